@@ -1,0 +1,3 @@
+subdir('calendar')
+subdir('core')
+subdir('store')

@@ -1,0 +1,31 @@
+project('timerd', 'c',
+  version: '1.0.0',
+  license: 'MIT',
+  meson_version: '>= 0.61',
+  default_options: ['c_std=c11', 'warning_level=2', 'buildtype=debugoptimized'])
+
+cc = meson.get_compiler('c')
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-D_FILE_OFFSET_BITS=64',
+  '-DTIMERD_VERSION="@0@"'.format(meson.project_version()),
+  '-Wconversion', '-Wshadow', '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wvla',
+  language: 'c')
+
+# Every include is written from the top, so that it shows which layer it reaches into.
+top_include = include_directories('.')
+
+jansson = dependency('jansson', version: '>= 2.13')
+libevent = dependency('libevent_core', version: '>= 2.1')
+libsystemd = dependency('libsystemd')
+sqlite = dependency('sqlite3', version: '>= 3.37')
+threads = dependency('threads')
+
+subdir('proto')
+subdir('daemon')
+subdir('client')
+subdir('systemd')
+subdir('docs')
+if get_option('tests')
+  subdir('tests')
+endif

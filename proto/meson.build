@@ -1,0 +1,8 @@
+proto_sources = files('buffer.c', 'emit.c', 'fault.c', 'lines.c', 'name.c', 'scan.c', 'suggest.c', 'text.c')
+
+proto = declare_dependency(
+  include_directories: top_include,
+  link_with: static_library('proto', proto_sources,
+    include_directories: top_include,
+    gnu_symbol_visibility: 'hidden',
+    pic: true))

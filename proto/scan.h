@@ -1,0 +1,68 @@
+/* Reads JSON in place, allocating nothing. A value is the span of its own text, so that a number
+ * keeps every digit.
+ *
+ * jansson stays the authority on what is valid. Until text is `vetted` by it, the scanner takes
+ * only what is plainly valid, and gives up on errors and on the corners alike: deep nesting, long
+ * numbers, long exponents, and \u escapes of NUL or of surrogates. */
+#pragma once
+
+#include <stdint.h>
+
+#include "proto/text.h"
+
+enum scan_type {
+    SCAN_ABSENT,
+    SCAN_NULL,
+    SCAN_BOOLEAN,
+    SCAN_NUMBER,
+    SCAN_STRING,
+    SCAN_ARRAY,
+    SCAN_OBJECT,
+};
+
+struct scanner {
+    const char *at;
+    const char *end;
+    bool vetted;
+    bool gave_up;
+    bool at_first;   /* nothing of the innermost open container has been read */
+    uint32_t depth;  /* open containers */
+    uint32_t values; /* read so far, containers included */
+};
+
+static inline struct scanner scanner_of(struct text text, bool vetted)
+{
+    return (struct scanner){.at = text.bytes, .end = text.bytes + text.length, .vetted = vetted};
+}
+
+/* Steps into the object ('{') or array ('[') that comes next; false if something else does. */
+bool scan_open(struct scanner *scanner, char bracket);
+
+/* Moves to the next member's value, or steps out of the object and is false. `key` is quoted. */
+bool scan_member(struct scanner *scanner, struct text *key);
+
+/* Moves to the next element, or steps out of the array and is false. */
+bool scan_element(struct scanner *scanner);
+
+/* Reads one whole value; absent if the scanner gave up. */
+struct text scan_value(struct scanner *scanner);
+
+/* Whether all the text has been read without giving up. */
+bool scan_finished(struct scanner *scanner);
+
+/* The rest work on values that were scanned or vetted. */
+
+enum scan_type scan_type_of(struct text value);
+
+/* The value of the last member called `key`, which needs no escapes; absent if there is none. */
+struct text scan_find(struct text object, const char *key);
+
+/* A string's contents, which may hold NULs. They are in `value` itself unless it has escapes, and
+ * then in `room`, which must have `value.length` bytes. */
+struct text scan_string(struct text value, char *room);
+
+/* Reads a number that is whole, however it is written ("5", "5.0", "5e0"). */
+bool scan_integer(struct text value, int64_t *integer);
+
+/* Reads a number as the nearest double, whatever the locale. */
+double scan_real(struct text value);
