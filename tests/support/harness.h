@@ -22,6 +22,23 @@ void harness_register(const TTest *test, int count);
 /* Ends this test as skipped, saying why. */
 _Noreturn void test_skip(const char *reason);
 
+/* Calls `action` when this test's body has returned; the latest deferred goes first. */
+void test_defer(void (*action)(void *), void *argument);
+
+/* A new empty folder that other users may enter. It goes when the test program ends. */
+const char *test_folder(void);
+
+/* A string from printf's arguments, which lasts until this test ends. */
+__attribute__((format(printf, 1, 2))) char *test_format(const char *format, ...);
+
+/* Hands memory from malloc over to the harness, until this test ends. Fails the test on NULL. */
+void *test_keep(void *memory);
+
+/* For helpers: fails the test, blaming the line that last went through AT_CALLER. */
+__attribute__((format(printf, 1, 2))) _Noreturn void test_fail(const char *format, ...);
+void test_mark(const char *file, int line);
+#define AT_CALLER(call) (test_mark(__FILE__, __LINE__), call)
+
 /* The seed for a randomised test, printed: $TIMERD_TEST_SEED, or else `usual`. */
 uint64_t test_seed(uint64_t usual);
 
