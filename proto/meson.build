@@ -1,4 +1,18 @@
-proto_sources = files('buffer.c', 'emit.c', 'fault.c', 'lines.c', 'name.c', 'scan.c', 'suggest.c', 'text.c')
+proto_sources = files(
+  'buffer.c',
+  'civil.c',
+  'decimal.c',
+  'duration.c',
+  'emit.c',
+  'fault.c',
+  'instant.c',
+  'lines.c',
+  'name.c',
+  'reader.c',
+  'scan.c',
+  'suggest.c',
+  'text.c',
+)
 
 proto = declare_dependency(
   include_directories: top_include,

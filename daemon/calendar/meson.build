@@ -1,0 +1,1 @@
+calendar = declare_dependency(dependencies: proto)

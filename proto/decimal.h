@@ -1,0 +1,44 @@
+/* Decimal numbers turned into time exactly, with no floating point. */
+#pragma once
+
+#include "proto/nanos.h"
+#include "proto/text.h"
+
+struct decimal {
+    struct text whole;    /* the digits before the point */
+    struct text fraction; /* and after it */
+    int64_t exponent;
+};
+
+/* Consumes an unsigned number such as "5", ".5" or "1.5e3"; false if none is next. */
+bool decimal_read(struct text *rest, struct decimal *number);
+
+/* `number` times `unit` (at most a year), rounded down to a billionth of a nanosecond.
+ * `whole` saturates at NEVER. */
+struct fine_nanos decimal_times(const struct decimal *number, nanos unit);
+
+/* Saturates at NEVER. */
+struct fine_nanos fine_nanos_add(struct fine_nanos a, struct fine_nanos b);
+
+/* The nearest nanosecond; a half goes up. */
+static inline nanos fine_nanos_round(struct fine_nanos time)
+{
+    return nanos_add(time.whole, time.billionths >= SECOND / 2);
+}
+
+/* The short cut for what programs mostly send: whole seconds that are no more than `most`. */
+static inline bool decimal_plain_seconds(struct text text, nanos most, nanos *time)
+{
+    if (text.length == 0 || text.length > 10)
+        return false;
+    int64_t seconds = 0;
+    for (size_t i = 0; i < text.length; i++) {
+        if (text.bytes[i] < '0' || text.bytes[i] > '9')
+            return false;
+        seconds = seconds * 10 + (text.bytes[i] - '0');
+    }
+    if (seconds > most / SECOND)
+        return false;
+    *time = seconds * SECOND;
+    return true;
+}
