@@ -1,0 +1,12 @@
+# systemd looks in lib/ only under these two prefixes; elsewhere (~/.local) it looks in share/.
+user_unit_dir = get_option('user_unit_dir')
+if user_unit_dir == ''
+  is_system_prefix = get_option('prefix') in ['/usr', '/usr/local']
+  user_unit_dir = (is_system_prefix ? 'lib' : get_option('datadir')) / 'systemd/user'
+endif
+
+# In a unit file, % starts a specifier.
+unit_paths = {'bindir': (get_option('prefix') / get_option('bindir')).replace('%', '%%')}
+
+subdir('system')
+subdir('user')

@@ -1,0 +1,5 @@
+install_data('timerd.socket', install_dir: user_unit_dir)
+foreach unit : ['timerd.service', 'timerd-runner.service']
+  configure_file(input: unit + '.in', output: unit, configuration: unit_paths,
+    install_dir: user_unit_dir)
+endforeach
