@@ -1,0 +1,136 @@
+#include "tests/bench/plan.h"
+
+#include "tests/bench/systems/system.h"
+#include "tests/bench/works/measure.h"
+
+#define MILLION 1000000
+
+#define TRIAL(name, how, who, ...)                                                                 \
+    {                                                                                              \
+        .label = (name), .measure = measure_##how, .system = &(who), .count = __VA_ARGS__          \
+    }
+#define FLOOR TRIAL("the floor", lateness, relay, 0)
+
+#define NO_GOAL GOAL_NONE, 0
+
+const struct work works[] = {
+    {"set", "pipelined sets in memory",
+     .trials = {TRIAL("timerd", sets, timerd, MILLION),
+                TRIAL("Redis `ZADD`", sets, redis_zadd, MILLION),
+                TRIAL("Redis `SET PX`", sets, redis_keys, MILLION),
+                TRIAL("beanstalkd", sets, beanstalkd, MILLION)},
+     .rows = {{"pipelined sets, in memory", FIGURE_RATE, 0, 1, GOAL_AT_LEAST, 1.5},
+              {"the same", FIGURE_RATE, 0, 2, NO_GOAL},
+              {"the same", FIGURE_RATE, 0, 3, NO_GOAL},
+              {"the generator's own CPU", FIGURE_CLIENT_LOAD, 0, 1, NO_GOAL}}},
+
+    {"durable", "pipelined sets, each on disk before its reply",
+     .trials = {TRIAL("timerd", sets, timerd, MILLION / 2, .durable = true),
+                TRIAL("Redis `ZADD`, synced", sets, redis_zadd, MILLION / 2, .durable = true)},
+     .rows = {{"pipelined sets, durable", FIGURE_RATE, 0, 1, GOAL_AT_LEAST, 1.5}}},
+
+    {"single", "one request at a time, in memory and durable",
+     .trials = {TRIAL("timerd", sets, timerd, 10000, .one_at_a_time = true),
+                TRIAL("Redis `ZADD`", sets, redis_zadd, 10000, .one_at_a_time = true),
+                TRIAL("timerd, durable", sets, timerd, 2000, .one_at_a_time = true,
+                      .durable = true),
+                TRIAL("Redis `ZADD`, synced", sets, redis_zadd, 2000, .one_at_a_time = true,
+                      .durable = true)},
+     .rows = {{"one set at a time, in memory", FIGURE_RATE, 0, 1, GOAL_AT_LEAST, 1},
+              {"one set at a time, durable", FIGURE_RATE, 2, 3, GOAL_AT_LEAST, 1}}},
+
+    {"burst", "300,000 timers due at one instant",
+     .trials = {TRIAL("timerd", burst, timerd, 300000),
+                TRIAL("Redis expiry", burst, redis_keys, 300000, .keen_expiry = true)},
+     .rows = {{"300,000 due at one instant, delivered", FIGURE_RATE, 0, 1, GOAL_AT_LEAST, 2},
+              {"the generator's own CPU", FIGURE_CLIENT_LOAD, 0, 1, NO_GOAL}}},
+
+    {"memory", "resident bytes per timer, at a million", .once = true,
+     .trials = {TRIAL("timerd", sets, timerd, MILLION),
+                TRIAL("Redis `SET PX`", sets, redis_keys, MILLION),
+                TRIAL("beanstalkd", sets, beanstalkd, MILLION)},
+     .rows = {{"resident per timer, at a million", FIGURE_BYTES_EACH, 0, 1, GOAL_AT_MOST, 1},
+              {"the same", FIGURE_BYTES_EACH, 0, 2, NO_GOAL}}},
+
+    {"late", "lateness at 1,000 firings a second, with a million waiting",
+     .trials = {TRIAL("timerd", lateness, timerd, MILLION), FLOOR,
+                TRIAL("Redis expiry", lateness, redis_keys, MILLION, .keen_expiry = true,
+                      .may_lag = true)},
+     .rows = {{"lateness with a million waiting, p50", FIGURE_P50, 0, 1, GOAL_AT_MOST, 1.15},
+              {"the same", FIGURE_P50, 0, 2, NO_GOAL},
+              {"p99", FIGURE_P99, 0, 1, GOAL_AT_MOST, 1.5},
+              {"CPU", FIGURE_SERVER_LOAD, 0, 1, NO_GOAL}}},
+
+    {"spin", "the same lateness with --spin",
+     .trials = {TRIAL("timerd", lateness, timerd, MILLION, .spin = true),
+                TRIAL("beanstalkd", lateness, beanstalkd, MILLION)},
+     .rows = {{"lateness with `--spin`, p50", FIGURE_P50, 0, 1, GOAL_AT_MOST, 1},
+              {"p99", FIGURE_P99, 0, 1, GOAL_AT_MOST, 1},
+              {"CPU", FIGURE_SERVER_LOAD, 0, 1, GOAL_AT_MOST, 0.5}}},
+
+    {"busy", "lateness while another client fills, lists, pauses or cancels a million",
+     .trials = {TRIAL("timerd, filling", lateness, timerd, MILLION, .chore = CHORE_FILL),
+                TRIAL("timerd, listing", lateness, timerd, MILLION, .chore = CHORE_LIST),
+                TRIAL("timerd, pausing", lateness, timerd, MILLION, .chore = CHORE_PAUSE),
+                TRIAL("timerd, cancelling", lateness, timerd, MILLION, .chore = CHORE_CANCEL),
+                FLOOR},
+     .rows = {{"p99 lateness while a million are set", FIGURE_P99, 0, 4, GOAL_AT_MOST, 20},
+              {"while they are listed", FIGURE_P99, 1, 4, GOAL_AT_MOST, 20},
+              {"while they are paused and resumed", FIGURE_P99, 2, 4, GOAL_AT_MOST, 20},
+              {"while they are cancelled", FIGURE_P99, 3, 4, GOAL_AT_MOST, 20}}},
+
+    {"scale", "ten million timers beside one million",
+     .trials = {TRIAL("timerd, ten million", sets, timerd, (size_t)10 * MILLION),
+                TRIAL("timerd, one million", sets, timerd, MILLION)},
+     .rows = {{"time per set, at ten million", FIGURE_TIME_EACH, 0, 1, GOAL_AT_MOST, 1.5},
+              {"resident per timer", FIGURE_BYTES_EACH, 0, 1, GOAL_AT_MOST, 1.5}}},
+
+    {"fanout", "4,000 subscribers, each to its own name, beside one",
+     .trials = {TRIAL("timerd, 4,000 subscribers", subscribers, timerd, (size_t)2 * MILLION,
+                      .listener_each = true),
+                TRIAL("timerd, one subscriber", subscribers, timerd, (size_t)2 * MILLION),
+                TRIAL("timerd, 4,000 subscribers, interleaved", subscribers, timerd, 400000,
+                      .listener_each = true, .interleaved = true),
+                TRIAL("timerd, one subscriber, interleaved", subscribers, timerd, 400000,
+                      .interleaved = true)},
+     .rows = {{"user CPU per firing, 4,000 subscribers", FIGURE_USER_EACH, 0, 1, GOAL_AT_MOST, 2},
+              {"with names interleaved", FIGURE_USER_EACH, 2, 3, NO_GOAL},
+              {"interleaved, with the kernel's CPU", FIGURE_CPU_EACH, 2, 3, NO_GOAL}}},
+
+    {"idle", "wake-ups with only far-off timers", .once = true,
+     .trials = {TRIAL("timerd", idle, timerd, 1000, .durable = true),
+                TRIAL("Redis `SET PX`", idle, redis_keys, 1000, .durable = true)},
+     .rows = {{"wake-ups in 10 idle seconds", FIGURE_WAKE_UPS, 0, 1, GOAL_ZERO, 0}}},
+
+    {"payload", "pipelined sets with a 100-byte payload",
+     .trials = {TRIAL("timerd", sets, timerd, MILLION / 2, .payload = true),
+                TRIAL("Redis `SET PX`", sets, redis_keys, MILLION / 2, .payload = true)},
+     .rows = {{"sets with a 100-byte payload", FIGURE_RATE, 0, 1, NO_GOAL},
+              {"resident per timer", FIGURE_BYTES_EACH, 0, 1, NO_GOAL}}},
+
+    {"groups", "pipelined sets with a group for each timer",
+     .trials = {TRIAL("timerd, a group each", sets, timerd, MILLION, .group_each = true),
+                TRIAL("timerd, one group", sets, timerd, MILLION)},
+     .rows = {{"sets with a group for each timer", FIGURE_RATE, 0, 1, NO_GOAL},
+              {"resident per timer", FIGURE_BYTES_EACH, 0, 1, NO_GOAL}}},
+
+    {"replace", "durable replaces at random among a million", .once = true,
+     .trials = {TRIAL("timerd", replaces, timerd, MILLION, .durable = true),
+                TRIAL("Redis `ZADD`, synced", replaces, redis_zadd, MILLION, .durable = true)},
+     .rows = {{"durable replaces at random among a million", FIGURE_RATE, 0, 1, NO_GOAL}}},
+
+    {"jobs", "jobs taken and acknowledged, in memory and durable",
+     .trials = {TRIAL("timerd", jobs, timerd, 100000, .queued = true),
+                TRIAL("beanstalkd", jobs, beanstalkd, 100000),
+                TRIAL("timerd, durable", jobs, timerd, 3000, .queued = true, .durable = true),
+                TRIAL("beanstalkd, synced", jobs, beanstalkd, 3000, .durable = true)},
+     .rows = {{"jobs taken and acked, in memory", FIGURE_RATE, 0, 1, NO_GOAL},
+              {"durable", FIGURE_RATE, 2, 3, NO_GOAL}}},
+
+    {"startup", "start-up with a million stored", .once = true,
+     .trials = {TRIAL("timerd", start_up, timerd, MILLION, .durable = true),
+                TRIAL("Redis, from a snapshot", start_up, redis_keys, MILLION)},
+     .rows = {{"start-up with a million stored", FIGURE_START_UP, 0, 1, NO_GOAL}}},
+
+    {0},
+};

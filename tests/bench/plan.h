@@ -1,0 +1,36 @@
+/* The works: which trials take turns in each, and which of their figures are compared. */
+#pragma once
+
+#include "tests/bench/trial.h"
+
+#define MOST_TRIALS 6
+#define MOST_ROWS 8
+
+enum goal {
+    GOAL_NONE,
+    GOAL_AT_LEAST, /* `bound` times the other's figure */
+    GOAL_AT_MOST,
+    GOAL_ZERO,
+};
+
+/* One line of the table: a figure of one trial, beside that of another. */
+struct row {
+    const char *label;
+    enum figure figure;
+    unsigned subject; /* places among the work's trials */
+    unsigned other;
+    enum goal goal;
+    double bound;
+};
+
+/* Its trials and its rows each end at the first with no label. */
+struct work {
+    const char *name;
+    const char *summary;
+    bool once; /* one round is the usual: the figure is steady, or the trial repeats inside */
+    struct trial trials[MOST_TRIALS + 1];
+    struct row rows[MOST_ROWS + 1];
+};
+
+/* Ends at the first with no name. */
+extern const struct work works[];

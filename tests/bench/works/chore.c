@@ -1,0 +1,132 @@
+#include "tests/bench/works/chore.h"
+
+#include <pthread.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "proto/protocol.h"
+#include "proto/scan.h"
+#include "tests/bench/script.h"
+#include "tests/bench/server.h"
+
+#define MOST_REPEATS 4096
+
+/* With two cores, this client must not keep the one that reads the clock from running. */
+#define NICENESS 10
+
+struct chores {
+    const struct trial *trial;
+    struct link *link;
+    struct script sets;
+    struct tally listed;
+    pthread_t thread;
+    nanos from;
+    nanos until;
+    size_t repeats;
+    struct {
+        nanos start;
+        nanos end;
+    } spans[MOST_REPEATS];
+};
+
+static void change_all(struct chores *chores, const char *method)
+{
+    timerd_write(chores->link, method, "\"match\":\"" WAITING_PATTERN "\"");
+    const struct text result = timerd_result(chores->link);
+    if (NUMBER_AFTER(result, "\"count\":") != chores->trial->count)
+        line_reject(result, "a count of all the waiting timers");
+}
+
+static void list_all(struct chores *chores)
+{
+    struct tally *listed = &chores->listed;
+    memset(listed->seen, 0, listed->count * sizeof *listed->seen);
+    listed->marked = 0;
+    struct text cursor = TEXT("null");
+    do {
+        timerd_write(chores->link, "timer.list",
+                     "\"match\":\"" WAITING_PATTERN "\",\"limit\":%d,\"cursor\":%.*s",
+                     LIMIT_PAGE_ITEMS, TEXT_ARGS(cursor));
+        const struct text page = timerd_result(chores->link);
+        for (struct text rest = page; (rest = line_find(rest, TEXT("\"name\":\""))).bytes;)
+            tally_mark(listed, name_read(rest));
+        struct scanner scanner = scanner_of(AFTER(page, "\"cursor\":"), false);
+        cursor = scan_value(&scanner);
+    } while (scan_type_of(cursor) == SCAN_STRING);
+    if (listed->marked != listed->count)
+        fail("%zu timers of %zu were listed", listed->marked, listed->count);
+}
+
+static void perform(struct chores *chores, enum chore chore)
+{
+    switch (chore) {
+    case CHORE_FILL:
+        script_play(&chores->sets, chores->link);
+        break;
+    case CHORE_LIST:
+        list_all(chores);
+        break;
+    case CHORE_PAUSE:
+        change_all(chores, "timer.pause");
+        change_all(chores, "timer.resume");
+        break;
+    case CHORE_CANCEL:
+        change_all(chores, "timer.cancel");
+        break;
+    case CHORE_NONE:
+        break;
+    }
+}
+
+static void *repeat(void *argument)
+{
+    struct chores *chores = argument;
+    const enum chore chore = chores->trial->chore;
+    const enum chore undoing = chore == CHORE_FILL     ? CHORE_CANCEL
+                               : chore == CHORE_CANCEL ? CHORE_FILL
+                                                       : CHORE_NONE;
+    /* Linux applies this to the one thread. It fails only if we are nicer than that already. */
+    setpriority(PRIO_PROCESS, (id_t)gettid(), NICENESS);
+    sleep_for(chores->from - now());
+    for (; chores->repeats < MOST_REPEATS && now() < chores->until; chores->repeats++) {
+        chores->spans[chores->repeats].start = now();
+        perform(chores, chore);
+        chores->spans[chores->repeats].end = now();
+        if (now() < chores->until)
+            perform(chores, undoing);
+    }
+    return NULL;
+}
+
+struct chores *chores_prepare(const struct trial *trial)
+{
+    struct chores *chores = allocate(1, sizeof *chores);
+    chores->trial = trial;
+    chores->link = server_connect();
+    chores->sets = script_of(trial, trial->count, (struct order){.after = FAR_OFF});
+    chores->listed = tally_of(0, trial->count);
+    if (trial->chore != CHORE_FILL)
+        perform(chores, CHORE_FILL);
+    return chores;
+}
+
+void chores_start(struct chores *chores, nanos from, nanos until)
+{
+    chores->from = from;
+    chores->until = until;
+    if (pthread_create(&chores->thread, NULL, repeat, chores) != 0)
+        fail("cannot start a thread");
+}
+
+void chores_await(struct chores *chores)
+{
+    pthread_join(chores->thread, NULL);
+}
+
+bool chores_cover(const struct chores *chores, nanos time)
+{
+    for (size_t i = 0; i < chores->repeats; i++)
+        if (chores->spans[i].start <= time && time <= chores->spans[i].end)
+            return true;
+    return false;
+}

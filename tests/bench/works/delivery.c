@@ -1,0 +1,68 @@
+/* Works that deliver as fast as the server can. */
+#include "tests/bench/script.h"
+#include "tests/bench/server.h"
+#include "tests/bench/works/measure.h"
+
+/* Time in which to prepare and set a burst's timers. */
+#define BURST_LEAD (2500 * MILLISECOND)
+
+void measure_burst(const struct trial *trial, struct figures *figures)
+{
+    struct link *setter = server_start(trial);
+    struct link *listener = server_connect();
+    trial->system->listen(listener);
+    struct tally tally = tally_of(FIRST_HEARD, trial->count);
+
+    const nanos due = (clock_read(CLOCK_REALTIME) + BURST_LEAD) / MILLISECOND * MILLISECOND;
+    const struct script script =
+        script_of(trial, trial->count, (struct order){.number = FIRST_HEARD, .at = due});
+    script_play(&script, setter);
+    if (clock_read(CLOCK_REALTIME) >= due)
+        fail("the timers came due before all were set; is the machine busy?");
+
+    const nanos cpu = clock_read(CLOCK_PROCESS_CPUTIME_ID);
+    while (tally.marked < tally.count) {
+        link_read(listener);
+        const bool early = clock_read(CLOCK_REALTIME) < due;
+        uint64_t number;
+        for (struct text line; link_next(listener, &line);) {
+            if (trial->system->read_firing(listener, line, &number)) {
+                tally_mark(&tally, number);
+                figures->early += early;
+            }
+        }
+    }
+    const double time = seconds(clock_read(CLOCK_REALTIME) - due);
+    figures->of[FIGURE_CLIENT_LOAD] = seconds(clock_read(CLOCK_PROCESS_CPUTIME_ID) - cpu) / time;
+    figures->of[FIGURE_RATE] = (double)trial->count / time;
+    figures->timed = trial->count;
+    expect_held(trial, setter, 0);
+}
+
+void measure_jobs(const struct trial *trial, struct figures *figures)
+{
+    const struct system *system = trial->system;
+    struct link *setter = server_start(trial);
+    const struct script script = script_of(trial, trial->count, (struct order){0});
+    script_play(&script, setter);
+    while (system->count_ready(setter) < trial->count)
+        sleep_for(10 * MILLISECOND);
+
+    struct link *worker = server_connect();
+    struct tally tally = tally_of(0, trial->count);
+    const nanos start = now();
+    system->take(worker, trial->count);
+    for (size_t acked = 0; acked < trial->count;) {
+        link_flush(worker);
+        link_read(worker);
+        uint64_t number;
+        for (struct text line; link_next(worker, &line);) {
+            const enum work_news news = system->read_work(worker, line, &number);
+            if (news == NEWS_TAKEN)
+                tally_mark(&tally, number);
+            acked += news == NEWS_ACKED;
+        }
+    }
+    figures->of[FIGURE_RATE] = (double)trial->count / seconds(now() - start);
+    expect_held(trial, setter, 0);
+}

@@ -1,0 +1,28 @@
+/* The ways in which a trial measures. Each says what the trial's `count` counts. */
+#pragma once
+
+#include "tests/bench/trial.h"
+
+/* Sets `count` far-off timers. */
+void measure_sets(const struct trial *trial, struct figures *figures);
+
+/* Replaces a tenth as many timers, picked at random among `count`. */
+void measure_replaces(const struct trial *trial, struct figures *figures);
+
+/* Restarts a server that has `count` timers stored. */
+void measure_start_up(const struct trial *trial, struct figures *figures);
+
+/* Watches a server that holds `count` far-off timers. */
+void measure_idle(const struct trial *trial, struct figures *figures);
+
+/* Hears `count` timers that are due at one instant. */
+void measure_burst(const struct trial *trial, struct figures *figures);
+
+/* Takes and acknowledges `count` ready jobs. */
+void measure_jobs(const struct trial *trial, struct figures *figures);
+
+/* Hears a thousand firings a second, while `count` other timers wait or are worked on. */
+void measure_lateness(const struct trial *trial, struct figures *figures);
+
+/* Has timerd deliver `count` firings of 4,000 names. */
+void measure_subscribers(const struct trial *trial, struct figures *figures);
