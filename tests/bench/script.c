@@ -8,6 +8,11 @@
 /* The most requests that are unanswered at once, for every system alike. */
 #define PIPELINE_DEPTH 10000
 
+/* beanstalkd writes each reply on its own, and would pay to wake us for every one. So when
+ * replies trickle in, they are left to gather, for far less time than the pipeline lasts. */
+#define TRICKLE 100
+#define NAP (100 * MICROSECOND)
+
 void script_add(struct script *script, struct order order)
 {
     order.place = script->count++;
@@ -61,11 +66,14 @@ nanos script_play(const struct script *script, struct link *link)
         if (ready.revents == POLLOUT)
             continue;
         link_read(link);
+        const size_t before = answered;
         for (struct text line; link_next(link, &line); answered++) {
             if (answered == script->count)
                 line_reject(line, "no more replies");
             script->trial->system->check_set(link, line, answered, script->replaces);
         }
+        if (answered - before < TRICKLE && answered + TRICKLE < script->count && depth > 1)
+            sleep_for(NAP);
     }
     return now() - start;
 }

@@ -44,13 +44,13 @@ static void write_name(struct buffer *out, uint64_t number)
     EMIT(out, "\r\n");
 }
 
-/* The score is the deadline in milliseconds. Scores rise, as the deadlines of timers set with one
+/* The score stands for the deadline. Scores rise, as the deadlines of timers set with one
  * delay do, and that is also a skip list's best case. */
 static void write_zadd(struct buffer *out, const struct trial *trial, struct order order)
 {
     (void)trial;
     EMIT(out, "*4\r\n$4\r\nZADD\r\n$5\r\nbench\r\n");
-    write_number(out, (clock_read(CLOCK_REALTIME) + order.after) / MILLISECOND);
+    write_number(out, order.after / MILLISECOND + (int64_t)order.place);
     write_name(out, order.number);
 }
 

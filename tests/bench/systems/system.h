@@ -17,8 +17,9 @@
 #define PAYLOAD_20 "0123456789abcdefghij"
 #define PAYLOAD PAYLOAD_20 PAYLOAD_20 PAYLOAD_20 PAYLOAD_20 PAYLOAD_20
 
-/* Jobs that a worker holds at once. */
-#define PREFETCH 100
+/* Jobs that a worker holds at once. More make beanstalkd no faster, and some hundreds would fill
+ * the socket both ways, since it writes each reply on its own. */
+#define PREFETCH 32
 
 /* One timer to set. */
 struct order {
