@@ -1,0 +1,8 @@
+core = declare_dependency(
+  dependencies: calendar,
+  link_with: static_library('core',
+    'array.c', 'clock.c', 'control.c', 'core.c', 'fire.c', 'group.c', 'hash.c', 'heap.c', 'job.c',
+    'owner.c', 'place.c', 'queue.c', 'quota.c', 'record.c', 'redate.c', 'schedule.c', 'set.c',
+    'space.c', 'spec.c', 'sweep.c', 'table.c', 'tick.c', 'timeline.c', 'timer.c',
+    implicit_include_directories: false,
+    dependencies: calendar))

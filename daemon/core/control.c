@@ -1,0 +1,142 @@
+#include "daemon/core/control.h"
+
+#include "daemon/core/core.h"
+#include "daemon/core/fire.h"
+#include "daemon/core/job.h"
+#include "daemon/core/place.h"
+#include "daemon/core/schedule.h"
+
+void timer_cancel(struct timer *timer)
+{
+    space_emit(timer_space(timer), EVENT_CANCELLED, timer);
+    timer_remove(timer);
+}
+
+bool timer_set_flags(struct timer *timer, bool paused, bool held)
+{
+    if (paused == timer->paused && held == timer->held) {
+        unsaved_await_timer(timer);
+        return false;
+    }
+    const bool was_stopped = timer_is_stopped(timer);
+    const nanos old_now = timer_now(timer);
+    timer->paused = paused;
+    timer->held = held;
+    unsaved_add_timer(timer);
+    const enum timer_state state = timer_state(timer);
+    if (was_stopped == timer_is_stopped(timer) || state == TIMER_DONE || state == TIMER_FAILED)
+        return false;
+
+    space_emit(timer_space(timer), was_stopped ? EVENT_RESUMED : EVENT_PAUSED, timer);
+    if (timer->due != NEVER)
+        timer->due = nanos_add(timer->due, timer_now(timer) - old_now);
+    if (state == TIMER_WAITING)
+        job_reconsider(timer->details->job);
+
+    struct run passed;
+    if (was_stopped && schedule_passed_dates(timer, &passed)) {
+        schedule_drop(timer, &passed);
+        timer_place_or_expire(timer);
+    } else {
+        timer_enqueue(timer);
+    }
+    return true;
+}
+
+static bool check_writable(const struct timer *timer, struct fault *fault)
+{
+    return unsaved_check_writable(timer_space(timer), timer_is_durable(timer), fault);
+}
+
+bool timer_set_paused(struct timer *timer, bool paused, bool *changed, struct fault *fault)
+{
+    *changed = paused != timer->paused;
+    if (*changed && !check_writable(timer, fault))
+        return false;
+    timer_set_flags(timer, paused, timer->held);
+    return true;
+}
+
+static bool check_idle(const struct timer *timer, struct fault *fault)
+{
+    const enum timer_state state = timer_state(timer);
+    if (state == TIMER_WAITING)
+        return REFUSE(fault, FAULT_BUSY, NULL,
+                      "timer \"%.*s\" is waiting for its job; try again once that has ended",
+                      TEXT_ARGS(timer_name(timer)));
+    if (state == TIMER_DONE)
+        return REFUSE_PARAM(fault, "name", "timer \"%.*s\" is done; set it again instead",
+                            TEXT_ARGS(timer_name(timer)));
+    return true;
+}
+
+static bool check_movable(const struct timer *timer, struct fault *fault)
+{
+    if (timer_state(timer) == TIMER_FAILED)
+        return REFUSE_PARAM(fault, "name",
+                            "timer \"%.*s\" has failed and has no next firing; trigger it, or set "
+                            "it again",
+                            TEXT_ARGS(timer_name(timer)));
+    return check_idle(timer, fault) && check_writable(timer, fault);
+}
+
+static void note_update(struct timer *timer)
+{
+    space_emit(timer_space(timer), EVENT_UPDATED, timer);
+    timer_place_or_expire(timer);
+}
+
+bool timer_restart(struct timer *timer, struct fault *fault)
+{
+    if (clock_is_realtime(timer->clock) && timer_state(timer) != TIMER_WAITING)
+        return REFUSE_PARAM(fault, "name",
+                            "timer \"%.*s\" is on realtime, which keeps dates and cannot be "
+                            "restarted; shift it, or set it again",
+                            TEXT_ARGS(timer_name(timer)));
+    if (!check_movable(timer, fault))
+        return false;
+    const struct timer_spec spec = timer_spec_of(timer);
+    const bool uses_period = spec.start == START_EVERY || timer_details(timer)->seq > 0;
+    const nanos now = timer_now(timer);
+    timer->begun = timer_details(timer)->seq > 0;
+    schedule_set_next(
+        timer,
+        schedule_aim(timer, now, nanos_add(now, uses_period ? spec.terms.every : spec.first)));
+    note_update(timer);
+    return true;
+}
+
+bool timer_shift(struct timer *timer, nanos by, struct fault *fault)
+{
+    if (!check_movable(timer, fault))
+        return false;
+    /* A stopped realtime timer is shifted from the date that it shows, not one that has passed. */
+    struct run passed;
+    const bool has_passed =
+        timer_is_stopped(timer) && schedule_passed_dates(timer, &passed) && passed.after.exists;
+    const nanos from = has_passed ? passed.after.due : timer->due;
+    const nanos to = nanos_max(nanos_add(from, by), nanos_min(from, timer_now(timer)));
+    if (to > timer_details(timer)->terms.until)
+        return REFUSE_PARAM(fault, "by", "that would move the next firing past the timer's until");
+    if (!timer_add_details(timer, fault))
+        return false;
+
+    if (has_passed)
+        schedule_drop(timer, &passed);
+    const nanos moved = nanos_subtract(to, from);
+    timer->due = to;
+    timer->span = nanos_add(timer->span, moved);
+    timer->shifted = true;
+    if (timer->details->dates)
+        timer->details->lag = nanos_add(timer->details->lag, moved);
+    note_update(timer);
+    return true;
+}
+
+bool timer_trigger(struct timer *timer, struct fault *fault)
+{
+    if (!check_idle(timer, fault) || !check_writable(timer, fault))
+        return false;
+    fire_out_of_turn(timer);
+    return true;
+}

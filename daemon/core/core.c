@@ -1,0 +1,124 @@
+#include "daemon/core/core.h"
+
+#include <stdlib.h>
+
+struct core *core_new(const struct core_options *options)
+{
+    struct core *core = calloc(1, sizeof *core);
+    if (!core)
+        return NULL;
+    core->seed = options->seed;
+    core->memory.limit_each = options->max_memory;
+    core->memory.limit_total = options->max_total_memory;
+    core->used = options->used;
+    core->first_serial = options->used.serial;
+    table_init(&core->spaces, offsetof(struct space, key), &core->seed);
+    unsaved_init(&core->unsaved);
+    timeline_start(&core->time, &options->boot, options->anchor, &options->kernel);
+    core->started_far_back = timeline_advance(&core->time, &options->kernel) == WALL_FAR_BACK;
+    return core;
+}
+
+static void free_space(void *space)
+{
+    space_free(space);
+}
+
+void core_free(struct core *core)
+{
+    if (!core)
+        return;
+    struct table_cursor cursor = {0};
+    for (struct space *space; (space = table_next(&core->spaces, &cursor));)
+        space_wind_up(space);
+    for (struct record record; unsaved_next(&core->unsaved, &record);)
+        continue;
+    table_free(&core->spaces, free_space);
+    for (int clock = 0; clock < KERNEL_CLOCK_COUNT; clock++)
+        heap_free(&core->wakes[clock]);
+    free(core);
+}
+
+void core_redate(struct core *core, enum sweep_action action)
+{
+    struct table_cursor cursor = {0};
+    for (struct space *space; (space = table_next(&core->spaces, &cursor));) {
+        sweep_begin_redating(space, action);
+        space_settle(space);
+    }
+}
+
+void core_advance(struct core *core, const struct readings *kernel)
+{
+    const enum wall_change change = timeline_advance(&core->time, kernel);
+    if (change == WALL_STEADY)
+        return;
+    core->unsaved.anchor_is_stale = true;
+    if (change != WALL_STEPPED)
+        core_redate(core, change == WALL_FAR_BACK ? SWEEP_REWIND : SWEEP_REDATE);
+}
+
+static nanos first_wake(const struct core *core, enum kernel_clock clock)
+{
+    const bool holds = clock == KERNEL_REALTIME && !core->time.wall_is_set;
+    return holds ? NEVER : heap_first_key(&core->wakes[clock]);
+}
+
+nanos core_deadline(const struct core *core, enum kernel_clock clock)
+{
+    const nanos wake = nanos_min(first_wake(core, clock), timeline_unset_until(&core->time, clock));
+    return wake == NEVER ? NEVER : nanos_subtract(wake, core->time.offset.of[clock]);
+}
+
+struct space *core_take_due_space(struct core *core)
+{
+    for (enum kernel_clock clock = 0; clock < KERNEL_CLOCK_COUNT; clock++) {
+        if (!is_due(first_wake(core, clock), core_now(core, clock)))
+            continue;
+        struct heap_node *wakes = heap_first(&core->wakes[clock]) - clock;
+        for (int each = 0; each < KERNEL_CLOCK_COUNT; each++)
+            heap_move(&core->wakes[each], &wakes[each], NEVER);
+        return CONTAINER_OF(wakes, struct space, wakes);
+    }
+    return NULL;
+}
+
+static struct table_key key_for(const struct core *core, const struct space_key *key)
+{
+    return table_key(&core->spaces, (struct text){(const char *)key, sizeof *key});
+}
+
+struct space *core_space(struct core *core, struct space_key key)
+{
+    struct space *space = table_lookup(&core->spaces, key_for(core, &key));
+    if (space)
+        return space;
+
+    int reserved = 0;
+    while (reserved < KERNEL_CLOCK_COUNT && heap_reserve(&core->wakes[reserved]))
+        reserved++;
+    space = reserved == KERNEL_CLOCK_COUNT ? space_new(core) : NULL;
+    if (!space) {
+        while (reserved > 0)
+            heap_unreserve(&core->wakes[--reserved]);
+        return NULL;
+    }
+    table_label(&core->spaces, &space->link, key_for(core, &key));
+    table_insert(&core->spaces, &space->link);
+    for (int clock = 0; clock < KERNEL_CLOCK_COUNT; clock++)
+        heap_push(&core->wakes[clock], &space->wakes[clock], NEVER);
+    return space;
+}
+
+bool core_forget_space(struct core *core, struct space *space)
+{
+    if (!space_is_unused(space))
+        return false;
+    for (int clock = 0; clock < KERNEL_CLOCK_COUNT; clock++) {
+        heap_remove(&core->wakes[clock], &space->wakes[clock]);
+        heap_unreserve(&core->wakes[clock]);
+    }
+    table_remove(&core->spaces, &space->link);
+    space_free(space);
+    return true;
+}

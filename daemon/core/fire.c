@@ -1,0 +1,112 @@
+#include "daemon/core/fire.h"
+
+#include "daemon/core/control.h"
+#include "daemon/core/core.h"
+#include "daemon/core/job.h"
+#include "daemon/core/owner.h"
+#include "daemon/core/place.h"
+#include "daemon/core/redate.h"
+#include "daemon/core/schedule.h"
+
+/* The most firings that `missed: all` makes of one backlog. */
+#define LONGEST_BACKLOG UINT64_C(10000)
+
+/* Announces occurrences that have just been counted into the timer. */
+static void announce(struct timer *timer, uint64_t count, nanos due, int64_t frame)
+{
+    struct space *space = timer_space(timer);
+    struct details *details = timer->details;
+    struct firing *firing = &space_emit(space, EVENT_FIRED, timer)->firing;
+    *firing = (struct firing){
+        .seq = details ? details->seq : 1,
+        .count = count,
+        .skipped = details ? details->skipped : 0,
+        .serial = space_count_up(space, &space->serial),
+        .due = clock_public_time(timer->clock, due),
+        .late = nanos_subtract(clock_now(timer->clock), due),
+        .time = core_now(space->core, KERNEL_REALTIME),
+        .frame = frame,
+        .last = timer->exhausted,
+    };
+    if (details)
+        details->skipped = 0;
+
+    if (details && details->job) {
+        timer_dequeue(timer);
+        job_open(details->job, firing);
+    } else if (timer->exhausted) {
+        timer_finish(timer);
+        return;
+    }
+    unsaved_add_timer(timer);
+}
+
+void timer_place_or_expire(struct timer *timer)
+{
+    unsaved_add_timer(timer);
+    if (!timer->exhausted) {
+        timer_enqueue(timer);
+        return;
+    }
+    space_emit(timer_space(timer), EVENT_EXPIRED, timer);
+    if (timer_state(timer) != TIMER_WAITING)
+        timer_finish(timer);
+}
+
+static bool drop_stale(struct timer *timer, nanos now)
+{
+    const nanos oldest_kept = nanos_subtract(now, timer_details(timer)->terms.grace);
+    if (timer->due >= oldest_kept)
+        return false;
+    const struct run stale = schedule_run(timer, oldest_kept - 1, UINT64_MAX);
+    schedule_drop(timer, &stale);
+    if (timer->exhausted) {
+        timer_place_or_expire(timer);
+    } else {
+        unsaved_add_timer(timer);
+        timer_enqueue_after_firing(timer);
+    }
+    return true;
+}
+
+static struct run run_to_fire(const struct timer *timer, nanos now)
+{
+    const struct run all = schedule_run(timer, now, UINT64_MAX);
+    if (timer->missed != MISSED_ALL || all.count == 1)
+        return all;
+    return schedule_run(timer, now,
+                        all.count > LONGEST_BACKLOG ? all.count - LONGEST_BACKLOG + 1 : 1);
+}
+
+bool fire_first(struct clock *clock)
+{
+    struct timer *timer = timer_of_node(heap_first(&clock->due));
+    const struct owner *owner = timer_details(timer)->owner;
+    const nanos now = clock_now(clock);
+    /* Clearing up and redating run in the background, and may not have come this far. */
+    if (owner && owner->is_closed) {
+        timer_cancel(timer);
+        return false;
+    }
+    if (timer->undated) {
+        timer_redate(timer, false);
+        return false;
+    }
+    if (timer->missed == MISSED_SKIP && drop_stale(timer, now))
+        return false;
+
+    const struct run run = run_to_fire(timer, now);
+    schedule_pass(timer, &run);
+    announce(timer, run.count, run.last_due, clock->position.frame);
+    if (!timer->is_gone)
+        timer_enqueue_after_firing(timer);
+    return true;
+}
+
+void fire_out_of_turn(struct timer *timer)
+{
+    const uint64_t seq = timer->details ? ++timer->details->seq : 1;
+    if (!timer_repeats(timer) || seq == timer_details(timer)->terms.times)
+        timer->exhausted = true;
+    announce(timer, 1, clock_now(timer->clock), NO_FRAME);
+}

@@ -1,0 +1,14 @@
+/* Firing, and what `missed` does about lateness. */
+#pragma once
+
+#include "daemon/core/timer.h"
+
+/* Deals with the first timer of a clock, which is due. False if that made no firing. */
+bool fire_first(struct clock *clock);
+
+/* One occurrence now, outside the schedule. */
+void fire_out_of_turn(struct timer *timer);
+
+/* Places a timer whose schedule has changed without a firing. With no occurrence left, it expires.
+ */
+void timer_place_or_expire(struct timer *timer);

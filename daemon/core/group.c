@@ -1,0 +1,111 @@
+#include "daemon/core/group.h"
+
+#include <stdlib.h>
+
+#include "daemon/core/array.h"
+#include "daemon/core/owner.h"
+#include "daemon/core/unsaved.h"
+#include "proto/name.h"
+
+struct group *group_pin(struct space *space, struct text name, struct fault *fault)
+{
+    const struct table_key key = table_key(&space->groups, name);
+    struct group *group = table_lookup(&space->groups, key);
+    if (!group) {
+        group = quota_allocate(&space->quota, sizeof *group + name.length, fault);
+        if (!group)
+            return NULL;
+        *group = (struct group){.space = space};
+        list_init(&group->owned);
+        list_init(&group->unsaved);
+        table_label(&space->groups, &group->link, key);
+        table_insert(&space->groups, &group->link);
+    }
+    group->pins++;
+    return group;
+}
+
+static void free_if_unused(struct group *group)
+{
+    if (group->pins > 0 || group_exists(group))
+        return;
+    table_remove(&group->space->groups, &group->link);
+    free(group->members);
+    quota_free(&group->space->quota, group, sizeof *group + group->link.length);
+}
+
+void group_unpin(struct group *group)
+{
+    group->pins--;
+    free_if_unused(group);
+}
+
+void group_destroy(void *group)
+{
+    free(((struct group *)group)->members);
+    free(group);
+}
+
+static bool fit_members(struct group *group, uint32_t count)
+{
+    group->members = array_fit(group->members, &group->capacity, count, sizeof(struct timer *));
+    return group->capacity >= count;
+}
+
+bool group_join(struct timer *timer, struct fault *fault)
+{
+    const struct text name = name_group(timer_name(timer));
+    if (!name.bytes)
+        return true;
+    struct group *group = group_pin(timer_space(timer), name, fault);
+    if (!group)
+        return false;
+    const bool has_room = fit_members(group, group->count + 1);
+    if (has_room) {
+        timer->held = group->paused;
+        timer->group_index = group->count;
+        group->members[group->count++] = timer;
+        group->durable_count += timer_is_durable(timer);
+    }
+    group_unpin(group);
+    return has_room || REFUSE_NO_MEMORY(fault);
+}
+
+void group_leave(struct timer *timer)
+{
+    const struct text name = name_group(timer_name(timer));
+    if (!name.bytes)
+        return;
+    struct group *group = table_find(&timer_space(timer)->groups, name);
+    /* Members only ever move toward the front, so a sweep from the back misses none. */
+    struct timer *last = group->members[--group->count];
+    last->group_index = timer->group_index;
+    group->members[last->group_index] = last;
+    group->durable_count -= timer_is_durable(timer);
+    fit_members(group, group->count);
+    free_if_unused(group);
+}
+
+void group_set_pause(struct group *group, enum lifetime lifetime, struct owner *owner)
+{
+    space_await(group->space, group->ticket);
+    if (group_pause_is_durable(group) || (group->paused && lifetime < group->lifetime))
+        return;
+    group->paused = true;
+    group->lifetime = lifetime;
+    list_remove(&group->owned);
+    if (lifetime == LIFETIME_CONNECTION)
+        list_append(&owner->pauses, &group->owned);
+    if (lifetime == LIFETIME_DURABLE)
+        unsaved_add_group(group);
+}
+
+void group_clear_pause(struct group *group)
+{
+    const bool was_durable = group_pause_is_durable(group);
+    space_await(group->space, group->ticket);
+    group->paused = false;
+    list_remove(&group->owned);
+    if (was_durable)
+        unsaved_add_group(group);
+}

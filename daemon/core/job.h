@@ -1,0 +1,84 @@
+/* A firing that a worker must acknowledge: its attempts, its lease and how the last one went. */
+#pragma once
+
+#include "daemon/core/timer.h"
+
+enum job_state {
+    JOB_NONE,   /* the timer has no job just now */
+    JOB_PARKED, /* its timer is stopped, or an earlier timer's job still holds the name */
+    JOB_READY,
+    JOB_BACKOFF,
+    JOB_ASSIGNED,
+    JOB_FAILED, /* out of attempts, and the timer has no occurrence left */
+    JOB_STATE_COUNT,
+};
+
+enum run_outcome {
+    RUN_NONE, /* no attempt has ended yet */
+    RUN_OK,
+    RUN_RETRY,
+    RUN_LEASE_EXPIRED,
+    RUN_WORKER_LOST,
+};
+
+/* The protocol's words for why an attempt failed, by outcome. */
+extern const char *const run_outcome_words[];
+
+struct last_run {
+    enum run_outcome outcome;
+    nanos started; /* Unix time */
+    nanos ended;
+    struct text result; /* compact JSON, or absent */
+};
+
+/* One is made with each timer that has a queue, and serves all its firings in turn. */
+struct job {
+    struct table_link link; /* in the space's table of assigned jobs */
+    bool is_inherited;      /* assigned before a restart */
+    enum job_state state;
+    uint64_t number;       /* names this attempt while it is assigned */
+    struct heap_node node; /* in its queue while ready; in job_deadlines in backoff or assigned */
+    struct timer *timer;
+    struct queue *queue;
+    struct worker *worker; /* NULL unless assigned in this run */
+    struct list with_worker;
+    struct list open; /* in the space's open_jobs */
+    struct job_terms terms;
+    struct firing firing;
+    uint64_t attempt; /* attempts begun */
+    nanos started;    /* Unix time of the assignment */
+    nanos deadline;   /* of the lease or the backoff, on monotonic */
+    struct last_run last_run;
+};
+
+#define USUAL_BACKOFF INT64_C(-1)
+
+/* The assigned job with this number, or NULL. */
+struct job *job_find(struct space *space, uint64_t number);
+
+/* `result` is compact JSON, or absent. These fail only if out of memory. */
+bool job_ack(struct job *job, struct text result, struct fault *fault);
+bool job_retry(struct job *job, nanos after, struct text result, struct fault *fault);
+
+void job_release(struct job *job);
+void job_touch(struct job *job);
+
+/* The rest is for the core's own files. */
+
+struct job *job_new(struct timer *timer, const struct timer_spec *spec, struct fault *fault);
+
+/* The job must not be assigned. */
+void job_free(struct job *job);
+void job_destroy(struct job *job);
+
+void job_open(struct job *job, const struct firing *firing);
+
+/* Moves it to `state`, with `deadline` for backoff and assignment. Ready may come out as parked. */
+void job_enter(struct job *job, enum job_state state, nanos deadline);
+
+/* Parks or readies an unassigned job, after a change in what holds it back. */
+void job_reconsider(struct job *job);
+
+void job_assign(struct job *job, struct worker *worker);
+void job_reach_deadline(struct job *job);
+void job_lose_worker(struct job *job);

@@ -1,0 +1,61 @@
+#include "daemon/core/owner.h"
+
+#include <stdlib.h>
+
+#include "daemon/core/control.h"
+#include "daemon/core/group.h"
+#include "daemon/core/queue.h"
+
+struct owner *owner_new(struct space *space, void *context)
+{
+    struct owner *owner = calloc(1, sizeof *owner);
+    if (!owner)
+        return NULL;
+    owner->space = space;
+    owner->context = context;
+    list_init(&owner->link);
+    list_init(&owner->timers);
+    list_init(&owner->clocks);
+    list_init(&owner->pauses);
+    list_init(&owner->workers);
+    list_init(&owner->resting);
+    list_append(&space->owners, &owner->link);
+    return owner;
+}
+
+void owner_close(struct owner *owner)
+{
+    owner->is_closed = true;
+    owner->context = NULL;
+    list_append(&owner->space->departed, &owner->link);
+}
+
+void owner_set_congested(struct owner *owner, bool congested)
+{
+    owner->is_congested = congested;
+    while (!congested && !list_is_empty(&owner->resting))
+        worker_reconsider(CONTAINER_OF(list_take_first(&owner->resting), struct worker, in_line));
+}
+
+void owner_clear_some(struct owner *owner)
+{
+    struct fault unused;
+    /* Owners take turns, so that one with little is not kept waiting by one with much. */
+    list_append(&owner->space->departed, &owner->link);
+    if (owner->sweep.is_running) {
+        sweep_step(&owner->sweep);
+    } else if (!list_is_empty(&owner->timers)) {
+        timer_cancel(CONTAINER_OF(owner->timers.next, struct details, owned)->timer);
+    } else if (!list_is_empty(&owner->workers)) {
+        worker_lose_some(CONTAINER_OF(owner->workers.next, struct worker, owned));
+    } else if (!list_is_empty(&owner->clocks)) {
+        sweep_begin_clock_delete(&owner->sweep,
+                                 CONTAINER_OF(owner->clocks.next, struct clock, owned), &unused);
+    } else if (!list_is_empty(&owner->pauses)) {
+        sweep_begin_unpausing(&owner->sweep, CONTAINER_OF(owner->pauses.next, struct group, owned),
+                              SWEEP_FOLLOW_GROUP);
+    } else {
+        list_remove(&owner->link);
+        free(owner);
+    }
+}

@@ -1,0 +1,30 @@
+/* A connection as the core sees it: what goes, or is undone, when it closes. */
+#pragma once
+
+#include "daemon/core/space.h"
+
+struct owner {
+    struct space *space;
+    void *context;    /* the driver's */
+    struct list link; /* in the space's owners, and then its departed */
+    struct list timers;
+    struct list clocks;
+    struct list pauses; /* of groups */
+    struct list workers;
+    struct list resting; /* workers passed over while it was congested */
+    struct sweep sweep;  /* for clearing up */
+    bool is_closed;
+    bool is_congested;
+};
+
+/* NULL if out of memory. */
+struct owner *owner_new(struct space *space, void *context);
+
+/* Hands it over to space_step, which clears up after it and frees it. */
+void owner_close(struct owner *owner);
+
+/* A congested owner is assigned no jobs, since it is not reading those it has. */
+void owner_set_congested(struct owner *owner, bool congested);
+
+/* For the core's own files: one step of clearing up after a closed owner. */
+void owner_clear_some(struct owner *owner);

@@ -1,0 +1,65 @@
+/* Queues, and the workers that take their jobs in turn. A queue exists while it has a timer or a
+ * worker. */
+#pragma once
+
+#include "daemon/core/job.h"
+
+struct queue {
+    struct table_link link;
+    struct space *space;
+    struct heap ready; /* its `reserved` counts the queue's timers */
+    uint64_t jobs_in[JOB_STATE_COUNT];
+    uint32_t workers;      /* those that are taking */
+    uint32_t pins;         /* all workers, some of which only finish what they hold */
+    struct list line;      /* workers with room, the next to be served first */
+    struct list attention; /* in the space's ready_queues */
+    char name[];
+};
+
+/* One owner's standing order on one queue. */
+struct worker {
+    struct table_link link;
+    struct post {
+        struct owner *owner;
+        struct queue *queue;
+    } post;
+    uint32_t prefetch;
+    uint32_t held;
+    struct list jobs;
+    struct list in_line; /* in its queue's line, or its owner's resting */
+    struct list owned;
+};
+
+static inline struct text queue_name(const struct queue *queue)
+{
+    return (struct text){queue->name, queue->link.length};
+}
+
+/* Jobs that no worker holds, whether or not they could be assigned now. */
+static inline uint64_t queue_waiting(const struct queue *queue)
+{
+    return queue->jobs_in[JOB_PARKED] + queue->jobs_in[JOB_READY] + queue->jobs_in[JOB_BACKOFF];
+}
+
+/* Keeps up to `prefetch` jobs assigned to the owner; 0 stops. space_step does the assigning. */
+bool queue_take(struct owner *owner, struct text name, uint32_t prefetch, uint64_t *waiting,
+                struct fault *fault);
+
+/* The part of space_step that assigns a job. False if there was nothing to look at. */
+bool queues_assign_one(struct space *space);
+
+/* The rest is for the core's own files. */
+
+struct queue *queue_add_timer(struct space *space, struct text name, struct fault *fault);
+void queue_remove_timer(struct queue *queue);
+void queue_reconsider(struct queue *queue);
+void queue_destroy(void *queue);
+
+void worker_hold(struct worker *worker, struct job *job);
+void worker_let_go(struct worker *worker, struct job *job);
+
+/* Puts it in line or takes it out, or frees it if it has stopped and holds nothing. */
+void worker_reconsider(struct worker *worker);
+
+/* One step of clearing up after a closed owner's worker. */
+void worker_lose_some(struct worker *worker);

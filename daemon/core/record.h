@@ -1,0 +1,78 @@
+/* Durable state as plain data: what the core hands to the store, and takes back at a start.
+ * All text and pointers are borrowed. Deadlines are in each clock's own time: see timeline.h. */
+#pragma once
+
+#include "daemon/core/job.h"
+
+/* How far a timer has come. The fields mean what those of struct timer and struct details do. */
+struct progress {
+    nanos due;
+    nanos span;
+    nanos lag;
+    uint64_t seq;
+    uint64_t skipped;
+    uint64_t jitter_seed;
+    bool held;
+    bool begun;
+    bool exhausted;
+    bool shifted;
+    bool undated;
+    bool done;
+    bool withdrawn;
+};
+
+struct job_record {
+    enum job_state state; /* never JOB_PARKED, which is worked out again */
+    uint64_t attempt;
+    uint64_t number; /* if assigned */
+    nanos started;   /* if assigned */
+    nanos deadline;  /* if in backoff */
+    struct firing firing;
+    struct last_run last_run;
+};
+
+struct timer_record {
+    uint64_t id; /* unique among all namespaces */
+    /* A one-shot with default terms, no payload, zone or queue, and `lag`, `seq`, `skipped` and
+     * `jitter_seed` at 0: most are. Ignored when restoring. */
+    bool is_plain;
+    bool is_new;            /* no earlier record had this id. Ignored when restoring */
+    struct timer_spec spec; /* names its clock; its lifetime is durable */
+    struct progress progress;
+    struct job_record job; /* if the spec has a queue */
+};
+
+struct clock_record {
+    struct clock_spec spec;
+    struct clock_position position;
+};
+
+enum record_kind {
+    RECORD_TIMER,
+    RECORD_TIMER_GONE, /* only `timer.id` and `timer.is_new` are set; if new, there is no row */
+    RECORD_GROUP_PAUSED,
+    RECORD_GROUP_RESUMED,
+    RECORD_CLOCK,
+    RECORD_CLOCK_GONE,
+};
+
+struct record {
+    enum record_kind kind;
+    struct space_key space;
+    union {
+        struct timer_record timer;
+        struct clock_record clock;
+        struct text group;
+    };
+};
+
+void record_of_timer(const struct timer *timer, struct timer_record *record);
+
+/* Puts a stored timer, group pause or clock back into a new core, whatever the memory limits.
+ * Clocks and groups must come before timers. A record that contradicts itself or the others is
+ * refused as `invalid_params`, `exists` or
+ * `not_found`; `limit` means out of memory. */
+bool record_restore(struct core *core, const struct record *record, struct fault *fault);
+
+/* Call after the last one. */
+void record_restore_end(struct core *core);

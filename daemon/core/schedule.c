@@ -1,0 +1,139 @@
+#include "daemon/core/schedule.h"
+
+#include "daemon/core/core.h"
+
+/* The nominal time of the occurrence after the one at `nominal`, or NEVER. */
+static nanos following(const struct details *details, nanos nominal)
+{
+    if (details->dates)
+        return calendar_next(&details->dates->calendar, details->zone, nominal);
+    return details->terms.every == NO_PERIOD ? NEVER : nanos_add(nominal, details->terms.every);
+}
+
+/* The due time of occurrence number `seq`. */
+static nanos jittered(const struct details *details, nanos nominal, uint64_t seq)
+{
+    if (details->terms.jitter == 0)
+        return nominal;
+    nanos room = nanos_min(details->terms.jitter, nanos_subtract(details->terms.until, nominal));
+    room = nanos_min(room, nanos_subtract(following(details, nominal), nominal));
+    if (room <= 0)
+        return nominal;
+    const struct hash_seed seed = {{details->jitter_seed, 0}};
+    return nanos_add(nominal, (nanos)(hash_number(&seed, seq) % (uint64_t)room));
+}
+
+static struct next aim(const struct details *details, nanos since, nanos nominal, uint64_t seq)
+{
+    /* A saturated period still exists, and never comes; a calendar at NEVER has run out. */
+    if (nominal > details->terms.until || (details->dates && nominal == NEVER))
+        return (struct next){0};
+    const nanos due = jittered(details, nominal, seq);
+    return (struct next){due, due - nominal, nanos_subtract(due, since), true};
+}
+
+struct next schedule_aim(const struct timer *timer, nanos since, nanos nominal)
+{
+    return aim(timer_details(timer), since, nominal, timer_details(timer)->seq + 1);
+}
+
+struct next schedule_aim_at_date(const struct timer *timer, nanos since)
+{
+    return schedule_aim(timer, since, following(timer->details, since));
+}
+
+/* Counts up to `most` nominal times in (from, to], and gives the last, or `from` if none. */
+static uint64_t count_nominal(const struct details *details, nanos from, nanos to, uint64_t most,
+                              nanos *last)
+{
+    *last = from;
+    if (most == 0 || to <= from || details->terms.every == 0)
+        return 0;
+    if (details->dates) {
+        nanos date;
+        const uint64_t count =
+            calendar_count(&details->dates->calendar, details->zone, from, to, most, &date);
+        if (count > 0)
+            *last = date;
+        return count;
+    }
+    const uint64_t periods = (uint64_t)(nanos_subtract(to, from) / details->terms.every);
+    const uint64_t count = periods < most ? periods : most;
+    *last = from + (nanos)count * details->terms.every;
+    return count;
+}
+
+struct run schedule_run(const struct timer *timer, nanos time, uint64_t most)
+{
+    struct run run = {.count = 1, .last_due = timer->due};
+    if (!timer_repeats(timer))
+        return run;
+
+    const struct details *details = timer->details;
+    const uint64_t left = details->terms.times ? details->terms.times - details->seq : UINT64_MAX;
+    nanos from = nanos_subtract(timer->due, details->lag);
+    /* A calendar that was shifted later passes over the dates in between. */
+    if (details->dates)
+        from = nanos_max(from, timer->due);
+    const nanos to = nanos_min(time, details->terms.until);
+
+    nanos last;
+    uint64_t later = count_nominal(details, from, to, (most < left ? most : left) - 1, &last);
+    if (later > 0 && jittered(details, last, details->seq + 1 + later) > time)
+        later = count_nominal(details, from, to, later - 1, &last);
+    run.count += later;
+    if (later > 0)
+        run.last_due = jittered(details, last, details->seq + run.count);
+    if (run.count < left)
+        run.after = aim(details, last, following(details, last), details->seq + run.count + 1);
+    return run;
+}
+
+void schedule_set_next(struct timer *timer, struct next next)
+{
+    timer->exhausted = !next.exists;
+    timer->shifted = false;
+    if (!next.exists)
+        return;
+    timer->due = next.due;
+    timer->span = next.span;
+    if (timer->details)
+        timer->details->lag = next.lag;
+}
+
+void schedule_pass(struct timer *timer, const struct run *run)
+{
+    timer->begun = true;
+    if (timer->details)
+        timer->details->seq += run->count;
+    schedule_set_next(timer, run->after);
+}
+
+void schedule_drop(struct timer *timer, const struct run *run)
+{
+    schedule_pass(timer, run);
+    if (timer->details)
+        timer->details->skipped += run->count;
+}
+
+bool schedule_passed_dates(const struct timer *timer, struct run *run)
+{
+    if (!clock_is_realtime(timer->clock) || !timer_repeats(timer) || timer->exhausted ||
+        timer->undated || !timer_space(timer)->core->time.wall_is_set ||
+        timer->due >= clock_now(timer->clock))
+        return false;
+    *run = schedule_run(timer, clock_now(timer->clock) - 1, UINT64_MAX);
+    return true;
+}
+
+struct countdown schedule_countdown(const struct timer *timer)
+{
+    if (timer->exhausted)
+        return (struct countdown){0};
+    struct next next = {.due = timer->due, .span = timer->span};
+    struct run passed;
+    if (timer_is_stopped(timer) && schedule_passed_dates(timer, &passed) && passed.after.exists)
+        next = passed.after;
+    const nanos ahead = nanos_subtract(next.due, timer_now(timer));
+    return (struct countdown){nanos_max(0, ahead), nanos_max(0, nanos_subtract(next.span, ahead))};
+}

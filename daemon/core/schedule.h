@@ -1,0 +1,47 @@
+/* The arithmetic of occurrences: periods, calendars, jitter, `times` and `until`.
+ *
+ * An occurrence has a nominal time, from the period or the calendar, and a due time, which jitter
+ * may put later. Each nominal time follows from the one before, so jitter never adds up. */
+#pragma once
+
+#include "daemon/core/timer.h"
+
+/* Where a timer's next occurrence lies. */
+struct next {
+    nanos due;
+    nanos lag;
+    nanos span;
+    bool exists;
+};
+
+/* Some occurrences in a row, starting with the next one. */
+struct run {
+    uint64_t count;
+    nanos last_due;
+    struct next after;
+};
+
+/* The occurrence with this nominal time, for a wait that started at `since`. */
+struct next schedule_aim(const struct timer *timer, nanos since, nanos nominal);
+
+/* The first date of its calendar after `since`. */
+struct next schedule_aim_at_date(const struct timer *timer, nanos since);
+
+/* Up to `most` occurrences that are due by `time`. The next one must be among them. */
+struct run schedule_run(const struct timer *timer, nanos time, uint64_t most);
+
+/* These change the timer's own fields only: the caller then places it. */
+void schedule_set_next(struct timer *timer, struct next next);
+void schedule_pass(struct timer *timer, const struct run *run);
+void schedule_drop(struct timer *timer, const struct run *run);
+
+/* The dates that a stopped realtime timer has let pass, if there are any. */
+bool schedule_passed_dates(const struct timer *timer, struct run *run);
+
+/* How long until its next occurrence, and how long it has waited for that. */
+struct countdown {
+    nanos remaining;
+    nanos elapsed;
+};
+
+struct countdown schedule_countdown(const struct timer *timer);

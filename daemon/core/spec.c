@@ -1,0 +1,91 @@
+#include "daemon/core/spec.h"
+
+#include "daemon/core/clock.h"
+
+const char *const lifetime_words[] = {"connection", "memory", "durable", NULL};
+const char *const missed_words[] = {"coalesce", "all", "skip", NULL};
+const char *const if_exists_words[] = {"replace", "update", "keep", "ensure", "error", NULL};
+
+const struct timer_spec timer_spec_defaults = {
+    .terms = DEFAULT_TERMS,
+    .lifetime = LIFETIME_DEFAULT,
+    .job = {.lease = DEFAULT_LEASE, .backoff = DEFAULT_BACKOFF, .attempts = DEFAULT_ATTEMPTS},
+};
+
+bool spec_repeats(const struct timer_spec *spec)
+{
+    return spec->calendar || spec->terms.every != NO_PERIOD;
+}
+
+bool spec_needs_realtime(const struct timer_spec *spec)
+{
+    return spec->calendar || spec->start == START_AT;
+}
+
+bool spec_check_period(nanos every, const struct clock *clock, struct fault *fault)
+{
+    const bool is_manual = clock->kind == OWN_MANUAL;
+    if (every == NO_PERIOD || every >= SHORTEST_PERIOD || (every == 0 && is_manual))
+        return true;
+    return REFUSE_PARAM(fault, "every", "every must be at least 100us; %s",
+                        is_manual ? "0 means once in every tick"
+                                  : "0, for every tick, is only for a manual clock");
+}
+
+bool spec_check(const struct timer_spec *spec, const struct clock *clock, struct fault *fault)
+{
+    const struct terms *terms = &spec->terms;
+    if (spec->start == START_EVERY && terms->every == NO_PERIOD)
+        return REFUSE_PARAM(fault, "after",
+                            "a timer needs one of after, at, every, cron or calendar");
+    if (spec_needs_realtime(spec) && !clock_is_realtime(clock))
+        return REFUSE_PARAM(fault, "clock",
+                            "at, cron and calendar need the realtime clock; on others, use after");
+    if (terms->until != NEVER && !clock_is_realtime(clock))
+        return REFUSE_PARAM(fault, "until",
+                            "until needs the realtime clock; set clock to realtime, or use times");
+    if (terms->times > 1 && !spec_repeats(spec))
+        return REFUSE_PARAM(fault, "times", "times above 1 needs every, cron or calendar");
+    if (terms->grace != DEFAULT_GRACE && spec->missed != MISSED_SKIP)
+        return REFUSE_PARAM(fault, "grace", "grace applies only when missed is skip");
+    if (terms->jitter > 0 && terms->every == 0)
+        return REFUSE_PARAM(fault, "jitter", "a timer that fires in every tick cannot have jitter");
+    if (spec->lifetime != LIFETIME_DEFAULT && spec->lifetime > clock->lifetime)
+        return REFUSE_PARAM(fault, "lifetime",
+                            "a timer cannot outlive its clock, whose lifetime is %s",
+                            lifetime_words[clock->lifetime]);
+    return spec_check_period(terms->every, clock, fault);
+}
+
+bool terms_equal(const struct terms *a, const struct terms *b)
+{
+    return a->every == b->every && a->times == b->times && a->until == b->until &&
+           a->grace == b->grace && a->jitter == b->jitter && a->retain == b->retain;
+}
+
+/* Spells out the defaults that depend on other params. */
+static struct timer_spec defaulted(struct timer_spec spec)
+{
+    if (spec.start == START_EVERY) {
+        spec.start = START_AFTER;
+        spec.first = spec.terms.every;
+    }
+    if (!spec_repeats(&spec))
+        spec.terms.times = 1;
+    return spec;
+}
+
+bool spec_equal(const struct timer_spec *one, const struct timer_spec *other)
+{
+    const struct timer_spec a = defaulted(*one);
+    const struct timer_spec b = defaulted(*other);
+    if (a.start != b.start)
+        return false;
+    const bool same_dates = a.calendar ? a.zone == b.zone && calendar_equal(a.calendar, b.calendar)
+                                       : a.first == b.first;
+    const bool same_job = text_equal(a.queue, b.queue) && a.job.lease == b.job.lease &&
+                          a.job.backoff == b.job.backoff && a.job.attempts == b.job.attempts;
+    return same_dates && same_job && terms_equal(&a.terms, &b.terms) &&
+           text_equal(a.clock, b.clock) && text_equal(a.payload, b.payload) &&
+           a.missed == b.missed && a.lifetime == b.lifetime && a.priority == b.priority;
+}

@@ -1,0 +1,105 @@
+/* What a client asks for when it sets a timer. All text and pointers are borrowed. */
+#pragma once
+
+#include "daemon/calendar/calendar.h"
+
+/* Longer lifetimes compare greater. */
+enum lifetime {
+    LIFETIME_CONNECTION,
+    LIFETIME_MEMORY,
+    LIFETIME_DURABLE,
+    LIFETIME_DEFAULT, /* as long as the timer's clock allows */
+};
+
+enum missed {
+    MISSED_COALESCE,
+    MISSED_ALL,
+    MISSED_SKIP,
+};
+
+enum if_exists {
+    IF_EXISTS_REPLACE,
+    IF_EXISTS_UPDATE,
+    IF_EXISTS_KEEP,
+    IF_EXISTS_ENSURE,
+    IF_EXISTS_ERROR,
+};
+
+/* The protocol's words for the three enums above, in order and ending in NULL. */
+extern const char *const lifetime_words[];
+extern const char *const missed_words[];
+extern const char *const if_exists_words[];
+
+/* Which param places the first occurrence. */
+enum start {
+    START_EVERY,
+    START_AFTER,
+    START_AT,
+    START_CRON,
+    START_CALENDAR,
+};
+
+#define NO_PERIOD INT64_C(-1)
+#define SHORTEST_PERIOD (100 * MICROSECOND)
+#define DEFAULT_GRACE SECOND
+#define DEFAULT_LEASE (30 * SECOND)
+#define DEFAULT_BACKOFF SECOND
+#define DEFAULT_ATTEMPTS 25
+
+/* The numbers of a schedule that most timers leave at their defaults. */
+struct terms {
+    nanos every;    /* NO_PERIOD if not given */
+    uint64_t times; /* 0 if not given */
+    nanos until;    /* NEVER if not given */
+    nanos grace;
+    nanos jitter;
+    nanos retain;
+};
+
+#define DEFAULT_TERMS                                                                              \
+    {                                                                                              \
+        .every = NO_PERIOD, .until = NEVER, .grace = DEFAULT_GRACE                                 \
+    }
+
+struct job_terms {
+    nanos lease;
+    nanos backoff;
+    uint64_t attempts; /* 0 for no limit */
+};
+
+struct timer_spec {
+    struct text name;
+    struct text clock;   /* absent for the default */
+    struct text payload; /* compact JSON, or absent */
+    enum start start;
+    nanos first;                     /* the value of `after` or `at` */
+    struct text expression;          /* the text of `cron` or `calendar` */
+    const struct calendar *calendar; /* that, parsed */
+    const struct zone *zone;         /* the calendar's; otherwise `tz`, if given */
+    struct terms terms;
+    enum missed missed;
+    enum lifetime lifetime;
+    int8_t priority;
+    bool paused;
+    struct text queue; /* absent for none */
+    struct job_terms job;
+};
+
+/* Copy this, then fill in what was given. */
+extern const struct timer_spec timer_spec_defaults;
+
+struct clock;
+
+bool spec_repeats(const struct timer_spec *spec);
+
+/* Whether its dates can only be on realtime. */
+bool spec_needs_realtime(const struct timer_spec *spec);
+
+/* Refuses params that make no sense together, or on this clock. */
+bool spec_check(const struct timer_spec *spec, const struct clock *clock, struct fault *fault);
+bool spec_check_period(nanos every, const struct clock *clock, struct fault *fault);
+
+/* Whether they mean the same, `paused` aside. Both must name their clock and lifetime. */
+bool spec_equal(const struct timer_spec *one, const struct timer_spec *other);
+
+bool terms_equal(const struct terms *a, const struct terms *b);

@@ -1,0 +1,169 @@
+/* A timer: how it is laid out, made and removed. What clients do to one is in
+ * set.h and control.h. */
+#pragma once
+
+#include "daemon/core/space.h"
+
+struct job;
+
+/* A parsed calendar, with the text that it came from. */
+struct dates {
+    struct calendar calendar;
+    size_t length;
+    char expression[];
+};
+
+/* What a plain one-shot does without. */
+struct details {
+    struct terms terms;
+    nanos first; /* the value of `after` or `at` */
+    uint64_t seq;
+    uint64_t skipped; /* dropped since the last firing */
+    nanos lag;        /* how far jitter, or a calendar's shift, has put off the next occurrence */
+    uint64_t jitter_seed;
+    struct text payload;
+    struct dates *dates;
+    const struct zone *zone;
+    struct job *job;     /* for every timer with a queue */
+    struct owner *owner; /* for the lifetime `connection` */
+    struct list owned;
+    struct timer *timer;
+};
+
+enum place {
+    PLACE_NONE, /* stopped, waiting for its job, or failed */
+    PLACE_DUE,
+    PLACE_NEXT_TICK,
+    PLACE_RETAINED, /* done */
+};
+
+/* 72 bytes and the name: with a 16-byte name, this fills one 96-byte block of malloc. */
+struct timer {
+    struct table_link link;
+    uint8_t start : 3;    /* enum start */
+    uint8_t missed : 2;   /* enum missed */
+    uint8_t lifetime : 2; /* enum lifetime */
+    bool paused : 1;      /* its own flag */
+    uint8_t place : 2;    /* enum place */
+    bool held : 1;        /* by its group's pause */
+    bool begun : 1;       /* its first scheduled occurrence has passed */
+    bool exhausted : 1;   /* no occurrence is left */
+    bool shifted : 1;     /* the next occurrence was moved */
+    bool undated : 1;     /* placed by a wall clock that was unset */
+    bool withdrawn : 1;   /* see the space's table of these */
+    bool is_gone : 1;
+    bool is_buried : 1; /* gone, and no event names it */
+    bool is_unsaved : 1;
+    bool is_stored : 1;    /* the store has been given a row for it */
+    struct heap_node node; /* the rank holds the priority above the id */
+    uint32_t group_index;
+    /* The next occurrence, on its clock. While it is frozen, the time that remains instead; once it
+     * is done, the boottime at which it goes. */
+    nanos due;
+    nanos span; /* the whole of the wait that `due` ends */
+    struct clock *clock;
+    struct details *details; /* NULL for a plain one-shot */
+    union {
+        struct timer *next_unsaved; /* while is_unsaved */
+        uint64_t ticket;            /* otherwise: saves its latest change */
+    };
+    char name[];
+};
+
+enum timer_state {
+    TIMER_DONE,
+    TIMER_FAILED,
+    TIMER_WAITING,
+    TIMER_PAUSED,
+    TIMER_RUNNING,
+};
+
+/* The protocol's words for the states, in order and ending in NULL. */
+extern const char *const timer_state_words[];
+extern const struct details plain_details;
+
+#define RANK_ID_BITS 56
+
+static inline uint64_t timer_id(const struct timer *timer)
+{
+    return timer->node.rank & ((UINT64_C(1) << RANK_ID_BITS) - 1);
+}
+
+static inline struct text timer_name(const struct timer *timer)
+{
+    return (struct text){timer->name, timer->link.length};
+}
+
+static inline struct timer *timer_of_node(struct heap_node *node)
+{
+    return CONTAINER_OF(node, struct timer, node);
+}
+
+static inline struct space *timer_space(const struct timer *timer)
+{
+    return timer->clock->space;
+}
+
+static inline const struct details *timer_details(const struct timer *timer)
+{
+    return timer->details ? timer->details : &plain_details;
+}
+
+static inline bool timer_repeats(const struct timer *timer)
+{
+    return timer_details(timer)->dates || timer_details(timer)->terms.every != NO_PERIOD;
+}
+
+static inline bool timer_is_durable(const struct timer *timer)
+{
+    return timer->lifetime == LIFETIME_DURABLE;
+}
+
+static inline bool timer_is_stopped(const struct timer *timer)
+{
+    return timer->paused || timer->held;
+}
+
+/* Stopped, with its time standing still. A realtime timer keeps its dates instead. */
+static inline bool timer_is_frozen(const struct timer *timer)
+{
+    return timer_is_stopped(timer) && !clock_is_realtime(timer->clock);
+}
+
+/* The present, in the terms of its `due`. */
+static inline nanos timer_now(const struct timer *timer)
+{
+    return timer_is_frozen(timer) ? 0 : clock_now(timer->clock);
+}
+
+/* `id` is 0 for any. NULL, with `not_found`, if there is no such timer. */
+struct timer *timer_find(struct space *space, struct text name, uint64_t id, struct fault *fault);
+
+enum timer_state timer_state(const struct timer *timer);
+
+/* The params that it has now, with clock and lifetime spelled out. */
+struct timer_spec timer_spec_of(const struct timer *timer);
+
+/* The rest is for the core's own files. */
+
+/* Takes all that a timer needs, and changes nothing that a client can see. Follow it with
+ * timer_install or timer_discard. */
+struct timer *timer_prepare(struct clock *clock, struct table_key key,
+                            const struct timer_spec *spec, struct fault *fault);
+void timer_discard(struct timer *timer);
+void timer_install(struct timer *timer, uint64_t id, bool withdrawn);
+
+/* Gives a plain one-shot its details, before a change that would lose its `after` or `at`. */
+bool timer_add_details(struct timer *timer, struct fault *fault);
+
+/* What it is charged in all. */
+size_t timer_cost(const struct timer *timer);
+
+/* Takes it out of its namespace. If a worker holds its job, it lives on as withdrawn. */
+void timer_remove(struct timer *timer);
+
+/* Frees a removed timer, or leaves that to the unsaved list. */
+void timer_bury(struct timer *timer);
+
+/* Frees a timer without unlinking it, when its whole namespace goes. */
+void timer_destroy(void *timer);

@@ -1,0 +1,151 @@
+#include "daemon/core/unsaved.h"
+
+#include <assert.h>
+#include <stdlib.h>
+
+#include "daemon/core/core.h"
+#include "daemon/core/group.h"
+
+void unsaved_init(struct unsaved *unsaved)
+{
+    *unsaved = (struct unsaved){.ticket = 1};
+    list_init(&unsaved->groups);
+    list_init(&unsaved->clocks);
+}
+
+bool unsaved_check_writable(const struct space *space, bool is_durable, struct fault *fault)
+{
+    if (!is_durable || !space->core->unsaved.is_failing)
+        return true;
+    return REFUSE(fault, FAULT_STORE_UNAVAILABLE, NULL,
+                  "the store cannot be written, so nothing was changed; try again later, or use "
+                  "the lifetime memory");
+}
+
+static uint64_t note_change(struct space *space, bool is_removal)
+{
+    const uint64_t ticket = space->core->unsaved.ticket;
+    space->latest_ticket = ticket;
+    if (is_removal)
+        space->removal_ticket = ticket;
+    space_await(space, ticket);
+    return ticket;
+}
+
+void unsaved_add_timer(struct timer *timer)
+{
+    if (!timer_is_durable(timer))
+        return;
+    struct unsaved *unsaved = &timer_space(timer)->core->unsaved;
+    note_change(timer_space(timer), timer->is_gone || timer->withdrawn);
+    if (timer->is_unsaved)
+        return;
+    timer->is_unsaved = true;
+    timer->next_unsaved = NULL;
+    if (unsaved->first_timer)
+        unsaved->last_timer->next_unsaved = timer;
+    else
+        unsaved->first_timer = timer;
+    unsaved->last_timer = timer;
+    unsaved->count++;
+}
+
+void unsaved_await_timer(const struct timer *timer)
+{
+    struct space *space = timer_space(timer);
+    space_await(space, timer->is_unsaved ? space->core->unsaved.ticket : timer->ticket);
+}
+
+void unsaved_add_group(struct group *group)
+{
+    struct unsaved *unsaved = &group->space->core->unsaved;
+    group->ticket = note_change(group->space, !group->paused);
+    if (!list_is_empty(&group->unsaved))
+        return;
+    group->pins++;
+    list_append(&unsaved->groups, &group->unsaved);
+    unsaved->count++;
+}
+
+void unsaved_add_clock(struct clock *clock)
+{
+    struct unsaved *unsaved = &clock->space->core->unsaved;
+    if (clock->lifetime != LIFETIME_DURABLE)
+        return;
+    clock->ticket = note_change(clock->space, clock->is_gone);
+    if (!list_is_empty(&clock->unsaved))
+        return;
+    clock->pins++;
+    list_append(&unsaved->clocks, &clock->unsaved);
+    unsaved->count++;
+}
+
+/* The object may be freed as it is taken, so its name is copied. */
+static struct text keep_name(struct unsaved *unsaved, struct text name)
+{
+    memcpy(unsaved->taken_name, name.bytes, name.length);
+    return (struct text){unsaved->taken_name, name.length};
+}
+
+static void take_clock(struct unsaved *unsaved, struct record *record)
+{
+    struct clock *clock = CONTAINER_OF(list_take_first(&unsaved->clocks), struct clock, unsaved);
+    record->kind = clock->is_gone ? RECORD_CLOCK_GONE : RECORD_CLOCK;
+    record->space = clock->space->key;
+    record->clock = (struct clock_record){
+        .spec = {keep_name(unsaved, clock_name(clock)), clock->kind == OWN_MANUAL, clock->paused,
+                 clock->scale, clock->lifetime},
+        .position = clock->position,
+    };
+    clock_unpin(clock);
+}
+
+static void take_group(struct unsaved *unsaved, struct record *record)
+{
+    struct group *group = CONTAINER_OF(list_take_first(&unsaved->groups), struct group, unsaved);
+    record->kind = group_pause_is_durable(group) ? RECORD_GROUP_PAUSED : RECORD_GROUP_RESUMED;
+    record->space = group->space->key;
+    record->group = keep_name(unsaved, group_name(group));
+    group_unpin(group);
+}
+
+static void take_timer(struct unsaved *unsaved, struct record *record)
+{
+    struct timer *timer = unsaved->first_timer;
+    unsaved->first_timer = timer->next_unsaved;
+    timer->is_unsaved = false;
+    timer->ticket = unsaved->ticket;
+    record->space = timer_space(timer)->key;
+    if (!timer->is_gone) {
+        record->kind = RECORD_TIMER;
+        record_of_timer(timer, &record->timer);
+        timer->is_stored = true;
+        return;
+    }
+    record->kind = RECORD_TIMER_GONE;
+    record->timer.id = timer_id(timer);
+    record->timer.is_new = !timer->is_stored;
+    if (timer->is_buried)
+        free(timer);
+}
+
+bool unsaved_next(struct unsaved *unsaved, struct record *record)
+{
+    if (unsaved->count == 0)
+        return false;
+    unsaved->count--;
+    if (unsaved->first_timer)
+        take_timer(unsaved, record);
+    else if (!list_is_empty(&unsaved->groups))
+        take_group(unsaved, record);
+    else
+        take_clock(unsaved, record);
+    return true;
+}
+
+uint64_t unsaved_seal(struct unsaved *unsaved)
+{
+    assert(unsaved->count == 0);
+    unsaved->anchor_is_stale = false;
+    return unsaved->ticket++;
+}
