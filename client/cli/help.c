@@ -1,0 +1,99 @@
+/* --help, written from the command table. */
+#include "client/cli/command.h"
+#include "client/cli/format.h"
+#include "client/cli/table.h"
+
+static void print_heading(const char *heading)
+{
+    struct buffer line = {0};
+    print_line(&line);
+    add_styled(&line, STYLE_BOLD, text_of(heading));
+    print_line(&line);
+    buffer_free(&line);
+}
+
+static void print_lines(const char *indent, const char *const *lines)
+{
+    for (; lines && *lines; lines++)
+        say("%s%s", **lines ? indent : "", *lines);
+}
+
+static void print_flags(const char *heading, const struct flag *flag)
+{
+    print_heading(heading);
+    struct table table = {.columns = 2, .indent = "  "};
+    for (; flag->name; flag++) {
+        table_add(&table, STYLE_PLAIN,
+                  phrase_of("--%s %s", flag->name, flag->value ? flag->value : "").text);
+        struct phrase help = phrase_of("%s", flag->help);
+        for (const char *const *choice = flag->choices; choice && *choice; choice++)
+            help = phrase_of("%s%s%s", help.text, choice == flag->choices ? ": " : ", ", *choice);
+        table_add(&table, STYLE_PLAIN, help.text);
+    }
+    table_print(&table);
+}
+
+static struct phrase usage_of(const struct command *command)
+{
+    return phrase_of("Usage: timerctl %s%s%s", command->name, *command->usage ? " " : "",
+                     command->usage);
+}
+
+void help_overview(const char *family)
+{
+    say("Usage: timerctl %s%sCOMMAND [ARGUMENT]... [OPTION]...", family ? family : "",
+        family ? " " : "");
+    if (!family)
+        say("Set, watch and run the named timers that timerd keeps.");
+
+    print_heading("Commands:");
+    struct table table = {.columns = 2, .indent = "  "};
+    for (size_t i = 0; commands[i]; i++) {
+        if (commands[i]->summary && (!family || command_is_in(commands[i], family))) {
+            table_add(&table, STYLE_PLAIN, commands[i]->name);
+            table_add(&table, STYLE_PLAIN, commands[i]->summary);
+        }
+    }
+    table_print(&table);
+    print_flags("Options:", global_flags);
+
+    print_heading("Examples:");
+    for (size_t i = 0; family && commands[i]; i++)
+        if (command_is_in(commands[i], family))
+            say("  %s", commands[i]->examples[0]);
+    if (family)
+        return;
+    print_lines("  ", WORDS("timerctl set tea 3m --wait",
+                            "timerctl set backup --cron '0 3 * * *' -- ./backup.sh",
+                            "timerctl list", "timerctl set --help"));
+    print_heading("Exit status:");
+    print_lines("  ", WORDS("0 done          3 no such timer           6    the name is taken",
+                            "1 refused       4 cancelled or expired    7    done, but not saved",
+                            "2 wrong usage   5 no daemon               124  timed out"));
+}
+
+void help_command(const struct command *command)
+{
+    say("%s", usage_of(command).text);
+    if (command->summary)
+        say("%s.", command->summary);
+    if (command->details)
+        print_text(TEXT(""));
+    print_lines("", command->details);
+    if (command->flags)
+        print_flags("Options:", command->flags);
+    print_flags("Options of every command:", global_flags);
+    if (command->examples)
+        print_heading("Examples:");
+    print_lines("  ", command->examples);
+}
+
+void help_hint(const struct command *command)
+{
+    if (command) {
+        hint("%s", usage_of(command).text);
+        hint("'timerctl %s --help' has the options, and examples.", command->name);
+    } else {
+        hint("'timerctl --help' lists the commands and options.");
+    }
+}

@@ -1,0 +1,76 @@
+/* All that timerctl prints goes through here, which keeps control characters off the terminal. */
+#pragma once
+
+#include "proto/buffer.h"
+
+/* Exit statuses. */
+enum status {
+    STATUS_DONE = 0,
+    STATUS_REFUSED = 1,
+    STATUS_USAGE = 2,
+    STATUS_NO_TIMER = 3,
+    STATUS_CANCELLED = 4,
+    STATUS_NO_DAEMON = 5,
+    STATUS_EXISTS = 6,
+    STATUS_NOT_SAVED = 7,
+    STATUS_TIMED_OUT = 124,
+};
+
+enum style {
+    STYLE_PLAIN,
+    STYLE_BOLD,
+    STYLE_DIM,
+    STYLE_GOOD,
+    STYLE_WARNING,
+    STYLE_BAD,
+};
+
+/* Sets up the locale, signals and standard descriptors. Call it first. */
+void output_start(void);
+
+/* Whether the user's locale can show more than ASCII. */
+bool output_is_unicode(void);
+
+/* Appends text with its controls escaped as in JSON, so valid JSON stays valid and equal.
+ * Broken UTF-8 becomes U+FFFD. */
+void add_visible(struct buffer *out, struct text text);
+
+/* Appends text with only its broken UTF-8 replaced. */
+void add_repaired(struct buffer *out, struct text text);
+
+/* As add_visible(), in colour if standard output takes it. */
+void add_styled(struct buffer *out, enum style style, struct text text);
+
+/* How many columns visible text takes, and the longest start of it that fits in `columns`. */
+size_t text_width(struct text text);
+struct text text_fitting(struct text text, size_t columns);
+
+/* Prints and empties a line built with the calls above. */
+void print_line(struct buffer *line);
+
+/* Each prints one line, made visible, to standard output. */
+void print_text(struct text text);
+__attribute__((format(printf, 1, 2))) void say(const char *format, ...);
+
+/* Exits quietly if the reader has gone, and with a complaint if the write fails otherwise. */
+void output_flush(void);
+
+/* Prints "timerctl: ..." to standard error; hint() continues it on another line. */
+__attribute__((format(printf, 1, 2))) void complain(const char *format, ...);
+__attribute__((format(printf, 1, 2))) void hint(const char *format, ...);
+
+/* Complains and is `status`, for `return FAIL(...)`. */
+#define FAIL(status, ...) (complain(__VA_ARGS__), (status))
+
+/* Whether standard error is a terminal on which a line can be redrawn. */
+bool progress_is_shown(void);
+
+/* Redraws "LABEL [bar] DETAIL" there, if so. Anything else that is printed clears it first. */
+void progress_show(const char *label, double fraction, const char *detail);
+void progress_clear(void);
+
+/* Exits if an allocation failed, and otherwise returns its argument. */
+__attribute__((returns_nonnull)) void *allocated(void *memory);
+
+/* buffer_string() that exits if memory ran out. */
+__attribute__((returns_nonnull)) const char *string_of(struct buffer *buffer);

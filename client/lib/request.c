@@ -1,0 +1,183 @@
+/* Builds, checks and makes requests. Callers' text is checked here, so that it can never break out
+ * of its place in the line. */
+#include <jansson.h>
+
+#include "client/lib/internal.h"
+#include "proto/emit.h"
+#include "proto/protocol.h"
+#include "proto/scan.h"
+
+static int check_string(struct timerd *timerd, const char *what, struct text text)
+{
+    for (size_t at = 0, length; at < text.length; at += length) {
+        length = utf8_length(text.bytes + at, text.length - at);
+        if (length == 0)
+            return status_fail(timerd, TIMERD_INVALID_PARAMS, what,
+                               "%s must be UTF-8, which the byte 0x%02x in it is not", what,
+                               (uint8_t)text.bytes[at]);
+    }
+    return TIMERD_OK;
+}
+
+static int check_json(struct timerd *timerd, const char *what, struct text text)
+{
+    struct scanner scanner = scanner_of(text, false);
+    if (scan_value(&scanner).bytes && scan_finished(&scanner))
+        return TIMERD_OK;
+    const int encoding = check_string(timerd, what, text);
+    if (encoding < 0)
+        return encoding;
+    json_error_t error;
+    json_t *value = json_loadb(text.bytes, text.length, JSON_DECODE_ANY | JSON_ALLOW_NUL, &error);
+    if (!value)
+        return status_fail(timerd, TIMERD_PARSE_ERROR, what, "%s is not valid JSON: %s (byte %d)",
+                           what, error.text, error.position);
+    json_decref(value);
+    return TIMERD_OK;
+}
+
+/* In valid JSON, a line break can only be a space between tokens. */
+static void add_on_one_line(struct buffer *out, struct text json)
+{
+    const size_t start = out->length;
+    buffer_add(out, json);
+    for (size_t i = start; i < out->length; i++)
+        if (out->bytes[i] == '\n')
+            out->bytes[i] = ' ';
+}
+
+/* Queues a request whose parts have been checked, and returns its number. */
+static int64_t enqueue(struct timerd *timerd, const char *method, struct text params)
+{
+    if (timerd->lost)
+        return status_fail(timerd, TIMERD_DISCONNECTED, NULL, "%s", timerd->lost);
+    struct buffer *out = &timerd->output;
+    const size_t start = out->length;
+    EMIT(out, "{\"jsonrpc\":\"2.0\",\"id\":");
+    emit_integer(out, timerd->requests + 1);
+    EMIT(out, ",\"method\":");
+    emit_string(out, text_of(method));
+    if (params.bytes) {
+        EMIT(out, ",\"params\":");
+        add_on_one_line(out, params);
+    }
+    EMIT(out, "}\n");
+    if (out->failed) {
+        out->length = start;
+        out->failed = false;
+        return status_no_memory(timerd);
+    }
+    /* Behind a full socket, requests gather and go out together. */
+    if (start == 0)
+        connection_flush(timerd);
+    return ++timerd->requests;
+}
+
+/* Takes what enqueue() returned. */
+static int64_t conclude(struct timerd *timerd, int64_t request, struct text *result)
+{
+    if (request < 0 || timerd->async)
+        return request;
+    struct incoming reply;
+    const int status = connection_await(timerd, request, &reply);
+    if (status < 0)
+        return status;
+    if (reply.is_error)
+        return status_fail_with(timerd, reply.body);
+    *result = reply.body;
+    return TIMERD_OK;
+}
+
+int64_t timerd_send(struct timerd *timerd, const char *method, const char *params_json)
+{
+    if (!timerd)
+        return TIMERD_DISCONNECTED;
+    if (!method)
+        return status_fail(timerd, TIMERD_INVALID_REQUEST, NULL, "the method is NULL");
+    int status = check_string(timerd, "method", text_of(method));
+    if (status == TIMERD_OK && params_json)
+        status = check_json(timerd, "params", text_of(params_json));
+    return status < 0 ? status : enqueue(timerd, method, text_of(params_json));
+}
+
+int64_t timerd_call(struct timerd *timerd, const char *method, const char *params_json,
+                    const char **result_json)
+{
+    struct text result = {0};
+    const int64_t status = conclude(timerd, timerd_send(timerd, method, params_json), &result);
+    if (!result_json)
+        return status;
+    *result_json = NULL;
+    if (!result.bytes)
+        return status;
+    buffer_reset(&timerd->result, 4 * MIB);
+    buffer_add(&timerd->result, result);
+    *result_json = buffer_string(&timerd->result);
+    return *result_json ? TIMERD_OK : status_no_memory(timerd);
+}
+
+struct request request_start(struct timerd *timerd)
+{
+    if (!timerd)
+        return (struct request){.status = TIMERD_DISCONNECTED};
+    buffer_reset(&timerd->params, MIB);
+    EMIT(&timerd->params, "{");
+    return (struct request){.timerd = timerd};
+}
+
+/* Where the value goes; NULL if the request has failed already. */
+static struct buffer *add_key(struct request *request, const char *key)
+{
+    if (request->status < 0)
+        return NULL;
+    struct buffer *out = &request->timerd->params;
+    if (out->length > 1)
+        EMIT(out, ",");
+    emit_string(out, text_of(key));
+    EMIT(out, ":");
+    return out;
+}
+
+void request_string(struct request *request, const char *key, const char *value)
+{
+    struct buffer *out = value ? add_key(request, key) : NULL;
+    if (!out)
+        return;
+    request->status = check_string(request->timerd, key, text_of(value));
+    emit_string(out, text_of(value));
+}
+
+void request_json(struct request *request, const char *key, const char *value)
+{
+    struct buffer *out = value ? add_key(request, key) : NULL;
+    if (!out)
+        return;
+    request->status = check_json(request->timerd, key, text_of(value));
+    buffer_add(out, text_of(value));
+}
+
+void request_integer(struct request *request, const char *key, int64_t value)
+{
+    struct buffer *out = add_key(request, key);
+    if (out)
+        emit_integer(out, value);
+}
+
+void request_seconds(struct request *request, const char *key, nanos value)
+{
+    struct buffer *out = add_key(request, key);
+    if (out)
+        emit_seconds(out, value);
+}
+
+int64_t request_finish(struct request *request, const char *method, struct text *result)
+{
+    *result = (struct text){0};
+    if (request->status < 0)
+        return request->status;
+    struct timerd *timerd = request->timerd;
+    EMIT(&timerd->params, "}");
+    if (timerd->params.failed)
+        return status_no_memory(timerd);
+    return conclude(timerd, enqueue(timerd, method, buffer_text(&timerd->params)), result);
+}

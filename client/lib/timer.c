@@ -1,0 +1,104 @@
+/* timerd_set(), and the rules that let its struct grow. */
+#include "client/lib/internal.h"
+#include "proto/scan.h"
+
+/* The struct as first released, which is the least that any caller has. */
+#define FIRST_SIZE (offsetof(struct timerd_timer, paused) + sizeof(int32_t))
+
+/* A member added in what is now padding could not be told from an old caller's garbage. */
+_Static_assert(sizeof(struct timerd_timer) == FIRST_SIZE, "the struct must not end in padding");
+
+static const char *const outcomes[] = {
+    [TIMERD_CREATED] = "\"created\"",
+    [TIMERD_REPLACED] = "\"replaced\"",
+    [TIMERD_UPDATED] = "\"updated\"",
+    [TIMERD_KEPT] = "\"kept\"",
+};
+
+/* Copies a struct from a caller built against any version of the header. */
+static int copy_timer(struct timerd *timerd, const struct timerd_timer *given,
+                      struct timerd_timer *timer)
+{
+    if (!given || given->size < FIRST_SIZE)
+        return status_fail(timerd, TIMERD_INVALID_PARAMS, "size",
+                           "set size to sizeof(struct timerd_timer), or use TIMERD_TIMER()");
+    for (size_t i = sizeof *timer; i < given->size; i++)
+        if (((const char *)given)[i] != 0)
+            return status_fail(timerd, TIMERD_INVALID_PARAMS, "size",
+                               "the timer uses members that need a newer libtimerd than %s",
+                               TIMERD_VERSION);
+    memcpy(timer, given, given->size < sizeof *timer ? given->size : sizeof *timer);
+    if (timer->payload && timer->payload_json)
+        return status_fail(timerd, TIMERD_INVALID_PARAMS, "payload",
+                           "give payload or payload_json, not both");
+    return TIMERD_OK;
+}
+
+static void add_time(struct request *request, const char *key, int64_t value)
+{
+    if (value != 0)
+        request_seconds(request, key, value == TIMERD_ZERO ? 0 : value);
+}
+
+static void add_count(struct request *request, const char *key, int64_t value)
+{
+    if (value != 0)
+        request_integer(request, key, value == TIMERD_ZERO ? 0 : value);
+}
+
+static void add_params(struct request *request, const struct timerd_timer *timer)
+{
+    /* So that a delay which works out as 0 needs no special case in the caller. */
+    const bool is_update = timer->if_exists && strcmp(timer->if_exists, "update") == 0;
+    const bool is_due_at_once = !timer->after_ns && !timer->at_ns && !timer->every_ns &&
+                                !timer->cron && !timer->calendar && !is_update;
+
+    request_string(request, "name", timer->name);
+    request_string(request, "cron", timer->cron);
+    request_string(request, "calendar", timer->calendar);
+    request_string(request, "tz", timer->tz);
+    request_string(request, "clock", timer->clock);
+    request_string(request, "missed", timer->missed);
+    request_string(request, "if_exists", timer->if_exists);
+    request_string(request, "lifetime", timer->lifetime);
+    request_string(request, "queue", timer->queue);
+    request_string(request, "payload", timer->payload);
+    request_json(request, "payload", timer->payload_json);
+    add_time(request, "after", is_due_at_once ? TIMERD_ZERO : timer->after_ns);
+    add_time(request, "at", timer->at_ns);
+    add_time(request, "every", timer->every_ns);
+    add_time(request, "until", timer->until_ns);
+    add_time(request, "grace", timer->grace_ns);
+    add_time(request, "jitter", timer->jitter_ns);
+    add_time(request, "retain", timer->retain_ns);
+    add_time(request, "lease", timer->lease_ns);
+    add_time(request, "backoff", timer->backoff_ns);
+    add_count(request, "times", timer->times);
+    add_count(request, "attempts", timer->attempts);
+    add_count(request, "priority", timer->priority);
+    request_json(request, "paused", timer->paused ? "true" : NULL);
+}
+
+int64_t timerd_set(struct timerd *timerd, const struct timerd_timer *timer, int64_t *id)
+{
+    if (id)
+        *id = 0;
+    struct timerd_timer copy = {0};
+    const int checked = timerd ? copy_timer(timerd, timer, &copy) : TIMERD_DISCONNECTED;
+    if (checked < 0)
+        return checked;
+
+    struct request request = request_start(timerd);
+    add_params(&request, &copy);
+    struct text result;
+    const int64_t status = request_finish(&request, "timer.set", &result);
+    if (!result.bytes)
+        return status;
+    if (id)
+        scan_integer(scan_find(result, "id"), id);
+    const struct text outcome = scan_find(result, "outcome");
+    int64_t known = 0;
+    while (known < (int64_t)COUNT_OF(outcomes) && !text_equal(outcome, text_of(outcomes[known])))
+        known++;
+    return known;
+}
