@@ -1,0 +1,39 @@
+# With -Dfuzz=true these are libFuzzer programs, for ./run. Otherwise each replays its seeds as a test.
+fuzz_targets = {
+  'cron': [],
+  'duration': [],
+  'framing': [],
+  'instant': [],
+  'on_calendar': [],
+  'pattern': [],
+  'scanner': [jansson],
+  'zone_file': [],
+}
+fuzz_common = files('fuzz.c', 'schedule.c')
+
+if get_option('fuzz')
+  if cc.get_id() != 'clang'
+    error('The fuzz option needs clang: set a new build folder up with CC=clang.')
+  endif
+  # The code under test is compiled again here, so that the rest of the build stays plain.
+  sanitize = ['-fsanitize=address,undefined,fuzzer', '-fno-sanitize-recover=all']
+  fuzz_base = declare_dependency(
+    include_directories: top_include,
+    compile_args: sanitize,
+    link_args: sanitize,
+    link_with: static_library('fuzzed', fuzz_common, proto_sources, calendar_sources,
+      include_directories: top_include,
+      c_args: sanitize))
+else
+  fuzz_base = declare_dependency(
+    dependencies: calendar,
+    link_with: static_library('replay', fuzz_common, 'replay.c', dependencies: calendar))
+endif
+
+foreach name, libraries : fuzz_targets
+  program = executable('fuzz-' + name, name + '.c', dependencies: [fuzz_base, libraries])
+  if not get_option('fuzz')
+    seeds = name == 'zone_file' ? '/usr/share/zoneinfo/Europe/Dublin' : files('seeds' / name + '.txt')
+    test('fuzz-seeds-' + name, program, args: seeds, kwargs: test_options)
+  endif
+endforeach

@@ -1,0 +1,135 @@
+/* The scanner against jansson. What it accepts unvetted, jansson accepts and decodes the same;
+ * what jansson accepts, it reads the same once vetted; and compacting loses nothing. */
+#include <jansson.h>
+#include <stdlib.h>
+
+#include "proto/emit.h"
+#include "proto/reader.h"
+#include "proto/scan.h"
+#include "tests/fuzz/fuzz.h"
+
+static json_t *load(struct text text)
+{
+    return json_loadb(text.bytes, text.length, JSON_DECODE_ANY | JSON_ALLOW_NUL, NULL);
+}
+
+static json_t *decode_string(struct text value)
+{
+    char *room = malloc(value.length);
+    REQUIRE(room);
+    const struct text string = scan_string(value, room);
+    json_t *decoded = json_stringn(string.bytes, string.length);
+    free(room);
+    REQUIRE(decoded);
+    return decoded;
+}
+
+static json_t *decode_number(struct text value)
+{
+    int64_t integer;
+    const bool whole = scan_integer(value, &integer);
+    if (!text_has_byte(value, '.') && !text_has_byte(value, 'e') && !text_has_byte(value, 'E')) {
+        REQUIRE(whole);
+        return json_integer(integer);
+    }
+    const double real = scan_real(value);
+    REQUIRE(!whole || (double)integer == real);
+    return json_real(real);
+}
+
+/* Builds the next value from the scanner's calls alone. It has been scanned whole before. */
+static json_t *decode(struct scanner *scanner)
+{
+    if (scan_open(scanner, '[')) {
+        json_t *array = json_array();
+        while (scan_element(scanner))
+            REQUIRE(json_array_append_new(array, decode(scanner)) == 0);
+        return array;
+    }
+    if (scan_open(scanner, '{')) {
+        json_t *object = json_object();
+        for (struct text quoted; scan_member(scanner, &quoted);) {
+            json_t *key = decode_string(quoted);
+            REQUIRE(json_object_set_new(object, json_string_value(key), decode(scanner)) == 0);
+            json_decref(key);
+        }
+        return object;
+    }
+    const struct text value = scan_value(scanner);
+    switch (scan_type_of(value)) {
+    case SCAN_NULL:
+        return json_null();
+    case SCAN_BOOLEAN:
+        return json_boolean(value.bytes[0] == 't');
+    case SCAN_NUMBER:
+        return decode_number(value);
+    case SCAN_STRING:
+        return decode_string(value);
+    default:
+        return NULL;
+    }
+}
+
+static bool scans(struct text text, bool vetted, struct text *value)
+{
+    struct scanner scanner = scanner_of(text, vetted);
+    *value = scan_value(&scanner);
+    return value->bytes && scan_finished(&scanner);
+}
+
+static void require_decodes_as(struct text text, bool vetted, const json_t *expected)
+{
+    struct scanner scanner = scanner_of(text, vetted);
+    json_t *decoded = decode(&scanner);
+    REQUIRE(scan_finished(&scanner));
+    REQUIRE(json_equal(decoded, expected));
+    json_decref(decoded);
+}
+
+static void require_loads_as(struct text text, const json_t *expected)
+{
+    json_t *loaded = load(text);
+    REQUIRE(json_equal(loaded, expected));
+    json_decref(loaded);
+}
+
+static void check_compact(struct text value, const json_t *expected)
+{
+    struct buffer once = {0};
+    struct buffer twice = {0};
+    emit_compact(&once, value);
+    emit_compact(&twice, buffer_text(&once));
+    REQUIRE(!once.failed && !twice.failed);
+    REQUIRE(!text_has_byte(buffer_text(&once), '\n'));
+    REQUIRE(text_equal(buffer_text(&once), buffer_text(&twice)));
+    require_loads_as(buffer_text(&once), expected);
+    buffer_free(&once);
+    buffer_free(&twice);
+}
+
+static void check_find(struct text object, const json_t *expected)
+{
+    const struct text member = scan_find(object, "id");
+    const json_t *expected_member = json_object_get(expected, "id");
+    REQUIRE(!member.bytes == !expected_member);
+    if (expected_member)
+        require_loads_as(member, expected_member);
+}
+
+void fuzz_one(struct text input)
+{
+    json_t *expected = load(input);
+    struct text value;
+    if (scans(input, false, &value)) {
+        REQUIRE(expected);
+        require_decodes_as(input, false, expected);
+    }
+    if (!expected)
+        return;
+    REQUIRE(scans(input, true, &value));
+    require_decodes_as(input, true, expected);
+    check_compact(value, expected);
+    if (json_is_object(expected))
+        check_find(value, expected);
+    json_decref(expected);
+}
