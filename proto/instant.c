@@ -166,13 +166,13 @@ static bool parse_date_and_time(struct parser *parser, struct instant *instant)
     nanos offset = 0;
     if (!read_date(parser, &date))
         return false;
-    if ((read_literal(rest, "T") || read_spaces(rest)) && !ascii_is_letter(read_peek(*rest))) {
-        if (!read_time_of_day(parser, &time_of_day))
-            return false;
-    } else if (rest->length > 0 && !ascii_is_letter(read_peek(*rest))) {
-        /* "2027-03-04-09:30" is more likely a time than an offset. */
+    const bool has_time =
+        read_literal(rest, "T") || (read_spaces(rest) && !ascii_is_letter(read_peek(*rest)));
+    if (has_time && !read_time_of_day(parser, &time_of_day))
+        return false;
+    /* "2027-03-04-09:30" is more likely a time than an offset. */
+    if (!has_time && rest->length > 0 && !ascii_is_letter(read_peek(*rest)))
         return refuse_unreadable(parser);
-    }
     read_spaces(rest);
     const bool needs_zone = rest->length == 0;
     if (!needs_zone && !read_offset(parser, &offset))
