@@ -69,22 +69,39 @@ static nanos next_listed(struct text *report)
     return NEVER;
 }
 
+/* `argv` has room for the options, and the expressions after them. */
+static const char *analyze(const char **argv, nanos base)
+{
+    argv[0] = "systemd-analyze";
+    argv[1] = "calendar";
+    argv[2] = test_format("--iterations=%d", ITERATIONS);
+    argv[3] = test_format("--base-time=@%lld", (long long)(base / SECOND));
+    const struct process *process =
+        process_run(argv, &(struct process_options){.env = ARGS("TZ=UTC", "SYSTEMD_COLORS=0")});
+    ck_assert_msg(process->status == 0, "%.500s", process->err);
+    return process->out;
+}
+
+/* systemd 252 can pass over a time of its own when a step carries into the next day or year: for
+ * "*:2/38" it goes from 23:40 to 00:40. Asked from just before, it does give 00:02. */
+static bool systemd_confirms(const char *expression, nanos time)
+{
+    const char *argv[OPTIONS + 2] = {[OPTIONS] = expression};
+    struct text report = text_of(analyze(argv, time - SECOND));
+    return next_listed(&report) == time;
+}
+
 TEST(generated_expressions_agree_with_systemd)
 {
     require_program("systemd-analyze");
     uint64_t random = test_seed(252);
     const nanos base = time_of("2027-01-01") + pick(&random, 0, 100000000) * SECOND;
-    const char *argv[OPTIONS + EXPRESSIONS + 1] = {
-        "systemd-analyze", "calendar", test_format("--iterations=%d", ITERATIONS),
-        test_format("--base-time=@%lld", (long long)(base / SECOND))};
+    const char *argv[OPTIONS + EXPRESSIONS + 1] = {0};
     for (size_t i = 0; i < EXPRESSIONS; i++)
         argv[OPTIONS + i] = random_expression(&random);
-    const struct process *analyze =
-        process_run(argv, &(struct process_options){.env = ARGS("TZ=UTC", "SYSTEMD_COLORS=0")});
-    ck_assert_msg(analyze->status == 0, "%.500s", analyze->err);
 
     /* A blank line ends each expression's report. */
-    const char *rest = analyze->out;
+    const char *rest = analyze(argv, base);
     for (size_t i = 0; i < EXPRESSIONS; i++) {
         const char *expression = argv[OPTIONS + i];
         const char *end = strstr(rest, "\n\n");
@@ -99,6 +116,8 @@ TEST(generated_expressions_agree_with_systemd)
         for (int n = 0; n < ITERATIONS; n++) {
             const nanos expected = next_listed(&report);
             time = parsed ? calendar_next(&calendar, system_zone("UTC"), time) : NEVER;
+            if (time < expected && systemd_confirms(expression, time))
+                break;
             if (time != expected)
                 test_fail("%s after %s: systemd has %s, not %s", expression, show_time(base),
                           show_time(expected), show_time(time));
