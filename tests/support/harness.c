@@ -25,6 +25,7 @@ static struct deferred *kept;
 static int *skipped; /* shared with each test's process, since Check knows only pass and fail */
 static const char *marked_file = __FILE__;
 static int marked_line;
+static double timeout_seconds = 120;
 
 /* Not under $TMPDIR, which may be too long for a socket's path or closed to other users. */
 static char scratch[] = "/tmp/timerd-test-XXXXXX";
@@ -37,6 +38,11 @@ void harness_register(const TTest *test, int count)
     const char *only = getenv("TIMERD_TEST_ONLY");
     if (!only || strstr(test->name, only))
         tcase_add_loop_test(tests, test, 0, count);
+}
+
+void harness_extend_timeout(double seconds)
+{
+    timeout_seconds += seconds;
 }
 
 void test_mark(const char *file, int line)
@@ -155,7 +161,7 @@ int main(void)
     }
 
     Suite *suite = suite_create("timerd");
-    tcase_set_timeout(tests, 120);
+    tcase_set_timeout(tests, timeout_seconds);
     tcase_add_checked_fixture(tests, NULL, end_test);
     suite_add_tcase(suite, tests);
     SRunner *runner = srunner_create(suite);

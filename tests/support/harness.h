@@ -19,6 +19,9 @@
 
 void harness_register(const TTest *test, int count);
 
+/* Gives each test of this program that much more than two minutes. Call it from a constructor. */
+void harness_extend_timeout(double seconds);
+
 /* Ends this test as skipped, saying why. */
 _Noreturn void test_skip(const char *reason);
 

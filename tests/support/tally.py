@@ -39,7 +39,9 @@ def main(build: Path) -> int:
     for program in programs:
         for reason, times in Counter(SKIP_REASON.findall(program.get("stdout") or "")).items():
             print(f"{program['name']}: {times} {reason}")
-    print(f"{passed} passed, {failed} failed" + (f", {skipped} skipped" if skipped else ""))
+    if skipped:
+        print(f"{skipped} skipped")
+    print(f"{passed} passed, {failed} failed")
     return 0 if passed and not failed else 1
 
 
