@@ -89,3 +89,8 @@ int64_t libc_offset(int64_t time)
         test_fail("libc cannot convert %lld", (long long)time);
     return date.tm_gmtoff;
 }
+
+int pick(uint64_t *random, int low, int high)
+{
+    return low + (int)test_random(random, (uint64_t)high - (uint64_t)low + 1);
+}

@@ -31,3 +31,6 @@ void expect_times(struct calendar calendar, const char *zone, const char *from,
 /* Makes localtime_r, the tests' independent authority, work in that zone or POSIX rule. */
 void use_libc_zone(const char *name);
 int64_t libc_offset(int64_t time);
+
+/* A random number from `low` to `high`, both included. */
+int pick(uint64_t *random, int low, int high);

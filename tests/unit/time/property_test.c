@@ -37,11 +37,6 @@ struct minute {
     struct tm date;
 };
 
-static int pick(uint64_t *random, int low, int high)
-{
-    return low + (int)test_random(random, (uint64_t)high - (uint64_t)low + 1);
-}
-
 /* Values cluster around `near`, so that most schedules do meet the change. */
 static struct naive_field random_field(uint64_t *random, bool is_cron, int low, int high, int near,
                                        int stars_in_ten)

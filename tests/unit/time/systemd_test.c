@@ -8,11 +8,6 @@ enum {
     OPTIONS = 4,
 };
 
-static int pick(uint64_t *random, int low, int high)
-{
-    return low + (int)test_random(random, (uint64_t)high - (uint64_t)low + 1);
-}
-
 /* systemd wants every step to be taken at least once. */
 static const char *random_item(uint64_t *random, int low, int high, bool from_end)
 {
