@@ -4,5 +4,6 @@ core = declare_dependency(
     'array.c', 'clock.c', 'control.c', 'core.c', 'fire.c', 'group.c', 'hash.c', 'heap.c', 'job.c',
     'owner.c', 'place.c', 'queue.c', 'quota.c', 'record.c', 'redate.c', 'schedule.c', 'set.c',
     'space.c', 'spec.c', 'sweep.c', 'table.c', 'tick.c', 'timeline.c', 'timer.c',
+    'unsaved.c',
     implicit_include_directories: false,
     dependencies: calendar))
