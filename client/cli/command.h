@@ -35,6 +35,8 @@ struct flag {
 #define FLAGS(...) ((const struct flag[]){__VA_ARGS__, {0}})
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
+#define IF_EXISTS_CHOICES WORDS("replace", "update", "keep", "ensure", "error")
+
 #define FLAG_ID FLAG("id", "N", "only if the timer has this id")
 #define FLAG_LIFETIME                                                                              \
     FLAG("lifetime", "LIFETIME", "how long it is kept",                                            \

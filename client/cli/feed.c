@@ -114,7 +114,7 @@ enum status feed_next(struct feed *feed, nanos wake, const struct timerd_event *
     do
         status = session_next(session, wake, event);
     while (*event && (*event)->type == TIMERD_EVENT_FIRED && !sight(feed, *event));
-    if (status == STATUS_DONE && !feed->subscribed)
+    if (status == STATUS_DONE && session->timerd && !feed->subscribed)
         status = reopen(feed);
     return status == STATUS_NO_DAEMON ? STATUS_DONE : status;
 }

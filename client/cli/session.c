@@ -70,7 +70,9 @@ enum status session_start(struct session *session, const struct invocation *invo
 void session_end(struct session *session)
 {
     timerd_close(session->timerd);
+    timerd_close(session->parting);
     session->timerd = NULL;
+    session->parting = NULL;
 }
 
 enum status status_for(int64_t returned)
@@ -97,7 +99,9 @@ static void note_loss(struct session *session)
         complain("no answer from %s: %s", session->path, timerd_error_message(session->timerd));
     else if (!session->quiet && !session->is_away)
         complain("lost the daemon at %s; waiting for it to come back", session->path);
-    session_end(session);
+    timerd_close(session->parting);
+    session->parting = session->timerd;
+    session->timerd = NULL;
     /* A daemon that keeps hanging up is not called ever faster. */
     const nanos now = clock_now(CLOCK_MONOTONIC);
     if (now - session->retry_at > SECOND)
@@ -279,6 +283,8 @@ static void doze(const struct session *session, nanos wake)
 enum status session_next(struct session *session, nanos wake, const struct timerd_event **event)
 {
     *event = NULL;
+    if (session->parting && timerd_next(session->parting, 0, event) > 0)
+        return STATUS_DONE;
     const bool is_late = wake > 0 && clock_now(CLOCK_MONOTONIC) >= session->deadline;
     if (!session->timerd) {
         if (is_late)

@@ -20,6 +20,7 @@ struct session {
     nanos deadline;  /* on CLOCK_MONOTONIC, for every call and wait; NEVER at first */
     int wake_fd;     /* ends session_next()'s wait when it is readable; -1 at first */
 
+    struct timerd *parting; /* a lost connection, kept for the events that came before the loss */
     bool was_connected;
     bool is_away;
     nanos retry_at; /* on CLOCK_MONOTONIC: when session_reconnect() will next try */
