@@ -110,6 +110,7 @@ bool timer_shift(struct timer *timer, nanos by, struct fault *fault)
 {
     if (!check_movable(timer, fault))
         return false;
+    timer_keep_up_with_ticks(timer);
     /* A stopped realtime timer is shifted from the date that it shows, not one that has passed. */
     struct run passed;
     const bool has_passed =

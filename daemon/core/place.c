@@ -64,14 +64,21 @@ void timer_enqueue_after_firing(struct timer *timer)
     enqueue(timer, true);
 }
 
+bool timer_keep_up_with_ticks(struct timer *timer)
+{
+    if (!fires_every_tick(timer) || timer->due >= timer_now(timer))
+        return false;
+    timer->span = nanos_add(timer->span, timer_now(timer) - timer->due);
+    timer->due = timer_now(timer);
+    if (timer->place == PLACE_DUE)
+        put_in_due_heap(timer);
+    return true;
+}
+
 void timer_admit_to_tick(struct timer *timer)
 {
-    const nanos now = clock_now(timer->clock);
-    if (fires_every_tick(timer) && timer->due < now) {
-        timer->span = nanos_add(timer->span, now - timer->due);
-        timer->due = now;
-    }
-    if (fires_every_tick(timer) && timer->due > now)
+    timer_keep_up_with_ticks(timer);
+    if (fires_every_tick(timer) && timer->due > clock_now(timer->clock))
         heap_move(&timer->clock->next_tick, &timer->node, timer->clock->ticks_begun);
     else
         put_in_due_heap(timer);

@@ -60,6 +60,8 @@ static bool check_timer(struct space *space, const struct timer_record *record,
         return REFUSE_VALUE(fault, "it is withdrawn, but no worker holds its job");
     if (progress->done && (spec->terms.retain <= 0 || !progress->exhausted || job != JOB_NONE))
         return REFUSE_VALUE(fault, "it is done, but is not retained or has work left");
+    if (progress->exhausted ? job == JOB_NONE && !progress->done : job == JOB_FAILED)
+        return REFUSE_VALUE(fault, "whether it has an occurrence left contradicts its state");
     if (!progress->exhausted && spec->terms.times > 0 && progress->seq >= spec->terms.times)
         return REFUSE_VALUE(fault, "it has passed its last occurrence, but has not ended");
     return true;

@@ -10,15 +10,15 @@
 static bool change_payload(struct timer *timer, struct text payload, struct fault *fault)
 {
     struct quota *quota = &timer_space(timer)->quota;
-    if (!timer_add_details(timer, fault))
-        return false;
-    const size_t credit = quota_cost_of(timer->details->payload);
+    const size_t credit = quota_cost_of(timer_details(timer)->payload);
     struct text copy;
     quota_refund(quota, credit);
     const bool copied = quota_copy(quota, payload, &copy, fault);
     quota_force(quota, credit);
-    if (!copied)
+    if (!copied || !timer_add_details(timer, fault)) {
+        quota_free_copy(quota, &copy);
         return false;
+    }
     quota_free_copy(quota, &timer->details->payload);
     timer->details->payload = copy;
     return true;
@@ -27,15 +27,21 @@ static bool change_payload(struct timer *timer, struct text payload, struct faul
 static void change_period(struct timer *timer, nanos every)
 {
     struct details *details = timer->details;
+    timer_keep_up_with_ticks(timer);
     details->terms.every = every;
     if (timer->exhausted)
         return;
+    const nanos now = timer_now(timer);
     const nanos since = nanos_subtract(timer->due, timer->span);
-    const nanos nominal = timer->start != START_EVERY && !timer->begun
-                              ? nanos_subtract(timer->due, details->lag)
-                              : nanos_max(nanos_add(since, every), timer_now(timer));
+    const bool is_delayed = timer->start != START_EVERY && !timer->begun;
     /* Aimed again even if it has not moved, as jitter must fit within the new period. */
-    schedule_set_next(timer, schedule_aim(timer, since, nominal));
+    struct next next = schedule_aim(timer, since,
+                                    is_delayed ? nanos_subtract(timer->due, details->lag)
+                                               : nanos_add(since, every));
+    /* With no jitter on top, or frequent updates would put it off for ever. */
+    if (!is_delayed && next.exists && next.due < now)
+        next = (struct next){now, 0, nanos_subtract(now, since), now <= details->terms.until};
+    schedule_set_next(timer, next);
     timer_place_or_expire(timer);
 }
 

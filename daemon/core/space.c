@@ -73,7 +73,8 @@ bool space_is_unused(const struct space *space)
 {
     return space->quota.used == 0 && space->serial == space->core->first_serial &&
            space->latest_ticket <= space->core->unsaved.saved_ticket &&
-           list_is_empty(&space->owners) && list_is_empty(&space->departed);
+           list_is_empty(&space->owners) && list_is_empty(&space->departed) &&
+           !space->redating.is_running;
 }
 
 struct event *space_emit(struct space *space, enum event_kind kind, const struct timer *timer)

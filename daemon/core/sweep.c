@@ -110,10 +110,13 @@ bool sweep_begin_clock_delete(struct sweep *sweep, struct clock *clock, struct f
 void sweep_begin_redating(struct space *space, enum sweep_action action)
 {
     struct sweep *sweep = &space->redating;
-    const bool is_rewinding = sweep->is_running && sweep->action == SWEEP_REWIND;
-    begin(sweep, space, is_rewinding ? SWEEP_REWIND : action);
-    sweep->clock = space->kernel_clocks[KERNEL_REALTIME];
-    sweep->is_running = clock_timer_count(sweep->clock) > 0;
+    struct clock *realtime = space->kernel_clocks[KERNEL_REALTIME];
+    if (clock_timer_count(realtime) == 0)
+        return;
+    const bool was_rewinding = sweep->is_running && sweep->action == SWEEP_REWIND;
+    begin(sweep, space, was_rewinding ? SWEEP_REWIND : action);
+    sweep->clock = realtime;
+    space->core->time.rewinds += !was_rewinding && action == SWEEP_REWIND;
 }
 
 static struct timer *next_candidate(struct sweep *sweep)
@@ -165,6 +168,10 @@ static bool apply(const struct sweep *sweep, struct timer *timer)
 static bool end(struct sweep *sweep)
 {
     sweep->is_running = false;
+    if (sweep->action == SWEEP_REWIND) {
+        sweep->space->core->time.rewinds--;
+        sweep->space->core->unsaved.anchor_is_stale = true;
+    }
     if (sweep->group)
         group_unpin(sweep->group);
     if (sweep->clock && sweep->clock->doomed) {

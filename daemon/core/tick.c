@@ -66,9 +66,10 @@ bool tick_step(struct tick *tick)
     /* All that waited for this tick join the heap before any fires, to fire in order. */
     if (heap_first_key(&clock->next_tick) < clock->ticks_begun)
         timer_admit_to_tick(timer_of_node(heap_first(&clock->next_tick)));
-    else if (is_due(heap_first_key(&clock->due), clock_now(clock)))
-        tick->fired += fire_first(clock);
-    else
+    else if (!is_due(heap_first_key(&clock->due), clock_now(clock)))
         return end(tick);
+    /* It may be left over from a tick that a pause cut short. */
+    else if (!timer_keep_up_with_ticks(timer_of_node(heap_first(&clock->due))))
+        tick->fired += fire_first(clock);
     return true;
 }

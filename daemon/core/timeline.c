@@ -75,6 +75,8 @@ enum wall_change timeline_advance(struct timeline *timeline, const struct readin
         return was_set ? WALL_STEPPED : WALL_STEADY;
 
     const nanos step = nanos_subtract(timeline->lead.of[KERNEL_BOOTTIME], timeline->trusted_lead);
+    if (timeline->rewinds == 0)
+        timeline->lead_before_rewind = timeline->trusted_lead;
     timeline->trusted_lead = timeline->lead.of[KERNEL_BOOTTIME];
     if (step < -FAR_BACK)
         return WALL_FAR_BACK;
@@ -85,10 +87,14 @@ enum wall_change timeline_advance(struct timeline *timeline, const struct readin
 
 struct anchor timeline_anchor(struct timeline *timeline)
 {
-    if (timeline->wall_is_set)
+    const bool is_trusted = timeline->wall_is_set && timeline->rewinds == 0;
+    if (is_trusted)
         timeline->saved_wall = timeline->now.of[KERNEL_REALTIME];
-    struct anchor anchor = {timeline->boot, timeline->now, timeline->offset, timeline->wall_is_set};
-    anchor.now.of[KERNEL_REALTIME] = timeline->saved_wall;
+    struct anchor anchor = {timeline->boot, timeline->now, timeline->offset, is_trusted};
+    anchor.now.of[KERNEL_REALTIME] =
+        timeline->rewinds == 0
+            ? timeline->saved_wall
+            : nanos_add(timeline->now.of[KERNEL_BOOTTIME], timeline->lead_before_rewind);
     return anchor;
 }
 

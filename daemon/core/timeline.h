@@ -41,6 +41,10 @@ struct timeline {
     bool wall_is_set;
     nanos saved_wall;   /* 0 if none was ever saved */
     nanos trusted_lead; /* boottime's lead when the wall clock was last set; -NEVER if never */
+    /* Namespaces whose timers have yet to follow a step far back. Anchors keep the old wall time
+     * meanwhile, so that a start after a crash sees the step too. */
+    uint32_t rewinds;
+    nanos lead_before_rewind;
 };
 
 enum wall_change {
