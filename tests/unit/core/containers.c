@@ -1,0 +1,151 @@
+/* The hash, the heap and the table. */
+#include <stdlib.h>
+
+#include "daemon/core/timer.h"
+#include "tests/support/harness.h"
+
+/* From OpenSSL's SipHash with 1 and 3 rounds. Key and message are the bytes 0, 1, 2 and so on. */
+static const struct {
+    size_t length;
+    uint64_t hash;
+} vectors[] = {
+    {0, UINT64_C(0xabac0158050fc4dc)},  {1, UINT64_C(0xc9f49bf37d57ca93)},
+    {7, UINT64_C(0xd3927d989bb11140)},  {8, UINT64_C(0x369095118d299a8e)},
+    {9, UINT64_C(0x25a48eb36c063de4)},  {16, UINT64_C(0xcc4fdd1a7d908b66)},
+    {63, UINT64_C(0x9d199062b7bbb3a8)},
+};
+
+static const struct hash_seed seed = {{UINT64_C(0x0706050403020100), UINT64_C(0x0f0e0d0c0b0a0908)}};
+
+TEST(the_hash_is_siphash_1_3)
+{
+    char message[64];
+    for (size_t i = 0; i < sizeof message; i++)
+        message[i] = (char)i;
+    for (size_t i = 0; i < COUNT_OF(vectors); i++)
+        ck_assert_uint_eq(hash_bytes(&seed, (struct text){message, vectors[i].length}),
+                          vectors[i].hash);
+}
+
+TEST(a_timer_is_small)
+{
+    ck_assert_uint_le(sizeof(struct timer), 72);
+}
+
+TEST(a_heap_gives_the_least_key_and_then_the_least_rank)
+{
+    static struct heap_node nodes[300];
+    int64_t keys[COUNT_OF(nodes)];
+    struct heap heap = {0};
+    uint64_t random = test_seed(1);
+    for (size_t i = 0; i < COUNT_OF(nodes); i++) {
+        nodes[i].rank = i;
+        keys[i] = NEVER;
+        ck_assert(heap_reserve(&heap));
+    }
+    for (int step = 0; step < 20000; step++) {
+        const bool takes_first = heap.count > 0 && test_random(&random, 4) == 0;
+        const size_t i = takes_first ? heap_first(&heap)->rank : test_random(&random, 300);
+        int64_t key = (int64_t)test_random(&random, 200) - 100;
+        if (keys[i] == NEVER) {
+            heap_push(&heap, &nodes[i], key);
+        } else if (key % 2 == 0) {
+            heap_move(&heap, &nodes[i], key);
+        } else {
+            heap_remove(&heap, &nodes[i]);
+            key = NEVER;
+        }
+        keys[i] = key;
+        size_t least = 0;
+        for (size_t other = 1; other < COUNT_OF(nodes); other++)
+            least = keys[other] < keys[least] ? other : least;
+        if (heap_first_key(&heap) != keys[least] ||
+            (heap.count && heap_first(&heap) != &nodes[least]))
+            ck_abort_msg("wrong first node at step %d", step);
+    }
+    while (heap.count > 0)
+        heap_remove(&heap, heap_last(&heap));
+    while (heap.reserved > 0)
+        heap_unreserve(&heap);
+    ck_assert_uint_le(heap.capacity, 32);
+    heap_free(&heap);
+}
+
+enum {
+    STAYING = 200,
+    ITEMS = 6000
+};
+
+static struct item {
+    struct table_link link;
+    uint32_t key;
+    bool is_in;
+    int visits;
+} items[ITEMS];
+
+/* With `collide`, keys share a few hashes, at both ends of the range. */
+static struct table_key key_of(const struct table *table, const uint32_t *number, bool collide)
+{
+    struct table_key key = table_key(table, (struct text){(const char *)number, sizeof *number});
+    if (collide)
+        key.hash = key.hash % 128 - 64;
+    return key;
+}
+
+static void put(struct table *table, uint32_t number, bool is_in, bool collide)
+{
+    struct item *item = &items[number];
+    const struct table_key key = key_of(table, &number, collide);
+    if (table_lookup(table, key) != (item->is_in ? item : NULL))
+        ck_abort_msg("wrong lookup of %u", number);
+    if (is_in && !item->is_in) {
+        table_label(table, &item->link, key);
+        table_insert(table, &item->link);
+    } else if (!is_in && item->is_in) {
+        table_remove(table, &item->link);
+    }
+    item->is_in = is_in;
+}
+
+static void visit(void *item)
+{
+    ((struct item *)item)->visits++;
+}
+
+TEST_EACH(a_cursor_meets_what_stays_exactly_once_across_resizes, 2)
+{
+    struct table table;
+    struct table_cursor cursor = {0};
+    table_init(&table, offsetof(struct item, key), &seed);
+    for (uint32_t number = 0; number < STAYING; number++)
+        put(&table, number, true, _i);
+
+    uint32_t changes = 0;
+    int steps_growing = 0;
+    int steps_shrinking = 0;
+    for (struct item *item; (item = table_next(&table, &cursor));) {
+        visit(item);
+        for (int i = 0; i < 23; i++, changes++)
+            put(&table, STAYING + changes % (ITEMS - STAYING), changes / (ITEMS - STAYING) % 2 == 0,
+                _i);
+        steps_growing += table.old.chains && table.old.bits < table.current.bits;
+        steps_shrinking += table.old.chains && table.old.bits > table.current.bits;
+    }
+    ck_assert(steps_growing > 0 && steps_shrinking > 0);
+    for (uint32_t number = 0; number < ITEMS; number++)
+        if (items[number].visits > 1 || (number < STAYING && items[number].visits == 0))
+            ck_abort_msg("%u was met %d times", number, items[number].visits);
+    table_free(&table, NULL);
+}
+
+TEST(freeing_a_table_in_mid_resize_frees_each_object_once)
+{
+    struct table table;
+    table_init(&table, offsetof(struct item, key), &seed);
+    for (uint32_t number = 0; number < 1050; number++)
+        put(&table, number, true, false);
+    ck_assert_ptr_nonnull(table.old.chains);
+    table_free(&table, visit);
+    for (uint32_t number = 0; number < 1050; number++)
+        ck_assert_int_eq(items[number].visits, 1);
+}

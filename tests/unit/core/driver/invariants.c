@@ -1,0 +1,148 @@
+#include "daemon/core/group.h"
+#include "daemon/core/owner.h"
+#include "daemon/core/queue.h"
+#include "proto/name.h"
+#include "tests/unit/core/driver/driver.h"
+
+/* Check's own assertions write to a file even when they hold, which is too slow here. */
+#define MUST(condition) ((condition) ? (void)0 : test_fail("broken invariant: %s", #condition))
+
+/* The first object of a table, for `table_next` to go on from. */
+static const void *first_in(const struct table *table, struct table_cursor *cursor)
+{
+    cursor->hash = 0;
+    cursor->length = 0;
+    return table_next(table, cursor);
+}
+
+static void check_heap(const struct heap *heap)
+{
+    MUST(heap->count <= heap->reserved && heap->reserved <= heap->capacity);
+    for (uint32_t i = 0; i < heap->count; i++) {
+        const struct heap_entry entry = heap->entries[i];
+        const struct heap_entry parent = heap->entries[i ? (i - 1) / HEAP_CHILDREN : 0];
+        MUST(entry.node->index == i);
+        MUST(parent.key < entry.key ||
+             (parent.key == entry.key && parent.node->rank <= entry.node->rank));
+    }
+}
+
+static bool holds(const struct heap *heap, const struct heap_node *node)
+{
+    return node->index < heap->count && heap->entries[node->index].node == node;
+}
+
+static bool holds_at(const struct heap *heap, const struct heap_node *node, int64_t key)
+{
+    return holds(heap, node) && heap->entries[node->index].key == key;
+}
+
+static void check_job(const struct space *space, const struct job *job)
+{
+    const bool has_deadline = job->state == JOB_BACKOFF || job->state == JOB_ASSIGNED;
+    const bool is_held_back =
+        timer_is_stopped(job->timer) || table_find(&space->withdrawn, timer_name(job->timer));
+    MUST(has_deadline == holds_at(&space->job_deadlines, &job->node, job->deadline));
+    MUST((job->state == JOB_READY) == holds(&job->queue->ready, &job->node));
+    MUST(job->state != JOB_READY || !is_held_back);
+    MUST(job->state != JOB_PARKED || is_held_back);
+    MUST((job->state == JOB_ASSIGNED) == (job->worker || job->is_inherited));
+    MUST(list_is_empty(&job->open) == (job->state == JOB_NONE || job->state == JOB_FAILED));
+}
+
+static void check_timer(const struct space *space, const struct timer *timer)
+{
+    const bool is_scheduled = timer->place == PLACE_DUE || timer->place == PLACE_NEXT_TICK;
+    MUST(!timer->is_gone && !timer->withdrawn && !timer->clock->is_gone);
+    MUST(timer->lifetime <= timer->clock->lifetime);
+    MUST(is_scheduled == (timer_state(timer) == TIMER_RUNNING));
+    MUST(!timer->exhausted || timer_state(timer) < TIMER_PAUSED);
+    MUST((timer->place == PLACE_DUE) == holds_at(&timer->clock->due, &timer->node, timer->due));
+    MUST((timer->place == PLACE_NEXT_TICK) == holds(&timer->clock->next_tick, &timer->node));
+    MUST((timer->place == PLACE_RETAINED) == holds_at(&space->retained, &timer->node, timer->due));
+    MUST((timer->lifetime == LIFETIME_CONNECTION) == (timer_details(timer)->owner != NULL));
+
+    const struct text name = name_group(timer_name(timer));
+    const struct group *group = name.bytes ? table_find(&space->groups, name) : NULL;
+    MUST(!name.bytes || (group && group->members[timer->group_index] == timer));
+    MUST(timer->held == (group && group->paused) || (group && group->pins > 0));
+    if (timer_details(timer)->job)
+        check_job(space, timer->details->job);
+}
+
+static void check_clock(const struct space *space, const struct clock *clock)
+{
+    struct table_cursor at;
+    uint32_t timers = 0;
+    for (const struct timer *timer = first_in(&space->timers, &at); timer;
+         timer = table_next(&space->timers, &at))
+        timers += timer->clock == clock;
+    MUST(timers == clock_timer_count(clock));
+    check_heap(&clock->due);
+    check_heap(&clock->next_tick);
+}
+
+static void check_group(const struct group *group)
+{
+    uint32_t durable = 0;
+    for (uint32_t i = 0; i < group->count; i++) {
+        MUST(group->members[i]->group_index == i && !group->members[i]->withdrawn);
+        durable += timer_is_durable(group->members[i]);
+    }
+    MUST(durable == group->durable_count);
+    MUST(group_exists(group) || group->pins > 0);
+}
+
+static void check_queue(const struct queue *queue)
+{
+    uint64_t jobs = 0;
+    for (int state = 0; state < JOB_STATE_COUNT; state++)
+        jobs += queue->jobs_in[state];
+    MUST(jobs == queue->ready.reserved && queue->jobs_in[JOB_READY] == queue->ready.count);
+    MUST(jobs > 0 || queue->pins > 0);
+    MUST(!queue->ready.count || list_is_empty(&queue->line) || !list_is_empty(&queue->attention));
+    check_heap(&queue->ready);
+}
+
+static void check_worker(const struct worker *worker)
+{
+    uint32_t held = 0;
+    LIST_FOR_EACH (link, &worker->jobs)
+        held++;
+    MUST(held == worker->held && (held > 0 || worker->prefetch > 0));
+    MUST(list_is_empty(&worker->in_line) == (held >= worker->prefetch));
+}
+
+void check_invariants(const struct space *space)
+{
+    struct table_cursor at;
+    size_t timers = 0;
+    uint64_t cost = 0;
+    for (const struct timer *timer = first_in(&space->timers, &at); timer;
+         timer = table_next(&space->timers, &at)) {
+        check_timer(space, timer);
+        timers++;
+        cost += timer_cost(timer);
+    }
+    MUST(timers == space->timers.count && cost <= space->quota.used);
+    for (const struct timer *timer = first_in(&space->withdrawn, &at); timer;
+         timer = table_next(&space->withdrawn, &at))
+        MUST(timer->withdrawn && timer->details->job->state == JOB_ASSIGNED);
+    for (int clock = 0; clock < KERNEL_CLOCK_COUNT; clock++)
+        check_clock(space, space->kernel_clocks[clock]);
+    for (const struct clock *clock = first_in(&space->clocks, &at); clock;
+         clock = table_next(&space->clocks, &at))
+        check_clock(space, clock);
+    for (const struct group *group = first_in(&space->groups, &at); group;
+         group = table_next(&space->groups, &at))
+        check_group(group);
+    for (const struct queue *queue = first_in(&space->queues, &at); queue;
+         queue = table_next(&space->queues, &at))
+        check_queue(queue);
+    for (const struct worker *worker = first_in(&space->workers, &at); worker;
+         worker = table_next(&space->workers, &at))
+        check_worker(worker);
+    check_heap(&space->scaled_clocks);
+    check_heap(&space->retained);
+    check_heap(&space->job_deadlines);
+}

@@ -1,0 +1,225 @@
+#include "tests/unit/core/driver/requests.h"
+
+#include <inttypes.h>
+
+#include "daemon/core/control.h"
+#include "daemon/core/group.h"
+#include "daemon/core/queue.h"
+#include "daemon/core/set.h"
+#include "daemon/core/tick.h"
+#include "proto/duration.h"
+#include "proto/name.h"
+#include "tests/unit/core/driver/driver.h"
+#include "tests/unit/core/driver/transcript.h"
+
+struct request {
+    const struct words *words;
+    struct text name;
+    struct owner *owner;
+    struct fault *fault;
+};
+
+static bool is(const struct request *request, const char *command)
+{
+    return strcmp(request->words->at[0], command) == 0;
+}
+
+static bool set(const struct request *request)
+{
+    struct calendar calendar;
+    enum outcome outcome;
+    const struct timer_spec spec = words_timer_spec(request->words, &calendar);
+    const int if_exists = words_choice(request->words, "if", if_exists_words, IF_EXISTS_REPLACE);
+    if (!timer_set(request->owner, &spec, (enum if_exists)if_exists, &outcome, request->fault))
+        return false;
+    if (outcome == OUTCOME_KEPT)
+        say("kept");
+    return true;
+}
+
+static bool finish(const struct request *request, struct sweep *sweep)
+{
+    while (sweep_step(sweep))
+        driver_take_events();
+    if (sweep->was_refused)
+        return unsaved_check_writable(driver.space, true, request->fault);
+    say("count %" PRIu64, sweep->count);
+    return true;
+}
+
+static bool on_pattern(const struct request *request)
+{
+    struct sweep sweep;
+    const enum sweep_action action = is(request, "cancel")  ? SWEEP_CANCEL
+                                     : is(request, "pause") ? SWEEP_PAUSE
+                                                            : SWEEP_RESUME;
+    sweep_begin_pattern(&sweep, driver.space, action, request->name);
+    return finish(request, &sweep);
+}
+
+static bool on_timer(const struct request *request)
+{
+    if (pattern_has_wildcard(request->name))
+        return on_pattern(request);
+    const struct words *words = request->words;
+    struct timer *timer = timer_find(driver.space, request->name,
+                                     (uint64_t)words_integer(words, "id", 0), request->fault);
+    if (!timer)
+        return false;
+    if (is(request, "pause") || is(request, "resume"))
+        return timer_set_paused(timer, is(request, "pause"), &(bool){false}, request->fault);
+    if (is(request, "restart"))
+        return timer_restart(timer, request->fault);
+    if (is(request, "shift"))
+        return timer_shift(timer, word_duration(words->at[2]), request->fault);
+    if (is(request, "trigger"))
+        return timer_trigger(timer, request->fault);
+    if (is(request, "cancel"))
+        timer_cancel(timer);
+    for (int i = 2; is(request, "get") && i < words->count; i++) {
+        say_more("%s", i > 2 ? " " : "");
+        say_field(timer, words->at[i]);
+    }
+    return true;
+}
+
+static bool on_group(const struct request *request)
+{
+    struct sweep sweep;
+    const int lifetime = words_choice(request->words, "lifetime", lifetime_words, LIFETIME_DURABLE);
+    if (is(request, "group.pause"))
+        return sweep_begin_group_pause(&sweep, request->owner, request->name,
+                                       (enum lifetime)lifetime, request->fault) &&
+               finish(request, &sweep);
+    if (is(request, "group.resume"))
+        return sweep_begin_group_resume(&sweep, driver.space, request->name, request->fault) &&
+               finish(request, &sweep);
+    sweep_begin_group_delete(&sweep, driver.space, request->name);
+    return finish(request, &sweep);
+}
+
+static bool get_group(const struct request *request)
+{
+    const struct group *group = table_find(&driver.space->groups, request->name);
+    if (group && group_exists(group))
+        say("%" PRIu32 " timers%s", group->count, group->paused ? ", paused" : "");
+    return true;
+}
+
+static bool create_clock(const struct request *request)
+{
+    const struct clock_spec spec = words_clock_spec(request->words);
+    return clock_create(request->owner, &spec, request->fault);
+}
+
+static bool tick_clock(const struct request *request, struct clock *clock)
+{
+    struct tick tick;
+    struct fine_nanos delta;
+    const int64_t frame = words_integer(request->words, "frame", NO_FRAME);
+    if (!duration_parse_fine(text_of(request->words->at[2]), &delta, request->fault) ||
+        !tick_begin(&tick, clock, delta, frame, request->fault))
+        return false;
+    while (tick_step(&tick))
+        driver_take_events();
+    if (tick.duplicate)
+        say("duplicate");
+    return true;
+}
+
+static bool on_clock(const struct request *request)
+{
+    struct sweep sweep;
+    struct clock *clock = clock_find(driver.space, request->name, "name", request->fault);
+    if (!clock)
+        return false;
+    if (is(request, "tick"))
+        return tick_clock(request, clock);
+    if (is(request, "clock.scale"))
+        return clock_set_scale(clock, word_duration(request->words->at[2]), request->fault);
+    if (is(request, "clock.delete"))
+        return sweep_begin_clock_delete(&sweep, clock, request->fault) && finish(request, &sweep);
+    if (!is(request, "clock.get"))
+        return clock_set_paused(clock, is(request, "clock.pause"), request->fault);
+    say_seconds(clock_now(clock));
+    if (clock->position.frame != NO_FRAME)
+        say_more(" frame %" PRId64, clock->position.frame);
+    return true;
+}
+
+static bool take(const struct request *request)
+{
+    const int64_t prefetch = words_integer(request->words, "prefetch", 1);
+    return queue_take(request->owner, request->name, (uint32_t)prefetch, &(uint64_t){0},
+                      request->fault);
+}
+
+static bool get_queue(const struct request *request)
+{
+    const struct queue *queue = table_find(&driver.space->queues, request->name);
+    if (queue)
+        say("%" PRIu64 " waiting, %" PRIu64 " assigned, %" PRIu64 " failed, %" PRIu32 " workers",
+            queue_waiting(queue), queue->jobs_in[JOB_ASSIGNED], queue->jobs_in[JOB_FAILED],
+            queue->workers);
+    return true;
+}
+
+/* A job goes by the name of its timer. */
+static bool on_job(const struct request *request)
+{
+    struct job *job = job_find(driver.space, transcript_job(request->words->at[1]));
+    const struct text result = text_of(words_option(request->words, "result"));
+    const char *after = words_option(request->words, "after");
+    if (!job)
+        say("count 0");
+    else if (is(request, "ack"))
+        return job_ack(job, result, request->fault);
+    else if (is(request, "retry"))
+        return job_retry(job, after ? word_duration(after) : USUAL_BACKOFF, result, request->fault);
+    else if (is(request, "release"))
+        job_release(job);
+    else
+        job_touch(job);
+    return true;
+}
+
+static const struct {
+    const char *command;
+    bool (*run)(const struct request *request);
+} handlers[] = {
+    {"set", set},
+    {"get", on_timer},
+    {"cancel", on_timer},
+    {"pause", on_timer},
+    {"resume", on_timer},
+    {"restart", on_timer},
+    {"shift", on_timer},
+    {"trigger", on_timer},
+    {"group.pause", on_group},
+    {"group.resume", on_group},
+    {"group.delete", on_group},
+    {"group.get", get_group},
+    {"clock.create", create_clock},
+    {"clock.get", on_clock},
+    {"clock.pause", on_clock},
+    {"clock.resume", on_clock},
+    {"clock.scale", on_clock},
+    {"clock.delete", on_clock},
+    {"tick", on_clock},
+    {"take", take},
+    {"queue.get", get_queue},
+    {"ack", on_job},
+    {"retry", on_job},
+    {"release", on_job},
+    {"touch", on_job},
+};
+
+bool request_run(const struct words *words, struct fault *fault)
+{
+    const struct request request = {words, text_of(words->at[1]),
+                                    driver.owners[words_integer(words, "as", 0)], fault};
+    for (size_t i = 0; i < COUNT_OF(handlers); i++)
+        if (is(&request, handlers[i].command))
+            return handlers[i].run(&request);
+    test_fail("there is no command %s", words->at[0]);
+}
