@@ -1,0 +1,28 @@
+/* The changes of one commit, packed into a buffer that shares nothing with the core. Applying a
+ * batch twice does no harm, so one whose commit ended in doubt is simply applied again. */
+#pragma once
+
+#include "daemon/store/rows.h"
+#include "daemon/store/schema.h"
+#include "proto/buffer.h"
+
+enum change_kind {
+    CHANGE_PUT,    /* the cells are a whole row */
+    CHANGE_DELETE, /* the cells start with a row's key */
+};
+
+struct change {
+    enum change_kind kind;
+    enum store_table table;
+    const char *cells;
+};
+
+/* Makes room for any one record and a footing. A record cannot be put back once it is taken from
+ * the core, so this must succeed first. */
+bool batch_reserve(struct buffer *batch);
+
+void batch_add_record(struct buffer *batch, struct record *record);
+void batch_add_footing(struct buffer *batch, struct footing footing);
+
+/* Reads the change at `*offset`, and moves past it. False at the end. */
+bool batch_next(const struct buffer *batch, size_t *offset, struct change *change);

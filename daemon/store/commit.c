@@ -1,0 +1,166 @@
+#include "daemon/store/commit.h"
+
+#include <stdio.h>
+
+#define TIMERS_AT_ONCE 32
+/* Short, because a sync is quicker where it overwrites the log than where it extends it. */
+#define LONG_LOG_PAGES 1000
+
+static bool prepare(sqlite3 *db, const char *sql, sqlite3_stmt **statement)
+{
+    return sql &&
+           sqlite3_prepare_v3(db, sql, -1, SQLITE_PREPARE_PERSISTENT, statement, NULL) == SQLITE_OK;
+}
+
+static bool prepare_put(sqlite3 *db, enum store_table table, int rows, sqlite3_stmt **statement)
+{
+    struct buffer sql = {0};
+    buffer_printf(&sql, "INSERT OR REPLACE INTO %s VALUES", table_shapes[table].name);
+    for (int row = 0; row < rows; row++) {
+        buffer_add(&sql, row == 0 ? TEXT(" (?") : TEXT(", (?"));
+        for (int column = 1; column < table_shapes[table].columns; column++)
+            buffer_add(&sql, TEXT(", ?"));
+        buffer_add_byte(&sql, ')');
+    }
+    const bool prepared = prepare(db, buffer_string(&sql), statement);
+    buffer_free(&sql);
+    return prepared;
+}
+
+static bool prepare_delete(sqlite3 *db, enum store_table table, sqlite3_stmt **statement)
+{
+    char sql[96];
+    snprintf(sql, sizeof sql, "DELETE FROM %s WHERE %s", table_shapes[table].name,
+             table_shapes[table].key);
+    return prepare(db, sql, statement);
+}
+
+/* This also keeps SQLite from making checkpoints inside commits, where replies wait on them. */
+static int note_log_length(void *committer, sqlite3 *db, const char *name, int pages)
+{
+    (void)db;
+    (void)name;
+    ((struct committer *)committer)->log_pages = pages;
+    return SQLITE_OK;
+}
+
+bool committer_begin(struct committer *committer, sqlite3 *db)
+{
+    committer->db = db;
+    sqlite3_wal_hook(db, note_log_length, committer);
+    for (enum store_table table = 0; table < TABLE_COUNT; table++)
+        if (!prepare_put(db, table, 1, &committer->put[table]) ||
+            !prepare_delete(db, table, &committer->delete[table]))
+            return false;
+    return prepare_put(db, TABLE_TIMERS, TIMERS_AT_ONCE, &committer->put_timers) &&
+           prepare(db, "BEGIN IMMEDIATE", &committer->begin) &&
+           prepare(db, "COMMIT", &committer->commit);
+}
+
+void committer_end(struct committer *committer)
+{
+    for (enum store_table table = 0; table < TABLE_COUNT; table++) {
+        sqlite3_finalize(committer->put[table]);
+        sqlite3_finalize(committer->delete[table]);
+    }
+    sqlite3_finalize(committer->put_timers);
+    sqlite3_finalize(committer->begin);
+    sqlite3_finalize(committer->commit);
+}
+
+static bool run(struct committer *committer, sqlite3_stmt *statement)
+{
+    const bool is_done = sqlite3_step(statement) == SQLITE_DONE;
+    sqlite3_reset(statement);
+    if (is_done)
+        atomic_fetch_add_explicit(&committer->progress, 1, memory_order_relaxed);
+    return is_done;
+}
+
+static bool run_with(struct committer *committer, sqlite3_stmt *statement, const char *cells)
+{
+    cells_bind(cells, sqlite3_bind_parameter_count(statement), statement, 1);
+    return run(committer, statement);
+}
+
+static bool put_timers(struct committer *committer, const char *const rows[TIMERS_AT_ONCE])
+{
+    const int columns = table_shapes[TABLE_TIMERS].columns;
+    for (int row = 0; row < TIMERS_AT_ONCE; row++)
+        cells_bind(rows[row], columns, committer->put_timers, 1 + row * columns);
+    return run(committer, committer->put_timers);
+}
+
+/* Order matters only within a table, so rows of `timers` can wait to be put together. */
+static bool apply_all_but_removals(struct committer *committer, const struct buffer *batch)
+{
+    const char *timers[TIMERS_AT_ONCE];
+    size_t waiting = 0;
+    struct change change;
+    for (size_t offset = 0; batch_next(batch, &offset, &change);) {
+        if (change.table != TABLE_TIMERS) {
+            sqlite3_stmt **kind = change.kind == CHANGE_PUT ? committer->put : committer->delete;
+            if (!run_with(committer, kind[change.table], change.cells))
+                return false;
+        } else if (change.kind == CHANGE_PUT) {
+            timers[waiting] = change.cells;
+            waiting = (waiting + 1) % TIMERS_AT_ONCE;
+            if (waiting == 0 && !put_timers(committer, timers))
+                return false;
+        }
+    }
+    for (size_t i = 0; i < waiting; i++)
+        if (!run_with(committer, committer->put[TABLE_TIMERS], timers[i]))
+            return false;
+    return true;
+}
+
+/* These can come last, because an id is never used again. */
+static bool apply_removals(struct committer *committer, const struct buffer *batch)
+{
+    struct change change;
+    for (size_t offset = 0; batch_next(batch, &offset, &change);) {
+        if (change.table != TABLE_TIMERS || change.kind != CHANGE_DELETE)
+            continue;
+        for (enum store_table table = TABLE_TIMERS; table <= TABLE_JOBS; table++)
+            if (!run_with(committer, committer->delete[table], change.cells))
+                return false;
+    }
+    return true;
+}
+
+/* Writes to a file that has lost its name succeed, and are gone at the next start. */
+static bool has_moved(sqlite3 *db)
+{
+    int moved = 0;
+    sqlite3_file_control(db, "main", SQLITE_FCNTL_HAS_MOVED, &moved);
+    return moved != 0;
+}
+
+/* After a failed sync the kernel may have dropped the pages, so syncing again proves nothing.
+ * SQLite does not count the failed commit as part of the log, so a retry writes all of it anew. */
+bool committer_apply(struct committer *committer, const struct buffer *batch, struct cause *cause)
+{
+    if (has_moved(committer->db)) {
+        *cause = (struct cause){"its file has been removed or replaced"};
+        return false;
+    }
+    if (run(committer, committer->begin) && apply_all_but_removals(committer, batch) &&
+        apply_removals(committer, batch) && run(committer, committer->commit))
+        return true;
+    *cause = database_cause(committer->db);
+    if (!sqlite3_get_autocommit(committer->db))
+        sqlite3_exec(committer->db, "ROLLBACK", NULL, NULL, NULL);
+    return false;
+}
+
+void committer_checkpoint(struct committer *committer)
+{
+    sqlite3_wal_checkpoint_v2(committer->db, "main", SQLITE_CHECKPOINT_PASSIVE, NULL, NULL);
+    committer->log_pages = 0;
+}
+
+bool committer_log_is_long(const struct committer *committer)
+{
+    return committer->log_pages >= LONG_LOG_PAGES;
+}

@@ -1,0 +1,302 @@
+/* The event loop's side of the store: when to save, and what to tell the core. Its only clock is
+ * the core's. */
+#include "daemon/store/store.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <syslog.h>
+
+#include "daemon/store/load.h"
+#include "daemon/store/writer.h"
+#include "proto/protocol.h"
+
+/* How far ahead of their use ids and serials are reserved on disk. */
+#define RESERVE (UINT64_C(1) << 32)
+#define PROGRESS_DELAY (200 * MILLISECOND)
+#define ANCHOR_INTERVAL MINUTE
+#define WATCH_INTERVAL (250 * MILLISECOND)
+#define SLICE_RECORDS 2048
+#define SLICE_BYTES (512 * KIB)
+
+enum phase {
+    PHASE_IDLE,
+    PHASE_COPYING,
+    PHASE_WRITING,
+};
+
+struct store {
+    struct core *core;
+    void (*log)(int priority, const char *message);
+    struct writer writer;
+    enum phase phase;
+    size_t left_after_slice;
+    uint64_t sealed_ticket;
+    struct high_water reserved; /* by the latest batch */
+    /* On the kernel's monotonic clock. */
+    nanos progress_due; /* NEVER while nothing is listed */
+    nanos anchor_due;
+    nanos watched_at;
+    nanos stalled_for;
+    unsigned seen_progress;
+    char failure[sizeof(struct cause) + 32];
+};
+
+static nanos now_of(const struct store *store)
+{
+    const struct timeline *time = &store->core->time;
+    return time->now.of[KERNEL_MONOTONIC] - time->offset.of[KERNEL_MONOTONIC];
+}
+
+static void begin_failing(struct store *store, const char *cause)
+{
+    snprintf(store->failure, sizeof store->failure, "cannot save: %s", cause);
+    if (!store->core->unsaved.is_failing) {
+        char message[sizeof store->failure + 96];
+        snprintf(message, sizeof message, "the store %s; timers keep firing, and saving is retried",
+                 store->failure);
+        store->log(LOG_ERR, message);
+    }
+    store->core->unsaved.is_failing = true;
+}
+
+static uint64_t next_block(uint64_t number)
+{
+    return (number / ID_BLOCK + 1) * ID_BLOCK;
+}
+
+static struct high_water marks_ahead(const struct core *core)
+{
+    return (struct high_water){core->used.id + RESERVE, next_block(core->used.serial) + RESERVE};
+}
+
+static bool reserve_is_low(const struct store *store)
+{
+    const struct high_water *used = &store->core->used;
+    return used->id + RESERVE / 2 > store->reserved.id ||
+           used->serial + RESERVE / 2 > store->reserved.serial;
+}
+
+static void add_footing(struct store *store, struct high_water marks)
+{
+    store->reserved = marks;
+    store->anchor_due = now_of(store) + ANCHOR_INTERVAL;
+    batch_add_footing(&store->writer.batch,
+                      (struct footing){timeline_anchor(&store->core->time), marks});
+}
+
+static void hand_over(struct store *store, struct high_water marks)
+{
+    store->sealed_ticket = unsaved_seal(&store->core->unsaved);
+    add_footing(store, marks);
+    store->phase = PHASE_WRITING;
+    store->progress_due = NEVER;
+    store->watched_at = now_of(store);
+    store->stalled_for = 0;
+    writer_submit(&store->writer);
+}
+
+/* Copies `owed` records, and a slice more. False if out of memory. */
+static bool copy_records(struct store *store, size_t owed)
+{
+    struct buffer *batch = &store->writer.batch;
+    const size_t start = batch->length;
+    struct record record;
+    for (size_t taken = 0; batch_reserve(batch); taken++) {
+        const bool is_enough =
+            taken >= owed && (taken - owed >= SLICE_RECORDS || batch->length - start > SLICE_BYTES);
+        if (is_enough || !unsaved_next(&store->core->unsaved, &record))
+            return true;
+        batch_add_record(batch, &record);
+    }
+    return false;
+}
+
+static nanos watch_writer(struct store *store, nanos now)
+{
+    if (store->core->unsaved.is_failing)
+        return NEVER;
+    /* A long gap means that the whole process stood still, which is no fault of the disk. */
+    store->stalled_for += nanos_min(now - store->watched_at, SECOND);
+    store->watched_at = now;
+    const unsigned progress = writer_progress(&store->writer);
+    if (progress != store->seen_progress)
+        store->stalled_for = 0;
+    store->seen_progress = progress;
+    if (store->stalled_for >= STORE_PATIENCE) {
+        begin_failing(store, "the disk has not answered for 5 s");
+        return NEVER;
+    }
+    /* On a grid, so that a run of commits does not move the caller's timer each time. */
+    return (now / WATCH_INTERVAL + 1) * WATCH_INTERVAL;
+}
+
+/* Each slice also takes as many as were listed since the last, so the list always runs out. */
+static nanos copy_slice(struct store *store, nanos now)
+{
+    const struct unsaved *unsaved = &store->core->unsaved;
+    const bool had_memory = copy_records(store, unsaved->count - store->left_after_slice);
+    store->left_after_slice = unsaved->count;
+    if (!had_memory) {
+        begin_failing(store, "out of memory");
+        return now + PROGRESS_DELAY;
+    }
+    if (unsaved->count > 0)
+        return now;
+    hand_over(store, marks_ahead(store->core));
+    return watch_writer(store, now);
+}
+
+static nanos next_commit(const struct store *store, uint64_t wanted_ticket, nanos now)
+{
+    const struct unsaved *unsaved = &store->core->unsaved;
+    if (wanted_ticket >= unsaved->ticket || unsaved->anchor_is_stale || reserve_is_low(store))
+        return now;
+    const bool needs_anchor = unsaved->durable_timers > 0 || unsaved->durable_clocks > 0;
+    return nanos_min(store->progress_due, needs_anchor ? store->anchor_due : NEVER);
+}
+
+nanos store_pump(struct store *store, uint64_t wanted_ticket)
+{
+    const nanos now = now_of(store);
+    if (store->core->unsaved.count > 0 && store->progress_due == NEVER)
+        store->progress_due = now + PROGRESS_DELAY;
+    if (store->phase == PHASE_WRITING)
+        return watch_writer(store, now);
+    if (store->phase == PHASE_IDLE) {
+        const nanos due = next_commit(store, wanted_ticket, now);
+        if (due > now)
+            return due;
+        store->phase = PHASE_COPYING;
+        store->left_after_slice = store->core->unsaved.count;
+    }
+    return copy_slice(store, now);
+}
+
+void store_collect(struct store *store)
+{
+    const struct writer_news news = writer_take_news(&store->writer);
+    struct unsaved *unsaved = &store->core->unsaved;
+    if (store->phase != PHASE_WRITING)
+        return;
+    if (news.has_failed) {
+        begin_failing(store, news.cause.text);
+    } else if (!news.is_busy) {
+        if (unsaved->is_failing)
+            store->log(LOG_NOTICE, "the store is being saved again");
+        unsaved->is_failing = false;
+        unsaved->saved_ticket = store->sealed_ticket;
+        store->phase = PHASE_IDLE;
+    }
+}
+
+int store_descriptor(const struct store *store)
+{
+    return store->writer.descriptor;
+}
+
+const char *store_failure(const struct store *store)
+{
+    return store->core->unsaved.is_failing ? store->failure : NULL;
+}
+
+/* With nothing reserved on disk, only the wall clock can keep this run's numbers from the next. */
+static bool reload_as_failing(struct store *store, const struct store_options *options,
+                              const char *cause, struct fault *fault)
+{
+    const nanos wall =
+        nanos_min(nanos_max(options->core.kernel.of[KERNEL_REALTIME], 0), INSTANT_MAX);
+    core_free(store->core);
+    store->core = load_core(&store->writer.database, options,
+                            next_block((uint64_t)(wall / MICROSECOND)), fault);
+    store->reserved = (struct high_water){0};
+    if (store->core)
+        begin_failing(store, cause);
+    return store->core != NULL;
+}
+
+static bool reserve_numbers(struct store *store, const struct store_options *options,
+                            struct fault *fault)
+{
+    struct writer *writer = &store->writer;
+    if (!batch_reserve(&writer->batch))
+        return REFUSE_NO_MEMORY(fault);
+    /* The last run may have left a log whose sync failed, which nothing should be built on. */
+    committer_checkpoint(&writer->committer);
+    add_footing(store, marks_ahead(store->core));
+    struct cause cause;
+    const bool saved = committer_apply(&writer->committer, &writer->batch, &cause);
+    writer->batch.length = 0;
+    if (saved) {
+        store->core->unsaved.anchor_is_stale = false;
+        return true;
+    }
+    if (!writer->database.is_new)
+        return reload_as_failing(store, options, cause.text, fault);
+    return REFUSE(fault, FAULT_STORE_UNAVAILABLE, NULL,
+                  "cannot write the new store %s: %s; check the disk and its free space",
+                  writer->database.path, cause.text);
+}
+
+static bool start(struct store *store, const struct store_options *options, struct fault *fault)
+{
+    struct writer *writer = &store->writer;
+    if (!database_open(&writer->database, options, fault))
+        return false;
+    store->core = load_core(&writer->database, options, 0, fault);
+    if (!store->core || !database_accept(&writer->database, fault))
+        return false;
+    if (!committer_begin(&writer->committer, writer->database.db))
+        return database_refuse(&writer->database, fault);
+    if (!reserve_numbers(store, options, fault))
+        return false;
+    return writer_start(writer) ||
+           REFUSE(fault, FAULT_LIMIT, NULL,
+                  "cannot start the store's thread: %s; raise the limits on threads and open files",
+                  strerror(errno));
+}
+
+struct store *store_open(const struct store_options *options, struct core **core,
+                         struct fault *fault)
+{
+    struct store *store = calloc(1, sizeof *store);
+    if (!store) {
+        (void)REFUSE_NO_MEMORY(fault);
+        return NULL;
+    }
+    store->log = options->log;
+    store->progress_due = NEVER;
+    if (start(store, options, fault)) {
+        *core = store->core;
+        return store;
+    }
+    committer_end(&store->writer.committer);
+    database_close(&store->writer.database, false);
+    buffer_free(&store->writer.batch);
+    core_free(store->core);
+    free(store);
+    return NULL;
+}
+
+static bool flush(struct store *store)
+{
+    const bool saved = writer_flush(&store->writer);
+    store_collect(store);
+    return saved;
+}
+
+bool store_close(struct store *store)
+{
+    const struct high_water *used = &store->core->used;
+    bool saved = flush(store) && copy_records(store, SIZE_MAX);
+    if (saved) {
+        /* What was reserved and not used is given back, so that restarts do not eat up numbers. */
+        hand_over(store, (struct high_water){used->id, next_block(used->serial)});
+        saved = flush(store);
+    }
+    if (writer_stop(&store->writer)) {
+        buffer_free(&store->writer.batch);
+        free(store);
+    }
+    return saved;
+}

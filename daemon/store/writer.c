@@ -1,0 +1,201 @@
+#include "daemon/store/writer.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <sys/eventfd.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "proto/protocol.h"
+
+#define FIRST_RETRY (20 * MILLISECOND)
+#define SLOWEST_RETRY SECOND
+#define WATCH_INTERVAL (100 * MILLISECOND)
+#define KEPT_BATCH_BYTES (4 * MIB)
+
+static struct timespec from_now(nanos wait)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    const nanos then = now.tv_sec * SECOND + now.tv_nsec + wait;
+    return (struct timespec){.tv_sec = then / SECOND, .tv_nsec = then % SECOND};
+}
+
+/* With the mutex held. False once the deadline has passed. */
+static bool await_change(struct writer *writer, const struct timespec *deadline)
+{
+    return pthread_cond_timedwait(&writer->changed, &writer->mutex, deadline) != ETIMEDOUT;
+}
+
+static void unlock_and_tell(struct writer *writer)
+{
+    pthread_mutex_unlock(&writer->mutex);
+    pthread_cond_broadcast(&writer->changed);
+}
+
+static void report(struct writer *writer, const struct writer_news *news)
+{
+    pthread_mutex_lock(&writer->mutex);
+    writer->news = *news;
+    unlock_and_tell(writer);
+    eventfd_write(writer->descriptor, 1);
+}
+
+/* Waits, unless the daemon is stopping, and says whether it is. */
+static bool rest(struct writer *writer, nanos wait)
+{
+    const struct timespec deadline = from_now(wait);
+    pthread_mutex_lock(&writer->mutex);
+    while (!writer->is_last_chance && await_change(writer, &deadline))
+        continue;
+    const bool is_last_chance = writer->is_last_chance;
+    pthread_mutex_unlock(&writer->mutex);
+    return is_last_chance;
+}
+
+static bool save_batch(struct writer *writer)
+{
+    struct writer_news news = {0};
+    bool is_last_try = false;
+    nanos wait = FIRST_RETRY;
+    while (!committer_apply(&writer->committer, &writer->batch, &news.cause)) {
+        news.has_failed = true;
+        news.is_busy = !is_last_try;
+        report(writer, &news);
+        if (is_last_try)
+            return false;
+        is_last_try = rest(writer, wait);
+        wait = nanos_min(2 * wait, SLOWEST_RETRY);
+        /* On a full disk, the room that the log already has may be enough. */
+        committer_checkpoint(&writer->committer);
+    }
+    buffer_reset(&writer->batch, KEPT_BATCH_BYTES);
+    report(writer, &(struct writer_news){0});
+    if (committer_log_is_long(&writer->committer))
+        committer_checkpoint(&writer->committer);
+    return true;
+}
+
+static bool await_batch(struct writer *writer)
+{
+    pthread_mutex_lock(&writer->mutex);
+    while (!writer->news.is_busy && !writer->must_stop)
+        pthread_cond_wait(&writer->changed, &writer->mutex);
+    const bool has_batch = !writer->must_stop;
+    pthread_mutex_unlock(&writer->mutex);
+    return has_batch;
+}
+
+static void *run(void *argument)
+{
+    struct writer *writer = argument;
+    pthread_setname_np(pthread_self(), "timerd-store");
+    bool is_sound = true;
+    while (await_batch(writer))
+        is_sound = save_batch(writer);
+    committer_end(&writer->committer);
+    database_close(&writer->database, is_sound);
+    pthread_mutex_lock(&writer->mutex);
+    writer->has_stopped = true;
+    unlock_and_tell(writer);
+    return NULL;
+}
+
+static void release(struct writer *writer)
+{
+    pthread_cond_destroy(&writer->changed);
+    pthread_mutex_destroy(&writer->mutex);
+    close(writer->descriptor);
+}
+
+bool writer_start(struct writer *writer)
+{
+    writer->descriptor = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    if (writer->descriptor < 0)
+        return false;
+    pthread_condattr_t attributes;
+    pthread_condattr_init(&attributes);
+    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
+    pthread_cond_init(&writer->changed, &attributes);
+    pthread_condattr_destroy(&attributes);
+    pthread_mutex_init(&writer->mutex, NULL);
+
+    /* The thread inherits this mask. With SIGXFSZ in it, a file size limit is a failed write. */
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    const int error = pthread_create(&writer->thread, NULL, run, writer);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (error)
+        release(writer);
+    errno = error;
+    return !error;
+}
+
+void writer_submit(struct writer *writer)
+{
+    pthread_mutex_lock(&writer->mutex);
+    writer->news.is_busy = true;
+    unlock_and_tell(writer);
+}
+
+struct writer_news writer_take_news(struct writer *writer)
+{
+    eventfd_t count;
+    eventfd_read(writer->descriptor, &count);
+    pthread_mutex_lock(&writer->mutex);
+    const struct writer_news news = writer->news;
+    pthread_mutex_unlock(&writer->mutex);
+    return news;
+}
+
+unsigned writer_progress(struct writer *writer)
+{
+    return atomic_load_explicit(&writer->committer.progress, memory_order_relaxed);
+}
+
+/* With the mutex held: waits for a flag to take a value, for as long as the thread gets on. */
+static bool await_flag(struct writer *writer, const bool *flag, bool wanted, nanos patience)
+{
+    unsigned seen = writer_progress(writer);
+    for (nanos stalled = 0; *flag != wanted && stalled < patience;) {
+        const struct timespec deadline = from_now(WATCH_INTERVAL);
+        if (!await_change(writer, &deadline))
+            stalled += WATCH_INTERVAL;
+        if (seen != writer_progress(writer))
+            stalled = 0;
+        seen = writer_progress(writer);
+    }
+    return *flag == wanted;
+}
+
+bool writer_flush(struct writer *writer)
+{
+    pthread_mutex_lock(&writer->mutex);
+    writer->is_last_chance = true;
+    pthread_cond_broadcast(&writer->changed);
+    const bool saved = await_flag(writer, &writer->news.is_busy, false, STORE_PATIENCE) &&
+                       !writer->news.has_failed;
+    pthread_mutex_unlock(&writer->mutex);
+    return saved;
+}
+
+bool writer_stop(struct writer *writer)
+{
+    pthread_mutex_lock(&writer->mutex);
+    writer->is_last_chance = true;
+    writer->must_stop = true;
+    pthread_cond_broadcast(&writer->changed);
+    /* If it is still busy, writer_flush has already waited for it in vain. */
+    const bool has_stopped =
+        await_flag(writer, &writer->has_stopped, true, writer->news.is_busy ? 0 : STORE_PATIENCE);
+    pthread_mutex_unlock(&writer->mutex);
+    if (!has_stopped) {
+        pthread_detach(writer->thread);
+        return false;
+    }
+    pthread_join(writer->thread, NULL);
+    release(writer);
+    return true;
+}

@@ -1,0 +1,48 @@
+/* The thread that commits batches, one at a time, and retries each until it is saved. */
+#pragma once
+
+#include <pthread.h>
+
+#include "daemon/store/commit.h"
+
+struct writer_news {
+    bool is_busy;    /* with a batch */
+    bool has_failed; /* at its latest try */
+    struct cause cause;
+};
+
+struct writer {
+    /* These belong to the thread while it runs. */
+    struct database database;
+    struct committer committer;
+    /* This belongs to the thread while it is busy, and comes back empty. */
+    struct buffer batch;
+
+    int descriptor; /* readable when there is news */
+    pthread_t thread;
+    pthread_mutex_t mutex;
+    pthread_cond_t changed;
+    struct writer_news news;
+    bool is_last_chance; /* a failed batch is tried at once, and then given up */
+    bool must_stop;
+    bool has_stopped;
+};
+
+/* The database and committer must be ready. False, with errno set, on failure. */
+bool writer_start(struct writer *writer);
+
+/* Has it commit `batch`. It must not be busy. */
+void writer_submit(struct writer *writer);
+
+/* Also clears the descriptor. */
+struct writer_news writer_take_news(struct writer *writer);
+
+unsigned writer_progress(struct writer *writer);
+
+/* For stopping: waits until it is not busy, and gives up on a batch that fails once more or hangs.
+ * True if the batch, if any, was saved. Otherwise nothing more may be submitted. */
+bool writer_flush(struct writer *writer);
+
+/* Closes the database and ends the thread. False if that hangs: the thread then keeps the writer,
+ * which must never be freed. */
+bool writer_stop(struct writer *writer);
