@@ -118,7 +118,9 @@ static void check_find(struct text object, const json_t *expected)
 
 void fuzz_one(struct text input)
 {
-    json_t *expected = load(input);
+    /* jansson 2.14 overlooks a raw NUL after a number or a literal, so vetting refuses those first.
+     */
+    json_t *expected = text_has_byte(input, '\0') ? NULL : load(input);
     struct text value;
     if (scans(input, false, &value)) {
         REQUIRE(expected);
