@@ -73,7 +73,7 @@ struct run schedule_run(const struct timer *timer, nanos time, uint64_t most)
     const uint64_t left = details->terms.times ? details->terms.times - details->seq : UINT64_MAX;
     nanos from = nanos_subtract(timer->due, details->lag);
     /* A calendar that was shifted later passes over the dates in between. */
-    if (details->dates)
+    if (details->dates && timer->shifted)
         from = nanos_max(from, timer->due);
     const nanos to = nanos_min(time, details->terms.until);
 
