@@ -1,0 +1,57 @@
+/* Random moves against the core and a naive scheduler. Run number n uses the seed plus n, and
+ * $TIMERD_MODEL_RUNS sets how many runs there are. */
+#include <stdlib.h>
+
+#include "tests/model/moves.h"
+
+enum {
+    USUAL_RUNS = 150,
+    MOVES_PER_RUN = 1000
+};
+
+static const struct {
+    void (*make)(void);
+    int weight;
+} moves[] = {
+    {move_set, 16},   {move_control, 12}, {move_create_clock, 4}, {move_pace_clock, 3},
+    {move_take, 4},   {move_report, 10},  {move_begin_sweep, 4},  {move_begin_tick, 8},
+    {move_slice, 16}, {move_work, 10},    {move_rest, 4},         {move_time, 8},
+    {move_sleep, 4},  {move_wall, 1},     {move_save, 3},         {move_restart, 1},
+    {move_close, 1},
+};
+
+static void run(uint64_t seed)
+{
+    lockstep_start(seed);
+    machine_start();
+    /* Each run has its own mix, so that some dwell on what others seldom reach. */
+    int limits[COUNT_OF(moves)];
+    int total = 0;
+    for (size_t i = 0; i < COUNT_OF(moves); i++) {
+        total += moves[i].weight * (1 << pick(4));
+        limits[i] = total;
+    }
+    for (int move = 0; move < MOVES_PER_RUN; move++) {
+        size_t chosen = 0;
+        for (const int drawn = pick(total); drawn >= limits[chosen];)
+            chosen++;
+        moves[chosen].make();
+    }
+    finish_slices();
+    move_rest();
+}
+
+static int run_count(void)
+{
+    const char *runs = getenv("TIMERD_MODEL_RUNS");
+    return runs ? (int)strtol(runs, NULL, 10) : USUAL_RUNS;
+}
+
+/* In batches, since each test has a time limit. */
+TEST_EACH(the_core_agrees_with_a_naive_scheduler, (run_count() + USUAL_RUNS - 1) / USUAL_RUNS)
+{
+    const uint64_t seed = test_seed(1) + (uint64_t)_i * USUAL_RUNS;
+    for (uint64_t i = 0; i < USUAL_RUNS; i++)
+        run(seed + i);
+    lockstep_report();
+}

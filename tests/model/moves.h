@@ -1,0 +1,35 @@
+/* The random moves. Each acts on both schedulers, and compares them. */
+#pragma once
+
+#include "tests/model/lockstep.h"
+
+/* requests.c: those that take effect at once. */
+void move_set(void);
+void move_control(void);
+void move_create_clock(void);
+void move_pace_clock(void);
+void move_take(void);
+void move_report(void);
+
+/* slices.c: those that take many steps, with other moves in between. */
+void move_begin_sweep(void);
+void move_begin_tick(void);
+void move_slice(void);
+void finish_slices(void);
+
+/* machine.c: what happens to the daemon. */
+void move_work(void);
+void move_rest(void);
+void move_time(void);
+void move_sleep(void);
+void move_wall(void);
+void move_save(void);
+void move_restart(void);
+void move_close(void);
+
+/* What the wall clock reads, or would if it had not been set to 1970. */
+nanos plausible_wall(void);
+void machine_start(void);
+
+/* The clock of this number, if it is an own one; `answer` is the core's on changing it. */
+struct clock *find_own_clock(int number, enum answer *answer);

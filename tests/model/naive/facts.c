@@ -1,0 +1,75 @@
+#include <string.h>
+
+#include "tests/model/naive/parts.h"
+
+static struct timer_facts timer_facts(const struct naive *naive, const struct naive_timer *timer)
+{
+    const struct params *params = &timer->params;
+    const struct naive_timer shown = as_shown(naive, timer);
+    const int64_t now = now_of(naive, timer);
+    return (struct timer_facts){
+        .id = timer->id,
+        .state = state_of(timer),
+        .paused = timer->paused,
+        .group_paused = timer->group_paused,
+        .clock = params->clock,
+        .lifetime = params->lifetime,
+        .first = most(0, most(params->after, params->at)),
+        .every = params->every,
+        .payload = params->payload,
+        .remaining = timer->spent ? 0 : most(0, shown.due - now),
+        .elapsed = timer->spent ? 0 : most(0, now - shown.since),
+        .seq = timer->seq,
+        .skipped = timer->skipped,
+        .attempt = timer->job.attempt,
+        .job = timer->job.is_assigned ? timer->job.number : 0,
+        .outcome = timer->last_run.outcome,
+        .started = timer->last_run.started,
+        .ended = timer->last_run.ended,
+        .result = timer->last_run.outcome ? timer->last_run.result : NONE,
+    };
+}
+
+static void count_in_queue(const struct naive_timer *timer, struct facts *facts)
+{
+    if (!timer->id || timer->params.queue == NONE)
+        return;
+    struct queue_facts *queue = &facts->queues[timer->params.queue];
+    queue->exists = true;
+    queue->waiting += timer->job.is_open && !timer->job.is_assigned;
+    queue->assigned += timer->job.is_assigned;
+    queue->failed += timer->failed;
+}
+
+void naive_facts(const struct naive *naive, struct facts *facts)
+{
+    *facts = (struct facts){0};
+    memcpy(facts->news, naive->news, sizeof facts->news);
+    for (int number = 0; number < CLOCKS; number++) {
+        const struct naive_clock *clock = &naive->clocks[number];
+        if (clock->exists && !clock->deleted)
+            facts->clocks[number] = (struct clock_facts){
+                true,          number < FIRST_OWN_CLOCK ? naive->machine.wall : clock->now,
+                clock->paused, clock->scale,
+                clock->frame,  0};
+    }
+    for (int group = 0; group < GROUPS; group++)
+        facts->groups[group].paused = naive->groups[group].paused;
+    for (int queue = 0; queue < QUEUES; queue++) {
+        for (int owner = 0; owner < OWNERS; owner++)
+            facts->queues[queue].workers += naive->prefetch[owner][queue] > 0;
+        facts->queues[queue].exists = facts->queues[queue].workers > 0;
+    }
+    for (int name = 0; name < NAMES; name++) {
+        const struct naive_timer *timer = &naive->timers[name];
+        if (timer->id) {
+            facts->timers[name] = timer_facts(naive, timer);
+            facts->clocks[timer->params.clock].timers += facts->clocks[timer->params.clock].exists;
+        }
+        if (timer->id && group_of(name) != NONE)
+            facts->groups[group_of(name)].timers++;
+        facts->timers[name].withdrawn = naive->withdrawn[name].id;
+        count_in_queue(timer, facts);
+        count_in_queue(&naive->withdrawn[name], facts);
+    }
+}

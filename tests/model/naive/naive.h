@@ -1,0 +1,188 @@
+/* A scheduler that follows the protocol in the plainest way: it scans for what is due, passes
+ * occurrences one at a time, and slides stopped timers along as time goes by. It includes nothing
+ * of the daemon's. Its state is one value, so a copy can try a step out, or stand for the disk.
+ *
+ * Where the protocol leaves the order of work open, it offers numbered choices. Each function that
+ * takes a `choice` does that piece of work and is true, or changes nothing and is false. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "tests/model/naive/facts.h"
+
+#define NONE (-1)
+#define FOREVER INT64_MAX
+#define BILLION INT64_C(1000000000)
+
+enum answer {
+    OK,
+    KEPT,
+    NO_CHANGE,
+    INVALID,
+    NOT_FOUND,
+    EXISTS,
+    BUSY,
+    OTHER_REFUSAL
+};
+enum {
+    COALESCE,
+    ALL,
+    SKIP
+};
+enum {
+    REPLACE,
+    UPDATE,
+    KEEP,
+    ENSURE,
+    ERROR
+};
+
+/* A closed connection that still holds something goes by its number plus CONNECTIONS. */
+enum {
+    OWNERS = 2 * CONNECTIONS
+};
+
+/* NONE where a param is not given. `cron` is the period of a calendar that divides the hour. */
+struct params {
+    int64_t after, at, every, cron, times, until, clock, missed, grace, jitter, priority, payload,
+        lifetime, retain, queue, lease, backoff, attempts;
+};
+
+struct naive_job {
+    bool is_open, is_assigned;
+    bool may_be_unnoticed; /* its backoff may be over without the scheduler having looked yet */
+    int worker;            /* NONE if it was assigned before a restart */
+    int64_t age, attempt, number, started, not_before, lease_end;
+};
+
+struct naive_timer {
+    int64_t id; /* 0 if there is none */
+    struct params params;
+    int owner;
+    bool paused, group_paused, begun, spent, shifted, undated, failed, done, awaits_next_tick;
+    int64_t since, planned, due; /* `due` is `planned` with jitter, or a calendar's shift */
+    int64_t seq, seq_of_job, skipped, done_until;
+    uint64_t dice;
+    struct naive_job job;
+    struct {
+        int64_t outcome, started, ended, result;
+    } last_run;
+};
+
+struct naive_clock {
+    bool exists, manual, paused, ticking, deleted;
+    int lifetime, owner;
+    int64_t scale, frame, now;
+    __int128 exact; /* in billionths of a nanosecond */
+};
+
+struct naive_group {
+    bool paused, released;
+    int lifetime, owner;
+};
+
+struct machine {
+    int64_t uptime, awake, wall;
+};
+
+enum naive_action {
+    CANCEL,
+    PAUSE,
+    RESUME,
+    FOLLOW_GROUP
+};
+
+struct naive_sweep {
+    bool is_running;
+    enum naive_action action;
+    int clock;          /* that it deletes, or NONE */
+    int64_t ids[NAMES]; /* of the timers that it covers */
+    bool reached[NAMES];
+    int64_t count;
+};
+
+enum {
+    SWEEPS = 2
+};
+
+struct naive {
+    struct naive_timer timers[NAMES];
+    struct naive_timer withdrawn[NAMES];
+    struct naive_clock clocks[CLOCKS];
+    struct naive_group groups[GROUPS];
+    struct naive_sweep sweeps[SWEEPS];
+    int prefetch[OWNERS][QUEUES];
+    bool congested[CONNECTIONS];
+    struct machine machine;
+    bool wall_is_set;
+    int64_t saved_wall, trusted_lead, firings;
+    struct news_facts news[NAMES];
+    /* What the scheduler may pick freely, filled in by the test before a step. */
+    int64_t next_id, next_job;
+    uint64_t next_dice;
+};
+
+/* The test's source of randomness for jitter. */
+uint64_t roll(uint64_t dice, int64_t seq);
+
+void naive_start(struct naive *naive, struct machine machine);
+void naive_read_clocks(struct naive *naive, struct machine machine);
+void naive_save(struct naive *naive);
+
+/* `naive` is a copy from just after a save. */
+void naive_restart(struct naive *naive, struct machine machine, bool rebooted);
+void naive_facts(const struct naive *naive, struct facts *facts);
+
+enum answer naive_set(struct naive *naive, int owner, int name, struct params params, bool paused,
+                      int if_exists);
+enum answer naive_cancel(struct naive *naive, int name);
+enum answer naive_pause(struct naive *naive, int name, bool paused);
+enum answer naive_restart_timer(struct naive *naive, int name);
+enum answer naive_shift(struct naive *naive, int name, int64_t by);
+enum answer naive_trigger(struct naive *naive, int name);
+
+enum answer naive_create_clock(struct naive *naive, int clock, struct naive_clock settings);
+
+/* Whether the clock is an own one that exists, as the answer to a change of it. */
+enum answer naive_check_clock(const struct naive *naive, int clock);
+
+/* `frame` may be NONE. NO_CHANGE for a duplicate. Unless paused, the clock is then `ticking`. */
+enum answer naive_begin_tick(struct naive *naive, int clock, int64_t whole, int64_t billionths,
+                             int64_t frame);
+
+/* Deals with the first timer that is due on the clock, if there is one. */
+bool naive_fire(struct naive *naive, int clock);
+
+/* `names` has a bit for each name that it covers. */
+void naive_begin_sweep(struct naive *naive, int sweep, enum naive_action action, unsigned names);
+void naive_pause_group(struct naive *naive, int group, int lifetime, int owner);
+void naive_begin_deleting_clock(struct naive *naive, int sweep, int clock);
+
+/* The choices are the names. */
+bool naive_sweep(struct naive *naive, int sweep, int choice);
+
+/* Call after every step. */
+void naive_note_reached(struct naive *naive);
+
+/* False if it has left out a timer. */
+bool naive_end_sweep(struct naive *naive, int sweep);
+
+/* `outcome` is ACKED or RETRIED, and `after` may be NONE. NO_CHANGE if it is not assigned. */
+enum answer naive_report(struct naive *naive, int64_t job, int outcome, int64_t after,
+                         int64_t result);
+enum answer naive_release(struct naive *naive, int64_t job);
+enum answer naive_touch(struct naive *naive, int64_t job);
+
+/* The scheduler must have come to rest since this connection last closed. */
+void naive_close(struct naive *naive, int connection);
+
+enum {
+    KINDS_OF_WORK = 10 + CONNECTIONS,
+    WORK_CHOICES = KINDS_OF_WORK * NAMES
+};
+
+/* The work that a scheduler does by itself. */
+bool naive_work(struct naive *naive, int choice);
+
+/* For when the scheduler says that it has no work. False if it should have some. */
+bool naive_come_to_rest(struct naive *naive);

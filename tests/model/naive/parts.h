@@ -1,0 +1,74 @@
+/* What the naive scheduler's files share. */
+#pragma once
+
+#include "tests/model/naive/naive.h"
+
+#define MINUTES (60 * BILLION)
+
+static inline int64_t least(int64_t a, int64_t b)
+{
+    return a < b ? a : b;
+}
+
+static inline int64_t most(int64_t a, int64_t b)
+{
+    return a > b ? a : b;
+}
+
+static inline int group_of(int name)
+{
+    return name < GROUPS * NAMES_PER_GROUP ? name / NAMES_PER_GROUP : NONE;
+}
+
+static inline bool group_is_paused(const struct naive *naive, int name)
+{
+    return group_of(name) != NONE && naive->groups[group_of(name)].paused;
+}
+
+static inline bool is_closed(int owner)
+{
+    return owner >= CONNECTIONS;
+}
+
+static inline bool is_stopped(const struct naive_timer *timer)
+{
+    return timer->paused || timer->group_paused;
+}
+
+static inline bool repeats(const struct params *params)
+{
+    return params->every != NONE || params->cron != NONE;
+}
+
+static inline int64_t now_of(const struct naive *naive, const struct naive_timer *timer)
+{
+    return naive->clocks[timer->params.clock].now;
+}
+
+/* occurrences.c */
+int64_t plan_after(const struct params *params, int64_t time);
+void aim(struct naive_timer *timer, int64_t since, int64_t planned);
+void pass_one(struct naive_timer *timer);
+void keep_up_with_ticks(const struct naive *naive, struct naive_timer *timer);
+void drop_passed_dates(const struct naive *naive, struct naive_timer *timer);
+
+/* The timer as it would be if resumed now, unless that would end it. */
+struct naive_timer as_shown(const struct naive *naive, const struct naive_timer *timer);
+void announce(struct naive *naive, int name, int64_t count, int64_t due, int64_t frame);
+
+/* timers.c */
+void tell(struct naive *naive, int name, enum news kind);
+int state_of(const struct naive_timer *timer);
+void finish(struct naive *naive, int name);
+void reschedule(struct naive *naive, int name);
+
+/* True if that stopped or started it. */
+bool set_flags(struct naive *naive, int name, bool paused, bool group_paused);
+
+/* jobs.c */
+bool assign(struct naive *naive, int name, int connection);
+bool end_lease(struct naive *naive, int name);
+bool lose_worker(struct naive *naive, int name);
+
+/* time.c */
+void move_clock(struct naive *naive, int clock, int64_t now);

@@ -1,0 +1,184 @@
+/* Clocks, and what restarts and the wall clock do to timers. */
+#include <string.h>
+
+#include "tests/model/naive/parts.h"
+
+#define YEAR_2000 (946684800 * BILLION)
+
+void move_clock(struct naive *naive, int clock, int64_t now)
+{
+    const int64_t passed = now - naive->clocks[clock].now;
+    naive->clocks[clock].now = now;
+    for (int name = 0; name < NAMES; name++) {
+        struct naive_timer *timer = &naive->timers[name];
+        if (timer->id && timer->params.clock == clock && clock != REALTIME && is_stopped(timer)) {
+            timer->since += passed;
+            timer->planned += passed;
+            timer->due += passed;
+        }
+    }
+}
+
+static bool is_set(const struct naive *naive, struct machine machine)
+{
+    return machine.wall >= YEAR_2000 &&
+           !(machine.uptime < 10 * MINUTES && machine.wall < naive->saved_wall);
+}
+
+static void pass_time(struct naive *naive, int64_t time, int64_t awake, struct machine machine)
+{
+    naive->machine = machine;
+    naive->wall_is_set = is_set(naive, machine);
+    move_clock(naive, BOOTTIME, naive->clocks[BOOTTIME].now + time);
+    move_clock(naive, MONOTONIC, naive->clocks[MONOTONIC].now + awake);
+    move_clock(naive, REALTIME, machine.wall);
+    for (int number = FIRST_OWN_CLOCK; number < CLOCKS; number++) {
+        struct naive_clock *clock = &naive->clocks[number];
+        if (clock->exists && !clock->manual && !clock->paused) {
+            clock->exact += (__int128)time * clock->scale;
+            move_clock(naive, number, (int64_t)(clock->exact / BILLION));
+        }
+    }
+}
+
+static int64_t plan_afresh(const struct naive_timer *timer, int64_t now)
+{
+    return timer->params.cron != NONE ? plan_after(&timer->params, now)
+                                      : now + timer->planned - timer->since;
+}
+
+static void go_on_from(struct naive_timer *timer, int64_t now)
+{
+    const struct params *params = &timer->params;
+    int64_t planned = timer->planned;
+    int64_t since = now;
+    if (timer->begun && params->every != NONE) {
+        while (planned - params->every > now)
+            planned -= params->every;
+        since = planned - params->every;
+    } else if (params->at == NONE) {
+        planned = plan_afresh(timer, now);
+    }
+    if (planned != timer->planned)
+        aim(timer, since, planned);
+}
+
+static void follow_wall(struct naive *naive)
+{
+    if (!naive->wall_is_set)
+        return;
+    const int64_t now = naive->machine.wall;
+    const int64_t lead = now - naive->clocks[BOOTTIME].now;
+    const bool is_far_back = lead < naive->trusted_lead - 180 * MINUTES;
+    naive->trusted_lead = lead;
+    for (int name = 0; name < NAMES; name++) {
+        struct naive_timer *timer = &naive->timers[name];
+        if (!timer->id || timer->params.clock != REALTIME || timer->spent)
+            continue;
+        if (timer->undated)
+            aim(timer, now, plan_afresh(timer, now));
+        else if (is_far_back && repeats(&timer->params) && timer->planned > now)
+            go_on_from(timer, now);
+        timer->undated = false;
+        reschedule(naive, name);
+    }
+}
+
+void naive_start(struct naive *naive, struct machine machine)
+{
+    *naive = (struct naive){0};
+    for (int clock = 0; clock < FIRST_OWN_CLOCK; clock++)
+        naive->clocks[clock] = (struct naive_clock){
+            .exists = true, .lifetime = DURABLE, .owner = NONE, .scale = BILLION, .frame = NONE};
+    naive_read_clocks(naive, machine);
+}
+
+void naive_read_clocks(struct naive *naive, struct machine machine)
+{
+    pass_time(naive, machine.uptime - naive->machine.uptime, machine.awake - naive->machine.awake,
+              machine);
+    follow_wall(naive);
+}
+
+void naive_save(struct naive *naive)
+{
+    if (naive->wall_is_set)
+        naive->saved_wall = naive->machine.wall;
+}
+
+static void keep_if_durable(const struct naive *naive, struct naive_timer *timer)
+{
+    if (timer->params.lifetime != DURABLE)
+        *timer = (struct naive_timer){0};
+    timer->awaits_next_tick = false;
+    timer->job.worker = NONE;
+    timer->job.lease_end = naive->clocks[MONOTONIC].now + timer->params.lease;
+    timer->job.may_be_unnoticed = timer->job.not_before > 0;
+}
+
+void naive_restart(struct naive *naive, struct machine machine, bool rebooted)
+{
+    const struct machine before = naive->machine;
+    const bool knows_downtime = naive->wall_is_set && is_set(naive, machine);
+    naive->trusted_lead = naive->saved_wall - naive->clocks[BOOTTIME].now;
+    if (rebooted)
+        pass_time(naive, knows_downtime ? most(0, machine.wall - before.wall) : 0, 0, machine);
+    else
+        pass_time(naive, machine.uptime - before.uptime, machine.awake - before.awake, machine);
+
+    memset(naive->sweeps, 0, sizeof naive->sweeps);
+    memset(naive->prefetch, 0, sizeof naive->prefetch);
+    memset(naive->congested, 0, sizeof naive->congested);
+    for (struct naive_clock *clock = naive->clocks; clock < naive->clocks + CLOCKS; clock++) {
+        clock->exists = clock->exists && clock->lifetime == DURABLE;
+        clock->ticking = clock->deleted = false;
+    }
+    for (struct naive_group *group = naive->groups; group < naive->groups + GROUPS; group++)
+        group->paused = group->paused && group->lifetime == DURABLE;
+    for (int name = 0; name < NAMES; name++) {
+        keep_if_durable(naive, &naive->timers[name]);
+        keep_if_durable(naive, &naive->withdrawn[name]);
+        if (naive->timers[name].id)
+            set_flags(naive, name, naive->timers[name].paused, group_is_paused(naive, name));
+    }
+    /* Nobody is connected yet to hear of that. */
+    memset(naive->news, 0, sizeof naive->news);
+    follow_wall(naive);
+}
+
+enum answer naive_create_clock(struct naive *naive, int clock, struct naive_clock settings)
+{
+    if (naive->clocks[clock].exists)
+        return naive->clocks[clock].deleted ? BUSY : EXISTS;
+    settings.exists = true;
+    settings.frame = NONE;
+    if (settings.lifetime != CONNECTION)
+        settings.owner = NONE;
+    naive->clocks[clock] = settings;
+    return OK;
+}
+
+enum answer naive_check_clock(const struct naive *naive, int clock)
+{
+    if (clock < FIRST_OWN_CLOCK)
+        return INVALID;
+    return naive->clocks[clock].exists && !naive->clocks[clock].deleted ? OK : NOT_FOUND;
+}
+
+enum answer naive_begin_tick(struct naive *naive, int clock, int64_t whole, int64_t billionths,
+                             int64_t frame)
+{
+    struct naive_clock *ticked = &naive->clocks[clock];
+    if (frame != NONE && frame <= ticked->frame)
+        return NO_CHANGE;
+    ticked->frame = frame == NONE ? ticked->frame + 1 : frame;
+    if (ticked->paused)
+        return OK;
+    ticked->ticking = true;
+    ticked->exact += ((__int128)whole * BILLION + billionths) * ticked->scale / BILLION;
+    move_clock(naive, clock, (int64_t)((ticked->exact + BILLION / 2) / BILLION));
+    for (int name = 0; name < NAMES; name++)
+        if (naive->timers[name].params.clock == clock)
+            naive->timers[name].awaits_next_tick = false;
+    return OK;
+}
