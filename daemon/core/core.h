@@ -61,7 +61,7 @@ void core_redate(struct core *core, enum sweep_action action);
 /* Finds or makes a namespace; NULL if out of memory. */
 struct space *core_space(struct core *core, struct space_key key);
 
-/* Frees a namespace if it holds nothing and has never fired. */
+/* Frees a namespace if it holds nothing and has handed out no id, serial or job number. */
 bool core_forget_space(struct core *core, struct space *space);
 
 static inline nanos core_now(const struct core *core, enum kernel_clock clock)

@@ -16,7 +16,7 @@ struct group *group_pin(struct space *space, struct text name, struct fault *fau
         if (!group)
             return NULL;
         *group = (struct group){.space = space};
-        list_init(&group->owned);
+        list_init(&group->holds);
         list_init(&group->unsaved);
         table_label(&space->groups, &group->link, key);
         table_insert(&space->groups, &group->link);
@@ -40,9 +40,17 @@ void group_unpin(struct group *group)
     free_if_unused(group);
 }
 
-void group_destroy(void *group)
+static struct hold *take_hold(struct group *group)
 {
-    free(((struct group *)group)->members);
+    return CONTAINER_OF(list_take_first(&group->holds), struct hold, with_group);
+}
+
+void group_destroy(void *object)
+{
+    struct group *group = object;
+    while (!list_is_empty(&group->holds))
+        free(take_hold(group));
+    free(group->members);
     free(group);
 }
 
@@ -86,18 +94,52 @@ void group_leave(struct timer *timer)
     free_if_unused(group);
 }
 
-void group_set_pause(struct group *group, enum lifetime lifetime, struct owner *owner)
+static bool add_hold(struct group *group, struct owner *owner, struct fault *fault)
+{
+    LIST_FOR_EACH (link, &group->holds)
+        if (CONTAINER_OF(link, struct hold, with_group)->owner == owner)
+            return true;
+    struct hold *hold = quota_allocate(&group->space->quota, sizeof *hold, fault);
+    if (!hold)
+        return false;
+    *hold = (struct hold){.group = group, .owner = owner};
+    list_init(&hold->with_group);
+    list_init(&hold->owned);
+    list_append(&group->holds, &hold->with_group);
+    list_append(&owner->pauses, &hold->owned);
+    return true;
+}
+
+bool group_let_go(struct hold *hold)
+{
+    struct group *group = hold->group;
+    list_remove(&hold->with_group);
+    list_remove(&hold->owned);
+    quota_free(&group->space->quota, hold, sizeof *hold);
+    return list_is_empty(&group->holds);
+}
+
+static void drop_holds(struct group *group)
+{
+    while (!list_is_empty(&group->holds))
+        group_let_go(take_hold(group));
+}
+
+bool group_set_pause(struct group *group, enum lifetime lifetime, struct owner *owner,
+                     struct fault *fault)
 {
     space_await(group->space, group->ticket);
     if (group_pause_is_durable(group) || (group->paused && lifetime < group->lifetime))
-        return;
+        return true;
+    if (lifetime != LIFETIME_CONNECTION)
+        drop_holds(group);
+    else if (!add_hold(group, owner, fault))
+        return false;
     group->paused = true;
     group->lifetime = lifetime;
-    list_remove(&group->owned);
-    if (lifetime == LIFETIME_CONNECTION)
-        list_append(&owner->pauses, &group->owned);
     if (lifetime == LIFETIME_DURABLE)
         unsaved_add_group(group);
+    return true;
 }
 
 void group_clear_pause(struct group *group)
@@ -105,7 +147,7 @@ void group_clear_pause(struct group *group)
     const bool was_durable = group_pause_is_durable(group);
     space_await(group->space, group->ticket);
     group->paused = false;
-    list_remove(&group->owned);
+    drop_holds(group);
     if (was_durable)
         unsaved_add_group(group);
 }

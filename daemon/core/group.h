@@ -14,10 +14,18 @@ struct group {
     uint32_t capacity;
     uint32_t durable_count;
     uint32_t pins;       /* sweeps, and the unsaved list */
-    struct list owned;   /* in the pauses of the owner that paused it */
+    struct list holds;   /* of a pause with the lifetime `connection` */
     struct list unsaved; /* in the core's list */
     uint64_t ticket;     /* saves its latest change */
     char name[];
+};
+
+/* One owner's share in a pause, which lasts until all who asked for it have closed. */
+struct hold {
+    struct group *group;
+    struct owner *owner;
+    struct list with_group;
+    struct list owned;
 };
 
 static inline struct text group_name(const struct group *group)
@@ -47,7 +55,11 @@ bool group_join(struct timer *timer, struct fault *fault);
 void group_leave(struct timer *timer);
 
 /* These set the flag only: a sweep then brings the members in line. */
-void group_set_pause(struct group *group, enum lifetime lifetime, struct owner *owner);
+bool group_set_pause(struct group *group, enum lifetime lifetime, struct owner *owner,
+                     struct fault *fault);
 void group_clear_pause(struct group *group);
 
-void group_destroy(void *group);
+/* Frees the hold. True if it was the last, so that the pause should now be cleared. */
+bool group_let_go(struct hold *hold);
+
+void group_destroy(void *object);

@@ -52,8 +52,10 @@ void owner_clear_some(struct owner *owner)
         sweep_begin_clock_delete(&owner->sweep,
                                  CONTAINER_OF(owner->clocks.next, struct clock, owned), &unused);
     } else if (!list_is_empty(&owner->pauses)) {
-        sweep_begin_unpausing(&owner->sweep, CONTAINER_OF(owner->pauses.next, struct group, owned),
-                              SWEEP_FOLLOW_GROUP);
+        struct hold *hold = CONTAINER_OF(owner->pauses.next, struct hold, owned);
+        struct group *group = hold->group;
+        if (group_let_go(hold))
+            sweep_begin_unpausing(&owner->sweep, group, SWEEP_FOLLOW_GROUP);
     } else {
         list_remove(&owner->link);
         free(owner);

@@ -9,7 +9,7 @@ struct owner {
     struct list link; /* in the space's owners, and then its departed */
     struct list timers;
     struct list clocks;
-    struct list pauses; /* of groups */
+    struct list pauses; /* its holds on groups */
     struct list workers;
     struct list resting; /* workers passed over while it was congested */
     struct sweep sweep;  /* for clearing up */

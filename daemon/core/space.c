@@ -71,8 +71,10 @@ void space_free(struct space *space)
 
 bool space_is_unused(const struct space *space)
 {
-    return space->quota.used == 0 && space->serial == space->core->first_serial &&
-           space->latest_ticket <= space->core->unsaved.saved_ticket &&
+    /* Made again, it would repeat its serials and job numbers, and use up another block of ids. */
+    const uint64_t first = space->core->first_serial;
+    return space->quota.used == 0 && space->serial == first && space->last_job_number == first &&
+           space->last_id == 0 && space->latest_ticket <= space->core->unsaved.saved_ticket &&
            list_is_empty(&space->owners) && list_is_empty(&space->departed) &&
            !space->redating.is_running;
 }

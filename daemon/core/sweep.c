@@ -56,9 +56,9 @@ bool sweep_begin_group_pause(struct sweep *sweep, struct owner *owner, struct te
         return false;
     const bool saves_pause = lifetime == LIFETIME_DURABLE && !group_pause_is_durable(group);
     const bool saves_members = !group->paused && group->durable_count > 0;
-    const bool may = unsaved_check_writable(owner->space, saves_pause || saves_members, fault);
+    const bool may = unsaved_check_writable(owner->space, saves_pause || saves_members, fault) &&
+                     group_set_pause(group, lifetime, owner, fault);
     if (may) {
-        group_set_pause(group, lifetime, owner);
         begin(sweep, owner->space, SWEEP_FOLLOW_GROUP);
         limit_to_group(sweep, group);
     }

@@ -110,6 +110,16 @@ TEST(a_closed_connections_timer_neither_fires_nor_is_kept)
     EXPECT("stall 5", "a cancelled; b #1 due 5 last");
 }
 
+TEST_EACH(a_pause_by_two_connections_lasts_until_both_have_closed, 2)
+{
+    DO("set g/a after=1");
+    DO("group.pause g lifetime=connection as=1");
+    DO("group.pause g lifetime=connection as=2");
+    DO("group.pause g lifetime=connection as=1");
+    EXPECT(_i ? "close 1" : "close 2", "");
+    EXPECT(_i ? "close 2" : "close 1", "g/a resumed");
+}
+
 TEST(the_longer_lived_pause_wins)
 {
     DO("group.pause g lifetime=connection as=1");

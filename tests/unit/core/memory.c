@@ -65,6 +65,7 @@ static const char *const hungry_commands[] = {
     "set g/rich every=1 payload=123456 if=update",
     "shift g/plain 1",
     "group.pause h",
+    "group.pause g lifetime=connection",
     "clock.create scaled",
     "take q",
     "take busy as=1",

@@ -74,3 +74,14 @@ TEST(only_an_unused_namespace_is_forgotten)
     ck_assert(!core_forget_space(driver.core, other_space()));
     ck_assert(!core_forget_space(driver.core, driver.space));
 }
+
+TEST_EACH(a_namespace_that_has_handed_out_a_number_is_kept, 3)
+{
+    script_reset();
+    struct space *space = other_space();
+    if (_i == 0)
+        space_take_id(space);
+    else
+        space_count_up(space, _i == 1 ? &space->serial : &space->last_job_number);
+    ck_assert(!core_forget_space(driver.core, space));
+}
