@@ -72,6 +72,7 @@ static void print_all_differences(const struct facts *real, const struct naive *
 {
     struct facts expected;
     naive_facts(model, &expected);
+    printf("\n");
     for (int i = 0; i < NAMES; i++) {
         print_differences(timer_names[i], timer_facts_names, &real->timers[i], &expected.timers[i]);
         print_differences(timer_names[i], news_facts_names, &real->news[i], &expected.news[i]);

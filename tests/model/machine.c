@@ -97,8 +97,8 @@ void move_sleep(void)
     note_step("sleep %" PRId64, sleep);
     machine_pass(sleep - 1);
     read_clocks();
-    if (!naive_come_to_rest(&naive))
-        disagree("the core would oversleep");
+    if (work())
+        disagree("the core has work before its deadline");
     machine_pass(1);
     read_clocks();
 }

@@ -1,5 +1,7 @@
 /* Random moves against the core and a naive scheduler. Run number n uses the seed plus n, and
- * $TIMERD_MODEL_RUNS sets how many runs there are. */
+ * $TIMERD_MODEL_RUNS asks for more runs. */
+#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "tests/model/moves.h"
@@ -13,15 +15,18 @@ static const struct {
     void (*make)(void);
     int weight;
 } moves[] = {
-    {move_set, 16},   {move_control, 12}, {move_create_clock, 4}, {move_pace_clock, 3},
-    {move_take, 4},   {move_report, 10},  {move_begin_sweep, 4},  {move_begin_tick, 8},
-    {move_slice, 16}, {move_work, 10},    {move_rest, 4},         {move_time, 8},
-    {move_sleep, 4},  {move_wall, 1},     {move_save, 3},         {move_restart, 1},
-    {move_close, 1},
+    {move_set, 16},    {move_control, 12},       {move_create_clock, 4}, {move_pace_clock, 3},
+    {move_take, 4},    {move_report, 10},        {move_begin_sweep, 4},  {move_begin_tick, 8},
+    {move_slice, 16},  {move_cut_tick_short, 2}, {move_work, 10},        {move_rest, 4},
+    {move_time, 8},    {move_sleep, 4},          {move_wall, 1},         {move_save, 3},
+    {move_restart, 1}, {move_close, 1},
 };
 
 static void run(uint64_t seed)
 {
+    /* The last one printed is the run that failed, even if it crashed. */
+    printf(" %" PRIu64, seed);
+    fflush(stdout);
     lockstep_start(seed);
     machine_start();
     /* Each run has its own mix, so that some dwell on what others seldom reach. */
@@ -51,7 +56,9 @@ static int run_count(void)
 TEST_EACH(the_core_agrees_with_a_naive_scheduler, (run_count() + USUAL_RUNS - 1) / USUAL_RUNS)
 {
     const uint64_t seed = test_seed(1) + (uint64_t)_i * USUAL_RUNS;
+    printf("# seeds:");
     for (uint64_t i = 0; i < USUAL_RUNS; i++)
         run(seed + i);
+    printf("\n");
     lockstep_report();
 }

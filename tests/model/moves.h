@@ -15,6 +15,7 @@ void move_report(void);
 void move_begin_sweep(void);
 void move_begin_tick(void);
 void move_slice(void);
+void move_cut_tick_short(void);
 void finish_slices(void);
 
 /* machine.c: what happens to the daemon. */

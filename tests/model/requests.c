@@ -35,6 +35,8 @@ static void pick_schedule(struct params *params)
 static struct params pick_params(void)
 {
     struct params params = {.clock = one_in(4) ? REALTIME : pick(CLOCKS + 1) - 1};
+    if (params.clock >= FIRST_OWN_CLOCK && !naive.clocks[params.clock].exists)
+        params.clock = FIRST_OWN_CLOCK + pick(CLOCKS - FIRST_OWN_CLOCK);
     pick_schedule(&params);
     if (params.clock == REALTIME && one_in(3))
         params.clock = NONE;

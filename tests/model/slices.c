@@ -182,6 +182,28 @@ void move_slice(void)
         steps--;
 }
 
+static void set_paused(struct clock *clock, int number, bool paused)
+{
+    struct fault fault;
+    note_step("set %s paused %d", clock_names[number], paused);
+    naive.clocks[number].paused = paused;
+    compare(answer_of(clock_set_paused(clock, paused, &fault), &fault), OK);
+}
+
+/* Too rare to leave to chance. */
+void move_cut_tick_short(void)
+{
+    const int slot = pick(TICKS);
+    for (int steps = pick(4); steps > 0; steps--)
+        step_tick(slot);
+    struct clock *clock = ticks[slot].tick.clock;
+    if (!ticks[slot].is_pending || clock->doomed)
+        return;
+    set_paused(clock, ticks[slot].clock, true);
+    step_tick(slot);
+    set_paused(clock, ticks[slot].clock, false);
+}
+
 void finish_slices(void)
 {
     for (int round = 0, busy = 1; busy > 0; round++) {

@@ -78,7 +78,8 @@ struct naive_clock {
 
 struct naive_group {
     bool paused, released;
-    int lifetime, owner;
+    int lifetime;
+    unsigned holders; /* a bit for each open connection that has paused it for its own life */
 };
 
 struct machine {

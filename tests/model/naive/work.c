@@ -17,9 +17,9 @@ void naive_pause_group(struct naive *naive, int group, int lifetime, int owner)
     struct naive_group *paused = &naive->groups[group];
     if (paused->paused && paused->lifetime > lifetime)
         return;
+    paused->holders = (paused->paused ? paused->holders : 0) | 1U << owner;
     paused->paused = true;
     paused->lifetime = lifetime;
-    paused->owner = lifetime == CONNECTION ? owner : NONE;
 }
 
 void naive_begin_deleting_clock(struct naive *naive, int sweep, int clock)
@@ -101,7 +101,7 @@ void naive_close(struct naive *naive, int connection)
     for (int clock = 0; clock < CLOCKS; clock++)
         hand_to_closed(&naive->clocks[clock].owner, connection);
     for (int group = 0; group < GROUPS; group++)
-        hand_to_closed(&naive->groups[group].owner, connection);
+        naive->groups[group].holders &= ~(1U << connection);
     for (int queue = 0; queue < QUEUES; queue++) {
         naive->prefetch[connection + CONNECTIONS][queue] = naive->prefetch[connection][queue];
         naive->prefetch[connection][queue] = 0;
@@ -158,7 +158,8 @@ static bool cancel_on_abandoned_clock(struct naive *naive, int name)
 
 static bool release_group(struct naive *naive, int group)
 {
-    if (group >= GROUPS || !naive->groups[group].paused || !is_closed(naive->groups[group].owner))
+    if (group >= GROUPS || !naive->groups[group].paused ||
+        naive->groups[group].lifetime != CONNECTION || naive->groups[group].holders)
         return false;
     naive->groups[group] = (struct naive_group){.released = true};
     return true;
