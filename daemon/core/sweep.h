@@ -14,15 +14,15 @@ enum sweep_action {
 };
 
 struct sweep {
-    bool is_running;
     /* The outcome, once it has ended. */
     uint64_t count;
     bool was_refused; /* it would have changed something durable while the store is failing */
 
-    struct space *space;
+    bool is_running;
+    bool is_probing; /* only looking for a reason to refuse */
     enum sweep_action action;
+    struct space *space;
     uint64_t last_id;
-    bool is_probing;     /* only looking for a reason to refuse */
     struct group *group; /* only its members */
     struct clock *clock; /* only its timers */
     uint8_t pattern_length;

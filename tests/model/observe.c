@@ -167,7 +167,8 @@ void observe(struct facts *facts)
     for (int i = 0; i < GROUPS; i++) {
         const struct group *group = table_find(&space->groups, text_of(group_names[i]));
         if (group)
-            facts->groups[i] = (struct group_facts){group->paused, group->count};
+            facts->groups[i] = (struct group_facts){
+                group->paused, group->paused ? group->lifetime : 0, group->count};
     }
     for (int i = 0; i < QUEUES; i++) {
         const struct queue *queue = table_find(&space->queues, text_of(queue_names[i]));

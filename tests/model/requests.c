@@ -26,7 +26,7 @@ static void pick_schedule(struct params *params)
 
     const bool has_start = params->after != NONE || params->at != NONE;
     if (params->cron == NONE && (has_start ? one_in(2) : !one_in(30)))
-        params->every = one_in(is_manual ? 3 : 60) ? 0 : 30 * SECOND + pick_time(20);
+        params->every = one_in(is_manual ? 2 : 60) ? 0 : 30 * SECOND + pick_time(20);
     const bool repeats = params->every != NONE || params->cron != NONE;
     params->times = maybe(repeats ? 3 : 30, 1 + pick(6));
     params->until = maybe(is_realtime ? 4 : 100, plausible_wall() + pick_time(90));

@@ -193,8 +193,9 @@ static void set_paused(struct clock *clock, int number, bool paused)
 /* Too rare to leave to chance. */
 void move_cut_tick_short(void)
 {
-    const int slot = pick(TICKS);
-    for (int steps = pick(4); steps > 0; steps--)
+    move_begin_tick();
+    const int slot = ticks[0].is_pending ? 0 : 1;
+    for (int steps = 2 + pick(2); steps > 0; steps--)
         step_tick(slot);
     struct clock *clock = ticks[slot].tick.clock;
     if (!ticks[slot].is_pending || clock->doomed)

@@ -54,7 +54,8 @@ void naive_facts(const struct naive *naive, struct facts *facts)
                 clock->frame,  0};
     }
     for (int group = 0; group < GROUPS; group++)
-        facts->groups[group].paused = naive->groups[group].paused;
+        if (naive->groups[group].paused)
+            facts->groups[group] = (struct group_facts){true, naive->groups[group].lifetime, 0};
     for (int queue = 0; queue < QUEUES; queue++) {
         for (int owner = 0; owner < OWNERS; owner++)
             facts->queues[queue].workers += naive->prefetch[owner][queue] > 0;

@@ -64,7 +64,7 @@ FACTS(timer_facts, id, state, paused, group_paused, clock, lifetime, first, ever
 FACTS(news_facts, kinds, id, seq, count, skipped, due, late, time, frame, last, payload, attempt,
       worker);
 FACTS(clock_facts, exists, now, paused, scale, frame, timers);
-FACTS(group_facts, paused, timers);
+FACTS(group_facts, paused, lifetime, timers);
 FACTS(queue_facts, exists, waiting, assigned, failed, workers);
 
 struct facts {

@@ -78,8 +78,8 @@ enum {
 
 static struct item {
     struct table_link link;
-    uint32_t key;
     bool is_in;
+    uint32_t key;
     int visits;
 } items[ITEMS];
 

@@ -104,7 +104,7 @@ void script_reset(void)
 const char *script_run(const char *command)
 {
     struct words words;
-    struct fault fault;
+    struct fault fault = {0};
     if (!driver.core)
         script_reset();
     words_split(&words, command);
