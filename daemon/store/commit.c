@@ -68,19 +68,17 @@ void committer_end(struct committer *committer)
     sqlite3_finalize(committer->commit);
 }
 
-static bool run(struct committer *committer, sqlite3_stmt *statement)
+static bool run(sqlite3_stmt *statement)
 {
     const bool is_done = sqlite3_step(statement) == SQLITE_DONE;
     sqlite3_reset(statement);
-    if (is_done)
-        atomic_fetch_add_explicit(&committer->progress, 1, memory_order_relaxed);
     return is_done;
 }
 
-static bool run_with(struct committer *committer, sqlite3_stmt *statement, const char *cells)
+static bool run_with(sqlite3_stmt *statement, const char *cells)
 {
     cells_bind(cells, sqlite3_bind_parameter_count(statement), statement, 1);
-    return run(committer, statement);
+    return run(statement);
 }
 
 static bool put_timers(struct committer *committer, const char *const rows[TIMERS_AT_ONCE])
@@ -88,7 +86,7 @@ static bool put_timers(struct committer *committer, const char *const rows[TIMER
     const int columns = table_shapes[TABLE_TIMERS].columns;
     for (int row = 0; row < TIMERS_AT_ONCE; row++)
         cells_bind(rows[row], columns, committer->put_timers, 1 + row * columns);
-    return run(committer, committer->put_timers);
+    return run(committer->put_timers);
 }
 
 /* Order matters only within a table, so rows of `timers` can wait to be put together. */
@@ -100,7 +98,7 @@ static bool apply_all_but_removals(struct committer *committer, const struct buf
     for (size_t offset = 0; batch_next(batch, &offset, &change);) {
         if (change.table != TABLE_TIMERS) {
             sqlite3_stmt **kind = change.kind == CHANGE_PUT ? committer->put : committer->delete;
-            if (!run_with(committer, kind[change.table], change.cells))
+            if (!run_with(kind[change.table], change.cells))
                 return false;
         } else if (change.kind == CHANGE_PUT) {
             timers[waiting] = change.cells;
@@ -110,7 +108,7 @@ static bool apply_all_but_removals(struct committer *committer, const struct buf
         }
     }
     for (size_t i = 0; i < waiting; i++)
-        if (!run_with(committer, committer->put[TABLE_TIMERS], timers[i]))
+        if (!run_with(committer->put[TABLE_TIMERS], timers[i]))
             return false;
     return true;
 }
@@ -123,7 +121,7 @@ static bool apply_removals(struct committer *committer, const struct buffer *bat
         if (change.table != TABLE_TIMERS || change.kind != CHANGE_DELETE)
             continue;
         for (enum store_table table = TABLE_TIMERS; table <= TABLE_JOBS; table++)
-            if (!run_with(committer, committer->delete[table], change.cells))
+            if (!run_with(committer->delete[table], change.cells))
                 return false;
     }
     return true;
@@ -145,8 +143,8 @@ bool committer_apply(struct committer *committer, const struct buffer *batch, st
         *cause = (struct cause){"its file has been removed or replaced"};
         return false;
     }
-    if (run(committer, committer->begin) && apply_all_but_removals(committer, batch) &&
-        apply_removals(committer, batch) && run(committer, committer->commit))
+    if (run(committer->begin) && apply_all_but_removals(committer, batch) &&
+        apply_removals(committer, batch) && run(committer->commit))
         return true;
     *cause = database_cause(committer->db);
     if (!sqlite3_get_autocommit(committer->db))

@@ -1,8 +1,6 @@
 /* Applies batches to the database. For one thread at a time. */
 #pragma once
 
-#include <stdatomic.h>
-
 #include "daemon/store/batch.h"
 #include "daemon/store/database.h"
 
@@ -14,7 +12,6 @@ struct committer {
     sqlite3_stmt *delete[TABLE_COUNT];
     sqlite3_stmt *put_timers; /* many rows at once */
     int log_pages;            /* in the write-ahead log since its last checkpoint */
-    atomic_uint progress;     /* changes while work is getting done; any thread may read it */
 };
 
 /* False with the error left in `db`. Call committer_end either way. */

@@ -101,7 +101,7 @@ static bool connect_to(struct database *database, const char *path)
 {
     sqlite3_close(database->db);
     const int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX;
-    if (sqlite3_open_v2(path, &database->db, flags, NULL) != SQLITE_OK)
+    if (sqlite3_open_v2(path, &database->db, flags, database->disk.name) != SQLITE_OK)
         return false;
     sqlite3_db_config(database->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
     sqlite3_busy_timeout(database->db, (int)(STORE_PATIENCE / MILLISECOND));
@@ -210,6 +210,7 @@ bool database_open(struct database *database, const struct store_options *option
     *database = (struct database){.folder = folder_claim(options->folder, fault)};
     if (database->folder < 0)
         return false;
+    disk_begin(&database->disk);
     /* SQLite would read a relative path that starts with "file:" as a URI. */
     database->path =
         sqlite3_mprintf("%s%s/" FILE_NAME, options->folder[0] == '/' ? "" : "./", options->folder);
@@ -247,8 +248,8 @@ void database_close(struct database *database, bool is_sound)
     if (database->db && is_sound)
         sqlite3_db_config(database->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL);
     sqlite3_close(database->db);
+    disk_end(&database->disk);
     sqlite3_free(database->path);
     if (database->folder >= 0)
         close(database->folder);
-    *database = (struct database){.folder = -1};
 }

@@ -1,8 +1,7 @@
 /* The file timerd.db: making it, opening it, and deciding whether it can be trusted. */
 #pragma once
 
-#include <sqlite3.h>
-
+#include "daemon/store/disk.h"
 #include "daemon/store/store.h"
 
 /* How long the disk, or another program's lock, may keep a commit waiting. */
@@ -10,6 +9,7 @@
 
 struct database {
     sqlite3 *db;
+    struct disk disk;
     char *path;
     int folder; /* holds the lock */
     bool is_new;

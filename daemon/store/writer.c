@@ -152,7 +152,7 @@ struct writer_news writer_take_news(struct writer *writer)
 
 unsigned writer_progress(struct writer *writer)
 {
-    return atomic_load_explicit(&writer->committer.progress, memory_order_relaxed);
+    return atomic_load_explicit(&writer->database.disk.progress, memory_order_relaxed);
 }
 
 /* With the mutex held: waits for a flag to take a value, for as long as the thread gets on. */
