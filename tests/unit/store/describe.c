@@ -1,0 +1,134 @@
+#include "tests/unit/store/describe.h"
+
+#include <stdlib.h>
+
+#include "daemon/core/group.h"
+#include "proto/buffer.h"
+#include "tests/support/harness.h"
+
+#define NUMBER(from, field) add_number(line, #field, (long long)(from).field)
+#define WORDS(from, field) add_text(line, #field, (from).field)
+
+static void add_number(struct buffer *line, const char *field, long long value)
+{
+    if (value != 0)
+        buffer_printf(line, " %s=%lld", field, value);
+}
+
+static void add_text(struct buffer *line, const char *field, struct text text)
+{
+    if (text.bytes)
+        buffer_printf(line, " %s=%.*s", field, TEXT_ARGS(text));
+}
+
+static void add_spec(struct buffer *line, struct timer_spec spec)
+{
+    WORDS(spec, name), WORDS(spec, clock), WORDS(spec, payload), WORDS(spec, expression);
+    NUMBER(spec, start), NUMBER(spec, first), NUMBER(spec, missed), NUMBER(spec, priority);
+    NUMBER(spec, paused), NUMBER(spec.terms, every), NUMBER(spec.terms, times);
+    NUMBER(spec.terms, until), NUMBER(spec.terms, grace), NUMBER(spec.terms, jitter);
+    NUMBER(spec.terms, retain);
+    add_text(line, "zone", text_of(spec.zone ? zone_name(spec.zone) : NULL));
+    if (spec.calendar)
+        add_number(line, "first_date", calendar_next(spec.calendar, spec.zone, 57 * YEAR));
+}
+
+static void add_job(struct buffer *line, struct timer_spec spec, struct job_record job)
+{
+    WORDS(spec, queue), NUMBER(spec, job.lease), NUMBER(spec, job.backoff);
+    NUMBER(spec, job.attempts), NUMBER(job, state), NUMBER(job, attempt), NUMBER(job, number);
+    NUMBER(job, started), NUMBER(job, firing.seq), NUMBER(job, firing.count);
+    NUMBER(job, firing.skipped), NUMBER(job, firing.serial), NUMBER(job, firing.due);
+    NUMBER(job, firing.late), NUMBER(job, firing.time), NUMBER(job, firing.frame);
+    NUMBER(job, firing.last), NUMBER(job, last_run.outcome), NUMBER(job, last_run.started);
+    NUMBER(job, last_run.ended), WORDS(job, last_run.result);
+    /* A lease starts afresh at a restart. */
+    if (job.state == JOB_BACKOFF)
+        NUMBER(job, deadline);
+}
+
+static bool add_timer(struct buffer *line, const void *timer)
+{
+    struct timer_record record;
+    record_of_timer(timer, &record);
+    const struct progress progress = record.progress;
+    buffer_printf(line, "timer");
+    NUMBER(record, id);
+    add_spec(line, record.spec);
+    NUMBER(progress, due), NUMBER(progress, span), NUMBER(progress, lag), NUMBER(progress, seq);
+    NUMBER(progress, skipped), NUMBER(progress, jitter_seed), NUMBER(progress, held);
+    NUMBER(progress, begun), NUMBER(progress, exhausted), NUMBER(progress, shifted);
+    NUMBER(progress, undated), NUMBER(progress, done), NUMBER(progress, withdrawn);
+    if (record.spec.queue.bytes)
+        add_job(line, record.spec, record.job);
+    return timer_is_durable(timer);
+}
+
+static bool add_clock(struct buffer *line, const void *object)
+{
+    const struct clock *clock = object;
+    buffer_printf(line, "clock %.*s", TEXT_ARGS(clock_name(clock)));
+    NUMBER(*clock, kind), NUMBER(*clock, paused), NUMBER(*clock, scale);
+    NUMBER(clock->position, reading.whole), NUMBER(clock->position, reading.billionths);
+    NUMBER(clock->position, since), NUMBER(clock->position, frame);
+    return clock->lifetime == LIFETIME_DURABLE;
+}
+
+static bool add_group(struct buffer *line, const void *group)
+{
+    buffer_printf(line, "paused group %.*s", TEXT_ARGS(group_name(group)));
+    return group_pause_is_durable(group);
+}
+
+static void add_each(struct buffer *lines, struct space_key key, const struct table *table,
+                     bool (*add)(struct buffer *, const void *))
+{
+    struct buffer line = {0};
+    struct table_cursor cursor = {0};
+    for (const void *object; (object = table_next(table, &cursor)); line.length = 0) {
+        buffer_printf(&line, "%s %u ", key.kind == SPACE_USER ? "uid" : "gid", key.id);
+        if (!add(&line, object))
+            continue;
+        const char *kept = test_format("%s\n", buffer_string(&line));
+        buffer_add(lines, (struct text){(const char *)&kept, sizeof kept});
+    }
+    buffer_free(&line);
+}
+
+static int compare_lines(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+const char *describe(const struct core *core)
+{
+    struct buffer pointers = {0};
+    struct table_cursor cursor = {0};
+    for (const struct space *space; (space = table_next(&core->spaces, &cursor));) {
+        add_each(&pointers, space->key, &space->timers, add_timer);
+        add_each(&pointers, space->key, &space->withdrawn, add_timer);
+        add_each(&pointers, space->key, &space->clocks, add_clock);
+        add_each(&pointers, space->key, &space->groups, add_group);
+    }
+    if (!pointers.bytes)
+        return "";
+    const char **lines = test_keep(pointers.bytes);
+    const size_t count = pointers.length / sizeof *lines;
+    qsort(lines, count, sizeof *lines, compare_lines);
+    struct buffer all = {0};
+    for (size_t i = 0; i < count; i++)
+        buffer_add(&all, text_of(lines[i]));
+    return test_keep((char *)buffer_string(&all));
+}
+
+void expect_same_lines(const char *actual, const char *expected)
+{
+    while (*actual || *expected) {
+        const size_t length = strcspn(expected, "\n") + 1;
+        if (strncmp(actual, expected, length) != 0)
+            test_fail("got:      %.*s\nexpected: %.*s", (int)strcspn(actual, "\n"), actual,
+                      (int)length, expected);
+        actual += length;
+        expected += length;
+    }
+}

@@ -1,0 +1,182 @@
+#include "tests/unit/store/rig.h"
+
+#include <poll.h>
+#include <sqlite3.h>
+#include <stdio.h>
+#include <sys/stat.h>
+
+#include "daemon/core/owner.h"
+#include "daemon/core/set.h"
+#include "tests/unit/core/driver/transcript.h"
+#include "tests/unit/store/faulty_disk.h"
+
+struct rig rig;
+
+static void keep_log(int priority, const char *message)
+{
+    const size_t length = strlen(rig.log);
+    snprintf(rig.log + length, sizeof rig.log - length, "<%d>%s\n", priority, message);
+}
+
+static void finish(void *unused)
+{
+    (void)unused;
+    if (rig.store)
+        rig_close();
+    zones_free(driver.zones);
+    driver.zones = NULL;
+}
+
+void rig_prepare(void)
+{
+    if (!rig.folder)
+        test_defer(finish, NULL);
+    finish(NULL);
+    faulty_disk_install();
+    rig = (struct rig){.folder = test_folder(), .zone_folder = "/usr/share/zoneinfo"};
+    driver = (struct driver){
+        .kernel = {{HOUR, HOUR, DRIVER_EPOCH}},
+        .local_zone_file = rig_path("localtime"),
+        .on_event = say_event,
+    };
+}
+
+bool rig_try_open(void)
+{
+    zones_free(driver.zones);
+    driver.zones = zones_new(rig.zone_folder, driver.local_zone_file);
+    struct store_options options = {
+        .folder = rig.folder,
+        .zones = driver.zones,
+        .core = {.seed = {{1, (uint64_t)driver.boots}},
+                 .max_memory = 1024 * MIB,
+                 .max_total_memory = 2048 * MIB,
+                 .kernel = driver.kernel},
+        .log = keep_log,
+    };
+    snprintf(options.core.boot.text, sizeof options.core.boot.text, "boot %d", driver.boots);
+    rig.store = store_open(&options, &driver.core, &rig.fault);
+    if (!rig.store)
+        return false;
+    driver.space = core_space(driver.core, (struct space_key){SPACE_USER, 1});
+    for (int connection = 0; connection < DRIVER_CONNECTIONS; connection++)
+        driver.owners[connection] = owner_new(driver.space, NULL);
+    return true;
+}
+
+void rig_open(void)
+{
+    if (!rig_try_open())
+        test_fail("%s", rig.fault.message);
+}
+
+void rig_start(void)
+{
+    rig_prepare();
+    rig_open();
+}
+
+bool rig_try_close(void)
+{
+    const bool saved = store_close(rig.store);
+    rig.store = NULL;
+    core_free(driver.core);
+    driver.core = NULL;
+    return saved;
+}
+
+void rig_close(void)
+{
+    if (!rig_try_close())
+        test_fail("the store could not be saved:\n%s", rig.log);
+}
+
+void rig_crash(void)
+{
+    const char *copy = test_folder();
+    const char *const *command = ARGS("cp", rig_path("timerd.db"), rig_path("timerd.db-wal"), copy);
+    ck_assert_int_eq(process_run(command, NULL)->status, 0);
+    rig_try_close();
+    rig.folder = copy;
+}
+
+uint64_t rig_submit(void)
+{
+    const uint64_t ticket = driver.core->unsaved.ticket;
+    while (store_pump(rig.store, ticket) <= driver.kernel.of[KERNEL_MONOTONIC])
+        continue;
+    ck_assert_uint_eq(driver.core->unsaved.ticket, ticket + 1);
+    return ticket;
+}
+
+void rig_collect(void)
+{
+    struct pollfd news = {.fd = store_descriptor(rig.store), .events = POLLIN};
+    if (poll(&news, 1, PATIENCE / MILLISECOND) != 1)
+        test_fail("the writer has no news");
+    store_collect(rig.store);
+}
+
+void rig_await(uint64_t ticket)
+{
+    for (const nanos since = monotonic_now(); driver.core->unsaved.saved_ticket < ticket;) {
+        if (monotonic_now() - since > PATIENCE)
+            test_fail("the commit never succeeds:\n%s", rig.log);
+        rig_collect();
+    }
+}
+
+void rig_save(void)
+{
+    rig_await(rig_submit());
+}
+
+void rig_fill(const char *prefix, size_t count, struct text payload)
+{
+    struct timer_spec spec = timer_spec_defaults;
+    spec.start = START_AFTER;
+    spec.first = DAY;
+    spec.payload = payload;
+    for (size_t i = 0; i < count; i++) {
+        char name[64];
+        snprintf(name, sizeof name, "%s%zu", prefix, i);
+        spec.name = text_of(name);
+        enum outcome outcome;
+        struct fault fault;
+        if (!timer_set(driver.owners[0], &spec, IF_EXISTS_REPLACE, &outcome, &fault))
+            test_fail("%s", fault.message);
+        space_clear_events(driver.owners[0]->space);
+    }
+}
+
+const char *rig_path(const char *name)
+{
+    return test_format("%s/%s", rig.folder, name);
+}
+
+size_t rig_size_of(const char *name)
+{
+    struct stat status;
+    return stat(rig_path(name), &status) == 0 ? (size_t)status.st_size : 0;
+}
+
+static int keep_first(void *answer, int count, char **values, char **names)
+{
+    (void)count;
+    (void)names;
+    *(const char **)answer = test_format("%s", values[0] ? values[0] : "NULL");
+    return 0;
+}
+
+const char *rig_sql(const char *sql)
+{
+    sqlite3 *db;
+    const char *answer = "";
+    const int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE;
+    if (sqlite3_open_v2(rig_path("timerd.db"), &db, flags, "unix") != SQLITE_OK ||
+        sqlite3_exec(db, "PRAGMA synchronous = OFF", NULL, NULL, NULL) != SQLITE_OK ||
+        sqlite3_exec(db, sql, keep_first, &answer, NULL) != SQLITE_OK)
+        test_fail("%.200s: %s", sql, sqlite3_errmsg(db));
+    sqlite3_close(db);
+    return answer;
+}
