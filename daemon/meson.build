@@ -1,3 +1,9 @@
 subdir('calendar')
 subdir('core')
 subdir('store')
+subdir('rpc')
+subdir('server')
+
+timerd = executable('timerd', 'main.c', server_sources,
+  dependencies: [rpc, store, libevent, libsystemd],
+  install: true)

@@ -142,13 +142,25 @@ static void emit_real(struct buffer *out, double real)
         buffer_printf(out, "%.*s.%s", power + 1, digits, digits + power + 1);
 }
 
+/* A decimal this short is already the shortest form of its double, but for trailing zeros. */
+static bool is_short_decimal(struct text number)
+{
+    return number.length <= DBL_DIG + 1 && !memmem(number.bytes, number.length, ".00000", 6);
+}
+
 static void compact_number(struct buffer *out, struct text number)
 {
-    if (memchr(number.bytes, '.', number.length) || memchr(number.bytes, 'e', number.length) ||
-        memchr(number.bytes, 'E', number.length))
-        emit_real(out, scan_real(number));
-    else
+    const bool has_exponent =
+        memchr(number.bytes, 'e', number.length) || memchr(number.bytes, 'E', number.length);
+    if (!has_exponent && !memchr(number.bytes, '.', number.length)) {
         buffer_add(out, text_equal(number, TEXT("-0")) ? TEXT("0") : number);
+    } else if (!has_exponent && is_short_decimal(number)) {
+        while (number.bytes[number.length - 1] == '0' && number.bytes[number.length - 2] != '.')
+            number.length--;
+        buffer_add(out, number);
+    } else {
+        emit_real(out, scan_real(number));
+    }
 }
 
 static void compact_string(struct buffer *out, struct text string)

@@ -33,23 +33,10 @@ int fault_kind_code(enum fault_kind kind)
     return kinds[kind].code;
 }
 
-/* Messages quote their input, and end up in JSON and on terminals. */
-static void make_printable(char *string)
-{
-    const size_t end = strlen(string);
-    for (size_t at = 0; at < end;) {
-        const size_t length = utf8_length(string + at, end - at);
-        if (length == 0 || utf8_is_control(string + at))
-            string[at++] = '?';
-        else
-            at += length;
-    }
-}
-
 void fault_blame(struct fault *fault, const char *param)
 {
     snprintf(fault->param, sizeof fault->param, "%s", param ? param : "");
-    make_printable(fault->param);
+    text_make_printable(fault->param);
 }
 
 void fault_set(struct fault *fault, enum fault_kind kind, const char *param, const char *format,
@@ -59,7 +46,7 @@ void fault_set(struct fault *fault, enum fault_kind kind, const char *param, con
     va_start(arguments, format);
     vsnprintf(fault->message, sizeof fault->message, format, arguments);
     va_end(arguments);
-    make_printable(fault->message);
+    text_make_printable(fault->message);
     fault->kind = kind;
     fault_blame(fault, param);
 }

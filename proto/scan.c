@@ -274,7 +274,8 @@ struct text scan_find(struct text object, const char *key)
         return found;
     for (struct text quoted; scan_member(&scanner, &quoted);) {
         const struct text value = scan_value(&scanner);
-        if (text_equal((struct text){quoted.bytes + 1, quoted.length - 2}, text_of(key)))
+        struct word_room room;
+        if (text_equal(scan_word(quoted, &room), text_of(key)))
             found = value;
     }
     return found;

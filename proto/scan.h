@@ -54,12 +54,24 @@ bool scan_finished(struct scanner *scanner);
 
 enum scan_type scan_type_of(struct text value);
 
-/* The value of the last member called `key`, which needs no escapes; absent if there is none. */
+/* The value of the last member called `key`, a short word; absent if there is none. */
 struct text scan_find(struct text object, const char *key);
 
 /* A string's contents, which may hold NULs. They are in `value` itself unless it has escapes, and
  * then in `room`, which must have `value.length` bytes. */
 struct text scan_string(struct text value, char *room);
+
+struct word_room {
+    char bytes[160];
+};
+
+/* The contents of a key or other short string. One too long for the room keeps its escapes. */
+static inline struct text scan_word(struct text quoted, struct word_room *room)
+{
+    if (quoted.length > sizeof room->bytes)
+        return (struct text){quoted.bytes + 1, quoted.length - 2};
+    return scan_string(quoted, room->bytes);
+}
 
 /* Reads a number that is whole, however it is written ("5", "5.0", "5e0"). */
 bool scan_integer(struct text value, int64_t *integer);

@@ -49,3 +49,15 @@ struct text text_excerpt(struct text text)
         text.length--;
     return text;
 }
+
+void text_make_printable(char *string)
+{
+    const size_t end = strlen(string);
+    for (size_t at = 0; at < end;) {
+        const size_t length = utf8_length(string + at, end - at);
+        if (length == 0 || utf8_is_control(string + at))
+            string[at++] = '?';
+        else
+            at += length;
+    }
+}

@@ -1,0 +1,160 @@
+/* timerd: puts the parts together, and starts and stops them in order. */
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "daemon/server/alarms.h"
+#include "daemon/server/endpoint.h"
+#include "daemon/server/listener.h"
+#include "daemon/server/log.h"
+#include "daemon/server/loop.h"
+#include "daemon/server/options.h"
+#include "daemon/server/process.h"
+#include "daemon/server/zone_watch.h"
+
+#define EXIT_USAGE 2
+
+struct daemon {
+    struct options options;
+    struct endpoint endpoint;
+    struct loop *loop;
+    struct zones *zones;
+    struct zone_watch *zone_watch;
+    struct core *core;
+    struct store *store;
+    struct service *service;
+    struct listener *listener;
+};
+
+static void read_clocks(void *daemon, struct readings *kernel)
+{
+    (void)daemon;
+    alarms_read_clocks(kernel);
+}
+
+static const char *describe_store_failure(void *context)
+{
+    const struct daemon *daemon = context;
+    return daemon->store ? store_failure(daemon->store) : NULL;
+}
+
+static void log_for_store(int priority, const char *message)
+{
+    log_message(priority, "%s", message);
+}
+
+static void on_zones_changed(void *context)
+{
+    const struct daemon *daemon = context;
+    if (!zones_refresh(daemon->zones))
+        return;
+    log_message(LOG_INFO, "time zones have changed; calendar timers follow them");
+    core_redate(daemon->core, SWEEP_REDATE);
+}
+
+static bool fail(struct fault *fault, const char *what)
+{
+    return REFUSE(fault, FAULT_INTERNAL, NULL, "cannot %s: %s", what, strerror(errno));
+}
+
+static bool load(struct daemon *daemon, struct fault *fault)
+{
+    const struct options *options = &daemon->options;
+    daemon->zones = zones_new(options->zone_folder, options->local_zone_file);
+    if (!daemon->zones)
+        return fail(fault, "read time zones");
+    daemon->zone_watch = zone_watch_new(loop_base(daemon->loop), options->zone_folder,
+                                        options->local_zone_file, on_zones_changed, daemon);
+    if (!daemon->zone_watch)
+        log_message(LOG_WARNING, "a change of time zone will need a restart: cannot watch: %s",
+                    strerror(errno));
+
+    struct store_options store = {
+        .folder = options->state_folder,
+        .zones = daemon->zones,
+        .core = {.max_memory = options->max_memory, .max_total_memory = options->max_total_memory},
+        .log = log_for_store,
+    };
+    if (!process_describe_machine(&store.core))
+        return fail(fault, "get random numbers");
+    daemon->store = store_open(&store, &daemon->core, fault);
+    return daemon->store != NULL;
+}
+
+static bool start(struct daemon *daemon, struct fault *fault)
+{
+    const struct options *options = &daemon->options;
+    daemon->loop = loop_new(options->spin);
+    if (!daemon->loop)
+        return fail(fault, "set up the event loop");
+    /* The socket comes before the store, so that clients queue while a large one loads. */
+    if (!endpoint_open(&daemon->endpoint, options->socket, options->socket_mode, fault) ||
+        !load(daemon, fault))
+        return false;
+
+    daemon->service = service_new(&(struct service_options){
+        .core = daemon->core,
+        .zones = daemon->zones,
+        .max_connections = options->max_connections,
+        .pid = getpid(),
+        .context = daemon,
+        .read_clocks = read_clocks,
+        .store_failure = describe_store_failure,
+    });
+    if (daemon->service)
+        daemon->listener =
+            listener_new(loop_base(daemon->loop), daemon->service, daemon->endpoint.descriptor);
+    if (!daemon->listener)
+        return fail(fault, "accept connections");
+    log_message(LOG_INFO, "version " TIMERD_VERSION " is listening on %s, with %zu timers from %s",
+                daemon->endpoint.address.sun_path, daemon->core->unsaved.durable_timers,
+                options->state_folder);
+    return true;
+}
+
+/* False if something could not be saved. */
+static bool stop(struct daemon *daemon)
+{
+    bool is_saved = true;
+    listener_free(daemon->listener);
+    zone_watch_free(daemon->zone_watch);
+    if (daemon->store) {
+        struct unsaved *unsaved = &daemon->core->unsaved;
+        const uint64_t last_ticket = unsaved->ticket;
+        is_saved = store_close(daemon->store);
+        daemon->store = NULL;
+        unsaved->is_failing = !is_saved;
+        if (is_saved)
+            unsaved->saved_ticket = last_ticket;
+        else
+            log_message(LOG_ERR, "stopping with changes that could not be saved");
+    }
+    /* Only now, so that a client that reconnects finds either no daemon or the next one. */
+    endpoint_close(&daemon->endpoint);
+    if (daemon->service)
+        loop_drain(daemon->loop, daemon->service);
+    service_free(daemon->service);
+    core_free(daemon->core);
+    zones_free(daemon->zones);
+    loop_free(daemon->loop);
+    return is_saved;
+}
+
+int main(int count, char **arguments)
+{
+    struct daemon daemon = {.endpoint.descriptor = -1};
+    struct fault fault;
+    log_init(LOG_INFO);
+    const enum options_outcome outcome = options_read(&daemon.options, count, arguments);
+    if (outcome != OPTIONS_READ)
+        return outcome == OPTIONS_ANSWERED ? EXIT_SUCCESS : EXIT_USAGE;
+    log_init(daemon.options.log_level);
+    process_prepare();
+
+    bool is_sound = start(&daemon, &fault);
+    if (is_sound)
+        is_sound = loop_run(daemon.loop, daemon.service, daemon.store);
+    else
+        log_message(LOG_ERR, "%s", fault.message);
+    return stop(&daemon) && is_sound ? EXIT_SUCCESS : EXIT_FAILURE;
+}

@@ -1,0 +1,21 @@
+/* What one uid's connections take up between them. */
+#pragma once
+
+#include "daemon/rpc/service.h"
+
+struct account {
+    struct table_link link;
+    uint32_t uid;
+    uint32_t connections;
+    size_t buffered;
+    /* Half-read lines could fill the budget and none ever finish, so one session may go over. */
+    struct session *overdrawn;
+    struct list waiting; /* sessions that want to be that one */
+};
+
+/* Counts one more connection of the uid. NULL if refused. */
+struct account *account_open(struct service *service, uint32_t uid, struct fault *fault);
+void account_close(struct service *service, struct account *account);
+
+/* Whether a connection that holds `held` bytes of the budget may hold `more` as well. */
+bool account_has_room(const struct account *account, size_t held, size_t more);

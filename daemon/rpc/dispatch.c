@@ -1,0 +1,168 @@
+#include "daemon/rpc/dispatch.h"
+
+#include "daemon/rpc/tenant.h"
+
+#define KEPT_REPLY_BYTES (2 * KIB)
+
+static void begin_reply(struct session *session, struct text id, bool wants_reply)
+{
+    struct buffer *out = &session->call.out;
+    session->wants_reply = wants_reply;
+    session->method = NULL;
+    encode_reply_head(out, id);
+    session->reply = (struct reply){.head_length = out->length};
+    EMIT(out, ",\"result\":");
+}
+
+static void end_reply(struct session *session, bool is_refused)
+{
+    struct call *call = &session->call;
+    if (is_refused) {
+        call->out.length = session->reply.head_length;
+        encode_error(&call->out, &call->fault);
+        /* An error stays what it is, whether or not the commit that it waits for fails. */
+        session->reply.head_length = 0;
+    } else {
+        EMIT(&call->out, "}");
+    }
+    if (session->stage != SESSION_IN_BATCH)
+        EMIT(&call->out, "\n");
+    call->step = NULL;
+    session->tenant->answering = session;
+}
+
+/* Takes stock after a handler or one of its steps. */
+static void note(struct session *session, enum call_status status)
+{
+    const uint64_t awaited = session->call.space->awaited_ticket;
+    if (session->method->is_held && awaited > session->reply.ticket)
+        session->reply.ticket = awaited;
+    if (status == CALL_REFUSED || status == CALL_ANSWERED)
+        end_reply(session, status == CALL_REFUSED);
+}
+
+static bool check_batch_limits(const struct session *session, struct fault *fault)
+{
+    if (session->stage != SESSION_IN_BATCH)
+        return true;
+    if (session->batch_requests > LIMIT_BATCH_REQUESTS)
+        return REFUSE(fault, FAULT_LIMIT, NULL,
+                      "a batch can hold at most %d requests; send the rest in another",
+                      LIMIT_BATCH_REQUESTS);
+    if (session->batch_bytes >= LIMIT_BATCH_REPLY_BYTES)
+        return REFUSE(fault, FAULT_LIMIT, NULL,
+                      "this batch's replies have reached %zu MiB; send the rest in another",
+                      LIMIT_BATCH_REPLY_BYTES / MIB);
+    return true;
+}
+
+/* Finds the method and decodes its params. */
+static bool admit(struct session *session, const struct request *request)
+{
+    struct fault *fault = &session->call.fault;
+    struct word_room room;
+    const struct method *method = method_find(scan_word(request->method, &room), fault);
+    /* Until it has succeeded, so that what is pipelined after it cannot land in the wrong place. */
+    if (method && method->chooses_namespace)
+        session->is_denied = true;
+    if (!check_batch_limits(session, fault))
+        return false;
+    if (session->is_denied && !(method && method->chooses_namespace))
+        return REFUSE(fault, FAULT_DENIED, NULL,
+                      "namespace.use was refused on this connection; no other call is taken until "
+                      "one succeeds");
+    if (!method)
+        return false;
+    session->method = method;
+    session->has_called |= !method->chooses_namespace;
+    return arguments_decode(&session->call.service->arguments, method, request, fault);
+}
+
+static void run(struct session *session, struct request *request)
+{
+    struct call *call = &session->call;
+    const bool is_valid = request_check(request, &call->fault);
+    begin_reply(session, request->id, request->id.bytes || !is_valid);
+    /* With no memory to answer in, it is better that nothing happens. */
+    if (call->out.failed || !is_valid || !admit(session, request)) {
+        end_reply(session, true);
+        return;
+    }
+    call->space->awaited_ticket = 0;
+    note(session, session->method->run(call, &call->service->arguments));
+}
+
+void dispatch_line(struct session *session, struct text line)
+{
+    struct service *service = session->call.service;
+    struct fault *fault = &session->call.fault;
+    enum line_kind kind = LINE_IS_BAD;
+    service->effort += line.length / BYTES_PER_EFFORT;
+    if (line.bytes)
+        kind = request_read_line(line, &service->request, &session->batch, fault);
+    else
+        fault_set(fault, FAULT_LIMIT, NULL,
+                  "a line can be at most %zu MiB long; the rest of this one is discarded",
+                  LIMIT_LINE_BYTES / MIB);
+
+    if (kind == LINE_IS_REQUEST) {
+        run(session, &service->request);
+    } else if (kind == LINE_IS_BATCH) {
+        session->stage = SESSION_IN_BATCH;
+        session->batch_requests = 0;
+        session->batch_bytes = 0;
+    } else {
+        begin_reply(session, (struct text){0}, true);
+        end_reply(session, true);
+    }
+}
+
+bool dispatch_next_in_batch(struct session *session)
+{
+    struct request *request = &session->call.service->request;
+    if (!request_next_in_batch(&session->batch, request)) {
+        session->stage = SESSION_READING;
+        session_end_batch(session);
+        return false;
+    }
+    session->batch_requests++;
+    session->call.service->effort += request->params.length / BYTES_PER_EFFORT;
+    run(session, request);
+    return true;
+}
+
+bool dispatch_continue(struct session *session)
+{
+    struct call *call = &session->call;
+    const size_t length = call->out.length;
+    call->space->awaited_ticket = 0;
+    const enum call_status status = call->step(call);
+    if (call->out.length > length)
+        call->service->effort += (call->out.length - length) / BYTES_PER_EFFORT;
+    note(session, status);
+    return status != CALL_IS_BLOCKED;
+}
+
+void dispatch_send_reply(struct session *session)
+{
+    struct service *service = session->call.service;
+    struct buffer *out = &session->call.out;
+    struct reply *reply = &session->reply;
+    session->tenant->answering = NULL;
+    /* Even if no one waits for the reply, the change should not linger unsaved. */
+    if (reply->ticket > service->wanted_ticket)
+        service->wanted_ticket = reply->ticket;
+    if (reply->ticket <= service->options.core->unsaved.saved_ticket)
+        reply->ticket = 0;
+    if (session->wants_reply) {
+        reply->text = out->failed ? (struct text){0} : buffer_text(out);
+        session->batch_bytes += out->length;
+        session_reply(session);
+    } else {
+        session_recount(session);
+    }
+    service->effort += out->length / BYTES_PER_EFFORT;
+    buffer_reset(out, KEPT_REPLY_BYTES);
+    if (session->next_owner)
+        session_finish_move(session);
+}

@@ -1,0 +1,26 @@
+/* The JSON of what the daemon sends, written directly. */
+#pragma once
+
+#include "daemon/core/job.h"
+#include "proto/emit.h"
+
+/* Appends `,"key":` and a value. */
+#define FIELD(out, key, emit, value) (EMIT(out, ",\"" key "\":"), emit(out, value))
+
+/* A reply up to and including its id, which is JSON text, or absent for null. */
+void encode_reply_head(struct buffer *out, struct text id);
+
+/* The rest of a reply that is an error. */
+void encode_error(struct buffer *out, const struct fault *fault);
+
+void encode_count(struct buffer *out, uint64_t count);
+void encode_timer(struct buffer *out, const struct timer *timer);
+void encode_clock(struct buffer *out, const struct clock *clock);
+void encode_frame(struct buffer *out, int64_t frame);
+
+/* Seconds until its next firing, or null. */
+void encode_remaining(struct buffer *out, const struct timer *timer);
+
+/* These are whole lines. */
+void encode_event(struct buffer *out, const struct event *event);
+void encode_dropped(struct buffer *out, uint64_t count);

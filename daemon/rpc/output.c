@@ -1,0 +1,180 @@
+/* The half of a session that queues and writes, and that decides what is dropped. */
+#include "daemon/core/owner.h"
+#include "daemon/rpc/account.h"
+#include "daemon/rpc/session.h"
+#include "daemon/rpc/tenant.h"
+
+#define WRITE_VECTORS 16
+
+/* Small enough that a job of any size fits after it, within a connection's limit. */
+#define CONGESTED_BYTES (16 * MIB)
+
+void session_wake_waiting(struct account *account)
+{
+    if (!list_is_empty(&account->waiting))
+        session_schedule(CONTAINER_OF(list_take_first(&account->waiting), struct session, waiting));
+}
+
+void session_recount(struct session *session)
+{
+    struct account *account = session->account;
+    const size_t backlog = outbox_backlog(&session->outbox);
+    const size_t buffered = backlog + session->outbox.batch.length + lines_pending(&session->input);
+    if (buffered < session->buffered)
+        session_wake_waiting(account);
+    account->buffered += buffered - session->buffered;
+    session->buffered = buffered;
+
+    struct owner *owner = session->call.owner;
+    const bool is_congested =
+        session->is_deaf || backlog >= CONGESTED_BYTES || !account_has_room(account, backlog, 0);
+    if (owner && owner->is_congested != is_congested) {
+        owner_set_congested(owner, is_congested);
+        tenant_wake(session->tenant);
+    }
+}
+
+void session_want_flush(struct session *session)
+{
+    if (session->is_write_blocked || !list_is_empty(&session->unflushed) ||
+        !list_is_empty(&session->holding))
+        return;
+    list_append(&session->tenant->unflushed, &session->unflushed);
+    tenant_wake(session->tenant);
+}
+
+static void go_deaf(struct session *session)
+{
+    session->is_deaf = true;
+    session->dropped = 0;
+    outbox_clear(&session->outbox);
+    list_remove(&session->holding);
+    session_schedule(session);
+}
+
+/* Going on after a lost reply would leave the client waiting for it for ever. */
+static void note_queued(struct session *session, bool queued)
+{
+    if (!queued) {
+        session->is_broken = true;
+        go_deaf(session);
+    }
+    session_recount(session);
+    session_want_flush(session);
+}
+
+static bool mark_gap(struct session *session)
+{
+    if (session->dropped == 0)
+        return true;
+    struct buffer line = {0};
+    encode_dropped(&line, session->dropped);
+    const bool added =
+        !line.failed && outbox_add_notification(&session->outbox, buffer_text(&line));
+    buffer_free(&line);
+    if (added)
+        session->dropped = 0;
+    return added;
+}
+
+static bool has_room_for(const struct session *session, size_t length)
+{
+    /* After a gap it takes more room to start again, or every line would make a new one. */
+    const size_t backlog = outbox_backlog(&session->outbox);
+    const size_t margin = session->dropped > 0 ? backlog / 8 : 0;
+    return account_has_room(session->account, backlog, length + margin);
+}
+
+void session_notify(struct session *session, struct text line)
+{
+    /* A reader that keeps up must not lose lines only because its turn to write has not come. */
+    if (!session->is_write_blocked && !has_room_for(session, line.length))
+        session_flush(session);
+    if (session->is_deaf)
+        return;
+    if (!line.bytes || !has_room_for(session, line.length) || !mark_gap(session) ||
+        !outbox_add_notification(&session->outbox, line)) {
+        session->dropped++;
+        session->tenant->dropped++;
+    } else {
+        session->tenant->service->effort += line.length / BYTES_PER_EFFORT;
+    }
+    note_queued(session, true);
+}
+
+void session_assign(struct session *session, struct text line)
+{
+    if (session->is_deaf)
+        return;
+    session->tenant->service->effort += line.length / BYTES_PER_EFFORT;
+    note_queued(session,
+                line.bytes && mark_gap(session) && outbox_add_notification(&session->outbox, line));
+}
+
+void session_reply(struct session *session)
+{
+    struct outbox *outbox = &session->outbox;
+    if (session->is_deaf)
+        return;
+    if (!session->reply.text.bytes)
+        note_queued(session, false);
+    else if (session->stage == SESSION_IN_BATCH)
+        note_queued(session, outbox_add_to_batch(outbox, &session->reply));
+    else
+        note_queued(session, mark_gap(session) && outbox_add_reply(outbox, &session->reply));
+}
+
+void session_end_batch(struct session *session)
+{
+    note_queued(session, mark_gap(session) && outbox_end_batch(&session->outbox));
+}
+
+static void write_some(struct session *session)
+{
+    struct iovec vectors[WRITE_VECTORS];
+    const int count = spool_gather(&session->outbox.ready, vectors, WRITE_VECTORS);
+    if (count == 0)
+        return;
+    const ssize_t written = session->transport->write(session->context, vectors, count);
+    if (written == TRANSPORT_GONE) {
+        go_deaf(session);
+    } else if (written == TRANSPORT_WOULD_BLOCK) {
+        session->is_write_blocked = true;
+    } else {
+        outbox_written(&session->outbox, (size_t)written);
+        session->tenant->service->effort += (size_t)written / BYTES_PER_EFFORT;
+        if (session->is_stalled || session->stage == SESSION_DRAINING)
+            session_schedule(session);
+    }
+}
+
+void session_flush(struct session *session)
+{
+    struct service *service = session->tenant->service;
+    struct outbox *outbox = &session->outbox;
+    const uint64_t saved_ticket = service->options.core->unsaved.saved_ticket;
+    const char *failure = service_store_failure(service);
+    list_remove(&session->unflushed);
+    list_remove(&session->holding);
+    if (!outbox_release(outbox, saved_ticket, failure)) {
+        note_queued(session, false);
+        return;
+    }
+    write_some(session);
+    session_recount(session);
+    if (session->dropped > 0 && has_room_for(session, 0))
+        note_queued(session, mark_gap(session));
+
+    if (outbox_backlog(outbox) == 0)
+        return;
+    if (outbox->ready.length == 0 && !failure && outbox_first_ticket(outbox) > saved_ticket)
+        list_append(&service->holding, &session->holding);
+    else
+        session_want_flush(session);
+}
+
+void session_writable(struct session *session)
+{
+    session->is_write_blocked = false;
+    session_want_flush(session);
+}

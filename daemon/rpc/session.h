@@ -1,0 +1,119 @@
+/* One connection: its input, its output, and when each may move. dispatch.h runs its requests.
+ *
+ * A session reads and writes only in its namespace's turn. The server just says when the transport
+ * has become readable or writable again. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "daemon/rpc/call.h"
+#include "daemon/rpc/outbox.h"
+#include "daemon/rpc/service.h"
+#include "proto/lines.h"
+
+/* What `read` and `write` give instead of a count. At the end of input, `read` gives GONE. */
+enum {
+    TRANSPORT_WOULD_BLOCK = -1,
+    TRANSPORT_GONE = -2,
+};
+
+/* None of these may block or call back. */
+struct transport {
+    ssize_t (*read)(void *context, char *bytes, size_t size);
+    ssize_t (*write)(void *context, const struct iovec *vectors, int count);
+    void (*close)(void *context); /* the session is gone */
+};
+
+struct peer {
+    uint32_t uid;
+    uint32_t gid;
+    const uint32_t *groups; /* borrowed until `close` */
+    size_t group_count;
+};
+
+enum session_stage {
+    SESSION_READING,
+    SESSION_IN_BATCH,
+    SESSION_LEAVING,  /* no more requests: its subscriptions are being removed */
+    SESSION_DRAINING, /* only output is left */
+};
+
+struct session {
+    struct tenant *tenant;
+    struct account *account;
+    struct peer peer;
+    const struct transport *transport;
+    void *context;
+    struct list link;      /* in the service's sessions */
+    struct list runnable;  /* in its tenant's */
+    struct list unflushed; /* in its tenant's */
+    struct list holding;   /* in the service's */
+    struct list waiting;   /* in its account's */
+    enum session_stage stage;
+
+    bool is_readable;
+    bool is_write_blocked;
+    bool is_stalled;  /* it takes no request until some of its output has gone */
+    bool has_hung_up; /* so what is left to read is bounded */
+    bool is_deaf;     /* its output cannot be delivered, and is thrown away */
+    bool is_broken;   /* a reply was lost for want of memory, so it must close */
+    struct lines input;
+    struct outbox outbox;
+    size_t buffered;  /* as charged to its account */
+    uint64_t dropped; /* notifications, since the last that was sent */
+    struct subscriber subscriber;
+    uint64_t stamp; /* of the last event that it was sent */
+
+    bool has_called;          /* any method but namespace.use */
+    bool is_denied;           /* a namespace.use was refused, and none has succeeded since */
+    struct owner *next_owner; /* in the namespace that it moves to once that is answered */
+
+    struct scanner batch;
+    size_t batch_requests;
+    size_t batch_bytes;
+    const struct method *method;
+    bool wants_reply;
+    struct reply reply;
+    struct call call;
+    struct table_cursor leaving; /* among its subscriptions */
+};
+
+/* NULL if refused; the transport is then the caller's to close. */
+struct session *session_open(struct service *service, const struct peer *peer,
+                             const struct transport *transport, void *context, struct fault *fault);
+
+/* Call each after the transport gave WOULD_BLOCK, once it no longer would. */
+void session_readable(struct session *session, bool has_hung_up);
+void session_writable(struct session *session);
+
+/* The rest is for rpc's own files. */
+
+/* A bounded piece of its work, which may free it. False if others should go first. */
+bool session_step(struct session *session);
+void session_schedule(struct session *session);
+void session_free(struct session *session);
+
+/* For namespace.use. The move is made once the reply has been queued. */
+bool session_prepare_move(struct session *session, struct space_key key);
+void session_finish_move(struct session *session);
+
+/* In output.c. */
+
+/* Queues a notification, or counts it as dropped. `line` is absent if it could not be made. */
+void session_notify(struct session *session, struct text line);
+
+/* Queues a job, which is never dropped. */
+void session_assign(struct session *session, struct text line);
+
+/* Queues `reply`, alone or in the batch. */
+void session_reply(struct session *session);
+void session_end_batch(struct session *session);
+
+void session_want_flush(struct session *session);
+void session_flush(struct session *session);
+
+/* Brings its charge up to date. */
+void session_recount(struct session *session);
+
+/* Lets the next session that waits for its account's budget try again. */
+void session_wake_waiting(struct account *account);

@@ -1,0 +1,129 @@
+#include "daemon/rpc/tenant.h"
+
+#include <stdlib.h>
+
+#include "daemon/core/owner.h"
+#include "daemon/core/queue.h"
+#include "daemon/rpc/session.h"
+
+struct tenant *tenant_of_space(struct service *service, struct space *space)
+{
+    if (space->context)
+        return space->context;
+    struct tenant *tenant = calloc(1, sizeof *tenant);
+    if (!tenant)
+        return NULL;
+    tenant->service = service;
+    tenant->space = space;
+    list_init(&tenant->link);
+    list_init(&tenant->in_line);
+    list_init(&tenant->runnable);
+    list_init(&tenant->unflushed);
+    list_append(&service->tenants, &tenant->link);
+    subscriptions_init(&tenant->subscriptions, space);
+    history_init(&tenant->history, space, service->started.of[KERNEL_REALTIME]);
+    space->context = tenant;
+    return tenant;
+}
+
+void tenant_free(struct tenant *tenant)
+{
+    tenant->space->context = NULL;
+    list_remove(&tenant->link);
+    list_remove(&tenant->in_line);
+    subscriptions_free(&tenant->subscriptions);
+    history_free(&tenant->history);
+    buffer_free(&tenant->delivery.line);
+    free(tenant);
+}
+
+void tenant_forget_if_unused(struct tenant *tenant)
+{
+    struct space *space = tenant->space;
+    if (tenant->sessions > 0 || !space_is_unused(space))
+        return;
+    tenant_free(tenant);
+    core_forget_space(space->core, space);
+}
+
+/* Absent if there was no memory for it. */
+static struct text line_of(struct tenant *tenant, const struct event *event)
+{
+    struct buffer *line = &tenant->delivery.line;
+    if (line->length == 0 && !line->failed)
+        encode_event(line, event);
+    return line->failed ? (struct text){0} : buffer_text(line);
+}
+
+static void note_firing(struct tenant *tenant, const struct event *event)
+{
+    const struct firing *firing = &event->firing;
+    const struct clock *clock = event->timer->clock;
+    tenant->fired++;
+    /* Lateness within a tick is the client's choice, and says nothing of the daemon. */
+    if (clock->kind == KERNEL_OWNED)
+        lateness_add(&tenant->lateness, firing->late);
+    else if (clock->kind == OWN_SCALED)
+        lateness_add(&tenant->lateness, (nanos)((__int128)nanos_min(firing->late, NEVER / 1000) *
+                                                SCALE_ONE / clock->scale));
+    history_add(&tenant->history,
+                &(struct remembered){firing->serial, firing->time, timer_name(event->timer),
+                                     line_of(tenant, event)});
+}
+
+/* False if no subscription can want it. */
+static bool begin_event(struct tenant *tenant, const struct event *event)
+{
+    struct delivery *delivery = &tenant->delivery;
+    if (event->kind > EVENT_ASSIGNED && tenant->subscriptions.wanting_changes == 0)
+        return false;
+    buffer_reset(&delivery->line, 4 * KIB);
+    if (event->kind == EVENT_ASSIGNED) {
+        session_assign(event->timer->details->job->worker->post.owner->context,
+                       line_of(tenant, event));
+        return false;
+    }
+    if (event->kind == EVENT_FIRED)
+        note_firing(tenant, event);
+    delivery->is_heard = false;
+    delivery->stamp++;
+    audience_start(&delivery->audience, &tenant->subscriptions, timer_name(event->timer));
+    return true;
+}
+
+/* False if the slice ran out first. */
+static bool tell_subscribers(struct tenant *tenant, const struct event *event)
+{
+    struct delivery *delivery = &tenant->delivery;
+    const bool is_firing = event->kind == EVENT_FIRED;
+    for (const struct subscription *match; audience_next(&delivery->audience, &match);) {
+        struct session *session = match ? match->subscriber->session : NULL;
+        if (session && session->stamp != delivery->stamp && (is_firing || match->wants_changes)) {
+            session->stamp = delivery->stamp;
+            delivery->is_heard = true;
+            session_notify(session, line_of(tenant, event));
+        }
+        if (!service_spend(tenant->service, EFFORT_MATCH))
+            return false;
+    }
+    tenant->unheard += is_firing && !delivery->is_heard;
+    return true;
+}
+
+bool tenant_deliver(struct tenant *tenant)
+{
+    struct space *space = tenant->space;
+    struct delivery *delivery = &tenant->delivery;
+    for (; delivery->event < space->event_count; delivery->event++) {
+        const struct event *event = &space->events[delivery->event];
+        if (!delivery->has_begun && !begin_event(tenant, event))
+            continue;
+        delivery->has_begun = !tell_subscribers(tenant, event);
+        if (delivery->has_begun)
+            return false;
+        tenant->service->effort += delivery->line.length / BYTES_PER_EFFORT;
+    }
+    delivery->event = 0;
+    space_clear_events(space);
+    return true;
+}

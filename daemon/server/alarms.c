@@ -1,0 +1,106 @@
+#include "daemon/server/alarms.h"
+
+#include <errno.h>
+#include <event2/event.h>
+#include <stdlib.h>
+#include <sys/timerfd.h>
+#include <unistd.h>
+
+#define NOT_ARMED INT64_MIN
+
+static const clockid_t clock_ids[KERNEL_CLOCK_COUNT] = {
+    [KERNEL_BOOTTIME] = CLOCK_BOOTTIME,
+    [KERNEL_MONOTONIC] = CLOCK_MONOTONIC,
+    [KERNEL_REALTIME] = CLOCK_REALTIME,
+};
+
+struct alarm {
+    enum kernel_clock clock;
+    int descriptor;
+    struct event *event;
+    nanos deadline;
+};
+
+struct alarms {
+    struct alarm of[KERNEL_CLOCK_COUNT];
+};
+
+void alarms_read_clocks(struct readings *kernel)
+{
+    for (int clock = 0; clock < KERNEL_CLOCK_COUNT; clock++) {
+        struct timespec now;
+        clock_gettime(clock_ids[clock], &now);
+        kernel->of[clock] = now.tv_sec * SECOND + now.tv_nsec;
+    }
+}
+
+/* The event is edge-triggered and arming clears an expiry, so a firing need not wait for a read.
+ * Only a set wall clock has to be acknowledged. */
+static void ring(evutil_socket_t descriptor, short what, void *context)
+{
+    (void)what;
+    struct alarm *alarm = context;
+    uint64_t expiries;
+    alarm->deadline = NOT_ARMED;
+    while (alarm->clock == KERNEL_REALTIME && read(descriptor, &expiries, sizeof expiries) < 0 &&
+           errno == EINTR)
+        continue;
+}
+
+struct alarms *alarms_new(struct event_base *base)
+{
+    struct alarms *alarms = calloc(1, sizeof *alarms);
+    if (!alarms)
+        return NULL;
+    for (enum kernel_clock clock = 0; clock < KERNEL_CLOCK_COUNT; clock++)
+        alarms->of[clock] = (struct alarm){clock, -1, NULL, NOT_ARMED};
+    for (struct alarm *alarm = alarms->of; alarm < alarms->of + KERNEL_CLOCK_COUNT; alarm++) {
+        alarm->descriptor = timerfd_create(clock_ids[alarm->clock], TFD_NONBLOCK | TFD_CLOEXEC);
+        if (alarm->descriptor >= 0)
+            alarm->event =
+                event_new(base, alarm->descriptor, EV_READ | EV_ET | EV_PERSIST, ring, alarm);
+        if (!alarm->event || event_add(alarm->event, NULL) < 0) {
+            const int error = errno;
+            alarms_free(alarms);
+            errno = error;
+            return NULL;
+        }
+    }
+    return alarms;
+}
+
+void alarms_free(struct alarms *alarms)
+{
+    for (int clock = 0; alarms && clock < KERNEL_CLOCK_COUNT; clock++) {
+        if (alarms->of[clock].event)
+            event_free(alarms->of[clock].event);
+        if (alarms->of[clock].descriptor >= 0)
+            close(alarms->of[clock].descriptor);
+    }
+    free(alarms);
+}
+
+static bool arm(struct alarm *alarm, nanos deadline)
+{
+    if (deadline == alarm->deadline)
+        return true;
+    /* A time of zero would disarm it. Realtime stays armed even for NEVER, to hear of steps. */
+    const bool is_realtime = alarm->clock == KERNEL_REALTIME;
+    const nanos time = deadline == NEVER && !is_realtime ? 0 : nanos_max(deadline, 1);
+    const time_t latest = sizeof(time_t) < sizeof(int64_t) ? INT32_MAX : (time_t)(NEVER / SECOND);
+    const struct itimerspec setting = {
+        .it_value = {(time_t)nanos_min(time / SECOND, latest), (long)(time % SECOND)}};
+    const int flags = TFD_TIMER_ABSTIME | (is_realtime ? TFD_TIMER_CANCEL_ON_SET : 0);
+    /* It fails with ECANCELED if the wall clock has been set since it was read. */
+    const bool is_armed = timerfd_settime(alarm->descriptor, flags, &setting, NULL) == 0;
+    alarm->deadline = is_armed ? deadline : NOT_ARMED;
+    return is_armed;
+}
+
+bool alarms_set(struct alarms *alarms, const struct readings *deadlines)
+{
+    bool all_armed = true;
+    for (int clock = 0; clock < KERNEL_CLOCK_COUNT; clock++)
+        all_armed &= arm(&alarms->of[clock], deadlines->of[clock]);
+    return all_armed;
+}

@@ -1,0 +1,144 @@
+#include "daemon/server/connection.h"
+
+#include <errno.h>
+#include <event2/event.h>
+#include <stdlib.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "daemon/rpc/session.h"
+#include "daemon/server/log.h"
+
+/* Both events are edge-triggered: a session reads when its turn comes, which may be passes later.
+ */
+struct connection {
+    int descriptor;
+    struct event *readable;
+    struct event *writable; /* added only while a write would block */
+    struct session *session;
+    gid_t *groups;
+};
+
+static bool would_block(void)
+{
+    return errno == EAGAIN || errno == EINTR;
+}
+
+static ssize_t read_socket(void *context, char *bytes, size_t size)
+{
+    const struct connection *connection = context;
+    const ssize_t count = recv(connection->descriptor, bytes, size, 0);
+    if (count > 0)
+        return count;
+    return count < 0 && would_block() ? TRANSPORT_WOULD_BLOCK : TRANSPORT_GONE;
+}
+
+static ssize_t write_socket(void *context, const struct iovec *vectors, int count)
+{
+    const struct connection *connection = context;
+    const struct msghdr message = {.msg_iov = (struct iovec *)vectors, .msg_iovlen = (size_t)count};
+    const ssize_t written = sendmsg(connection->descriptor, &message, MSG_NOSIGNAL);
+    if (written >= 0)
+        return written;
+    if (would_block() && event_add(connection->writable, NULL) == 0)
+        return TRANSPORT_WOULD_BLOCK;
+    /* Whatever went wrong, the client must not be left waiting for what will not come. */
+    shutdown(connection->descriptor, SHUT_RDWR);
+    return TRANSPORT_GONE;
+}
+
+static void free_connection(struct connection *connection)
+{
+    if (connection->readable)
+        event_free(connection->readable);
+    if (connection->writable)
+        event_free(connection->writable);
+    free(connection->groups);
+    free(connection);
+}
+
+static void close_socket(void *context)
+{
+    const int descriptor = ((struct connection *)context)->descriptor;
+    free_connection(context);
+    close(descriptor);
+}
+
+static void on_readable(evutil_socket_t descriptor, short what, void *context)
+{
+    (void)descriptor;
+    session_readable(((struct connection *)context)->session, what & EV_CLOSED);
+}
+
+static void on_writable(evutil_socket_t descriptor, short what, void *context)
+{
+    (void)descriptor;
+    (void)what;
+    session_writable(((struct connection *)context)->session);
+}
+
+static bool identify(struct connection *connection, struct peer *peer)
+{
+    struct ucred credentials;
+    socklen_t size = sizeof credentials;
+    if (getsockopt(connection->descriptor, SOL_SOCKET, SO_PEERCRED, &credentials, &size) < 0)
+        return false;
+    *peer = (struct peer){.uid = credentials.uid, .gid = credentials.gid};
+
+    /* Asked with no room, the kernel says how much it needs; one too old to know means none. */
+    size = 0;
+    if (getsockopt(connection->descriptor, SOL_SOCKET, SO_PEERGROUPS, NULL, &size) == 0 ||
+        errno != ERANGE)
+        return true;
+    connection->groups = malloc(size);
+    peer->groups = connection->groups;
+    peer->group_count = size / sizeof(gid_t);
+    return connection->groups && getsockopt(connection->descriptor, SOL_SOCKET, SO_PEERGROUPS,
+                                            connection->groups, &size) == 0;
+}
+
+static bool start(struct connection *connection, struct event_base *base, struct service *service,
+                  struct fault *fault)
+{
+    static const struct transport transport = {read_socket, write_socket, close_socket};
+    const int descriptor = connection->descriptor;
+    struct peer peer;
+    connection->readable = event_new(base, descriptor, EV_READ | EV_CLOSED | EV_ET | EV_PERSIST,
+                                     on_readable, connection);
+    connection->writable = event_new(base, descriptor, EV_WRITE | EV_ET, on_writable, connection);
+    if (!connection->readable || !connection->writable || !identify(connection, &peer) ||
+        event_add(connection->readable, NULL) < 0)
+        return REFUSE_NO_MEMORY(fault);
+    connection->session = session_open(service, &peer, &transport, connection, fault);
+    if (connection->session)
+        log_message(LOG_DEBUG, "uid %u connected", peer.uid);
+    return connection->session != NULL;
+}
+
+void connection_open(struct event_base *base, struct service *service, int descriptor)
+{
+    struct fault fault;
+    struct connection *connection = calloc(1, sizeof *connection);
+    if (connection) {
+        connection->descriptor = descriptor;
+        if (start(connection, base, service, &fault))
+            return;
+        free_connection(connection);
+    } else {
+        (void)REFUSE_NO_MEMORY(&fault);
+    }
+    connection_refuse(descriptor, &fault);
+}
+
+void connection_refuse(int descriptor, const struct fault *fault)
+{
+    struct buffer line = {0};
+    encode_reply_head(&line, (struct text){0});
+    encode_error(&line, fault);
+    buffer_add_byte(&line, '\n');
+    if (!line.failed)
+        send(descriptor, line.bytes, line.length, MSG_NOSIGNAL | MSG_DONTWAIT);
+    buffer_free(&line);
+    close(descriptor);
+    log_message(LOG_WARNING, "refused a connection: %s", fault->message);
+}

@@ -1,0 +1,96 @@
+#include "daemon/server/log.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "proto/text.h"
+
+enum {
+    BURST = 10,
+    INTERVAL_SECONDS = 30,
+    MOST_SITES = 32,
+};
+
+struct site {
+    const char *format;
+    int priority;
+    time_t since;
+    uint32_t count;
+    uint64_t suppressed;
+};
+
+static int least_urgent = LOG_INFO;
+static bool is_journal;
+static struct site sites[MOST_SITES];
+
+void log_init(int level)
+{
+    least_urgent = level;
+    /* The variable is inherited, so it counts only if it names our own standard error. */
+    const char *stream = getenv("JOURNAL_STREAM");
+    struct stat status;
+    char identity[48];
+    if (!stream || fstat(STDERR_FILENO, &status) < 0)
+        return;
+    snprintf(identity, sizeof identity, "%ju:%ju", (uintmax_t)status.st_dev,
+             (uintmax_t)status.st_ino);
+    is_journal = strcmp(stream, identity) == 0;
+}
+
+static struct site *site_of(const char *format, int priority)
+{
+    struct site *site = sites;
+    while (site->format && (site->format != format || site->priority != priority) &&
+           site < sites + MOST_SITES - 1)
+        site++;
+    site->format = format;
+    site->priority = priority;
+    return site;
+}
+
+static bool is_within_rate(struct site *site)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    if (site->count == 0 || now.tv_sec - site->since >= INTERVAL_SECONDS) {
+        site->since = now.tv_sec;
+        site->count = 0;
+    }
+    if (site->count == BURST) {
+        site->suppressed++;
+        return false;
+    }
+    site->count++;
+    return true;
+}
+
+void log_message(int priority, const char *format, ...)
+{
+    struct site *site = priority <= least_urgent ? site_of(format, priority) : NULL;
+    if (!site || !is_within_rate(site))
+        return;
+
+    char message[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    text_make_printable(message);
+
+    char note[80] = "";
+    if (site->suppressed > 0)
+        snprintf(note, sizeof note, " (%" PRIu64 " like this were suppressed)", site->suppressed);
+    else if (site->count == BURST)
+        snprintf(note, sizeof note, " (more like this are suppressed for now)");
+    site->suppressed = 0;
+    if (is_journal)
+        fprintf(stderr, "<%d>%s%s\n", priority, message, note);
+    else
+        fprintf(stderr, "timerd: %s%s%s\n", priority == LOG_WARNING ? "warning: " : "", message,
+                note);
+}

@@ -1,0 +1,194 @@
+#include "daemon/server/loop.h"
+
+#include <errno.h>
+#include <event2/event.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <systemd/sd-daemon.h>
+
+#include "daemon/server/alarms.h"
+#include "daemon/server/log.h"
+
+#define DRAIN_TIME SECOND
+
+static const int stop_signals[] = {SIGTERM, SIGINT};
+
+struct loop {
+    struct event_base *base;
+    struct alarms *alarms;
+    struct event *signals[COUNT_OF(stop_signals)];
+    nanos spin;
+    bool must_stop;
+    nanos watchdog_period; /* 0 for none */
+    nanos next_watchdog;   /* the kernel's monotonic reading */
+    /* The store's state, as the service was last told it. */
+    uint64_t saved_ticket;
+    bool is_failing;
+};
+
+static void on_signal(evutil_socket_t number, short what, void *context)
+{
+    (void)number;
+    (void)what;
+    ((struct loop *)context)->must_stop = true;
+}
+
+static void on_store(evutil_socket_t descriptor, short what, void *store)
+{
+    (void)descriptor;
+    (void)what;
+    store_collect(store);
+}
+
+static struct event_base *new_base(void)
+{
+    struct event_config *config = event_config_new();
+    if (!config)
+        return NULL;
+    event_config_require_features(config, EV_FEATURE_ET | EV_FEATURE_EARLY_CLOSE);
+    event_config_set_flag(config, EVENT_BASE_FLAG_NOLOCK | EVENT_BASE_FLAG_IGNORE_ENV);
+    struct event_base *base = event_base_new_with_config(config);
+    event_config_free(config);
+    return base;
+}
+
+struct loop *loop_new(nanos spin)
+{
+    struct loop *loop = calloc(1, sizeof *loop);
+    if (!loop)
+        return NULL;
+    loop->spin = spin;
+    loop->base = new_base();
+    loop->alarms = loop->base ? alarms_new(loop->base) : NULL;
+    bool is_ready = loop->alarms != NULL;
+    for (size_t i = 0; is_ready && i < COUNT_OF(stop_signals); i++) {
+        loop->signals[i] = evsignal_new(loop->base, stop_signals[i], on_signal, loop);
+        is_ready = loop->signals[i] && event_add(loop->signals[i], NULL) == 0;
+    }
+    if (!is_ready) {
+        const int error = errno;
+        loop_free(loop);
+        errno = error;
+        return NULL;
+    }
+    uint64_t microseconds;
+    if (sd_watchdog_enabled(0, &microseconds) > 0 && microseconds < (uint64_t)(YEAR / MICROSECOND))
+        loop->watchdog_period = (nanos)microseconds * MICROSECOND / 2;
+    return loop;
+}
+
+void loop_free(struct loop *loop)
+{
+    if (!loop)
+        return;
+    /* Freeing the events restores the default action, which a second signal must not meet. */
+    sigset_t blocked;
+    sigemptyset(&blocked);
+    for (size_t i = 0; i < COUNT_OF(stop_signals); i++)
+        sigaddset(&blocked, stop_signals[i]);
+    pthread_sigmask(SIG_BLOCK, &blocked, NULL);
+    for (size_t i = 0; i < COUNT_OF(stop_signals); i++)
+        if (loop->signals[i])
+            event_free(loop->signals[i]);
+    alarms_free(loop->alarms);
+    if (loop->base)
+        event_base_free(loop->base);
+    free(loop);
+}
+
+struct event_base *loop_base(const struct loop *loop)
+{
+    return loop->base;
+}
+
+/* As of the core's last reading. */
+static nanos kernel_now(const struct core *core, enum kernel_clock clock)
+{
+    return core_now(core, clock) - core->time.offset.of[clock];
+}
+
+/* Gives the time of the next ping. The loop itself pings, so that a stuck one is noticed. */
+static nanos feed_watchdog(struct loop *loop, nanos now)
+{
+    if (loop->watchdog_period == 0)
+        return NEVER;
+    if (now >= loop->next_watchdog) {
+        sd_notify(0, "WATCHDOG=1");
+        loop->next_watchdog = now + loop->watchdog_period;
+    }
+    return loop->next_watchdog;
+}
+
+static void pass_on_store_news(struct loop *loop, struct service *service)
+{
+    const struct unsaved *unsaved = &service->options.core->unsaved;
+    if (unsaved->saved_ticket == loop->saved_ticket && unsaved->is_failing == loop->is_failing)
+        return;
+    loop->saved_ticket = unsaved->saved_ticket;
+    loop->is_failing = unsaved->is_failing;
+    service_store_changed(service);
+}
+
+/* Takes in events, sleeping first unless there is work or a deadline has come. */
+static bool wait_for_events(struct loop *loop, const struct service *service,
+                            const struct readings *deadlines)
+{
+    bool may_sleep = !service_is_busy(service);
+    for (enum kernel_clock clock = 0; clock < KERNEL_CLOCK_COUNT; clock++)
+        may_sleep &= deadlines->of[clock] > kernel_now(service->options.core, clock);
+    may_sleep = may_sleep && alarms_set(loop->alarms, deadlines);
+    return event_base_loop(loop->base, EVLOOP_ONCE | (may_sleep ? 0 : EVLOOP_NONBLOCK)) >= 0;
+}
+
+static bool pass(struct loop *loop, struct service *service, struct store *store)
+{
+    const struct core *core = service->options.core;
+    pass_on_store_news(loop, service);
+    service_run(service);
+    const nanos store_deadline = store_pump(store, service->wanted_ticket);
+    pass_on_store_news(loop, service);
+
+    struct readings deadlines;
+    for (enum kernel_clock clock = 0; clock < KERNEL_CLOCK_COUNT; clock++) {
+        const nanos deadline = core_deadline(core, clock);
+        deadlines.of[clock] = deadline == NEVER ? NEVER : nanos_subtract(deadline, loop->spin);
+    }
+    const nanos watchdog = feed_watchdog(loop, kernel_now(core, KERNEL_MONOTONIC));
+    deadlines.of[KERNEL_MONOTONIC] =
+        nanos_min(deadlines.of[KERNEL_MONOTONIC], nanos_min(store_deadline, watchdog));
+    return wait_for_events(loop, service, &deadlines);
+}
+
+bool loop_run(struct loop *loop, struct service *service, struct store *store)
+{
+    struct event *news =
+        event_new(loop->base, store_descriptor(store), EV_READ | EV_PERSIST, on_store, store);
+    bool is_sound = news && event_add(news, NULL) == 0;
+    if (is_sound)
+        sd_notify(0, "READY=1");
+    while (is_sound && !loop->must_stop)
+        is_sound = pass(loop, service, store);
+    if (!is_sound)
+        log_message(LOG_ERR, "the event loop failed: %s", strerror(errno));
+
+    sd_notify(0, "STOPPING=1");
+    service_stop(service);
+    while (service_run(service))
+        feed_watchdog(loop, kernel_now(service->options.core, KERNEL_MONOTONIC));
+    if (news)
+        event_free(news);
+    return is_sound;
+}
+
+void loop_drain(struct loop *loop, struct service *service)
+{
+    const struct core *core = service->options.core;
+    struct readings deadlines = {{NEVER, NEVER, NEVER}};
+    service_store_changed(service);
+    service_run(service);
+    deadlines.of[KERNEL_MONOTONIC] = kernel_now(core, KERNEL_MONOTONIC) + DRAIN_TIME;
+    while (service_has_output(service) &&
+           kernel_now(core, KERNEL_MONOTONIC) < deadlines.of[KERNEL_MONOTONIC] &&
+           wait_for_events(loop, service, &deadlines))
+        service_run(service);
+}

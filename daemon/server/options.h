@@ -1,0 +1,28 @@
+/* The command line, and the defaults that come from the environment. */
+#pragma once
+
+#include <limits.h>
+#include <sys/types.h>
+
+#include "proto/nanos.h"
+
+struct options {
+    char socket[PATH_MAX]; /* empty if systemd has passed one in */
+    mode_t socket_mode;
+    char state_folder[PATH_MAX];
+    const char *zone_folder;
+    const char *local_zone_file;
+    nanos spin;
+    uint64_t max_memory;
+    uint64_t max_total_memory;
+    uint32_t max_connections;
+    int log_level;
+};
+
+enum options_outcome {
+    OPTIONS_READ,
+    OPTIONS_ANSWERED, /* --help or --version */
+    OPTIONS_WRONG,    /* and it has said why */
+};
+
+enum options_outcome options_read(struct options *options, int count, char **arguments);

@@ -1,0 +1,45 @@
+#include "daemon/server/process.h"
+
+#include <malloc.h>
+#include <signal.h>
+#include <sys/random.h>
+#include <sys/resource.h>
+#include <systemd/sd-id128.h>
+
+#include "daemon/server/alarms.h"
+#include "daemon/server/log.h"
+
+void process_prepare(void)
+{
+    /* Each of these is better met as an error from the call that caused it. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+
+    struct rlimit descriptors;
+    if (getrlimit(RLIMIT_NOFILE, &descriptors) == 0 &&
+        descriptors.rlim_cur < descriptors.rlim_max) {
+        descriptors.rlim_cur = descriptors.rlim_max;
+        setrlimit(RLIMIT_NOFILE, &descriptors);
+    }
+
+#ifdef __GLIBC__
+    /* Fast bins put off their tidying, and then do a million freed timers' worth in one call. */
+    mallopt(M_MXFAST, 0);
+    /* Mapped arrays grow without being copied; buffers stay below this, and cost no system call. */
+    mallopt(M_MMAP_THRESHOLD, (int)(256 * KIB));
+    mallopt(M_TRIM_THRESHOLD, (int)(2 * MIB));
+    mallopt(M_TOP_PAD, (int)MIB);
+#endif
+}
+
+bool process_describe_machine(struct core_options *options)
+{
+    sd_id128_t boot;
+    _Static_assert(sizeof options->boot.text >= SD_ID128_STRING_MAX, "a boot id must fit");
+    if (sd_id128_get_boot(&boot) >= 0)
+        sd_id128_to_string(boot, options->boot.text);
+    else
+        log_message(LOG_WARNING, "cannot read the boot id, so each restart counts as a reboot");
+    alarms_read_clocks(&options->kernel);
+    return getrandom(&options->seed, sizeof options->seed, 0) == sizeof options->seed;
+}
