@@ -33,7 +33,7 @@ int fault_kind_code(enum fault_kind kind)
     return kinds[kind].code;
 }
 
-void fault_blame(struct fault *fault, const char *param)
+static void set_param(struct fault *fault, const char *param)
 {
     snprintf(fault->param, sizeof fault->param, "%s", param ? param : "");
     text_make_printable(fault->param);
@@ -48,5 +48,11 @@ void fault_set(struct fault *fault, enum fault_kind kind, const char *param, con
     va_end(arguments);
     text_make_printable(fault->message);
     fault->kind = kind;
-    fault_blame(fault, param);
+    set_param(fault, param);
+}
+
+void fault_blame(struct fault *fault, const char *param)
+{
+    const struct fault cause = *fault;
+    fault_set(fault, cause.kind, param, "%s: %s", param, cause.message);
 }

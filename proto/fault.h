@@ -32,7 +32,7 @@ int fault_kind_code(enum fault_kind kind);
 __attribute__((cold, format(printf, 4, 5))) void
 fault_set(struct fault *fault, enum fault_kind kind, const char *param, const char *format, ...);
 
-/* Names the param for a fault raised by a parser, which does not know where its input is from. */
+/* Names the param, in the message too, for a parser that does not know where its input is from. */
 void fault_blame(struct fault *fault, const char *param);
 
 /* Sets the fault and is false, for `return REFUSE(...)`. */
