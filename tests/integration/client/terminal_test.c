@@ -1,0 +1,82 @@
+/* What only a terminal gets: colour, and bars that redraw. */
+#include <fcntl.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "tests/integration/client/helpers.h"
+
+static int terminal;
+static char screen[1 << 16];
+static size_t shown;
+
+static void attach_terminal(void)
+{
+    const int fd = open(ptsname(terminal), O_RDWR | O_NOCTTY);
+    dup2(fd, STDOUT_FILENO);
+    dup2(fd, STDERR_FILENO);
+}
+
+static struct process *start_on_terminal(const char *setting, const char *const *arguments)
+{
+    terminal = posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC);
+    if (terminal < 0 || unlockpt(terminal) != 0)
+        test_skip("no pseudo-terminal is to be had");
+    shown = 0;
+    screen[0] = '\0';
+    const struct process_options options = {.env = ARGS("TERM=xterm", setting),
+                                            .prepare = attach_terminal};
+    return ctl_start_with(&options, arguments);
+}
+
+static void await_screen(const char *text)
+{
+    while (!strstr(screen, text)) {
+        const bool is_ready =
+            poll(&(struct pollfd){terminal, POLLIN, 0}, 1, (int)(PATIENCE / MILLISECOND)) == 1;
+        const ssize_t size =
+            is_ready ? read(terminal, screen + shown, sizeof screen - shown - 1) : 0;
+        if (size <= 0)
+            test_fail("\"%s\" never came; the screen has: %.1000s", text, screen);
+        shown += (size_t)size;
+        screen[shown] = '\0';
+    }
+}
+
+TEST(colour_is_for_terminals_unless_declined)
+{
+    call(serve(NULL), "timer.set", "{'name':'tea','after':'1h'}");
+    ck_assert_uint_eq(count_of(ctl("list"), "\033"), 0);
+    start_on_terminal("NO_COLOR", ARGS("list"));
+    await_screen("\033[32mrunning");
+    start_on_terminal("NO_COLOR=1", ARGS("list"));
+    await_screen("once");
+    ck_assert_uint_eq(count_of(screen, "\033"), 0);
+}
+
+TEST(wait_draws_a_countdown_and_clears_it)
+{
+    struct client *client = serve(NULL);
+    call(client, "clock.create", "{'name':'c','manual':true}");
+    call(client, "timer.set", "{'name':'tea','after':'2m','clock':'c'}");
+    struct process *waiter = start_on_terminal("LC_ALL=C", ARGS("wait", "tea"));
+    await_screen("tea [--------------------------] 2:00");
+    call(client, "clock.tick", "{'name':'c','delta':60}");
+    await_screen("tea [#############-------------] 1:00");
+    call(client, "timer.pause", "{'name':'tea'}");
+    await_screen("1:00 paused");
+    call(client, "timer.trigger", "{'name':'tea'}");
+    await_screen("\r\033[Ktea fired");
+    expect_exit(waiter, 0);
+}
+
+TEST(import_shows_progress)
+{
+    serve(NULL);
+    const char *file = test_format("%s/timers", test_folder());
+    write_file(file, "{\"name\":\"a\",\"after\":60}\n");
+    struct process *importer = start_on_terminal("NO_COLOR", ARGS("import", file));
+    await_screen("\r\033[KImported 1 timer");
+    expect_text(screen, "Checking █");
+    expect_exit(importer, 0);
+}
