@@ -1,0 +1,132 @@
+/* What the daemon takes and sends is what its OpenRPC document says. */
+#include <unistd.h>
+
+#include "tests/integration/daemon/openrpc.h"
+#include "tests/integration/daemon/scene.h"
+
+static bool has_type(const json_t *value, const char *type)
+{
+    static const char *const names[] = {
+        [JSON_OBJECT] = "object",   [JSON_ARRAY] = "array", [JSON_STRING] = "string",
+        [JSON_INTEGER] = "integer", [JSON_REAL] = "number", [JSON_TRUE] = "boolean",
+        [JSON_FALSE] = "boolean",   [JSON_NULL] = "null",
+    };
+    return strcmp(type, names[json_typeof(value)]) == 0 ||
+           (json_is_integer(value) && strcmp(type, "number") == 0);
+}
+
+static bool contains(const json_t *array, const json_t *value)
+{
+    for (size_t i = 0; i < json_array_size(array); i++)
+        if (json_equal(json_array_get(array, i), value))
+            return true;
+    return false;
+}
+
+/* Stricter than JSON Schema: a member that is not described fails too. */
+static void check_shape(json_t *value, const json_t *schema)
+{
+    schema = openrpc_resolve(schema);
+    const json_t *types = json_object_get(schema, "type");
+    bool fits = json_is_string(types) && has_type(value, json_string_value(types));
+    for (size_t i = 0; i < json_array_size(types); i++)
+        fits |= has_type(value, json_string_value(json_array_get(types, i)));
+    const json_t *words = json_object_get(schema, "enum");
+    if (!fits || (words && !contains(words, value)))
+        test_fail("%s is not %s", json_show(value), json_show(schema));
+
+    size_t index;
+    json_t *part;
+    json_array_foreach (json_object_get(schema, "required"), index, part)
+        json_at(value, json_string_value(part));
+    const json_t *items = json_object_get(schema, "items");
+    json_array_foreach (items ? value : NULL, index, part)
+        check_shape(part, items);
+    const json_t *properties = json_object_get(schema, "properties");
+    const char *key;
+    json_object_foreach (properties ? value : NULL, key, part)
+        check_shape(part, json_at(properties, key));
+}
+
+static void check_notification(const json_t *message)
+{
+    const json_t *described =
+        openrpc_find(json_at(openrpc(), "x-notifications"), string_at(message, "method"));
+    const json_t *params = json_at(described, "params");
+    const char *key;
+    json_t *part;
+    json_object_foreach (json_at(message, "params"), key, part)
+        check_shape(part, json_at(openrpc_find(params, key), "schema"));
+    size_t index;
+    json_array_foreach (params, index, part) {
+        const json_t *param = openrpc_resolve(part);
+        if (json_object_get(param, "required"))
+            json_at(json_at(message, "params"), string_at(param, "name"));
+    }
+}
+
+TEST(discover_returns_the_document)
+{
+    ck_assert(json_equal(call(bare_scene(), "rpc.discover", "{}"), openrpc()));
+}
+
+TEST(every_methods_result_and_notifications_have_the_described_shape)
+{
+    const char *const script[][2] = {
+        {"namespace.use", test_format("{'uid':%u}", (unsigned)geteuid())},
+        {"subscribe", "{'changes':true,'since':0}"},
+        {"clock.create", "{'name':'m','manual':true}"},
+        {"timer.set", "{'name':'g/t','clock':'m','after':1,'every':2,'times':99,'missed':'skip',"
+                      "'grace':3,'jitter':0.1,'priority':1,'payload':{},'retain':1,'queue':'q'}"},
+        {"timer.set", "{'name':'a','at':4102444800,'every':1,'until':4102444809,'tz':'UTC'}"},
+        {"timer.set", "{'name':'b','cron':'0 0 29 2 *'}"},
+        {"timer.set", "{'name':'c','calendar':'2100-01-01'}"},
+        {"timer.restart", "{'name':'g/t'}"},
+        {"timer.shift", "{'name':'g/t','by':1}"},
+        {"timer.trigger", "{'name':'a'}"},
+        {"clock.tick", "{'name':'m','delta':20}"},
+        {"job.take", "{'queue':'q'}"},
+        {"job.retry", NULL},
+        {"job.touch", "{'job':'1'}"},
+        {"job.release", "{'job':'1'}"},
+        {"job.ack", "{'job':'1'}"},
+        {"group.pause", "{'group':'g'}"},
+        {"timer.pause", "{'name':'a'}"},
+        {"timer.get", "{'name':'g/t'}"},
+        {"timer.list", "{}"},
+        {"group.list", "{}"},
+        {"queue.list", "{}"},
+        {"clock.list", "{}"},
+        {"timer.resume", "{'name':'a'}"},
+        {"group.resume", "{'group':'g'}"},
+        {"clock.pause", "{'name':'m'}"},
+        {"clock.resume", "{'name':'m'}"},
+        {"clock.scale", "{'name':'m','scale':0.5}"},
+        {"clock.get", "{'name':'realtime'}"},
+        {"timer.cancel", "{'name':'a'}"},
+        {"group.delete", "{'group':'g'}"},
+        {"clock.delete", "{'name':'m'}"},
+        {"unsubscribe", "{'subscription':1}"},
+        {"schedule.preview", "{'cron':'@daily'}"},
+        {"daemon.info", "{}"},
+        {"daemon.stats", "{}"},
+        {"rpc.discover", "{}"},
+    };
+    const json_t *methods = json_at(openrpc(), "methods");
+    json_t *called = json_parse(TEXT("{}"));
+    struct client *client = bare_scene();
+    const char *retry = NULL;
+    for (size_t i = 0; i < COUNT_OF(script); i++) {
+        const char *method = script[i][0];
+        check_shape(call(client, method, "%s", script[i][1] ? script[i][1] : retry),
+                    json_at(openrpc_find(methods, method), "result.schema"));
+        json_object_set(called, method, json_true());
+        for (size_t left = pending_events(client); left > 0; left--) {
+            const json_t *message = next_event(client);
+            check_notification(message);
+            if (json_object_get(json_at(message, "params"), "job"))
+                retry = test_format("{'job':'%s','result':1}", string_at(message, "params.job"));
+        }
+    }
+    ck_assert_uint_eq(json_object_size(called), json_array_size(methods));
+}
