@@ -181,6 +181,11 @@ void cell_namespace(struct cells *cells, struct space_key *key)
         cell_refuse(cells);
 }
 
+static bool is_word(struct text text, const char *word)
+{
+    return text_equal(text, (struct text){word, strlen(word)});
+}
+
 unsigned cell_word(struct cells *cells, unsigned value, const char *const words[], size_t count)
 {
     if (cells->packed) {
@@ -190,7 +195,7 @@ unsigned cell_word(struct cells *cells, unsigned value, const char *const words[
     struct text word;
     cell_text(cells, &word, SIZE_MAX);
     for (unsigned each = 0; each < count; each++)
-        if (text_equal(word, text_of(words[each])))
+        if (is_word(word, words[each]))
             return each;
     cell_refuse(cells);
     return 0;
@@ -219,7 +224,7 @@ void cell_flags(struct cells *cells, const struct flag flags[], size_t count)
         const char *space = memchr(start, ' ', words.length - at);
         const struct text word = {start, space ? (size_t)(space - start) : words.length - at};
         size_t i = 0;
-        while (i < count && !text_equal(word, text_of(flags[i].word)))
+        while (i < count && !is_word(word, flags[i].word))
             i++;
         if (i < count)
             *flags[i].is_set = true;

@@ -44,9 +44,10 @@ static int note_log_length(void *committer, sqlite3 *db, const char *name, int p
     return SQLITE_OK;
 }
 
-bool committer_begin(struct committer *committer, sqlite3 *db)
+bool committer_begin(struct committer *committer, const struct database *database)
 {
-    committer->db = db;
+    sqlite3 *db = database->db;
+    committer->database = database;
     sqlite3_wal_hook(db, note_log_length, committer);
     for (enum store_table table = 0; table < TABLE_COUNT; table++)
         if (!prepare_put(db, table, 1, &committer->put[table]) ||
@@ -139,22 +140,23 @@ static bool has_moved(sqlite3 *db)
  * SQLite does not count the failed commit as part of the log, so a retry writes all of it anew. */
 bool committer_apply(struct committer *committer, const struct buffer *batch, struct cause *cause)
 {
-    if (has_moved(committer->db)) {
+    if (has_moved(committer->database->db)) {
         *cause = (struct cause){"its file has been removed or replaced"};
         return false;
     }
     if (run(committer->begin) && apply_all_but_removals(committer, batch) &&
         apply_removals(committer, batch) && run(committer->commit))
         return true;
-    *cause = database_cause(committer->db);
-    if (!sqlite3_get_autocommit(committer->db))
-        sqlite3_exec(committer->db, "ROLLBACK", NULL, NULL, NULL);
+    *cause = database_cause(committer->database);
+    if (!sqlite3_get_autocommit(committer->database->db))
+        sqlite3_exec(committer->database->db, "ROLLBACK", NULL, NULL, NULL);
     return false;
 }
 
 void committer_checkpoint(struct committer *committer)
 {
-    sqlite3_wal_checkpoint_v2(committer->db, "main", SQLITE_CHECKPOINT_PASSIVE, NULL, NULL);
+    sqlite3_wal_checkpoint_v2(committer->database->db, "main", SQLITE_CHECKPOINT_PASSIVE, NULL,
+                              NULL);
     committer->log_pages = 0;
 }
 

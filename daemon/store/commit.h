@@ -5,7 +5,7 @@
 #include "daemon/store/database.h"
 
 struct committer {
-    sqlite3 *db;
+    const struct database *database;
     sqlite3_stmt *begin;
     sqlite3_stmt *commit;
     sqlite3_stmt *put[TABLE_COUNT];
@@ -14,8 +14,8 @@ struct committer {
     int log_pages;            /* in the write-ahead log since its last checkpoint */
 };
 
-/* False with the error left in `db`. Call committer_end either way. */
-bool committer_begin(struct committer *committer, sqlite3 *db);
+/* False with the error left in the database. Call committer_end either way. */
+bool committer_begin(struct committer *committer, const struct database *database);
 void committer_end(struct committer *committer);
 
 /* True only once the whole batch is on disk. */

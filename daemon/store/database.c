@@ -31,17 +31,28 @@ static int primary_code(sqlite3 *db)
     return sqlite3_errcode(db) & 0xff;
 }
 
-struct cause database_cause(sqlite3 *db)
+static int system_error(const struct database *database)
+{
+    const int code = sqlite3_extended_errcode(database->db);
+    if (code == SQLITE_IOERR_WRITE || code == SQLITE_IOERR_FSYNC)
+        return database->disk.error;
+    const int primary = primary_code(database->db);
+    return primary == SQLITE_IOERR || primary == SQLITE_CANTOPEN
+               ? sqlite3_system_errno(database->db)
+               : 0;
+}
+
+struct cause database_cause(const struct database *database)
 {
     struct cause cause;
     char room[64];
-    const bool is_from_system =
-        primary_code(db) == SQLITE_IOERR || primary_code(db) == SQLITE_CANTOPEN;
-    if (is_from_system && sqlite3_system_errno(db) != 0)
-        snprintf(cause.text, sizeof cause.text, "%s (%s)", sqlite3_errmsg(db),
-                 strerror_r(sqlite3_system_errno(db), room, sizeof room));
+    const char *message = sqlite3_errmsg(database->db);
+    const int error = system_error(database);
+    if (error)
+        snprintf(cause.text, sizeof cause.text, "%s (%s)", message,
+                 strerror_r(error, room, sizeof room));
     else
-        snprintf(cause.text, sizeof cause.text, "%s", sqlite3_errmsg(db));
+        snprintf(cause.text, sizeof cause.text, "%s", message);
     return cause;
 }
 
@@ -62,7 +73,7 @@ bool database_refuse_damage(const struct database *database, struct fault *fault
 bool database_refuse(const struct database *database, struct fault *fault)
 {
     const int code = primary_code(database->db);
-    const struct cause cause = database_cause(database->db);
+    const struct cause cause = database_cause(database);
     /* A plain error from fixed SQL means that a table or column is missing. */
     if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB || code == SQLITE_ERROR)
         return database_refuse_damage(database, fault, "%s", cause.text);

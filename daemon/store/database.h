@@ -37,4 +37,4 @@ struct cause {
 };
 
 /* SQLite's latest error, with the system's if there is one. */
-struct cause database_cause(sqlite3 *db);
+struct cause database_cause(const struct database *database);

@@ -1,5 +1,6 @@
 #include "daemon/store/disk.h"
 
+#include <errno.h>
 #include <stdalign.h>
 #include <stdio.h>
 
@@ -28,10 +29,12 @@ static struct layer *layer_of(const sqlite3_file *file)
     return CONTAINER_OF(file->pMethods, struct layer, methods);
 }
 
-static int note_progress(struct layer *layer, int code)
+static int note_outcome(struct layer *layer, int code)
 {
     if (code == SQLITE_OK)
         atomic_fetch_add_explicit(&layer->disk->progress, 1, memory_order_relaxed);
+    else
+        layer->disk->error = errno;
     return code;
 }
 
@@ -39,13 +42,13 @@ static int sync_below(sqlite3_file *file, int flags)
 {
     struct layer *layer = layer_of(file);
     layer->unsynced = 0;
-    return note_progress(layer, layer->below->xSync(file, flags));
+    return note_outcome(layer, layer->below->xSync(file, flags));
 }
 
 static int write_below(sqlite3_file *file, const void *bytes, size_t length, sqlite3_int64 offset)
 {
     struct layer *layer = layer_of(file);
-    const int code = note_progress(layer, layer->below->xWrite(file, bytes, (int)length, offset));
+    const int code = note_outcome(layer, layer->below->xWrite(file, bytes, (int)length, offset));
     layer->unsynced += length;
     return code == SQLITE_OK && layer->unsynced >= UNSYNCED_BYTES
                ? sync_below(file, SQLITE_SYNC_NORMAL)

@@ -10,6 +10,7 @@ struct disk {
     sqlite3_vfs *below;
     char name[32];        /* to open a database with */
     atomic_uint progress; /* changes with each write or sync that succeeds */
+    int error; /* the errno of the latest that failed, which SQLite does not always keep */
 };
 
 /* Goes on top of SQLite's default. It must not move until disk_end, which takes a zeroed one. */

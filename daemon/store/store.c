@@ -246,7 +246,7 @@ static bool start(struct store *store, const struct store_options *options, stru
     store->core = load_core(&writer->database, options, 0, fault);
     if (!store->core || !database_accept(&writer->database, fault))
         return false;
-    if (!committer_begin(&writer->committer, writer->database.db))
+    if (!committer_begin(&writer->committer, &writer->database))
         return database_refuse(&writer->database, fault);
     if (!reserve_numbers(store, options, fault))
         return false;
