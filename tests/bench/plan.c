@@ -69,6 +69,7 @@ const struct work works[] = {
               {"CPU", FIGURE_SERVER_LOAD, 0, 1, GOAL_AT_MOST, 0.5}}},
 
     {"busy", "lateness while another client fills, lists, pauses or cancels a million",
+     .once = true,
      .trials = {TRIAL("timerd, filling", lateness, timerd, MILLION, .chore = CHORE_FILL),
                 TRIAL("timerd, listing", lateness, timerd, MILLION, .chore = CHORE_LIST),
                 TRIAL("timerd, pausing", lateness, timerd, MILLION, .chore = CHORE_PAUSE),
@@ -79,7 +80,7 @@ const struct work works[] = {
               {"while they are paused and resumed", FIGURE_P99, 2, 4, GOAL_AT_MOST, 20},
               {"while they are cancelled", FIGURE_P99, 3, 4, GOAL_AT_MOST, 20}}},
 
-    {"scale", "ten million timers beside one million",
+    {"scale", "ten million timers beside one million", .once = true,
      .trials = {TRIAL("timerd, ten million", sets, timerd, (size_t)10 * MILLION),
                 TRIAL("timerd, one million", sets, timerd, MILLION)},
      .rows = {{"time per set, at ten million", FIGURE_TIME_EACH, 0, 1, GOAL_AT_MOST, 1.5},

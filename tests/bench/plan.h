@@ -27,7 +27,7 @@ struct row {
 struct work {
     const char *name;
     const char *summary;
-    bool once; /* one round is the usual: the figure is steady, or the trial repeats inside */
+    bool once; /* one round is the usual: the figure is steady, or slow to get */
     struct trial trials[MOST_TRIALS + 1];
     struct row rows[MOST_ROWS + 1];
 };

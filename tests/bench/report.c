@@ -100,7 +100,7 @@ static void print_row(const struct work *work, const struct row *row, const stru
         usable(subject) && usable(other) && !cut_short(other) && median(other, row->figure) > 0;
     const double ratio = compared ? median(subject, row->figure) / median(other, row->figure) : 0;
     if (compared && row->goal != GOAL_ZERO)
-        printf("%.2f×", ratio);
+        printf(ratio < 0.01 ? "%.5f×" : "%.2f×", ratio);
 
     switch (row->goal) {
     case GOAL_NONE:
