@@ -56,23 +56,21 @@ static bool check_batch_limits(const struct session *session, struct fault *faul
     return true;
 }
 
-/* Finds the method and decodes its params. */
-static bool admit(struct session *session, const struct request *request)
+/* Whether a request may run. `method` is NULL if there is none by its name. */
+static bool admit(struct session *session, const struct request *request,
+                  const struct method *method)
 {
     struct fault *fault = &session->call.fault;
-    struct word_room room;
-    const struct method *method = method_find(scan_word(request->method, &room), fault);
-    /* Until it has succeeded, so that what is pipelined after it cannot land in the wrong place. */
-    if (method && method->chooses_namespace)
-        session->is_denied = true;
     if (!check_batch_limits(session, fault))
         return false;
     if (session->is_denied && !(method && method->chooses_namespace))
         return REFUSE(fault, FAULT_DENIED, NULL,
                       "namespace.use was refused on this connection; no other call is taken until "
                       "one succeeds");
-    if (!method)
+    if (!method) {
+        method_refuse_unknown(request->method, fault);
         return false;
+    }
     session->method = method;
     session->has_called |= !method->chooses_namespace;
     return arguments_decode(&session->call.service->arguments, method, request, fault);
@@ -82,9 +80,13 @@ static void run(struct session *session, struct request *request)
 {
     struct call *call = &session->call;
     const bool is_valid = request_check(request, &call->fault);
+    const struct method *method = method_find(request->method);
+    /* Until it has succeeded, so that what is pipelined after it cannot land in the wrong place. */
+    if (method && method->chooses_namespace)
+        session->is_denied = true;
     begin_reply(session, request->id, request->id.bytes || !is_valid);
     /* With no memory to answer in, it is better that nothing happens. */
-    if (call->out.failed || !is_valid || !admit(session, request)) {
+    if (call->out.failed || !is_valid || !admit(session, request, method)) {
         end_reply(session, true);
         return;
     }

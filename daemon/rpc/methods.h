@@ -33,4 +33,6 @@ extern const struct method set_methods[], timer_methods[], list_methods[], group
 /* All of the above, ending in NULL. */
 extern const struct method *const method_families[];
 
-const struct method *method_find(struct text name, struct fault *fault);
+/* Each takes the JSON text of a request's `method`. NULL unless that is a method's name. */
+const struct method *method_find(struct text value);
+void method_refuse_unknown(struct text value, struct fault *fault);

@@ -1,6 +1,7 @@
 #include "daemon/rpc/request.h"
 
 #include <jansson.h>
+#include <stdlib.h>
 
 #include "proto/protocol.h"
 #include "proto/suggest.h"
@@ -105,19 +106,31 @@ static const char *advice_for(const json_error_t *error, struct text line)
     }
 }
 
+/* jansson reports some failed allocations as bad syntax, and passes over others. */
+static bool jansson_ran_out;
+
+static void *allocate_for_jansson(size_t size)
+{
+    void *memory = malloc(size);
+    jansson_ran_out |= !memory;
+    return memory;
+}
+
 static bool vet(struct text line, struct fault *fault)
 {
     /* jansson takes a hundred bytes or more for each value, so they are counted first. */
     if (line.length > LIMIT_LINE_VALUES && count_values(line) > LIMIT_LINE_VALUES)
         return refuse_size(fault);
     json_error_t error;
+    jansson_ran_out = false;
+    json_set_alloc_funcs(allocate_for_jansson, free);
     json_t *parsed = json_loadb(line.bytes, line.length, JSON_DECODE_ANY | JSON_ALLOW_NUL, &error);
-    if (parsed) {
-        json_decref(parsed);
-        return true;
-    }
-    if (!error.text[0] || json_error_code(&error) == json_error_out_of_memory)
+    const bool is_valid = parsed != NULL;
+    json_decref(parsed);
+    if (jansson_ran_out)
         return REFUSE_NO_MEMORY(fault);
+    if (is_valid)
+        return true;
     return REFUSE(fault, FAULT_PARSE_ERROR, NULL, "invalid JSON at column %d: %s%s",
                   error.column > 0 ? error.column : 1, error.text, advice_for(&error, line));
 }
