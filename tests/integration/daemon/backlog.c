@@ -128,3 +128,37 @@ TEST(past_256_mebibytes_for_a_user_the_most_backlogged_lose_events)
     tick(bob, 8 * FIRINGS_PER_MIB);
     ck_assert_int_eq(read_through(slow, 8LL * FIRINGS_PER_MIB), 0);
 }
+
+TEST(unfinished_lines_count_toward_a_users_buffers)
+{
+    struct client *client = bare_scene();
+    const struct text padding = text_of(repeat(" ", MIB - 100));
+    struct client *senders[300];
+    size_t sent[COUNT_OF(senders)] = {0};
+    for (size_t i = 0; i < COUNT_OF(senders); i++) {
+        senders[i] = another(client);
+        setsockopt(senders[i]->fd, SOL_SOCKET, SO_SNDBUF, &(int){32 * KIB}, sizeof(int));
+    }
+
+    /* Sends until the daemon, though it answers another connection, takes no more from any. */
+    size_t total = 0;
+    for (int idle_rounds = 0; idle_rounds < 20 || total < 200 * MIB; idle_rounds++) {
+        for (size_t i = 0; i < COUNT_OF(senders); i++) {
+            const ssize_t size = send(senders[i]->fd, padding.bytes, padding.length - sent[i],
+                                      MSG_DONTWAIT | MSG_NOSIGNAL);
+            if (size > 0) {
+                sent[i] += (size_t)size;
+                total += (size_t)size;
+                idle_rounds = 0;
+            }
+        }
+        call(client, "daemon.info", "{}");
+    }
+    ck_assert_uint_lt(total, 256 * MIB + COUNT_OF(senders) * 96 * KIB);
+
+    /* Those that leave make room, and the rest can finish their lines. */
+    for (size_t i = 100; i < COUNT_OF(senders); i++)
+        client_close(senders[i]);
+    for (size_t i = 0; i < 100; i++)
+        call(senders[i], "daemon.info", "{}");
+}
