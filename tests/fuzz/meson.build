@@ -1,14 +1,8 @@
 # With -Dfuzz=true these are libFuzzer programs, for ./run. Otherwise each replays its seeds as a test.
-fuzz_targets = {
-  'cron': [],
-  'duration': [],
-  'framing': [],
-  'instant': [],
-  'on_calendar': [],
-  'pattern': [],
-  'scanner': [jansson],
-  'zone_file': [],
-}
+fuzz_targets = [
+  'cron', 'duration', 'framing', 'instant', 'on_calendar', 'pattern', 'request', 'scanner',
+  'zone_file',
+]
 fuzz_common = files('fuzz.c', 'schedule.c')
 
 if get_option('fuzz')
@@ -19,19 +13,23 @@ if get_option('fuzz')
   sanitize = ['-fsanitize=address,undefined,fuzzer', '-fno-sanitize-recover=all']
   fuzz_base = declare_dependency(
     include_directories: top_include,
+    dependencies: jansson,
     compile_args: sanitize,
     link_args: sanitize,
-    link_with: static_library('fuzzed', fuzz_common, proto_sources, calendar_sources,
+    link_with: static_library('fuzzed',
+      fuzz_common, proto_sources, calendar_sources, core_sources, rpc_sources,
+      implicit_include_directories: false,
+      dependencies: jansson,
       include_directories: top_include,
       c_args: sanitize))
 else
   fuzz_base = declare_dependency(
-    dependencies: calendar,
-    link_with: static_library('replay', fuzz_common, 'replay.c', dependencies: calendar))
+    dependencies: rpc,
+    link_with: static_library('replay', fuzz_common, 'replay.c', dependencies: rpc))
 endif
 
-foreach name, libraries : fuzz_targets
-  program = executable('fuzz-' + name, name + '.c', dependencies: [fuzz_base, libraries])
+foreach name : fuzz_targets
+  program = executable('fuzz-' + name, name + '.c', dependencies: fuzz_base)
   if not get_option('fuzz')
     seeds = name == 'zone_file' ? '/usr/share/zoneinfo/Europe/Dublin' : files('seeds' / name + '.txt')
     test('fuzz-seeds-' + name, program, args: seeds, kwargs: test_options)
