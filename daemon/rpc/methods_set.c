@@ -127,19 +127,19 @@ static bool read_dates(struct call *call, const struct arguments *arguments,
         if (!spec->zone)
             return false;
     }
-    if (argument_given(arguments, UNTIL) &&
-        !call_instant(call, arguments, UNTIL, spec->zone, &spec->terms.until))
-        return false;
-    if (argument_given(arguments, AT)) {
+    if (has_calendar(arguments)) {
+        spec->start = argument_given(arguments, CRON) ? START_CRON : START_CALENDAR;
+        spec->expression = argument_text(arguments, calendar_index(arguments));
+        spec->calendar = calendar;
+        if (!read_calendar(call, arguments, calendar, &spec->zone))
+            return false;
+    } else if (argument_given(arguments, AT)) {
         spec->start = START_AT;
-        return call_instant(call, arguments, AT, spec->zone, &spec->first);
+        if (!call_instant(call, arguments, AT, spec->zone, &spec->first))
+            return false;
     }
-    if (!has_calendar(arguments))
-        return true;
-    spec->start = argument_given(arguments, CRON) ? START_CRON : START_CALENDAR;
-    spec->expression = argument_text(arguments, calendar_index(arguments));
-    spec->calendar = calendar;
-    return read_calendar(call, arguments, calendar, &spec->zone);
+    return !argument_given(arguments, UNTIL) ||
+           call_instant(call, arguments, UNTIL, spec->zone, &spec->terms.until);
 }
 
 static bool is_same_json(struct text a, struct text b)
@@ -241,10 +241,9 @@ static enum call_status preview(struct call *call, const struct arguments *argum
         return CALL_REFUSE(call, FAULT_INVALID_PARAMS, "cron",
                            "schedule.preview needs cron or calendar");
     task->zone = call_zone(call, arguments, TZ);
-    if (!task->zone ||
+    if (!task->zone || !read_calendar(call, arguments, &task->calendar, &task->zone) ||
         (argument_given(arguments, FROM) &&
-         !call_instant(call, arguments, FROM, task->zone, &from)) ||
-        !read_calendar(call, arguments, &task->calendar, &task->zone))
+         !call_instant(call, arguments, FROM, task->zone, &from)))
         return CALL_REFUSED;
 
     const int index = calendar_index(arguments);
