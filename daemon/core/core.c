@@ -13,6 +13,7 @@ struct core *core_new(const struct core_options *options)
     core->used = options->used;
     core->first_serial = options->used.serial;
     table_init(&core->spaces, offsetof(struct space, key), &core->seed);
+    slabs_init(&core->slabs);
     unsaved_init(&core->unsaved);
     timeline_start(&core->time, &options->boot, options->anchor, &options->kernel);
     core->started_far_back = timeline_advance(&core->time, &options->kernel) == WALL_FAR_BACK;
@@ -36,6 +37,7 @@ void core_free(struct core *core)
     table_free(&core->spaces, free_space);
     for (int clock = 0; clock < KERNEL_CLOCK_COUNT; clock++)
         heap_free(&core->wakes[clock]);
+    slabs_free(&core->slabs);
     free(core);
 }
 

@@ -6,6 +6,7 @@
  * next call on that namespace. Every call does a small, bounded amount of work. */
 #pragma once
 
+#include "daemon/core/slab.h"
 #include "daemon/core/space.h"
 #include "daemon/core/unsaved.h"
 
@@ -32,6 +33,7 @@ struct core {
     struct timeline time;
     struct hash_seed seed;
     struct quota_pool memory;
+    struct slabs slabs;
     struct table spaces;
     struct heap wakes[KERNEL_CLOCK_COUNT]; /* of spaces, by their next deadline */
     struct high_water used;

@@ -10,7 +10,7 @@ enum {
     LARGEST_BITS = 31,
     /* Enough for a resize to finish before the next is due. */
     MOVES_PER_CHANGE = 8,
-    PREFETCH_CHAINS = 8,
+    PREFETCH_CHAINS = 16,
 };
 
 static size_t chain_count(const struct table_buckets *buckets)
@@ -23,9 +23,27 @@ static uint64_t hashes_per_chain(const struct table_buckets *buckets)
     return HASH_COUNT >> buckets->bits;
 }
 
+static size_t index_in(const struct table_buckets *buckets, uint64_t hash)
+{
+    return (size_t)(hash >> (32 - buckets->bits));
+}
+
 static struct table_link **chain_in(const struct table_buckets *buckets, uint64_t hash)
 {
-    return &buckets->chains[hash >> (32 - buckets->bits)];
+    return &buckets->chains[index_in(buckets, hash)];
+}
+
+static uint8_t filter_bit(uint32_t hash)
+{
+    return (uint8_t)(1U << hash % 8);
+}
+
+static void push(const struct table_buckets *buckets, struct table_link *link)
+{
+    const size_t index = index_in(buckets, link->hash);
+    link->next = buckets->chains[index];
+    buckets->chains[index] = link;
+    buckets->filters[index] |= filter_bit(link->hash);
 }
 
 static const struct table_buckets *buckets_for(const struct table *table, uint64_t hash)
@@ -41,9 +59,13 @@ static struct table_link **chain_for(const struct table *table, uint64_t hash)
 /* A walk in hash order visits objects all over memory. */
 static void prefetch_ahead(const struct table_buckets *buckets, uint64_t hash)
 {
-    const uint64_t ahead = hash + PREFETCH_CHAINS * hashes_per_chain(buckets);
-    if (ahead < HASH_COUNT)
-        __builtin_prefetch(*chain_in(buckets, ahead));
+    const size_t index = index_in(buckets, hash);
+    if (index + (size_t)2 * PREFETCH_CHAINS >= chain_count(buckets))
+        return;
+    __builtin_prefetch(buckets->chains[index + (size_t)2 * PREFETCH_CHAINS]);
+    const struct table_link *fetched = buckets->chains[index + PREFETCH_CHAINS];
+    if (fetched)
+        __builtin_prefetch(fetched->next);
 }
 
 static struct table_key key_of(const struct table *table, const struct table_link *link)
@@ -65,6 +87,7 @@ void table_init(struct table *table, size_t key_offset, const struct hash_seed *
 {
     *table = (struct table){.key_offset = key_offset, .seed = seed};
     table->current.chains = &table->only_chain;
+    table->current.filters = &table->only_filter;
 }
 
 static void free_buckets(struct table *table, struct table_buckets *buckets)
@@ -95,19 +118,12 @@ static void move_chains(struct table *table)
     const uint64_t old_width = hashes_per_chain(&table->old);
     const uint64_t new_width = hashes_per_chain(&table->current);
     const uint64_t end = table->moved + (old_width > new_width ? old_width : new_width);
-    struct table_link *tail = NULL;
     for (; table->moved < end; table->moved += old_width) {
         prefetch_ahead(&table->old, table->moved);
         for (struct table_link *link = *chain_in(&table->old, table->moved), *next; link;
              link = next) {
-            struct table_link **chain = chain_in(&table->current, link->hash);
             next = link->next;
-            link->next = NULL;
-            if (tail && *chain)
-                tail->next = link;
-            else
-                *chain = link;
-            tail = link;
+            push(&table->current, link);
         }
     }
     if (end == HASH_COUNT)
@@ -125,9 +141,10 @@ static void resize_a_little(struct table *table)
         else
             return;
         /* Without the memory, chains are longer but still right. */
-        next.chains = calloc(chain_count(&next), sizeof(struct table_link *));
+        next.chains = calloc(chain_count(&next), sizeof(struct table_link *) + sizeof(uint8_t));
         if (!next.chains)
             return;
+        next.filters = (uint8_t *)(next.chains + chain_count(&next));
         table->old = table->current;
         table->current = next;
         table->moved = 0;
@@ -143,14 +160,21 @@ struct table_key table_key(const struct table *table, struct text text)
     return key;
 }
 
+void table_prefetch(const struct table *table, const struct table_link *link)
+{
+    __builtin_prefetch(chain_for(table, link->hash));
+}
+
 void *table_lookup(const struct table *table, struct table_key key)
 {
-    for (struct table_link *link = *chain_for(table, key.hash); link; link = link->next) {
-        const int order = compare(table, link, key);
-        if (order >= 0)
-            return order == 0 ? link : NULL;
-    }
-    return NULL;
+    const struct table_buckets *buckets = buckets_for(table, key.hash);
+    const size_t index = index_in(buckets, key.hash);
+    if (!(buckets->filters[index] & filter_bit(key.hash)))
+        return NULL;
+    struct table_link *link = buckets->chains[index];
+    while (link && compare(table, link, key) != 0)
+        link = link->next;
+    return link;
 }
 
 void *table_find(const struct table *table, struct text text)
@@ -168,27 +192,21 @@ void table_label(const struct table *table, struct table_link *link, struct tabl
 
 void table_insert(struct table *table, struct table_link *link)
 {
-    struct table_link **chain = chain_for(table, link->hash);
-    struct table_link *before = NULL;
-    struct table_link *after = *chain;
-    for (; after && compare(table, after, key_of(table, link)) < 0; after = after->next)
-        before = after;
-    link->next = after;
-    if (before)
-        before->next = link;
-    else
-        *chain = link;
+    push(buckets_for(table, link->hash), link);
     table->count++;
     resize_a_little(table);
 }
 
 void table_remove(struct table *table, struct table_link *link)
 {
-    struct table_link **chain = chain_for(table, link->hash);
-    if (*chain == link) {
-        *chain = link->next;
+    const struct table_buckets *buckets = buckets_for(table, link->hash);
+    const size_t index = index_in(buckets, link->hash);
+    struct table_link *before = buckets->chains[index];
+    if (before == link) {
+        buckets->chains[index] = link->next;
+        if (!link->next)
+            buckets->filters[index] = 0;
     } else {
-        struct table_link *before = *chain;
         while (before->next != link)
             before = before->next;
         before->next = link->next;
@@ -197,20 +215,31 @@ void table_remove(struct table *table, struct table_link *link)
     resize_a_little(table);
 }
 
+/* The least of a chain that comes after `key`, or NULL. */
+static struct table_link *least_after(const struct table *table, struct table_link *link,
+                                      struct table_key key)
+{
+    struct table_link *least = NULL;
+    for (; link; link = link->next)
+        if (compare(table, link, key) > 0 &&
+            (!least || compare(table, link, key_of(table, least)) < 0))
+            least = link;
+    return least;
+}
+
 void *table_next(const struct table *table, struct table_cursor *cursor)
 {
     const struct table_key after = {{cursor->key, cursor->length}, cursor->hash};
     for (uint64_t hash = after.hash; hash < HASH_COUNT;) {
         const struct table_buckets *buckets = buckets_for(table, hash);
-        prefetch_ahead(buckets, hash);
-        for (struct table_link *link = *chain_in(buckets, hash); link; link = link->next) {
-            if (compare(table, link, after) > 0) {
-                cursor->hash = link->hash;
-                cursor->length = link->length;
-                memcpy(cursor->key, key_of(table, link).text.bytes, link->length);
-                return link;
-            }
+        struct table_link *link = least_after(table, *chain_in(buckets, hash), after);
+        if (link) {
+            cursor->hash = link->hash;
+            cursor->length = link->length;
+            memcpy(cursor->key, key_of(table, link).text.bytes, link->length);
+            return link;
         }
+        prefetch_ahead(buckets, hash);
         hash = (hash | (hashes_per_chain(buckets) - 1)) + 1;
     }
     return NULL;

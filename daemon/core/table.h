@@ -1,7 +1,7 @@
 /* An intrusive hash table whose keys live in the objects.
  *
- * Buckets go by the top bits of the hash and chains are sorted, so the whole table is in one order
- * at every size. A cursor is a place in that order, and so survives any change. Resizing moves a
+ * Buckets go by the top bits of the hash, so the order of hashes is the order of the table at every
+ * size. A cursor is a place in that order, and so survives any change. Resizing moves a
  * few buckets with each change, and an insertion cannot fail. */
 #pragma once
 
@@ -17,6 +17,9 @@ struct __attribute__((packed)) table_link {
 
 struct table_buckets {
     struct table_link **chains;
+    /* For each chain, a bit for each hash that it has held since it was empty. Most misses end
+     * here, in an array that is small enough to stay in the cache. */
+    uint8_t *filters;
     uint32_t bits;
 };
 
@@ -29,6 +32,7 @@ struct table {
     size_t key_offset;
     const struct hash_seed *seed;
     struct table_link *only_chain;
+    uint8_t only_filter;
 };
 
 /* Zeroed, it is the start of the table. */
@@ -59,6 +63,9 @@ void table_label(const struct table *table, struct table_link *link, struct tabl
 /* The object is labelled, and its key is not in the table. */
 void table_insert(struct table *table, struct table_link *link);
 void table_remove(struct table *table, struct table_link *link);
+
+/* Starts fetching what a removal of the object will need. */
+void table_prefetch(const struct table *table, const struct table_link *link);
 
 /* The first object after the cursor, which moves on to it; NULL at the end. */
 void *table_next(const struct table *table, struct table_cursor *cursor);

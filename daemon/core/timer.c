@@ -74,6 +74,24 @@ static size_t size_of(const struct timer *timer)
     return sizeof *timer + timer->link.length;
 }
 
+static struct timer *allocate_bare(struct space *space, size_t size, struct fault *fault)
+{
+    if (!quota_charge(&space->quota, size + QUOTA_OVERHEAD, fault))
+        return NULL;
+    struct timer *timer = slab_allocate(&space->core->slabs, size);
+    if (!timer) {
+        quota_refund(&space->quota, size + QUOTA_OVERHEAD);
+        (void)REFUSE_NO_MEMORY(fault);
+    }
+    return timer;
+}
+
+static void free_bare(struct timer *timer)
+{
+    quota_refund(&timer_space(timer)->quota, size_of(timer) + QUOTA_OVERHEAD);
+    slab_free(timer, size_of(timer));
+}
+
 size_t timer_cost(const struct timer *timer)
 {
     const struct details *details = timer->details;
@@ -177,14 +195,14 @@ void timer_discard(struct timer *timer)
     detach(timer);
     free_job(timer);
     free_details(timer);
-    quota_free(&timer_space(timer)->quota, timer, size_of(timer));
+    free_bare(timer);
 }
 
 struct timer *timer_prepare(struct clock *clock, struct table_key key,
                             const struct timer_spec *spec, struct fault *fault)
 {
     struct space *space = clock->space;
-    struct timer *timer = quota_allocate(&space->quota, sizeof *timer + key.text.length, fault);
+    struct timer *timer = allocate_bare(space, sizeof *timer + key.text.length, fault);
     if (!timer)
         return NULL;
     *timer = (struct timer){
@@ -201,7 +219,7 @@ struct timer *timer_prepare(struct clock *clock, struct table_key key,
     if (!has_room || !group_join(timer, fault)) {
         if (has_room)
             clock_unreserve(clock);
-        quota_free(&space->quota, timer, size_of(timer));
+        free_bare(timer);
         return NULL;
     }
     if (!is_plain(spec) && !fill_details(timer, spec, fault)) {
@@ -236,7 +254,11 @@ void timer_remove(struct timer *timer)
 {
     struct space *space = timer_space(timer);
     const struct job *job = timer_details(timer)->job;
-    table_remove(timer->withdrawn ? &space->withdrawn : &space->timers, &timer->link);
+    struct table *table = timer->withdrawn ? &space->withdrawn : &space->timers;
+    /* The bucket comes from memory while the heap is being mended. */
+    table_prefetch(table, &timer->link);
+    timer_dequeue(timer);
+    table_remove(table, &timer->link);
     if (job && job->state == JOB_ASSIGNED) {
         withdraw(timer);
         unsaved_add_timer(timer);
@@ -258,7 +280,7 @@ void timer_bury(struct timer *timer)
     free_details(timer);
     quota_refund(&space->quota, size_of(timer) + QUOTA_OVERHEAD);
     if (!timer->is_unsaved) {
-        free(timer);
+        timer_destroy(timer);
         return;
     }
     /* It stays on the unsaved list as its own tombstone, and may outlast its clock there. */
@@ -275,5 +297,5 @@ void timer_destroy(void *timer)
         free(details->dates);
         free(details);
     }
-    free(timer);
+    slab_free(timer, size_of(timer));
 }

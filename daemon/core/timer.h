@@ -37,7 +37,7 @@ enum place {
     PLACE_RETAINED, /* done */
 };
 
-/* 72 bytes and the name: with a 16-byte name, this fills one 96-byte block of malloc. */
+/* 72 bytes and the name: every byte here is a megabyte at a million timers. */
 struct timer {
     struct table_link link;
     uint8_t start : 3;    /* enum start */
@@ -165,5 +165,5 @@ void timer_remove(struct timer *timer);
 /* Frees a removed timer, or leaves that to the unsaved list. */
 void timer_bury(struct timer *timer);
 
-/* Frees a timer without unlinking it, when its whole namespace goes. */
+/* Frees a timer without unlinking or refunding it: a buried one, or when its namespace goes. */
 void timer_destroy(void *timer);

@@ -1,7 +1,6 @@
 #include "daemon/core/unsaved.h"
 
 #include <assert.h>
-#include <stdlib.h>
 
 #include "daemon/core/core.h"
 #include "daemon/core/group.h"
@@ -126,7 +125,7 @@ static void take_timer(struct unsaved *unsaved, struct record *record)
     record->timer.id = timer_id(timer);
     record->timer.is_new = !timer->is_stored;
     if (timer->is_buried)
-        free(timer);
+        timer_destroy(timer);
 }
 
 bool unsaved_next(struct unsaved *unsaved, struct record *record)
