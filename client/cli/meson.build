@@ -4,9 +4,12 @@ timerctl_sources = files(
   'child.c', 'describe.c', 'feed.c', 'input.c', 'overview.c', 'relay.c', 'run.c', 'template.c', 'when.c',
   'worker.c',
   'call.c', 'change.c', 'clock.c', 'export.c', 'get.c', 'group.c', 'import.c', 'list.c',
-  'preview.c', 'set.c', 'status.c', 'wait.c', 'watch.c', 'work.c')
+  'preview.c', 'set.c', 'status.c', 'wait.c', 'watch.c', 'work.c',
+  'complete.c')
 
 timerctl = executable('timerctl', timerctl_sources,
   link_with: libtimerd_objects,
   dependencies: [proto, jansson],
   install: true)
+
+subdir('completion')
