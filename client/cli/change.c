@@ -114,7 +114,8 @@ static enum status move(const struct invocation *invocation, struct session *ses
     if (status != STATUS_DONE || invocation->json)
         return status;
     if (field_exists(result, "state"))
-        say("%s %s: it %s", done, name, describe_next(result).text);
+        say("%s %s: it %s", done, name,
+            describe_next(result, field_seconds(result, "remaining")).text);
     else
         say("%s %s", done, name);
     return STATUS_DONE;

@@ -32,14 +32,13 @@ enum style timer_style(struct text timer)
                                                 : STYLE_WARNING;
 }
 
-struct phrase describe_next(struct text timer)
+struct phrase describe_next(struct text timer, nanos remaining)
 {
     if (!field_exists(timer, "remaining"))
         return phrase_of("%s", field_is(timer, "state", "waiting")
                                    ? "has fired, and its job is not done yet"
                                : field_is(timer, "state", "failed") ? "has failed"
                                                                     : "has ended");
-    const nanos remaining = field_seconds(timer, "remaining");
     const struct phrase left = format_span(remaining);
     if (timer_is_paused(timer))
         return phrase_of("is paused%s with %s left",

@@ -19,7 +19,7 @@ bool timer_has_failure(struct text timer);
 enum style timer_style(struct text timer);
 
 /* "fires in 3m, at 14:30:00", "is paused with 3m left", "has ended". */
-struct phrase describe_next(struct text timer);
+struct phrase describe_next(struct text timer, nanos remaining);
 
 /* "every 5m, 3 times", "cron 0 3 * * * (Europe/Berlin)", "once". */
 struct phrase describe_schedule(struct text timer);

@@ -114,7 +114,8 @@ const struct command export_command = {
     .details = WORDS(
         "Each line holds the params of timer.set for what is left of one timer's schedule. Ids, "
         "counts",
-        "of firings and your own clocks are not carried: create those clocks before importing."),
+        "of firings and your own clocks are not carried: create those clocks before importing.",
+        "Timers that are done, have failed or belong to a connection are left out."),
     .examples = WORDS("timerctl export > timers.jsonl",
                       "timerctl export 'backup/*' | ssh other timerctl import"),
     .max_arguments = 1,

@@ -65,6 +65,11 @@ enum status input_read(const char *path, struct buffer *file)
     const char *encoding = wide_encoding_of(buffer_text(file));
     if (encoding)
         convert(file, encoding);
+    /* A file with no LF at all may end its lines with CR alone. */
+    if (!memchr(string_of(file), '\n', file->length))
+        for (size_t i = 0; i < file->length; i++)
+            if (file->bytes[i] == '\r')
+                file->bytes[i] = '\n';
     return is_read ? STATUS_DONE : STATUS_REFUSED;
 }
 

@@ -12,7 +12,7 @@
 #include "client/cli/json.h"
 
 #define FIRST_RETRY_DELAY (10 * MILLISECOND)
-#define LONGEST_RETRY_DELAY (500 * MILLISECOND)
+#define LONGEST_RETRY_DELAY (250 * MILLISECOND)
 
 /* Even at its deadline a call gets this long, so that a timeout of 0 still sees how things stand.
  */
@@ -61,7 +61,8 @@ static enum status choose_namespace(struct session *session, const char *choice)
 
 enum status session_start(struct session *session, const struct invocation *invocation)
 {
-    *session = (struct session){.json = invocation->json, .deadline = NEVER, .wake_fd = -1};
+    *session = (struct session){
+        .invocation = invocation, .json = invocation->json, .deadline = NEVER, .wake_fd = -1};
     const char *namespace = flag_value(invocation, "namespace");
     const enum status status = choose_socket(session, invocation);
     return status == STATUS_DONE && namespace ? choose_namespace(session, namespace) : status;
@@ -104,10 +105,19 @@ static void note_loss(struct session *session)
     session->timerd = NULL;
     /* A daemon that keeps hanging up is not called ever faster. */
     const nanos now = clock_now(CLOCK_MONOTONIC);
-    if (now - session->retry_at > SECOND)
+    if (now >= session->retry_at)
         session->retry_delay = FIRST_RETRY_DELAY;
     session->retry_at = now + session->retry_delay;
     session->is_away = true;
+}
+
+static void explain_refusal(const struct session *session)
+{
+    const char *zone = getenv("TZ");
+    complain("%s", timerd_error_message(session->timerd));
+    if (strcmp(timerd_error_param(session->timerd), "tz") == 0 && zone &&
+        !flag_value(session->invocation, "tz"))
+        hint("$TZ, which is '%s', is the default zone; --tz overrides it.", zone);
 }
 
 enum status session_check(struct session *session, int64_t returned)
@@ -115,7 +125,7 @@ enum status session_check(struct session *session, int64_t returned)
     if (returned == TIMERD_DISCONNECTED && session->timerd)
         note_loss(session);
     else if (returned < 0 && returned != TIMERD_TIMED_OUT && session->timerd && !session->quiet)
-        complain("%s", timerd_error_message(session->timerd));
+        explain_refusal(session);
     return status_for(returned);
 }
 

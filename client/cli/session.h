@@ -8,6 +8,7 @@
 
 struct session {
     struct timerd *timerd; /* NULL until the first call, and while the daemon is away */
+    const struct invocation *invocation;
     char path[PATH_MAX];
     const char *namespace_key; /* "uid" or "gid"; NULL for the caller's own */
     int64_t namespace_id;

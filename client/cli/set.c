@@ -215,10 +215,14 @@ static void report_outcome(struct session *session, const char *name, struct tex
                        : field_is(result, "outcome", "updated") ? "Updated"
                        : field_is(result, "outcome", "kept")    ? "Kept"
                                                                 : "Set";
+    const bool is_old =
+        field_is(result, "outcome", "kept") || field_is(result, "outcome", "updated");
+    const nanos remaining = field_seconds(result, "remaining");
     struct text timer;
     session_get(session, name, field_integer(result, "id"), &timer);
-    if (timer.bytes)
-        say("%s %s: it %s", verb, name, describe_next(timer).text);
+    /* One that has fired meanwhile is due at another time than the reply said. */
+    if (timer.bytes && (is_old || field_integer(timer, "seq") == 0))
+        say("%s %s: it %s", verb, name, describe_next(timer, remaining).text);
     else
         say("%s %s", verb, name);
 }
@@ -241,7 +245,9 @@ static void warn_of_no_runner(struct session *session)
     hint("Start one while you are logged in:  systemctl --user enable --now timerd-runner");
     hint("or for good:                        sudo systemctl enable --now timerd-runner@%s",
          user ? user->pw_name : "USER");
-    hint("or in a terminal:                   timerctl runner");
+    const char *socket = flag_value(session->invocation, "socket");
+    hint("or in a terminal:                   timerctl runner%s%s", socket ? " --socket " : "",
+         socket ? socket : "");
 }
 
 /* `wait` is NULL without --wait. */

@@ -18,8 +18,11 @@ TEST(every_param_is_a_flag)
     expect_text(ctl("set", "a", "--if-exists", "update", "--payload", "12"),
                 "Updated a: it is paused");
     expect_json(get_timer(client, "a"), "{'payload':'12'}");
+    expect_text(ctl("set", "c", "100s"), "Set c: it fires in 1m 40s (");
     expect_text(ctl_fails(6, "set", "a", "1m", "--if-exists", "error"), "exists");
     expect_text(ctl_fails(1, "set", "b", "5:00"), "5:00");
+    expect_text(ctl_fails(1, "set", "b", "1m", "--priority", "999"), "priority");
+    expect_text(ctl_fails(1, "set", "b", "1m", "--jitter", "x"), "jitter");
     expect_text(ctl_fails(1, "set", "caf\xe9", "1m"), "UTF-8");
 }
 

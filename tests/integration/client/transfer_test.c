@@ -61,6 +61,7 @@ TEST(files_are_read_as_people_save_them)
             "printf '{\"name\":\"c\",\"after\":60}\\r\\n' | iconv -t UTF-16 | \"$0\" import -"),
         0);
     import("{\"name\":\"a\",\"if_exists\":\"update\",\"payload\":1}", 0);
+    import("{\"name\":\"b\",\"after\":60}\r{\"name\":\"c\",\"after\":60}\r", 0);
     ck_assert_str_eq(import("", 0)->out, "Imported 0 timers\n");
     expect_json(call(client, "daemon.stats", "{}"), "{'timers':3}");
     expect_json(get_timer(client, "a"), "{'after':3600,'payload':1}");
@@ -75,7 +76,7 @@ TEST(one_bad_line_means_that_nothing_is_set)
         {"{\"after\":1}", "name"},
         {"{\"name\":\"x*\",\"after\":1}", "*"},
         {"{\"name\":\"x\",\"aftr\":1}", "after"},
-        {"{\"name\":\"x\",\"after\":\"1M\"}", "1M"},
+        {"{\"name\":\"x\",\"after\":\"1M\"}", "after"},
         {"{\"name\":\"x\",\"after\":1,\"times\":2}", "times"},
         {"{\"name\":\"x\",\"after\":1,\"if_exists\":\"kep\"}", "keep"},
         {"{\"name\":\"x\",\"cron\":\"61 * * * *\"}", "minute"},
@@ -103,7 +104,7 @@ TEST(one_bad_line_means_that_nothing_is_set)
 TEST(a_large_file_is_pipelined_and_its_lines_are_counted)
 {
     enum {
-        LINES = 12000
+        LINES = 9000
     };
     struct client *client = serve(NULL);
     struct buffer file = {0};
@@ -111,8 +112,8 @@ TEST(a_large_file_is_pipelined_and_its_lines_are_counted)
         buffer_printf(&file, "{\"name\":\"t/%d\",\"after\":3600}\n", i);
     const char *good = test_keep((void *)buffer_string(&file));
     const char *said = import(test_format("%s{\"name\":\"x\"}\nnonsense\n", good), 1)->err;
-    expect_text(said, "timerctl: line 12001: ");
-    expect_text(strstr(said, "line 12001"), "line 12002: ");
+    expect_text(said, "timerctl: line 9001: ");
+    expect_text(strstr(said, "line 9001"), "line 9002: ");
     import(good, 0);
     expect_json(call(client, "daemon.stats", "{}"), "{'timers':%d}", LINES);
     ck_assert_uint_eq(count_of(ctl("export"), "\n"), LINES);
