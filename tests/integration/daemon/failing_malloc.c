@@ -11,6 +11,7 @@
 void *real_malloc(size_t size) __asm__("__libc_malloc");
 void *real_calloc(size_t count, size_t size) __asm__("__libc_calloc");
 void *real_realloc(void *memory, size_t size) __asm__("__libc_realloc");
+void *real_memalign(size_t alignment, size_t size) __asm__("__libc_memalign");
 
 static _Thread_local struct failure_plan *plan __attribute__((tls_model("initial-exec")));
 
@@ -47,4 +48,9 @@ void *calloc(size_t nmemb, size_t size)
 void *realloc(void *ptr, size_t size)
 {
     return must_fail() ? NULL : real_realloc(ptr, size);
+}
+
+void *aligned_alloc(size_t alignment, size_t size)
+{
+    return must_fail() ? NULL : real_memalign(alignment, size);
 }

@@ -1,12 +1,10 @@
-if is_variable('timerd')
-  bad_disk = shared_module('bad-disk', 'bad_disk.c',
-    name_prefix: '',
-    dependencies: cc.find_library('dl', required: false),
-    override_options: ['b_sanitize=none'])
+bad_disk = shared_module('bad-disk', 'bad_disk.c',
+  name_prefix: '',
+  dependencies: cc.find_library('dl', required: false),
+  override_options: ['b_sanitize=none'])
 
-  test('durability', executable('test-durability', 'crash.c', 'replies.c', 'restarts.c',
-      c_args: '-DBAD_DISK_PATH="@0@"'.format(bad_disk.full_path()),
-      dependencies: [support, sqlite]),
-    suite: 'store',
-    kwargs: test_options + {'depends': programs_under_test + [bad_disk]})
-endif
+test('durability', executable('test-durability', 'crash.c', 'replies.c', 'restarts.c',
+    c_args: '-DBAD_DISK_PATH="@0@"'.format(bad_disk.full_path()),
+    dependencies: [support, sqlite]),
+  suite: 'store',
+  kwargs: test_options + {'depends': programs_under_test + [bad_disk]})

@@ -10,5 +10,5 @@ test('install', executable('install_test', 'install_test.c', dependencies: suppo
   },
   suite: 'system',
   kwargs: test_options + {
-    'depends': programs_under_test + [libtimerd_shared, get_variable('manual_pages', [])],
+    'depends': programs_under_test + [libtimerd_shared, manual_pages],
   })

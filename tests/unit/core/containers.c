@@ -1,6 +1,7 @@
-/* The hash, the heap and the table. */
+/* The hash, the heap, the table and the slabs. */
 #include <stdlib.h>
 
+#include "daemon/core/slab.h"
 #include "daemon/core/timer.h"
 #include "tests/support/harness.h"
 
@@ -148,4 +149,39 @@ TEST(freeing_a_table_in_mid_resize_frees_each_object_once)
     table_free(&table, visit);
     for (uint32_t number = 0; number < 1050; number++)
         ck_assert_int_eq(items[number].visits, 1);
+}
+
+TEST(slab_blocks_never_overlap)
+{
+    static struct {
+        unsigned char *bytes;
+        size_t size;
+    } blocks[40000];
+    struct slabs slabs;
+    slabs_init(&slabs);
+    uint64_t random = test_seed(1);
+    /* Few sizes, so that each fills several pages; the last comes from malloc. */
+    const size_t sizes[] = {SLAB_LARGEST - SLAB_GRAIN - 1, SLAB_LARGEST, SLAB_LARGEST + 1};
+    size_t spoiled = 0;
+    for (size_t step = 0; step < 6 * COUNT_OF(blocks); step++) {
+        const bool is_last_round = step >= 5 * COUNT_OF(blocks);
+        const size_t i =
+            is_last_round ? step % COUNT_OF(blocks) : test_random(&random, COUNT_OF(blocks));
+        if (blocks[i].bytes) {
+            for (size_t at = 0; at < blocks[i].size; at++)
+                spoiled += blocks[i].bytes[at] != (unsigned char)i;
+            slab_free(blocks[i].bytes, blocks[i].size);
+            blocks[i].bytes = NULL;
+        }
+        if (!is_last_round && test_random(&random, 8) > 0) {
+            blocks[i].size = sizes[test_random(&random, COUNT_OF(sizes))];
+            blocks[i].bytes = slab_allocate(&slabs, blocks[i].size);
+            memset(blocks[i].bytes, (unsigned char)i, blocks[i].size);
+        }
+    }
+    ck_assert_uint_eq(spoiled, 0);
+    for (size_t i = 0; i < COUNT_OF(slabs.with_room); i++)
+        ck_assert_msg(slabs.with_room[i].next == slabs.with_room[i].previous,
+                      "more than one empty page was kept");
+    slabs_free(&slabs);
 }

@@ -1,6 +1,7 @@
 /* Quotas, and allocations that fail. The driver checks that every charge is refunded. */
 #include <inttypes.h>
 
+#include "daemon/core/slab.h"
 #include "tests/unit/core/driver/script.h"
 
 /* The allocation that brings this to zero fails. */
@@ -14,6 +15,8 @@ static bool fails(void)
 void *real_malloc(size_t size) __asm__("__real_malloc");
 void *real_calloc(size_t count, size_t size) __asm__("__real_calloc");
 void *real_reallocarray(void *old, size_t count, size_t size) __asm__("__real_reallocarray");
+void *real_slab_allocate(struct slabs *slabs, size_t size) __asm__("__real_slab_allocate");
+void *frail_slab_allocate(struct slabs *slabs, size_t size) __asm__("__wrap_slab_allocate");
 void *frail_malloc(size_t size) __asm__("__wrap_malloc");
 void *frail_calloc(size_t count, size_t size) __asm__("__wrap_calloc");
 void *frail_reallocarray(void *old, size_t count, size_t size) __asm__("__wrap_reallocarray");
@@ -31,6 +34,11 @@ void *frail_calloc(size_t count, size_t size)
 void *frail_reallocarray(void *old, size_t count, size_t size)
 {
     return fails() ? NULL : real_reallocarray(old, count, size);
+}
+
+void *frail_slab_allocate(struct slabs *slabs, size_t size)
+{
+    return fails() ? NULL : real_slab_allocate(slabs, size);
 }
 
 static void set_the_scene(void)
