@@ -18,6 +18,7 @@ top_include = include_directories('.')
 jansson = dependency('jansson', version: '>= 2.13')
 libevent = dependency('libevent_core', version: '>= 2.1')
 libsystemd = dependency('libsystemd')
+ncurses = dependency('ncursesw')
 sqlite = dependency('sqlite3', version: '>= 3.37')
 threads = dependency('threads')
 

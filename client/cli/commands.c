@@ -3,7 +3,7 @@
 
 extern const struct command set_command, get_command, list_command, cancel_command, pause_command,
     resume_command, toggle_command, restart_command, shift_command, trigger_command;
-extern const struct command wait_command, watch_command, log_command;
+extern const struct command wait_command, watch_command, log_command, top_command;
 extern const struct command work_command, runner_command, queue_list_command;
 extern const struct command group_pause_command, group_resume_command, group_delete_command,
     group_list_command;
@@ -27,6 +27,7 @@ const struct command *const commands[] = {
     &wait_command,
     &watch_command,
     &log_command,
+    &top_command,
     &work_command,
     &runner_command,
     &queue_list_command,

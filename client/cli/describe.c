@@ -32,6 +32,13 @@ enum style timer_style(struct text timer)
                                                 : STYLE_WARNING;
 }
 
+double timer_progress(struct text timer, nanos passed)
+{
+    const nanos remaining = field_seconds(timer, "remaining");
+    const double elapsed = (double)field_seconds(timer, "elapsed");
+    return remaining > passed ? (elapsed + (double)passed) / (elapsed + (double)remaining) : 1;
+}
+
 struct phrase describe_next(struct text timer, nanos remaining)
 {
     if (!field_exists(timer, "remaining"))
@@ -67,6 +74,14 @@ struct phrase describe_schedule(struct text timer)
     if (field_exists(timer, "tz") && !field_is(timer, "tz", "local"))
         text = phrase_of("%s (%s)", text.text, field_phrase(timer, "tz").text);
     return text;
+}
+
+struct phrase describe_schedule_and_clock(struct text timer)
+{
+    const struct phrase schedule = describe_schedule(timer);
+    return timer_is_on_own_clock(timer)
+               ? phrase_of("%s, on %s", schedule.text, field_phrase(timer, "clock").text)
+               : schedule;
 }
 
 struct phrase describe_exit(struct text result)

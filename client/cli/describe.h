@@ -18,11 +18,17 @@ bool timer_has_failure(struct text timer);
 
 enum style timer_style(struct text timer);
 
+/* How much of its wait is over, from 0 to 1, once `passed` more has gone by. */
+double timer_progress(struct text timer, nanos passed);
+
 /* "fires in 3m, at 14:30:00", "is paused with 3m left", "has ended". */
 struct phrase describe_next(struct text timer, nanos remaining);
 
 /* "every 5m, 3 times", "cron 0 3 * * * (Europe/Berlin)", "once". */
 struct phrase describe_schedule(struct text timer);
+
+/* The same, with ", on game" if it is on an own clock. */
+struct phrase describe_schedule_and_clock(struct text timer);
 
 /* "ok", "exit 3", "killed by SIGTERM", "lease expired"; "" if it has never run. */
 struct phrase describe_last_run(struct text timer);

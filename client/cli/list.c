@@ -102,10 +102,7 @@ static void add_row(struct table *table, const struct entry *entry, struct text 
                                         : format_span(field_seconds(timer, "remaining")).text);
     table_add(table, STYLE_PLAIN,
               entry->rank == RANK_COUNTING ? format_moment(entry->time).text : "-");
-    struct phrase schedule = describe_schedule(timer);
-    if (timer_is_on_own_clock(timer))
-        schedule = phrase_of("%s, on %s", schedule.text, field_phrase(timer, "clock").text);
-    table_add(table, STYLE_PLAIN, schedule.text);
+    table_add(table, STYLE_PLAIN, describe_schedule_and_clock(timer).text);
     if (has_runs)
         table_add(table, timer_has_failure(timer) ? STYLE_BAD : STYLE_GOOD,
                   describe_last_run(timer).text);

@@ -5,11 +5,12 @@ timerctl_sources = files(
   'worker.c',
   'call.c', 'change.c', 'clock.c', 'export.c', 'get.c', 'group.c', 'import.c', 'list.c',
   'preview.c', 'set.c', 'status.c', 'wait.c', 'watch.c', 'work.c',
-  'complete.c')
+  'complete.c',
+  'top/keys.c', 'top/screen.c', 'top/source.c', 'top/top.c')
 
 timerctl = executable('timerctl', timerctl_sources,
   link_with: libtimerd_objects,
-  dependencies: [proto, jansson],
+  dependencies: [proto, jansson, ncurses],
   install: true)
 
 subdir('completion')

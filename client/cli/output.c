@@ -48,6 +48,11 @@ bool output_is_unicode(void)
     return terminal.unicode;
 }
 
+bool output_has_colour(void)
+{
+    return terminal.colour;
+}
+
 void *allocated(void *memory)
 {
     if (!memory) {
@@ -240,14 +245,12 @@ bool progress_is_shown(void)
     return terminal.can_redraw && (foreground <= 0 || foreground == getpgrp());
 }
 
-static void add_bar(struct buffer *line, double fraction, size_t cells)
+void add_bar(struct buffer *line, double fraction, size_t cells)
 {
-    buffer_add(line, terminal.unicode ? TEXT(" ") : TEXT(" ["));
     for (size_t i = 0; i < cells; i++) {
         const bool filled = (double)i + 0.5 < fraction * (double)cells;
         buffer_add(line, text_of(terminal.unicode ? (filled ? "█" : "░") : (filled ? "#" : "-")));
     }
-    buffer_add(line, terminal.unicode ? TEXT(" ") : TEXT("] "));
 }
 
 void progress_show(const char *label, double fraction, const char *detail)
@@ -260,7 +263,9 @@ void progress_show(const char *label, double fraction, const char *detail)
 
     struct buffer line = {0};
     add_visible(&line, text_fitting(text_of(label), columns / 3));
+    buffer_add(&line, terminal.unicode ? TEXT(" ") : TEXT(" ["));
     add_bar(&line, fraction, columns / 3 < 40 ? columns / 3 : 40);
+    buffer_add(&line, terminal.unicode ? TEXT(" ") : TEXT("] "));
     add_visible(&line, text_of(detail));
     fprintf(stderr, "\r%.*s\033[K", TEXT_ARGS(text_fitting(buffer_text(&line), columns)));
     terminal.progress_drawn = true;

@@ -31,6 +31,9 @@ void output_start(void);
 /* Whether the user's locale can show more than ASCII. */
 bool output_is_unicode(void);
 
+/* Whether standard output is a terminal, and colour is not turned off. */
+bool output_has_colour(void);
+
 /* Appends text with its controls escaped as in JSON, so valid JSON stays valid and equal.
  * Broken UTF-8 becomes U+FFFD. */
 void add_visible(struct buffer *out, struct text text);
@@ -40,6 +43,9 @@ void add_repaired(struct buffer *out, struct text text);
 
 /* As add_visible(), in colour if standard output takes it. */
 void add_styled(struct buffer *out, enum style style, struct text text);
+
+/* Appends a bar of `cells` columns, filled to `fraction`. */
+void add_bar(struct buffer *line, double fraction, size_t cells);
 
 /* How many columns visible text takes, and the longest start of it that fits in `columns`. */
 size_t text_width(struct text text);

@@ -21,8 +21,7 @@ struct view {
 static void draw_bar(const char *name, struct text timer)
 {
     const nanos remaining = field_seconds(timer, "remaining");
-    const double elapsed = (double)field_seconds(timer, "elapsed");
-    progress_show(name, remaining ? elapsed / (elapsed + (double)remaining) : 1,
+    progress_show(name, timer_progress(timer, 0),
                   phrase_of("%s%s", format_stopwatch(seconds_left(remaining)).text,
                             timer_is_paused(timer) ? " paused" : "")
                       .text);
