@@ -16,5 +16,6 @@
 #include "tests/support/daemon.h"
 #include "tests/support/files.h"
 #include "tests/support/harness.h"
+#include "tests/support/install.h"
 #include "tests/support/json.h"
 #include "tests/support/process.h"

@@ -1,17 +1,8 @@
-/* What `meson install` puts in place. $MESON and $BINDIR come from the build. */
-#include <stdlib.h>
+/* What `meson install` puts in place. */
 #include <string.h>
 #include <unistd.h>
 
 #include "tests/support/support.h"
-
-static const char *setting(const char *name)
-{
-    const char *value = getenv(name);
-    if (!value)
-        test_fail("$%s is not set: run this through `meson test`", name);
-    return value;
-}
 
 static const char *succeed(const char *const *argv, const char *const *env)
 {
@@ -25,11 +16,9 @@ static const char *succeed(const char *const *argv, const char *const *env)
 
 TEST(a_copy_under_destdir_does_the_main_job)
 {
-    const char *root = test_folder();
-    succeed(ARGS(setting("MESON"), "install", "-C", build_root, "--no-rebuild", "--destdir", root),
-            NULL);
-    const char *timerd = test_format("%s%s/timerd", root, setting("BINDIR"));
-    const char *timerctl = test_format("%s%s/timerctl", root, setting("BINDIR"));
+    const char *root = install_copy();
+    const char *timerd = test_format("%s%s/timerd", root, build_setting("BINDIR"));
+    const char *timerctl = test_format("%s%s/timerctl", root, build_setting("BINDIR"));
 
     struct daemon *daemon = daemon_new();
     const char *const *env =
@@ -64,8 +53,8 @@ TEST(everything_follows_the_prefix)
 {
     const char *build = test_folder();
     const char *prefix = "/opt/100% timers";
-    succeed(ARGS(setting("MESON"), "setup", build, source_root, "--prefix", prefix, "--libdir=lib",
-                 "-Dtests=false"),
+    succeed(ARGS(build_setting("MESON"), "setup", build, source_root, "--prefix", prefix,
+                 "--libdir=lib", "-Dtests=false"),
             NULL);
 
     struct text listing = {0};

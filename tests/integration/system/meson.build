@@ -4,11 +4,4 @@ foreach name : ['activation', 'journal', 'layers', 'units']
 endforeach
 
 test('install', executable('install_test', 'install_test.c', dependencies: support),
-  env: {
-    'MESON': find_program('meson').full_path(),
-    'BINDIR': get_option('prefix') / get_option('bindir'),
-  },
-  suite: 'system',
-  kwargs: test_options + {
-    'depends': programs_under_test + [libtimerd_shared, manual_pages],
-  })
+  suite: 'system', kwargs: install_test_options)
