@@ -4,7 +4,6 @@ subdir('unit/proto')
 subdir('unit/time')
 subdir('unit/core')
 subdir('unit/store')
-subdir('unit/rpc')
 subdir('model')
 
 subdir('integration/daemon')

@@ -1,0 +1,118 @@
+/* The scanner and the writer. The fuzz target compares them with jansson at large. */
+#include "proto/emit.h"
+#include "proto/scan.h"
+#include "tests/support/harness.h"
+
+static bool scans(struct text text, bool vetted)
+{
+    struct scanner scanner = scanner_of(text, vetted);
+    return scan_value(&scanner).bytes && scan_finished(&scanner);
+}
+
+static const char *written(struct buffer *buffer)
+{
+    const char *text = test_format("%s", buffer_string(buffer));
+    buffer_free(buffer);
+    return text;
+}
+
+static const char *const broken[] = {
+    "",        "{",   "[1,]",  "{\"a\":1,}", "{\"a\" 1}", "{1:2}",     "01",
+    "1.",      "-",   "1e",    "+1",         "tru",       "nul",       "\"open",
+    "\"\\x\"", "1 2", "[1 2]", "\"\t\"",     "\"\xff\"",  "\"\\u12\"", "\"\xed\xa0\x80\"",
+};
+
+TEST_EACH(broken_json_is_never_taken, COUNT_OF(broken))
+{
+    ck_assert_msg(!scans(text_of(broken[_i]), false), "took %s", broken[_i]);
+}
+
+TEST(a_raw_nul_is_refused_though_jansson_overlooks_it)
+{
+    ck_assert(!scans(TEXT("[1\0]"), true));
+    ck_assert(!scans(TEXT("true\0"), true));
+}
+
+static const char *const corners[] = {
+    "\"\\u0000\"",
+    "\"\\ud83d\\ude00\"",
+    "9223372036854775807",
+    "1e100",
+    "[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]",
+};
+
+TEST_EACH(corners_are_taken_only_once_vetted, COUNT_OF(corners))
+{
+    ck_assert(!scans(text_of(corners[_i]), false));
+    ck_assert(scans(text_of(corners[_i]), true));
+}
+
+TEST(the_last_member_of_a_name_is_found_however_it_is_spelled)
+{
+    const struct text object = TEXT("{ \"id\" : 1, \"in\":{\"id\":2}, \"\\u0069d\" : [3] }");
+    ck_assert(text_equal(scan_find(object, "id"), TEXT("[3]")));
+    ck_assert_ptr_null(scan_find(object, "i").bytes);
+    ck_assert_ptr_null(scan_find(TEXT("[1]"), "id").bytes);
+}
+
+TEST(an_integer_is_any_whole_number_that_fits)
+{
+    int64_t integer;
+    ck_assert(scan_integer(TEXT("-9223372036854775808"), &integer) && integer == INT64_MIN);
+    ck_assert(scan_integer(TEXT("1.2e1"), &integer) && integer == 12);
+    ck_assert(!scan_integer(TEXT("9223372036854775808"), &integer));
+    ck_assert(!scan_integer(TEXT("1.5"), &integer));
+    ck_assert(!scan_integer(TEXT("\"1\""), &integer));
+}
+
+TEST(integers_are_written_right_at_every_length)
+{
+    for (uint64_t power = 1, digits = 1; digits <= 20; power *= 10, digits++) {
+        for (uint64_t value = power - 1; value <= power + 1; value++) {
+            struct buffer out = {0};
+            emit_unsigned(&out, value);
+            ck_assert_str_eq(written(&out), test_format("%ju", (uintmax_t)value));
+        }
+    }
+}
+
+static const struct {
+    nanos time;
+    const char *text;
+} times[] = {
+    {0, "0"},
+    {1, "0.000000001"},
+    {-1500 * MILLISECOND, "-1.5"},
+    {INT64_MIN, "-9223372036.854775808"},
+};
+
+TEST_EACH(seconds_are_exact_and_short, COUNT_OF(times))
+{
+    struct buffer out = {0};
+    emit_seconds(&out, times[_i].time);
+    ck_assert_str_eq(written(&out), times[_i].text);
+}
+
+TEST(a_string_is_escaped_wherever_the_byte_falls)
+{
+    for (int before = 0; before < 20; before++) {
+        struct buffer out = {0};
+        emit_string(&out, text_of(test_format("%*s\"é\\\n\x01%9s", before, "", "")));
+        ck_assert_str_eq(written(&out),
+                         test_format("\"%*s\\\"é\\\\\\n\\u0001%9s\"", before, "", ""));
+    }
+}
+
+static const char *const compactions[][2] = {
+    {" { \"a b\" : [ 1 , null ] } ", "{\"a b\":[1,null]}"},
+    {"\"\\u00e9\\/\\ud83d\\ude00\"", "\"é/😀\""},
+    {"[1.50,1e0,-0,-0.0,1E21,0.0000001]", "[1.5,1.0,0,-0.0,1e21,1e-7]"},
+    {"0.10000000000000001", "0.1"},
+};
+
+TEST_EACH(compacting_keeps_the_value, COUNT_OF(compactions))
+{
+    struct buffer out = {0};
+    emit_compact(&out, text_of(compactions[_i][0]));
+    ck_assert_str_eq(written(&out), compactions[_i][1]);
+}
