@@ -25,7 +25,9 @@ static inline char *buffer_room(struct buffer *buffer, size_t room)
     return buffer->bytes + buffer->length;
 }
 
-static inline void buffer_add(struct buffer *buffer, struct text text)
+/* Always inlined, so that a literal is copied with a store or two. */
+__attribute__((always_inline)) static inline void buffer_add(struct buffer *buffer,
+                                                             struct text text)
 {
     char *room = buffer_room(buffer, text.length);
     if (room && text.length > 0) {

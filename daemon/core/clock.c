@@ -106,7 +106,7 @@ static struct clock *clock_new(struct space *space, struct text name)
     clock->position.frame = NO_FRAME;
     list_init(&clock->owned);
     list_init(&clock->unsaved);
-    table_label(&space->clocks, &clock->link, table_key(&space->clocks, name));
+    table_label(&space->clocks, clock, table_key(&space->clocks, name));
     return clock;
 }
 

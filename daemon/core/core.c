@@ -105,7 +105,7 @@ struct space *core_space(struct core *core, struct space_key key)
             heap_unreserve(&core->wakes[--reserved]);
         return NULL;
     }
-    table_label(&core->spaces, &space->link, key_for(core, &key));
+    table_label(&core->spaces, space, key_for(core, &key));
     table_insert(&core->spaces, &space->link);
     for (int clock = 0; clock < KERNEL_CLOCK_COUNT; clock++)
         heap_push(&core->wakes[clock], &space->wakes[clock], NEVER);

@@ -7,28 +7,44 @@
 #include "daemon/core/unsaved.h"
 #include "proto/name.h"
 
-struct group *group_pin(struct space *space, struct text name, struct fault *fault)
+/* Timers tend to come and go in runs of one group, and comparing is cheaper than hashing. */
+static struct group *recent_group(const struct space *space, struct text name)
+{
+    struct group *group = space->recent_group;
+    return group && text_equal(name, (struct text){group->name, group->link.length}) ? group : NULL;
+}
+
+static struct group *find_or_make(struct space *space, struct text name, struct fault *fault)
 {
     const struct table_key key = table_key(&space->groups, name);
     struct group *group = table_lookup(&space->groups, key);
-    if (!group) {
-        group = quota_allocate(&space->quota, sizeof *group + name.length, fault);
-        if (!group)
-            return NULL;
-        *group = (struct group){.space = space};
-        list_init(&group->holds);
-        list_init(&group->unsaved);
-        table_label(&space->groups, &group->link, key);
-        table_insert(&space->groups, &group->link);
-    }
-    group->pins++;
+    if (group)
+        return group;
+    group = quota_allocate(&space->quota, sizeof *group + name.length, fault);
+    if (!group)
+        return NULL;
+    *group = (struct group){.space = space};
+    list_init(&group->holds);
+    list_init(&group->unsaved);
+    table_label(&space->groups, group, key);
+    table_insert(&space->groups, &group->link);
     return group;
+}
+
+struct group *group_pin(struct space *space, struct text name, struct fault *fault)
+{
+    if (!recent_group(space, name))
+        space->recent_group = find_or_make(space, name, fault);
+    if (space->recent_group)
+        space->recent_group->pins++;
+    return space->recent_group;
 }
 
 static void free_if_unused(struct group *group)
 {
     if (group->pins > 0 || group_exists(group))
         return;
+    group->space->recent_group = NULL;
     table_remove(&group->space->groups, &group->link);
     free(group->members);
     quota_free(&group->space->quota, group, sizeof *group + group->link.length);
@@ -84,7 +100,10 @@ void group_leave(struct timer *timer)
     const struct text name = name_group(timer_name(timer));
     if (!name.bytes)
         return;
-    struct group *group = table_find(&timer_space(timer)->groups, name);
+    struct space *space = timer_space(timer);
+    if (!recent_group(space, name))
+        space->recent_group = table_find(&space->groups, name);
+    struct group *group = space->recent_group;
     /* Members only ever move toward the front, so a sweep from the back misses none. */
     struct timer *last = group->members[--group->count];
     last->group_index = timer->group_index;

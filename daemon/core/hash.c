@@ -45,8 +45,8 @@ uint64_t hash_bytes(const struct hash_seed *seed, struct text text)
         absorb(&state, le64toh(word));
     }
     uint64_t tail = (uint64_t)text.length << 56;
-    for (int shift = 0; at < text.length; at++, shift += 8)
-        tail |= (uint64_t)(uint8_t)text.bytes[at] << shift;
+    for (size_t i = 0; i < text.length % sizeof tail; i++)
+        tail |= (uint64_t)(uint8_t)text.bytes[at + i] << 8 * i;
     absorb(&state, tail);
 
     state.c ^= 0xff;

@@ -111,7 +111,7 @@ void job_enter(struct job *job, enum job_state state, nanos deadline)
         heap_push(&space->job_deadlines, &job->node, deadline);
     if (state == JOB_ASSIGNED) {
         const uint64_t number = job->number;
-        table_label(&space->assigned, &job->link, table_key(&space->assigned, bytes_of(&number)));
+        table_label(&space->assigned, job, table_key(&space->assigned, bytes_of(&number)));
         table_insert(&space->assigned, &job->link);
     }
 }

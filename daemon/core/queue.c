@@ -16,7 +16,7 @@ static struct queue *find_or_make(struct space *space, struct text name, struct 
     *queue = (struct queue){.space = space};
     list_init(&queue->line);
     list_init(&queue->attention);
-    table_label(&space->queues, &queue->link, key);
+    table_label(&space->queues, queue, key);
     table_insert(&space->queues, &queue->link);
     return queue;
 }
@@ -144,7 +144,7 @@ static struct worker *worker_new(struct table_key key, struct post post, struct 
     list_init(&worker->in_line);
     list_init(&worker->owned);
     list_append(&post.owner->workers, &worker->owned);
-    table_label(&space->workers, &worker->link, key);
+    table_label(&space->workers, worker, key);
     table_insert(&space->workers, &worker->link);
     post.queue->pins++;
     return worker;

@@ -29,7 +29,8 @@ struct space {
     struct table timers;
     struct table withdrawn; /* cancelled or replaced timers whose job a worker still holds */
     struct table groups;
-    struct table clocks; /* own clocks */
+    struct group *recent_group; /* the last that was looked up, or NULL */
+    struct table clocks;        /* own clocks */
     struct table queues;
     struct table workers;
     struct table assigned; /* jobs, by number */

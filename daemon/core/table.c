@@ -11,6 +11,7 @@ enum {
     /* Enough for a resize to finish before the next is due. */
     MOVES_PER_CHANGE = 8,
     PREFETCH_CHAINS = 16,
+    PREFETCH_DEPTH = 3,
 };
 
 static size_t chain_count(const struct table_buckets *buckets)
@@ -33,9 +34,9 @@ static struct table_link **chain_in(const struct table_buckets *buckets, uint64_
     return &buckets->chains[index_in(buckets, hash)];
 }
 
-static uint8_t filter_bit(uint32_t hash)
+static uint8_t filter_bits(uint32_t hash)
 {
-    return (uint8_t)(1U << hash % 8);
+    return (uint8_t)(1U << hash % 8 | 1U << hash / 8 % 8);
 }
 
 static void push(const struct table_buckets *buckets, struct table_link *link)
@@ -43,7 +44,7 @@ static void push(const struct table_buckets *buckets, struct table_link *link)
     const size_t index = index_in(buckets, link->hash);
     link->next = buckets->chains[index];
     buckets->chains[index] = link;
-    buckets->filters[index] |= filter_bit(link->hash);
+    buckets->filters[index] |= filter_bits(link->hash);
 }
 
 static const struct table_buckets *buckets_for(const struct table *table, uint64_t hash)
@@ -56,16 +57,23 @@ static struct table_link **chain_for(const struct table *table, uint64_t hash)
     return chain_in(buckets_for(table, hash), hash);
 }
 
-/* A walk in hash order visits objects all over memory. */
+/* A walk in hash order visits objects all over memory. The nearer a chain is, the more of it has
+ * been fetched, and so the further it can be followed. */
 static void prefetch_ahead(const struct table_buckets *buckets, uint64_t hash)
 {
     const size_t index = index_in(buckets, hash);
-    if (index + (size_t)2 * PREFETCH_CHAINS >= chain_count(buckets))
+    if (index + (size_t)PREFETCH_DEPTH * PREFETCH_CHAINS >= chain_count(buckets))
         return;
-    __builtin_prefetch(buckets->chains[index + (size_t)2 * PREFETCH_CHAINS]);
-    const struct table_link *fetched = buckets->chains[index + PREFETCH_CHAINS];
-    if (fetched)
-        __builtin_prefetch(fetched->next);
+    for (size_t depth = 0; depth < PREFETCH_DEPTH; depth++) {
+        const struct table_link *link =
+            buckets->chains[index + (PREFETCH_DEPTH - depth) * PREFETCH_CHAINS];
+        for (size_t step = 0; link && step < depth; step++)
+            link = link->next;
+        if (link) {
+            __builtin_prefetch(link);
+            __builtin_prefetch(&link->length); /* a link can straddle two cache lines */
+        }
+    }
 }
 
 static struct table_key key_of(const struct table *table, const struct table_link *link)
@@ -155,21 +163,21 @@ static void resize_a_little(struct table *table)
 
 struct table_key table_key(const struct table *table, struct text text)
 {
-    const struct table_key key = {text, (uint32_t)hash_bytes(table->seed, text)};
-    __builtin_prefetch(chain_for(table, key.hash));
-    return key;
+    return (struct table_key){text, (uint32_t)hash_bytes(table->seed, text)};
 }
 
-void table_prefetch(const struct table *table, const struct table_link *link)
+void table_prefetch(const struct table *table, uint32_t hash)
 {
-    __builtin_prefetch(chain_for(table, link->hash));
+    const struct table_buckets *buckets = buckets_for(table, hash);
+    __builtin_prefetch(&buckets->filters[index_in(buckets, hash)]);
+    __builtin_prefetch(chain_in(buckets, hash));
 }
 
 void *table_lookup(const struct table *table, struct table_key key)
 {
     const struct table_buckets *buckets = buckets_for(table, key.hash);
     const size_t index = index_in(buckets, key.hash);
-    if (!(buckets->filters[index] & filter_bit(key.hash)))
+    if (filter_bits(key.hash) & ~buckets->filters[index])
         return NULL;
     struct table_link *link = buckets->chains[index];
     while (link && compare(table, link, key) != 0)
@@ -182,12 +190,13 @@ void *table_find(const struct table *table, struct text text)
     return table->count ? table_lookup(table, table_key(table, text)) : NULL;
 }
 
-void table_label(const struct table *table, struct table_link *link, struct table_key key)
+void table_label(const struct table *table, void *object, struct table_key key)
 {
+    struct table_link *link = object;
     assert(key.text.length > 0 && key.text.length <= LIMIT_NAME_BYTES);
     link->hash = key.hash;
     link->length = (uint8_t)key.text.length;
-    memcpy((char *)link + table->key_offset, key.text.bytes, key.text.length);
+    memcpy((char *)object + table->key_offset, key.text.bytes, key.text.length);
 }
 
 void table_insert(struct table *table, struct table_link *link)

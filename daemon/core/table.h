@@ -17,7 +17,7 @@ struct __attribute__((packed)) table_link {
 
 struct table_buckets {
     struct table_link **chains;
-    /* For each chain, a bit for each hash that it has held since it was empty. Most misses end
+    /* For each chain, two bits for each hash that it has held since it was empty. Most misses end
      * here, in an array that is small enough to stay in the cache. */
     uint8_t *filters;
     uint32_t bits;
@@ -58,14 +58,14 @@ void *table_lookup(const struct table *table, struct table_key key);
 void *table_find(const struct table *table, struct text text);
 
 /* Copies the key into the object, which must have room for it. */
-void table_label(const struct table *table, struct table_link *link, struct table_key key);
+void table_label(const struct table *table, void *object, struct table_key key);
 
 /* The object is labelled, and its key is not in the table. */
 void table_insert(struct table *table, struct table_link *link);
 void table_remove(struct table *table, struct table_link *link);
 
-/* Starts fetching what a removal of the object will need. */
-void table_prefetch(const struct table *table, const struct table_link *link);
+/* Starts fetching the bucket of a hash, so that other work can be done while it comes. */
+void table_prefetch(const struct table *table, uint32_t hash);
 
 /* The first object after the cursor, which moves on to it; NULL at the end. */
 void *table_next(const struct table *table, struct table_cursor *cursor);

@@ -213,7 +213,7 @@ struct timer *timer_prepare(struct clock *clock, struct table_key key,
         .node.rank = (uint64_t)(spec->priority - INT8_MIN) << RANK_ID_BITS,
         .clock = clock,
     };
-    table_label(&space->timers, &timer->link, key);
+    table_label(&space->timers, timer, key);
 
     const bool has_room = clock_reserve(clock) || REFUSE_NO_MEMORY(fault);
     if (!has_room || !group_join(timer, fault)) {
@@ -256,7 +256,7 @@ void timer_remove(struct timer *timer)
     const struct job *job = timer_details(timer)->job;
     struct table *table = timer->withdrawn ? &space->withdrawn : &space->timers;
     /* The bucket comes from memory while the heap is being mended. */
-    table_prefetch(table, &timer->link);
+    table_prefetch(table, timer->link.hash);
     timer_dequeue(timer);
     table_remove(table, &timer->link);
     if (job && job->state == JOB_ASSIGNED) {

@@ -22,7 +22,7 @@ struct account *account_open(struct service *service, uint32_t uid, struct fault
             return NULL;
         }
         list_init(&account->waiting);
-        table_label(&service->accounts, &account->link, key);
+        table_label(&service->accounts, account, key);
         table_insert(&service->accounts, &account->link);
     }
     if (account->connections >= service->options.max_connections) {

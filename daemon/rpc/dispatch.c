@@ -76,9 +76,24 @@ static bool admit(struct session *session, const struct request *request,
     return arguments_decode(&session->call.service->arguments, method, request, fault);
 }
 
+/* Among a million timers, a name's bucket takes as long to come from memory as the rest of the
+ * request takes to decode. A wrong guess here only wastes the fetch. */
+static void prefetch_name(const struct table *timers, const struct request *request)
+{
+    for (size_t i = 0; i < request->member_count && i < MOST_MEMBERS; i++) {
+        const struct text value = request->members[i].value;
+        if (!text_equal(request->members[i].key, TEXT("\"name\"")) || value.length <= 2)
+            continue;
+        const struct text name = {value.bytes + 1, value.length - 2};
+        table_prefetch(timers, table_key(timers, name).hash);
+        return;
+    }
+}
+
 static void run(struct session *session, struct request *request)
 {
     struct call *call = &session->call;
+    prefetch_name(&call->space->timers, request);
     const bool is_valid = request_check(request, &call->fault);
     const struct method *method = method_find(request->method);
     /* Until it has succeeded, so that what is pipelined after it cannot land in the wrong place. */

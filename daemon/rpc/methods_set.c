@@ -167,11 +167,11 @@ static void match_old_payload(struct call *call, struct timer_spec *spec)
 
 static enum call_status set(struct call *call, const struct arguments *arguments)
 {
-    static const char *const outcomes[] = {
-        [OUTCOME_CREATED] = "created",
-        [OUTCOME_REPLACED] = "replaced",
-        [OUTCOME_UPDATED] = "updated",
-        [OUTCOME_KEPT] = "kept",
+    const struct text outcomes[] = {
+        [OUTCOME_CREATED] = TEXT("\"created\""),
+        [OUTCOME_REPLACED] = TEXT("\"replaced\""),
+        [OUTCOME_UPDATED] = TEXT("\"updated\""),
+        [OUTCOME_KEPT] = TEXT("\"kept\""),
     };
     const enum if_exists if_exists = (enum if_exists)argument_number(arguments, IF_EXISTS);
     struct calendar calendar;
@@ -207,7 +207,7 @@ static enum call_status set(struct call *call, const struct arguments *arguments
         return CALL_REFUSED;
     EMIT(&call->out, "{\"id\":");
     emit_unsigned(&call->out, timer_id(timer));
-    FIELD(&call->out, "outcome", emit_string, text_of(outcomes[outcome]));
+    FIELD(&call->out, "outcome", buffer_add, outcomes[outcome]);
     FIELD(&call->out, "remaining", encode_remaining, timer);
     EMIT(&call->out, "}");
     return CALL_ANSWERED;

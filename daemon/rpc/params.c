@@ -236,21 +236,25 @@ static bool collect(struct arguments *arguments, const struct method *method,
 bool arguments_decode(struct arguments *arguments, const struct method *method,
                       const struct request *request, struct fault *fault)
 {
-    arguments->params = method->params;
+    if (arguments->params != method->params) {
+        arguments->params = method->params;
+        arguments->required = 0;
+        for (int i = 0; i < method->param_count; i++)
+            arguments->required |= (uint32_t)method->params[i].is_required << i;
+    }
     arguments->given = 0;
     buffer_reset(&arguments->unescaped, KEPT_SCRATCH_BYTES);
     buffer_reset(&arguments->compacted, KEPT_SCRATCH_BYTES);
     if (!collect(arguments, method, request, fault))
         return false;
 
-    for (int i = 0; i < method->param_count; i++) {
+    for (uint32_t left = arguments->given | arguments->required; left; left &= left - 1) {
+        const int i = __builtin_ctz(left);
         const struct param *param = &method->params[i];
-        if (!argument_given(arguments, i)) {
-            if (param->is_required)
-                return REFUSE_PARAM(fault, param->name.bytes, "%s needs the param \"%s\"",
-                                    method->name.bytes, param->name.bytes);
-        } else if (!decode(arguments, param, request->params.length, &arguments->values[i],
-                           fault)) {
+        if (!argument_given(arguments, i))
+            return REFUSE_PARAM(fault, param->name.bytes, "%s needs the param \"%s\"",
+                                method->name.bytes, param->name.bytes);
+        if (!decode(arguments, param, request->params.length, &arguments->values[i], fault)) {
             fault_blame(fault, param->name.bytes);
             return false;
         }

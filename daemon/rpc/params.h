@@ -51,6 +51,7 @@ union argument {
 struct arguments {
     const struct param *params;
     uint32_t given; /* a bit for each */
+    uint32_t required;
     union argument values[MOST_PARAMS];
     struct buffer unescaped;
     struct buffer compacted;

@@ -50,7 +50,7 @@ static struct topic *find_or_make_topic(struct subscriptions *all, struct text t
     if (!topic)
         return NULL;
     list_init(&topic->watches);
-    table_label(&all->topics, &topic->link, key);
+    table_label(&all->topics, topic, key);
     table_insert(&all->topics, &topic->link);
     return topic;
 }
@@ -109,7 +109,7 @@ void subscription_activate(struct subscription *subscription, uint64_t after_ser
     struct subscriber *subscriber = subscription->subscriber;
     struct table *table = &subscriber->by_number;
     subscriber->last_number++;
-    table_label(table, &subscription->link, table_key(table, bytes_of(&subscriber->last_number)));
+    table_label(table, subscription, table_key(table, bytes_of(&subscriber->last_number)));
     table_insert(table, &subscription->link);
     subscription->after_serial = after_serial;
     subscription->is_active = true;

@@ -100,7 +100,7 @@ static void put(struct table *table, uint32_t number, bool is_in, bool collide)
     if (table_lookup(table, key) != (item->is_in ? item : NULL))
         ck_abort_msg("wrong lookup of %u", number);
     if (is_in && !item->is_in) {
-        table_label(table, &item->link, key);
+        table_label(table, item, key);
         table_insert(table, &item->link);
     } else if (!is_in && item->is_in) {
         table_remove(table, &item->link);
