@@ -42,6 +42,13 @@ void cells_bind(const char *packed, int count, sqlite3_stmt *statement, int firs
     }
 }
 
+int64_t cells_first_integer(const char *packed)
+{
+    int64_t value;
+    memcpy(&value, packed + 1, sizeof value);
+    return value;
+}
+
 void cell_refuse(struct cells *cells)
 {
     if (!cells->spoilt)

@@ -49,3 +49,6 @@ void cell_refuse(struct cells *cells);
 
 /* Binds `count` packed cells to the parameters from `first`. They must outlast the binding. */
 void cells_bind(const char *packed, int count, sqlite3_stmt *statement, int first);
+
+/* The value of the first packed cell, which must be an integer. */
+int64_t cells_first_integer(const char *packed);

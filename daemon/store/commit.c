@@ -1,6 +1,7 @@
 #include "daemon/store/commit.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 #define TIMERS_AT_ONCE 32
 /* Short, because a sync is quicker where it overwrites the log than where it extends it. */
@@ -114,18 +115,41 @@ static bool apply_all_but_removals(struct committer *committer, const struct buf
     return true;
 }
 
+static int compare_ids(const void *a, const void *b)
+{
+    const int64_t one = *(const int64_t *)a;
+    const int64_t other = *(const int64_t *)b;
+    return (one > other) - (one < other);
+}
+
+/* In the order of the tables, so that each page is read and written once. */
+static bool remove_timers(struct committer *committer, size_t count)
+{
+    qsort(committer->removals, count, sizeof *committer->removals, compare_ids);
+    for (size_t i = 0; i < count; i++) {
+        for (enum store_table table = TABLE_TIMERS; table <= TABLE_JOBS; table++) {
+            sqlite3_bind_int64(committer->delete[table], 1, committer->removals[i]);
+            if (!run(committer->delete[table]))
+                return false;
+        }
+    }
+    return true;
+}
+
 /* These can come last, because an id is never used again. */
 static bool apply_removals(struct committer *committer, const struct buffer *batch)
 {
+    size_t count = 0;
     struct change change;
     for (size_t offset = 0; batch_next(batch, &offset, &change);) {
         if (change.table != TABLE_TIMERS || change.kind != CHANGE_DELETE)
             continue;
-        for (enum store_table table = TABLE_TIMERS; table <= TABLE_JOBS; table++)
-            if (!run_with(committer->delete[table], change.cells))
-                return false;
+        committer->removals[count] = cells_first_integer(change.cells);
+        count = (count + 1) % REMOVALS_AT_ONCE;
+        if (count == 0 && !remove_timers(committer, REMOVALS_AT_ONCE))
+            return false;
     }
-    return true;
+    return remove_timers(committer, count);
 }
 
 /* Writes to a file that has lost its name succeed, and are gone at the next start. */

@@ -4,6 +4,8 @@
 #include "daemon/store/batch.h"
 #include "daemon/store/database.h"
 
+#define REMOVALS_AT_ONCE 32768
+
 struct committer {
     const struct database *database;
     sqlite3_stmt *begin;
@@ -12,6 +14,7 @@ struct committer {
     sqlite3_stmt *delete[TABLE_COUNT];
     sqlite3_stmt *put_timers; /* many rows at once */
     int log_pages;            /* in the write-ahead log since its last checkpoint */
+    int64_t removals[REMOVALS_AT_ONCE];
 };
 
 /* False with the error left in the database. Call committer_end either way. */
