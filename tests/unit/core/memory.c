@@ -1,7 +1,6 @@
 /* Quotas, and allocations that fail. The driver checks that every charge is refunded. */
 #include <inttypes.h>
 
-#include "daemon/core/slab.h"
 #include "tests/unit/core/driver/script.h"
 
 /* The allocation that brings this to zero fails. */
@@ -15,8 +14,8 @@ static bool fails(void)
 void *real_malloc(size_t size) __asm__("__real_malloc");
 void *real_calloc(size_t count, size_t size) __asm__("__real_calloc");
 void *real_reallocarray(void *old, size_t count, size_t size) __asm__("__real_reallocarray");
-void *real_slab_allocate(struct slabs *slabs, size_t size) __asm__("__real_slab_allocate");
-void *frail_slab_allocate(struct slabs *slabs, size_t size) __asm__("__wrap_slab_allocate");
+void *real_aligned_alloc(size_t alignment, size_t size) __asm__("__real_aligned_alloc");
+void *frail_aligned_alloc(size_t alignment, size_t size) __asm__("__wrap_aligned_alloc");
 void *frail_malloc(size_t size) __asm__("__wrap_malloc");
 void *frail_calloc(size_t count, size_t size) __asm__("__wrap_calloc");
 void *frail_reallocarray(void *old, size_t count, size_t size) __asm__("__wrap_reallocarray");
@@ -36,9 +35,9 @@ void *frail_reallocarray(void *old, size_t count, size_t size)
     return fails() ? NULL : real_reallocarray(old, count, size);
 }
 
-void *frail_slab_allocate(struct slabs *slabs, size_t size)
+void *frail_aligned_alloc(size_t alignment, size_t size)
 {
-    return fails() ? NULL : real_slab_allocate(slabs, size);
+    return fails() ? NULL : real_aligned_alloc(alignment, size);
 }
 
 static void set_the_scene(void)
@@ -64,7 +63,7 @@ static const char *play_the_scene(void)
 }
 
 static const char *const hungry_commands[] = {
-    "set new after=1",
+    "set needs-a-new-slab-page after=1",
     "set h/new cron=@daily payload=1 queue=q retain=1 lifetime=connection",
     "set g/new every=0 clock=game queue=busy",
     "set g/plain cron=@daily payload=1 queue=q",
@@ -165,13 +164,13 @@ TEST(at_the_limit_timers_fire_and_cancel_ack_and_replace_work)
 {
     set_the_scene();
     driver.core->memory.limit_each = driver.space->quota.used;
-    EXPECT("set new after=1", "limit");
+    EXPECT("set needs-a-new-slab-page after=1", "limit");
     EXPECT("set g/plain after=5", "g/plain replaced");
     EXPECT("set g/rich payload=2 if=update", "g/rich updated");
     EXPECT("ack held result=123456", "");
     EXPECT("pass 7", "g/plain #1 due 5 last; g/rich #1 due 7 with 2");
     EXPECT("cancel g/rich", "g/rich cancelled");
-    EXPECT("set new after=1", "new created");
+    EXPECT("set needs-a-new-slab-page after=1", "new created");
 }
 
 TEST(a_quota_is_exact_at_its_edge)

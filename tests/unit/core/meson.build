@@ -11,5 +11,5 @@ test('core', executable('test-core',
     'saving.c', 'setting.c', 'spaces.c', 'wall.c',
     dependencies: core_driver,
     # For memory.c, which makes allocations fail.
-    link_args: '-Wl,--wrap=malloc,--wrap=calloc,--wrap=reallocarray,--wrap=slab_allocate'),
+    link_args: '-Wl,--wrap=malloc,--wrap=calloc,--wrap=reallocarray,--wrap=aligned_alloc'),
   kwargs: test_options)
