@@ -1,11 +1,14 @@
 #include "proto/emit.h"
 
+#include <endian.h>
 #include <float.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "proto/scan.h"
+
+#define EIGHT_DIGITS 100000000
 
 static void emit_escape(struct buffer *out, char byte)
 {
@@ -46,29 +49,40 @@ void emit_boolean(struct buffer *out, bool value)
         EMIT(out, "false");
 }
 
-/* Writes the last `count` digits of `value`. */
-static inline void put_digits(char *start, size_t count, uint64_t value)
+/* The eight digits of a number below 10^8, as values from 0 to 9, the first in the lowest byte.
+ * Each step splits every lane in two at once; the multiplications divide by 100 and by 10. */
+static inline uint64_t spread_digits(uint64_t value)
 {
-    static const char pairs[] = "00010203040506070809101112131415161718192021222324"
-                                "25262728293031323334353637383940414243444546474849"
-                                "50515253545556575859606162636465666768697071727374"
-                                "75767778798081828384858687888990919293949596979899";
-    for (; count >= 2; count -= 2, value /= 100)
-        memcpy(start + count - 2, pairs + value % 100 * 2, 2);
-    if (count == 1)
-        *start = (char)('0' + value % 10);
+    const uint64_t fours = value / 10000 | value % 10000 << 32;
+    const uint64_t hundreds = fours * 10486 >> 20 & UINT64_C(0x0000007f0000007f);
+    const uint64_t twos = hundreds | (fours - hundreds * 100) << 16;
+    const uint64_t tens = twos * 103 >> 10 & UINT64_C(0x000f000f000f000f);
+    return tens | (twos - tens * 10) << 8;
+}
+
+/* Writes eight bytes, of which `count` are kept. */
+static inline void add_digits(struct buffer *out, uint64_t digits, size_t count)
+{
+    const uint64_t characters = htole64(digits + UINT64_MAX / 0xff * '0');
+    char *room = buffer_room(out, sizeof characters);
+    if (!room)
+        return;
+    memcpy(room, &characters, sizeof characters);
+    out->length += count;
 }
 
 void emit_unsigned(struct buffer *out, uint64_t value)
 {
-    size_t count = 1;
-    for (uint64_t bound = 10; count < 20 && value >= bound; bound *= 10)
-        count++;
-    char *room = buffer_room(out, count);
-    if (!room)
-        return;
-    put_digits(room, count, value);
-    out->length += count;
+    if (value < 10) {
+        buffer_add_byte(out, (char)('0' + value));
+    } else if (value < EIGHT_DIGITS) {
+        const uint64_t digits = spread_digits(value);
+        const size_t zeros = (size_t)__builtin_ctzll(digits) / 8;
+        add_digits(out, digits >> 8 * zeros, 8 - zeros);
+    } else {
+        emit_unsigned(out, value / EIGHT_DIGITS);
+        add_digits(out, spread_digits(value % EIGHT_DIGITS), 8);
+    }
 }
 
 static uint64_t emit_sign(struct buffer *out, int64_t value)
@@ -88,15 +102,13 @@ void emit_seconds(struct buffer *out, nanos time)
 {
     const uint64_t size = emit_sign(out, time);
     emit_unsigned(out, size / SECOND);
-    size_t length = sizeof ".123456789" - 1;
-    char *room = size % SECOND ? buffer_room(out, length) : NULL;
-    if (!room)
+    const uint64_t fraction = size % SECOND;
+    if (fraction == 0)
         return;
-    room[0] = '.';
-    put_digits(room + 1, length - 1, size % SECOND);
-    while (room[length - 1] == '0')
-        length--;
-    out->length += length;
+    buffer_add(out, (struct text){(const char[]){'.', (char)('0' + fraction / EIGHT_DIGITS)}, 2});
+    const uint64_t digits = spread_digits(fraction % EIGHT_DIGITS);
+    if (digits != 0)
+        add_digits(out, digits, 8 - (size_t)__builtin_clzll(digits) / 8);
 }
 
 /* The fewest significant digits that read back as `size`; gives the first one's power of ten. */

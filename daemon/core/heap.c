@@ -42,6 +42,14 @@ static inline void put(struct heap *heap, size_t index, struct heap_entry entry)
     entry.node->index = (uint32_t)index;
 }
 
+/* Whichever child is chosen, its children are then on their way. */
+static inline void prefetch_grandchildren(const struct heap *heap, size_t first_child)
+{
+    for (size_t child = first_child;
+         child < first_child + HEAP_CHILDREN && (child + 1) * HEAP_CHILDREN < heap->count; child++)
+        __builtin_prefetch(&heap->entries[(child + 1) * HEAP_CHILDREN]);
+}
+
 /* Puts `entry` where it belongs, given a hole at `index`. */
 static void sift(struct heap *heap, size_t index, struct heap_entry entry)
 {
@@ -54,6 +62,7 @@ static void sift(struct heap *heap, size_t index, struct heap_entry entry)
     while (index >= hole && index * HEAP_CHILDREN + 1 < heap->count) {
         const size_t first = index * HEAP_CHILDREN + 1;
         size_t least = first;
+        prefetch_grandchildren(heap, first);
         for (size_t child = first + 1; child < first + HEAP_CHILDREN && child < heap->count;
              child++)
             if (precedes(entries[child], entries[least]))
@@ -77,6 +86,9 @@ void heap_remove(struct heap *heap, struct heap_node *node)
     assert(heap->entries[node->index].node == node);
     if (node->index != --heap->count)
         sift(heap, node->index, heap->entries[heap->count]);
+    /* The next removal will move it. */
+    if (heap->count > 0)
+        __builtin_prefetch(heap_last(heap));
 }
 
 void heap_move(struct heap *heap, struct heap_node *node, int64_t key)

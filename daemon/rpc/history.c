@@ -60,6 +60,9 @@ static void forget_oldest(struct history *history)
     history->line_bytes -= oldest.line.length;
     quota_refund(history->quota, size);
     spool_consume(&history->entries, size);
+    /* It left the cache thousands of firings ago, and the next firing will read it. */
+    if (history->count > 0)
+        __builtin_prefetch(spool_front(&history->entries));
 }
 
 void history_add(struct history *history, const struct remembered *firing)

@@ -76,6 +76,16 @@ TEST(integers_are_written_right_at_every_length)
     }
 }
 
+TEST(every_group_of_four_digits_is_written_right_in_both_places)
+{
+    for (unsigned group = 0; group < 10000; group++) {
+        const unsigned value = group * 10000 + (9999 - group);
+        struct buffer out = {0};
+        emit_unsigned(&out, value);
+        ck_assert_str_eq(written(&out), test_format("%u", value));
+    }
+}
+
 static const struct {
     nanos time;
     const char *text;
