@@ -164,13 +164,13 @@ TEST(at_the_limit_timers_fire_and_cancel_ack_and_replace_work)
 {
     set_the_scene();
     driver.core->memory.limit_each = driver.space->quota.used;
-    EXPECT("set needs-a-new-slab-page after=1", "limit");
+    EXPECT("set new after=1", "limit");
     EXPECT("set g/plain after=5", "g/plain replaced");
     EXPECT("set g/rich payload=2 if=update", "g/rich updated");
     EXPECT("ack held result=123456", "");
     EXPECT("pass 7", "g/plain #1 due 5 last; g/rich #1 due 7 with 2");
     EXPECT("cancel g/rich", "g/rich cancelled");
-    EXPECT("set needs-a-new-slab-page after=1", "new created");
+    EXPECT("set new after=1", "new created");
 }
 
 TEST(a_quota_is_exact_at_its_edge)
