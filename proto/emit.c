@@ -189,10 +189,10 @@ static void compact_string(struct buffer *out, struct text string)
     free(room);
 }
 
-void emit_compact(struct buffer *out, struct text value)
+void emit_compact(struct buffer *out, struct text value, size_t most)
 {
     struct scanner scanner = scanner_of(value, true);
-    while (scanner.at < scanner.end) {
+    while (scanner.at < scanner.end && out->length <= most) {
         const char byte = *scanner.at;
         if (byte == '"' || byte == '-' || (byte >= '0' && byte <= '9')) {
             const struct text token = scan_value(&scanner);

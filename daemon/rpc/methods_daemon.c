@@ -112,7 +112,7 @@ static enum call_status stats(struct call *call, const struct arguments *argumen
 static enum call_status discover(struct call *call, const struct arguments *arguments)
 {
     (void)arguments;
-    emit_compact(&call->out, text_of((const char *)openrpc_document));
+    emit_compact(&call->out, text_of((const char *)openrpc_document), SIZE_MAX);
     return CALL_ANSWERED;
 }
 

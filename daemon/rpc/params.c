@@ -122,14 +122,14 @@ static bool decode_scale(const struct param *param, struct text value, int64_t *
 static bool decode_json(const struct param *param, struct text value, struct buffer *compacted,
                         struct text *json, struct fault *fault)
 {
-    emit_compact(compacted, value);
+    emit_compact(compacted, value, (size_t)param->most);
     *json = buffer_text(compacted);
     if (compacted->failed)
         return REFUSE_NO_MEMORY(fault);
     if (json->length <= (size_t)param->most)
         return true;
     return REFUSE(fault, FAULT_LIMIT, NULL,
-                  "takes %zu bytes as compact JSON, and the limit is %" PRId64, json->length,
+                  "can be at most %" PRId64 " bytes as compact JSON, and this is longer",
                   param->most);
 }
 

@@ -97,8 +97,8 @@ static void check_compact(struct text value, const json_t *expected)
 {
     struct buffer once = {0};
     struct buffer twice = {0};
-    emit_compact(&once, value);
-    emit_compact(&twice, buffer_text(&once));
+    emit_compact(&once, value, SIZE_MAX);
+    emit_compact(&twice, buffer_text(&once), SIZE_MAX);
     REQUIRE(!once.failed && !twice.failed);
     REQUIRE(!text_has_byte(buffer_text(&once), '\n'));
     REQUIRE(text_equal(buffer_text(&once), buffer_text(&twice)));

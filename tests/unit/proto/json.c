@@ -123,6 +123,13 @@ static const char *const compactions[][2] = {
 TEST_EACH(compacting_keeps_the_value, COUNT_OF(compactions))
 {
     struct buffer out = {0};
-    emit_compact(&out, text_of(compactions[_i][0]));
+    emit_compact(&out, text_of(compactions[_i][0]), SIZE_MAX);
     ck_assert_str_eq(written(&out), compactions[_i][1]);
+}
+
+TEST(compacting_stops_once_it_is_over_the_limit)
+{
+    struct buffer out = {0};
+    emit_compact(&out, TEXT("[ 1e0, 2e0, 3e0 ]"), 5);
+    ck_assert_str_eq(written(&out), "[1.0,2.0");
 }
