@@ -119,8 +119,8 @@ void dispatch_line(struct session *session, struct text line)
         kind = request_read_line(line, &service->request, &session->batch, fault);
     else
         fault_set(fault, FAULT_LIMIT, NULL,
-                  "a line can be at most %zu MiB long; the rest of this one is discarded",
-                  LIMIT_LINE_BYTES / MIB);
+                  "a line can be at most %zu bytes long; the rest of this one is discarded",
+                  LIMIT_LINE_BYTES);
 
     if (kind == LINE_IS_REQUEST) {
         run(session, &service->request);

@@ -1,5 +1,7 @@
 #include "daemon/rpc/subscriptions.h"
 
+#include <assert.h>
+
 #include "daemon/core/core.h"
 #include "proto/name.h"
 
@@ -69,6 +71,7 @@ struct subscription *subscription_new(struct subscriptions *all, struct subscrib
 bool subscription_add(struct subscriptions *all, struct subscription *subscription,
                       struct text pattern, struct fault *fault)
 {
+    assert(pattern.bytes);
     const bool is_wildcard = pattern_has_wildcard(pattern);
     if (is_wildcard && subscription->subscriber->wildcards == LIMIT_WILDCARD_PATTERNS)
         return REFUSE(fault, FAULT_LIMIT, NULL,

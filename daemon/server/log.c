@@ -19,8 +19,8 @@ enum {
 struct site {
     const char *format;
     int priority;
-    time_t since;
     uint32_t count;
+    time_t since;
     uint64_t suppressed;
 };
 

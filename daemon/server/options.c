@@ -91,8 +91,9 @@ static bool read_size(const char *value, uint64_t *size, struct fault *fault)
     static const char *const units[][3] = {
         {"", "B", "B"}, {"K", "KB", "KiB"}, {"M", "MB", "MiB"}, {"G", "GB", "GiB"}};
     char *unit;
-    double bytes = ascii_is_digit(value[0]) ? strtod(value, &unit) : 0;
-    for (size_t power = 0; bytes > 0 && power < COUNT_OF(units); power++, bytes *= 1024) {
+    double bytes = strtod(value, &unit);
+    for (size_t power = 0; ascii_is_digit(value[0]) && power < COUNT_OF(units);
+         power++, bytes *= 1024) {
         for (size_t i = 0; i < COUNT_OF(units[0]); i++) {
             if (strcasecmp(unit + strspn(unit, " "), units[power][i]) == 0 && bytes >= 1 &&
                 bytes <= (double)LIMIT_EXACT_INTEGER) {
