@@ -100,6 +100,9 @@ bool fire_first(struct clock *clock)
     announce(timer, run.count, run.last_due, clock->position.frame);
     if (!timer->is_gone)
         timer_enqueue_after_firing(timer);
+    /* In a burst the next one is removed as soon as this one has been sent. */
+    if (is_due(heap_first_key(&clock->due), now))
+        table_prefetch(&clock->space->timers, timer_of_node(heap_first(&clock->due))->link.hash);
     return true;
 }
 
