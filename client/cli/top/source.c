@@ -107,7 +107,7 @@ static void ask(struct source *source, enum question question, nanos now)
         put_string(&params, "state",
                    question == ASK_FAILED || source->only_failed ? "failed" : NULL);
         put_json(&params, "soonest", TEXT("true"));
-        put_integer(&params, "limit", question == ASK_FAILED ? FAILED_SHOWN : LIMIT_PAGE_ITEMS);
+        put_integer(&params, "limit", question == ASK_FAILED ? FAILED_SHOWN : TIMERS_HELD);
     }
     struct probe *probe = &source->probes[question];
     probe->request = send_request(source,

@@ -5,7 +5,9 @@
 #include "client/cli/session.h"
 
 enum {
-    RECENT_FIRINGS = 16
+    RECENT_FIRINGS = 16,
+    /* The daemon finds this many without looking at the rest. */
+    TIMERS_HELD = 1000,
 };
 
 enum question {
@@ -32,7 +34,7 @@ struct source {
     bool only_failed;
 
     struct probe probes[QUESTION_COUNT];
-    struct text timers[LIMIT_PAGE_ITEMS]; /* in the result of ASK_TIMERS */
+    struct text timers[TIMERS_HELD]; /* in the result of ASK_TIMERS */
     size_t timer_count;
     nanos timers_as_of;
     int64_t failed_count; /* in the whole namespace */
