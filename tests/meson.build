@@ -4,6 +4,7 @@ subdir('unit/proto')
 subdir('unit/time')
 subdir('unit/core')
 subdir('unit/store')
+subdir('unit/rpc')
 subdir('model')
 
 subdir('integration/daemon')

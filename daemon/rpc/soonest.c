@@ -7,7 +7,10 @@
 #include "daemon/core/schedule.h"
 
 /* About a millisecond's worth. */
-#define SKIM_VISITS 6000
+#define SKIM_VISITS 4000
+
+/* The soonest timers are the likeliest to end before they are shown. These take their places. */
+#define SPARE_PICKS 64
 
 /* A key is a tier above a time. The time loses its last two bits to make room. */
 #define TIER_SHIFT 61
@@ -35,12 +38,14 @@ static int64_t key_of(const struct timer *timer)
     return nanos_add(time->now.of[KERNEL_REALTIME], wait < NEVER ? (nanos)wait : NEVER) / 4;
 }
 
-bool soonest_init(struct soonest *soonest, uint32_t limit)
+bool soonest_init(struct soonest *soonest, uint32_t wanted)
 {
+    const uint32_t limit = wanted + SPARE_PICKS;
     *soonest = (struct soonest){
         .picks = reallocarray(NULL, limit, sizeof *soonest->picks),
         .order = reallocarray(NULL, limit, sizeof(struct pick *)),
         .limit = limit,
+        .wanted = wanted,
     };
     while (soonest->latest.reserved < limit && heap_reserve(&soonest->latest))
         continue;
@@ -93,6 +98,8 @@ struct skim {
     bool (*is_wanted)(const void *filter, const void *timer);
     const void *filter;
     int32_t visits_left;
+    struct heap frontier;    /* entries whose parents have been visited; a rank is an index */
+    struct heap_node *nodes; /* enough for every visit's children */
 };
 
 /* False if nothing later than this timer can be picked. */
@@ -106,12 +113,31 @@ static bool visit(struct skim *skim, const struct timer *timer)
     return true;
 }
 
-static void skim_heap(struct skim *skim, const struct heap *heap, size_t index)
+static void widen_frontier(struct skim *skim, struct heap_node *node, int64_t key)
 {
-    if (index >= heap->count || !visit(skim, timer_of_node(heap->entries[index].node)))
-        return;
-    for (size_t child = 1; child <= HEAP_CHILDREN; child++)
-        skim_heap(skim, heap, index * HEAP_CHILDREN + child);
+    if (skim->frontier.count < skim->frontier.reserved || heap_reserve(&skim->frontier))
+        heap_push(&skim->frontier, node, key);
+    else
+        skim->visits_left = -1;
+}
+
+/* Visits a heap's timers in order, leaving it as it is. */
+static void skim_heap(struct skim *skim, const struct heap *heap)
+{
+    struct heap_node *spare = skim->nodes;
+    skim->frontier.count = 0;
+    for (size_t index = 0;
+         index < heap->count && visit(skim, timer_of_node(heap->entries[index].node));) {
+        const size_t first = index * HEAP_CHILDREN + 1;
+        for (size_t child = first; child < first + HEAP_CHILDREN && child < heap->count; child++) {
+            spare->rank = child;
+            widen_frontier(skim, spare++, heap->entries[child].key);
+        }
+        if (skim->frontier.count == 0)
+            return;
+        index = heap_first(&skim->frontier)->rank;
+        heap_remove(&skim->frontier, heap_first(&skim->frontier));
+    }
 }
 
 bool soonest_skim(struct soonest *soonest, const struct space *space,
@@ -119,12 +145,20 @@ bool soonest_skim(struct soonest *soonest, const struct space *space,
 {
     if (space->timers.count <= SKIM_VISITS)
         return false;
-    struct skim skim = {soonest, is_wanted, filter, SKIM_VISITS};
+    struct skim skim = {
+        .soonest = soonest,
+        .is_wanted = is_wanted,
+        .filter = filter,
+        .visits_left = SKIM_VISITS,
+        .nodes = reallocarray(NULL, (size_t)SKIM_VISITS * HEAP_CHILDREN, sizeof *skim.nodes),
+    };
+    if (!skim.nodes)
+        return false;
     for (int clock = 0; clock < KERNEL_CLOCK_COUNT; clock++)
-        skim_heap(&skim, &space->kernel_clocks[clock]->due, 0);
+        skim_heap(&skim, &space->kernel_clocks[clock]->due);
     for (uint32_t i = 0; i < space->scaled_clocks.count && --skim.visits_left >= 0; i++)
         skim_heap(&skim,
-                  &CONTAINER_OF(space->scaled_clocks.entries[i].node, struct clock, wake)->due, 0);
+                  &CONTAINER_OF(space->scaled_clocks.entries[i].node, struct clock, wake)->due);
     /* A timer that waits for its job is in no heap, but still counts down. */
     for (const struct list *link = space->open_jobs.next;
          link != &space->open_jobs && --skim.visits_left >= 0; link = link->next) {
@@ -132,6 +166,8 @@ bool soonest_skim(struct soonest *soonest, const struct space *space,
         if (!timer->withdrawn)
             visit(&skim, timer);
     }
+    free(skim.nodes);
+    heap_free(&skim.frontier);
 
     if (skim.visits_left >= 0 && is_full(soonest) &&
         latest_key(soonest) >> TIER_SHIFT == TIER_COUNTING)
@@ -153,11 +189,12 @@ bool soonest_sort_one(struct soonest *soonest)
 
 bool soonest_next(struct soonest *soonest, const struct space *space, const struct timer **timer)
 {
-    if (soonest->shown == soonest->count)
+    if (soonest->tried == soonest->count || soonest->wanted == 0)
         return false;
-    const struct pick *pick = soonest->order[soonest->shown++];
+    const struct pick *pick = soonest->order[soonest->tried++];
     *timer = table_find(&space->timers, (struct text){pick->name, pick->length});
     if (*timer && timer_id(*timer) != ~pick->node.rank)
         *timer = NULL;
+    soonest->wanted -= *timer != NULL;
     return true;
 }

@@ -16,11 +16,12 @@ struct soonest {
     struct heap latest;  /* the picks, with the one to give up first */
     uint32_t limit;
     uint32_t count;
-    uint32_t shown;
+    uint32_t tried;
+    uint32_t wanted; /* still to be shown */
 };
 
 /* False if out of memory. */
-bool soonest_init(struct soonest *soonest, uint32_t limit);
+bool soonest_init(struct soonest *soonest, uint32_t wanted);
 void soonest_free(struct soonest *soonest);
 
 void soonest_offer(struct soonest *soonest, const struct timer *timer);

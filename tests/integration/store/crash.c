@@ -227,9 +227,8 @@ static void kill_during_start_up(void)
 static bool work_is_finished(void)
 {
     work();
-    const json_t *page =
-        call(world.authors[0].client, "timer.list", "{'queue':'q','soonest':true,'limit':1}");
-    return json_array_size(json_at(page, "timers")) == 0;
+    const json_t *page = call(world.authors[0].client, "timer.list", "{'queue':'q'}");
+    return json_array_size(json_at(page, "timers")) == 0 && json_is_null(json_at(page, "cursor"));
 }
 
 TEST(no_promise_is_broken_by_a_kill)
