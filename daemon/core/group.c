@@ -11,7 +11,7 @@
 static struct group *recent_group(const struct space *space, struct text name)
 {
     struct group *group = space->recent_group;
-    return group && text_equal(name, (struct text){group->name, group->link.length}) ? group : NULL;
+    return group && text_equal(name, group_name(group)) ? group : NULL;
 }
 
 static struct group *find_or_make(struct space *space, struct text name, struct fault *fault)
