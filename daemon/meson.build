@@ -1,3 +1,4 @@
+subdir('base')
 subdir('calendar')
 subdir('core')
 subdir('store')

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "client/cli/command.h"
-#include "client/cli/format.h"
+#include "client/cli/text/format.h"
 #include "proto/duration.h"
 #include "proto/suggest.h"
 

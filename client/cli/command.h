@@ -1,7 +1,7 @@
 /* Commands and their flags as data, which drives parsing, help and completion alike. */
 #pragma once
 
-#include "client/cli/output.h"
+#include "client/cli/text/output.h"
 #include "proto/nanos.h"
 
 struct session;

@@ -1,7 +1,7 @@
 /* --help, written from the command table. */
 #include "client/cli/command.h"
-#include "client/cli/format.h"
-#include "client/cli/table.h"
+#include "client/cli/text/format.h"
+#include "client/cli/text/grid.h"
 
 static void print_heading(const char *heading)
 {

@@ -1,5 +1,5 @@
 /* timerctl: the command line of timerd. */
-#include "client/cli/session.h"
+#include "client/cli/link/link.h"
 
 int main(int argc, char **argv)
 {

@@ -2,10 +2,10 @@
  * it touches no timer. Each namespace has the kernel's three, and any number of its own. */
 #pragma once
 
-#include "daemon/core/heap.h"
-#include "daemon/core/list.h"
+#include "daemon/base/heap.h"
+#include "daemon/base/list.h"
+#include "daemon/base/table.h"
 #include "daemon/core/spec.h"
-#include "daemon/core/table.h"
 #include "daemon/core/timeline.h"
 
 /* A scale is in billionths, so that nanoseconds times a scale are exact attoseconds. */

@@ -6,7 +6,7 @@
  * next call on that namespace. Every call does a small, bounded amount of work. */
 #pragma once
 
-#include "daemon/core/slab.h"
+#include "daemon/base/slab.h"
 #include "daemon/core/space.h"
 #include "daemon/core/unsaved.h"
 

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "daemon/core/array.h"
+#include "daemon/base/array.h"
 #include "daemon/core/owner.h"
 #include "daemon/core/unsaved.h"
 #include "proto/name.h"

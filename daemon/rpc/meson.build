@@ -1,9 +1,8 @@
 rpc_sources = files(
-  'account.c', 'call.c', 'dispatch.c', 'encode.c', 'history.c', 'lateness.c', 'listing.c',
-  'methods.c', 'methods_clock.c', 'methods_daemon.c', 'methods_group.c', 'methods_job.c',
-  'methods_list.c', 'methods_set.c', 'methods_subscribe.c', 'methods_timer.c', 'outbox.c',
-  'output.c', 'params.c', 'replay.c', 'request.c', 'service.c', 'session.c', 'soonest.c',
-  'spool.c', 'subscriptions.c', 'tenant.c', 'turn.c')
+  'account.c', 'dispatch.c', 'output.c', 'service.c', 'session.c', 'tenant.c', 'turn.c')
+subdir('wire')
+subdir('events')
+subdir('methods')
 
 rpc_sources += custom_target('openrpc',
   input: '../../proto/openrpc.json',

@@ -4,7 +4,7 @@
 
 #include "daemon/calendar/zones.h"
 #include "daemon/core/core.h"
-#include "daemon/rpc/params.h"
+#include "daemon/rpc/wire/params.h"
 
 struct service_options {
     struct core *core;

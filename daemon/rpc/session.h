@@ -6,9 +6,9 @@
 
 #include <sys/types.h>
 
-#include "daemon/rpc/call.h"
-#include "daemon/rpc/outbox.h"
+#include "daemon/rpc/methods/call.h"
 #include "daemon/rpc/service.h"
+#include "daemon/rpc/wire/outbox.h"
 #include "proto/lines.h"
 
 /* What `read` and `write` give instead of a count. At the end of input, `read` gives GONE. */

@@ -1,8 +1,8 @@
 /* A namespace as its clients see it: their subscriptions, its history and its statistics. */
 #pragma once
 
-#include "daemon/rpc/lateness.h"
-#include "daemon/rpc/replay.h"
+#include "daemon/rpc/events/lateness.h"
+#include "daemon/rpc/events/replay.h"
 #include "daemon/rpc/service.h"
 
 /* How far the sending of the space's events has come. */

@@ -1,7 +1,9 @@
+store_sources = files(
+  'batch.c', 'cells.c', 'rows.c', 'store.c', 'writer.c')
+subdir('sqlite')
+
 store = declare_dependency(
   dependencies: [core, sqlite, threads],
-  link_with: static_library('store',
-    'batch.c', 'cells.c', 'commit.c', 'database.c', 'disk.c', 'folder.c', 'load.c', 'rows.c',
-    'schema.c', 'store.c', 'writer.c',
+  link_with: static_library('store', store_sources,
     implicit_include_directories: false,
     dependencies: [core, sqlite, threads]))

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <syslog.h>
 
-#include "daemon/store/load.h"
+#include "daemon/store/sqlite/load.h"
 #include "daemon/store/writer.h"
 #include "proto/protocol.h"
 

@@ -3,7 +3,7 @@
 
 #include <pthread.h>
 
-#include "daemon/store/commit.h"
+#include "daemon/store/sqlite/commit.h"
 
 struct writer_news {
     bool is_busy;    /* with a batch */

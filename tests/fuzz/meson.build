@@ -17,7 +17,7 @@ if get_option('fuzz')
     compile_args: sanitize,
     link_args: sanitize,
     link_with: static_library('fuzzed',
-      fuzz_common, proto_sources, calendar_sources, core_sources, rpc_sources,
+      fuzz_common, proto_sources, base_sources, calendar_sources, core_sources, rpc_sources,
       implicit_include_directories: false,
       dependencies: jansson,
       include_directories: top_include,

@@ -1,5 +1,5 @@
 /* Holds proto/openrpc.json to the daemon's method table, in both directions. */
-#include "daemon/rpc/methods.h"
+#include "daemon/rpc/methods/method.h"
 #include "tests/integration/daemon/openrpc.h"
 
 static bool is_among(const char *word, const json_t *words)

@@ -8,7 +8,8 @@
 /* Each list holds the starts of the paths that a layer may include, besides libc's. */
 #define PROTO "proto/"
 #define CALENDAR "daemon/calendar/", PROTO
-#define CORE "daemon/core/", CALENDAR
+#define BASE "daemon/base/", PROTO
+#define CORE "daemon/core/", BASE, CALENDAR
 #define STORE "daemon/store/", "sqlite3.h", CORE
 #define RPC "daemon/rpc/", "jansson.h", CORE
 #define SERVER "daemon/server/", "event2/", "systemd/", RPC, STORE
@@ -19,6 +20,7 @@ static const struct layer {
     const char *const *may_include;
 } layers[] = {
     {"proto/", ARGS(PROTO)},
+    {"daemon/base/", ARGS(BASE)},
     {"daemon/calendar/", ARGS(CALENDAR)},
     {"daemon/core/", ARGS(CORE)},
     {"daemon/store/", ARGS(STORE)},

@@ -1,7 +1,7 @@
 /* The hash, the heap, the table and the slabs. */
 #include <stdlib.h>
 
-#include "daemon/core/slab.h"
+#include "daemon/base/slab.h"
 #include "daemon/core/timer.h"
 #include "tests/support/harness.h"
 

@@ -1,5 +1,5 @@
 /* Picking the soonest timers while they come and go. */
-#include "daemon/rpc/soonest.h"
+#include "daemon/rpc/methods/soonest.h"
 #include "daemon/core/set.h"
 #include "tests/unit/core/driver/script.h"
 

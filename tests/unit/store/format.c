@@ -6,7 +6,7 @@
 
 #include "daemon/core/owner.h"
 #include "daemon/core/set.h"
-#include "daemon/store/schema.h"
+#include "daemon/store/sqlite/schema.h"
 #include "tests/unit/store/describe.h"
 #include "tests/unit/store/rig.h"
 

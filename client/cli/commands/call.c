@@ -1,0 +1,28 @@
+/* timerctl call */
+#include "client/cli/link/json.h"
+#include "client/cli/link/link.h"
+
+static enum status run_call(const struct invocation *invocation, struct session *session)
+{
+    const char *params = invocation->arguments[1];
+    struct phrase why;
+    if (params && !json_text_is_valid(text_of(params), &why))
+        return MISUSED(invocation, "the params are not JSON: %s", why.text);
+    struct text result;
+    const enum status status = session_call(session, invocation->arguments[0], params, &result);
+    if (status == STATUS_DONE)
+        print_text(result);
+    return status;
+}
+
+const struct command call_command = {
+    .name = "call",
+    .usage = "METHOD [JSON]",
+    .summary = "Make any request of the protocol, and print its result",
+    .examples = WORDS("timerctl call daemon.info",
+                      "timerctl call timer.set '{\"name\": \"tea\", \"after\": \"3m\"}'"),
+    .min_arguments = 1,
+    .max_arguments = 2,
+    .argument_kind = VALUE_METHOD,
+    .run = run_call,
+};

@@ -1,0 +1,207 @@
+/* timerctl cancel, pause, resume, toggle, restart, shift and trigger */
+#include "client/cli/link/link.h"
+#include "client/cli/text/describe.h"
+
+struct change {
+    const char *method;
+    const char *done;      /* "Paused" */
+    const char *unchanged; /* what a count of 0 says of a name */
+};
+
+static const struct change cancelling = {"timer.cancel", "Cancelled", "was not set"};
+static const struct change pausing = {"timer.pause", "Paused", "was paused already"};
+static const struct change resuming = {"timer.resume", "Resumed", "was not paused"};
+
+/* Starts the params of a call on one timer. */
+static bool put_target(struct buffer *params, const struct invocation *invocation, const char *key,
+                       const char *target)
+{
+    int64_t id = 0;
+    if (!flag_id(invocation, &id))
+        return false;
+    put_string(params, key, target);
+    if (id != 0)
+        put_integer(params, "id", id);
+    return true;
+}
+
+static enum status change_one(const struct invocation *invocation, struct session *session,
+                              const struct change *change, const char *target)
+{
+    const bool is_pattern = strchr(target, '*') != NULL;
+    if (flag_value(invocation, "id") && (is_pattern || invocation->argument_count > 1))
+        return MISUSED(invocation, "--id goes with one name, not with several or a pattern");
+    struct buffer params = {0};
+    if (!put_target(&params, invocation, is_pattern ? "match" : "name", target))
+        return STATUS_USAGE;
+    struct text result;
+    const enum status status = session_request(session, change->method, &params, &result);
+    if (status != STATUS_DONE || invocation->json)
+        return status;
+    const int64_t count = field_integer(result, "count");
+    if (is_pattern)
+        say("%s %s matching %s", change->done, format_count(count, "timer").text, target);
+    else if (count > 0)
+        say("%s %s", change->done, target);
+    else if (change == &cancelling && flag_value(invocation, "id"))
+        say("%s %s with that id", target, change->unchanged);
+    else
+        say("%s %s", target, change->unchanged);
+    return STATUS_DONE;
+}
+
+/* One bad name does not spare the others; the first failure gives the status. */
+static enum status change_all(const struct invocation *invocation, struct session *session,
+                              const struct change *change)
+{
+    enum status first = STATUS_DONE;
+    for (const char *const *target = invocation->arguments; *target; target++) {
+        const enum status status = change_one(invocation, session, change, *target);
+        if (status == STATUS_USAGE || status == STATUS_NO_DAEMON)
+            return status;
+        first = first == STATUS_DONE ? status : first;
+    }
+    return first;
+}
+
+static enum status run_cancel(const struct invocation *invocation, struct session *session)
+{
+    return change_all(invocation, session, &cancelling);
+}
+
+static enum status run_pause(const struct invocation *invocation, struct session *session)
+{
+    return change_all(invocation, session, &pausing);
+}
+
+static enum status run_resume(const struct invocation *invocation, struct session *session)
+{
+    return change_all(invocation, session, &resuming);
+}
+
+static enum status run_toggle(const struct invocation *invocation, struct session *session)
+{
+    const char *name = invocation->arguments[0];
+    struct buffer params = {0};
+    if (!put_target(&params, invocation, "name", name))
+        return STATUS_USAGE;
+    const struct change *change = &pausing;
+    struct text result;
+    enum status status = session_call(session, change->method, object_text(&params), &result);
+    if (status == STATUS_DONE && field_integer(result, "count") == 0) {
+        change = &resuming;
+        status = session_call(session, change->method, object_text(&params), &result);
+    }
+    buffer_free(&params);
+    if (status == STATUS_DONE && invocation->json)
+        print_text(result);
+    else if (status == STATUS_DONE)
+        say("%s %s", change->done, name);
+    return status;
+}
+
+/* For restart and trigger, the second argument is NULL. */
+static enum status move(const struct invocation *invocation, struct session *session,
+                        const char *method, const char *done)
+{
+    const char *name = invocation->arguments[0];
+    struct buffer params = {0};
+    if (!put_target(&params, invocation, "name", name))
+        return STATUS_USAGE;
+    put_string(&params, "by", invocation->arguments[1]);
+    struct text result;
+    const enum status status = session_request(session, method, &params, &result);
+    if (status != STATUS_DONE || invocation->json)
+        return status;
+    if (field_exists(result, "state"))
+        say("%s %s: it %s", done, name,
+            describe_next(result, field_seconds(result, "remaining")).text);
+    else
+        say("%s %s", done, name);
+    return STATUS_DONE;
+}
+
+static enum status run_restart(const struct invocation *invocation, struct session *session)
+{
+    return move(invocation, session, "timer.restart", "Restarted");
+}
+
+static enum status run_shift(const struct invocation *invocation, struct session *session)
+{
+    return move(invocation, session, "timer.shift", "Shifted");
+}
+
+static enum status run_trigger(const struct invocation *invocation, struct session *session)
+{
+    return move(invocation, session, "timer.trigger", "Triggered");
+}
+
+#define ON_TIMERS(min, max)                                                                        \
+    .flags = FLAGS(FLAG_ID), .min_arguments = (min), .max_arguments = (max),                       \
+    .argument_kind = VALUE_TIMER
+
+const struct command cancel_command = {
+    .name = "cancel",
+    .usage = "NAME|PATTERN...",
+    .summary = "Remove timers",
+    .details = WORDS(
+        "In a pattern, '*' stands for any run of characters. Cancelling what is absent succeeds."),
+    .examples = WORDS("timerctl cancel tea", "timerctl cancel 'orders/*'"),
+    ON_TIMERS(1, ANY_NUMBER),
+    .run = run_cancel,
+};
+
+const struct command pause_command = {
+    .name = "pause",
+    .usage = "NAME|PATTERN...",
+    .summary = "Pause timers, keeping the time that remains",
+    .examples = WORDS("timerctl pause tea", "timerctl pause 'backup/*'"),
+    ON_TIMERS(1, ANY_NUMBER),
+    .run = run_pause,
+};
+
+const struct command resume_command = {
+    .name = "resume",
+    .usage = "NAME|PATTERN...",
+    .summary = "Let paused timers go on",
+    .examples = WORDS("timerctl resume tea", "timerctl resume '*'"),
+    ON_TIMERS(1, ANY_NUMBER),
+    .run = run_resume,
+};
+
+const struct command toggle_command = {
+    .name = "toggle",
+    .usage = "NAME",
+    .summary = "Pause a timer, or resume it if it is paused",
+    .examples = WORDS("timerctl toggle pomodoro"),
+    ON_TIMERS(1, 1),
+    .run = run_toggle,
+};
+
+const struct command restart_command = {
+    .name = "restart",
+    .usage = "NAME",
+    .summary = "Start a timer's countdown again",
+    .examples = WORDS("timerctl restart watchdog"),
+    ON_TIMERS(1, 1),
+    .run = run_restart,
+};
+
+const struct command shift_command = {
+    .name = "shift",
+    .usage = "NAME [+|-]DURATION",
+    .summary = "Move a timer's next firing later or earlier",
+    .examples = WORDS("timerctl shift alarm +10m", "timerctl shift tea -30s"),
+    ON_TIMERS(2, 2),
+    .run = run_shift,
+};
+
+const struct command trigger_command = {
+    .name = "trigger",
+    .usage = "NAME",
+    .summary = "Fire a timer now",
+    .details = WORDS("A one-shot ends, a schedule does not move, and a failed job starts again."),
+    .examples = WORDS("timerctl trigger backup"),
+    ON_TIMERS(1, 1),
+    .run = run_trigger,
+};

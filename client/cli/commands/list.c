@@ -1,0 +1,166 @@
+/* timerctl list. The daemon sorts only one page, so all are fetched and sorted here. */
+#include <stdlib.h>
+
+#include "client/cli/link/link.h"
+#include "client/cli/text/describe.h"
+#include "client/cli/text/grid.h"
+
+enum rank {
+    RANK_COUNTING,
+    RANK_HELD, /* paused, or on a clock that is paused or manual */
+    RANK_ENDED,
+};
+
+struct entry {
+    enum rank rank;
+    nanos time; /* when it is due in Unix time, or if held how much remains */
+    int64_t id;
+    size_t start; /* of its JSON in `texts` */
+    size_t length;
+};
+
+struct own_clock {
+    struct phrase name;
+    double rate; /* 0 while it stands still */
+};
+
+struct listing {
+    struct buffer clocks;  /* of struct own_clock, sorted by name */
+    struct buffer entries; /* of struct entry */
+    struct buffer texts;
+    bool has_runs;
+};
+
+static int compare_clocks(const void *a, const void *b)
+{
+    return strcmp(((const struct own_clock *)a)->name.text,
+                  ((const struct own_clock *)b)->name.text);
+}
+
+static int compare_entries(const void *one, const void *other)
+{
+    const struct entry *a = one;
+    const struct entry *b = other;
+    if (a->rank != b->rank)
+        return a->rank < b->rank ? -1 : 1;
+    if (a->time != b->time)
+        return a->time < b->time ? -1 : 1;
+    return (a->id > b->id) - (a->id < b->id);
+}
+
+static void add_clock(struct text clock, void *context)
+{
+    const bool stands_still = field_is_true(clock, "manual") || field_is_true(clock, "paused");
+    const struct own_clock own = {
+        field_phrase(clock, "name"),
+        stands_still || !field_exists(clock, "scale") ? 0 : scan_real(scan_find(clock, "scale")),
+    };
+    buffer_add(&((struct listing *)context)->clocks, (struct text){(const char *)&own, sizeof own});
+}
+
+static double rate_of(struct listing *listing, struct text timer)
+{
+    const struct own_clock key = {.name = field_phrase(timer, "clock")};
+    const struct own_clock *clock =
+        bsearch(&key, string_of(&listing->clocks), listing->clocks.length / sizeof key, sizeof key,
+                compare_clocks);
+    return clock ? clock->rate : 0;
+}
+
+static void add_timer(struct text timer, void *context)
+{
+    struct listing *listing = context;
+    struct entry entry = {
+        .rank = RANK_COUNTING,
+        .id = field_integer(timer, "id"),
+        .start = listing->texts.length,
+        .length = timer.length,
+    };
+    const bool has_due = field_exists(timer, "due");
+    if (has_due && !timer_is_on_own_clock(timer)) {
+        entry.time = field_seconds(timer, "due");
+    } else if (has_due && rate_of(listing, timer) > 0) {
+        const double real = (double)field_seconds(timer, "remaining") / rate_of(listing, timer);
+        entry.time =
+            real < (double)NEVER ? nanos_add(clock_now(CLOCK_REALTIME), (nanos)real) : NEVER;
+    } else {
+        entry.rank = field_exists(timer, "remaining") ? RANK_HELD : RANK_ENDED;
+        entry.time = field_seconds(timer, "remaining");
+    }
+    listing->has_runs = listing->has_runs || field_exists(timer, "last_run");
+    buffer_add(&listing->texts, timer);
+    buffer_add(&listing->entries, (struct text){(const char *)&entry, sizeof entry});
+}
+
+static void add_row(struct table *table, const struct entry *entry, struct text timer,
+                    bool has_runs)
+{
+    table_add(table, STYLE_PLAIN, field_phrase(timer, "name").text);
+    table_add(table, timer_style(timer), field_phrase(timer, "state").text);
+    table_add(table, STYLE_PLAIN,
+              entry->rank == RANK_ENDED ? "-"
+                                        : format_span(field_seconds(timer, "remaining")).text);
+    table_add(table, STYLE_PLAIN,
+              entry->rank == RANK_COUNTING ? format_moment(entry->time).text : "-");
+    table_add(table, STYLE_PLAIN, describe_schedule_and_clock(timer).text);
+    if (has_runs)
+        table_add(table, timer_has_failure(timer) ? STYLE_BAD : STYLE_GOOD,
+                  describe_last_run(timer).text);
+}
+
+static void print_listing(struct listing *listing, bool json)
+{
+    const size_t count = listing->entries.length / sizeof(struct entry);
+    struct entry *entries = (void *)string_of(&listing->entries);
+    const char *texts = string_of(&listing->texts);
+    qsort(entries, count, sizeof *entries, compare_entries);
+
+    struct table table = table_with_headings(
+        WORDS("NAME", "STATE", "LEFT", "NEXT", "SCHEDULE", listing->has_runs ? "LAST RUN" : NULL));
+    for (size_t i = 0; i < count; i++) {
+        const struct text timer = {texts + entries[i].start, entries[i].length};
+        if (json)
+            print_text(timer);
+        else
+            add_row(&table, &entries[i], timer, listing->has_runs);
+    }
+    table_finish(&table, json ? NULL : "No timers.");
+}
+
+static enum status run_list(const struct invocation *invocation, struct session *session)
+{
+    struct listing listing = {0};
+    enum status status =
+        session_list(session, "clock.list", &(struct buffer){0}, "clocks", add_clock, &listing);
+    if (status == STATUS_DONE) {
+        qsort((void *)string_of(&listing.clocks), listing.clocks.length / sizeof(struct own_clock),
+              sizeof(struct own_clock), compare_clocks);
+        struct buffer params = {0};
+        put_string(&params, "match", invocation->arguments[0]);
+        put_string(&params, "state", flag_value(invocation, "state"));
+        put_string(&params, "queue", flag_value(invocation, "queue"));
+        put_integer(&params, "limit", LIMIT_PAGE_ITEMS);
+        status = session_list(session, "timer.list", &params, "timers", add_timer, &listing);
+    }
+    if (status == STATUS_DONE)
+        print_listing(&listing, invocation->json);
+    buffer_free(&listing.clocks);
+    buffer_free(&listing.entries);
+    buffer_free(&listing.texts);
+    return status;
+}
+
+const struct command list_command = {
+    .name = "list",
+    .usage = "[PATTERN] [--state STATE] [--queue QUEUE]",
+    .summary = "List timers, soonest first",
+    .examples = WORDS("timerctl list", "timerctl list 'backup/*' --state failed",
+                      "timerctl list --json | jq -r .name"),
+    .flags = FLAGS(
+        FLAG("state", "STATE", "only these",
+             .choices = WORDS("running", "paused", "waiting", "failed", "done")),
+        FLAG("queue", "QUEUE", "only those whose jobs go to this queue", .kind = VALUE_QUEUE)),
+    .max_arguments = 1,
+    .argument_kind = VALUE_TIMER,
+    .run = run_list,
+};

@@ -1,0 +1,15 @@
+/* The listing of groups, clocks or queues: a table sorted by name, or a line of JSON for each. */
+#pragma once
+
+#include "client/cli/link/link.h"
+#include "client/cli/text/grid.h"
+
+struct overview {
+    const char *method;
+    const char *key; /* of the result's array */
+    const char *const *headings;
+    const char *if_empty;
+    void (*add_row)(struct table *table, struct text item);
+};
+
+enum status overview_print(struct session *session, const struct overview *overview);

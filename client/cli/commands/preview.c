@@ -1,0 +1,86 @@
+/* timerctl preview */
+#include <ctype.h>
+#include <stdlib.h>
+
+#include "client/cli/link/json.h"
+#include "client/cli/link/link.h"
+#include "client/cli/text/grid.h"
+#include "client/cli/text/when.h"
+
+/* A guess that also holds for a broken expression, so that its error comes from the right parser.
+ * Cron starts with '@' and a word, or with a minute; and it never has a ':' in its fields. */
+static bool looks_like_cron(const char *expression)
+{
+    const char *at = expression + strspn(expression, " \t");
+    if (at[0] == '@' || isalpha((uint8_t)at[0]))
+        return at[0] == '@' && !isdigit((uint8_t)at[1]);
+    size_t fields = 0;
+    for (; *at && fields < 5; fields++) {
+        const size_t length = strcspn(at, " \t");
+        if (memchr(at, ':', length))
+            return false;
+        at += length + strspn(at + length, " \t");
+    }
+    return fields >= 3;
+}
+
+static void print_times(struct text times, const char *zone)
+{
+    /* Dates read best in the zone that the expression is in. */
+    if (zone && strcmp(zone, "local") != 0 && setenv("TZ", zone, 1) == 0)
+        tzset();
+    const nanos now = clock_now(CLOCK_REALTIME);
+    struct table table = {.columns = 2};
+    struct text item;
+    for (struct scanner items = items_of(times); items_next(&items, &item);) {
+        const nanos time = seconds_of(item);
+        table_add(&table, STYLE_PLAIN, format_date(time).text);
+        table_add(
+            &table, STYLE_DIM,
+            phrase_of(time < now ? "%s ago" : "in %s", format_span(llabs(time - now)).text).text);
+    }
+    table_print(&table);
+}
+
+static enum status run_preview(const struct invocation *invocation, struct session *session)
+{
+    const char *zone = flag_value(invocation, "tz");
+    const char *from = flag_value(invocation, "from");
+    int64_t count = 5;
+    struct when start;
+    if (!flag_integer(invocation, "count", INT64_MIN, INT64_MAX, &count))
+        return STATUS_USAGE;
+    if (from &&
+        !when_parse("from", from,
+                    (struct when_context){zone, clock_now(CLOCK_REALTIME), LOOK_AHEAD}, &start))
+        return STATUS_REFUSED;
+
+    const char *expression = invocation->arguments[0];
+    struct buffer params = {0};
+    put_string(&params, looks_like_cron(expression) ? "cron" : "calendar", expression);
+    put_string(&params, "tz", zone_name(zone));
+    put_integer(&params, "count", count);
+    if (from)
+        put_seconds(&params, "from", start.time);
+    struct text result;
+    const enum status status = session_request(session, "schedule.preview", &params, &result);
+    if (status == STATUS_DONE && !invocation->json)
+        print_times(scan_find(result, "times"), zone);
+    return status;
+}
+
+const struct command preview_command = {
+    .name = "preview",
+    .usage = "EXPRESSION [--tz ZONE] [--count N]",
+    .summary = "Show the next dates of a cron or calendar expression",
+    .examples = WORDS("timerctl preview '*/15 9-17 * * mon-fri'",
+                      "timerctl preview 'Sat *-*-1..7 18:00' --tz Europe/Berlin --count 3"),
+    .flags =
+        FLAGS(FLAG("tz", "ZONE", "read and show it in this zone (default: $TZ, or the machine's)",
+                   .kind = VALUE_ZONE),
+              FLAG("count", "N", "how many dates (default: 5)"),
+              FLAG("from", "TIME", "start after this time, not now")),
+    .min_arguments = 1,
+    .max_arguments = 1,
+    .run = run_preview,
+};

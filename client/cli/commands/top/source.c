@@ -1,0 +1,241 @@
+#include "client/cli/commands/top/source.h"
+
+#include "client/cli/link/json.h"
+
+#define QUIET_INTERVAL SECOND
+#define BUSY_INTERVAL (100 * MILLISECOND)
+
+enum {
+    /* A filter makes the daemon look at every timer. Resting this many times as long as the answer
+     * took keeps its cost to a few percent. */
+    REST_FACTOR = 30,
+    /* Past this many events in QUIET_INTERVAL, the rest of them are not asked for. */
+    FLOOD_EVENTS = 200,
+    FAILED_SHOWN = 8,
+};
+
+void source_free(struct source *source)
+{
+    for (size_t i = 0; i < QUESTION_COUNT; i++)
+        buffer_free(&source->probes[i].result);
+    for (size_t i = 0; i < RECENT_FIRINGS; i++)
+        buffer_free(&source->firings[i]);
+}
+
+struct text source_result(const struct source *source, enum question question)
+{
+    return buffer_text(&source->probes[question].result);
+}
+
+struct text source_firing(const struct source *source, size_t age)
+{
+    if (age >= source->firing_count || age >= RECENT_FIRINGS)
+        return (struct text){0};
+    return buffer_text(&source->firings[(source->firing_count - 1 - age) % RECENT_FIRINGS]);
+}
+
+void source_notify(struct source *source, bool is_bad, const char *notice)
+{
+    source->notice = phrase_of("%s", notice);
+    source->notice_is_bad = is_bad;
+}
+
+/* The request's number, or 0 if the daemon is away. Frees `params`. */
+static int64_t send_request(struct source *source, const char *method, struct buffer *params)
+{
+    const int64_t request = timerd_send(source->session->timerd, method, object_text(params));
+    buffer_free(params);
+    return request > 0 ? request : 0;
+}
+
+static void unsubscribe(struct source *source, int64_t subscription)
+{
+    struct buffer params = {0};
+    put_integer(&params, "subscription", subscription);
+    send_request(source, "unsubscribe", &params);
+    if (subscription == source->subscription)
+        source->subscription = 0;
+}
+
+static void subscribe(struct source *source)
+{
+    struct buffer params = {0};
+    put_string(&params, "match", source->pattern.text);
+    put_json(&params, "changes", TEXT("true"));
+    if (source->replay_from != NEVER)
+        put_seconds(&params, "since", source->replay_from);
+    source->subscribing = send_request(source, "subscribe", &params);
+}
+
+/* Makes it due at once, and disowns any reply that is on its way. */
+static void reset_probe(struct probe *probe)
+{
+    *probe = (struct probe){.result = probe->result};
+}
+
+void source_filter(struct source *source, const char *pattern, bool only_failed)
+{
+    source->pattern = phrase_of("%s", pattern);
+    source->only_failed = only_failed;
+    for (enum question question = ASK_TIMERS; question <= ASK_FAILED; question++) {
+        reset_probe(&source->probes[question]);
+        source->probes[question].result.length = 0;
+    }
+    source->timer_count = 0;
+    source->firing_count = 0;
+    source->replay_from = 0;
+    source->subscribing = 0;
+    source->window_end = 0;
+    if (source->subscription)
+        unsubscribe(source, source->subscription);
+}
+
+static bool is_due(const struct probe *probe, nanos now)
+{
+    const nanos rest =
+        nanos_max(probe->is_stale ? BUSY_INTERVAL : QUIET_INTERVAL,
+                  REST_FACTOR * nanos_min(probe->answered_at - probe->asked_at, QUIET_INTERVAL));
+    return !probe->request && (!probe->answered_at || now >= probe->answered_at + rest);
+}
+
+static void ask(struct source *source, enum question question, nanos now)
+{
+    struct buffer params = {0};
+    if (question >= ASK_TIMERS) {
+        put_string(&params, "match",
+                   strcmp(source->pattern.text, "*") == 0 ? NULL : source->pattern.text);
+        put_string(&params, "state",
+                   question == ASK_FAILED || source->only_failed ? "failed" : NULL);
+        put_json(&params, "soonest", TEXT("true"));
+        put_integer(&params, "limit", question == ASK_FAILED ? FAILED_SHOWN : TIMERS_HELD);
+    }
+    struct probe *probe = &source->probes[question];
+    probe->request = send_request(source,
+                                  question == ASK_STATS    ? "daemon.stats"
+                                  : question == ASK_QUEUES ? "queue.list"
+                                                           : "timer.list",
+                                  &params);
+    probe->asked_at = now;
+    probe->is_stale = false;
+}
+
+static void start_connection(struct source *source)
+{
+    for (size_t i = 0; i < QUESTION_COUNT; i++)
+        reset_probe(&source->probes[i]);
+    const struct text latest = source_firing(source, 0);
+    source->replay_from = latest.bytes ? field_seconds(latest, "time") + 1 : 0;
+    source->subscribing = source->subscription = source->action = source->window_end = 0;
+}
+
+void source_ask(struct source *source)
+{
+    if (source->session->timerd && !source->is_connected)
+        start_connection(source);
+    source->is_connected = source->session->timerd != NULL;
+    if (!source->is_connected)
+        return;
+
+    const nanos now = clock_now(CLOCK_MONOTONIC);
+    if (now >= source->window_end) {
+        source->window_end = now + QUIET_INTERVAL;
+        source->events_in_window = 0;
+        if (!source->subscription && !source->subscribing)
+            subscribe(source);
+    }
+    const bool wants_failed = source->failed_count > 0 && !source->only_failed;
+    if (!wants_failed)
+        source->probes[ASK_FAILED].result.length = 0;
+    for (enum question question = 0; question < QUESTION_COUNT; question++)
+        if ((question != ASK_FAILED || wants_failed) && is_due(&source->probes[question], now))
+            ask(source, question, now);
+}
+
+void source_act(struct source *source, const char *method, struct buffer *params, const char *done)
+{
+    source->action = send_request(source, method, params);
+    source->action_done = phrase_of("%s", done);
+    if (!source->action)
+        source_notify(source, true, "Not done: the daemon is away");
+}
+
+static void keep(struct buffer *buffer, const char *json)
+{
+    buffer->length = 0;
+    buffer_add(buffer, text_of(json));
+    string_of(buffer);
+}
+
+static void take_answer(struct source *source, enum question question, const char *json)
+{
+    keep(&source->probes[question].result, json);
+    const struct text result = source_result(source, question);
+    struct text item;
+    if (question == ASK_TIMERS) {
+        struct scanner items = items_of(scan_find(result, "timers"));
+        source->timers_as_of = source->probes[question].answered_at;
+        source->timer_count = 0;
+        while (source->timer_count < COUNT_OF(source->timers) && items_next(&items, &item))
+            source->timers[source->timer_count++] = item;
+    } else if (question == ASK_QUEUES) {
+        source->failed_count = 0;
+        for (struct scanner items = items_of(scan_find(result, "queues"));
+             items_next(&items, &item);)
+            source->failed_count += field_integer(item, "failed");
+    }
+}
+
+static void take_subscription(struct source *source, const struct timerd_event *reply)
+{
+    const int64_t subscription = field_integer(text_of(reply->json), "subscription");
+    if (reply->request == source->subscribing) {
+        source->subscribing = 0;
+        source->subscription = subscription;
+        source->history_end = field_integer(text_of(reply->json), "serial");
+        source->replay_from = NEVER;
+    } else if (subscription) {
+        unsubscribe(source, subscription); /* it was made for an earlier filter */
+    }
+}
+
+static void take_reply(struct source *source, const struct timerd_event *reply)
+{
+    if (reply->status < 0)
+        source_notify(source, true, reply->message);
+    for (enum question question = 0; question < QUESTION_COUNT; question++) {
+        struct probe *probe = &source->probes[question];
+        if (reply->request != probe->request)
+            continue;
+        probe->request = 0;
+        probe->answered_at = clock_now(CLOCK_MONOTONIC);
+        if (reply->status >= 0)
+            take_answer(source, question, reply->json);
+        return;
+    }
+    if (reply->request != source->action) {
+        take_subscription(source, reply);
+        return;
+    }
+    if (reply->status >= 0)
+        source_notify(source, false, source->action_done.text);
+    reset_probe(&source->probes[ASK_TIMERS]);
+}
+
+bool source_take(struct source *source, const struct timerd_event *event)
+{
+    if (event->type == TIMERD_EVENT_REPLY) {
+        take_reply(source, event);
+        return true;
+    }
+    if (!source->subscription)
+        return false;
+    if (event->type == TIMERD_EVENT_FIRED)
+        keep(&source->firings[source->firing_count++ % RECENT_FIRINGS], event->json);
+    if (event->type == TIMERD_EVENT_FIRED && event->serial <= source->history_end)
+        return false;
+    for (size_t i = 0; i < QUESTION_COUNT; i++)
+        source->probes[i].is_stale = true;
+    if (++source->events_in_window >= FLOOD_EVENTS)
+        unsubscribe(source, source->subscription);
+    return false;
+}

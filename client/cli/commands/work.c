@@ -1,0 +1,93 @@
+/* timerctl work, runner and queue list */
+#include "client/cli/commands/overview.h"
+#include "client/cli/runner/supervisor.h"
+#include "client/cli/text/describe.h"
+#include "proto/name.h"
+
+static enum status run_work(const struct invocation *invocation, struct session *session)
+{
+    struct work work = {invocation->arguments[0], invocation->program, .jobs = 1,
+                        .kill_after = NEVER};
+    struct fault fault;
+    if (!work.program)
+        return MISUSED(invocation, "work needs a command, after '--'");
+    if (!flag_integer(invocation, "jobs", 1, LIMIT_PREFETCH, &work.jobs) ||
+        !flag_duration(invocation, "kill-after", &work.kill_after))
+        return STATUS_USAGE;
+    if (!name_check(text_of(work.queue), &fault))
+        return FAIL(STATUS_REFUSED, "queue: %s", fault.message);
+    return worker_serve(session, &work);
+}
+
+static enum status run_runner(const struct invocation *invocation, struct session *session)
+{
+    struct work work = {.queue = RUN_QUEUE, .jobs = 64, .kill_after = NEVER};
+    if (!flag_integer(invocation, "jobs", 1, LIMIT_PREFETCH, &work.jobs))
+        return STATUS_USAGE;
+    if (session->namespace_key)
+        return FAIL(
+            STATUS_REFUSED,
+            "the runner works only in your own namespace: in %s, others could run commands as you",
+            flag_value(invocation, "namespace"));
+    session->must_trust = true;
+    return worker_serve(session, &work);
+}
+
+static void add_row(struct table *table, struct text queue)
+{
+    table_add(table, STYLE_PLAIN, field_phrase(queue, "name").text);
+    table_add_text(table, STYLE_PLAIN, scan_find(queue, "waiting"));
+    table_add_text(table, STYLE_PLAIN, scan_find(queue, "assigned"));
+    table_add_text(table, field_integer(queue, "failed") ? STYLE_BAD : STYLE_PLAIN,
+                   scan_find(queue, "failed"));
+    table_add_text(table, field_integer(queue, "workers") ? STYLE_PLAIN : STYLE_WARNING,
+                   scan_find(queue, "workers"));
+}
+
+static enum status run_queue_list(const struct invocation *invocation, struct session *session)
+{
+    (void)invocation;
+    return overview_print(
+        session, &(struct overview){"queue.list", "queues",
+                                    WORDS("QUEUE", "WAITING", "ASSIGNED", "FAILED", "WORKERS"),
+                                    "No queues.", add_row});
+}
+
+const struct command work_command = {
+    .name = "work",
+    .usage = "QUEUE [--jobs N] [--kill-after DURATION] -- COMMAND [ARG]...",
+    .summary = "Run a command for each job of a queue",
+    .details = WORDS("Exit status 0 acknowledges the job, and any other has it retried. The "
+                     "command runs with no",
+                     "shell, and gets TIMERD_NAME, TIMERD_ID, TIMERD_SEQ, TIMERD_COUNT, "
+                     "TIMERD_DUE, TIMERD_PAYLOAD",
+                     "and TIMERD_ATTEMPT. SIGTERM lets running commands finish."),
+    .examples = WORDS("timerctl work orders --jobs 4 -- ./expire-order",
+                      "timerctl work mail -- sh -c 'echo \"$TIMERD_PAYLOAD\" | sendmail me'"),
+    .flags = FLAGS(FLAG("jobs", "N", "run this many at once (default: 1)"), FLAG_KILL_AFTER),
+    .min_arguments = 1,
+    .max_arguments = 1,
+    .argument_kind = VALUE_QUEUE,
+    .takes_program = true,
+    .run = run_work,
+};
+
+const struct command runner_command = {
+    .name = "runner",
+    .usage = "[--jobs N]",
+    .summary = "Run the commands given to 'set ... -- COMMAND'",
+    .details = WORDS("It serves the queue '" RUN_QUEUE
+                     "' of your own namespace, and only for a daemon that root or you",
+                     "run. The service timerd-runner keeps one running."),
+    .examples = WORDS("timerctl runner", "timerctl runner --jobs 2"),
+    .flags = FLAGS(FLAG("jobs", "N", "run this many at once (default: 64)")),
+    .run = run_runner,
+};
+
+const struct command queue_list_command = {
+    .name = "queue list",
+    .usage = "",
+    .summary = "List queues, with their jobs and workers",
+    .examples = WORDS("timerctl queue list"),
+    .run = run_queue_list,
+};

@@ -1,0 +1,313 @@
+#include "client/cli/link/link.h"
+
+#include <errno.h>
+#include <grp.h>
+#include <poll.h>
+#include <pwd.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "client/cli/link/json.h"
+
+#define FIRST_RETRY_DELAY (10 * MILLISECOND)
+#define LONGEST_RETRY_DELAY (250 * MILLISECOND)
+
+/* Even at its deadline a call gets this long, so that a timeout of 0 still sees how things stand.
+ */
+#define LEAST_PATIENCE SECOND
+
+static enum status choose_socket(struct session *session, const struct invocation *invocation)
+{
+    const char *path = flag_value(invocation, "socket");
+    const bool system = flag_value(invocation, "system");
+    const bool user = flag_value(invocation, "user");
+    if ((path != NULL) + system + user > 1)
+        return FAIL(STATUS_USAGE, "give only one of --socket, --system and --user");
+    if (path && !*path)
+        return FAIL(STATUS_USAGE, "--socket needs a path, and this one is empty");
+    if (path)
+        snprintf(session->path, sizeof session->path, "%s", path);
+    else
+        timerd_socket_path(system ? TIMERD_SCOPE_SYSTEM
+                           : user ? TIMERD_SCOPE_USER
+                                  : TIMERD_SCOPE_DEFAULT,
+                           session->path, sizeof session->path);
+    return STATUS_DONE;
+}
+
+static enum status choose_namespace(struct session *session, const char *choice)
+{
+    const bool is_user = strncmp(choice, "user:", strlen("user:")) == 0;
+    if (!is_user && strncmp(choice, "group:", strlen("group:")) != 0)
+        return FAIL(STATUS_USAGE, "--namespace takes user:NAME or group:NAME, not '%s'", choice);
+    const char *name = strchr(choice, ':') + 1;
+    const struct passwd *user = is_user ? getpwnam(name) : NULL;
+    const struct group *group = is_user ? NULL : getgrnam(name);
+    char *end;
+    int64_t id = strtoll(name, &end, 10);
+    if (user || group)
+        id = user ? user->pw_uid : group->gr_gid;
+    else if (end == name || *end != '\0' || id < 0 || id >= UINT32_MAX)
+        return FAIL(STATUS_USAGE, "--namespace: there is no %s '%s'", is_user ? "user" : "group",
+                    name);
+    if (!is_user || id != geteuid()) {
+        session->namespace_key = is_user ? "uid" : "gid";
+        session->namespace_id = id;
+    }
+    return STATUS_DONE;
+}
+
+enum status session_start(struct session *session, const struct invocation *invocation)
+{
+    *session = (struct session){
+        .invocation = invocation, .json = invocation->json, .deadline = NEVER, .wake_fd = -1};
+    const char *namespace = flag_value(invocation, "namespace");
+    const enum status status = choose_socket(session, invocation);
+    return status == STATUS_DONE && namespace ? choose_namespace(session, namespace) : status;
+}
+
+void session_end(struct session *session)
+{
+    timerd_close(session->timerd);
+    timerd_close(session->parting);
+    session->timerd = NULL;
+    session->parting = NULL;
+}
+
+enum status status_for(int64_t returned)
+{
+    switch (returned) {
+    case TIMERD_NOT_FOUND:
+        return STATUS_NO_TIMER;
+    case TIMERD_EXISTS:
+        return STATUS_EXISTS;
+    case TIMERD_NOT_SAVED:
+        return STATUS_NOT_SAVED;
+    case TIMERD_DISCONNECTED:
+        return STATUS_NO_DAEMON;
+    case TIMERD_TIMED_OUT:
+        return STATUS_TIMED_OUT;
+    default:
+        return returned >= 0 ? STATUS_DONE : STATUS_REFUSED;
+    }
+}
+
+static void note_loss(struct session *session)
+{
+    if (!session->reconnects)
+        complain("no answer from %s: %s", session->path, timerd_error_message(session->timerd));
+    else if (!session->quiet && !session->is_away)
+        complain("lost the daemon at %s; waiting for it to come back", session->path);
+    timerd_close(session->parting);
+    session->parting = session->timerd;
+    session->timerd = NULL;
+    /* A daemon that keeps hanging up is not called ever faster. */
+    const nanos now = clock_now(CLOCK_MONOTONIC);
+    if (now >= session->retry_at)
+        session->retry_delay = FIRST_RETRY_DELAY;
+    session->retry_at = now + session->retry_delay;
+    session->is_away = true;
+}
+
+static void explain_refusal(const struct session *session)
+{
+    const char *zone = getenv("TZ");
+    complain("%s", timerd_error_message(session->timerd));
+    if (strcmp(timerd_error_param(session->timerd), "tz") == 0 && zone &&
+        !flag_value(session->invocation, "tz"))
+        hint("$TZ, which is '%s', is the default zone; --tz overrides it.", zone);
+}
+
+enum status session_check(struct session *session, int64_t returned)
+{
+    if (returned == TIMERD_DISCONNECTED && session->timerd)
+        note_loss(session);
+    else if (returned < 0 && returned != TIMERD_TIMED_OUT && session->timerd && !session->quiet)
+        explain_refusal(session);
+    return status_for(returned);
+}
+
+static int64_t call(struct session *session, const char *method, const char *params,
+                    struct text *result)
+{
+    const char *text;
+    const nanos soonest = clock_now(CLOCK_MONOTONIC) + LEAST_PATIENCE;
+    timerd_use_timeout(session->timerd, milliseconds_until(nanos_max(session->deadline, soonest)));
+    const int64_t returned = timerd_call(session->timerd, method, params, &text);
+    if (result)
+        *result = text_of(text);
+    return returned;
+}
+
+static enum status check_trust(const struct session *session)
+{
+    struct ucred peer;
+    socklen_t size = sizeof peer;
+    if (getsockopt(timerd_fd(session->timerd), SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0)
+        return FAIL(STATUS_REFUSED, "cannot tell who runs %s: %s", session->path, strerror(errno));
+    if (peer.uid != 0 && peer.uid != geteuid())
+        return FAIL(
+            STATUS_REFUSED,
+            "will not run commands from %s: that daemon belongs to uid %u, not to root or you",
+            session->path, (unsigned)peer.uid);
+    return STATUS_DONE;
+}
+
+/* What every new connection goes through. */
+static enum status greet(struct session *session)
+{
+    session->was_connected = true;
+    enum status status = session->must_trust ? check_trust(session) : STATUS_DONE;
+    if (status == STATUS_DONE && session->namespace_key) {
+        struct buffer params = {0};
+        put_integer(&params, session->namespace_key, session->namespace_id);
+        status = session_check(session, call(session, "namespace.use", object_text(&params), NULL));
+        buffer_free(&params);
+    }
+    if (status != STATUS_DONE)
+        session_end(session);
+    return status;
+}
+
+static void explain_no_daemon(const char *path, int cause)
+{
+    char user_path[PATH_MAX];
+    timerd_socket_path(TIMERD_SCOPE_USER, user_path, sizeof user_path);
+    complain("cannot reach timerd at %s: %s", path, strerror(cause));
+    if (cause == EACCES) {
+        hint("That socket is closed to you. Start your own daemon with 'timerd', and use --user.");
+    } else if (strcmp(path, SYSTEM_SOCKET_PATH) == 0) {
+        hint("Start the system's daemon:  sudo systemctl start timerd.socket");
+        hint("or one of your own:         systemctl --user start timerd.socket");
+        hint("or one in a terminal:       timerd");
+    } else if (strcmp(path, user_path) == 0) {
+        hint("Start it with 'systemctl --user start timerd.socket', or run 'timerd'.");
+    } else {
+        hint("Start one there with: timerd --socket %s", path);
+    }
+}
+
+enum status session_connect(struct session *session)
+{
+    if (session->timerd)
+        return STATUS_DONE;
+    if (session->was_connected)
+        return STATUS_NO_DAEMON;
+    session->timerd = timerd_connect(session->path);
+    if (session->timerd)
+        return greet(session);
+    explain_no_daemon(session->path, errno);
+    return STATUS_NO_DAEMON;
+}
+
+enum status session_reconnect(struct session *session)
+{
+    const nanos now = clock_now(CLOCK_MONOTONIC);
+    if (session->timerd || now < session->retry_at)
+        return session->timerd ? STATUS_DONE : STATUS_NO_DAEMON;
+    session->retry_delay = nanos_min(2 * session->retry_delay, LONGEST_RETRY_DELAY);
+    session->retry_at = now + session->retry_delay;
+    session->timerd = timerd_connect(session->path);
+    const enum status status = session->timerd ? greet(session) : STATUS_NO_DAEMON;
+    if (status == STATUS_DONE) {
+        session->is_away = false;
+        if (!session->quiet)
+            complain("reconnected");
+    }
+    return status;
+}
+
+enum status session_call(struct session *session, const char *method, const char *params,
+                         struct text *result)
+{
+    if (result)
+        *result = (struct text){0};
+    const enum status status = session_connect(session);
+    return status == STATUS_DONE ? session_check(session, call(session, method, params, result))
+                                 : status;
+}
+
+enum status session_request(struct session *session, const char *method, struct buffer *params,
+                            struct text *result)
+{
+    const enum status status = session_call(session, method, object_text(params), result);
+    buffer_free(params);
+    if (status == STATUS_DONE && session->json)
+        print_text(*result);
+    return status;
+}
+
+enum status session_get(struct session *session, const char *name, int64_t id, struct text *timer)
+{
+    *timer = (struct text){0};
+    const enum status status = session_connect(session);
+    if (status != STATUS_DONE)
+        return status;
+    struct buffer params = {0};
+    put_string(&params, "name", name);
+    if (id != 0)
+        put_integer(&params, "id", id);
+    const int64_t returned = call(session, "timer.get", object_text(&params), timer);
+    buffer_free(&params);
+    return returned == TIMERD_NOT_FOUND ? STATUS_DONE : session_check(session, returned);
+}
+
+enum status session_list(struct session *session, const char *method, struct buffer *params,
+                         const char *key, void (*visit)(struct text item, void *context),
+                         void *context)
+{
+    const size_t filters = params->length;
+    enum status status;
+    struct text page;
+    while ((status = session_call(session, method, object_text(params), &page)) == STATUS_DONE) {
+        struct text item;
+        for (struct scanner items = items_of(scan_find(page, key)); items_next(&items, &item);)
+            visit(item, context);
+        const struct text cursor = scan_find(page, "cursor");
+        if (scan_type_of(cursor) <= SCAN_NULL)
+            break;
+        params->length = filters;
+        put_json(params, "cursor", cursor);
+    }
+    buffer_free(params);
+    return status;
+}
+
+/* Sleeps until the socket is ready or `wake`. Asking nothing of standard output still reports a
+ * pipe whose reader has gone. */
+static void doze(const struct session *session, nanos wake)
+{
+    output_flush();
+    struct pollfd watched[] = {
+        {timerd_fd(session->timerd), timerd_poll_events(session->timerd), 0},
+        {STDOUT_FILENO, 0, 0},
+        {session->wake_fd, POLLIN, 0},
+    };
+    poll(watched, COUNT_OF(watched), milliseconds_until(nanos_min(wake, session->deadline)));
+    if (watched[1].revents & (POLLERR | POLLHUP))
+        _exit(STATUS_DONE);
+}
+
+enum status session_next(struct session *session, nanos wake, const struct timerd_event **event)
+{
+    *event = NULL;
+    if (session->parting && timerd_next(session->parting, 0, event) > 0)
+        return STATUS_DONE;
+    const bool is_late = wake > 0 && clock_now(CLOCK_MONOTONIC) >= session->deadline;
+    if (!session->timerd) {
+        if (is_late)
+            return STATUS_TIMED_OUT;
+        doze(session, nanos_min(wake, session->retry_at));
+        return session_reconnect(session);
+    }
+    int returned = timerd_next(session->timerd, 0, event);
+    if (returned == 0 && is_late)
+        return STATUS_TIMED_OUT;
+    if (returned == 0) {
+        doze(session, wake);
+        returned = timerd_next(session->timerd, 0, event);
+    }
+    return session_check(session, returned);
+}

@@ -1,0 +1,2 @@
+timerctl_sources += files(
+  'feed.c', 'json.c', 'link.c')

@@ -1,0 +1,2 @@
+timerctl_sources += files(
+  'child.c', 'relay.c', 'run.c', 'supervisor.c')

@@ -1,0 +1,117 @@
+#include "client/cli/text/describe.h"
+
+#include <inttypes.h>
+
+bool clock_is_kernel(const char *name)
+{
+    return strcmp(name, "boottime") == 0 || strcmp(name, "monotonic") == 0 ||
+           strcmp(name, "realtime") == 0;
+}
+
+bool timer_is_on_own_clock(struct text timer)
+{
+    return !clock_is_kernel(field_phrase(timer, "clock").text);
+}
+
+bool timer_is_paused(struct text timer)
+{
+    return field_is_true(timer, "paused") || field_is_true(timer, "group_paused");
+}
+
+bool timer_has_failure(struct text timer)
+{
+    return field_is(timer, "state", "failed") ||
+           text_equal(scan_find(scan_find(timer, "last_run"), "ok"), TEXT("false"));
+}
+
+enum style timer_style(struct text timer)
+{
+    return field_is(timer, "state", "running")  ? STYLE_GOOD
+           : field_is(timer, "state", "failed") ? STYLE_BAD
+           : field_is(timer, "state", "done")   ? STYLE_DIM
+                                                : STYLE_WARNING;
+}
+
+double timer_progress(struct text timer, nanos passed)
+{
+    const nanos remaining = field_seconds(timer, "remaining");
+    const double elapsed = (double)field_seconds(timer, "elapsed");
+    return remaining > passed ? (elapsed + (double)passed) / (elapsed + (double)remaining) : 1;
+}
+
+struct phrase describe_next(struct text timer, nanos remaining)
+{
+    if (!field_exists(timer, "remaining"))
+        return phrase_of("%s", field_is(timer, "state", "waiting")
+                                   ? "has fired, and its job is not done yet"
+                               : field_is(timer, "state", "failed") ? "has failed"
+                                                                    : "has ended");
+    const struct phrase left = format_span(remaining);
+    if (timer_is_paused(timer))
+        return phrase_of("is paused%s with %s left",
+                         field_is_true(timer, "paused") ? "" : " by its group", left.text);
+    if (timer_is_on_own_clock(timer))
+        return phrase_of("fires in %s on the clock %s", left.text,
+                         field_phrase(timer, "clock").text);
+    if (remaining == 0)
+        return phrase_of("is due now");
+    return phrase_of("fires in %s (%s)", left.text,
+                     format_moment(field_seconds(timer, "due")).text);
+}
+
+struct phrase describe_schedule(struct text timer)
+{
+    const nanos every = field_seconds(timer, "every");
+    struct phrase text;
+    if (field_exists(timer, "cron"))
+        text = phrase_of("cron %s", field_phrase(timer, "cron").text);
+    else if (field_exists(timer, "calendar"))
+        text = field_phrase(timer, "calendar");
+    else if (field_exists(timer, "every"))
+        return phrase_of("every %s", every ? format_span_exactly(every).text : "tick");
+    else
+        return phrase_of("once");
+    if (field_exists(timer, "tz") && !field_is(timer, "tz", "local"))
+        text = phrase_of("%s (%s)", text.text, field_phrase(timer, "tz").text);
+    return text;
+}
+
+struct phrase describe_schedule_and_clock(struct text timer)
+{
+    const struct phrase schedule = describe_schedule(timer);
+    return timer_is_on_own_clock(timer)
+               ? phrase_of("%s, on %s", schedule.text, field_phrase(timer, "clock").text)
+               : schedule;
+}
+
+struct phrase describe_exit(struct text result)
+{
+    if (scan_type_of(scan_find(result, "exit")) != SCAN_NUMBER)
+        return (struct phrase){""};
+    const int64_t signal = field_integer(result, "signal");
+    const char *name = signal > 0 && signal < 128 ? sigabbrev_np((int)signal) : NULL;
+    const char *cause = field_is_true(result, "timed_out") ? "timed out, " : "";
+    return name ? phrase_of("%skilled by SIG%s", cause, name)
+                : phrase_of("%sexit %" PRId64, cause, field_integer(result, "exit"));
+}
+
+struct phrase describe_last_run(struct text timer)
+{
+    const struct text run = scan_find(timer, "last_run");
+    if (scan_type_of(run) != SCAN_OBJECT)
+        return (struct phrase){""};
+    const struct phrase cause =
+        field_is(run, "failure", "lease_expired") ? phrase_of("lease expired")
+        : field_is(run, "failure", "worker_lost") ? phrase_of("worker lost")
+                                                  : describe_exit(scan_find(run, "result"));
+    if (field_is_true(run, "ok"))
+        return phrase_of("ok");
+    return cause.text[0] ? phrase_of("failed (%s)", cause.text) : phrase_of("failed");
+}
+
+enum status complain_of_no_timer(const char *name, int64_t id)
+{
+    complain("there is no timer '%s'%s", name,
+             id ? phrase_of(" with the id %" PRId64, id).text : "");
+    return STATUS_NO_TIMER;
+}

@@ -1,0 +1,116 @@
+#include "client/cli/text/template.h"
+
+#include "client/cli/command.h"
+#include "client/cli/link/json.h"
+#include "proto/emit.h"
+#include "proto/suggest.h"
+
+#define LETTERS "abcdefghijklmnopqrstuvwxyz_"
+
+static const char *const *const times = WORDS("remaining", "elapsed");
+static const char *const *const others =
+    WORDS("name", "id", "state", "paused", "group_paused", "clock", "due", "seq", "lifetime",
+          "missed", "after", "at", "every", "times", "until", "cron", "calendar", "tz", "grace",
+          "jitter", "priority", "retain", "payload", "queue", "lease", "attempts", "attempt",
+          "backoff", "skipped", "last_run");
+
+struct placeholder {
+    size_t length; /* 0 if none starts here */
+    struct phrase field;
+    struct phrase unit;
+};
+
+static struct placeholder placeholder_at(const char *at)
+{
+    const size_t field = at[0] == '{' ? strspn(at + 1, LETTERS) : 0;
+    if (field == 0)
+        return (struct placeholder){0};
+    const char *colon = at + 1 + field;
+    const size_t unit = *colon == ':' ? 1 + strspn(colon + 1, LETTERS) : 0;
+    if (colon[unit] != '}')
+        return (struct placeholder){0};
+    return (struct placeholder){field + unit + 2, phrase_of("%.*s", (int)field, at + 1),
+                                phrase_of("%.*s", (int)unit, colon)};
+}
+
+/* The length of the {{field}} that starts here, or 0. */
+static size_t escape_at(const char *at)
+{
+    const size_t inner = at[0] == '{' ? placeholder_at(at + 1).length : 0;
+    return inner > 0 && at[1 + inner] == '}' ? inner + 2 : 0;
+}
+
+static bool is_among(const char *const *words, struct suggestion *suggestion)
+{
+    for (; *words; words++) {
+        if (text_equal(text_of(*words), suggestion->typed))
+            return true;
+        suggestion_offer(suggestion, *words);
+    }
+    return false;
+}
+
+static bool check_placeholder(const struct placeholder *placeholder)
+{
+    const char *field = placeholder->field.text;
+    const char *unit = placeholder->unit.text;
+    struct suggestion suggestion = {.typed = text_of(field)};
+    const bool is_time = is_among(times, &suggestion);
+    if (!is_time && !is_among(others, &suggestion))
+        return FAIL(false, "--format: a timer has no field {%s}%s", field,
+                    suggestion.best ? phrase_of("; did you mean {%s}?", suggestion.best).text
+                                    : "; try {name}, {state}, {remaining} or {payload}");
+    if (unit[0] && (!is_time || strcmp(unit, ":s") != 0))
+        return FAIL(false,
+                    "--format: cannot show {%s%s}; only remaining and elapsed take a unit, :s",
+                    field, unit);
+    return true;
+}
+
+bool template_check(const char *template)
+{
+    for (const char *at = template; *at; at += escape_at(at) ? escape_at(at) : 1) {
+        const struct placeholder placeholder = placeholder_at(at);
+        if (placeholder.length > 0 && !check_placeholder(&placeholder))
+            return false;
+    }
+    return true;
+}
+
+static void render_placeholder(struct buffer *out, const struct placeholder *placeholder,
+                               struct text timer)
+{
+    const char *field = placeholder->field.text;
+    const bool is_remaining = strcmp(field, "remaining") == 0;
+    if (!is_remaining && strcmp(field, "elapsed") != 0) {
+        struct buffer bare = {0};
+        if (field_exists(timer, field))
+            add_bare(&bare, scan_find(timer, field));
+        add_visible(out, buffer_text(&bare));
+        buffer_free(&bare);
+        return;
+    }
+    const nanos time = field_seconds(timer, field);
+    const int64_t seconds = is_remaining ? seconds_left(time) : time / SECOND;
+    if (placeholder->unit.text[0])
+        emit_integer(out, seconds);
+    else
+        buffer_add(out, text_of(format_stopwatch(seconds).text));
+}
+
+void template_render(struct buffer *out, const char *template, struct text timer)
+{
+    for (const char *at = template; *at;) {
+        const size_t escape = escape_at(at);
+        const struct placeholder placeholder = placeholder_at(at);
+        if (escape > 0) {
+            buffer_add(out, (struct text){at + 1, escape - 2});
+            at += escape;
+        } else if (placeholder.length > 0) {
+            render_placeholder(out, &placeholder, timer);
+            at += placeholder.length;
+        } else {
+            buffer_add_byte(out, *at++);
+        }
+    }
+}

@@ -1,0 +1,35 @@
+/* Instants as people type them ("14:30", "9am", "tomorrow 7:00", "mon 9:00"), and their zone. */
+#pragma once
+
+#include "client/cli/text/format.h"
+#include "client/cli/text/output.h"
+
+/* The zone that the daemon should read an expression in: `chosen` unless that is NULL, or else the
+ * one that $TZ names. NULL means the machine's. */
+const char *zone_name(const char *chosen);
+
+struct when {
+    nanos time;
+    bool is_wall; /* it depends on the zone, and `wall` is its reading there */
+    struct phrase wall;
+};
+
+enum direction {
+    LOOK_AHEAD,
+    LOOK_BACK, /* also takes a duration, as in "10m" or "10m ago" */
+};
+
+struct when_context {
+    const char *zone; /* from --tz; NULL for $TZ or the machine's */
+    nanos from;       /* a time of day is the first one beyond this */
+    enum direction direction;
+};
+
+/* Complains, naming the flag, and is false if the text is no time. */
+bool when_parse(const char *flag, const char *text, struct when_context context, struct when *when);
+
+/* Whether the text is a day, a time of day or both, in the forms that only timerctl knows. */
+bool when_is_casual(const char *text);
+
+/* Puts the time as a param, and says whether the request then needs zone_name() as its `tz`. */
+bool when_put(struct buffer *params, const char *key, const struct when *when, const char *zone);

@@ -1,0 +1,2 @@
+rpc_sources += files(
+  'lateness.c', 'recent.c', 'replay.c', 'subscriptions.c')

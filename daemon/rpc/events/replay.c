@@ -1,0 +1,55 @@
+#include "daemon/rpc/events/replay.h"
+
+#include "daemon/rpc/session.h"
+
+void replay_begin(struct replay *replay, struct subscription *subscription,
+                  const struct subscriptions *all, const struct history *history,
+                  uint64_t after_serial, nanos since)
+{
+    *replay = (struct replay){
+        .subscription = subscription,
+        .all = all,
+        .after_serial = after_serial,
+        .since = since,
+        .cursor = history_start(history),
+    };
+}
+
+static bool take_next_firing(struct replay *replay)
+{
+    struct remembered *firing = &replay->firing;
+    if (!history_next(&replay->cursor, firing)) {
+        replay->subscription = NULL;
+        return false;
+    }
+    replay->has_firing = firing->serial > replay->after_serial && firing->time >= replay->since;
+    if (!replay->has_firing)
+        return true;
+    if (firing->serial <= replay->subscription->after_serial)
+        replay->subscription->after_serial = firing->serial - 1;
+    replay->is_wanted = false;
+    replay->was_sent = false;
+    audience_start(&replay->audience, replay->all, firing->name);
+    return true;
+}
+
+bool replay_step(struct replay *replay)
+{
+    if (!replay->subscription)
+        return false;
+    if (!replay->has_firing)
+        return take_next_firing(replay);
+
+    const struct subscriber *subscriber = replay->subscription->subscriber;
+    const struct subscription *match;
+    replay->has_firing = audience_next(&replay->audience, &match);
+    if (!replay->has_firing) {
+        if (replay->is_wanted && !replay->was_sent)
+            session_notify(subscriber->session, replay->firing.line);
+    } else if (match == replay->subscription) {
+        replay->is_wanted = true;
+    } else if (match && match->subscriber == subscriber) {
+        replay->was_sent |= replay->firing.serial > match->after_serial;
+    }
+    return true;
+}

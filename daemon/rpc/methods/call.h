@@ -1,0 +1,65 @@
+/* One request in progress, as its handler sees it. A handler does a bounded amount of work; if
+ * there is more, it sets `step` and keeps its place in `task`. Arguments last only for the handler
+ * itself, but spans of the line last for the whole call. */
+#pragma once
+
+#include "daemon/core/tick.h"
+#include "daemon/rpc/events/subscriptions.h"
+#include "daemon/rpc/methods/listing.h"
+#include "daemon/rpc/methods/method.h"
+#include "daemon/rpc/wire/encode.h"
+
+struct subscribing {
+    struct subscription *subscription;
+    struct scanner patterns;
+    bool has_since;
+    bool has_resume;
+    nanos since;
+    uint64_t resume;
+};
+
+struct previewing {
+    struct calendar calendar;
+    const struct zone *zone;
+    nanos next;
+    int64_t left;
+};
+
+struct call {
+    struct session *session;
+    struct service *service;
+    struct space *space;
+    struct owner *owner;
+    struct buffer out; /* the reply so far: a handler appends its result */
+    struct fault fault;
+    enum call_status (*step)(struct call *call);
+    union {
+        struct sweep sweep;
+        struct tick tick;
+        struct listing listing;
+        struct subscribing subscribing;
+        struct previewing previewing;
+    } task;
+};
+
+/* Sets the call's fault and is CALL_REFUSED. */
+#define CALL_REFUSE(call, ...) (fault_set(&(call)->fault, __VA_ARGS__), CALL_REFUSED)
+
+enum call_status call_answer_count(struct call *call, uint64_t count);
+
+static inline enum call_status call_continue(struct call *call,
+                                             enum call_status (*step)(struct call *call))
+{
+    call->step = step;
+    return CALL_CONTINUES;
+}
+
+/* Carries on with `task.sweep`, which has begun, and answers with its count. */
+enum call_status call_sweep(struct call *call);
+
+/* The zone that the argument names, or the local one. NULL if refused. */
+const struct zone *call_zone(struct call *call, const struct arguments *arguments, int index);
+
+/* The Unix time of an instant that was given. `zone` may be NULL for the local one. */
+bool call_instant(struct call *call, const struct arguments *arguments, int index,
+                  const struct zone *zone, nanos *time);

@@ -1,0 +1,102 @@
+/* The methods of a worker. */
+#include "daemon/core/queue.h"
+#include "daemon/rpc/methods/call.h"
+#include "proto/reader.h"
+
+enum {
+    QUEUE,
+    PREFETCH
+};
+
+enum {
+    JOB,
+    RESULT,
+    AFTER
+};
+
+#define JOB_PARAM [JOB] = PARAM("job", PARAM_STRING, .is_required = true)
+#define RESULT_PARAM [RESULT] = PARAM("result", PARAM_JSON, .most = LIMIT_RESULT_BYTES)
+
+static const struct param take_params[] = {
+    [QUEUE] = PARAM("queue", PARAM_NAME, .is_required = true),
+    [PREFETCH] = PARAM("prefetch", PARAM_INTEGER, .most = LIMIT_PREFETCH, .fallback = 1),
+};
+
+static const struct param job_params[] = {JOB_PARAM};
+static const struct param ack_params[] = {JOB_PARAM, RESULT_PARAM};
+
+static const struct param retry_params[] = {
+    JOB_PARAM,
+    RESULT_PARAM,
+    [AFTER] = PARAM("after", PARAM_DURATION, .fallback = USUAL_BACKOFF),
+};
+
+static enum call_status take(struct call *call, const struct arguments *arguments)
+{
+    uint64_t waiting;
+    if (!queue_take(call->owner, argument_text(arguments, QUEUE),
+                    (uint32_t)argument_number(arguments, PREFETCH), &waiting, &call->fault))
+        return CALL_REFUSED;
+    EMIT(&call->out, "{\"waiting\":");
+    emit_unsigned(&call->out, waiting);
+    EMIT(&call->out, "}");
+    return CALL_ANSWERED;
+}
+
+/* A job's string is its number. Any other string names a job that is not assigned. */
+static struct job *find(struct call *call, const struct arguments *arguments)
+{
+    const struct text string = argument_text(arguments, JOB);
+    uint64_t number = 0;
+    for (size_t i = 0; i < string.length; i++) {
+        if (!ascii_is_digit(string.bytes[i]) || string.bytes[0] == '0' ||
+            number > LIMIT_EXACT_INTEGER)
+            return NULL;
+        number = number * 10 + (uint64_t)(string.bytes[i] - '0');
+    }
+    return job_find(call->space, number);
+}
+
+static enum call_status ack(struct call *call, const struct arguments *arguments)
+{
+    struct job *job = find(call, arguments);
+    if (!job)
+        space_await(call->space, call->space->latest_ticket);
+    else if (!job_ack(job, argument_text(arguments, RESULT), &call->fault))
+        return CALL_REFUSED;
+    return call_answer_count(call, job != NULL);
+}
+
+static enum call_status retry(struct call *call, const struct arguments *arguments)
+{
+    struct job *job = find(call, arguments);
+    if (job && !job_retry(job, argument_number(arguments, AFTER), argument_text(arguments, RESULT),
+                          &call->fault))
+        return CALL_REFUSED;
+    return call_answer_count(call, job != NULL);
+}
+
+static enum call_status release(struct call *call, const struct arguments *arguments)
+{
+    struct job *job = find(call, arguments);
+    if (job)
+        job_release(job);
+    return call_answer_count(call, job != NULL);
+}
+
+static enum call_status touch(struct call *call, const struct arguments *arguments)
+{
+    struct job *job = find(call, arguments);
+    if (job)
+        job_touch(job);
+    return call_answer_count(call, job != NULL);
+}
+
+const struct method job_methods[] = {
+    {METHOD("job.ack", ack), TAKING(ack_params), .is_held = true},
+    {METHOD("job.take", take), TAKING(take_params)},
+    {METHOD("job.retry", retry), TAKING(retry_params)},
+    {METHOD("job.release", release), TAKING(job_params)},
+    {METHOD("job.touch", touch), TAKING(job_params)},
+    {.run = NULL},
+};

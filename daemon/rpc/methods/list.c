@@ -1,0 +1,264 @@
+/* The methods that list timers, groups, clocks and queues. */
+#include "daemon/core/group.h"
+#include "daemon/core/queue.h"
+#include "daemon/rpc/methods/call.h"
+#include "proto/name.h"
+
+/* A group this small is listed in one go, sparing a walk through every timer. */
+#define SMALL_GROUP 1000
+
+enum {
+    CURSOR,
+    LIMIT,
+    MATCH,
+    STATE,
+    QUEUE,
+    SOONEST
+};
+
+#define CURSOR_PARAM [CURSOR] = PARAM("cursor", PARAM_STRING)
+#define LIMIT_PARAM                                                                                \
+    [LIMIT] = PARAM("limit", PARAM_INTEGER, .least = 1, .most = LIMIT_PAGE_ITEMS, .fallback = 1000)
+
+static const struct param cursor_params[] = {CURSOR_PARAM};
+static const struct param page_params[] = {CURSOR_PARAM, LIMIT_PARAM};
+
+static const struct param timer_list_params[] = {
+    CURSOR_PARAM,
+    LIMIT_PARAM,
+    [MATCH] = PARAM("match", PARAM_PATTERN),
+    [STATE] = PARAM("state", PARAM_WORD, .words = timer_state_words, .fallback = ANY_STATE),
+    [QUEUE] = PARAM("queue", PARAM_NAME),
+    [SOONEST] = PARAM("soonest", PARAM_BOOLEAN),
+};
+
+static struct text pattern_of(const struct timer_filter *filter)
+{
+    return (struct text){filter->pattern, filter->pattern_length};
+}
+
+static bool is_wanted_timer(const void *context, const void *timer)
+{
+    const struct timer_filter *filter = context;
+    const struct job *job = timer_details(timer)->job;
+    const struct text queue = {filter->queue, filter->queue_length};
+    return (filter->state == ANY_STATE || filter->state == timer_state(timer)) &&
+           (queue.length == 0 || (job && text_equal(queue, queue_name(job->queue)))) &&
+           (filter->pattern_length == 0 || pattern_match(pattern_of(filter), timer_name(timer)));
+}
+
+static void encode_listed_timer(struct buffer *out, const void *timer)
+{
+    encode_timer(out, timer);
+}
+
+/* The few timers that the pattern can match, if it is a name or within a small group. */
+struct few {
+    struct timer *const *timers;
+    size_t count;
+    struct timer *only;
+};
+
+static bool find_few(const struct call *call, struct few *few)
+{
+    const struct text pattern = pattern_of(&call->task.listing.filter);
+    *few = (struct few){.timers = &few->only};
+    if (pattern.length == 0)
+        return false;
+    if (!pattern_has_wildcard(pattern)) {
+        few->only = table_find(&call->space->timers, pattern);
+        few->count = few->only != NULL;
+        return true;
+    }
+    const struct text name = pattern_group(pattern);
+    const struct group *group = name.bytes ? table_find(&call->space->groups, name) : NULL;
+    if (group) {
+        few->timers = group->members;
+        few->count = group->count;
+    }
+    return name.bytes && few->count <= SMALL_GROUP;
+}
+
+static enum call_status start_page(struct call *call)
+{
+    struct listing *listing = &call->task.listing;
+    struct few few;
+    bool fits = listing->cursor.length == 0 && find_few(call, &few);
+    for (size_t i = 0; fits && i < few.count; i++)
+        fits =
+            !is_wanted_timer(&listing->filter, few.timers[i]) || listing_add(call, few.timers[i]);
+    if (fits)
+        return listing_end(call, NULL);
+    /* Only the table's order can be carried on in another page. */
+    call->out.length = listing->start;
+    listing->count = 0;
+    listing->work = listing_step;
+    return CALL_CONTINUES;
+}
+
+static enum call_status show_soonest(struct call *call)
+{
+    struct soonest *soonest = &call->task.listing.soonest;
+    const struct timer *timer;
+    if (soonest_sort_one(soonest))
+        return CALL_CONTINUES;
+    if (soonest_next(soonest, call->space, &timer) && (!timer || listing_add(call, timer)))
+        return CALL_CONTINUES;
+    return listing_end(call, NULL);
+}
+
+static enum call_status search_soonest(struct call *call)
+{
+    struct listing *listing = &call->task.listing;
+    const struct timer *timer = table_next(listing->table, &listing->cursor);
+    if (!timer)
+        listing->work = show_soonest;
+    else if (is_wanted_timer(&listing->filter, timer))
+        soonest_offer(&listing->soonest, timer);
+    return CALL_CONTINUES;
+}
+
+static enum call_status start_soonest(struct call *call)
+{
+    struct listing *listing = &call->task.listing;
+    struct few few;
+    if (!soonest_init(&listing->soonest, (uint32_t)listing->limit)) {
+        (void)REFUSE_NO_MEMORY(&call->fault);
+        return CALL_REFUSED;
+    }
+    listing->work = show_soonest;
+    if (find_few(call, &few)) {
+        for (size_t i = 0; i < few.count; i++)
+            if (is_wanted_timer(&listing->filter, few.timers[i]))
+                soonest_offer(&listing->soonest, few.timers[i]);
+    } else if (!soonest_skim(&listing->soonest, call->space, is_wanted_timer, &listing->filter)) {
+        listing->work = search_soonest;
+    }
+    return CALL_CONTINUES;
+}
+
+static uint8_t keep(char *room, struct text text)
+{
+    if (text.length > 0)
+        memcpy(room, text.bytes, text.length);
+    return (uint8_t)text.length;
+}
+
+static enum call_status begin(struct call *call, const struct arguments *arguments,
+                              struct text opening)
+{
+    if (!listing_seek(&call->task.listing, argument_text(arguments, CURSOR), &call->fault))
+        return CALL_REFUSED;
+    return listing_begin(call, opening);
+}
+
+static enum call_status list_timers(struct call *call, const struct arguments *arguments)
+{
+    const bool soonest = argument_number(arguments, SOONEST);
+    if (soonest && !arguments_exclude(arguments, SOONEST, CURSOR, &call->fault))
+        return CALL_REFUSED;
+    struct listing *listing = &call->task.listing;
+    *listing = (struct listing){
+        .table = &call->space->timers,
+        .is_wanted = is_wanted_timer,
+        .encode = encode_listed_timer,
+        .limit = argument_number(arguments, LIMIT),
+        .work = soonest ? start_soonest : start_page,
+        .filter.state = argument_number(arguments, STATE),
+    };
+    listing->filter.pattern_length = keep(listing->filter.pattern, argument_text(arguments, MATCH));
+    listing->filter.queue_length = keep(listing->filter.queue, argument_text(arguments, QUEUE));
+    return begin(call, arguments, TEXT("{\"timers\":["));
+}
+
+static bool is_wanted_group(const void *filter, const void *group)
+{
+    (void)filter;
+    return group_exists(group);
+}
+
+static void encode_group(struct buffer *out, const void *object)
+{
+    const struct group *group = object;
+    EMIT(out, "{\"name\":");
+    emit_string(out, group_name(group));
+    FIELD(out, "paused", emit_boolean, group->paused);
+    FIELD(out, "timers", emit_unsigned, group->count);
+    EMIT(out, "}");
+}
+
+static enum call_status list_groups(struct call *call, const struct arguments *arguments)
+{
+    call->task.listing = (struct listing){
+        .table = &call->space->groups,
+        .is_wanted = is_wanted_group,
+        .encode = encode_group,
+        .limit = argument_number(arguments, LIMIT),
+        .work = listing_step,
+    };
+    return begin(call, arguments, TEXT("{\"groups\":["));
+}
+
+static bool is_wanted_clock(const void *filter, const void *clock)
+{
+    (void)filter;
+    return !((const struct clock *)clock)->doomed;
+}
+
+static void encode_listed_clock(struct buffer *out, const void *clock)
+{
+    encode_clock(out, clock);
+}
+
+static enum call_status start_clocks(struct call *call)
+{
+    for (int clock = 0; clock < KERNEL_CLOCK_COUNT; clock++)
+        listing_add(call, call->space->kernel_clocks[clock]);
+    call->task.listing.work = listing_step;
+    return CALL_CONTINUES;
+}
+
+static enum call_status list_clocks(struct call *call, const struct arguments *arguments)
+{
+    call->task.listing = (struct listing){
+        .table = &call->space->clocks,
+        .is_wanted = is_wanted_clock,
+        .encode = encode_listed_clock,
+        .limit = INT64_MAX,
+        .hides_last_cursor = true,
+        .work = argument_given(arguments, CURSOR) ? listing_step : start_clocks,
+    };
+    return begin(call, arguments, TEXT("{\"clocks\":["));
+}
+
+static void encode_queue(struct buffer *out, const void *object)
+{
+    const struct queue *queue = object;
+    EMIT(out, "{\"name\":");
+    emit_string(out, queue_name(queue));
+    FIELD(out, "waiting", emit_unsigned, queue_waiting(queue));
+    FIELD(out, "assigned", emit_unsigned, queue->jobs_in[JOB_ASSIGNED]);
+    FIELD(out, "failed", emit_unsigned, queue->jobs_in[JOB_FAILED]);
+    FIELD(out, "workers", emit_unsigned, queue->workers);
+    EMIT(out, "}");
+}
+
+static enum call_status list_queues(struct call *call, const struct arguments *arguments)
+{
+    call->task.listing = (struct listing){
+        .table = &call->space->queues,
+        .encode = encode_queue,
+        .limit = INT64_MAX,
+        .hides_last_cursor = true,
+        .work = listing_step,
+    };
+    return begin(call, arguments, TEXT("{\"queues\":["));
+}
+
+const struct method list_methods[] = {
+    {METHOD("timer.list", list_timers), TAKING(timer_list_params)},
+    {METHOD("group.list", list_groups), TAKING(page_params)},
+    {METHOD("clock.list", list_clocks), TAKING(cursor_params)},
+    {METHOD("queue.list", list_queues), TAKING(cursor_params)},
+    {.run = NULL},
+};

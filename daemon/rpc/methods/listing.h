@@ -1,0 +1,47 @@
+/* One page of a table of timers, groups, clocks or queues, written an item at a time. */
+#pragma once
+
+#include "daemon/rpc/methods/method.h"
+#include "daemon/rpc/methods/soonest.h"
+
+#define ANY_STATE INT64_C(-1)
+
+/* What timer.list asks for. */
+struct timer_filter {
+    int64_t state; /* enum timer_state, or ANY_STATE */
+    uint8_t pattern_length;
+    uint8_t queue_length;
+    char pattern[LIMIT_NAME_BYTES];
+    char queue[LIMIT_NAME_BYTES];
+};
+
+struct listing {
+    const struct table *table;
+    bool (*is_wanted)(const void *filter, const void *object); /* NULL for all */
+    void (*encode)(struct buffer *out, const void *object);
+    int64_t limit;
+    bool hides_last_cursor; /* leaves `cursor` out at the end, rather than null */
+    enum call_status (*work)(struct call *call); /* the step, once it has its turn */
+    struct timer_filter filter;
+
+    bool has_turn;
+    int64_t count;
+    size_t start; /* of the reply's result */
+    struct table_cursor cursor;
+    struct soonest soonest;
+};
+
+/* Reads a cursor that an earlier page gave. An absent one is the start. */
+bool listing_seek(struct listing *listing, struct text cursor, struct fault *fault);
+
+/* Writes `opening`, such as {"timers":[ , and carries on with `work`. */
+enum call_status listing_begin(struct call *call, struct text opening);
+
+/* The usual `work`: goes through the table from the cursor. */
+enum call_status listing_step(struct call *call);
+
+/* Adds an item; false, adding nothing, if the page is full. */
+bool listing_add(struct call *call, const void *object);
+
+/* Ends the page. `next` is where the next one starts, or NULL if this is the last. */
+enum call_status listing_end(struct call *call, const struct table_cursor *next);

@@ -1,0 +1,38 @@
+/* The method table. Each family of methods has a file, which holds their params and handlers. */
+#pragma once
+
+#include "daemon/rpc/wire/params.h"
+#include "proto/protocol.h"
+
+struct call;
+
+/* How a call stands after its handler, or after a later step. */
+enum call_status {
+    CALL_REFUSED,
+    CALL_ANSWERED,
+    CALL_CONTINUES,  /* with call->step */
+    CALL_IS_BLOCKED, /* by another call, which should be given the turn */
+};
+
+struct method {
+    struct text name; /* also ends in a NUL */
+    enum call_status (*run)(struct call *call, const struct arguments *arguments);
+    const struct param *params;
+    int param_count;
+    bool is_held; /* its reply waits for the commit that it relies on */
+    bool chooses_namespace;
+};
+
+#define METHOD(key, handler) .name = {key, sizeof(key) - 1}, .run = (handler)
+#define TAKING(table) .params = (table), .param_count = COUNT_OF(table)
+
+/* Each ends in a method with no name. */
+extern const struct method set_methods[], timer_methods[], list_methods[], group_methods[],
+    clock_methods[], subscribe_methods[], job_methods[], daemon_methods[];
+
+/* All of the above, ending in NULL. */
+extern const struct method *const method_families[];
+
+/* Each takes the JSON text of a request's `method`. NULL unless that is a method's name. */
+const struct method *method_find(struct text value);
+void method_refuse_unknown(struct text value, struct fault *fault);

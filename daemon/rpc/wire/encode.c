@@ -1,0 +1,222 @@
+#include "daemon/rpc/wire/encode.h"
+
+#include "daemon/core/core.h"
+#include "daemon/core/queue.h"
+#include "daemon/core/schedule.h"
+
+#define NOTIFICATION(method) "{\"jsonrpc\":\"2.0\",\"method\":\"" method "\",\"params\":"
+
+static void emit_word(struct buffer *out, const char *word)
+{
+    emit_string(out, text_of(word));
+}
+
+void encode_reply_head(struct buffer *out, struct text id)
+{
+    EMIT(out, "{\"jsonrpc\":\"2.0\",\"id\":");
+    buffer_add(out, id.bytes ? id : TEXT("null"));
+}
+
+void encode_error(struct buffer *out, const struct fault *fault)
+{
+    EMIT(out, ",\"error\":{\"code\":");
+    emit_integer(out, fault_kind_code(fault->kind));
+    FIELD(out, "message", emit_word, fault->message);
+    EMIT(out, ",\"data\":{\"kind\":");
+    emit_word(out, fault_kind_name(fault->kind));
+    if (fault->param[0])
+        FIELD(out, "param", emit_word, fault->param);
+    EMIT(out, "}}}");
+}
+
+void encode_count(struct buffer *out, uint64_t count)
+{
+    EMIT(out, "{\"count\":");
+    emit_unsigned(out, count);
+    EMIT(out, "}");
+}
+
+static void open_with_identity(struct buffer *out, const struct timer *timer)
+{
+    EMIT(out, "{\"name\":");
+    emit_string(out, timer_name(timer));
+    FIELD(out, "id", emit_unsigned, timer_id(timer));
+}
+
+void encode_remaining(struct buffer *out, const struct timer *timer)
+{
+    if (timer->exhausted)
+        EMIT(out, "null");
+    else
+        emit_seconds(out, schedule_countdown(timer).remaining);
+}
+
+static void encode_due(struct buffer *out, const struct timer *timer)
+{
+    if (timer->exhausted || timer_is_stopped(timer))
+        EMIT(out, "null");
+    else
+        emit_seconds(out, clock_public_time(timer->clock, timer->due));
+}
+
+static void encode_schedule(struct buffer *out, const struct timer_spec *spec)
+{
+    if (spec->start == START_AFTER)
+        FIELD(out, "after", emit_seconds, spec->first);
+    if (spec->start == START_AT)
+        FIELD(out, "at", emit_seconds, spec->first);
+    if (spec->start == START_CRON)
+        FIELD(out, "cron", emit_string, spec->expression);
+    if (spec->start == START_CALENDAR)
+        FIELD(out, "calendar", emit_string, spec->expression);
+    if (spec->zone)
+        FIELD(out, "tz", emit_word, zone_name(spec->zone));
+    if (spec->terms.every != NO_PERIOD)
+        FIELD(out, "every", emit_seconds, spec->terms.every);
+    if (spec->terms.times > 0)
+        FIELD(out, "times", emit_unsigned, spec->terms.times);
+    if (spec->terms.until != NEVER)
+        FIELD(out, "until", emit_seconds, spec->terms.until);
+    if (spec->missed == MISSED_SKIP)
+        FIELD(out, "grace", emit_seconds, spec->terms.grace);
+    if (spec->terms.jitter > 0)
+        FIELD(out, "jitter", emit_seconds, spec->terms.jitter);
+    if (spec->priority != 0)
+        FIELD(out, "priority", emit_integer, spec->priority);
+    if (spec->terms.retain > 0)
+        FIELD(out, "retain", emit_seconds, spec->terms.retain);
+}
+
+static void encode_last_run(struct buffer *out, const struct last_run *run)
+{
+    EMIT(out, "{\"started\":");
+    emit_seconds(out, run->started);
+    FIELD(out, "ended", emit_seconds, run->ended);
+    FIELD(out, "ok", emit_boolean, run->outcome == RUN_OK);
+    FIELD(out, "result", buffer_add, run->result.bytes ? run->result : TEXT("null"));
+    if (run->outcome != RUN_OK)
+        FIELD(out, "failure", emit_word, run_outcome_words[run->outcome]);
+    EMIT(out, "}");
+}
+
+static void encode_job(struct buffer *out, const struct job *job)
+{
+    FIELD(out, "queue", emit_string, queue_name(job->queue));
+    FIELD(out, "lease", emit_seconds, job->terms.lease);
+    FIELD(out, "attempts", emit_unsigned, job->terms.attempts);
+    FIELD(out, "backoff", emit_seconds, job->terms.backoff);
+    if (job->state != JOB_NONE)
+        FIELD(out, "attempt", emit_unsigned, job->attempt);
+    if (job->last_run.outcome != RUN_NONE)
+        FIELD(out, "last_run", encode_last_run, &job->last_run);
+}
+
+void encode_timer(struct buffer *out, const struct timer *timer)
+{
+    const struct timer_spec spec = timer_spec_of(timer);
+    const struct details *details = timer_details(timer);
+    open_with_identity(out, timer);
+    FIELD(out, "state", emit_word, timer_state_words[timer_state(timer)]);
+    FIELD(out, "paused", emit_boolean, spec.paused);
+    if (timer->held)
+        FIELD(out, "group_paused", emit_boolean, true);
+    FIELD(out, "clock", emit_string, spec.clock);
+    FIELD(out, "remaining", encode_remaining, timer);
+    FIELD(out, "elapsed", emit_seconds, schedule_countdown(timer).elapsed);
+    FIELD(out, "due", encode_due, timer);
+    FIELD(out, "seq", emit_unsigned, details->seq);
+    if (details->skipped > 0)
+        FIELD(out, "skipped", emit_unsigned, details->skipped);
+    FIELD(out, "lifetime", emit_word, lifetime_words[spec.lifetime]);
+    FIELD(out, "missed", emit_word, missed_words[spec.missed]);
+    encode_schedule(out, &spec);
+    if (details->job)
+        encode_job(out, details->job);
+    if (spec.payload.bytes)
+        FIELD(out, "payload", buffer_add, spec.payload);
+    EMIT(out, "}");
+}
+
+void encode_clock(struct buffer *out, const struct clock *clock)
+{
+    EMIT(out, "{\"name\":");
+    emit_string(out, clock_name(clock));
+    FIELD(out, "now", emit_seconds, clock_public_time(clock, clock_now(clock)));
+    FIELD(out, "manual", emit_boolean, clock->kind == OWN_MANUAL);
+    FIELD(out, "scale", emit_seconds, clock->scale);
+    FIELD(out, "paused", emit_boolean, clock->paused);
+    FIELD(out, "frame", encode_frame, clock->position.frame);
+    FIELD(out, "lifetime", emit_word, lifetime_words[clock->lifetime]);
+    FIELD(out, "timers", emit_unsigned, clock_timer_count(clock));
+    EMIT(out, "}");
+}
+
+void encode_frame(struct buffer *out, int64_t frame)
+{
+    if (frame == NO_FRAME)
+        EMIT(out, "null");
+    else
+        emit_integer(out, frame);
+}
+
+static void encode_firing(struct buffer *out, const struct timer *timer,
+                          const struct firing *firing)
+{
+    open_with_identity(out, timer);
+    FIELD(out, "seq", emit_unsigned, firing->seq);
+    FIELD(out, "count", emit_unsigned, firing->count);
+    FIELD(out, "due", emit_seconds, firing->due);
+    FIELD(out, "late", emit_seconds, firing->late);
+    FIELD(out, "time", emit_seconds, firing->time);
+    FIELD(out, "serial", emit_unsigned, firing->serial);
+    FIELD(out, "last", emit_boolean, firing->last);
+    if (firing->skipped > 0)
+        FIELD(out, "skipped", emit_unsigned, firing->skipped);
+    if (timer->clock->kind != KERNEL_OWNED)
+        FIELD(out, "clock", emit_string, clock_name(timer->clock));
+    if (firing->frame != NO_FRAME)
+        FIELD(out, "frame", emit_integer, firing->frame);
+    if (timer_details(timer)->payload.bytes)
+        FIELD(out, "payload", buffer_add, timer->details->payload);
+}
+
+static void encode_assignment(struct buffer *out, const struct job *job)
+{
+    encode_firing(out, job->timer, &job->firing);
+    FIELD(out, "queue", emit_string, queue_name(job->queue));
+    EMIT(out, ",\"job\":\"");
+    emit_unsigned(out, job->number);
+    EMIT(out, "\"");
+    FIELD(out, "attempt", emit_unsigned, job->attempt);
+    FIELD(out, "lease", emit_seconds, job->terms.lease);
+}
+
+void encode_event(struct buffer *out, const struct event *event)
+{
+    static const char *const changes[] = {
+        [EVENT_CREATED] = "created", [EVENT_REPLACED] = "replaced", [EVENT_UPDATED] = "updated",
+        [EVENT_PAUSED] = "paused",   [EVENT_RESUMED] = "resumed",   [EVENT_CANCELLED] = "cancelled",
+        [EVENT_EXPIRED] = "expired", [EVENT_FAILED] = "failed",
+    };
+    const struct timer *timer = event->timer;
+    if (event->kind == EVENT_FIRED) {
+        EMIT(out, NOTIFICATION("timer.fired"));
+        encode_firing(out, timer, &event->firing);
+    } else if (event->kind == EVENT_ASSIGNED) {
+        EMIT(out, NOTIFICATION("job.assigned"));
+        encode_assignment(out, timer->details->job);
+    } else {
+        EMIT(out, NOTIFICATION("timer.changed"));
+        open_with_identity(out, timer);
+        FIELD(out, "time", emit_seconds, core_now(timer_space(timer)->core, KERNEL_REALTIME));
+        FIELD(out, "change", emit_word, changes[event->kind]);
+    }
+    EMIT(out, "}}\n");
+}
+
+void encode_dropped(struct buffer *out, uint64_t count)
+{
+    EMIT(out, NOTIFICATION("events.dropped"));
+    encode_count(out, count);
+    EMIT(out, "}\n");
+}

@@ -1,0 +1,190 @@
+#include "daemon/store/sqlite/commit.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#define TIMERS_AT_ONCE 32
+/* Short, because a sync is quicker where it overwrites the log than where it extends it. */
+#define LONG_LOG_PAGES 1000
+
+static bool prepare(sqlite3 *db, const char *sql, sqlite3_stmt **statement)
+{
+    return sql &&
+           sqlite3_prepare_v3(db, sql, -1, SQLITE_PREPARE_PERSISTENT, statement, NULL) == SQLITE_OK;
+}
+
+static bool prepare_put(sqlite3 *db, enum store_table table, int rows, sqlite3_stmt **statement)
+{
+    struct buffer sql = {0};
+    buffer_printf(&sql, "INSERT OR REPLACE INTO %s VALUES", table_shapes[table].name);
+    for (int row = 0; row < rows; row++) {
+        buffer_add(&sql, row == 0 ? TEXT(" (?") : TEXT(", (?"));
+        for (int column = 1; column < table_shapes[table].columns; column++)
+            buffer_add(&sql, TEXT(", ?"));
+        buffer_add_byte(&sql, ')');
+    }
+    const bool prepared = prepare(db, buffer_string(&sql), statement);
+    buffer_free(&sql);
+    return prepared;
+}
+
+static bool prepare_delete(sqlite3 *db, enum store_table table, sqlite3_stmt **statement)
+{
+    char sql[96];
+    snprintf(sql, sizeof sql, "DELETE FROM %s WHERE %s", table_shapes[table].name,
+             table_shapes[table].key);
+    return prepare(db, sql, statement);
+}
+
+/* This also keeps SQLite from making checkpoints inside commits, where replies wait on them. */
+static int note_log_length(void *committer, sqlite3 *db, const char *name, int pages)
+{
+    (void)db;
+    (void)name;
+    ((struct committer *)committer)->log_pages = pages;
+    return SQLITE_OK;
+}
+
+bool committer_begin(struct committer *committer, const struct database *database)
+{
+    sqlite3 *db = database->db;
+    committer->database = database;
+    sqlite3_wal_hook(db, note_log_length, committer);
+    for (enum store_table table = 0; table < TABLE_COUNT; table++)
+        if (!prepare_put(db, table, 1, &committer->put[table]) ||
+            !prepare_delete(db, table, &committer->delete[table]))
+            return false;
+    return prepare_put(db, TABLE_TIMERS, TIMERS_AT_ONCE, &committer->put_timers) &&
+           prepare(db, "BEGIN IMMEDIATE", &committer->begin) &&
+           prepare(db, "COMMIT", &committer->commit);
+}
+
+void committer_end(struct committer *committer)
+{
+    for (enum store_table table = 0; table < TABLE_COUNT; table++) {
+        sqlite3_finalize(committer->put[table]);
+        sqlite3_finalize(committer->delete[table]);
+    }
+    sqlite3_finalize(committer->put_timers);
+    sqlite3_finalize(committer->begin);
+    sqlite3_finalize(committer->commit);
+}
+
+static bool run(sqlite3_stmt *statement)
+{
+    const bool is_done = sqlite3_step(statement) == SQLITE_DONE;
+    sqlite3_reset(statement);
+    return is_done;
+}
+
+static bool run_with(sqlite3_stmt *statement, const char *cells)
+{
+    cells_bind(cells, sqlite3_bind_parameter_count(statement), statement, 1);
+    return run(statement);
+}
+
+static bool put_timers(struct committer *committer, const char *const rows[TIMERS_AT_ONCE])
+{
+    const int columns = table_shapes[TABLE_TIMERS].columns;
+    for (int row = 0; row < TIMERS_AT_ONCE; row++)
+        cells_bind(rows[row], columns, committer->put_timers, 1 + row * columns);
+    return run(committer->put_timers);
+}
+
+/* Order matters only within a table, so rows of `timers` can wait to be put together. */
+static bool apply_all_but_removals(struct committer *committer, const struct buffer *batch)
+{
+    const char *timers[TIMERS_AT_ONCE];
+    size_t waiting = 0;
+    struct change change;
+    for (size_t offset = 0; batch_next(batch, &offset, &change);) {
+        if (change.table != TABLE_TIMERS) {
+            sqlite3_stmt **kind = change.kind == CHANGE_PUT ? committer->put : committer->delete;
+            if (!run_with(kind[change.table], change.cells))
+                return false;
+        } else if (change.kind == CHANGE_PUT) {
+            timers[waiting] = change.cells;
+            waiting = (waiting + 1) % TIMERS_AT_ONCE;
+            if (waiting == 0 && !put_timers(committer, timers))
+                return false;
+        }
+    }
+    for (size_t i = 0; i < waiting; i++)
+        if (!run_with(committer->put[TABLE_TIMERS], timers[i]))
+            return false;
+    return true;
+}
+
+static int compare_ids(const void *a, const void *b)
+{
+    const int64_t one = *(const int64_t *)a;
+    const int64_t other = *(const int64_t *)b;
+    return (one > other) - (one < other);
+}
+
+/* In the order of the tables, so that each page is read and written once. */
+static bool remove_timers(struct committer *committer, size_t count)
+{
+    qsort(committer->removals, count, sizeof *committer->removals, compare_ids);
+    for (size_t i = 0; i < count; i++) {
+        for (enum store_table table = TABLE_TIMERS; table <= TABLE_JOBS; table++) {
+            sqlite3_bind_int64(committer->delete[table], 1, committer->removals[i]);
+            if (!run(committer->delete[table]))
+                return false;
+        }
+    }
+    return true;
+}
+
+/* These can come last, because an id is never used again. */
+static bool apply_removals(struct committer *committer, const struct buffer *batch)
+{
+    size_t count = 0;
+    struct change change;
+    for (size_t offset = 0; batch_next(batch, &offset, &change);) {
+        if (change.table != TABLE_TIMERS || change.kind != CHANGE_DELETE)
+            continue;
+        committer->removals[count] = cells_first_integer(change.cells);
+        count = (count + 1) % REMOVALS_AT_ONCE;
+        if (count == 0 && !remove_timers(committer, REMOVALS_AT_ONCE))
+            return false;
+    }
+    return remove_timers(committer, count);
+}
+
+/* Writes to a file that has lost its name succeed, and are gone at the next start. */
+static bool has_moved(sqlite3 *db)
+{
+    int moved = 0;
+    sqlite3_file_control(db, "main", SQLITE_FCNTL_HAS_MOVED, &moved);
+    return moved != 0;
+}
+
+/* After a failed sync the kernel may have dropped the pages, so syncing again proves nothing.
+ * SQLite does not count the failed commit as part of the log, so a retry writes all of it anew. */
+bool committer_apply(struct committer *committer, const struct buffer *batch, struct cause *cause)
+{
+    if (has_moved(committer->database->db)) {
+        *cause = (struct cause){"its file has been removed or replaced"};
+        return false;
+    }
+    if (run(committer->begin) && apply_all_but_removals(committer, batch) &&
+        apply_removals(committer, batch) && run(committer->commit))
+        return true;
+    *cause = database_cause(committer->database);
+    if (!sqlite3_get_autocommit(committer->database->db))
+        sqlite3_exec(committer->database->db, "ROLLBACK", NULL, NULL, NULL);
+    return false;
+}
+
+void committer_checkpoint(struct committer *committer)
+{
+    sqlite3_wal_checkpoint_v2(committer->database->db, "main", SQLITE_CHECKPOINT_PASSIVE, NULL,
+                              NULL);
+    committer->log_pages = 0;
+}
+
+bool committer_log_is_long(const struct committer *committer)
+{
+    return committer->log_pages >= LONG_LOG_PAGES;
+}

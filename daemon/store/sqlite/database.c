@@ -1,0 +1,266 @@
+#include "daemon/store/sqlite/database.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <syslog.h>
+#include <unistd.h>
+
+#include "daemon/store/sqlite/folder.h"
+#include "daemon/store/sqlite/schema.h"
+
+#define FILE_NAME "timerd.db"
+#define DRAFT_NAME FILE_NAME ".new"
+#define LOG_NAME FILE_NAME "-wal"
+#define ORPHAN_NAME LOG_NAME ".orphan"
+
+/* With temporary data in memory, no descriptor is needed after start-up. */
+static const char settings[] = "PRAGMA synchronous = FULL;"
+                               "PRAGMA temp_store = MEMORY;"
+                               "PRAGMA secure_delete = OFF;"
+                               "PRAGMA foreign_keys = OFF;"
+                               "PRAGMA trusted_schema = OFF;"
+                               "PRAGMA cache_size = -2048;"
+                               "PRAGMA journal_size_limit = 33554432";
+
+static int primary_code(sqlite3 *db)
+{
+    return sqlite3_errcode(db) & 0xff;
+}
+
+static int system_error(const struct database *database)
+{
+    const int code = sqlite3_extended_errcode(database->db);
+    if (code == SQLITE_IOERR_WRITE || code == SQLITE_IOERR_FSYNC)
+        return database->disk.error;
+    const int primary = primary_code(database->db);
+    return primary == SQLITE_IOERR || primary == SQLITE_CANTOPEN
+               ? sqlite3_system_errno(database->db)
+               : 0;
+}
+
+struct cause database_cause(const struct database *database)
+{
+    struct cause cause;
+    char room[64];
+    const char *message = sqlite3_errmsg(database->db);
+    const int error = system_error(database);
+    if (error)
+        snprintf(cause.text, sizeof cause.text, "%s (%s)", message,
+                 strerror_r(error, room, sizeof room));
+    else
+        snprintf(cause.text, sizeof cause.text, "%s", message);
+    return cause;
+}
+
+bool database_refuse_damage(const struct database *database, struct fault *fault,
+                            const char *format, ...)
+{
+    char detail[240];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(detail, sizeof detail, format, arguments);
+    va_end(arguments);
+    return REFUSE(fault, FAULT_STORE_UNAVAILABLE, NULL,
+                  "the store %s is damaged: %s. It was left as it is; restore a backup, repair it "
+                  "with sqlite3, or move it away to start with no timers",
+                  database->path, detail);
+}
+
+bool database_refuse(const struct database *database, struct fault *fault)
+{
+    const int code = primary_code(database->db);
+    const struct cause cause = database_cause(database);
+    /* A plain error from fixed SQL means that a table or column is missing. */
+    if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB || code == SQLITE_ERROR)
+        return database_refuse_damage(database, fault, "%s", cause.text);
+    return REFUSE(fault, FAULT_STORE_UNAVAILABLE, NULL, "cannot open the store %s: %s; %s",
+                  database->path, cause.text,
+                  code == SQLITE_BUSY ? "close the program that is using it"
+                                      : "check its permissions, the disk and its free space");
+}
+
+static bool refuse_errno(const struct database *database, const char *verb, struct fault *fault)
+{
+    return REFUSE(fault, FAULT_STORE_UNAVAILABLE, NULL,
+                  "cannot %s the store %s: %s; check the folder's permissions and free space, or "
+                  "choose another with --state-dir",
+                  verb, database->path, strerror(errno));
+}
+
+static bool run(const struct database *database, const char *sql)
+{
+    return sqlite3_exec(database->db, sql, NULL, NULL, NULL) == SQLITE_OK;
+}
+
+/* The first value that a query gives. */
+static bool ask(const struct database *database, const char *sql, struct cause *answer)
+{
+    sqlite3_stmt *query = NULL;
+    const bool answered = sqlite3_prepare_v2(database->db, sql, -1, &query, NULL) == SQLITE_OK &&
+                          sqlite3_step(query) == SQLITE_ROW;
+    if (answered)
+        sqlite3_snprintf(sizeof answer->text, answer->text, "%s", sqlite3_column_text(query, 0));
+    sqlite3_finalize(query);
+    return answered;
+}
+
+static bool connect_to(struct database *database, const char *path)
+{
+    sqlite3_close(database->db);
+    const int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX;
+    if (sqlite3_open_v2(path, &database->db, flags, database->disk.name) != SQLITE_OK)
+        return false;
+    sqlite3_db_config(database->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+    sqlite3_busy_timeout(database->db, (int)(STORE_PATIENCE / MILLISECOND));
+    return true;
+}
+
+static bool write_draft(struct database *database, struct fault *fault)
+{
+    char *path = sqlite3_mprintf("%s.new", database->path);
+    if (!path)
+        return REFUSE_NO_MEMORY(fault);
+    const bool written =
+        (connect_to(database, path) &&
+         run(database, "PRAGMA page_size = 4096; PRAGMA journal_mode = MEMORY;"
+                       "PRAGMA synchronous = FULL; BEGIN") &&
+         schema_migrate(database->db, 0) == SQLITE_OK &&
+         run(database, "INSERT INTO anchor VALUES (1, NULL, 0, 0, 0, 0, 0, NULL, 0, 0); COMMIT")) ||
+        database_refuse(database, fault);
+    sqlite3_close(database->db);
+    database->db = NULL;
+    sqlite3_free(path);
+    return written;
+}
+
+/* It gets its name only when it is whole, so an empty timerd.db is always a sign of loss. */
+static bool create(struct database *database, const struct store_options *options,
+                   struct fault *fault)
+{
+    const int folder = database->folder;
+    /* SQLite would apply a log left by an earlier store to the new one. */
+    if (renameat(folder, LOG_NAME, folder, ORPHAN_NAME) == 0)
+        options->log(LOG_WARNING, "found " LOG_NAME " without its store; kept it as " ORPHAN_NAME);
+    else if (errno != ENOENT)
+        return refuse_errno(database, "create", fault);
+
+    unlinkat(folder, DRAFT_NAME, 0);
+    const int draft =
+        openat(folder, DRAFT_NAME, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    if (draft < 0)
+        return refuse_errno(database, "create", fault);
+    close(draft);
+    if (!write_draft(database, fault))
+        return false;
+    database->is_new = true;
+    return renameat(folder, DRAFT_NAME, folder, FILE_NAME) == 0 ||
+           refuse_errno(database, "create", fault);
+}
+
+static bool find_or_create(struct database *database, const struct store_options *options,
+                           struct fault *fault)
+{
+    struct stat status;
+    if (fstatat(database->folder, FILE_NAME, &status, AT_SYMLINK_NOFOLLOW) != 0)
+        return errno == ENOENT ? create(database, options, fault)
+                               : refuse_errno(database, "open", fault);
+    if (fstatat(database->folder, FILE_NAME, &status, 0) != 0 ||
+        faccessat(database->folder, FILE_NAME, R_OK | W_OK, AT_EACCESS) != 0)
+        return refuse_errno(database, "open", fault);
+    if (!S_ISREG(status.st_mode))
+        return database_refuse_damage(database, fault, "it is not a file");
+    /* Before SQLite sees it, which deletes the log of a file that it takes to be empty. */
+    return status.st_size > 1 || database_refuse_damage(database, fault, "it is empty");
+}
+
+static bool connect_and_configure(struct database *database)
+{
+    if (connect_to(database, database->path) && run(database, settings))
+        return true;
+    /* A full disk has no room for the index that lets other programs read the store meanwhile. */
+    const int code = sqlite3_extended_errcode(database->db);
+    return (code == SQLITE_IOERR_SHMSIZE || code == SQLITE_IOERR_SHMOPEN) &&
+           connect_to(database, database->path) &&
+           run(database, "PRAGMA locking_mode = EXCLUSIVE") && run(database, settings);
+}
+
+static bool check(struct database *database, int *format, struct fault *fault)
+{
+    struct cause answer;
+    if (!ask(database, "PRAGMA application_id", &answer))
+        return database_refuse(database, fault);
+    if (strtol(answer.text, NULL, 10) != STORE_APPLICATION_ID)
+        return REFUSE(fault, FAULT_STORE_UNAVAILABLE, NULL,
+                      "%s is not a timerd store. It was left as it is; move it away, or choose "
+                      "another folder with --state-dir",
+                      database->path);
+    if (!ask(database, "PRAGMA user_version", &answer))
+        return database_refuse(database, fault);
+    *format = (int)strtol(answer.text, NULL, 10);
+    if (*format > STORE_FORMAT)
+        return REFUSE(fault, FAULT_STORE_UNAVAILABLE, NULL,
+                      "the store %s has format %d, from a newer timerd; this one reads up to "
+                      "format %d. It was left as it is; upgrade timerd, or restore an older backup",
+                      database->path, *format, STORE_FORMAT);
+    if (*format < 1)
+        return database_refuse_damage(database, fault, "it has no format version");
+    if (!ask(database, "PRAGMA quick_check(1)", &answer))
+        return database_refuse(database, fault);
+    const char *last_line = strrchr(answer.text, '\n');
+    return strcmp(answer.text, "ok") == 0 ||
+           database_refuse_damage(database, fault, "%s", last_line ? last_line + 1 : answer.text);
+}
+
+bool database_open(struct database *database, const struct store_options *options,
+                   struct fault *fault)
+{
+    *database = (struct database){.folder = folder_claim(options->folder, fault)};
+    if (database->folder < 0)
+        return false;
+    disk_begin(&database->disk);
+    /* SQLite would read a relative path that starts with "file:" as a URI. */
+    database->path =
+        sqlite3_mprintf("%s%s/" FILE_NAME, options->folder[0] == '/' ? "" : "./", options->folder);
+    if (!database->path)
+        return REFUSE_NO_MEMORY(fault);
+    if (!find_or_create(database, options, fault))
+        return false;
+    if (!connect_and_configure(database) || !run(database, "BEGIN"))
+        return database_refuse(database, fault);
+    int format = 0;
+    if (!check(database, &format, fault))
+        return false;
+    return format == STORE_FORMAT || schema_migrate(database->db, format) == SQLITE_OK ||
+           database_refuse(database, fault);
+}
+
+bool database_accept(struct database *database, struct fault *fault)
+{
+    struct cause mode;
+    /* The last of these opens the log, if it is only now in use. */
+    if (!run(database, "COMMIT") || !ask(database, "PRAGMA journal_mode = WAL", &mode) ||
+        !run(database, "PRAGMA user_version"))
+        return database_refuse(database, fault);
+    if (strcmp(mode.text, "wal") != 0)
+        return REFUSE(fault, FAULT_STORE_UNAVAILABLE, NULL,
+                      "the store %s cannot have a write-ahead log; choose a folder on a local "
+                      "disk with --state-dir",
+                      database->path);
+    sqlite3_db_release_memory(database->db);
+    return folder_sync(database->folder) || refuse_errno(database, "sync", fault);
+}
+
+void database_close(struct database *database, bool is_sound)
+{
+    if (database->db && is_sound)
+        sqlite3_db_config(database->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL);
+    sqlite3_close(database->db);
+    disk_end(&database->disk);
+    sqlite3_free(database->path);
+    if (database->folder >= 0)
+        close(database->folder);
+}

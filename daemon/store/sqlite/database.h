@@ -1,0 +1,40 @@
+/* The file timerd.db: making it, opening it, and deciding whether it can be trusted. */
+#pragma once
+
+#include "daemon/store/sqlite/disk.h"
+#include "daemon/store/store.h"
+
+/* How long the disk, or another program's lock, may keep a commit waiting. */
+#define STORE_PATIENCE (5 * SECOND)
+
+struct database {
+    sqlite3 *db;
+    struct disk disk;
+    char *path;
+    int folder; /* holds the lock */
+    bool is_new;
+};
+
+/* Opens it, checks its format and structure, and leaves a transaction open in which it is of the
+ * current format. The file stays as it was until database_accept. Close it even on failure. */
+bool database_open(struct database *database, const struct store_options *options,
+                   struct fault *fault);
+
+/* Call once its contents have proved sound. */
+bool database_accept(struct database *database, struct fault *fault);
+
+/* `is_sound` lets the log be folded into the file, and removed. */
+void database_close(struct database *database, bool is_sound);
+
+/* These set the fault, with advice, and are false: for SQLite's latest error, and for damage. */
+bool database_refuse(const struct database *database, struct fault *fault);
+__attribute__((format(printf, 3, 4))) bool database_refuse_damage(const struct database *database,
+                                                                  struct fault *fault,
+                                                                  const char *format, ...);
+
+struct cause {
+    char text[160];
+};
+
+/* SQLite's latest error, with the system's if there is one. */
+struct cause database_cause(const struct database *database);

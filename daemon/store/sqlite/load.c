@@ -1,0 +1,234 @@
+#include "daemon/store/sqlite/load.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <syslog.h>
+
+#include "daemon/store/rows.h"
+#include "daemon/store/sqlite/schema.h"
+
+#define MISSING_ZONES_LOGGED 16
+
+struct loader {
+    const struct database *database;
+    const struct store_options *options;
+    struct fault *fault;
+    struct core *core;
+    /* Each table is read in the order of its key, so a timer's rows come up together. */
+    sqlite3_stmt *rows[TABLE_COUNT];
+    bool has_row[TABLE_COUNT];
+    const struct zone *missing_zones[MISSING_ZONES_LOGGED];
+    size_t missing_zone_count;
+};
+
+static bool advance(struct loader *loader, enum store_table table)
+{
+    const int code = sqlite3_step(loader->rows[table]);
+    loader->has_row[table] = code == SQLITE_ROW;
+    return code == SQLITE_ROW || code == SQLITE_DONE ||
+           database_refuse(loader->database, loader->fault);
+}
+
+static bool open_table(struct loader *loader, enum store_table table)
+{
+    const struct table_shape *shape = &table_shapes[table];
+    char sql[80];
+    snprintf(sql, sizeof sql, "SELECT * FROM %s ORDER BY 1", shape->name);
+    if (sqlite3_prepare_v2(loader->database->db, sql, -1, &loader->rows[table], NULL) != SQLITE_OK)
+        return database_refuse(loader->database, loader->fault);
+    if (sqlite3_column_count(loader->rows[table]) != shape->columns)
+        return database_refuse_damage(loader->database, loader->fault,
+                                      "the table %s has the wrong columns", shape->name);
+    return advance(loader, table);
+}
+
+/* Blames the row that the table is at. */
+static bool refuse_row(const struct loader *loader, enum store_table table, const char *why)
+{
+    const bool is_named = table == TABLE_CLOCKS || table == TABLE_PAUSED_GROUPS;
+    const char *key = (const char *)sqlite3_column_text(loader->rows[table], is_named ? 1 : 0);
+    return database_refuse_damage(loader->database, loader->fault,
+                                  "in the table %s, the row with %s %.*s: %s",
+                                  table_shapes[table].name, is_named ? "name" : "id",
+                                  TEXT_ARGS(text_excerpt(text_of(key ? key : "NULL"))), why);
+}
+
+static bool check_cells(const struct loader *loader, enum store_table table,
+                        const struct cells *cells)
+{
+    if (!cells->spoilt)
+        return true;
+    char why[96];
+    snprintf(why, sizeof why, "its %s cannot be right", cells->spoilt);
+    return refuse_row(loader, table, why);
+}
+
+static bool refuse_for_memory(const struct loader *loader)
+{
+    return REFUSE(loader->fault, FAULT_LIMIT, NULL,
+                  "out of memory while loading the store %s; give timerd more",
+                  loader->database->path);
+}
+
+static bool restore(const struct loader *loader, enum store_table table,
+                    const struct record *record)
+{
+    struct fault refusal;
+    if (record_restore(loader->core, record, &refusal))
+        return true;
+    return refusal.kind == FAULT_LIMIT ? refuse_for_memory(loader)
+                                       : refuse_row(loader, table, refusal.message);
+}
+
+static bool load_anchor(struct loader *loader, uint64_t least_mark)
+{
+    if (!loader->has_row[TABLE_ANCHOR])
+        return database_refuse_damage(loader->database, loader->fault, "the table anchor is empty");
+    struct footing footing = {0};
+    struct cells cells = {.row = loader->rows[TABLE_ANCHOR]};
+    row_anchor(&cells, &footing);
+    if (!check_cells(loader, TABLE_ANCHOR, &cells))
+        return false;
+
+    struct core_options options = loader->options->core;
+    /* Every commit leaves a mark above 0, so these are the zeros that a store is made with. */
+    options.anchor = footing.marks.serial > 0 ? &footing.anchor : NULL;
+    options.used.id = footing.marks.id > least_mark ? footing.marks.id : least_mark;
+    options.used.serial = footing.marks.serial > least_mark ? footing.marks.serial : least_mark;
+    loader->core = core_new(&options);
+    return loader->core || refuse_for_memory(loader);
+}
+
+static bool load_clock(struct loader *loader)
+{
+    struct record record = {.kind = RECORD_CLOCK, .clock.spec.lifetime = LIFETIME_DURABLE};
+    struct cells cells = {.row = loader->rows[TABLE_CLOCKS]};
+    row_clock(&cells, &record);
+    return check_cells(loader, TABLE_CLOCKS, &cells) && restore(loader, TABLE_CLOCKS, &record);
+}
+
+static bool load_paused_group(struct loader *loader)
+{
+    struct record record = {.kind = RECORD_GROUP_PAUSED};
+    struct cells cells = {.row = loader->rows[TABLE_PAUSED_GROUPS]};
+    row_paused_group(&cells, &record);
+    return check_cells(loader, TABLE_PAUSED_GROUPS, &cells) &&
+           restore(loader, TABLE_PAUSED_GROUPS, &record);
+}
+
+static void log_missing_zone(struct loader *loader, const struct zone *zone)
+{
+    for (size_t i = 0; i < loader->missing_zone_count; i++)
+        if (loader->missing_zones[i] == zone)
+            return;
+    if (loader->missing_zone_count == MISSING_ZONES_LOGGED)
+        return;
+    loader->missing_zones[loader->missing_zone_count++] = zone;
+    struct fault note;
+    fault_set(&note, FAULT_NOT_FOUND, NULL,
+              "the time zone %s is not installed; its timers follow UTC until it is",
+              zone_name(zone));
+    loader->options->log(LOG_WARNING, note.message);
+}
+
+static bool read_dates(struct loader *loader, struct timer_spec *spec, struct text zone,
+                       struct calendar *calendar)
+{
+    if (zone.bytes) {
+        bool is_missing = false;
+        spec->zone = zones_get_or_utc(loader->options->zones, zone, &is_missing);
+        if (!spec->zone)
+            return refuse_for_memory(loader);
+        if (is_missing)
+            log_missing_zone(loader, spec->zone);
+    }
+    const bool has_dates = spec->start == START_CRON || spec->start == START_CALENDAR;
+    if (has_dates != (spec->expression.bytes != NULL) || (has_dates && !spec->zone))
+        return refuse_row(loader, TABLE_TIMERS, "its start, expression and zone do not agree");
+    if (!has_dates)
+        return true;
+
+    struct fault refusal;
+    struct text zone_in_expression;
+    spec->calendar = calendar;
+    const bool parsed =
+        spec->start == START_CRON
+            ? calendar_parse_cron(spec->expression, calendar, &refusal)
+            : calendar_parse_systemd(spec->expression, calendar, &zone_in_expression, &refusal);
+    return parsed || refuse_row(loader, TABLE_SCHEDULES, refusal.message);
+}
+
+/* The table's row for this timer, or NULL. */
+static sqlite3_stmt *row_for(const struct loader *loader, enum store_table table, uint64_t id)
+{
+    sqlite3_stmt *row = loader->rows[table];
+    return loader->has_row[table] && (uint64_t)sqlite3_column_int64(row, 0) == id ? row : NULL;
+}
+
+/* A row whose timer is gone would hide all that follow it. */
+static bool check_no_orphan(const struct loader *loader, int64_t before_id)
+{
+    for (enum store_table table = TABLE_SCHEDULES; table <= TABLE_JOBS; table++)
+        if (loader->has_row[table] && sqlite3_column_int64(loader->rows[table], 0) < before_id)
+            return refuse_row(loader, table, "there is no such timer");
+    return true;
+}
+
+static bool load_timer(struct loader *loader)
+{
+    struct record record = {.kind = RECORD_TIMER, .timer.spec = timer_spec_defaults};
+    struct timer_record *timer = &record.timer;
+    timer->spec.lifetime = LIFETIME_DURABLE;
+    struct cells cells = {.row = loader->rows[TABLE_TIMERS]};
+    row_timer(&cells, &record);
+    if (!check_cells(loader, TABLE_TIMERS, &cells) || !check_no_orphan(loader, (int64_t)timer->id))
+        return false;
+
+    struct text zone = {0};
+    struct cells schedule = {.row = row_for(loader, TABLE_SCHEDULES, timer->id)};
+    struct cells job = {.row = row_for(loader, TABLE_JOBS, timer->id)};
+    if (schedule.row)
+        row_schedule(&schedule, timer, &zone);
+    if (job.row)
+        row_job(&job, timer);
+    struct calendar calendar;
+    return check_cells(loader, TABLE_SCHEDULES, &schedule) &&
+           check_cells(loader, TABLE_JOBS, &job) &&
+           read_dates(loader, &timer->spec, zone, &calendar) &&
+           restore(loader, TABLE_TIMERS, &record) &&
+           (!schedule.row || advance(loader, TABLE_SCHEDULES)) &&
+           (!job.row || advance(loader, TABLE_JOBS));
+}
+
+static bool load_each(struct loader *loader, enum store_table table, bool (*load)(struct loader *))
+{
+    while (loader->has_row[table])
+        if (!load(loader) || !advance(loader, table))
+            return false;
+    return true;
+}
+
+static bool load_tables(struct loader *loader, uint64_t least_mark)
+{
+    for (enum store_table table = 0; table < TABLE_COUNT; table++)
+        if (!open_table(loader, table))
+            return false;
+    return load_anchor(loader, least_mark) && load_each(loader, TABLE_CLOCKS, load_clock) &&
+           load_each(loader, TABLE_PAUSED_GROUPS, load_paused_group) &&
+           load_each(loader, TABLE_TIMERS, load_timer) && check_no_orphan(loader, INT64_MAX);
+}
+
+struct core *load_core(const struct database *database, const struct store_options *options,
+                       uint64_t least_mark, struct fault *fault)
+{
+    struct loader loader = {.database = database, .options = options, .fault = fault};
+    const bool loaded = load_tables(&loader, least_mark);
+    for (enum store_table table = 0; table < TABLE_COUNT; table++)
+        sqlite3_finalize(loader.rows[table]);
+    if (!loaded) {
+        core_free(loader.core);
+        return NULL;
+    }
+    record_restore_end(loader.core);
+    return loader.core;
+}
