@@ -133,7 +133,7 @@ static bool stop(struct daemon *daemon)
     endpoint_close(&daemon->endpoint);
     if (daemon->service)
         loop_drain(daemon->loop, daemon->service);
-    service_free(daemon->service);
+    turn_free_service(daemon->service);
     core_free(daemon->core);
     zones_free(daemon->zones);
     loop_free(daemon->loop);
@@ -153,7 +153,7 @@ int main(int count, char **arguments)
 
     bool is_sound = start(&daemon, &fault);
     if (is_sound)
-        is_sound = loop_run(daemon.loop, daemon.service, daemon.store);
+        is_sound = loop_serve(daemon.loop, daemon.service, daemon.store);
     else
         log_message(LOG_ERR, "%s", fault.message);
     return stop(&daemon) && is_sound ? EXIT_SUCCESS : EXIT_FAILURE;

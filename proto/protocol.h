@@ -25,8 +25,8 @@
 #define LIMIT_UNREAD_REPLY_BYTES (16 * MIB)
 #define LIMIT_CONNECTION_BUFFER_BYTES (64 * MIB)
 #define LIMIT_USER_BUFFER_BYTES (256 * MIB)
-#define LIMIT_HISTORY_FIRINGS 10000
-#define LIMIT_HISTORY_BYTES (4 * MIB)
+#define LIMIT_RECENT_FIRINGS 10000
+#define LIMIT_RECENT_BYTES (4 * MIB)
 
 /* Ids, serials and counts stay exact in a client that reads every number as a double. */
 #define LIMIT_EXACT_INTEGER ((INT64_C(1) << 53) - 1)

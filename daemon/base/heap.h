@@ -6,7 +6,7 @@
 
 #include "proto/nanos.h"
 
-/* Packed, because a million timers each hold one. */
+/* Packed, because a million timers each have one. */
 struct __attribute__((packed, aligned(4))) heap_node {
     uint64_t rank;
     uint32_t index;

@@ -31,13 +31,13 @@ static bool is_for_malloc(size_t size)
 #endif
 }
 
-void slabs_init(struct slabs *slabs)
+void slab_pool_init(struct slab_pool *slabs)
 {
     for (size_t i = 0; i < COUNT_OF(slabs->with_room); i++)
         list_init(&slabs->with_room[i]);
 }
 
-void slabs_free(struct slabs *slabs)
+void slab_pool_free(struct slab_pool *slabs)
 {
     for (size_t i = 0; i < COUNT_OF(slabs->with_room); i++)
         while (!list_is_empty(&slabs->with_room[i]))
@@ -55,7 +55,7 @@ static bool add_page(struct list *home)
     return true;
 }
 
-void *slab_allocate(struct slabs *slabs, size_t size)
+void *slab_allocate(struct slab_pool *slabs, size_t size)
 {
     if (is_for_malloc(size))
         return malloc(size);

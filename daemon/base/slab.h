@@ -8,15 +8,15 @@
 /* Larger blocks come from malloc: more sizes would mean more pages that others cannot use. */
 #define SLAB_LARGEST 128
 
-struct slabs {
+struct slab_pool {
     struct list with_room[SLAB_LARGEST / SLAB_GRAIN + 1]; /* pages, by the size of their blocks */
 };
 
-void slabs_init(struct slabs *slabs);
+void slab_pool_init(struct slab_pool *slabs);
 
 /* Every block must have been freed. */
-void slabs_free(struct slabs *slabs);
+void slab_pool_free(struct slab_pool *slabs);
 
 /* Aligned to SLAB_GRAIN, and not cleared. NULL if out of memory. */
-void *slab_allocate(struct slabs *slabs, size_t size);
+void *slab_allocate(struct slab_pool *slabs, size_t size);
 void slab_free(void *block, size_t size);

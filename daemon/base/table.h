@@ -17,7 +17,7 @@ struct __attribute__((packed)) table_link {
 
 struct table_buckets {
     struct table_link **chains;
-    /* For each chain, two bits for each hash that it has held since it was empty. Most misses end
+    /* For each chain, two bits for each hash that it has had since it was empty. Most misses end
      * here, in an array that is small enough to stay in the cache. */
     uint8_t *filters;
     uint32_t bits;
@@ -26,7 +26,7 @@ struct table_buckets {
 /* Points into itself, and so cannot be moved. */
 struct table {
     struct table_buckets current;
-    struct table_buckets old; /* while resizing: holds the hashes from `moved` up */
+    struct table_buckets old; /* while resizing: has the hashes from `moved` up */
     uint64_t moved;
     size_t count;
     size_t key_offset;

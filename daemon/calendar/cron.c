@@ -150,7 +150,7 @@ static bool parse_fields(const struct text words[MOST_FIELDS], struct calendar *
         if (!parse_field(&parser))
             return false;
     }
-    return expression_finish(calendar, fault);
+    return field_finish_expression(calendar, fault);
 }
 
 /* Tells a sixth field, even a mistaken one, from the first word of a crontab line's command. */
@@ -233,7 +233,7 @@ static bool parse_shorthand(struct text expression, struct calendar *calendar, s
 
 bool calendar_parse_cron(struct text expression, struct calendar *calendar, struct fault *fault)
 {
-    if (!expression_trim(&expression, TEXT("#"), fault))
+    if (!field_trim_expression(&expression, TEXT("#"), fault))
         return false;
     struct text rest = expression;
     if (read_literal(&rest, "CRON_TZ=") || read_literal(&rest, "TZ=")) {

@@ -139,7 +139,7 @@ bool field_add(const struct field_parser *parser, struct field_range range)
     return true;
 }
 
-bool expression_trim(struct text *expression, struct text comment_marks, struct fault *fault)
+bool field_trim_expression(struct text *expression, struct text comment_marks, struct fault *fault)
 {
     if (expression->length > EXPRESSION_BYTES)
         return REFUSE_VALUE(fault, "the expression is longer than %d bytes; use ranges and steps",
@@ -158,7 +158,7 @@ bool expression_trim(struct text *expression, struct text comment_marks, struct 
                                "for cron, or \"Mon..Fri 09:00\" for calendar");
 }
 
-bool expression_finish(struct calendar *calendar, struct fault *fault)
+bool field_finish_expression(struct calendar *calendar, struct fault *fault)
 {
     const bool every_date = calendar->days == ALL_DAYS || calendar->days_from_end == ALL_DAYS;
     const bool every_weekday = (calendar->weekdays & ALL_WEEKDAYS) == ALL_WEEKDAYS;

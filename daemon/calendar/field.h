@@ -54,7 +54,7 @@ __attribute__((cold)) void field_fault(const struct field_parser *parser, const 
 
 /* The expression without the space around it or a comment after it, which starts at a word that
  * starts with one of `comment_marks`. Refuses what is empty or too long. */
-bool expression_trim(struct text *expression, struct text comment_marks, struct fault *fault);
+bool field_trim_expression(struct text *expression, struct text comment_marks, struct fault *fault);
 
 /* Gives equal sets of days one form, and refuses a calendar that matches no date. */
-bool expression_finish(struct calendar *calendar, struct fault *fault);
+bool field_finish_expression(struct calendar *calendar, struct fault *fault);

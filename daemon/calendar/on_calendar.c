@@ -257,7 +257,7 @@ static bool drop_key(struct text *expression, struct fault *fault)
                             "\"%.*s=\" is not \"OnCalendar=\"; the spans of a .timer file go in "
                             "after, every and jitter",
                             TEXT_ARGS(text_excerpt(key)));
-    return expression_trim(expression, TEXT(""), fault);
+    return field_trim_expression(expression, TEXT(""), fault);
 }
 
 static bool looks_like_cron(struct text rest)
@@ -274,7 +274,7 @@ bool calendar_parse_systemd(struct text expression, struct calendar *calendar, s
 {
     *calendar = (struct calendar){0};
     *zone = (struct text){0};
-    if (!expression_trim(&expression, TEXT("#;"), fault) || !drop_key(&expression, fault))
+    if (!field_trim_expression(&expression, TEXT("#;"), fault) || !drop_key(&expression, fault))
         return false;
     if (!ascii_is_letter(read_peek(expression)) && looks_like_cron(expression))
         return REFUSE_VALUE(fault, "\"%.*s\" looks like a cron expression; give it in cron",
@@ -287,5 +287,5 @@ bool calendar_parse_systemd(struct text expression, struct calendar *calendar, s
         return false;
     if (is_unix_time)
         *zone = TEXT("UTC");
-    return expression_finish(calendar, fault);
+    return field_finish_expression(calendar, fault);
 }

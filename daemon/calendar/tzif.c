@@ -16,7 +16,7 @@ enum {
 /* Earlier than zic's "big bang" of -2^59, and far enough from overflow to do sums with. */
 #define TIME_BOUND (INT64_C(1) << 60)
 
-/* The tables of one data block, each checked to lie within the file. */
+/* The sections of one data block, each checked to lie within the file. */
 struct block {
     bool has_successor;
     size_t time_bytes;
@@ -27,19 +27,19 @@ struct block {
 };
 
 /* A signed big-endian number. */
-static int64_t number_at(struct text table, size_t at, size_t size)
+static int64_t number_at(struct text section, size_t at, size_t size)
 {
-    uint64_t number = (uint8_t)table.bytes[at] >= 0x80 ? UINT64_MAX : 0;
+    uint64_t number = (uint8_t)section.bytes[at] >= 0x80 ? UINT64_MAX : 0;
     for (size_t i = 0; i < size; i++)
-        number = number << 8 | (uint8_t)table.bytes[at + i];
+        number = number << 8 | (uint8_t)section.bytes[at + i];
     return (int64_t)number;
 }
 
-static bool read_table(struct text *rest, int64_t count, size_t item_bytes, struct text *table)
+static bool read_section(struct text *rest, int64_t count, size_t item_bytes, struct text *section)
 {
     if (count < 0 || (uint64_t)count > rest->length / item_bytes)
         return false;
-    *table = read_bytes(rest, (size_t)count * item_bytes);
+    *section = read_bytes(rest, (size_t)count * item_bytes);
     return true;
 }
 
@@ -64,13 +64,13 @@ static bool read_block(struct text *rest, size_t time_bytes, struct block *block
     *block =
         (struct block){.has_successor = header.bytes[VERSION_AT] != '\0', .time_bytes = time_bytes};
     struct text unused;
-    return counts[TYPES] > 0 && read_table(rest, counts[TIMES], time_bytes, &block->times) &&
-           read_table(rest, counts[TIMES], 1, &block->type_indexes) &&
-           read_table(rest, counts[TYPES], TYPE_BYTES, &block->types) &&
-           read_table(rest, counts[NAME_BYTES], 1, &unused) &&
-           read_table(rest, counts[LEAPS], time_bytes + CORRECTION_BYTES, &block->leaps) &&
-           read_table(rest, counts[STANDARD_FLAGS], 1, &unused) &&
-           read_table(rest, counts[UT_FLAGS], 1, &unused);
+    return counts[TYPES] > 0 && read_section(rest, counts[TIMES], time_bytes, &block->times) &&
+           read_section(rest, counts[TIMES], 1, &block->type_indexes) &&
+           read_section(rest, counts[TYPES], TYPE_BYTES, &block->types) &&
+           read_section(rest, counts[NAME_BYTES], 1, &unused) &&
+           read_section(rest, counts[LEAPS], time_bytes + CORRECTION_BYTES, &block->leaps) &&
+           read_section(rest, counts[STANDARD_FLAGS], 1, &unused) &&
+           read_section(rest, counts[UT_FLAGS], 1, &unused);
 }
 
 static bool offset_of_type(const struct block *block, size_t type, int32_t *offset)

@@ -27,7 +27,7 @@ static bool is_name_part(struct text part)
     return ascii_is_letter(read_peek(part));
 }
 
-bool zone_name_is_valid(struct text name)
+bool zone_file_name_is_valid(struct text name)
 {
     if (name.length > ZONE_NAME_BYTES)
         return false;

@@ -6,7 +6,7 @@
 #define ZONE_NAME_BYTES 64
 
 /* Whether it is spelled like an IANA name, which leaves no way to climb out of a folder. */
-bool zone_name_is_valid(struct text name);
+bool zone_file_name_is_valid(struct text name);
 
 /* 0 or an errno: ENOENT where there is no regular file, EBADMSG where it is no zone. */
 int zone_file_read(const char *path, struct tzif *tzif);

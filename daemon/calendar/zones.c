@@ -87,7 +87,7 @@ static void discard(struct zones *zones, size_t place)
 /* The files under right/ count leap seconds, and stop where the list of those does. */
 static bool is_allowed(struct text name)
 {
-    return zone_name_is_valid(name) && !read_literal(&name, "right/");
+    return zone_file_name_is_valid(name) && !read_literal(&name, "right/");
 }
 
 /* 0 or an errno. UTC needs no tzdata, and is also what a machine with no zone is in. */

@@ -112,7 +112,7 @@ static struct clock *clock_new(struct space *space, struct text name)
 
 struct clock *clock_new_kernel(struct space *space, enum kernel_clock kernel)
 {
-    struct clock *clock = clock_new(space, text_of(kernel_clock_name(kernel)));
+    struct clock *clock = clock_new(space, text_of(timeline_clock_name(kernel)));
     if (clock)
         clock->kernel = kernel;
     return clock;

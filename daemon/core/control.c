@@ -12,16 +12,16 @@ void timer_cancel(struct timer *timer)
     timer_remove(timer);
 }
 
-bool timer_set_flags(struct timer *timer, bool paused, bool held)
+bool control_set_flags(struct timer *timer, bool paused, bool group_paused)
 {
-    if (paused == timer->paused && held == timer->held) {
+    if (paused == timer->paused && group_paused == timer->group_paused) {
         unsaved_await_timer(timer);
         return false;
     }
     const bool was_stopped = timer_is_stopped(timer);
     const nanos old_now = timer_now(timer);
     timer->paused = paused;
-    timer->held = held;
+    timer->group_paused = group_paused;
     unsaved_add_timer(timer);
     const enum timer_state state = timer_state(timer);
     if (was_stopped == timer_is_stopped(timer) || state == TIMER_DONE || state == TIMER_FAILED)
@@ -33,12 +33,12 @@ bool timer_set_flags(struct timer *timer, bool paused, bool held)
     if (state == TIMER_WAITING)
         job_reconsider(timer->details->job);
 
-    struct run passed;
+    struct stretch passed;
     if (was_stopped && schedule_passed_dates(timer, &passed)) {
         schedule_drop(timer, &passed);
-        timer_place_or_expire(timer);
+        place_or_expire(timer);
     } else {
-        timer_enqueue(timer);
+        place_enqueue(timer);
     }
     return true;
 }
@@ -48,12 +48,12 @@ static bool check_writable(const struct timer *timer, struct fault *fault)
     return unsaved_check_writable(timer_space(timer), timer_is_durable(timer), fault);
 }
 
-bool timer_set_paused(struct timer *timer, bool paused, bool *changed, struct fault *fault)
+bool control_set_paused(struct timer *timer, bool paused, bool *changed, struct fault *fault)
 {
     *changed = paused != timer->paused;
     if (*changed && !check_writable(timer, fault))
         return false;
-    timer_set_flags(timer, paused, timer->held);
+    control_set_flags(timer, paused, timer->group_paused);
     return true;
 }
 
@@ -83,10 +83,10 @@ static bool check_movable(const struct timer *timer, struct fault *fault)
 static void note_update(struct timer *timer)
 {
     space_emit(timer_space(timer), EVENT_UPDATED, timer);
-    timer_place_or_expire(timer);
+    place_or_expire(timer);
 }
 
-bool timer_restart(struct timer *timer, struct fault *fault)
+bool control_restart(struct timer *timer, struct fault *fault)
 {
     if (clock_is_realtime(timer->clock) && timer_state(timer) != TIMER_WAITING)
         return REFUSE_PARAM(fault, "name",
@@ -106,13 +106,13 @@ bool timer_restart(struct timer *timer, struct fault *fault)
     return true;
 }
 
-bool timer_shift(struct timer *timer, nanos by, struct fault *fault)
+bool control_shift(struct timer *timer, nanos by, struct fault *fault)
 {
     if (!check_movable(timer, fault))
         return false;
-    timer_keep_up_with_ticks(timer);
+    place_keep_up_with_ticks(timer);
     /* A stopped realtime timer is shifted from the date that it shows, not one that has passed. */
-    struct run passed;
+    struct stretch passed;
     const bool has_passed =
         timer_is_stopped(timer) && schedule_passed_dates(timer, &passed) && passed.after.exists;
     const nanos from = has_passed ? passed.after.due : timer->due;
@@ -134,7 +134,7 @@ bool timer_shift(struct timer *timer, nanos by, struct fault *fault)
     return true;
 }
 
-bool timer_trigger(struct timer *timer, struct fault *fault)
+bool control_trigger(struct timer *timer, struct fault *fault)
 {
     if (!check_idle(timer, fault) || !check_writable(timer, fault))
         return false;

@@ -13,7 +13,7 @@ struct core *core_new(const struct core_options *options)
     core->used = options->used;
     core->first_serial = options->used.serial;
     table_init(&core->spaces, offsetof(struct space, key), &core->seed);
-    slabs_init(&core->slabs);
+    slab_pool_init(&core->slabs);
     unsaved_init(&core->unsaved);
     timeline_start(&core->time, &options->boot, options->anchor, &options->kernel);
     core->started_far_back = timeline_advance(&core->time, &options->kernel) == WALL_FAR_BACK;
@@ -22,7 +22,7 @@ struct core *core_new(const struct core_options *options)
 
 static void free_space(void *space)
 {
-    space_free(space);
+    step_free_space(space);
 }
 
 void core_free(struct core *core)
@@ -31,13 +31,13 @@ void core_free(struct core *core)
         return;
     struct table_cursor cursor = {0};
     for (struct space *space; (space = table_next(&core->spaces, &cursor));)
-        space_wind_up(space);
-    for (struct record record; unsaved_next(&core->unsaved, &record);)
+        step_wind_up(space);
+    for (struct record record; record_take(&core->unsaved, &record);)
         continue;
     table_free(&core->spaces, free_space);
     for (int clock = 0; clock < KERNEL_CLOCK_COUNT; clock++)
         heap_free(&core->wakes[clock]);
-    slabs_free(&core->slabs);
+    slab_pool_free(&core->slabs);
     free(core);
 }
 
@@ -46,7 +46,7 @@ void core_redate(struct core *core, enum sweep_action action)
     struct table_cursor cursor = {0};
     for (struct space *space; (space = table_next(&core->spaces, &cursor));) {
         sweep_begin_redating(space, action);
-        space_settle(space);
+        step_settle(space);
     }
 }
 
@@ -62,8 +62,8 @@ void core_advance(struct core *core, const struct readings *kernel)
 
 static nanos first_wake(const struct core *core, enum kernel_clock clock)
 {
-    const bool holds = clock == KERNEL_REALTIME && !core->time.wall_is_set;
-    return holds ? NEVER : heap_first_key(&core->wakes[clock]);
+    const bool must_wait = clock == KERNEL_REALTIME && !core->time.wall_is_set;
+    return must_wait ? NEVER : heap_first_key(&core->wakes[clock]);
 }
 
 nanos core_deadline(const struct core *core, enum kernel_clock clock)
@@ -99,7 +99,7 @@ struct space *core_space(struct core *core, struct space_key key)
     int reserved = 0;
     while (reserved < KERNEL_CLOCK_COUNT && heap_reserve(&core->wakes[reserved]))
         reserved++;
-    space = reserved == KERNEL_CLOCK_COUNT ? space_new(core) : NULL;
+    space = reserved == KERNEL_CLOCK_COUNT ? step_new_space(core) : NULL;
     if (!space) {
         while (reserved > 0)
             heap_unreserve(&core->wakes[--reserved]);
@@ -121,6 +121,6 @@ bool core_forget_space(struct core *core, struct space *space)
         heap_unreserve(&core->wakes[clock]);
     }
     table_remove(&core->spaces, &space->link);
-    space_free(space);
+    step_free_space(space);
     return true;
 }

@@ -1,7 +1,7 @@
 /* The scheduler: every namespace, and the time that they share.
  *
  * It does no I/O and reads no clock. A driver gives it readings with core_advance, then for each
- * namespace from core_take_due_space calls space_step until that is false, and space_settle after.
+ * namespace from core_take_due_space calls step_once until that is false, and step_settle after.
  * Any call on a namespace may leave events in it, which the driver must read and clear before its
  * next call on that namespace. Every call does a small, bounded amount of work. */
 #pragma once
@@ -26,18 +26,18 @@ struct core_options {
     struct boot_id boot;
     struct readings kernel;
     const struct anchor *anchor; /* NULL on a first start */
-    struct high_water used;      /* by earlier runs */
+    struct high_water used;      /* before the daemon started */
 };
 
 struct core {
     struct timeline time;
     struct hash_seed seed;
     struct quota_pool memory;
-    struct slabs slabs;
+    struct slab_pool slabs;
     struct table spaces;
     struct heap wakes[KERNEL_CLOCK_COUNT]; /* of spaces, by their next deadline */
     struct high_water used;
-    uint64_t first_serial; /* where each namespace's serials start in this run */
+    uint64_t first_serial; /* where each namespace's serials begin, since the daemon started */
     uint64_t jitter_seeds; /* drawn so far */
     bool started_far_back; /* the wall clock was set far back while the daemon was down */
     struct unsaved unsaved;
@@ -51,7 +51,7 @@ void core_free(struct core *core);
 
 void core_advance(struct core *core, const struct readings *kernel);
 
-/* The kernel's reading at which there is work, or NEVER. Holds once all spaces are settled. */
+/* The kernel's reading at which there is work, or NEVER. Right once all spaces are settled. */
 nanos core_deadline(const struct core *core, enum kernel_clock clock);
 
 /* A namespace that has work to do now, or NULL. It is not given again until it is settled. */
@@ -63,7 +63,7 @@ void core_redate(struct core *core, enum sweep_action action);
 /* Finds or makes a namespace; NULL if out of memory. */
 struct space *core_space(struct core *core, struct space_key key);
 
-/* Frees a namespace if it holds nothing and has handed out no id, serial or job number. */
+/* Frees a namespace if it is empty and has handed out no id, serial or job number. */
 bool core_forget_space(struct core *core, struct space *space);
 
 static inline nanos core_now(const struct core *core, enum kernel_clock clock)

@@ -32,25 +32,25 @@ static void announce(struct timer *timer, uint64_t count, nanos due, int64_t fra
         details->skipped = 0;
 
     if (details && details->job) {
-        timer_dequeue(timer);
+        place_dequeue(timer);
         job_open(details->job, firing);
     } else if (timer->exhausted) {
-        timer_finish(timer);
+        place_finish(timer);
         return;
     }
     unsaved_add_timer(timer);
 }
 
-void timer_place_or_expire(struct timer *timer)
+void place_or_expire(struct timer *timer)
 {
     unsaved_add_timer(timer);
     if (!timer->exhausted) {
-        timer_enqueue(timer);
+        place_enqueue(timer);
         return;
     }
     space_emit(timer_space(timer), EVENT_EXPIRED, timer);
     if (timer_state(timer) != TIMER_WAITING)
-        timer_finish(timer);
+        place_finish(timer);
 }
 
 static bool drop_stale(struct timer *timer, nanos now)
@@ -58,24 +58,24 @@ static bool drop_stale(struct timer *timer, nanos now)
     const nanos oldest_kept = nanos_subtract(now, timer_details(timer)->terms.grace);
     if (timer->due >= oldest_kept)
         return false;
-    const struct run stale = schedule_run(timer, oldest_kept - 1, UINT64_MAX);
+    const struct stretch stale = schedule_stretch(timer, oldest_kept - 1, UINT64_MAX);
     schedule_drop(timer, &stale);
     if (timer->exhausted) {
-        timer_place_or_expire(timer);
+        place_or_expire(timer);
     } else {
         unsaved_add_timer(timer);
-        timer_enqueue_after_firing(timer);
+        place_enqueue_after_firing(timer);
     }
     return true;
 }
 
-static struct run run_to_fire(const struct timer *timer, nanos now)
+static struct stretch stretch_to_fire(const struct timer *timer, nanos now)
 {
-    const struct run all = schedule_run(timer, now, UINT64_MAX);
+    const struct stretch all = schedule_stretch(timer, now, UINT64_MAX);
     if (timer->missed != MISSED_ALL || all.count == 1)
         return all;
-    return schedule_run(timer, now,
-                        all.count > LONGEST_BACKLOG ? all.count - LONGEST_BACKLOG + 1 : 1);
+    return schedule_stretch(timer, now,
+                            all.count > LONGEST_BACKLOG ? all.count - LONGEST_BACKLOG + 1 : 1);
 }
 
 bool fire_first(struct clock *clock)
@@ -83,23 +83,23 @@ bool fire_first(struct clock *clock)
     struct timer *timer = timer_of_node(heap_first(&clock->due));
     const struct owner *owner = timer_details(timer)->owner;
     const nanos now = clock_now(clock);
-    /* Clearing up and redating run in the background, and may not have come this far. */
+    /* Clearing up and redating happen in the background, and may not have come this far. */
     if (owner && owner->is_closed) {
         timer_cancel(timer);
         return false;
     }
     if (timer->undated) {
-        timer_redate(timer, false);
+        redate_timer(timer, false);
         return false;
     }
     if (timer->missed == MISSED_SKIP && drop_stale(timer, now))
         return false;
 
-    const struct run run = run_to_fire(timer, now);
-    schedule_pass(timer, &run);
-    announce(timer, run.count, run.last_due, clock->position.frame);
+    const struct stretch stretch = stretch_to_fire(timer, now);
+    schedule_pass(timer, &stretch);
+    announce(timer, stretch.count, stretch.last_due, clock->position.frame);
     if (!timer->is_gone)
-        timer_enqueue_after_firing(timer);
+        place_enqueue_after_firing(timer);
     /* In a burst the next one is removed as soon as this one has been sent. */
     if (is_due(heap_first_key(&clock->due), now))
         table_prefetch(&clock->space->timers, timer_of_node(heap_first(&clock->due))->link.hash);

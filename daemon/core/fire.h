@@ -11,4 +11,4 @@ void fire_out_of_turn(struct timer *timer);
 
 /* Places a timer whose schedule has changed without a firing. With no occurrence left, it expires.
  */
-void timer_place_or_expire(struct timer *timer);
+void place_or_expire(struct timer *timer);

@@ -7,7 +7,7 @@
 #include "daemon/core/unsaved.h"
 #include "proto/name.h"
 
-/* Timers tend to come and go in runs of one group, and comparing is cheaper than hashing. */
+/* Timers tend to come and go a group at a time, and comparing is cheaper than hashing. */
 static struct group *recent_group(const struct space *space, struct text name)
 {
     struct group *group = space->recent_group;
@@ -24,7 +24,7 @@ static struct group *find_or_make(struct space *space, struct text name, struct 
     if (!group)
         return NULL;
     *group = (struct group){.space = space};
-    list_init(&group->holds);
+    list_init(&group->shares);
     list_init(&group->unsaved);
     table_label(&space->groups, group, key);
     table_insert(&space->groups, &group->link);
@@ -56,16 +56,16 @@ void group_unpin(struct group *group)
     free_if_unused(group);
 }
 
-static struct hold *take_hold(struct group *group)
+static struct share *take_share(struct group *group)
 {
-    return CONTAINER_OF(list_take_first(&group->holds), struct hold, with_group);
+    return CONTAINER_OF(list_take_first(&group->shares), struct share, with_group);
 }
 
 void group_destroy(void *object)
 {
     struct group *group = object;
-    while (!list_is_empty(&group->holds))
-        free(take_hold(group));
+    while (!list_is_empty(&group->shares))
+        free(take_share(group));
     free(group->members);
     free(group);
 }
@@ -86,7 +86,7 @@ bool group_join(struct timer *timer, struct fault *fault)
         return false;
     const bool has_room = fit_members(group, group->count + 1);
     if (has_room) {
-        timer->held = group->paused;
+        timer->group_paused = group->paused;
         timer->group_index = group->count;
         group->members[group->count++] = timer;
         group->durable_count += timer_is_durable(timer);
@@ -113,35 +113,35 @@ void group_leave(struct timer *timer)
     free_if_unused(group);
 }
 
-static bool add_hold(struct group *group, struct owner *owner, struct fault *fault)
+static bool add_share(struct group *group, struct owner *owner, struct fault *fault)
 {
-    LIST_FOR_EACH (link, &group->holds)
-        if (CONTAINER_OF(link, struct hold, with_group)->owner == owner)
+    LIST_FOR_EACH (link, &group->shares)
+        if (CONTAINER_OF(link, struct share, with_group)->owner == owner)
             return true;
-    struct hold *hold = quota_allocate(&group->space->quota, sizeof *hold, fault);
-    if (!hold)
+    struct share *share = quota_allocate(&group->space->quota, sizeof *share, fault);
+    if (!share)
         return false;
-    *hold = (struct hold){.group = group, .owner = owner};
-    list_init(&hold->with_group);
-    list_init(&hold->owned);
-    list_append(&group->holds, &hold->with_group);
-    list_append(&owner->pauses, &hold->owned);
+    *share = (struct share){.group = group, .owner = owner};
+    list_init(&share->with_group);
+    list_init(&share->owned);
+    list_append(&group->shares, &share->with_group);
+    list_append(&owner->pauses, &share->owned);
     return true;
 }
 
-bool group_let_go(struct hold *hold)
+bool group_drop_share(struct share *share)
 {
-    struct group *group = hold->group;
-    list_remove(&hold->with_group);
-    list_remove(&hold->owned);
-    quota_free(&group->space->quota, hold, sizeof *hold);
-    return list_is_empty(&group->holds);
+    struct group *group = share->group;
+    list_remove(&share->with_group);
+    list_remove(&share->owned);
+    quota_free(&group->space->quota, share, sizeof *share);
+    return list_is_empty(&group->shares);
 }
 
-static void drop_holds(struct group *group)
+static void drop_shares(struct group *group)
 {
-    while (!list_is_empty(&group->holds))
-        group_let_go(take_hold(group));
+    while (!list_is_empty(&group->shares))
+        group_drop_share(take_share(group));
 }
 
 bool group_set_pause(struct group *group, enum lifetime lifetime, struct owner *owner,
@@ -151,8 +151,8 @@ bool group_set_pause(struct group *group, enum lifetime lifetime, struct owner *
     if (group_pause_is_durable(group) || (group->paused && lifetime < group->lifetime))
         return true;
     if (lifetime != LIFETIME_CONNECTION)
-        drop_holds(group);
-    else if (!add_hold(group, owner, fault))
+        drop_shares(group);
+    else if (!add_share(group, owner, fault))
         return false;
     group->paused = true;
     group->lifetime = lifetime;
@@ -166,7 +166,7 @@ void group_clear_pause(struct group *group)
     const bool was_durable = group_pause_is_durable(group);
     space_await(group->space, group->ticket);
     group->paused = false;
-    drop_holds(group);
+    drop_shares(group);
     if (was_durable)
         unsaved_add_group(group);
 }

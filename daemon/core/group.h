@@ -14,14 +14,14 @@ struct group {
     uint32_t capacity;
     uint32_t durable_count;
     uint32_t pins;       /* sweeps, and the unsaved list */
-    struct list holds;   /* of a pause with the lifetime `connection` */
+    struct list shares;  /* of a pause with the lifetime `connection` */
     struct list unsaved; /* in the core's list */
     uint64_t ticket;     /* saves its latest change */
     char name[];
 };
 
 /* One owner's share in a pause, which lasts until all who asked for it have closed. */
-struct hold {
+struct share {
     struct group *group;
     struct owner *owner;
     struct list with_group;
@@ -50,7 +50,7 @@ static inline bool group_pause_is_durable(const struct group *group)
 struct group *group_pin(struct space *space, struct text name, struct fault *fault);
 void group_unpin(struct group *group);
 
-/* These do nothing for a timer in no group. Joining sets its `held`. */
+/* These do nothing for a timer in no group. Joining sets its `group_paused`. */
 bool group_join(struct timer *timer, struct fault *fault);
 void group_leave(struct timer *timer);
 
@@ -59,7 +59,7 @@ bool group_set_pause(struct group *group, enum lifetime lifetime, struct owner *
                      struct fault *fault);
 void group_clear_pause(struct group *group);
 
-/* Frees the hold. True if it was the last, so that the pause should now be cleared. */
-bool group_let_go(struct hold *hold);
+/* Frees the share. True if it was the last, so that the pause should now be cleared. */
+bool group_drop_share(struct share *share);
 
 void group_destroy(void *object);

@@ -82,7 +82,7 @@ static void leave_state(struct job *job)
         return;
     table_remove(&space->assigned, &job->link);
     if (job->worker)
-        worker_let_go(job->worker, job);
+        queue_take_back_job(job->worker, job);
     job->is_inherited = false;
 }
 
@@ -136,7 +136,7 @@ void job_assign(struct job *job, struct worker *worker)
     job->attempt++;
     job->started = core_now(space->core, KERNEL_REALTIME);
     job_enter(job, JOB_ASSIGNED, from_now(job, job->terms.lease));
-    worker_hold(worker, job);
+    queue_give_job(worker, job);
     unsaved_add_timer(job->timer);
     space_emit(space, EVENT_ASSIGNED, job->timer);
 }
@@ -190,15 +190,15 @@ static void end_attempt(struct job *job, enum run_outcome outcome, nanos after, 
         space_emit(space, EVENT_FAILED, timer);
     job_enter(job, !ok && timer->exhausted ? JOB_FAILED : JOB_NONE, 0);
     if (ok && timer->exhausted)
-        timer_finish(timer);
+        place_finish(timer);
     else
-        timer_enqueue(timer);
+        place_enqueue(timer);
 }
 
 static bool report(struct job *job, enum run_outcome outcome, nanos after, struct text result,
                    struct fault *fault)
 {
-    /* A worker's word is taken even at the limit, or the job would run again. */
+    /* A worker's word is taken even at the limit, or the job would have another run. */
     struct quota *quota = &space_of(job)->quota;
     struct text copy;
     quota->pool->waived = true;

@@ -5,7 +5,7 @@
 
 enum job_state {
     JOB_NONE,   /* the timer has no job just now */
-    JOB_PARKED, /* its timer is stopped, or an earlier timer's job still holds the name */
+    JOB_PARKED, /* its timer is stopped, or an earlier timer's job still has the name */
     JOB_READY,
     JOB_BACKOFF,
     JOB_ASSIGNED,
@@ -40,7 +40,7 @@ struct job {
     struct heap_node node; /* in its queue while ready; in job_deadlines in backoff or assigned */
     struct timer *timer;
     struct queue *queue;
-    struct worker *worker; /* NULL unless assigned in this run */
+    struct worker *worker; /* NULL unless assigned since the daemon started */
     struct list with_worker;
     struct list open; /* in the space's open_jobs */
     struct job_terms terms;
@@ -76,7 +76,7 @@ void job_open(struct job *job, const struct firing *firing);
 /* Moves it to `state`, with `deadline` for backoff and assignment. Ready may come out as parked. */
 void job_enter(struct job *job, enum job_state state, nanos deadline);
 
-/* Parks or readies an unassigned job, after a change in what holds it back. */
+/* Parks or readies an unassigned job, after a change in what keeps it waiting. */
 void job_reconsider(struct job *job);
 
 void job_assign(struct job *job, struct worker *worker);

@@ -34,7 +34,8 @@ void owner_set_congested(struct owner *owner, bool congested)
 {
     owner->is_congested = congested;
     while (!congested && !list_is_empty(&owner->resting))
-        worker_reconsider(CONTAINER_OF(list_take_first(&owner->resting), struct worker, in_line));
+        queue_reconsider_worker(
+            CONTAINER_OF(list_take_first(&owner->resting), struct worker, in_line));
 }
 
 void owner_clear_some(struct owner *owner)
@@ -42,19 +43,19 @@ void owner_clear_some(struct owner *owner)
     struct fault unused;
     /* Owners take turns, so that one with little is not kept waiting by one with much. */
     list_append(&owner->space->departed, &owner->link);
-    if (owner->sweep.is_running) {
+    if (owner->sweep.is_active) {
         sweep_step(&owner->sweep);
     } else if (!list_is_empty(&owner->timers)) {
         timer_cancel(CONTAINER_OF(owner->timers.next, struct details, owned)->timer);
     } else if (!list_is_empty(&owner->workers)) {
-        worker_lose_some(CONTAINER_OF(owner->workers.next, struct worker, owned));
+        queue_clear_worker_some(CONTAINER_OF(owner->workers.next, struct worker, owned));
     } else if (!list_is_empty(&owner->clocks)) {
         sweep_begin_clock_delete(&owner->sweep,
                                  CONTAINER_OF(owner->clocks.next, struct clock, owned), &unused);
     } else if (!list_is_empty(&owner->pauses)) {
-        struct hold *hold = CONTAINER_OF(owner->pauses.next, struct hold, owned);
-        struct group *group = hold->group;
-        if (group_let_go(hold))
+        struct share *share = CONTAINER_OF(owner->pauses.next, struct share, owned);
+        struct group *group = share->group;
+        if (group_drop_share(share))
             sweep_begin_unpausing(&owner->sweep, group, SWEEP_FOLLOW_GROUP);
     } else {
         list_remove(&owner->link);

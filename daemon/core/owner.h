@@ -9,7 +9,7 @@ struct owner {
     struct list link; /* in the space's owners, and then its departed */
     struct list timers;
     struct list clocks;
-    struct list pauses; /* its holds on groups */
+    struct list pauses; /* its shares in groups' pauses */
     struct list workers;
     struct list resting; /* workers passed over while it was congested */
     struct sweep sweep;  /* for clearing up */
@@ -20,7 +20,7 @@ struct owner {
 /* NULL if out of memory. */
 struct owner *owner_new(struct space *space, void *context);
 
-/* Hands it over to space_step, which clears up after it and frees it. */
+/* Hands it over to step_once, which clears up after it and frees it. */
 void owner_close(struct owner *owner);
 
 /* A congested owner is assigned no jobs, since it is not reading those it has. */

@@ -2,7 +2,7 @@
 
 #include "daemon/core/core.h"
 
-void timer_dequeue(struct timer *timer)
+void place_dequeue(struct timer *timer)
 {
     struct clock *clock = timer->clock;
     const enum place place = timer->place;
@@ -29,7 +29,7 @@ static void put_in_due_heap(struct timer *timer)
     if (timer->place == PLACE_DUE) {
         heap_move(&timer->clock->due, &timer->node, timer->due);
     } else {
-        timer_dequeue(timer);
+        place_dequeue(timer);
         heap_push(&timer->clock->due, &timer->node, timer->due);
         timer->place = PLACE_DUE;
     }
@@ -43,10 +43,10 @@ static void enqueue(struct timer *timer, bool may_join_tick)
     if (state == TIMER_DONE)
         return;
     if (state != TIMER_RUNNING || timer->exhausted) {
-        timer_dequeue(timer);
+        place_dequeue(timer);
     } else if (fires_every_tick(timer) ||
                (clock->is_ticking && !may_join_tick && timer->due <= clock_now(clock))) {
-        timer_dequeue(timer);
+        place_dequeue(timer);
         heap_push(&clock->next_tick, &timer->node, clock->ticks_begun);
         timer->place = PLACE_NEXT_TICK;
     } else {
@@ -54,17 +54,17 @@ static void enqueue(struct timer *timer, bool may_join_tick)
     }
 }
 
-void timer_enqueue(struct timer *timer)
+void place_enqueue(struct timer *timer)
 {
     enqueue(timer, false);
 }
 
-void timer_enqueue_after_firing(struct timer *timer)
+void place_enqueue_after_firing(struct timer *timer)
 {
     enqueue(timer, true);
 }
 
-bool timer_keep_up_with_ticks(struct timer *timer)
+bool place_keep_up_with_ticks(struct timer *timer)
 {
     if (!fires_every_tick(timer) || timer->due >= timer_now(timer))
         return false;
@@ -75,31 +75,31 @@ bool timer_keep_up_with_ticks(struct timer *timer)
     return true;
 }
 
-void timer_admit_to_tick(struct timer *timer)
+void place_admit_to_tick(struct timer *timer)
 {
-    timer_keep_up_with_ticks(timer);
+    place_keep_up_with_ticks(timer);
     if (fires_every_tick(timer) && timer->due > clock_now(timer->clock))
         heap_move(&timer->clock->next_tick, &timer->node, timer->clock->ticks_begun);
     else
         put_in_due_heap(timer);
 }
 
-void timer_retain_until(struct timer *timer, nanos boottime)
+void place_retain_until(struct timer *timer, nanos boottime)
 {
-    timer_dequeue(timer);
+    place_dequeue(timer);
     timer->due = boottime;
     heap_push(&timer_space(timer)->retained, &timer->node, boottime);
     timer->place = PLACE_RETAINED;
 }
 
-void timer_finish(struct timer *timer)
+void place_finish(struct timer *timer)
 {
     const nanos retain = timer_details(timer)->terms.retain;
     if (retain == 0) {
         timer_remove(timer);
         return;
     }
-    timer_retain_until(timer,
+    place_retain_until(timer,
                        nanos_add(core_now(timer_space(timer)->core, KERNEL_BOOTTIME), retain));
     unsaved_add_timer(timer);
 }

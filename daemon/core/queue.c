@@ -64,7 +64,7 @@ void queue_reconsider(struct queue *queue)
         list_append(&queue->space->ready_queues, &queue->attention);
 }
 
-bool queues_assign_one(struct space *space)
+bool queue_assign_one(struct space *space)
 {
     if (list_is_empty(&space->ready_queues))
         return false;
@@ -82,17 +82,17 @@ bool queues_assign_one(struct space *space)
     return true;
 }
 
-void worker_reconsider(struct worker *worker)
+void queue_reconsider_worker(struct worker *worker)
 {
     struct queue *queue = worker->post.queue;
-    if (worker->held < worker->prefetch) {
+    if (worker->job_count < worker->prefetch) {
         if (list_is_empty(&worker->in_line))
             list_append(&queue->line, &worker->in_line);
         queue_reconsider(queue);
         return;
     }
     list_remove(&worker->in_line);
-    if (worker->held > 0)
+    if (worker->job_count > 0)
         return;
     list_remove(&worker->owned);
     table_remove(&queue->space->workers, &worker->link);
@@ -101,20 +101,20 @@ void worker_reconsider(struct worker *worker)
     free_if_unused(queue);
 }
 
-void worker_hold(struct worker *worker, struct job *job)
+void queue_give_job(struct worker *worker, struct job *job)
 {
     job->worker = worker;
     list_append(&worker->jobs, &job->with_worker);
-    worker->held++;
-    worker_reconsider(worker);
+    worker->job_count++;
+    queue_reconsider_worker(worker);
 }
 
-void worker_let_go(struct worker *worker, struct job *job)
+void queue_take_back_job(struct worker *worker, struct job *job)
 {
     job->worker = NULL;
     list_remove(&job->with_worker);
-    worker->held--;
-    worker_reconsider(worker);
+    worker->job_count--;
+    queue_reconsider_worker(worker);
 }
 
 static void set_prefetch(struct worker *worker, uint32_t prefetch)
@@ -122,10 +122,10 @@ static void set_prefetch(struct worker *worker, uint32_t prefetch)
     worker->post.queue->workers -= worker->prefetch > 0;
     worker->post.queue->workers += prefetch > 0;
     worker->prefetch = prefetch;
-    worker_reconsider(worker);
+    queue_reconsider_worker(worker);
 }
 
-void worker_lose_some(struct worker *worker)
+void queue_clear_worker_some(struct worker *worker)
 {
     if (worker->prefetch > 0)
         set_prefetch(worker, 0);

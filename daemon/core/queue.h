@@ -10,7 +10,7 @@ struct queue {
     struct heap ready; /* its `reserved` counts the queue's timers */
     uint64_t jobs_in[JOB_STATE_COUNT];
     uint32_t workers;      /* those that are taking */
-    uint32_t pins;         /* all workers, some of which only finish what they hold */
+    uint32_t pins;         /* all workers, some of which only finish what they have */
     struct list line;      /* workers with room, the next to be served first */
     struct list attention; /* in the space's ready_queues */
     char name[];
@@ -24,7 +24,7 @@ struct worker {
         struct queue *queue;
     } post;
     uint32_t prefetch;
-    uint32_t held;
+    uint32_t job_count;
     struct list jobs;
     struct list in_line; /* in its queue's line, or its owner's resting */
     struct list owned;
@@ -35,18 +35,18 @@ static inline struct text queue_name(const struct queue *queue)
     return (struct text){queue->name, queue->link.length};
 }
 
-/* Jobs that no worker holds, whether or not they could be assigned now. */
+/* Jobs that no worker has, whether or not they could be assigned now. */
 static inline uint64_t queue_waiting(const struct queue *queue)
 {
     return queue->jobs_in[JOB_PARKED] + queue->jobs_in[JOB_READY] + queue->jobs_in[JOB_BACKOFF];
 }
 
-/* Keeps up to `prefetch` jobs assigned to the owner; 0 stops. space_step does the assigning. */
+/* Keeps up to `prefetch` jobs assigned to the owner; 0 stops. step_once does the assigning. */
 bool queue_take(struct owner *owner, struct text name, uint32_t prefetch, uint64_t *waiting,
                 struct fault *fault);
 
-/* The part of space_step that assigns a job. False if there was nothing to look at. */
-bool queues_assign_one(struct space *space);
+/* The part of step_once that assigns a job. False if there was nothing to look at. */
+bool queue_assign_one(struct space *space);
 
 /* The rest is for the core's own files. */
 
@@ -55,11 +55,11 @@ void queue_remove_timer(struct queue *queue);
 void queue_reconsider(struct queue *queue);
 void queue_destroy(void *queue);
 
-void worker_hold(struct worker *worker, struct job *job);
-void worker_let_go(struct worker *worker, struct job *job);
+void queue_give_job(struct worker *worker, struct job *job);
+void queue_take_back_job(struct worker *worker, struct job *job);
 
-/* Puts it in line or takes it out, or frees it if it has stopped and holds nothing. */
-void worker_reconsider(struct worker *worker);
+/* Puts it in line or takes it out, or frees it if it has stopped and has no job. */
+void queue_reconsider_worker(struct worker *worker);
 
 /* One step of clearing up after a closed owner's worker. */
-void worker_lose_some(struct worker *worker);
+void queue_clear_worker_some(struct worker *worker);

@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-/* The last tenth of the total is for namespaces that hold under a hundredth of it. */
+/* The last tenth of the total is for namespaces that use under a hundredth of it. */
 enum {
     RESERVE_DIVISOR = 10,
     SMALL_DIVISOR = 100

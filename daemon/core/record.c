@@ -21,7 +21,7 @@ void record_of_timer(const struct timer *timer, struct timer_record *record)
         .seq = details->seq,
         .skipped = details->skipped,
         .jitter_seed = details->jitter_seed,
-        .held = timer->held,
+        .group_paused = timer->group_paused,
         .begun = timer->begun,
         .exhausted = timer->exhausted,
         .shifted = timer->shifted,
@@ -95,7 +95,7 @@ static bool restore_progress(struct timer *timer, const struct timer_record *rec
         return false;
     timer->due = progress->due;
     timer->span = progress->span;
-    timer->held = progress->held;
+    timer->group_paused = progress->group_paused;
     timer->begun = progress->begun;
     timer->exhausted = progress->exhausted;
     timer->shifted = progress->shifted;
@@ -124,7 +124,7 @@ static bool restore_timer(struct space *space, const struct timer_record *record
     struct timer *timer = timer_prepare(clock, key, spec, fault);
     if (!timer)
         return false;
-    const bool group_is_paused = timer->held;
+    const bool group_is_paused = timer->group_paused;
     const bool is_taken = table_lookup(is_withdrawn ? &space->withdrawn : &space->timers, key);
     if (is_taken || !restore_progress(timer, record, fault)) {
         timer_discard(timer);
@@ -139,11 +139,11 @@ static bool restore_timer(struct space *space, const struct timer_record *record
         return true;
     }
     if (record->progress.done)
-        timer_retain_until(timer, timer->due);
-    timer_enqueue(timer);
+        place_retain_until(timer, timer->due);
+    place_enqueue(timer);
     /* They differ if the pause was not durable, or a crash cut its sweep short. */
-    timer_set_flags(timer, timer->paused, group_is_paused);
-    space_clear_events(space);
+    control_set_flags(timer, timer->paused, group_is_paused);
+    timer_clear_events(space);
     return true;
 }
 
@@ -175,7 +175,7 @@ static bool restore_pause(struct space *space, struct text name, struct fault *f
     return true;
 }
 
-bool record_restore(struct core *core, const struct record *record, struct fault *fault)
+bool restore_record(struct core *core, const struct record *record, struct fault *fault)
 {
     struct space *space = core_space(core, record->space);
     if (!space)
@@ -189,7 +189,7 @@ bool record_restore(struct core *core, const struct record *record, struct fault
     return restored;
 }
 
-void record_restore_end(struct core *core)
+void restore_end(struct core *core)
 {
     /* Zones, too, may have changed while the daemon was down. */
     core_redate(core, core->started_far_back ? SWEEP_REWIND : SWEEP_REDATE);

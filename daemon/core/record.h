@@ -12,7 +12,7 @@ struct progress {
     uint64_t seq;
     uint64_t skipped;
     uint64_t jitter_seed;
-    bool held;
+    bool group_paused;
     bool begun;
     bool exhausted;
     bool shifted;
@@ -72,7 +72,7 @@ void record_of_timer(const struct timer *timer, struct timer_record *record);
  * Clocks and groups must come before timers. A record that contradicts itself or the others is
  * refused as `invalid_params`, `exists` or
  * `not_found`; `limit` means out of memory. */
-bool record_restore(struct core *core, const struct record *record, struct fault *fault);
+bool restore_record(struct core *core, const struct record *record, struct fault *fault);
 
 /* Call after the last one. */
-void record_restore_end(struct core *core);
+void restore_end(struct core *core);

@@ -56,7 +56,7 @@ static bool find_new_place(const struct timer *timer, bool rewind, struct next *
     return !next->exists || next->due - next->lag != nominal_of(timer);
 }
 
-void timer_redate(struct timer *timer, bool rewind)
+void redate_timer(struct timer *timer, bool rewind)
 {
     struct next next;
     if (timer->exhausted || !timer_space(timer)->core->time.wall_is_set ||
@@ -64,5 +64,5 @@ void timer_redate(struct timer *timer, bool rewind)
         return;
     timer->undated = false;
     schedule_set_next(timer, next);
-    timer_place_or_expire(timer);
+    place_or_expire(timer);
 }

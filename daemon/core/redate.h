@@ -4,4 +4,4 @@
 #include "daemon/core/timer.h"
 
 /* With `rewind`, the wall clock went far back, and a repeating timer goes on from the new time. */
-void timer_redate(struct timer *timer, bool rewind);
+void redate_timer(struct timer *timer, bool rewind);

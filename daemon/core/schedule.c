@@ -25,7 +25,7 @@ static nanos jittered(const struct details *details, nanos nominal, uint64_t seq
 
 static struct next aim(const struct details *details, nanos since, nanos nominal, uint64_t seq)
 {
-    /* A saturated period still exists, and never comes; a calendar at NEVER has run out. */
+    /* A saturated period still exists, and never comes; a calendar at NEVER has no dates left. */
     if (nominal > details->terms.until || (details->dates && nominal == NEVER))
         return (struct next){0};
     const nanos due = jittered(details, nominal, seq);
@@ -63,11 +63,11 @@ static uint64_t count_nominal(const struct details *details, nanos from, nanos t
     return count;
 }
 
-struct run schedule_run(const struct timer *timer, nanos time, uint64_t most)
+struct stretch schedule_stretch(const struct timer *timer, nanos time, uint64_t most)
 {
-    struct run run = {.count = 1, .last_due = timer->due};
+    struct stretch stretch = {.count = 1, .last_due = timer->due};
     if (!timer_repeats(timer))
-        return run;
+        return stretch;
 
     const struct details *details = timer->details;
     const uint64_t left = details->terms.times ? details->terms.times - details->seq : UINT64_MAX;
@@ -81,12 +81,13 @@ struct run schedule_run(const struct timer *timer, nanos time, uint64_t most)
     uint64_t later = count_nominal(details, from, to, (most < left ? most : left) - 1, &last);
     if (later > 0 && jittered(details, last, details->seq + 1 + later) > time)
         later = count_nominal(details, from, to, later - 1, &last);
-    run.count += later;
+    stretch.count += later;
     if (later > 0)
-        run.last_due = jittered(details, last, details->seq + run.count);
-    if (run.count < left)
-        run.after = aim(details, last, following(details, last), details->seq + run.count + 1);
-    return run;
+        stretch.last_due = jittered(details, last, details->seq + stretch.count);
+    if (stretch.count < left)
+        stretch.after =
+            aim(details, last, following(details, last), details->seq + stretch.count + 1);
+    return stretch;
 }
 
 void schedule_set_next(struct timer *timer, struct next next)
@@ -101,28 +102,28 @@ void schedule_set_next(struct timer *timer, struct next next)
         timer->details->lag = next.lag;
 }
 
-void schedule_pass(struct timer *timer, const struct run *run)
+void schedule_pass(struct timer *timer, const struct stretch *stretch)
 {
     timer->begun = true;
     if (timer->details)
-        timer->details->seq += run->count;
-    schedule_set_next(timer, run->after);
+        timer->details->seq += stretch->count;
+    schedule_set_next(timer, stretch->after);
 }
 
-void schedule_drop(struct timer *timer, const struct run *run)
+void schedule_drop(struct timer *timer, const struct stretch *stretch)
 {
-    schedule_pass(timer, run);
+    schedule_pass(timer, stretch);
     if (timer->details)
-        timer->details->skipped += run->count;
+        timer->details->skipped += stretch->count;
 }
 
-bool schedule_passed_dates(const struct timer *timer, struct run *run)
+bool schedule_passed_dates(const struct timer *timer, struct stretch *stretch)
 {
     if (!clock_is_realtime(timer->clock) || !timer_repeats(timer) || timer->exhausted ||
         timer->undated || !timer_space(timer)->core->time.wall_is_set ||
         timer->due >= clock_now(timer->clock))
         return false;
-    *run = schedule_run(timer, clock_now(timer->clock) - 1, UINT64_MAX);
+    *stretch = schedule_stretch(timer, clock_now(timer->clock) - 1, UINT64_MAX);
     return true;
 }
 
@@ -131,7 +132,7 @@ struct countdown schedule_countdown(const struct timer *timer)
     if (timer->exhausted)
         return (struct countdown){0};
     struct next next = {.due = timer->due, .span = timer->span};
-    struct run passed;
+    struct stretch passed;
     if (timer_is_stopped(timer) && schedule_passed_dates(timer, &passed) && passed.after.exists)
         next = passed.after;
     const nanos ahead = nanos_subtract(next.due, timer_now(timer));

@@ -15,7 +15,7 @@ struct next {
 };
 
 /* Some occurrences in a row, starting with the next one. */
-struct run {
+struct stretch {
     uint64_t count;
     nanos last_due;
     struct next after;
@@ -28,15 +28,15 @@ struct next schedule_aim(const struct timer *timer, nanos since, nanos nominal);
 struct next schedule_aim_at_date(const struct timer *timer, nanos since);
 
 /* Up to `most` occurrences that are due by `time`. The next one must be among them. */
-struct run schedule_run(const struct timer *timer, nanos time, uint64_t most);
+struct stretch schedule_stretch(const struct timer *timer, nanos time, uint64_t most);
 
 /* These change the timer's own fields only: the caller then places it. */
 void schedule_set_next(struct timer *timer, struct next next);
-void schedule_pass(struct timer *timer, const struct run *run);
-void schedule_drop(struct timer *timer, const struct run *run);
+void schedule_pass(struct timer *timer, const struct stretch *stretch);
+void schedule_drop(struct timer *timer, const struct stretch *stretch);
 
 /* The dates that a stopped realtime timer has let pass, if there are any. */
-bool schedule_passed_dates(const struct timer *timer, struct run *run);
+bool schedule_passed_dates(const struct timer *timer, struct stretch *stretch);
 
 /* How long until its next occurrence, and how long it has waited for that. */
 struct countdown {

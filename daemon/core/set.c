@@ -27,7 +27,7 @@ static bool change_payload(struct timer *timer, struct text payload, struct faul
 static void change_period(struct timer *timer, nanos every)
 {
     struct details *details = timer->details;
-    timer_keep_up_with_ticks(timer);
+    place_keep_up_with_ticks(timer);
     details->terms.every = every;
     if (timer->exhausted)
         return;
@@ -42,7 +42,7 @@ static void change_period(struct timer *timer, nanos every)
     if (!is_delayed && next.exists && next.due < now)
         next = (struct next){now, 0, nanos_subtract(now, since), now <= details->terms.until};
     schedule_set_next(timer, next);
-    timer_place_or_expire(timer);
+    place_or_expire(timer);
 }
 
 static bool update(struct timer *timer, const struct timer_spec *spec, struct fault *fault)
@@ -118,7 +118,7 @@ static struct timer *create(struct owner *owner, struct clock *clock, struct tab
         timer->details->owner = owner;
         list_append(&owner->timers, &timer->details->owned);
     }
-    timer_enqueue(timer);
+    place_enqueue(timer);
     unsaved_add_timer(timer);
     space_emit(space, old ? EVENT_REPLACED : EVENT_CREATED, timer);
     return timer;
@@ -140,7 +140,7 @@ static bool is_abandoned(const struct timer *timer)
     return timer->clock->doomed || (owner && owner->is_closed);
 }
 
-struct timer *timer_set(struct owner *owner, const struct timer_spec *given,
+struct timer *set_timer(struct owner *owner, const struct timer_spec *given,
                         enum if_exists if_exists, enum outcome *outcome, struct fault *fault)
 {
     struct space *space = owner->space;

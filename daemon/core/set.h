@@ -11,5 +11,5 @@ enum outcome {
 };
 
 /* The timer that now has the name, readable until events are cleared; NULL if refused. */
-struct timer *timer_set(struct owner *owner, const struct timer_spec *given,
+struct timer *set_timer(struct owner *owner, const struct timer_spec *given,
                         enum if_exists if_exists, enum outcome *outcome, struct fault *fault);

@@ -10,7 +10,7 @@
 #include "daemon/core/owner.h"
 #include "daemon/core/queue.h"
 
-struct space *space_new(struct core *core)
+struct space *step_new_space(struct core *core)
 {
     struct space *space = calloc(1, sizeof *space);
     if (!space)
@@ -33,23 +33,23 @@ struct space *space_new(struct core *core)
     for (enum kernel_clock clock = 0; clock < KERNEL_CLOCK_COUNT; clock++) {
         space->kernel_clocks[clock] = clock_new_kernel(space, clock);
         if (!space->kernel_clocks[clock]) {
-            space_free(space);
+            step_free_space(space);
             return NULL;
         }
     }
     return space;
 }
 
-void space_wind_up(struct space *space)
+void step_wind_up(struct space *space)
 {
-    space_clear_events(space);
+    timer_clear_events(space);
     while (!list_is_empty(&space->departed)) {
         owner_clear_some(CONTAINER_OF(space->departed.next, struct owner, link));
-        space_clear_events(space);
+        timer_clear_events(space);
     }
 }
 
-void space_free(struct space *space)
+void step_free_space(struct space *space)
 {
     while (!list_is_empty(&space->owners))
         free(CONTAINER_OF(list_take_first(&space->owners), struct owner, link));
@@ -76,7 +76,7 @@ bool space_is_unused(const struct space *space)
     return space->quota.used == 0 && space->serial == first && space->last_job_number == first &&
            space->last_id == 0 && space->latest_ticket <= space->core->unsaved.saved_ticket &&
            list_is_empty(&space->owners) && list_is_empty(&space->departed) &&
-           !space->redating.is_running;
+           !space->redating.is_active;
 }
 
 struct event *space_emit(struct space *space, enum event_kind kind, const struct timer *timer)
@@ -88,7 +88,7 @@ struct event *space_emit(struct space *space, enum event_kind kind, const struct
     return event;
 }
 
-void space_clear_events(struct space *space)
+void timer_clear_events(struct space *space)
 {
     space->event_count = 0;
     while (space->ended_count > 0)
@@ -150,7 +150,7 @@ static bool do_duty(struct space *space, enum duty duty)
         fire_first(CONTAINER_OF(heap_first(&space->scaled_clocks), struct clock, wake));
         return true;
     case DUTY_ASSIGN:
-        return queues_assign_one(space);
+        return queue_assign_one(space);
     case DUTY_JOB_DEADLINES:
         if (!has_due(space, &space->job_deadlines, KERNEL_MONOTONIC))
             return false;
@@ -164,7 +164,7 @@ static bool do_duty(struct space *space, enum duty duty)
     case DUTY_CLEAR_UP:
         if (!list_is_empty(&space->departed))
             owner_clear_some(CONTAINER_OF(space->departed.next, struct owner, link));
-        else if (space->redating.is_running)
+        else if (space->redating.is_active)
             sweep_step(&space->redating);
         else
             return false;
@@ -174,7 +174,7 @@ static bool do_duty(struct space *space, enum duty duty)
     }
 }
 
-bool space_step(struct space *space)
+bool step_once(struct space *space)
 {
     for (uint32_t tried = 0; tried < DUTY_COUNT; tried++)
         if (do_duty(space, space->next_duty++ % DUTY_COUNT))
@@ -182,7 +182,7 @@ bool space_step(struct space *space)
     return false;
 }
 
-void space_settle(struct space *space)
+void step_settle(struct space *space)
 {
     nanos wakes[KERNEL_CLOCK_COUNT];
     for (int clock = 0; clock < KERNEL_CLOCK_COUNT; clock++)
@@ -193,7 +193,7 @@ void space_settle(struct space *space)
         nanos_min(wakes[KERNEL_BOOTTIME], nanos_min(heap_first_key(&space->scaled_clocks),
                                                     heap_first_key(&space->retained)));
     if (!list_is_empty(&space->ready_queues) || !list_is_empty(&space->departed) ||
-        space->redating.is_running)
+        space->redating.is_active)
         wakes[KERNEL_BOOTTIME] = core_now(space->core, KERNEL_BOOTTIME);
 
     for (int clock = 0; clock < KERNEL_CLOCK_COUNT; clock++)

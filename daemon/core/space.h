@@ -27,7 +27,7 @@ struct space {
     struct quota quota;
 
     struct table timers;
-    struct table withdrawn; /* cancelled or replaced timers whose job a worker still holds */
+    struct table withdrawn; /* cancelled or replaced timers whose job a worker still has */
     struct table groups;
     struct group *recent_group; /* the last that was looked up, or NULL */
     struct table clocks;        /* own clocks */
@@ -42,7 +42,7 @@ struct space {
     struct list open_jobs;     /* all whose timer is waiting */
     struct list ready_queues;  /* those that may have both a job and a free worker */
     struct list owners;
-    struct list departed; /* closed owners that still hold something */
+    struct list departed; /* closed owners that still own something */
     struct sweep redating;
     uint32_t next_duty;
     struct heap_node wakes[KERNEL_CLOCK_COUNT];
@@ -64,21 +64,21 @@ struct space {
 };
 
 /* For core.c, which keeps the table of them. */
-struct space *space_new(struct core *core);
+struct space *step_new_space(struct core *core);
 bool space_is_unused(const struct space *space);
 
-/* Finishes what is half cleared up, after which space_free need not unlink anything. */
-void space_wind_up(struct space *space);
-void space_free(struct space *space);
+/* Finishes what is half cleared up, after which step_free_space need not unlink anything. */
+void step_wind_up(struct space *space);
+void step_free_space(struct space *space);
 
 /* Does one piece of the work that is due: a firing, an assignment, a lease's end, a piece of
  * clearing up. False if there was none. */
-bool space_step(struct space *space);
+bool step_once(struct space *space);
 
-/* Tells the core when this namespace next has work. Call it after any run of other calls. */
-void space_settle(struct space *space);
+/* Tells the core when this namespace next has work. Call it after any series of other calls. */
+void step_settle(struct space *space);
 
-void space_clear_events(struct space *space);
+void timer_clear_events(struct space *space);
 
 /* The rest is for the core's own files. */
 

@@ -57,7 +57,7 @@ bool spec_check(const struct timer_spec *spec, const struct clock *clock, struct
     return spec_check_period(terms->every, clock, fault);
 }
 
-bool terms_equal(const struct terms *a, const struct terms *b)
+bool spec_terms_equal(const struct terms *a, const struct terms *b)
 {
     return a->every == b->every && a->times == b->times && a->until == b->until &&
            a->grace == b->grace && a->jitter == b->jitter && a->retain == b->retain;
@@ -85,7 +85,7 @@ bool spec_equal(const struct timer_spec *one, const struct timer_spec *other)
                                        : a.first == b.first;
     const bool same_job = text_equal(a.queue, b.queue) && a.job.lease == b.job.lease &&
                           a.job.backoff == b.job.backoff && a.job.attempts == b.job.attempts;
-    return same_dates && same_job && terms_equal(&a.terms, &b.terms) &&
+    return same_dates && same_job && spec_terms_equal(&a.terms, &b.terms) &&
            text_equal(a.clock, b.clock) && text_equal(a.payload, b.payload) &&
            a.missed == b.missed && a.lifetime == b.lifetime && a.priority == b.priority;
 }

@@ -102,4 +102,4 @@ bool spec_check_period(nanos every, const struct clock *clock, struct fault *fau
 /* Whether they mean the same, `paused` aside. Both must name their clock and lifetime. */
 bool spec_equal(const struct timer_spec *one, const struct timer_spec *other);
 
-bool terms_equal(const struct terms *a, const struct terms *b);
+bool spec_terms_equal(const struct terms *a, const struct terms *b);

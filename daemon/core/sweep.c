@@ -10,7 +10,7 @@
 static void begin(struct sweep *sweep, struct space *space, enum sweep_action action)
 {
     *sweep = (struct sweep){
-        .is_running = true,
+        .is_active = true,
         .space = space,
         .action = action,
         /* Restored timers have ids from before this namespace took its first block. */
@@ -113,7 +113,7 @@ void sweep_begin_redating(struct space *space, enum sweep_action action)
     struct clock *realtime = space->kernel_clocks[KERNEL_REALTIME];
     if (clock_timer_count(realtime) == 0)
         return;
-    const bool was_rewinding = sweep->is_running && sweep->action == SWEEP_REWIND;
+    const bool was_rewinding = sweep->is_active && sweep->action == SWEEP_REWIND;
     begin(sweep, space, was_rewinding ? SWEEP_REWIND : action);
     sweep->clock = realtime;
     space->core->time.rewinds += !was_rewinding && action == SWEEP_REWIND;
@@ -155,19 +155,19 @@ static bool apply(const struct sweep *sweep, struct timer *timer)
         return true;
     case SWEEP_PAUSE:
     case SWEEP_RESUME:
-        timer_set_flags(timer, sweep->action == SWEEP_PAUSE, timer->held);
+        control_set_flags(timer, sweep->action == SWEEP_PAUSE, timer->group_paused);
         return timer->paused != was_paused;
     case SWEEP_FOLLOW_GROUP:
-        return timer_set_flags(timer, was_paused, sweep->group->paused);
+        return control_set_flags(timer, was_paused, sweep->group->paused);
     default:
-        timer_redate(timer, sweep->action == SWEEP_REWIND);
+        redate_timer(timer, sweep->action == SWEEP_REWIND);
         return false;
     }
 }
 
 static bool end(struct sweep *sweep)
 {
-    sweep->is_running = false;
+    sweep->is_active = false;
     if (sweep->action == SWEEP_REWIND) {
         sweep->space->core->time.rewinds--;
         sweep->space->core->unsaved.anchor_is_stale = true;
@@ -196,7 +196,7 @@ static bool probe(struct sweep *sweep, const struct timer *timer)
 
 bool sweep_step(struct sweep *sweep)
 {
-    if (!sweep->is_running)
+    if (!sweep->is_active)
         return false;
     struct timer *timer = next_candidate(sweep);
     if (sweep->is_probing)

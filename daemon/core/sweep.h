@@ -18,7 +18,7 @@ struct sweep {
     uint64_t count;
     bool was_refused; /* it would have changed something durable while the store is failing */
 
-    bool is_running;
+    bool is_active;
     bool is_probing; /* only looking for a reason to refuse */
     enum sweep_action action;
     struct space *space;

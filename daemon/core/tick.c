@@ -49,7 +49,7 @@ static bool start(struct tick *tick)
     clock_advance(clock, tick->delta);
     clock->is_ticking = true;
     clock->ticks_begun++;
-    tick->phase = TICK_RUNNING;
+    tick->phase = TICK_FIRING;
     return true;
 }
 
@@ -65,11 +65,11 @@ bool tick_step(struct tick *tick)
 
     /* All that waited for this tick join the heap before any fires, to fire in order. */
     if (heap_first_key(&clock->next_tick) < clock->ticks_begun)
-        timer_admit_to_tick(timer_of_node(heap_first(&clock->next_tick)));
+        place_admit_to_tick(timer_of_node(heap_first(&clock->next_tick)));
     else if (!is_due(heap_first_key(&clock->due), clock_now(clock)))
         return end(tick);
     /* It may be left over from a tick that a pause cut short. */
-    else if (!timer_keep_up_with_ticks(timer_of_node(heap_first(&clock->due))))
+    else if (!place_keep_up_with_ticks(timer_of_node(heap_first(&clock->due))))
         tick->fired += fire_first(clock);
     return true;
 }

@@ -5,7 +5,7 @@
 
 enum tick_phase {
     TICK_QUEUED,
-    TICK_RUNNING,
+    TICK_FIRING,
     TICK_ENDED,
 };
 

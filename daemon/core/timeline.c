@@ -9,7 +9,7 @@
 #define SMALLEST_STEP (100 * MILLISECOND)
 #define READING_GAP (10 * MICROSECOND)
 
-const char *kernel_clock_name(enum kernel_clock clock)
+const char *timeline_clock_name(enum kernel_clock clock)
 {
     static const char *const names[] = {"boottime", "monotonic", "realtime"};
     return names[clock];

@@ -36,7 +36,7 @@ struct timeline {
     struct boot_id boot;
     struct readings now;
     struct readings offset;
-    /* Unix time minus each clock's reading, held steady against the gaps between readings. */
+    /* Unix time minus each clock's reading, kept steady against the gaps between readings. */
     struct readings lead;
     bool wall_is_set;
     nanos saved_wall;   /* 0 if none was ever saved */
@@ -66,4 +66,4 @@ struct anchor timeline_anchor(struct timeline *timeline);
 /* While the wall clock is unset: the time on `clock` at which that ends, or NEVER. */
 nanos timeline_unset_until(const struct timeline *timeline, enum kernel_clock clock);
 
-const char *kernel_clock_name(enum kernel_clock clock);
+const char *timeline_clock_name(enum kernel_clock clock);

@@ -122,8 +122,8 @@ bool timer_add_details(struct timer *timer, struct fault *fault)
 
 static bool is_plain(const struct timer_spec *spec)
 {
-    return terms_equal(&spec->terms, &plain_details.terms) && !spec->payload.bytes && !spec->zone &&
-           !spec->queue.bytes && spec->lifetime != LIFETIME_CONNECTION;
+    return spec_terms_equal(&spec->terms, &plain_details.terms) && !spec->payload.bytes &&
+           !spec->zone && !spec->queue.bytes && spec->lifetime != LIFETIME_CONNECTION;
 }
 
 static bool fill_details(struct timer *timer, const struct timer_spec *spec, struct fault *fault)
@@ -158,7 +158,7 @@ static bool fill_details(struct timer *timer, const struct timer_spec *spec, str
 /* Lets go of all that ties it to its name, its clock and its owner. */
 static void detach(struct timer *timer)
 {
-    timer_dequeue(timer);
+    place_dequeue(timer);
     clock_unreserve(timer->clock);
     group_leave(timer);
     if (!timer->details)
@@ -257,7 +257,7 @@ void timer_remove(struct timer *timer)
     struct table *table = timer->withdrawn ? &space->withdrawn : &space->timers;
     /* The bucket comes from memory while the heap is being mended. */
     table_prefetch(table, timer->link.hash);
-    timer_dequeue(timer);
+    place_dequeue(timer);
     table_remove(table, &timer->link);
     if (job && job->state == JOB_ASSIGNED) {
         withdraw(timer);

@@ -40,22 +40,22 @@ enum place {
 /* 72 bytes and the name: every byte here is a megabyte at a million timers. */
 struct timer {
     struct table_link link;
-    uint8_t start : 3;    /* enum start */
-    uint8_t missed : 2;   /* enum missed */
-    uint8_t lifetime : 2; /* enum lifetime */
-    bool paused : 1;      /* its own flag */
-    uint8_t place : 2;    /* enum place */
-    bool held : 1;        /* by its group's pause */
-    bool begun : 1;       /* its first scheduled occurrence has passed */
-    bool exhausted : 1;   /* no occurrence is left */
-    bool shifted : 1;     /* the next occurrence was moved */
-    bool undated : 1;     /* placed by a wall clock that was unset */
-    bool withdrawn : 1;   /* see the space's table of these */
+    uint8_t start : 3;     /* enum start */
+    uint8_t missed : 2;    /* enum missed */
+    uint8_t lifetime : 2;  /* enum lifetime */
+    bool paused : 1;       /* its own flag */
+    uint8_t place : 2;     /* enum place */
+    bool group_paused : 1; /* its group's flag */
+    bool begun : 1;        /* its first scheduled occurrence has passed */
+    bool exhausted : 1;    /* no occurrence is left */
+    bool shifted : 1;      /* the next occurrence was moved */
+    bool undated : 1;      /* placed by a wall clock that was unset */
+    bool withdrawn : 1;    /* see the space's table of these */
     bool is_gone : 1;
     bool is_buried : 1; /* gone, and no event names it */
     bool is_unsaved : 1;
     bool is_stored : 1;    /* the store has been given a row for it */
-    struct heap_node node; /* the rank holds the priority above the id */
+    struct heap_node node; /* the rank has the priority above the id */
     uint32_t group_index;
     /* The next occurrence, on its clock. While it is frozen, the time that remains instead; once it
      * is done, the boottime at which it goes. */
@@ -121,7 +121,7 @@ static inline bool timer_is_durable(const struct timer *timer)
 
 static inline bool timer_is_stopped(const struct timer *timer)
 {
-    return timer->paused || timer->held;
+    return timer->paused || timer->group_paused;
 }
 
 /* Stopped, with its time standing still. A realtime timer keeps its dates instead. */
@@ -159,7 +159,7 @@ bool timer_add_details(struct timer *timer, struct fault *fault);
 /* What it is charged in all. */
 size_t timer_cost(const struct timer *timer);
 
-/* Takes it out of its namespace. If a worker holds its job, it lives on as withdrawn. */
+/* Takes it out of its namespace. If a worker has its job, it lives on as withdrawn. */
 void timer_remove(struct timer *timer);
 
 /* Frees a removed timer, or leaves that to the unsaved list. */

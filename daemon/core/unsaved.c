@@ -128,7 +128,7 @@ static void take_timer(struct unsaved *unsaved, struct record *record)
         timer_destroy(timer);
 }
 
-bool unsaved_next(struct unsaved *unsaved, struct record *record)
+bool record_take(struct unsaved *unsaved, struct record *record)
 {
     if (unsaved->count == 0)
         return false;

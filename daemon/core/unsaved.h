@@ -1,8 +1,8 @@
 /* What has changed since the store last took it.
  *
  * An object is listed once however often it changes, so the list is no longer than the state. The
- * store drains it with unsaved_next, over as many loop passes as it likes, and calls unsaved_seal
- * the moment that it runs empty. The records taken since the last seal, applied in order, are then
+ * store drains it with record_take, over as many loop passes as it likes, and calls unsaved_seal
+ * the moment that it is empty. The records taken since the last seal, applied in order, are then
  * a consistent picture, and must be committed as one. Each such commit has a ticket. */
 #pragma once
 
@@ -16,7 +16,7 @@ struct unsaved {
     struct list groups;
     struct list clocks;
     size_t count;    /* of objects listed */
-    uint64_t ticket; /* of the commit that will hold what is listed; from 1 */
+    uint64_t ticket; /* of the commit that will save what is listed; from 1 */
     /* How many of each exist, since an anchor is worth saving only while there are some. */
     size_t durable_timers;
     size_t durable_clocks;
@@ -31,7 +31,7 @@ struct unsaved {
 void unsaved_init(struct unsaved *unsaved);
 
 /* Takes the next record, whose text lasts until the next call into the core. False if none. */
-bool unsaved_next(struct unsaved *unsaved, struct record *record);
+bool record_take(struct unsaved *unsaved, struct record *record);
 
 /* The list must be empty. Gives the ticket of all that was taken since the last seal. */
 uint64_t unsaved_seal(struct unsaved *unsaved);

@@ -6,7 +6,7 @@
 /* Set aside for each connection, so that one that keeps up never suffers for those that do not. */
 #define ASSURED_BYTES (32 * KIB)
 
-/* A connection may hold this many times what is still free: as the budget fills, the most
+/* A connection may take this many times what is still free: as the budget fills, the most
  * backlogged are the first to be refused. */
 #define SHARE_OF_FREE 8
 
@@ -44,11 +44,11 @@ void account_close(struct service *service, struct account *account)
     free(account);
 }
 
-bool account_has_room(const struct account *account, size_t held, size_t more)
+bool account_has_room(const struct account *account, size_t used, size_t more)
 {
-    if (held < ASSURED_BYTES)
+    if (used < ASSURED_BYTES)
         return true;
     const size_t taken = account->buffered + more + account->connections * ASSURED_BYTES;
-    return held + more <= LIMIT_CONNECTION_BUFFER_BYTES && taken < LIMIT_USER_BUFFER_BYTES &&
-           held + more <= (LIMIT_USER_BUFFER_BYTES - taken) * SHARE_OF_FREE;
+    return used + more <= LIMIT_CONNECTION_BUFFER_BYTES && taken < LIMIT_USER_BUFFER_BYTES &&
+           used + more <= (LIMIT_USER_BUFFER_BYTES - taken) * SHARE_OF_FREE;
 }

@@ -17,5 +17,5 @@ struct account {
 struct account *account_open(struct service *service, uint32_t uid, struct fault *fault);
 void account_close(struct service *service, struct account *account);
 
-/* Whether a connection that holds `held` bytes of the budget may hold `more` as well. */
-bool account_has_room(const struct account *account, size_t held, size_t more);
+/* Whether a connection that has `used` bytes of the budget may take `more` as well. */
+bool account_has_room(const struct account *account, size_t used, size_t more);

@@ -56,7 +56,7 @@ static bool check_batch_limits(const struct session *session, struct fault *faul
     return true;
 }
 
-/* Whether a request may run. `method` is NULL if there is none by its name. */
+/* Whether a request may go ahead. `method` is NULL if there is none by its name. */
 static bool admit(struct session *session, const struct request *request,
                   const struct method *method)
 {
@@ -90,7 +90,7 @@ static void prefetch_name(const struct table *timers, const struct request *requ
     }
 }
 
-static void run(struct session *session, struct request *request)
+static void start_request(struct session *session, struct request *request)
 {
     struct call *call = &session->call;
     prefetch_name(&call->space->timers, request);
@@ -106,7 +106,7 @@ static void run(struct session *session, struct request *request)
         return;
     }
     call->space->awaited_ticket = 0;
-    note(session, session->method->run(call, &call->service->arguments));
+    note(session, session->method->handle(call, &call->service->arguments));
 }
 
 void dispatch_line(struct session *session, struct text line)
@@ -123,7 +123,7 @@ void dispatch_line(struct session *session, struct text line)
                   LIMIT_LINE_BYTES);
 
     if (kind == LINE_IS_REQUEST) {
-        run(session, &service->request);
+        start_request(session, &service->request);
     } else if (kind == LINE_IS_BATCH) {
         session->stage = SESSION_IN_BATCH;
         session->batch_requests = 0;
@@ -139,12 +139,12 @@ bool dispatch_next_in_batch(struct session *session)
     struct request *request = &session->call.service->request;
     if (!request_next_in_batch(&session->batch, request)) {
         session->stage = SESSION_READING;
-        session_end_batch(session);
+        output_end_batch(session);
         return false;
     }
     session->batch_requests++;
     session->call.service->effort += request->params.length / BYTES_PER_EFFORT;
-    run(session, request);
+    start_request(session, request);
     return true;
 }
 
@@ -174,9 +174,9 @@ void dispatch_send_reply(struct session *session)
     if (session->wants_reply) {
         reply->text = out->failed ? (struct text){0} : buffer_text(out);
         session->batch_bytes += out->length;
-        session_reply(session);
+        output_reply(session);
     } else {
-        session_recount(session);
+        output_recount(session);
     }
     service->effort += out->length / BYTES_PER_EFFORT;
     buffer_reset(out, KEPT_REPLY_BYTES);

@@ -1,4 +1,4 @@
-/* Runs a session's requests, one at a time, and makes their replies. */
+/* Handles a session's requests, one at a time, and makes their replies. */
 #pragma once
 
 #include "daemon/rpc/session.h"

@@ -9,19 +9,19 @@
 /* Small enough that a job of any size fits after it, within a connection's limit. */
 #define CONGESTED_BYTES (16 * MIB)
 
-void session_wake_waiting(struct account *account)
+void output_wake_waiting(struct account *account)
 {
     if (!list_is_empty(&account->waiting))
-        session_schedule(CONTAINER_OF(list_take_first(&account->waiting), struct session, waiting));
+        output_schedule(CONTAINER_OF(list_take_first(&account->waiting), struct session, waiting));
 }
 
-void session_recount(struct session *session)
+void output_recount(struct session *session)
 {
     struct account *account = session->account;
     const size_t backlog = outbox_backlog(&session->outbox);
     const size_t buffered = backlog + session->outbox.batch.length + lines_pending(&session->input);
     if (buffered < session->buffered)
-        session_wake_waiting(account);
+        output_wake_waiting(account);
     account->buffered += buffered - session->buffered;
     session->buffered = buffered;
 
@@ -34,7 +34,7 @@ void session_recount(struct session *session)
     }
 }
 
-void session_want_flush(struct session *session)
+void output_want_flush(struct session *session)
 {
     if (session->is_write_blocked || !list_is_empty(&session->unflushed) ||
         !list_is_empty(&session->holding))
@@ -49,7 +49,7 @@ static void go_deaf(struct session *session)
     session->dropped = 0;
     outbox_clear(&session->outbox);
     list_remove(&session->holding);
-    session_schedule(session);
+    output_schedule(session);
 }
 
 /* Going on after a lost reply would leave the client waiting for it for ever. */
@@ -59,8 +59,8 @@ static void note_queued(struct session *session, bool queued)
         session->is_broken = true;
         go_deaf(session);
     }
-    session_recount(session);
-    session_want_flush(session);
+    output_recount(session);
+    output_want_flush(session);
 }
 
 static bool mark_gap(struct session *session)
@@ -85,11 +85,11 @@ static bool has_room_for(const struct session *session, size_t length)
     return account_has_room(session->account, backlog, length + margin);
 }
 
-void session_notify(struct session *session, struct text line)
+void output_notify(struct session *session, struct text line)
 {
     /* A reader that keeps up must not lose lines only because its turn to write has not come. */
     if (!session->is_write_blocked && !has_room_for(session, line.length))
-        session_flush(session);
+        output_flush(session);
     if (session->is_deaf)
         return;
     if (!line.bytes || !has_room_for(session, line.length) || !mark_gap(session) ||
@@ -102,7 +102,7 @@ void session_notify(struct session *session, struct text line)
     note_queued(session, true);
 }
 
-void session_assign(struct session *session, struct text line)
+void output_assign(struct session *session, struct text line)
 {
     if (session->is_deaf)
         return;
@@ -111,7 +111,7 @@ void session_assign(struct session *session, struct text line)
                 line.bytes && mark_gap(session) && outbox_add_notification(&session->outbox, line));
 }
 
-void session_reply(struct session *session)
+void output_reply(struct session *session)
 {
     struct outbox *outbox = &session->outbox;
     if (session->is_deaf)
@@ -124,7 +124,7 @@ void session_reply(struct session *session)
         note_queued(session, mark_gap(session) && outbox_add_reply(outbox, &session->reply));
 }
 
-void session_end_batch(struct session *session)
+void output_end_batch(struct session *session)
 {
     note_queued(session, mark_gap(session) && outbox_end_batch(&session->outbox));
 }
@@ -144,11 +144,11 @@ static void write_some(struct session *session)
         outbox_written(&session->outbox, (size_t)written);
         session->tenant->service->effort += (size_t)written / BYTES_PER_EFFORT;
         if (session->is_stalled || session->stage == SESSION_DRAINING)
-            session_schedule(session);
+            output_schedule(session);
     }
 }
 
-void session_flush(struct session *session)
+void output_flush(struct session *session)
 {
     struct service *service = session->tenant->service;
     struct outbox *outbox = &session->outbox;
@@ -161,7 +161,7 @@ void session_flush(struct session *session)
         return;
     }
     write_some(session);
-    session_recount(session);
+    output_recount(session);
     if (session->dropped > 0 && has_room_for(session, 0))
         note_queued(session, mark_gap(session));
 
@@ -170,11 +170,11 @@ void session_flush(struct session *session)
     if (outbox->ready.length == 0 && !failure && outbox_first_ticket(outbox) > saved_ticket)
         list_append(&service->holding, &session->holding);
     else
-        session_want_flush(session);
+        output_want_flush(session);
 }
 
-void session_writable(struct session *session)
+void output_writable(struct session *session)
 {
     session->is_write_blocked = false;
-    session_want_flush(session);
+    output_want_flush(session);
 }

@@ -26,7 +26,7 @@ struct service *service_new(const struct service_options *options)
     return service;
 }
 
-void service_free(struct service *service)
+void turn_free_service(struct service *service)
 {
     if (!service)
         return;
@@ -61,14 +61,14 @@ static void wake_due_tenants(struct service *service)
         struct tenant *tenant = tenant_of_space(service, space);
         if (!tenant) {
             /* Out of memory: it stays due, for the next pass. */
-            space_settle(space);
+            step_settle(space);
             return;
         }
         tenant_wake(tenant);
     }
 }
 
-bool service_run(struct service *service)
+bool turn_pass(struct service *service)
 {
     const struct core *core = service->options.core;
     service_read_clocks(service);
@@ -90,7 +90,7 @@ bool service_run(struct service *service)
     return service_is_busy(service);
 }
 
-void service_store_changed(struct service *service)
+void turn_store_changed(struct service *service)
 {
     const struct unsaved *unsaved = &service->options.core->unsaved;
     for (struct list *link = service->holding.next, *next; link != &service->holding; link = next) {
@@ -98,12 +98,12 @@ void service_store_changed(struct service *service)
         next = link->next;
         if (unsaved->is_failing || outbox_first_ticket(&session->outbox) <= unsaved->saved_ticket) {
             list_remove(link);
-            session_want_flush(session);
+            output_want_flush(session);
         }
     }
 }
 
-void service_stop(struct service *service)
+void turn_stop(struct service *service)
 {
     service->is_stopping = true;
     LIST_FOR_EACH (link, &service->tenants)

@@ -38,10 +38,10 @@ struct service {
 struct service *service_new(const struct service_options *options);
 
 /* Closes all sessions, leaving the core as it is. The service must not be busy. Takes NULL. */
-void service_free(struct service *service);
+void turn_free_service(struct service *service);
 
 /* Reads the clocks and works for about half a millisecond at most. True if more is waiting. */
-bool service_run(struct service *service);
+bool turn_pass(struct service *service);
 
 static inline bool service_is_busy(const struct service *service)
 {
@@ -49,10 +49,10 @@ static inline bool service_is_busy(const struct service *service)
 }
 
 /* Call when the core's `saved_ticket` or `is_failing` has changed. */
-void service_store_changed(struct service *service);
+void turn_store_changed(struct service *service);
 
 /* From now on it finishes the requests that have begun, but takes no more and fires nothing. */
-void service_stop(struct service *service);
+void turn_stop(struct service *service);
 
 bool service_has_output(const struct service *service);
 

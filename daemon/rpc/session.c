@@ -30,7 +30,7 @@ static void settle_in(struct session *session, struct owner *owner)
     session->call.space = owner->space;
     session->tenant = owner->space->context;
     session->tenant->sessions++;
-    session_schedule(session);
+    output_schedule(session);
 }
 
 struct session *session_open(struct service *service, const struct peer *peer,
@@ -62,7 +62,7 @@ struct session *session_open(struct service *service, const struct peer *peer,
     list_init(&session->holding);
     list_init(&session->waiting);
     list_append(&service->sessions, &session->link);
-    subscriber_init(&session->subscriber, session, &service->options.core->seed);
+    subscriptions_init_subscriber(&session->subscriber, session, &service->options.core->seed);
     settle_in(session, owner);
     return session;
 }
@@ -81,7 +81,7 @@ void session_finish_move(struct session *session)
     owner_close(session->call.owner);
     settle_in(session, session->next_owner);
     session->next_owner = NULL;
-    session_want_flush(session);
+    output_want_flush(session);
 }
 
 static void give_up_overdraft(struct session *session)
@@ -89,7 +89,7 @@ static void give_up_overdraft(struct session *session)
     if (session->account->overdrawn != session)
         return;
     session->account->overdrawn = NULL;
-    session_wake_waiting(session->account);
+    output_wake_waiting(session->account);
 }
 
 /* One step of removing its subscriptions; false once there are none. */
@@ -97,10 +97,10 @@ static bool unsubscribe_some(struct session *session)
 {
     struct subscription **current = &session->call.task.subscribing.subscription;
     if (!*current)
-        *current = subscription_after(&session->subscriber, &session->leaving);
+        *current = subscriptions_after(&session->subscriber, &session->leaving);
     if (!*current)
         return false;
-    if (!subscription_shrink(&session->tenant->subscriptions, *current))
+    if (!subscriptions_shrink(&session->tenant->subscriptions, *current))
         *current = NULL;
     return true;
 }
@@ -126,16 +126,16 @@ void session_free(struct session *session)
     list_remove(&session->waiting);
     session->tenant->sessions--;
     session->account->buffered -= session->buffered;
-    session_wake_waiting(session->account);
+    output_wake_waiting(session->account);
     account_close(session->call.service, session->account);
-    subscriber_free(&session->subscriber);
+    subscriptions_free_subscriber(&session->subscriber);
     outbox_clear(&session->outbox);
     buffer_free(&session->call.out);
     session->transport->close(session->context);
     free(session);
 }
 
-void session_schedule(struct session *session)
+void output_schedule(struct session *session)
 {
     session->is_stalled = false;
     if (list_is_empty(&session->runnable))
@@ -147,7 +147,7 @@ void session_readable(struct session *session, bool has_hung_up)
 {
     session->is_readable = true;
     session->has_hung_up |= has_hung_up;
-    session_schedule(session);
+    output_schedule(session);
 }
 
 static void rest(struct session *session)
@@ -183,7 +183,7 @@ static void read_some(struct session *session)
 {
     /* Replies go out first: a client that sends one request at a time is waiting for them. */
     if (!list_is_empty(&session->unflushed))
-        session_flush(session);
+        output_flush(session);
     char *room = lines_room(&session->input, READ_BYTES);
     if (!room) {
         session->is_broken = true;
@@ -201,7 +201,7 @@ static void read_some(struct session *session)
         lines_add(&session->input, (size_t)count);
     /* A timer counts from a time at which its request had certainly been sent. */
     service_read_clocks(session->call.service);
-    session_recount(session);
+    output_recount(session);
 }
 
 static void take_input(struct session *session)
@@ -218,7 +218,7 @@ static void take_input(struct session *session)
         read_some(session);
     } else {
         lines_trim(&session->input);
-        session_recount(session);
+        output_recount(session);
         if (session->buffered == 0)
             give_up_overdraft(session);
         rest(session);
@@ -233,10 +233,10 @@ static void leave_some(struct session *session)
     session->call.owner = NULL;
     session->tenant->prompt_clearing = PROMPT_CLEARING_STEPS;
     session->stage = SESSION_DRAINING;
-    session_recount(session);
+    output_recount(session);
 }
 
-bool session_step(struct session *session)
+bool dispatch_step(struct session *session)
 {
     if (session->call.step)
         return dispatch_continue(session);

@@ -1,4 +1,4 @@
-/* One connection: its input, its output, and when each may move. dispatch.h runs its requests.
+/* One connection: its input, its output, and when each may move. dispatch.h handles its requests.
  *
  * A session reads and writes only in its namespace's turn. The server just says when the transport
  * has become readable or writable again. */
@@ -84,13 +84,13 @@ struct session *session_open(struct service *service, const struct peer *peer,
 
 /* Call each after the transport gave WOULD_BLOCK, once it no longer would. */
 void session_readable(struct session *session, bool has_hung_up);
-void session_writable(struct session *session);
+void output_writable(struct session *session);
 
 /* The rest is for rpc's own files. */
 
 /* A bounded piece of its work, which may free it. False if others should go first. */
-bool session_step(struct session *session);
-void session_schedule(struct session *session);
+bool dispatch_step(struct session *session);
+void output_schedule(struct session *session);
 void session_free(struct session *session);
 
 /* For namespace.use. The move is made once the reply has been queued. */
@@ -100,20 +100,20 @@ void session_finish_move(struct session *session);
 /* In output.c. */
 
 /* Queues a notification, or counts it as dropped. `line` is absent if it could not be made. */
-void session_notify(struct session *session, struct text line);
+void output_notify(struct session *session, struct text line);
 
 /* Queues a job, which is never dropped. */
-void session_assign(struct session *session, struct text line);
+void output_assign(struct session *session, struct text line);
 
 /* Queues `reply`, alone or in the batch. */
-void session_reply(struct session *session);
-void session_end_batch(struct session *session);
+void output_reply(struct session *session);
+void output_end_batch(struct session *session);
 
-void session_want_flush(struct session *session);
-void session_flush(struct session *session);
+void output_want_flush(struct session *session);
+void output_flush(struct session *session);
 
 /* Brings its charge up to date. */
-void session_recount(struct session *session);
+void output_recount(struct session *session);
 
 /* Lets the next session that waits for its account's budget try again. */
-void session_wake_waiting(struct account *account);
+void output_wake_waiting(struct account *account);

@@ -21,7 +21,7 @@ struct tenant *tenant_of_space(struct service *service, struct space *space)
     list_init(&tenant->unflushed);
     list_append(&service->tenants, &tenant->link);
     subscriptions_init(&tenant->subscriptions, space);
-    history_init(&tenant->history, space, service->started.of[KERNEL_REALTIME]);
+    recent_init(&tenant->recent, space, service->started.of[KERNEL_REALTIME]);
     space->context = tenant;
     return tenant;
 }
@@ -32,7 +32,7 @@ void tenant_free(struct tenant *tenant)
     list_remove(&tenant->link);
     list_remove(&tenant->in_line);
     subscriptions_free(&tenant->subscriptions);
-    history_free(&tenant->history);
+    recent_free(&tenant->recent);
     buffer_free(&tenant->delivery.line);
     free(tenant);
 }
@@ -66,9 +66,9 @@ static void note_firing(struct tenant *tenant, const struct event *event)
     else if (clock->kind == OWN_SCALED)
         lateness_add(&tenant->lateness, (nanos)((__int128)nanos_min(firing->late, NEVER / 1000) *
                                                 SCALE_ONE / clock->scale));
-    history_add(&tenant->history,
-                &(struct remembered){firing->serial, firing->time, timer_name(event->timer),
-                                     line_of(tenant, event)});
+    recent_add(&tenant->recent,
+               &(struct remembered){firing->serial, firing->time, timer_name(event->timer),
+                                    line_of(tenant, event)});
 }
 
 /* False if no subscription can want it. */
@@ -79,15 +79,16 @@ static bool begin_event(struct tenant *tenant, const struct event *event)
         return false;
     buffer_reset(&delivery->line, 4 * KIB);
     if (event->kind == EVENT_ASSIGNED) {
-        session_assign(event->timer->details->job->worker->post.owner->context,
-                       line_of(tenant, event));
+        output_assign(event->timer->details->job->worker->post.owner->context,
+                      line_of(tenant, event));
         return false;
     }
     if (event->kind == EVENT_FIRED)
         note_firing(tenant, event);
     delivery->is_heard = false;
     delivery->stamp++;
-    audience_start(&delivery->audience, &tenant->subscriptions, timer_name(event->timer));
+    subscriptions_start_audience(&delivery->audience, &tenant->subscriptions,
+                                 timer_name(event->timer));
     return true;
 }
 
@@ -96,12 +97,13 @@ static bool tell_subscribers(struct tenant *tenant, const struct event *event)
 {
     struct delivery *delivery = &tenant->delivery;
     const bool is_firing = event->kind == EVENT_FIRED;
-    for (const struct subscription *match; audience_next(&delivery->audience, &match);) {
+    for (const struct subscription *match;
+         subscriptions_next_in_audience(&delivery->audience, &match);) {
         struct session *session = match ? match->subscriber->session : NULL;
         if (session && session->stamp != delivery->stamp && (is_firing || match->wants_changes)) {
             session->stamp = delivery->stamp;
             delivery->is_heard = true;
-            session_notify(session, line_of(tenant, event));
+            output_notify(session, line_of(tenant, event));
         }
         if (!service_spend(tenant->service, EFFORT_MATCH))
             return false;
@@ -124,6 +126,6 @@ bool tenant_deliver(struct tenant *tenant)
         tenant->service->effort += delivery->line.length / BYTES_PER_EFFORT;
     }
     delivery->event = 0;
-    space_clear_events(space);
+    timer_clear_events(space);
     return true;
 }

@@ -1,4 +1,4 @@
-/* A namespace as its clients see it: their subscriptions, its history and its statistics. */
+/* A namespace as its clients see it: their subscriptions, its recent firings and its statistics. */
 #pragma once
 
 #include "daemon/rpc/events/lateness.h"
@@ -30,7 +30,7 @@ struct tenant {
     uint32_t listings;
 
     struct subscriptions subscriptions;
-    struct history history;
+    struct recent recent;
     struct delivery delivery;
     struct replay replay;
 
@@ -45,7 +45,7 @@ struct tenant {
 struct tenant *tenant_of_space(struct service *service, struct space *space);
 void tenant_free(struct tenant *tenant);
 
-/* Frees it and its space, if they hold nothing. */
+/* Frees it and its space, if they are unused. */
 void tenant_forget_if_unused(struct tenant *tenant);
 
 /* Puts it in line for a turn. */

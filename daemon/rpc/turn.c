@@ -40,7 +40,7 @@ static bool follow_up(struct tenant *tenant)
             tenant->prompt_clearing -= tenant->prompt_clearing > 0;
             owner_clear_some(CONTAINER_OF(space->departed.next, struct owner, link));
         } else if (has_assigning_to_do(tenant)) {
-            queues_assign_one(space);
+            queue_assign_one(space);
         } else {
             return true;
         }
@@ -54,7 +54,7 @@ static bool follow_up(struct tenant *tenant)
 
 static bool fire(struct tenant *tenant)
 {
-    while (!tenant->service->is_stopping && space_step(tenant->space)) {
+    while (!tenant->service->is_stopping && step_once(tenant->space)) {
         if (!follow_up(tenant))
             return false;
         if (!service_spend(tenant->service, EFFORT_STEP))
@@ -67,7 +67,7 @@ static bool serve(struct tenant *tenant)
 {
     for (uint32_t steps = 1; !list_is_empty(&tenant->runnable); steps++) {
         struct list *first = tenant->runnable.next;
-        const bool goes_on = session_step(CONTAINER_OF(first, struct session, runnable));
+        const bool goes_on = dispatch_step(CONTAINER_OF(first, struct session, runnable));
         const bool is_followed_up = follow_up(tenant);
         const bool has_time = service_spend(tenant->service, EFFORT_STEP) && is_followed_up;
         if (tenant->runnable.next == first && (!goes_on || !has_time || steps >= STEPS_IN_A_ROW))
@@ -85,7 +85,7 @@ static bool flush(struct tenant *tenant)
 {
     begin_slice(tenant->service);
     while (!list_is_empty(&tenant->unflushed)) {
-        session_flush(CONTAINER_OF(list_take_first(&tenant->unflushed), struct session, unflushed));
+        output_flush(CONTAINER_OF(list_take_first(&tenant->unflushed), struct session, unflushed));
         if (!service_spend(tenant->service, EFFORT_SYSTEM_CALL))
             break;
     }
@@ -106,6 +106,6 @@ bool turn_take(struct tenant *tenant)
         }
         is_flushed = flush(tenant);
     }
-    space_settle(tenant->space);
+    step_settle(tenant->space);
     return !is_followed_up || !is_flushed || !list_is_empty(&tenant->runnable);
 }

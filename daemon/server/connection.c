@@ -74,7 +74,7 @@ static void on_writable(evutil_socket_t descriptor, short what, void *context)
 {
     (void)descriptor;
     (void)what;
-    session_writable(((struct connection *)context)->session);
+    output_writable(((struct connection *)context)->session);
 }
 
 static bool identify(struct connection *connection, struct peer *peer)

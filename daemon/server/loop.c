@@ -126,7 +126,7 @@ static void pass_on_store_news(struct loop *loop, struct service *service)
         return;
     loop->saved_ticket = unsaved->saved_ticket;
     loop->is_failing = unsaved->is_failing;
-    service_store_changed(service);
+    turn_store_changed(service);
 }
 
 /* Takes in events, sleeping first unless there is work or a deadline has come. */
@@ -144,7 +144,7 @@ static bool pass(struct loop *loop, struct service *service, struct store *store
 {
     const struct core *core = service->options.core;
     pass_on_store_news(loop, service);
-    service_run(service);
+    turn_pass(service);
     const nanos store_deadline = store_pump(store, service->wanted_ticket);
     pass_on_store_news(loop, service);
 
@@ -159,7 +159,7 @@ static bool pass(struct loop *loop, struct service *service, struct store *store
     return wait_for_events(loop, service, &deadlines);
 }
 
-bool loop_run(struct loop *loop, struct service *service, struct store *store)
+bool loop_serve(struct loop *loop, struct service *service, struct store *store)
 {
     struct event *news =
         event_new(loop->base, store_descriptor(store), EV_READ | EV_PERSIST, on_store, store);
@@ -172,8 +172,8 @@ bool loop_run(struct loop *loop, struct service *service, struct store *store)
         log_message(LOG_ERR, "the event loop failed: %s", strerror(errno));
 
     sd_notify(0, "STOPPING=1");
-    service_stop(service);
-    while (service_run(service))
+    turn_stop(service);
+    while (turn_pass(service))
         feed_watchdog(loop, kernel_now(service->options.core, KERNEL_MONOTONIC));
     if (news)
         event_free(news);
@@ -184,11 +184,11 @@ void loop_drain(struct loop *loop, struct service *service)
 {
     const struct core *core = service->options.core;
     struct readings deadlines = {{NEVER, NEVER, NEVER}};
-    service_store_changed(service);
-    service_run(service);
+    turn_store_changed(service);
+    turn_pass(service);
     deadlines.of[KERNEL_MONOTONIC] = kernel_now(core, KERNEL_MONOTONIC) + DRAIN_TIME;
     while (service_has_output(service) &&
            kernel_now(core, KERNEL_MONOTONIC) < deadlines.of[KERNEL_MONOTONIC] &&
            wait_for_events(loop, service, &deadlines))
-        service_run(service);
+        turn_pass(service);
 }

@@ -15,7 +15,7 @@ struct event_base *loop_base(const struct loop *loop);
 
 /* Serves until it is asked to stop, and then until the requests that have begun are finished.
  * False if the loop itself fails. */
-bool loop_run(struct loop *loop, struct service *service, struct store *store);
+bool loop_serve(struct loop *loop, struct service *service, struct store *store);
 
 /* Once the store is closed: writes what clients have yet to read, giving up after a short while. */
 void loop_drain(struct loop *loop, struct service *service);

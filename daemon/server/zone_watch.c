@@ -23,7 +23,7 @@ enum {
     MOST_PERIODS = 20,
 
     FOLDER_REPLACED = IN_DELETE_SELF | IN_MOVE_SELF,
-    /* Being unlinked or renamed over shows as IN_ATTRIB, even while something holds it open. */
+    /* Being unlinked or renamed over shows as IN_ATTRIB, even while something has it open. */
     FILE_CHANGED = FOLDER_REPLACED | IN_ATTRIB | IN_MODIFY,
     ENTRY_ADDED = IN_CREATE | IN_MOVED_TO,
     CONTENTS_CHANGED = FILE_CHANGED | ENTRY_ADDED | IN_DELETE | IN_MOVED_FROM,

@@ -8,7 +8,7 @@
 struct header {
     uint32_t length; /* of the cells that follow */
     uint16_t kind;
-    uint16_t table;
+    uint16_t relation;
 };
 
 bool batch_reserve(struct buffer *batch)
@@ -22,10 +22,10 @@ static struct cells begin_change(const struct buffer *batch)
 }
 
 static void end_change(struct buffer *batch, const struct cells *cells, enum change_kind kind,
-                       enum store_table table)
+                       enum relation relation)
 {
     const struct header header = {(uint32_t)(cells->packed - begin_change(batch).packed),
-                                  (uint16_t)kind, (uint16_t)table};
+                                  (uint16_t)kind, (uint16_t)relation};
     memcpy(batch->bytes + batch->length, &header, sizeof header);
     batch->length += sizeof header + header.length;
 }
@@ -34,29 +34,30 @@ static bool has_schedule(const struct timer_record *timer)
 {
     static const struct terms usual = DEFAULT_TERMS;
     const struct progress *progress = &timer->progress;
-    return timer->spec.zone || timer->spec.calendar || !terms_equal(&timer->spec.terms, &usual) ||
-           progress->seq || progress->skipped || progress->lag || progress->jitter_seed;
+    return timer->spec.zone || timer->spec.calendar ||
+           !spec_terms_equal(&timer->spec.terms, &usual) || progress->seq || progress->skipped ||
+           progress->lag || progress->jitter_seed;
 }
 
 static void add_timer(struct buffer *batch, struct record *record)
 {
     struct timer_record *timer = &record->timer;
     struct cells cells = begin_change(batch);
-    row_timer(&cells, record);
-    end_change(batch, &cells, CHANGE_PUT, TABLE_TIMERS);
+    rows_timer(&cells, record);
+    end_change(batch, &cells, CHANGE_PUT, RELATION_TIMERS);
     if (timer->is_plain)
         return;
     if (has_schedule(timer) || !timer->is_new) {
         struct text zone = text_of(timer->spec.zone ? zone_name(timer->spec.zone) : NULL);
         cells = begin_change(batch);
-        row_schedule(&cells, timer, &zone);
+        rows_schedule(&cells, timer, &zone);
         end_change(batch, &cells, has_schedule(timer) ? CHANGE_PUT : CHANGE_DELETE,
-                   TABLE_SCHEDULES);
+                   RELATION_SCHEDULES);
     }
     if (timer->spec.queue.bytes) {
         cells = begin_change(batch);
-        row_job(&cells, timer);
-        end_change(batch, &cells, CHANGE_PUT, TABLE_JOBS);
+        rows_job(&cells, timer);
+        end_change(batch, &cells, CHANGE_PUT, RELATION_JOBS);
     }
 }
 
@@ -70,20 +71,20 @@ void batch_add_record(struct buffer *batch, struct record *record)
     case RECORD_TIMER_GONE:
         if (record->timer.is_new)
             break;
-        cell_bits(&cells, &record->timer.id);
-        end_change(batch, &cells, CHANGE_DELETE, TABLE_TIMERS);
+        cells_bits(&cells, &record->timer.id);
+        end_change(batch, &cells, CHANGE_DELETE, RELATION_TIMERS);
         break;
     case RECORD_GROUP_PAUSED:
     case RECORD_GROUP_RESUMED:
-        row_paused_group(&cells, record);
+        rows_paused_group(&cells, record);
         end_change(batch, &cells, record->kind == RECORD_GROUP_PAUSED ? CHANGE_PUT : CHANGE_DELETE,
-                   TABLE_PAUSED_GROUPS);
+                   RELATION_PAUSED_GROUPS);
         break;
     case RECORD_CLOCK:
     case RECORD_CLOCK_GONE:
-        row_clock(&cells, record);
+        rows_clock(&cells, record);
         end_change(batch, &cells, record->kind == RECORD_CLOCK ? CHANGE_PUT : CHANGE_DELETE,
-                   TABLE_CLOCKS);
+                   RELATION_CLOCKS);
         break;
     }
 }
@@ -91,8 +92,8 @@ void batch_add_record(struct buffer *batch, struct record *record)
 void batch_add_footing(struct buffer *batch, struct footing footing)
 {
     struct cells cells = begin_change(batch);
-    row_anchor(&cells, &footing);
-    end_change(batch, &cells, CHANGE_PUT, TABLE_ANCHOR);
+    rows_anchor(&cells, &footing);
+    end_change(batch, &cells, CHANGE_PUT, RELATION_ANCHOR);
 }
 
 bool batch_next(const struct buffer *batch, size_t *offset, struct change *change)
@@ -101,7 +102,7 @@ bool batch_next(const struct buffer *batch, size_t *offset, struct change *chang
         return false;
     struct header header;
     memcpy(&header, batch->bytes + *offset, sizeof header);
-    *change = (struct change){header.kind, header.table, batch->bytes + *offset + sizeof header};
+    *change = (struct change){header.kind, header.relation, batch->bytes + *offset + sizeof header};
     *offset += sizeof header + header.length;
     return true;
 }

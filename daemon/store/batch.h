@@ -13,7 +13,7 @@ enum change_kind {
 
 struct change {
     enum change_kind kind;
-    enum store_table table;
+    enum relation relation;
     const char *cells;
 };
 

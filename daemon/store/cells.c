@@ -49,23 +49,23 @@ int64_t cells_first_integer(const char *packed)
     return value;
 }
 
-void cell_refuse(struct cells *cells)
+void cells_refuse(struct cells *cells)
 {
     if (!cells->spoilt)
         cells->spoilt = sqlite3_column_name(cells->row, cells->column - 1);
 }
 
-/* Steps to the next column. NULL unless it holds a value of this type. */
+/* Steps to the next column. NULL unless it has a value of this type. */
 static sqlite3_value *load(struct cells *cells, int type)
 {
     sqlite3_value *value = sqlite3_column_value(cells->row, cells->column++);
     const int found = sqlite3_value_type(value);
     if (found != type && found != SQLITE_NULL)
-        cell_refuse(cells);
+        cells_refuse(cells);
     return found == type ? value : NULL;
 }
 
-void cell_integer(struct cells *cells, int64_t *value, int64_t usual, int64_t least, int64_t most)
+void cells_integer(struct cells *cells, int64_t *value, int64_t usual, int64_t least, int64_t most)
 {
     if (cells->packed) {
         *cells->packed++ = *value == usual ? SQLITE_NULL : SQLITE_INTEGER;
@@ -76,27 +76,27 @@ void cell_integer(struct cells *cells, int64_t *value, int64_t usual, int64_t le
     sqlite3_value *stored = load(cells, SQLITE_INTEGER);
     *value = stored ? sqlite3_value_int64(stored) : usual;
     if (stored ? *value < least || *value > most : usual == NO_DEFAULT)
-        cell_refuse(cells);
+        cells_refuse(cells);
 }
 
-void cell_count(struct cells *cells, uint64_t *count, int64_t usual, int64_t most)
+void cells_count(struct cells *cells, uint64_t *count, int64_t usual, int64_t most)
 {
-    cell_integer(cells, (int64_t *)count, usual, 0, most);
+    cells_integer(cells, (int64_t *)count, usual, 0, most);
 }
 
-void cell_bits(struct cells *cells, uint64_t *bits)
+void cells_bits(struct cells *cells, uint64_t *bits)
 {
-    cell_integer(cells, (int64_t *)bits, 0, INT64_MIN, INT64_MAX);
+    cells_integer(cells, (int64_t *)bits, 0, INT64_MIN, INT64_MAX);
 }
 
-void cell_bool(struct cells *cells, bool *value)
+void cells_bool(struct cells *cells, bool *value)
 {
     int64_t number = *value;
-    cell_integer(cells, &number, 0, 0, 1);
+    cells_integer(cells, &number, 0, 0, 1);
     *value = number != 0;
 }
 
-void cell_text(struct cells *cells, struct text *text, size_t longest)
+void cells_text(struct cells *cells, struct text *text, size_t longest)
 {
     if (cells->packed) {
         pack_text(cells, *text);
@@ -111,7 +111,7 @@ void cell_text(struct cells *cells, struct text *text, size_t longest)
     if (bytes && length <= longest)
         *text = (struct text){bytes, length};
     else
-        cell_refuse(cells);
+        cells_refuse(cells);
 }
 
 static bool sqlite_finds_valid(sqlite3 *db, struct text json)
@@ -144,11 +144,11 @@ static bool is_json_line(sqlite3 *db, struct text json)
     return containers > SQLITE_JSON_DEPTH || sqlite_finds_valid(db, json);
 }
 
-void cell_json(struct cells *cells, struct text *json, size_t longest)
+void cells_json(struct cells *cells, struct text *json, size_t longest)
 {
-    cell_text(cells, json, longest);
+    cells_text(cells, json, longest);
     if (!cells->packed && json->bytes && !is_json_line(sqlite3_db_handle(cells->row), *json))
-        cell_refuse(cells);
+        cells_refuse(cells);
 }
 
 static struct text namespace_prefix(enum space_kind kind)
@@ -170,7 +170,7 @@ static struct text spell_namespace(struct space_key key, char room[NAMESPACE_BYT
     return (struct text){start, (size_t)(room + NAMESPACE_BYTES - start)};
 }
 
-void cell_namespace(struct cells *cells, struct space_key *key)
+void cells_namespace(struct cells *cells, struct space_key *key)
 {
     char room[NAMESPACE_BYTES];
     if (cells->packed) {
@@ -178,14 +178,14 @@ void cell_namespace(struct cells *cells, struct space_key *key)
         return;
     }
     struct text text;
-    cell_text(cells, &text, NAMESPACE_BYTES);
+    cells_text(cells, &text, NAMESPACE_BYTES);
     *key =
         (struct space_key){text.length > 0 && text.bytes[0] == 'g' ? SPACE_GROUP : SPACE_USER, 0};
     for (size_t at = namespace_prefix(key->kind).length; at < text.length; at++)
         key->id = key->id * 10 + (uint32_t)(text.bytes[at] - '0');
     /* Any other spelling would be a second key for one namespace. */
     if (!text_equal(text, spell_namespace(*key, room)))
-        cell_refuse(cells);
+        cells_refuse(cells);
 }
 
 static bool is_word(struct text text, const char *word)
@@ -193,18 +193,18 @@ static bool is_word(struct text text, const char *word)
     return text_equal(text, (struct text){word, strlen(word)});
 }
 
-unsigned cell_word(struct cells *cells, unsigned value, const char *const words[], size_t count)
+unsigned cells_word(struct cells *cells, unsigned value, const char *const words[], size_t count)
 {
     if (cells->packed) {
         pack_text(cells, text_of(words[value][0] ? words[value] : NULL));
         return value;
     }
     struct text word;
-    cell_text(cells, &word, SIZE_MAX);
+    cells_text(cells, &word, SIZE_MAX);
     for (unsigned each = 0; each < count; each++)
         if (is_word(word, words[each]))
             return each;
-    cell_refuse(cells);
+    cells_refuse(cells);
     return 0;
 }
 
@@ -218,14 +218,14 @@ static void pack_flags(struct cells *cells, const struct flag flags[], size_t co
     pack_text(cells, (struct text){end > words ? words : NULL, (size_t)(end - words)});
 }
 
-void cell_flags(struct cells *cells, const struct flag flags[], size_t count)
+void cells_flags(struct cells *cells, const struct flag flags[], size_t count)
 {
     if (cells->packed) {
         pack_flags(cells, flags, count);
         return;
     }
     struct text words;
-    cell_text(cells, &words, SIZE_MAX);
+    cells_text(cells, &words, SIZE_MAX);
     for (size_t at = 0; at < words.length;) {
         const char *start = words.bytes + at;
         const char *space = memchr(start, ' ', words.length - at);
@@ -236,7 +236,7 @@ void cell_flags(struct cells *cells, const struct flag flags[], size_t count)
         if (i < count)
             *flags[i].is_set = true;
         else
-            cell_refuse(cells);
+            cells_refuse(cells);
         at += word.length + 1;
     }
 }

@@ -11,9 +11,9 @@ struct footing {
     struct high_water marks;
 };
 
-void row_timer(struct cells *cells, struct record *record);
-void row_schedule(struct cells *cells, struct timer_record *timer, struct text *zone);
-void row_job(struct cells *cells, struct timer_record *timer);
-void row_clock(struct cells *cells, struct record *record);
-void row_paused_group(struct cells *cells, struct record *record);
-void row_anchor(struct cells *cells, struct footing *footing);
+void rows_timer(struct cells *cells, struct record *record);
+void rows_schedule(struct cells *cells, struct timer_record *timer, struct text *zone);
+void rows_job(struct cells *cells, struct timer_record *timer);
+void rows_clock(struct cells *cells, struct record *record);
+void rows_paused_group(struct cells *cells, struct record *record);
+void rows_anchor(struct cells *cells, struct footing *footing);

@@ -105,7 +105,7 @@ static bool copy_records(struct store *store, size_t owed)
     for (size_t taken = 0; batch_reserve(batch); taken++) {
         const bool is_enough =
             taken >= owed && (taken - owed >= SLICE_RECORDS || batch->length - start > SLICE_BYTES);
-        if (is_enough || !unsaved_next(&store->core->unsaved, &record))
+        if (is_enough || !record_take(&store->core->unsaved, &record))
             return true;
         batch_add_record(batch, &record);
     }
@@ -127,11 +127,11 @@ static nanos watch_writer(struct store *store, nanos now)
         begin_failing(store, "the disk has not answered for 5 s");
         return NEVER;
     }
-    /* On a grid, so that a run of commits does not move the caller's timer each time. */
+    /* On a grid, so that a series of commits does not move the caller's timer each time. */
     return (now / WATCH_INTERVAL + 1) * WATCH_INTERVAL;
 }
 
-/* Each slice also takes as many as were listed since the last, so the list always runs out. */
+/* Each slice also takes as many as were listed since the last, so the list always empties. */
 static nanos copy_slice(struct store *store, nanos now)
 {
     const struct unsaved *unsaved = &store->core->unsaved;
@@ -200,7 +200,8 @@ const char *store_failure(const struct store *store)
     return store->core->unsaved.is_failing ? store->failure : NULL;
 }
 
-/* With nothing reserved on disk, only the wall clock can keep this run's numbers from the next. */
+/* With nothing reserved on disk, only the wall clock can keep the next start from repeating
+ * numbers. */
 static bool reload_as_failing(struct store *store, const struct store_options *options,
                               const char *cause, struct fault *fault)
 {
@@ -221,11 +222,12 @@ static bool reserve_numbers(struct store *store, const struct store_options *opt
     struct writer *writer = &store->writer;
     if (!batch_reserve(&writer->batch))
         return REFUSE_NO_MEMORY(fault);
-    /* The last run may have left a log whose sync failed, which nothing should be built on. */
-    committer_checkpoint(&writer->committer);
+    /* The previous daemon may have left a log whose sync failed, which nothing should be built on.
+     */
+    commit_checkpoint(&writer->committer);
     add_footing(store, marks_ahead(store->core));
     struct cause cause;
-    const bool saved = committer_apply(&writer->committer, &writer->batch, &cause);
+    const bool saved = commit_apply(&writer->committer, &writer->batch, &cause);
     writer->batch.length = 0;
     if (saved) {
         store->core->unsaved.anchor_is_stale = false;
@@ -246,7 +248,7 @@ static bool start(struct store *store, const struct store_options *options, stru
     store->core = load_core(&writer->database, options, 0, fault);
     if (!store->core || !database_accept(&writer->database, fault))
         return false;
-    if (!committer_begin(&writer->committer, &writer->database))
+    if (!commit_prepare(&writer->committer, &writer->database))
         return database_refuse(&writer->database, fault);
     if (!reserve_numbers(store, options, fault))
         return false;
@@ -270,7 +272,7 @@ struct store *store_open(const struct store_options *options, struct core **core
         *core = store->core;
         return store;
     }
-    committer_end(&store->writer.committer);
+    commit_finalize(&store->writer.committer);
     database_close(&store->writer.database, false);
     buffer_free(&store->writer.batch);
     core_free(store->core);

@@ -21,7 +21,7 @@ static struct timespec from_now(nanos wait)
     return (struct timespec){.tv_sec = then / SECOND, .tv_nsec = then % SECOND};
 }
 
-/* With the mutex held. False once the deadline has passed. */
+/* With the mutex locked. False once the deadline has passed. */
 static bool await_change(struct writer *writer, const struct timespec *deadline)
 {
     return pthread_cond_timedwait(&writer->changed, &writer->mutex, deadline) != ETIMEDOUT;
@@ -58,7 +58,7 @@ static bool save_batch(struct writer *writer)
     struct writer_news news = {0};
     bool is_last_try = false;
     nanos wait = FIRST_RETRY;
-    while (!committer_apply(&writer->committer, &writer->batch, &news.cause)) {
+    while (!commit_apply(&writer->committer, &writer->batch, &news.cause)) {
         news.has_failed = true;
         news.is_busy = !is_last_try;
         report(writer, &news);
@@ -67,12 +67,12 @@ static bool save_batch(struct writer *writer)
         is_last_try = rest(writer, wait);
         wait = nanos_min(2 * wait, SLOWEST_RETRY);
         /* On a full disk, the room that the log already has may be enough. */
-        committer_checkpoint(&writer->committer);
+        commit_checkpoint(&writer->committer);
     }
     buffer_reset(&writer->batch, KEPT_BATCH_BYTES);
     report(writer, &(struct writer_news){0});
-    if (committer_log_is_long(&writer->committer))
-        committer_checkpoint(&writer->committer);
+    if (commit_log_is_long(&writer->committer))
+        commit_checkpoint(&writer->committer);
     return true;
 }
 
@@ -86,14 +86,14 @@ static bool await_batch(struct writer *writer)
     return has_batch;
 }
 
-static void *run(void *argument)
+static void *write_batches(void *argument)
 {
     struct writer *writer = argument;
     pthread_setname_np(pthread_self(), "timerd-store");
     bool is_sound = true;
     while (await_batch(writer))
         is_sound = save_batch(writer);
-    committer_end(&writer->committer);
+    commit_finalize(&writer->committer);
     database_close(&writer->database, is_sound);
     pthread_mutex_lock(&writer->mutex);
     writer->has_stopped = true;
@@ -125,7 +125,7 @@ bool writer_start(struct writer *writer)
     sigset_t before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    const int error = pthread_create(&writer->thread, NULL, run, writer);
+    const int error = pthread_create(&writer->thread, NULL, write_batches, writer);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     if (error)
         release(writer);
@@ -155,7 +155,7 @@ unsigned writer_progress(struct writer *writer)
     return atomic_load_explicit(&writer->database.disk.progress, memory_order_relaxed);
 }
 
-/* With the mutex held: waits for a flag to take a value, for as long as the thread gets on. */
+/* With the mutex locked: waits for a flag to take a value, for as long as the thread gets on. */
 static bool await_flag(struct writer *writer, const bool *flag, bool wanted, nanos patience)
 {
     unsigned seen = writer_progress(writer);

@@ -12,7 +12,7 @@ struct writer_news {
 };
 
 struct writer {
-    /* These belong to the thread while it runs. */
+    /* These belong to the thread until it stops. */
     struct database database;
     struct committer committer;
     /* This belongs to the thread while it is busy, and comes back empty. */

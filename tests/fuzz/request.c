@@ -76,10 +76,10 @@ static void close_transport(void *context)
 static void commit(struct service *service)
 {
     struct unsaved *unsaved = &service->options.core->unsaved;
-    for (struct record record; unsaved_next(unsaved, &record);)
+    for (struct record record; record_take(unsaved, &record);)
         continue;
     unsaved->saved_ticket = unsaved_seal(unsaved);
-    service_store_changed(service);
+    turn_store_changed(service);
 }
 
 static void serve(struct world *world, struct service *service)
@@ -99,14 +99,14 @@ static void serve(struct world *world, struct service *service)
         }
         if (!world->closed && world->write_blocked) {
             world->write_blocked = false;
-            session_writable(session);
+            output_writable(session);
         }
-        service_run(service);
+        turn_pass(service);
         if (fuzz_random(&world->random, 2) == 0)
             commit(service);
     }
-    service_stop(service);
-    for (int passes = 0; service_run(service); passes++)
+    turn_stop(service);
+    for (int passes = 0; turn_pass(service); passes++)
         REQUIRE(passes < MOST_PASSES);
 }
 
@@ -195,7 +195,7 @@ void fuzz_one(struct text input)
     serve(&world, service);
     check_answered(buffer_text(&requests), buffer_text(&world.output));
 
-    service_free(service);
+    turn_free_service(service);
     core_free(core);
     zones_free(zones);
     buffer_free(&world.output);

@@ -32,13 +32,13 @@ static bool any_work(struct naive *model, int unused, int choice)
 /* False once the core has come to rest. */
 static bool work(void)
 {
-    space_settle(driver.space);
+    step_settle(driver.space);
     const bool is_woken = core_take_due_space(driver.core);
-    const bool worked = space_step(driver.space);
+    const bool worked = step_once(driver.space);
     if (worked != is_woken)
         disagree(worked ? "the core has work that no deadline shows"
                         : "the core wakes for nothing");
-    space_settle(driver.space);
+    step_settle(driver.space);
     follow(any_work, 0, WORK_CHOICES);
     if (worked)
         return true;

@@ -114,7 +114,7 @@ static struct timer_facts timer_facts(const struct timer *timer)
         .id = (int64_t)timer_id(timer),
         .state = timer_state(timer),
         .paused = spec.paused,
-        .group_paused = timer->held,
+        .group_paused = timer->group_paused,
         .clock = index_of(spec.clock, clock_names),
         .lifetime = spec.lifetime,
         .first = spec.first,

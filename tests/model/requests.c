@@ -112,7 +112,7 @@ void move_set(void)
     enum outcome outcome;
     struct fault fault;
     const struct timer *timer =
-        timer_set(driver.owners[owner], &spec, (enum if_exists)if_exists, &outcome, &fault);
+        set_timer(driver.owners[owner], &spec, (enum if_exists)if_exists, &outcome, &fault);
     naive.next_id = timer ? (int64_t)timer_id(timer) : 1;
     naive.next_dice = timer ? timer_details(timer)->jitter_seed : 0;
     compare(timer && outcome == OUTCOME_KEPT ? KEPT : answer_of(timer, &fault),
@@ -123,7 +123,7 @@ static enum answer set_paused(struct timer *timer, bool paused)
 {
     bool changed;
     struct fault fault;
-    if (!timer_set_paused(timer, paused, &changed, &fault))
+    if (!control_set_paused(timer, paused, &changed, &fault))
         return answer_of(false, &fault);
     return changed ? OK : NO_CHANGE;
 }
@@ -143,11 +143,12 @@ void move_control(void)
             timer_cancel(timer);
         compare(answer_of(timer, &fault), naive_cancel(&naive, name));
     } else if (strcmp(method, "restart") == 0) {
-        compare(answer_of(timer_restart(timer, &fault), &fault), naive_restart_timer(&naive, name));
+        compare(answer_of(control_restart(timer, &fault), &fault),
+                naive_restart_timer(&naive, name));
     } else if (strcmp(method, "trigger") == 0) {
-        compare(answer_of(timer_trigger(timer, &fault), &fault), naive_trigger(&naive, name));
+        compare(answer_of(control_trigger(timer, &fault), &fault), naive_trigger(&naive, name));
     } else if (strcmp(method, "shift") == 0) {
-        compare(answer_of(timer_shift(timer, by, &fault), &fault), naive_shift(&naive, name, by));
+        compare(answer_of(control_shift(timer, by, &fault), &fault), naive_shift(&naive, name, by));
     } else {
         const bool paused = strcmp(method, "pause") == 0;
         compare(set_paused(timer, paused), naive_pause(&naive, name, paused));

@@ -76,7 +76,7 @@ static void begin_on_clock(int slot)
 void move_begin_sweep(void)
 {
     const int slot = pick(SWEEPS);
-    if (naive.sweeps[slot].is_running)
+    if (naive.sweeps[slot].is_active)
         return;
     if (one_in(6))
         begin_on_clock(slot);
@@ -88,7 +88,7 @@ void move_begin_sweep(void)
 
 static bool step_sweep(int slot)
 {
-    if (!naive.sweeps[slot].is_running)
+    if (!naive.sweeps[slot].is_active)
         return false;
     note_step("step sweep %d", slot);
     const bool goes_on = sweep_step(&sweeps[slot]);
@@ -154,7 +154,7 @@ static bool step_tick(int slot)
         return false;
     const bool is_orphan = tick->clock->doomed;
     const bool starts = tick->phase == TICK_QUEUED && has_its_turn(pending);
-    const bool runs = tick->phase == TICK_RUNNING;
+    const bool runs = tick->phase == TICK_FIRING;
     const uint64_t serial = driver.space->serial;
     note_step("step tick %d", slot);
     pending->is_pending = tick_step(tick);

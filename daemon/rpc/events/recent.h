@@ -4,7 +4,7 @@
 #include "daemon/core/space.h"
 #include "daemon/rpc/wire/spool.h"
 
-struct history {
+struct recent {
     struct quota *quota;
     struct spool entries;
     size_t count;
@@ -23,17 +23,17 @@ struct remembered {
 };
 
 /* Void once anything is added. */
-struct history_cursor {
+struct recent_cursor {
     const struct chunk *chunk;
     size_t offset;
 };
 
-/* `started` is the Unix time at which this run of the daemon began. */
-void history_init(struct history *history, struct space *space, nanos started);
-void history_free(struct history *history);
+/* `started` is the Unix time at which the daemon started. */
+void recent_init(struct recent *recent, struct space *space, nanos started);
+void recent_free(struct recent *recent);
 
 /* A firing whose line is absent, for want of memory, counts as forgotten. */
-void history_add(struct history *history, const struct remembered *firing);
+void recent_add(struct recent *recent, const struct remembered *firing);
 
-struct history_cursor history_start(const struct history *history);
-bool history_next(struct history_cursor *cursor, struct remembered *firing);
+struct recent_cursor recent_start(const struct recent *recent);
+bool recent_next(struct recent_cursor *cursor, struct remembered *firing);

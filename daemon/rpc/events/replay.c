@@ -3,7 +3,7 @@
 #include "daemon/rpc/session.h"
 
 void replay_begin(struct replay *replay, struct subscription *subscription,
-                  const struct subscriptions *all, const struct history *history,
+                  const struct subscriptions *all, const struct recent *recent,
                   uint64_t after_serial, nanos since)
 {
     *replay = (struct replay){
@@ -11,14 +11,14 @@ void replay_begin(struct replay *replay, struct subscription *subscription,
         .all = all,
         .after_serial = after_serial,
         .since = since,
-        .cursor = history_start(history),
+        .cursor = recent_start(recent),
     };
 }
 
 static bool take_next_firing(struct replay *replay)
 {
     struct remembered *firing = &replay->firing;
-    if (!history_next(&replay->cursor, firing)) {
+    if (!recent_next(&replay->cursor, firing)) {
         replay->subscription = NULL;
         return false;
     }
@@ -29,7 +29,7 @@ static bool take_next_firing(struct replay *replay)
         replay->subscription->after_serial = firing->serial - 1;
     replay->is_wanted = false;
     replay->was_sent = false;
-    audience_start(&replay->audience, replay->all, firing->name);
+    subscriptions_start_audience(&replay->audience, replay->all, firing->name);
     return true;
 }
 
@@ -42,10 +42,10 @@ bool replay_step(struct replay *replay)
 
     const struct subscriber *subscriber = replay->subscription->subscriber;
     const struct subscription *match;
-    replay->has_firing = audience_next(&replay->audience, &match);
+    replay->has_firing = subscriptions_next_in_audience(&replay->audience, &match);
     if (!replay->has_firing) {
         if (replay->is_wanted && !replay->was_sent)
-            session_notify(subscriber->session, replay->firing.line);
+            output_notify(subscriber->session, replay->firing.line);
     } else if (match == replay->subscription) {
         replay->is_wanted = true;
     } else if (match && match->subscriber == subscriber) {

@@ -10,7 +10,7 @@ struct replay {
     const struct subscriptions *all;
     nanos since;
     uint64_t after_serial;
-    struct history_cursor cursor;
+    struct recent_cursor cursor;
     struct remembered firing;
     struct audience audience;
     bool has_firing;
@@ -20,7 +20,7 @@ struct replay {
 
 /* Asks for the firings after `after_serial` whose time is `since` or later. */
 void replay_begin(struct replay *replay, struct subscription *subscription,
-                  const struct subscriptions *all, const struct history *history,
+                  const struct subscriptions *all, const struct recent *recent,
                   uint64_t after_serial, nanos since);
 
 /* False once it has ended. */

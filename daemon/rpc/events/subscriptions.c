@@ -23,14 +23,14 @@ void subscriptions_free(struct subscriptions *all)
     table_free(&all->topics, NULL);
 }
 
-void subscriber_init(struct subscriber *subscriber, struct session *session,
-                     const struct hash_seed *seed)
+void subscriptions_init_subscriber(struct subscriber *subscriber, struct session *session,
+                                   const struct hash_seed *seed)
 {
     *subscriber = (struct subscriber){.session = session};
     table_init(&subscriber->by_number, offsetof(struct subscription, number), seed);
 }
 
-void subscriber_free(struct subscriber *subscriber)
+void subscriptions_free_subscriber(struct subscriber *subscriber)
 {
     table_free(&subscriber->by_number, NULL);
 }
@@ -57,8 +57,8 @@ static struct topic *find_or_make_topic(struct subscriptions *all, struct text t
     return topic;
 }
 
-struct subscription *subscription_new(struct subscriptions *all, struct subscriber *subscriber,
-                                      bool wants_changes, struct fault *fault)
+struct subscription *subscriptions_new(struct subscriptions *all, struct subscriber *subscriber,
+                                       bool wants_changes, struct fault *fault)
 {
     struct subscription *subscription = quota_allocate(all->quota, sizeof *subscription, fault);
     if (!subscription)
@@ -68,8 +68,8 @@ struct subscription *subscription_new(struct subscriptions *all, struct subscrib
     return subscription;
 }
 
-bool subscription_add(struct subscriptions *all, struct subscription *subscription,
-                      struct text pattern, struct fault *fault)
+bool subscriptions_add(struct subscriptions *all, struct subscription *subscription,
+                       struct text pattern, struct fault *fault)
 {
     assert(pattern.bytes);
     const bool is_wildcard = pattern_has_wildcard(pattern);
@@ -107,7 +107,7 @@ static struct text bytes_of(const uint64_t *number)
     return (struct text){(const char *)number, sizeof *number};
 }
 
-void subscription_activate(struct subscription *subscription, uint64_t after_serial)
+void subscriptions_activate(struct subscription *subscription, uint64_t after_serial)
 {
     struct subscriber *subscriber = subscription->subscriber;
     struct table *table = &subscriber->by_number;
@@ -118,18 +118,18 @@ void subscription_activate(struct subscription *subscription, uint64_t after_ser
     subscription->is_active = true;
 }
 
-struct subscription *subscription_find(const struct subscriber *subscriber, uint64_t number)
+struct subscription *subscriptions_find(const struct subscriber *subscriber, uint64_t number)
 {
     return table_find(&subscriber->by_number, bytes_of(&number));
 }
 
-struct subscription *subscription_after(const struct subscriber *subscriber,
-                                        struct table_cursor *cursor)
+struct subscription *subscriptions_after(const struct subscriber *subscriber,
+                                         struct table_cursor *cursor)
 {
     return table_next(&subscriber->by_number, cursor);
 }
 
-bool subscription_shrink(struct subscriptions *all, struct subscription *subscription)
+bool subscriptions_shrink(struct subscriptions *all, struct subscription *subscription)
 {
     if (subscription->is_active)
         table_remove(&subscription->subscriber->by_number, &subscription->link);
@@ -162,7 +162,8 @@ static void include_topic(struct audience *audience, const struct subscriptions 
         audience->heads[audience->heads_left++] = &topic->watches;
 }
 
-void audience_start(struct audience *audience, const struct subscriptions *all, struct text name)
+void subscriptions_start_audience(struct audience *audience, const struct subscriptions *all,
+                                  struct text name)
 {
     audience->name = name;
     audience->heads[0] = &all->elsewhere;
@@ -174,7 +175,8 @@ void audience_start(struct audience *audience, const struct subscriptions *all, 
     audience->at = audience->heads[audience->heads_left - 1]->next;
 }
 
-bool audience_next(struct audience *audience, const struct subscription **subscription)
+bool subscriptions_next_in_audience(struct audience *audience,
+                                    const struct subscription **subscription)
 {
     while (audience->at == audience->heads[audience->heads_left - 1]) {
         if (audience->heads_left == 1)

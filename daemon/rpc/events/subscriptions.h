@@ -44,29 +44,29 @@ struct watch {
 };
 
 void subscriptions_init(struct subscriptions *all, struct space *space);
-void subscriber_init(struct subscriber *subscriber, struct session *session,
-                     const struct hash_seed *seed);
+void subscriptions_init_subscriber(struct subscriber *subscriber, struct session *session,
+                                   const struct hash_seed *seed);
 
 /* Both must be empty. */
 void subscriptions_free(struct subscriptions *all);
-void subscriber_free(struct subscriber *subscriber);
+void subscriptions_free_subscriber(struct subscriber *subscriber);
 
-struct subscription *subscription_new(struct subscriptions *all, struct subscriber *subscriber,
-                                      bool wants_changes, struct fault *fault);
-bool subscription_add(struct subscriptions *all, struct subscription *subscription,
-                      struct text pattern, struct fault *fault);
+struct subscription *subscriptions_new(struct subscriptions *all, struct subscriber *subscriber,
+                                       bool wants_changes, struct fault *fault);
+bool subscriptions_add(struct subscriptions *all, struct subscription *subscription,
+                       struct text pattern, struct fault *fault);
 
 /* Gives it its number. */
-void subscription_activate(struct subscription *subscription, uint64_t after_serial);
+void subscriptions_activate(struct subscription *subscription, uint64_t after_serial);
 
-struct subscription *subscription_find(const struct subscriber *subscriber, uint64_t number);
+struct subscription *subscriptions_find(const struct subscriber *subscriber, uint64_t number);
 
 /* The subscriber's next one, or NULL. */
-struct subscription *subscription_after(const struct subscriber *subscriber,
-                                        struct table_cursor *cursor);
+struct subscription *subscriptions_after(const struct subscriber *subscriber,
+                                         struct table_cursor *cursor);
 
 /* Stops it and takes one pattern off; or frees it, and is false. */
-bool subscription_shrink(struct subscriptions *all, struct subscription *subscription);
+bool subscriptions_shrink(struct subscriptions *all, struct subscription *subscription);
 
 /* A walk over the watches that might match one name. Subscriptions must not change during it. */
 struct audience {
@@ -76,7 +76,9 @@ struct audience {
     const struct list *at;
 };
 
-void audience_start(struct audience *audience, const struct subscriptions *all, struct text name);
+void subscriptions_start_audience(struct audience *audience, const struct subscriptions *all,
+                                  struct text name);
 
 /* Tries the next watch, and is false if there is none. `subscription` is NULL unless it matches. */
-bool audience_next(struct audience *audience, const struct subscription **subscription);
+bool subscriptions_next_in_audience(struct audience *audience,
+                                    const struct subscription **subscription);

@@ -136,5 +136,5 @@ const struct method clock_methods[] = {
     {METHOD("clock.scale", scale_clock), TAKING(scale_params), .is_held = true},
     {METHOD("clock.delete", delete_clock), TAKING(name_params), .is_held = true},
     {METHOD("clock.get", get), TAKING(name_params)},
-    {.run = NULL},
+    {.handle = NULL},
 };

@@ -121,5 +121,5 @@ const struct method daemon_methods[] = {
     {METHOD("daemon.info", info)},
     {METHOD("daemon.stats", stats)},
     {METHOD("rpc.discover", discover)},
-    {.run = NULL},
+    {.handle = NULL},
 };

@@ -41,5 +41,5 @@ const struct method group_methods[] = {
     {METHOD("group.pause", pause_group), TAKING(pause_params), .is_held = true},
     {METHOD("group.resume", resume_group), TAKING(group_params), .is_held = true},
     {METHOD("group.delete", delete_group), TAKING(group_params), .is_held = true},
-    {.run = NULL},
+    {.handle = NULL},
 };

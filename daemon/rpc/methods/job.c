@@ -98,5 +98,5 @@ const struct method job_methods[] = {
     {METHOD("job.retry", retry), TAKING(retry_params)},
     {METHOD("job.release", release), TAKING(job_params)},
     {METHOD("job.touch", touch), TAKING(job_params)},
-    {.run = NULL},
+    {.handle = NULL},
 };

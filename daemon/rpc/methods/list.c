@@ -260,5 +260,5 @@ const struct method list_methods[] = {
     {METHOD("group.list", list_groups), TAKING(page_params)},
     {METHOD("clock.list", list_clocks), TAKING(cursor_params)},
     {METHOD("queue.list", list_queues), TAKING(cursor_params)},
-    {.run = NULL},
+    {.handle = NULL},
 };

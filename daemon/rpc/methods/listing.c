@@ -6,7 +6,7 @@
 #include "daemon/rpc/methods/call.h"
 #include "daemon/rpc/tenant.h"
 
-/* Each page being written holds memory, so a namespace writes only a few at once. */
+/* Each page being written takes memory, so a namespace writes only a few at once. */
 #define LISTINGS_AT_ONCE 4
 
 /* Room for the cursor and the closing brackets, within the limit of a page. */
@@ -19,7 +19,8 @@ static void spell_hash(char digits[static HASH_DIGITS + 1], uint32_t hash)
     snprintf(digits, HASH_DIGITS + 1, "%08" PRIx32, hash);
 }
 
-/* A cursor is the last name passed, after its hash. The hash shows that it is this run's. */
+/* A cursor is the last name passed, after its hash. The hash shows that it is from since the daemon
+ * started. */
 bool listing_seek(struct listing *listing, struct text cursor, struct fault *fault)
 {
     if (!cursor.bytes)

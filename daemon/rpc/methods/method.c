@@ -14,7 +14,7 @@ const struct method *method_find(struct text value)
     struct word_room room;
     const struct text name = scan_word(value, &room);
     for (const struct method *const *family = method_families; *family; family++)
-        for (const struct method *method = *family; method->run; method++)
+        for (const struct method *method = *family; method->handle; method++)
             if (text_equal(method->name, name))
                 return method;
     return NULL;
@@ -26,7 +26,7 @@ void method_refuse_unknown(struct text value, struct fault *fault)
     const struct text name = scan_word(value, &room);
     struct suggestion suggestion = {.typed = name};
     for (const struct method *const *family = method_families; *family; family++)
-        for (const struct method *method = *family; method->run; method++)
+        for (const struct method *method = *family; method->handle; method++)
             suggestion_offer(&suggestion, method->name.bytes);
     if (suggestion.best)
         fault_set(fault, FAULT_UNKNOWN_METHOD, NULL,

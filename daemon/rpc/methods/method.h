@@ -1,4 +1,4 @@
-/* The method table. Each family of methods has a file, which holds their params and handlers. */
+/* The methods. Each family has a file, with their params and handlers. */
 #pragma once
 
 #include "daemon/rpc/wire/params.h"
@@ -16,15 +16,15 @@ enum call_status {
 
 struct method {
     struct text name; /* also ends in a NUL */
-    enum call_status (*run)(struct call *call, const struct arguments *arguments);
+    enum call_status (*handle)(struct call *call, const struct arguments *arguments);
     const struct param *params;
     int param_count;
     bool is_held; /* its reply waits for the commit that it relies on */
     bool chooses_namespace;
 };
 
-#define METHOD(key, handler) .name = {key, sizeof(key) - 1}, .run = (handler)
-#define TAKING(table) .params = (table), .param_count = COUNT_OF(table)
+#define METHOD(key, handler) .name = {key, sizeof(key) - 1}, .handle = (handler)
+#define TAKING(array) .params = (array), .param_count = COUNT_OF(array)
 
 /* Each ends in a method with no name. */
 extern const struct method set_methods[], timer_methods[], list_methods[], group_methods[],

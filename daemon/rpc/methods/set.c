@@ -202,7 +202,7 @@ static enum call_status set(struct call *call, const struct arguments *arguments
         match_old_payload(call, &spec);
 
     enum outcome outcome;
-    const struct timer *timer = timer_set(call->owner, &spec, if_exists, &outcome, &call->fault);
+    const struct timer *timer = set_timer(call->owner, &spec, if_exists, &outcome, &call->fault);
     if (!timer)
         return CALL_REFUSED;
     EMIT(&call->out, "{\"id\":");
@@ -261,5 +261,5 @@ static enum call_status preview(struct call *call, const struct arguments *argum
 const struct method set_methods[] = {
     {METHOD("timer.set", set), TAKING(set_params), .is_held = true},
     {METHOD("schedule.preview", preview), TAKING(preview_params)},
-    {.run = NULL},
+    {.handle = NULL},
 };

@@ -3,7 +3,7 @@
 
 #include "daemon/core/timer.h"
 
-/* Holds a name, since the timer may go before the pick is shown. */
+/* Keeps a name, since the timer may go before the pick is shown. */
 struct pick {
     struct heap_node node;
     uint8_t length;

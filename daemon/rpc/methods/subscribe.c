@@ -32,8 +32,8 @@ static struct tenant *tenant_of(const struct call *call)
 
 static bool shrink(struct call *call)
 {
-    return subscription_shrink(&tenant_of(call)->subscriptions,
-                               call->task.subscribing.subscription);
+    return subscriptions_shrink(&tenant_of(call)->subscriptions,
+                                call->task.subscribing.subscription);
 }
 
 static enum call_status undo(struct call *call)
@@ -46,7 +46,7 @@ static enum call_status activate(struct call *call)
     const struct subscribing *task = &call->task.subscribing;
     struct tenant *tenant = tenant_of(call);
     const uint64_t serial = call->space->serial;
-    subscription_activate(task->subscription, serial);
+    subscriptions_activate(task->subscription, serial);
     EMIT(&call->out, "{\"subscription\":");
     emit_unsigned(&call->out, task->subscription->number);
     FIELD(&call->out, "serial", emit_unsigned, serial);
@@ -54,10 +54,10 @@ static enum call_status activate(struct call *call)
         /* A serial from the future is from a store that has since been wiped. */
         const bool is_complete =
             task->has_since
-                ? task->since > tenant->history.forgotten_time
-                : task->resume >= tenant->history.forgotten_serial && task->resume <= serial;
+                ? task->since > tenant->recent.forgotten_time
+                : task->resume >= tenant->recent.forgotten_serial && task->resume <= serial;
         FIELD(&call->out, "complete", emit_boolean, is_complete);
-        replay_begin(&tenant->replay, task->subscription, &tenant->subscriptions, &tenant->history,
+        replay_begin(&tenant->replay, task->subscription, &tenant->subscriptions, &tenant->recent,
                      task->resume, task->since);
     }
     EMIT(&call->out, "}");
@@ -68,9 +68,10 @@ static bool add_pattern(struct call *call, struct text value)
 {
     struct buffer room = {0};
     struct text pattern;
-    const bool added = param_decode_pattern(value, &room, &pattern, &call->fault) &&
-                       subscription_add(&tenant_of(call)->subscriptions,
-                                        call->task.subscribing.subscription, pattern, &call->fault);
+    const bool added =
+        param_decode_pattern(value, &room, &pattern, &call->fault) &&
+        subscriptions_add(&tenant_of(call)->subscriptions, call->task.subscribing.subscription,
+                          pattern, &call->fault);
     buffer_free(&room);
     if (!added)
         fault_blame(&call->fault, "match");
@@ -106,8 +107,8 @@ static enum call_status subscribe(struct call *call, const struct arguments *arg
         (task->has_since && !call_instant(call, arguments, SINCE, NULL, &task->since)))
         return CALL_REFUSED;
     task->subscription =
-        subscription_new(&tenant_of(call)->subscriptions, &call->session->subscriber,
-                         argument_number(arguments, CHANGES), &call->fault);
+        subscriptions_new(&tenant_of(call)->subscriptions, &call->session->subscriber,
+                          argument_number(arguments, CHANGES), &call->fault);
     if (!task->subscription)
         return CALL_REFUSED;
     if (scan_open(&task->patterns, '['))
@@ -122,7 +123,7 @@ static enum call_status take_apart(struct call *call)
 
 static enum call_status unsubscribe(struct call *call, const struct arguments *arguments)
 {
-    call->task.subscribing.subscription = subscription_find(
+    call->task.subscribing.subscription = subscriptions_find(
         &call->session->subscriber, (uint64_t)argument_number(arguments, SUBSCRIPTION));
     return call->task.subscribing.subscription ? take_apart(call) : call_answer_count(call, 0);
 }
@@ -130,5 +131,5 @@ static enum call_status unsubscribe(struct call *call, const struct arguments *a
 const struct method subscribe_methods[] = {
     {METHOD("subscribe", subscribe), TAKING(subscribe_params)},
     {METHOD("unsubscribe", unsubscribe), TAKING(unsubscribe_params)},
-    {.run = NULL},
+    {.handle = NULL},
 };

@@ -39,7 +39,7 @@ static enum call_status apply_to_one(struct call *call, struct timer *timer,
     bool changed = true;
     if (action == SWEEP_CANCEL)
         timer_cancel(timer);
-    else if (!timer_set_paused(timer, action == SWEEP_PAUSE, &changed, &call->fault))
+    else if (!control_set_paused(timer, action == SWEEP_PAUSE, &changed, &call->fault))
         return CALL_REFUSED;
     return call_answer_count(call, changed);
 }
@@ -100,20 +100,21 @@ static enum call_status get(struct call *call, const struct arguments *arguments
 static enum call_status restart(struct call *call, const struct arguments *arguments)
 {
     struct timer *timer = find(call, arguments, NAME);
-    return answer_timer(call, timer && timer_restart(timer, &call->fault) ? timer : NULL);
+    return answer_timer(call, timer && control_restart(timer, &call->fault) ? timer : NULL);
 }
 
 static enum call_status shift(struct call *call, const struct arguments *arguments)
 {
     struct timer *timer = find(call, arguments, NAME);
     const nanos by = argument_number(arguments, BY);
-    return answer_timer(call, timer && timer_shift(timer, by, &call->fault) ? timer : NULL);
+    return answer_timer(call, timer && control_shift(timer, by, &call->fault) ? timer : NULL);
 }
 
 static enum call_status trigger(struct call *call, const struct arguments *arguments)
 {
     struct timer *timer = find(call, arguments, NAME);
-    return timer && timer_trigger(timer, &call->fault) ? call_answer_count(call, 1) : CALL_REFUSED;
+    return timer && control_trigger(timer, &call->fault) ? call_answer_count(call, 1)
+                                                         : CALL_REFUSED;
 }
 
 const struct method timer_methods[] = {
@@ -124,5 +125,5 @@ const struct method timer_methods[] = {
     {METHOD("timer.shift", shift), TAKING(shift_params), .is_held = true},
     {METHOD("timer.trigger", trigger), TAKING(one_params), .is_held = true},
     {METHOD("timer.get", get), TAKING(one_params)},
-    {.run = NULL},
+    {.handle = NULL},
 };

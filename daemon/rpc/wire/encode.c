@@ -118,7 +118,7 @@ void encode_timer(struct buffer *out, const struct timer *timer)
     open_with_identity(out, timer);
     FIELD(out, "state", emit_word, timer_state_words[timer_state(timer)]);
     FIELD(out, "paused", emit_boolean, spec.paused);
-    if (timer->held)
+    if (timer->group_paused)
         FIELD(out, "group_paused", emit_boolean, true);
     FIELD(out, "clock", emit_string, spec.clock);
     FIELD(out, "remaining", encode_remaining, timer);

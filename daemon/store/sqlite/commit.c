@@ -13,13 +13,13 @@ static bool prepare(sqlite3 *db, const char *sql, sqlite3_stmt **statement)
            sqlite3_prepare_v3(db, sql, -1, SQLITE_PREPARE_PERSISTENT, statement, NULL) == SQLITE_OK;
 }
 
-static bool prepare_put(sqlite3 *db, enum store_table table, int rows, sqlite3_stmt **statement)
+static bool prepare_put(sqlite3 *db, enum relation relation, int rows, sqlite3_stmt **statement)
 {
     struct buffer sql = {0};
-    buffer_printf(&sql, "INSERT OR REPLACE INTO %s VALUES", table_shapes[table].name);
+    buffer_printf(&sql, "INSERT OR REPLACE INTO %s VALUES", relation_shapes[relation].name);
     for (int row = 0; row < rows; row++) {
         buffer_add(&sql, row == 0 ? TEXT(" (?") : TEXT(", (?"));
-        for (int column = 1; column < table_shapes[table].columns; column++)
+        for (int column = 1; column < relation_shapes[relation].columns; column++)
             buffer_add(&sql, TEXT(", ?"));
         buffer_add_byte(&sql, ')');
     }
@@ -28,11 +28,11 @@ static bool prepare_put(sqlite3 *db, enum store_table table, int rows, sqlite3_s
     return prepared;
 }
 
-static bool prepare_delete(sqlite3 *db, enum store_table table, sqlite3_stmt **statement)
+static bool prepare_delete(sqlite3 *db, enum relation relation, sqlite3_stmt **statement)
 {
     char sql[96];
-    snprintf(sql, sizeof sql, "DELETE FROM %s WHERE %s", table_shapes[table].name,
-             table_shapes[table].key);
+    snprintf(sql, sizeof sql, "DELETE FROM %s WHERE %s", relation_shapes[relation].name,
+             relation_shapes[relation].key);
     return prepare(db, sql, statement);
 }
 
@@ -45,62 +45,62 @@ static int note_log_length(void *committer, sqlite3 *db, const char *name, int p
     return SQLITE_OK;
 }
 
-bool committer_begin(struct committer *committer, const struct database *database)
+bool commit_prepare(struct committer *committer, const struct database *database)
 {
     sqlite3 *db = database->db;
     committer->database = database;
     sqlite3_wal_hook(db, note_log_length, committer);
-    for (enum store_table table = 0; table < TABLE_COUNT; table++)
-        if (!prepare_put(db, table, 1, &committer->put[table]) ||
-            !prepare_delete(db, table, &committer->delete[table]))
+    for (enum relation relation = 0; relation < RELATION_COUNT; relation++)
+        if (!prepare_put(db, relation, 1, &committer->put[relation]) ||
+            !prepare_delete(db, relation, &committer->delete[relation]))
             return false;
-    return prepare_put(db, TABLE_TIMERS, TIMERS_AT_ONCE, &committer->put_timers) &&
+    return prepare_put(db, RELATION_TIMERS, TIMERS_AT_ONCE, &committer->put_timers) &&
            prepare(db, "BEGIN IMMEDIATE", &committer->begin) &&
            prepare(db, "COMMIT", &committer->commit);
 }
 
-void committer_end(struct committer *committer)
+void commit_finalize(struct committer *committer)
 {
-    for (enum store_table table = 0; table < TABLE_COUNT; table++) {
-        sqlite3_finalize(committer->put[table]);
-        sqlite3_finalize(committer->delete[table]);
+    for (enum relation relation = 0; relation < RELATION_COUNT; relation++) {
+        sqlite3_finalize(committer->put[relation]);
+        sqlite3_finalize(committer->delete[relation]);
     }
     sqlite3_finalize(committer->put_timers);
     sqlite3_finalize(committer->begin);
     sqlite3_finalize(committer->commit);
 }
 
-static bool run(sqlite3_stmt *statement)
+static bool execute(sqlite3_stmt *statement)
 {
     const bool is_done = sqlite3_step(statement) == SQLITE_DONE;
     sqlite3_reset(statement);
     return is_done;
 }
 
-static bool run_with(sqlite3_stmt *statement, const char *cells)
+static bool execute_with(sqlite3_stmt *statement, const char *cells)
 {
     cells_bind(cells, sqlite3_bind_parameter_count(statement), statement, 1);
-    return run(statement);
+    return execute(statement);
 }
 
 static bool put_timers(struct committer *committer, const char *const rows[TIMERS_AT_ONCE])
 {
-    const int columns = table_shapes[TABLE_TIMERS].columns;
+    const int columns = relation_shapes[RELATION_TIMERS].columns;
     for (int row = 0; row < TIMERS_AT_ONCE; row++)
         cells_bind(rows[row], columns, committer->put_timers, 1 + row * columns);
-    return run(committer->put_timers);
+    return execute(committer->put_timers);
 }
 
-/* Order matters only within a table, so rows of `timers` can wait to be put together. */
+/* Order matters only within a relation, so rows of `timers` can wait to be put together. */
 static bool apply_all_but_removals(struct committer *committer, const struct buffer *batch)
 {
     const char *timers[TIMERS_AT_ONCE];
     size_t waiting = 0;
     struct change change;
     for (size_t offset = 0; batch_next(batch, &offset, &change);) {
-        if (change.table != TABLE_TIMERS) {
+        if (change.relation != RELATION_TIMERS) {
             sqlite3_stmt **kind = change.kind == CHANGE_PUT ? committer->put : committer->delete;
-            if (!run_with(kind[change.table], change.cells))
+            if (!execute_with(kind[change.relation], change.cells))
                 return false;
         } else if (change.kind == CHANGE_PUT) {
             timers[waiting] = change.cells;
@@ -110,7 +110,7 @@ static bool apply_all_but_removals(struct committer *committer, const struct buf
         }
     }
     for (size_t i = 0; i < waiting; i++)
-        if (!run_with(committer->put[TABLE_TIMERS], timers[i]))
+        if (!execute_with(committer->put[RELATION_TIMERS], timers[i]))
             return false;
     return true;
 }
@@ -122,14 +122,14 @@ static int compare_ids(const void *a, const void *b)
     return (one > other) - (one < other);
 }
 
-/* In the order of the tables, so that each page is read and written once. */
+/* In the order of the relations, so that each page is read and written once. */
 static bool remove_timers(struct committer *committer, size_t count)
 {
     qsort(committer->removals, count, sizeof *committer->removals, compare_ids);
     for (size_t i = 0; i < count; i++) {
-        for (enum store_table table = TABLE_TIMERS; table <= TABLE_JOBS; table++) {
-            sqlite3_bind_int64(committer->delete[table], 1, committer->removals[i]);
-            if (!run(committer->delete[table]))
+        for (enum relation relation = RELATION_TIMERS; relation <= RELATION_JOBS; relation++) {
+            sqlite3_bind_int64(committer->delete[relation], 1, committer->removals[i]);
+            if (!execute(committer->delete[relation]))
                 return false;
         }
     }
@@ -142,7 +142,7 @@ static bool apply_removals(struct committer *committer, const struct buffer *bat
     size_t count = 0;
     struct change change;
     for (size_t offset = 0; batch_next(batch, &offset, &change);) {
-        if (change.table != TABLE_TIMERS || change.kind != CHANGE_DELETE)
+        if (change.relation != RELATION_TIMERS || change.kind != CHANGE_DELETE)
             continue;
         committer->removals[count] = cells_first_integer(change.cells);
         count = (count + 1) % REMOVALS_AT_ONCE;
@@ -162,14 +162,14 @@ static bool has_moved(sqlite3 *db)
 
 /* After a failed sync the kernel may have dropped the pages, so syncing again proves nothing.
  * SQLite does not count the failed commit as part of the log, so a retry writes all of it anew. */
-bool committer_apply(struct committer *committer, const struct buffer *batch, struct cause *cause)
+bool commit_apply(struct committer *committer, const struct buffer *batch, struct cause *cause)
 {
     if (has_moved(committer->database->db)) {
         *cause = (struct cause){"its file has been removed or replaced"};
         return false;
     }
-    if (run(committer->begin) && apply_all_but_removals(committer, batch) &&
-        apply_removals(committer, batch) && run(committer->commit))
+    if (execute(committer->begin) && apply_all_but_removals(committer, batch) &&
+        apply_removals(committer, batch) && execute(committer->commit))
         return true;
     *cause = database_cause(committer->database);
     if (!sqlite3_get_autocommit(committer->database->db))
@@ -177,14 +177,14 @@ bool committer_apply(struct committer *committer, const struct buffer *batch, st
     return false;
 }
 
-void committer_checkpoint(struct committer *committer)
+void commit_checkpoint(struct committer *committer)
 {
     sqlite3_wal_checkpoint_v2(committer->database->db, "main", SQLITE_CHECKPOINT_PASSIVE, NULL,
                               NULL);
     committer->log_pages = 0;
 }
 
-bool committer_log_is_long(const struct committer *committer)
+bool commit_log_is_long(const struct committer *committer)
 {
     return committer->log_pages >= LONG_LOG_PAGES;
 }

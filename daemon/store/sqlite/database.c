@@ -74,7 +74,7 @@ bool database_refuse(const struct database *database, struct fault *fault)
 {
     const int code = primary_code(database->db);
     const struct cause cause = database_cause(database);
-    /* A plain error from fixed SQL means that a table or column is missing. */
+    /* A plain error from fixed SQL means that a relation or column is missing. */
     if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB || code == SQLITE_ERROR)
         return database_refuse_damage(database, fault, "%s", cause.text);
     return REFUSE(fault, FAULT_STORE_UNAVAILABLE, NULL, "cannot open the store %s: %s; %s",
@@ -91,7 +91,7 @@ static bool refuse_errno(const struct database *database, const char *verb, stru
                   verb, database->path, strerror(errno));
 }
 
-static bool run(const struct database *database, const char *sql)
+static bool execute(const struct database *database, const char *sql)
 {
     return sqlite3_exec(database->db, sql, NULL, NULL, NULL) == SQLITE_OK;
 }
@@ -126,10 +126,11 @@ static bool write_draft(struct database *database, struct fault *fault)
         return REFUSE_NO_MEMORY(fault);
     const bool written =
         (connect_to(database, path) &&
-         run(database, "PRAGMA page_size = 4096; PRAGMA journal_mode = MEMORY;"
-                       "PRAGMA synchronous = FULL; BEGIN") &&
+         execute(database, "PRAGMA page_size = 4096; PRAGMA journal_mode = MEMORY;"
+                           "PRAGMA synchronous = FULL; BEGIN") &&
          schema_migrate(database->db, 0) == SQLITE_OK &&
-         run(database, "INSERT INTO anchor VALUES (1, NULL, 0, 0, 0, 0, 0, NULL, 0, 0); COMMIT")) ||
+         execute(database,
+                 "INSERT INTO anchor VALUES (1, NULL, 0, 0, 0, 0, 0, NULL, 0, 0); COMMIT")) ||
         database_refuse(database, fault);
     sqlite3_close(database->db);
     database->db = NULL;
@@ -179,13 +180,13 @@ static bool find_or_create(struct database *database, const struct store_options
 
 static bool connect_and_configure(struct database *database)
 {
-    if (connect_to(database, database->path) && run(database, settings))
+    if (connect_to(database, database->path) && execute(database, settings))
         return true;
     /* A full disk has no room for the index that lets other programs read the store meanwhile. */
     const int code = sqlite3_extended_errcode(database->db);
     return (code == SQLITE_IOERR_SHMSIZE || code == SQLITE_IOERR_SHMOPEN) &&
            connect_to(database, database->path) &&
-           run(database, "PRAGMA locking_mode = EXCLUSIVE") && run(database, settings);
+           execute(database, "PRAGMA locking_mode = EXCLUSIVE") && execute(database, settings);
 }
 
 static bool check(struct database *database, int *format, struct fault *fault)
@@ -229,7 +230,7 @@ bool database_open(struct database *database, const struct store_options *option
         return REFUSE_NO_MEMORY(fault);
     if (!find_or_create(database, options, fault))
         return false;
-    if (!connect_and_configure(database) || !run(database, "BEGIN"))
+    if (!connect_and_configure(database) || !execute(database, "BEGIN"))
         return database_refuse(database, fault);
     int format = 0;
     if (!check(database, &format, fault))
@@ -242,8 +243,8 @@ bool database_accept(struct database *database, struct fault *fault)
 {
     struct cause mode;
     /* The last of these opens the log, if it is only now in use. */
-    if (!run(database, "COMMIT") || !ask(database, "PRAGMA journal_mode = WAL", &mode) ||
-        !run(database, "PRAGMA user_version"))
+    if (!execute(database, "COMMIT") || !ask(database, "PRAGMA journal_mode = WAL", &mode) ||
+        !execute(database, "PRAGMA user_version"))
         return database_refuse(database, fault);
     if (strcmp(mode.text, "wal") != 0)
         return REFUSE(fault, FAULT_STORE_UNAVAILABLE, NULL,

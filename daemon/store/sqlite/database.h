@@ -11,7 +11,7 @@ struct database {
     sqlite3 *db;
     struct disk disk;
     char *path;
-    int folder; /* holds the lock */
+    int folder; /* locked */
     bool is_new;
 };
 

@@ -14,53 +14,54 @@ struct loader {
     const struct store_options *options;
     struct fault *fault;
     struct core *core;
-    /* Each table is read in the order of its key, so a timer's rows come up together. */
-    sqlite3_stmt *rows[TABLE_COUNT];
-    bool has_row[TABLE_COUNT];
+    /* Each relation is read in the order of its key, so a timer's rows come up together. */
+    sqlite3_stmt *rows[RELATION_COUNT];
+    bool has_row[RELATION_COUNT];
     const struct zone *missing_zones[MISSING_ZONES_LOGGED];
     size_t missing_zone_count;
 };
 
-static bool advance(struct loader *loader, enum store_table table)
+static bool advance(struct loader *loader, enum relation relation)
 {
-    const int code = sqlite3_step(loader->rows[table]);
-    loader->has_row[table] = code == SQLITE_ROW;
+    const int code = sqlite3_step(loader->rows[relation]);
+    loader->has_row[relation] = code == SQLITE_ROW;
     return code == SQLITE_ROW || code == SQLITE_DONE ||
            database_refuse(loader->database, loader->fault);
 }
 
-static bool open_table(struct loader *loader, enum store_table table)
+static bool open_relation(struct loader *loader, enum relation relation)
 {
-    const struct table_shape *shape = &table_shapes[table];
+    const struct relation_shape *shape = &relation_shapes[relation];
     char sql[80];
     snprintf(sql, sizeof sql, "SELECT * FROM %s ORDER BY 1", shape->name);
-    if (sqlite3_prepare_v2(loader->database->db, sql, -1, &loader->rows[table], NULL) != SQLITE_OK)
+    if (sqlite3_prepare_v2(loader->database->db, sql, -1, &loader->rows[relation], NULL) !=
+        SQLITE_OK)
         return database_refuse(loader->database, loader->fault);
-    if (sqlite3_column_count(loader->rows[table]) != shape->columns)
+    if (sqlite3_column_count(loader->rows[relation]) != shape->columns)
         return database_refuse_damage(loader->database, loader->fault,
                                       "the table %s has the wrong columns", shape->name);
-    return advance(loader, table);
+    return advance(loader, relation);
 }
 
-/* Blames the row that the table is at. */
-static bool refuse_row(const struct loader *loader, enum store_table table, const char *why)
+/* Blames the row that the relation is at. */
+static bool refuse_row(const struct loader *loader, enum relation relation, const char *why)
 {
-    const bool is_named = table == TABLE_CLOCKS || table == TABLE_PAUSED_GROUPS;
-    const char *key = (const char *)sqlite3_column_text(loader->rows[table], is_named ? 1 : 0);
+    const bool is_named = relation == RELATION_CLOCKS || relation == RELATION_PAUSED_GROUPS;
+    const char *key = (const char *)sqlite3_column_text(loader->rows[relation], is_named ? 1 : 0);
     return database_refuse_damage(loader->database, loader->fault,
                                   "in the table %s, the row with %s %.*s: %s",
-                                  table_shapes[table].name, is_named ? "name" : "id",
+                                  relation_shapes[relation].name, is_named ? "name" : "id",
                                   TEXT_ARGS(text_excerpt(text_of(key ? key : "NULL"))), why);
 }
 
-static bool check_cells(const struct loader *loader, enum store_table table,
+static bool check_cells(const struct loader *loader, enum relation relation,
                         const struct cells *cells)
 {
     if (!cells->spoilt)
         return true;
     char why[96];
     snprintf(why, sizeof why, "its %s cannot be right", cells->spoilt);
-    return refuse_row(loader, table, why);
+    return refuse_row(loader, relation, why);
 }
 
 static bool refuse_for_memory(const struct loader *loader)
@@ -70,24 +71,24 @@ static bool refuse_for_memory(const struct loader *loader)
                   loader->database->path);
 }
 
-static bool restore(const struct loader *loader, enum store_table table,
+static bool restore(const struct loader *loader, enum relation relation,
                     const struct record *record)
 {
     struct fault refusal;
-    if (record_restore(loader->core, record, &refusal))
+    if (restore_record(loader->core, record, &refusal))
         return true;
     return refusal.kind == FAULT_LIMIT ? refuse_for_memory(loader)
-                                       : refuse_row(loader, table, refusal.message);
+                                       : refuse_row(loader, relation, refusal.message);
 }
 
 static bool load_anchor(struct loader *loader, uint64_t least_mark)
 {
-    if (!loader->has_row[TABLE_ANCHOR])
+    if (!loader->has_row[RELATION_ANCHOR])
         return database_refuse_damage(loader->database, loader->fault, "the table anchor is empty");
     struct footing footing = {0};
-    struct cells cells = {.row = loader->rows[TABLE_ANCHOR]};
-    row_anchor(&cells, &footing);
-    if (!check_cells(loader, TABLE_ANCHOR, &cells))
+    struct cells cells = {.row = loader->rows[RELATION_ANCHOR]};
+    rows_anchor(&cells, &footing);
+    if (!check_cells(loader, RELATION_ANCHOR, &cells))
         return false;
 
     struct core_options options = loader->options->core;
@@ -102,18 +103,19 @@ static bool load_anchor(struct loader *loader, uint64_t least_mark)
 static bool load_clock(struct loader *loader)
 {
     struct record record = {.kind = RECORD_CLOCK, .clock.spec.lifetime = LIFETIME_DURABLE};
-    struct cells cells = {.row = loader->rows[TABLE_CLOCKS]};
-    row_clock(&cells, &record);
-    return check_cells(loader, TABLE_CLOCKS, &cells) && restore(loader, TABLE_CLOCKS, &record);
+    struct cells cells = {.row = loader->rows[RELATION_CLOCKS]};
+    rows_clock(&cells, &record);
+    return check_cells(loader, RELATION_CLOCKS, &cells) &&
+           restore(loader, RELATION_CLOCKS, &record);
 }
 
 static bool load_paused_group(struct loader *loader)
 {
     struct record record = {.kind = RECORD_GROUP_PAUSED};
-    struct cells cells = {.row = loader->rows[TABLE_PAUSED_GROUPS]};
-    row_paused_group(&cells, &record);
-    return check_cells(loader, TABLE_PAUSED_GROUPS, &cells) &&
-           restore(loader, TABLE_PAUSED_GROUPS, &record);
+    struct cells cells = {.row = loader->rows[RELATION_PAUSED_GROUPS]};
+    rows_paused_group(&cells, &record);
+    return check_cells(loader, RELATION_PAUSED_GROUPS, &cells) &&
+           restore(loader, RELATION_PAUSED_GROUPS, &record);
 }
 
 static void log_missing_zone(struct loader *loader, const struct zone *zone)
@@ -144,7 +146,7 @@ static bool read_dates(struct loader *loader, struct timer_spec *spec, struct te
     }
     const bool has_dates = spec->start == START_CRON || spec->start == START_CALENDAR;
     if (has_dates != (spec->expression.bytes != NULL) || (has_dates && !spec->zone))
-        return refuse_row(loader, TABLE_TIMERS, "its start, expression and zone do not agree");
+        return refuse_row(loader, RELATION_TIMERS, "its start, expression and zone do not agree");
     if (!has_dates)
         return true;
 
@@ -155,22 +157,23 @@ static bool read_dates(struct loader *loader, struct timer_spec *spec, struct te
         spec->start == START_CRON
             ? calendar_parse_cron(spec->expression, calendar, &refusal)
             : calendar_parse_systemd(spec->expression, calendar, &zone_in_expression, &refusal);
-    return parsed || refuse_row(loader, TABLE_SCHEDULES, refusal.message);
+    return parsed || refuse_row(loader, RELATION_SCHEDULES, refusal.message);
 }
 
-/* The table's row for this timer, or NULL. */
-static sqlite3_stmt *row_for(const struct loader *loader, enum store_table table, uint64_t id)
+/* The relation's row for this timer, or NULL. */
+static sqlite3_stmt *row_for(const struct loader *loader, enum relation relation, uint64_t id)
 {
-    sqlite3_stmt *row = loader->rows[table];
-    return loader->has_row[table] && (uint64_t)sqlite3_column_int64(row, 0) == id ? row : NULL;
+    sqlite3_stmt *row = loader->rows[relation];
+    return loader->has_row[relation] && (uint64_t)sqlite3_column_int64(row, 0) == id ? row : NULL;
 }
 
 /* A row whose timer is gone would hide all that follow it. */
 static bool check_no_orphan(const struct loader *loader, int64_t before_id)
 {
-    for (enum store_table table = TABLE_SCHEDULES; table <= TABLE_JOBS; table++)
-        if (loader->has_row[table] && sqlite3_column_int64(loader->rows[table], 0) < before_id)
-            return refuse_row(loader, table, "there is no such timer");
+    for (enum relation relation = RELATION_SCHEDULES; relation <= RELATION_JOBS; relation++)
+        if (loader->has_row[relation] &&
+            sqlite3_column_int64(loader->rows[relation], 0) < before_id)
+            return refuse_row(loader, relation, "there is no such timer");
     return true;
 }
 
@@ -179,56 +182,57 @@ static bool load_timer(struct loader *loader)
     struct record record = {.kind = RECORD_TIMER, .timer.spec = timer_spec_defaults};
     struct timer_record *timer = &record.timer;
     timer->spec.lifetime = LIFETIME_DURABLE;
-    struct cells cells = {.row = loader->rows[TABLE_TIMERS]};
-    row_timer(&cells, &record);
-    if (!check_cells(loader, TABLE_TIMERS, &cells) || !check_no_orphan(loader, (int64_t)timer->id))
+    struct cells cells = {.row = loader->rows[RELATION_TIMERS]};
+    rows_timer(&cells, &record);
+    if (!check_cells(loader, RELATION_TIMERS, &cells) ||
+        !check_no_orphan(loader, (int64_t)timer->id))
         return false;
 
     struct text zone = {0};
-    struct cells schedule = {.row = row_for(loader, TABLE_SCHEDULES, timer->id)};
-    struct cells job = {.row = row_for(loader, TABLE_JOBS, timer->id)};
+    struct cells schedule = {.row = row_for(loader, RELATION_SCHEDULES, timer->id)};
+    struct cells job = {.row = row_for(loader, RELATION_JOBS, timer->id)};
     if (schedule.row)
-        row_schedule(&schedule, timer, &zone);
+        rows_schedule(&schedule, timer, &zone);
     if (job.row)
-        row_job(&job, timer);
+        rows_job(&job, timer);
     struct calendar calendar;
-    return check_cells(loader, TABLE_SCHEDULES, &schedule) &&
-           check_cells(loader, TABLE_JOBS, &job) &&
+    return check_cells(loader, RELATION_SCHEDULES, &schedule) &&
+           check_cells(loader, RELATION_JOBS, &job) &&
            read_dates(loader, &timer->spec, zone, &calendar) &&
-           restore(loader, TABLE_TIMERS, &record) &&
-           (!schedule.row || advance(loader, TABLE_SCHEDULES)) &&
-           (!job.row || advance(loader, TABLE_JOBS));
+           restore(loader, RELATION_TIMERS, &record) &&
+           (!schedule.row || advance(loader, RELATION_SCHEDULES)) &&
+           (!job.row || advance(loader, RELATION_JOBS));
 }
 
-static bool load_each(struct loader *loader, enum store_table table, bool (*load)(struct loader *))
+static bool load_each(struct loader *loader, enum relation relation, bool (*load)(struct loader *))
 {
-    while (loader->has_row[table])
-        if (!load(loader) || !advance(loader, table))
+    while (loader->has_row[relation])
+        if (!load(loader) || !advance(loader, relation))
             return false;
     return true;
 }
 
-static bool load_tables(struct loader *loader, uint64_t least_mark)
+static bool load_relations(struct loader *loader, uint64_t least_mark)
 {
-    for (enum store_table table = 0; table < TABLE_COUNT; table++)
-        if (!open_table(loader, table))
+    for (enum relation relation = 0; relation < RELATION_COUNT; relation++)
+        if (!open_relation(loader, relation))
             return false;
-    return load_anchor(loader, least_mark) && load_each(loader, TABLE_CLOCKS, load_clock) &&
-           load_each(loader, TABLE_PAUSED_GROUPS, load_paused_group) &&
-           load_each(loader, TABLE_TIMERS, load_timer) && check_no_orphan(loader, INT64_MAX);
+    return load_anchor(loader, least_mark) && load_each(loader, RELATION_CLOCKS, load_clock) &&
+           load_each(loader, RELATION_PAUSED_GROUPS, load_paused_group) &&
+           load_each(loader, RELATION_TIMERS, load_timer) && check_no_orphan(loader, INT64_MAX);
 }
 
 struct core *load_core(const struct database *database, const struct store_options *options,
                        uint64_t least_mark, struct fault *fault)
 {
     struct loader loader = {.database = database, .options = options, .fault = fault};
-    const bool loaded = load_tables(&loader, least_mark);
-    for (enum store_table table = 0; table < TABLE_COUNT; table++)
-        sqlite3_finalize(loader.rows[table]);
+    const bool loaded = load_relations(&loader, least_mark);
+    for (enum relation relation = 0; relation < RELATION_COUNT; relation++)
+        sqlite3_finalize(loader.rows[relation]);
     if (!loaded) {
         core_free(loader.core);
         return NULL;
     }
-    record_restore_end(loader.core);
+    restore_end(loader.core);
     return loader.core;
 }

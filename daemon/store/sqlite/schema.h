@@ -7,23 +7,23 @@
 #define STORE_APPLICATION_ID 0x746d7264 /* "tmrd" */
 #define STORE_FORMAT 1
 
-enum store_table {
-    TABLE_TIMERS,
-    TABLE_SCHEDULES,
-    TABLE_JOBS,
-    TABLE_CLOCKS,
-    TABLE_PAUSED_GROUPS,
-    TABLE_ANCHOR,
-    TABLE_COUNT,
+enum relation {
+    RELATION_TIMERS,
+    RELATION_SCHEDULES,
+    RELATION_JOBS,
+    RELATION_CLOCKS,
+    RELATION_PAUSED_GROUPS,
+    RELATION_ANCHOR,
+    RELATION_COUNT,
 };
 
-struct table_shape {
+struct relation_shape {
     const char *name;
     int columns;
     const char *key; /* a condition on its leading columns that finds one row */
 };
 
-extern const struct table_shape table_shapes[TABLE_COUNT];
+extern const struct relation_shape relation_shapes[RELATION_COUNT];
 
 /* Brings a store of format `from`, or an empty database if that is 0, up to STORE_FORMAT, inside
  * the caller's transaction. Gives SQLite's result code. */

@@ -125,7 +125,7 @@ TEST(the_document_describes_each_method_and_no_other)
     struct buffer complaints = {0};
     size_t count = 0;
     for (const struct method *const *family = method_families; *family; family++) {
-        for (const struct method *method = *family; method->run; method++, count++)
+        for (const struct method *method = *family; method->handle; method++, count++)
             check_method(method, &complaints);
     }
     ck_assert_msg(complaints.length == 0, "openrpc.json differs in %s", buffer_string(&complaints));

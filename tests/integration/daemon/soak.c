@@ -177,7 +177,7 @@ static struct sample empty_and_measure(struct client *client)
     /* Push the load's firings out of memory with ones that are the same in every round. */
     call(client, "clock.create", "{'name':'m','manual':true,'lifetime':'memory'}");
     set(client, "filler", "'every':1,'missed':'all'");
-    tick(client, LIMIT_HISTORY_FIRINGS);
+    tick(client, LIMIT_RECENT_FIRINGS);
     call(client, "clock.delete", "{'name':'m'}");
 
     expect_json(call(client, "group.list", "{}"), "{'groups':[]}");
@@ -216,7 +216,7 @@ TEST(memory_and_descriptors_stay_flat)
         killed += run_round(client->daemon, length / ROUNDS, &random);
         const struct sample now = empty_and_measure(client);
         printf("%5d %9lld %8lld %7d %13lld %12lld %12d\n", round, totals->requests,
-               stat_of(client, "fired") - (long long)round * LIMIT_HISTORY_FIRINGS, killed,
+               stat_of(client, "fired") - (long long)round * LIMIT_RECENT_FIRINGS, killed,
                now.resident_kib, now.accounted, now.descriptors);
         fflush(stdout);
         ck_assert_int_eq(totals->faults, 0);

@@ -94,7 +94,7 @@ enum naive_action {
 };
 
 struct naive_sweep {
-    bool is_running;
+    bool is_active;
     enum naive_action action;
     int clock;          /* that it deletes, or NONE */
     int64_t ids[NAMES]; /* of the timers that it covers */

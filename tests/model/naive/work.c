@@ -5,8 +5,7 @@
 
 void naive_begin_sweep(struct naive *naive, int sweep, enum naive_action action, unsigned names)
 {
-    naive->sweeps[sweep] =
-        (struct naive_sweep){.is_running = true, .action = action, .clock = NONE};
+    naive->sweeps[sweep] = (struct naive_sweep){.is_active = true, .action = action, .clock = NONE};
     for (int name = 0; name < NAMES; name++)
         if (names >> name & 1)
             naive->sweeps[sweep].ids[name] = naive->timers[name].id;
@@ -78,7 +77,7 @@ void naive_note_reached(struct naive *naive)
 bool naive_end_sweep(struct naive *naive, int sweep)
 {
     struct naive_sweep *ended = &naive->sweeps[sweep];
-    ended->is_running = false;
+    ended->is_active = false;
     if (ended->clock != NONE)
         naive->clocks[ended->clock] = (struct naive_clock){0};
     return !memchr(ended->reached, false, sizeof ended->reached);
@@ -198,7 +197,7 @@ bool naive_come_to_rest(struct naive *naive)
 {
     bool is_sweeping = false;
     for (int sweep = 0; sweep < SWEEPS; sweep++)
-        is_sweeping |= naive->sweeps[sweep].is_running;
+        is_sweeping |= naive->sweeps[sweep].is_active;
     for (int group = 0; group < GROUPS; group++)
         naive->groups[group].released = false;
     for (int name = 0; name < NAMES; name++) {

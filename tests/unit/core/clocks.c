@@ -12,7 +12,7 @@ static void begin_tick(struct tick *tick, nanos delta)
 static void step_until_fired(struct tick *tick, uint64_t fired)
 {
     while (tick->fired < fired && tick_step(tick))
-        space_clear_events(driver.space);
+        timer_clear_events(driver.space);
 }
 
 TEST(a_scaled_clock_runs_at_its_pace)

@@ -157,8 +157,8 @@ TEST(slab_blocks_never_overlap)
         unsigned char *bytes;
         size_t size;
     } blocks[40000];
-    struct slabs slabs;
-    slabs_init(&slabs);
+    struct slab_pool slabs;
+    slab_pool_init(&slabs);
     uint64_t random = test_seed(1);
     /* Few sizes, so that each fills several pages; the last comes from malloc. */
     const size_t sizes[] = {SLAB_LARGEST - SLAB_GRAIN - 1, SLAB_LARGEST, SLAB_LARGEST + 1};
@@ -183,5 +183,5 @@ TEST(slab_blocks_never_overlap)
     for (size_t i = 0; i < COUNT_OF(slabs.with_room); i++)
         ck_assert_msg(slabs.with_room[i].next == slabs.with_room[i].previous,
                       "more than one empty page was kept");
-    slabs_free(&slabs);
+    slab_pool_free(&slabs);
 }

@@ -69,7 +69,7 @@ TEST_EACH(a_sweep_covers_the_timers_that_existed_when_it_began, 2)
     sweep_begin_pattern(&sweep, driver.space, SWEEP_CANCEL, _i ? TEXT("*") : TEXT("g/*"));
     int added = 0;
     while (sweep_step(&sweep)) {
-        space_clear_events(driver.space);
+        timer_clear_events(driver.space);
         if (added < 200)
             DO(test_format("set g/new%d after=1h lifetime=memory", added++));
     }

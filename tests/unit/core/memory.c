@@ -141,12 +141,12 @@ TEST(a_record_that_cannot_be_restored_for_want_of_memory_leaves_nothing)
     DO("ack held result=1");
     struct record record;
     struct fault fault;
-    ck_assert(unsaved_next(&driver.core->unsaved, &record));
+    ck_assert(record_take(&driver.core->unsaved, &record));
     record.space.id = 2;
     struct space *space = core_space(driver.core, record.space);
     for (int turn = 1;; turn++) {
         allocations_left = turn;
-        const bool restored = record_restore(driver.core, &record, &fault);
+        const bool restored = restore_record(driver.core, &record, &fault);
         allocations_left = 0;
         check_invariants(space);
         if (restored)
@@ -156,8 +156,8 @@ TEST(a_record_that_cannot_be_restored_for_want_of_memory_leaves_nothing)
     ck_assert_uint_eq(space->timers.count, 1);
     timer_remove(timer_find(space, TEXT("held"), 0, &fault));
     /* Both namespaces have used the one id, so neither's record is for the driver's disk. */
-    ck_assert(unsaved_next(&driver.core->unsaved, &record));
-    space_clear_events(space);
+    ck_assert(record_take(&driver.core->unsaved, &record));
+    timer_clear_events(space);
 }
 
 TEST(at_the_limit_timers_fire_and_cancel_ack_and_replace_work)

@@ -58,9 +58,9 @@ TEST(nothing_of_a_backlog_follows_a_cancel)
 {
     DO("set a every=0.01 missed=all");
     DO("stall 10 busy");
-    ck_assert(space_step(driver.space));
+    ck_assert(step_once(driver.space));
     ck_assert_uint_eq(driver.space->events[0].firing.seq, 1);
-    space_clear_events(driver.space);
+    timer_clear_events(driver.space);
     EXPECT("cancel a", "a cancelled");
     EXPECT("pass 1", "");
 }
@@ -71,8 +71,8 @@ TEST(a_backlog_on_one_clock_does_not_hold_up_another)
     DO("set other after=10 clock=monotonic");
     DO("stall 10 busy");
     for (int step = 0; step < 2; step++) {
-        ck_assert(space_step(driver.space));
-        space_clear_events(driver.space);
+        ck_assert(step_once(driver.space));
+        timer_clear_events(driver.space);
     }
     EXPECT("get other busy", "not_found name");
 }

@@ -160,6 +160,6 @@ TEST_EACH(a_record_that_makes_no_sense_is_refused, 11)
     record.timer.id++;
     record.timer.spec.name = TEXT("b");
     spoil(&record.timer, _i);
-    ck_assert(!record_restore(driver.core, &record, &fault) && fault.kind != FAULT_LIMIT);
+    ck_assert(!restore_record(driver.core, &record, &fault) && fault.kind != FAULT_LIMIT);
     EXPECT("pass 1", "a #1 due 1");
 }

@@ -18,10 +18,10 @@ static uint64_t set_in(struct space *space, nanos after)
     enum outcome outcome;
     struct fault fault;
     const struct timer *timer =
-        timer_set(owner_new(space, NULL), &spec, IF_EXISTS_ERROR, &outcome, &fault);
+        set_timer(owner_new(space, NULL), &spec, IF_EXISTS_ERROR, &outcome, &fault);
     ck_assert_ptr_nonnull(timer);
-    space_clear_events(space);
-    space_settle(space);
+    timer_clear_events(space);
+    step_settle(space);
     return timer_id(timer);
 }
 
@@ -61,7 +61,7 @@ TEST(each_due_namespace_is_given_once_until_it_is_settled)
     ck_assert_ptr_eq(core_take_due_space(driver.core), other_space());
     ck_assert_ptr_eq(core_take_due_space(driver.core), driver.space);
     ck_assert_ptr_null(core_take_due_space(driver.core));
-    space_settle(other_space());
+    step_settle(other_space());
     ck_assert_ptr_eq(core_take_due_space(driver.core), other_space());
 }
 

@@ -27,9 +27,9 @@ static void skim_shuffled_timers(struct soonest *soonest, uint32_t wanted)
         spec.start = START_AFTER;
         spec.first = (n + 1) * SECOND;
         spec.lifetime = LIFETIME_MEMORY;
-        ck_assert_ptr_nonnull(timer_set(driver.owners[0], &spec, IF_EXISTS_REPLACE,
+        ck_assert_ptr_nonnull(set_timer(driver.owners[0], &spec, IF_EXISTS_REPLACE,
                                         &(enum outcome){0}, &(struct fault){0}));
-        space_clear_events(driver.space);
+        timer_clear_events(driver.space);
     }
     ck_assert(soonest_init(soonest, wanted));
     ck_assert_msg(soonest_skim(soonest, driver.space, wants_all, NULL), "needs a whole search");

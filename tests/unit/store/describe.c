@@ -56,7 +56,8 @@ static bool add_timer(struct buffer *line, const void *timer)
     NUMBER(record, id);
     add_spec(line, record.spec);
     NUMBER(progress, due), NUMBER(progress, span), NUMBER(progress, lag), NUMBER(progress, seq);
-    NUMBER(progress, skipped), NUMBER(progress, jitter_seed), NUMBER(progress, held);
+    NUMBER(progress, skipped), NUMBER(progress, jitter_seed),
+        add_number(line, "held", progress.group_paused);
     NUMBER(progress, begun), NUMBER(progress, exhausted), NUMBER(progress, shifted);
     NUMBER(progress, undated), NUMBER(progress, done), NUMBER(progress, withdrawn);
     if (record.spec.queue.bytes)

@@ -68,8 +68,8 @@ static void set_in_another_namespace(void)
     ck_assert(calendar_parse_systemd(spec.expression, &calendar, &zone, &fault));
     spec.calendar = &calendar;
     spec.zone = zones_get(driver.zones, zone, &fault);
-    ck_assert(timer_set(owner_new(space, NULL), &spec, IF_EXISTS_ERROR, &outcome, &fault));
-    space_clear_events(space);
+    ck_assert(set_timer(owner_new(space, NULL), &spec, IF_EXISTS_ERROR, &outcome, &fault));
+    timer_clear_events(space);
 }
 
 static void populate(bool saves_each_step)
@@ -103,9 +103,9 @@ TEST(the_round_trip_uses_every_column)
 {
     populate(false);
     rig_close();
-    for (enum store_table table = 0; table < TABLE_COUNT; table++) {
-        const char *name = table_shapes[table].name;
-        for (int column = 0; column < table_shapes[table].columns; column++) {
+    for (enum relation table = 0; table < RELATION_COUNT; table++) {
+        const char *name = relation_shapes[table].name;
+        for (int column = 0; column < relation_shapes[table].columns; column++) {
             const char *field = rig_sql(test_format(
                 "SELECT name FROM pragma_table_info('%s') WHERE cid = %d", name, column));
             const char *count = rig_sql(test_format("SELECT count(%s) FROM %s", field, name));

@@ -143,9 +143,9 @@ void rig_fill(const char *prefix, size_t count, struct text payload)
         spec.name = text_of(name);
         enum outcome outcome;
         struct fault fault;
-        if (!timer_set(driver.owners[0], &spec, IF_EXISTS_REPLACE, &outcome, &fault))
+        if (!set_timer(driver.owners[0], &spec, IF_EXISTS_REPLACE, &outcome, &fault))
             test_fail("%s", fault.message);
-        space_clear_events(driver.owners[0]->space);
+        timer_clear_events(driver.owners[0]->space);
     }
 }
 

@@ -81,7 +81,7 @@ static bool erase(struct disk *disk, const struct record *record)
 
 void disk_commit(struct disk *disk, struct core *core)
 {
-    for (struct record record; unsaved_next(&core->unsaved, &record);) {
+    for (struct record record; record_take(&core->unsaved, &record);) {
         const enum record_kind kind = record.kind;
         const bool had_row = erase(disk, &record);
         if ((kind == RECORD_TIMER || kind == RECORD_TIMER_GONE) && record.timer.is_new == had_row)
@@ -100,9 +100,9 @@ void disk_load(const struct disk *disk, struct core *core)
     for (int timers = 0; timers <= 1; timers++)
         for (const struct row *row = disk->rows; row; row = row->next)
             if ((row->record.kind == RECORD_TIMER) == timers &&
-                !record_restore(core, &row->record, &fault))
+                !restore_record(core, &row->record, &fault))
                 test_fail("the core refuses its own record: %s", fault.message);
-    record_restore_end(core);
+    restore_end(core);
 }
 
 void disk_free(struct disk *disk)

@@ -70,7 +70,7 @@ static void stop(void *unused)
     driver.on_event = NULL;
     for (int connection = 0; connection < DRIVER_CONNECTIONS; connection++)
         owner_close(driver.owners[connection]);
-    space_wind_up(driver.space);
+    step_wind_up(driver.space);
     remove_everything(driver.space);
     driver_save();
     check_invariants(driver.space);
@@ -113,21 +113,21 @@ void driver_take_events(void)
 {
     for (uint32_t i = 0; driver.on_event && i < driver.space->event_count; i++)
         driver.on_event(&driver.space->events[i]);
-    space_clear_events(driver.space);
+    timer_clear_events(driver.space);
 }
 
 void driver_run(void)
 {
-    space_settle(driver.space);
+    step_settle(driver.space);
     if (core_take_due_space(driver.core)) {
-        for (int steps = 0; space_step(driver.space); steps++) {
+        for (int steps = 0; step_once(driver.space); steps++) {
             driver_take_events();
             if (steps == ENDLESS)
                 test_fail("the core never runs out of work");
         }
-        space_settle(driver.space);
+        step_settle(driver.space);
     }
-    if (driver_time_to_wake() <= 0 || space_step(driver.space))
+    if (driver_time_to_wake() <= 0 || step_once(driver.space))
         test_fail("the core's deadlines disagree with its work");
 }
 

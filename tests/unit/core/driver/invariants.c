@@ -65,7 +65,7 @@ static void check_timer(const struct space *space, const struct timer *timer)
     const struct text name = name_group(timer_name(timer));
     const struct group *group = name.bytes ? table_find(&space->groups, name) : NULL;
     MUST(!name.bytes || (group && group->members[timer->group_index] == timer));
-    MUST(timer->held == (group && group->paused) || (group && group->pins > 0));
+    MUST(timer->group_paused == (group && group->paused) || (group && group->pins > 0));
     if (timer_details(timer)->job)
         check_job(space, timer->details->job);
 }
@@ -109,7 +109,7 @@ static void check_worker(const struct worker *worker)
     uint32_t held = 0;
     LIST_FOR_EACH (link, &worker->jobs)
         held++;
-    MUST(held == worker->held && (held > 0 || worker->prefetch > 0));
+    MUST(held == worker->job_count && (held > 0 || worker->prefetch > 0));
     MUST(list_is_empty(&worker->in_line) == (held >= worker->prefetch));
 }
 

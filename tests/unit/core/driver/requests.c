@@ -30,7 +30,7 @@ static bool set(const struct request *request)
     enum outcome outcome;
     const struct timer_spec spec = words_timer_spec(request->words, &calendar);
     const int if_exists = words_choice(request->words, "if", if_exists_words, IF_EXISTS_REPLACE);
-    if (!timer_set(request->owner, &spec, (enum if_exists)if_exists, &outcome, request->fault))
+    if (!set_timer(request->owner, &spec, (enum if_exists)if_exists, &outcome, request->fault))
         return false;
     if (outcome == OUTCOME_KEPT)
         say("kept");
@@ -67,13 +67,13 @@ static bool on_timer(const struct request *request)
     if (!timer)
         return false;
     if (is(request, "pause") || is(request, "resume"))
-        return timer_set_paused(timer, is(request, "pause"), &(bool){false}, request->fault);
+        return control_set_paused(timer, is(request, "pause"), &(bool){false}, request->fault);
     if (is(request, "restart"))
-        return timer_restart(timer, request->fault);
+        return control_restart(timer, request->fault);
     if (is(request, "shift"))
-        return timer_shift(timer, word_duration(words->at[2]), request->fault);
+        return control_shift(timer, word_duration(words->at[2]), request->fault);
     if (is(request, "trigger"))
-        return timer_trigger(timer, request->fault);
+        return control_trigger(timer, request->fault);
     if (is(request, "cancel"))
         timer_cancel(timer);
     for (int i = 2; is(request, "get") && i < words->count; i++) {
