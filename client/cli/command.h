@@ -4,7 +4,7 @@
 #include "client/cli/text/output.h"
 #include "proto/nanos.h"
 
-struct session;
+struct link;
 
 /* What a value or an argument is, for completion. */
 enum value_kind {
@@ -62,7 +62,7 @@ struct command {
     enum value_kind
         argument_kind;  /* of the first argument, and of all if there may be any number */
     bool takes_program; /* what follows "--" is a command to run */
-    enum status (*run)(const struct invocation *invocation, struct session *session);
+    enum status (*perform)(const struct invocation *invocation, struct link *link);
 };
 
 struct given_flag {

@@ -21,16 +21,16 @@ static void print_lines(const char *indent, const char *const *lines)
 static void print_flags(const char *heading, const struct flag *flag)
 {
     print_heading(heading);
-    struct table table = {.columns = 2, .indent = "  "};
+    struct grid grid = {.columns = 2, .indent = "  "};
     for (; flag->name; flag++) {
-        table_add(&table, STYLE_PLAIN,
-                  phrase_of("--%s %s", flag->name, flag->value ? flag->value : "").text);
+        grid_add(&grid, STYLE_PLAIN,
+                 phrase_of("--%s %s", flag->name, flag->value ? flag->value : "").text);
         struct phrase help = phrase_of("%s", flag->help);
         for (const char *const *choice = flag->choices; choice && *choice; choice++)
             help = phrase_of("%s%s%s", help.text, choice == flag->choices ? ": " : ", ", *choice);
-        table_add(&table, STYLE_PLAIN, help.text);
+        grid_add(&grid, STYLE_PLAIN, help.text);
     }
-    table_print(&table);
+    grid_print(&grid);
 }
 
 static struct phrase usage_of(const struct command *command)
@@ -47,14 +47,14 @@ void help_overview(const char *family)
         say("Set, watch and run the named timers that timerd keeps.");
 
     print_heading("Commands:");
-    struct table table = {.columns = 2, .indent = "  "};
+    struct grid grid = {.columns = 2, .indent = "  "};
     for (size_t i = 0; commands[i]; i++) {
         if (commands[i]->summary && (!family || command_is_in(commands[i], family))) {
-            table_add(&table, STYLE_PLAIN, commands[i]->name);
-            table_add(&table, STYLE_PLAIN, commands[i]->summary);
+            grid_add(&grid, STYLE_PLAIN, commands[i]->name);
+            grid_add(&grid, STYLE_PLAIN, commands[i]->summary);
         }
     }
-    table_print(&table);
+    grid_print(&grid);
     print_flags("Options:", global_flags);
 
     print_heading("Examples:");

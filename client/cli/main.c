@@ -5,14 +5,14 @@ int main(int argc, char **argv)
 {
     output_start();
     struct invocation invocation;
-    struct session session = {0};
+    struct link link = {0};
     enum status status = invocation_parse(&invocation, argc, argv);
     if (status == STATUS_DONE && invocation.command) {
-        status = session_start(&session, &invocation);
+        status = link_start(&link, &invocation);
         if (status == STATUS_DONE)
-            status = invocation.command->run(&invocation, &session);
+            status = invocation.command->perform(&invocation, &link);
     }
-    session_end(&session);
+    link_end(&link);
     invocation_free(&invocation);
     progress_clear();
     /* A failure keeps its status even if nobody is left to read the output. */

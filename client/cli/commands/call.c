@@ -2,14 +2,14 @@
 #include "client/cli/link/json.h"
 #include "client/cli/link/link.h"
 
-static enum status run_call(const struct invocation *invocation, struct session *session)
+static enum status perform_call(const struct invocation *invocation, struct link *link)
 {
     const char *params = invocation->arguments[1];
     struct phrase why;
     if (params && !json_text_is_valid(text_of(params), &why))
         return MISUSED(invocation, "the params are not JSON: %s", why.text);
     struct text result;
-    const enum status status = session_call(session, invocation->arguments[0], params, &result);
+    const enum status status = link_call(link, invocation->arguments[0], params, &result);
     if (status == STATUS_DONE)
         print_text(result);
     return status;
@@ -24,5 +24,5 @@ const struct command call_command = {
     .min_arguments = 1,
     .max_arguments = 2,
     .argument_kind = VALUE_METHOD,
-    .run = run_call,
+    .perform = perform_call,
 };

@@ -25,7 +25,7 @@ static bool put_target(struct buffer *params, const struct invocation *invocatio
     return true;
 }
 
-static enum status change_one(const struct invocation *invocation, struct session *session,
+static enum status change_one(const struct invocation *invocation, struct link *link,
                               const struct change *change, const char *target)
 {
     const bool is_pattern = strchr(target, '*') != NULL;
@@ -35,7 +35,7 @@ static enum status change_one(const struct invocation *invocation, struct sessio
     if (!put_target(&params, invocation, is_pattern ? "match" : "name", target))
         return STATUS_USAGE;
     struct text result;
-    const enum status status = session_request(session, change->method, &params, &result);
+    const enum status status = link_request(link, change->method, &params, &result);
     if (status != STATUS_DONE || invocation->json)
         return status;
     const int64_t count = field_integer(result, "count");
@@ -51,12 +51,12 @@ static enum status change_one(const struct invocation *invocation, struct sessio
 }
 
 /* One bad name does not spare the others; the first failure gives the status. */
-static enum status change_all(const struct invocation *invocation, struct session *session,
+static enum status change_all(const struct invocation *invocation, struct link *link,
                               const struct change *change)
 {
     enum status first = STATUS_DONE;
     for (const char *const *target = invocation->arguments; *target; target++) {
-        const enum status status = change_one(invocation, session, change, *target);
+        const enum status status = change_one(invocation, link, change, *target);
         if (status == STATUS_USAGE || status == STATUS_NO_DAEMON)
             return status;
         first = first == STATUS_DONE ? status : first;
@@ -64,22 +64,22 @@ static enum status change_all(const struct invocation *invocation, struct sessio
     return first;
 }
 
-static enum status run_cancel(const struct invocation *invocation, struct session *session)
+static enum status perform_cancel(const struct invocation *invocation, struct link *link)
 {
-    return change_all(invocation, session, &cancelling);
+    return change_all(invocation, link, &cancelling);
 }
 
-static enum status run_pause(const struct invocation *invocation, struct session *session)
+static enum status perform_pause(const struct invocation *invocation, struct link *link)
 {
-    return change_all(invocation, session, &pausing);
+    return change_all(invocation, link, &pausing);
 }
 
-static enum status run_resume(const struct invocation *invocation, struct session *session)
+static enum status perform_resume(const struct invocation *invocation, struct link *link)
 {
-    return change_all(invocation, session, &resuming);
+    return change_all(invocation, link, &resuming);
 }
 
-static enum status run_toggle(const struct invocation *invocation, struct session *session)
+static enum status perform_toggle(const struct invocation *invocation, struct link *link)
 {
     const char *name = invocation->arguments[0];
     struct buffer params = {0};
@@ -87,10 +87,10 @@ static enum status run_toggle(const struct invocation *invocation, struct sessio
         return STATUS_USAGE;
     const struct change *change = &pausing;
     struct text result;
-    enum status status = session_call(session, change->method, object_text(&params), &result);
+    enum status status = link_call(link, change->method, object_text(&params), &result);
     if (status == STATUS_DONE && field_integer(result, "count") == 0) {
         change = &resuming;
-        status = session_call(session, change->method, object_text(&params), &result);
+        status = link_call(link, change->method, object_text(&params), &result);
     }
     buffer_free(&params);
     if (status == STATUS_DONE && invocation->json)
@@ -101,8 +101,8 @@ static enum status run_toggle(const struct invocation *invocation, struct sessio
 }
 
 /* For restart and trigger, the second argument is NULL. */
-static enum status move(const struct invocation *invocation, struct session *session,
-                        const char *method, const char *done)
+static enum status move(const struct invocation *invocation, struct link *link, const char *method,
+                        const char *done)
 {
     const char *name = invocation->arguments[0];
     struct buffer params = {0};
@@ -110,7 +110,7 @@ static enum status move(const struct invocation *invocation, struct session *ses
         return STATUS_USAGE;
     put_string(&params, "by", invocation->arguments[1]);
     struct text result;
-    const enum status status = session_request(session, method, &params, &result);
+    const enum status status = link_request(link, method, &params, &result);
     if (status != STATUS_DONE || invocation->json)
         return status;
     if (field_exists(result, "state"))
@@ -121,19 +121,19 @@ static enum status move(const struct invocation *invocation, struct session *ses
     return STATUS_DONE;
 }
 
-static enum status run_restart(const struct invocation *invocation, struct session *session)
+static enum status perform_restart(const struct invocation *invocation, struct link *link)
 {
-    return move(invocation, session, "timer.restart", "Restarted");
+    return move(invocation, link, "timer.restart", "Restarted");
 }
 
-static enum status run_shift(const struct invocation *invocation, struct session *session)
+static enum status perform_shift(const struct invocation *invocation, struct link *link)
 {
-    return move(invocation, session, "timer.shift", "Shifted");
+    return move(invocation, link, "timer.shift", "Shifted");
 }
 
-static enum status run_trigger(const struct invocation *invocation, struct session *session)
+static enum status perform_trigger(const struct invocation *invocation, struct link *link)
 {
-    return move(invocation, session, "timer.trigger", "Triggered");
+    return move(invocation, link, "timer.trigger", "Triggered");
 }
 
 #define ON_TIMERS(min, max)                                                                        \
@@ -148,7 +148,7 @@ const struct command cancel_command = {
         "In a pattern, '*' stands for any run of characters. Cancelling what is absent succeeds."),
     .examples = WORDS("timerctl cancel tea", "timerctl cancel 'orders/*'"),
     ON_TIMERS(1, ANY_NUMBER),
-    .run = run_cancel,
+    .perform = perform_cancel,
 };
 
 const struct command pause_command = {
@@ -157,7 +157,7 @@ const struct command pause_command = {
     .summary = "Pause timers, keeping the time that remains",
     .examples = WORDS("timerctl pause tea", "timerctl pause 'backup/*'"),
     ON_TIMERS(1, ANY_NUMBER),
-    .run = run_pause,
+    .perform = perform_pause,
 };
 
 const struct command resume_command = {
@@ -166,7 +166,7 @@ const struct command resume_command = {
     .summary = "Let paused timers go on",
     .examples = WORDS("timerctl resume tea", "timerctl resume '*'"),
     ON_TIMERS(1, ANY_NUMBER),
-    .run = run_resume,
+    .perform = perform_resume,
 };
 
 const struct command toggle_command = {
@@ -175,7 +175,7 @@ const struct command toggle_command = {
     .summary = "Pause a timer, or resume it if it is paused",
     .examples = WORDS("timerctl toggle pomodoro"),
     ON_TIMERS(1, 1),
-    .run = run_toggle,
+    .perform = perform_toggle,
 };
 
 const struct command restart_command = {
@@ -184,7 +184,7 @@ const struct command restart_command = {
     .summary = "Start a timer's countdown again",
     .examples = WORDS("timerctl restart watchdog"),
     ON_TIMERS(1, 1),
-    .run = run_restart,
+    .perform = perform_restart,
 };
 
 const struct command shift_command = {
@@ -193,7 +193,7 @@ const struct command shift_command = {
     .summary = "Move a timer's next firing later or earlier",
     .examples = WORDS("timerctl shift alarm +10m", "timerctl shift tea -30s"),
     ON_TIMERS(2, 2),
-    .run = run_shift,
+    .perform = perform_shift,
 };
 
 const struct command trigger_command = {
@@ -203,5 +203,5 @@ const struct command trigger_command = {
     .details = WORDS("A one-shot ends, a schedule does not move, and a failed job starts again."),
     .examples = WORDS("timerctl trigger backup"),
     ON_TIMERS(1, 1),
-    .run = run_trigger,
+    .perform = perform_trigger,
 };

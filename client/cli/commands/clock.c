@@ -6,29 +6,29 @@
 
 #define HEADINGS WORDS("CLOCK", "KIND", "STATE", "NOW", "SCALE", "FRAME", "LIFETIME", "TIMERS")
 
-static void add_bare_cell(struct table *table, struct text clock, const char *key)
+static void add_bare_cell(struct grid *grid, struct text clock, const char *key)
 {
     struct buffer cell = {0};
     add_bare(&cell, field_exists(clock, key) ? scan_find(clock, key) : TEXT("-"));
-    table_add_text(table, STYLE_PLAIN, buffer_text(&cell));
+    grid_add_text(grid, STYLE_PLAIN, buffer_text(&cell));
     buffer_free(&cell);
 }
 
-static void add_row(struct table *table, struct text clock)
+static void add_row(struct grid *grid, struct text clock)
 {
     const bool is_kernel = clock_is_kernel(field_phrase(clock, "name").text);
     const bool manual = field_is_true(clock, "manual");
     const bool paused = field_is_true(clock, "paused");
     const nanos now = field_seconds(clock, "now");
-    add_bare_cell(table, clock, "name");
-    table_add(table, STYLE_PLAIN, is_kernel ? "kernel" : manual ? "manual" : "scaled");
-    table_add(table, paused ? STYLE_WARNING : STYLE_GOOD, paused ? "paused" : "running");
-    table_add(table, STYLE_PLAIN,
-              field_is(clock, "name", "realtime") ? format_moment(now).text
-              : manual                            ? format_span_exactly(now).text
-                                                  : format_span(now).text);
+    add_bare_cell(grid, clock, "name");
+    grid_add(grid, STYLE_PLAIN, is_kernel ? "kernel" : manual ? "manual" : "scaled");
+    grid_add(grid, paused ? STYLE_WARNING : STYLE_GOOD, paused ? "paused" : "running");
+    grid_add(grid, STYLE_PLAIN,
+             field_is(clock, "name", "realtime") ? format_moment(now).text
+             : manual                            ? format_span_exactly(now).text
+                                                 : format_span(now).text);
     for (const char *const *key = WORDS("scale", "frame", "lifetime", "timers"); *key; key++)
-        add_bare_cell(table, clock, *key);
+        add_bare_cell(grid, clock, *key);
 }
 
 /* Takes "0.5", and also ".5" and "2x". */
@@ -49,7 +49,7 @@ static bool put_scale(struct buffer *params, const char *typed)
 }
 
 /* For the methods that answer with the clock. `done` is NULL to show all of it. */
-static enum status call_on_clock(const struct invocation *invocation, struct session *session,
+static enum status call_on_clock(const struct invocation *invocation, struct link *link,
                                  const char *method, const char *done)
 {
     const char *name = invocation->arguments[0];
@@ -63,7 +63,7 @@ static enum status call_on_clock(const struct invocation *invocation, struct ses
         if (flag_value(invocation, *key))
             put_json(&params, *key, TEXT("true"));
     struct text clock;
-    const enum status status = session_request(session, method, &params, &clock);
+    const enum status status = link_request(link, method, &params, &clock);
     if (status != STATUS_DONE || invocation->json)
         return status;
     if (done) {
@@ -71,39 +71,39 @@ static enum status call_on_clock(const struct invocation *invocation, struct ses
         say("%s the clock %s: it reads %s, at scale %.*s", done, name,
             format_span(field_seconds(clock, "now")).text, TEXT_ARGS(scale));
     } else {
-        struct table table = table_with_headings(HEADINGS);
-        add_row(&table, clock);
-        table_print(&table);
+        struct grid grid = grid_with_headings(HEADINGS);
+        add_row(&grid, clock);
+        grid_print(&grid);
     }
     return STATUS_DONE;
 }
 
-static enum status run_create(const struct invocation *invocation, struct session *session)
+static enum status perform_create(const struct invocation *invocation, struct link *link)
 {
-    return call_on_clock(invocation, session, "clock.create", "Created");
+    return call_on_clock(invocation, link, "clock.create", "Created");
 }
 
-static enum status run_pause(const struct invocation *invocation, struct session *session)
+static enum status perform_pause(const struct invocation *invocation, struct link *link)
 {
-    return call_on_clock(invocation, session, "clock.pause", "Paused");
+    return call_on_clock(invocation, link, "clock.pause", "Paused");
 }
 
-static enum status run_resume(const struct invocation *invocation, struct session *session)
+static enum status perform_resume(const struct invocation *invocation, struct link *link)
 {
-    return call_on_clock(invocation, session, "clock.resume", "Resumed");
+    return call_on_clock(invocation, link, "clock.resume", "Resumed");
 }
 
-static enum status run_scale(const struct invocation *invocation, struct session *session)
+static enum status perform_scale(const struct invocation *invocation, struct link *link)
 {
-    return call_on_clock(invocation, session, "clock.scale", "Scaled");
+    return call_on_clock(invocation, link, "clock.scale", "Scaled");
 }
 
-static enum status run_get(const struct invocation *invocation, struct session *session)
+static enum status perform_get(const struct invocation *invocation, struct link *link)
 {
-    return call_on_clock(invocation, session, "clock.get", NULL);
+    return call_on_clock(invocation, link, "clock.get", NULL);
 }
 
-static enum status run_tick(const struct invocation *invocation, struct session *session)
+static enum status perform_tick(const struct invocation *invocation, struct link *link)
 {
     const char *name = invocation->arguments[0];
     int64_t frame = 0;
@@ -115,7 +115,7 @@ static enum status run_tick(const struct invocation *invocation, struct session 
     if (flag_value(invocation, "frame"))
         put_integer(&params, "frame", frame);
     struct text tick;
-    const enum status status = session_request(session, "clock.tick", &params, &tick);
+    const enum status status = link_request(link, "clock.tick", &params, &tick);
     if (status != STATUS_DONE || invocation->json)
         return status;
     const struct text reached = scan_find(tick, "frame");
@@ -127,23 +127,23 @@ static enum status run_tick(const struct invocation *invocation, struct session 
     return STATUS_DONE;
 }
 
-static enum status run_delete(const struct invocation *invocation, struct session *session)
+static enum status perform_delete(const struct invocation *invocation, struct link *link)
 {
     struct buffer params = {0};
     put_string(&params, "name", invocation->arguments[0]);
     struct text result;
-    const enum status status = session_request(session, "clock.delete", &params, &result);
+    const enum status status = link_request(link, "clock.delete", &params, &result);
     if (status == STATUS_DONE && !invocation->json)
         say("Deleted the clock %s: %s cancelled", invocation->arguments[0],
             format_count(field_integer(result, "count"), "timer").text);
     return status;
 }
 
-static enum status run_list(const struct invocation *invocation, struct session *session)
+static enum status perform_list(const struct invocation *invocation, struct link *link)
 {
     (void)invocation;
     return overview_print(
-        session, &(struct overview){"clock.list", "clocks", HEADINGS, "No clocks.", add_row});
+        link, &(struct overview){"clock.list", "clocks", HEADINGS, "No clocks.", add_row});
 }
 
 #define ON_A_CLOCK(count)                                                                          \
@@ -160,7 +160,7 @@ const struct command clock_create_command = {
                    FLAG("paused", NULL, "start paused"), FLAG_LIFETIME),
     .min_arguments = 1,
     .max_arguments = 1,
-    .run = run_create,
+    .perform = perform_create,
 };
 
 const struct command clock_pause_command = {
@@ -169,7 +169,7 @@ const struct command clock_pause_command = {
     .summary = "Stop a clock, and so all timers on it",
     .examples = WORDS("timerctl clock pause game"),
     ON_A_CLOCK(1),
-    .run = run_pause,
+    .perform = perform_pause,
 };
 
 const struct command clock_resume_command = {
@@ -178,7 +178,7 @@ const struct command clock_resume_command = {
     .summary = "Let a paused clock go on",
     .examples = WORDS("timerctl clock resume game"),
     ON_A_CLOCK(1),
-    .run = run_resume,
+    .perform = perform_resume,
 };
 
 const struct command clock_scale_command = {
@@ -187,7 +187,7 @@ const struct command clock_scale_command = {
     .summary = "Change a clock's speed",
     .examples = WORDS("timerctl clock scale game 0.5"),
     ON_A_CLOCK(2),
-    .run = run_scale,
+    .perform = perform_scale,
 };
 
 const struct command clock_tick_command = {
@@ -197,7 +197,7 @@ const struct command clock_tick_command = {
     .examples = WORDS("timerctl clock tick game 16ms", "timerctl clock tick game 0.5 --frame 120"),
     .flags = FLAGS(FLAG("frame", "N", "number this tick, so that repeating it does nothing")),
     ON_A_CLOCK(2),
-    .run = run_tick,
+    .perform = perform_tick,
 };
 
 const struct command clock_get_command = {
@@ -206,7 +206,7 @@ const struct command clock_get_command = {
     .summary = "Show a clock",
     .examples = WORDS("timerctl clock get game"),
     ON_A_CLOCK(1),
-    .run = run_get,
+    .perform = perform_get,
 };
 
 const struct command clock_list_command = {
@@ -214,7 +214,7 @@ const struct command clock_list_command = {
     .usage = "",
     .summary = "List clocks, the kernel's too",
     .examples = WORDS("timerctl clock list"),
-    .run = run_list,
+    .perform = perform_list,
 };
 
 const struct command clock_delete_command = {
@@ -223,5 +223,5 @@ const struct command clock_delete_command = {
     .summary = "Remove a clock and cancel its timers",
     .examples = WORDS("timerctl clock delete game"),
     ON_A_CLOCK(1),
-    .run = run_delete,
+    .perform = perform_delete,
 };

@@ -99,10 +99,10 @@ static const struct source {
 
 static void offer_names(struct partial partial, const struct line *line, enum value_kind kind)
 {
-    struct session session;
-    if (session_start(&session, &line->globals) != STATUS_DONE)
+    struct link link;
+    if (link_start(&link, &line->globals) != STATUS_DONE)
         return;
-    session.deadline = clock_now(CLOCK_MONOTONIC) + PATIENCE;
+    link.deadline = moment_on(CLOCK_MONOTONIC) + PATIENCE;
     struct buffer params = {0};
     if (kind == VALUE_TIMER)
         put_string(&params, "match", phrase_of("%s*", partial.start).text);
@@ -112,8 +112,8 @@ static void offer_names(struct partial partial, const struct line *line, enum va
 
     size_t count = 0;
     struct text page;
-    while (count < MOST_NAMES && clock_now(CLOCK_MONOTONIC) < session.deadline &&
-           session_call(&session, source->method, object_text(&params), &page) == STATUS_DONE) {
+    while (count < MOST_NAMES && moment_on(CLOCK_MONOTONIC) < link.deadline &&
+           link_call(&link, source->method, object_text(&params), &page) == STATUS_DONE) {
         struct text item;
         for (struct scanner items = items_of(scan_find(page, source->key));
              items_next(&items, &item);) {
@@ -127,7 +127,7 @@ static void offer_names(struct partial partial, const struct line *line, enum va
         put_json(&params, "cursor", scan_find(page, "cursor"));
     }
     buffer_free(&params);
-    session_end(&session);
+    link_end(&link);
 }
 
 static void complete_value(struct partial partial, const struct line *line, enum value_kind kind)
@@ -215,9 +215,9 @@ static void complete(struct line *line, const char *word)
     }
 }
 
-static enum status run_complete(const struct invocation *invocation, struct session *session)
+static enum status perform_complete(const struct invocation *invocation, struct link *link)
 {
-    (void)session;
+    (void)link;
     char *const *words = invocation->program;
     if (!words)
         return MISUSED(invocation, "the words to complete must follow '--'");
@@ -237,5 +237,5 @@ const struct command complete_command = {
     .name = "__complete",
     .usage = "-- [WORD]... PARTIAL",
     .takes_program = true,
-    .run = run_complete,
+    .perform = perform_complete,
 };

@@ -28,7 +28,7 @@ static nanos next_date(struct text timer)
     const bool has_due = field_exists(timer, "due");
     const nanos jitter = field_seconds(timer, "jitter");
     const nanos seen = has_due ? field_seconds(timer, "due")
-                               : clock_now(CLOCK_REALTIME) + field_seconds(timer, "remaining");
+                               : moment_on(CLOCK_REALTIME) + field_seconds(timer, "remaining");
     const nanos slack = has_due ? 0 : READING_SLACK;
     const nanos every = field_seconds(timer, "every");
     nanos date = field_seconds(timer, "at");
@@ -85,13 +85,13 @@ static void export_timer(struct text timer, void *context)
     print_text(text_of(object_text(line)));
 }
 
-static enum status run_export(const struct invocation *invocation, struct session *session)
+static enum status perform_export(const struct invocation *invocation, struct link *link)
 {
     struct progress progress = {0};
     enum status status = STATUS_DONE;
     if (progress_is_shown() && !isatty(STDOUT_FILENO)) {
         struct text stats;
-        status = session_call(session, "daemon.stats", NULL, &stats);
+        status = link_call(link, "daemon.stats", NULL, &stats);
         progress.expected = field_integer(stats, "timers");
     }
     if (status != STATUS_DONE)
@@ -99,7 +99,7 @@ static enum status run_export(const struct invocation *invocation, struct sessio
     struct buffer params = {0};
     put_string(&params, "match", invocation->arguments[0]);
     put_integer(&params, "limit", LIMIT_PAGE_ITEMS);
-    status = session_list(session, "timer.list", &params, "timers", export_timer, &progress);
+    status = link_list(link, "timer.list", &params, "timers", export_timer, &progress);
     if (progress.left_out > 0)
         complain("left out %s that had ended, had failed or belonged to a connection",
                  format_count(progress.left_out, "timer").text);
@@ -120,5 +120,5 @@ const struct command export_command = {
                       "timerctl export 'backup/*' | ssh other timerctl import"),
     .max_arguments = 1,
     .argument_kind = VALUE_TIMER,
-    .run = run_export,
+    .perform = perform_export,
 };

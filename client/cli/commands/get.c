@@ -12,28 +12,28 @@
 /* However fast a timer fires, its text is fetched no more often than this. */
 #define SHORTEST_INTERVAL (20 * MILLISECOND)
 
-static void add_number(struct table *table, const char *label, struct text timer, const char *key)
+static void add_number(struct grid *grid, const char *label, struct text timer, const char *key)
 {
     if (field_exists(timer, key))
-        table_add_pair(table, label, phrase_of("%" PRId64, field_integer(timer, key)).text);
+        grid_add_pair(grid, label, phrase_of("%" PRId64, field_integer(timer, key)).text);
 }
 
-static void add_span(struct table *table, const char *label, struct text object, const char *key)
+static void add_span(struct grid *grid, const char *label, struct text object, const char *key)
 {
     if (field_exists(object, key))
-        table_add_pair(table, label, format_span_exactly(field_seconds(object, key)).text);
+        grid_add_pair(grid, label, format_span_exactly(field_seconds(object, key)).text);
 }
 
 /* A row for each line of a string; any other value is shown as JSON. */
-static void add_value(struct table *table, const char *label, struct text value)
+static void add_value(struct grid *grid, const char *label, struct text value)
 {
     struct buffer bare = {0};
     add_bare(&bare, value);
     for (struct text rest = buffer_text(&bare); rest.length > 0; label = "") {
         const char *newline = memchr(rest.bytes, '\n', rest.length);
         const size_t length = newline ? (size_t)(newline - rest.bytes) : rest.length;
-        table_add(table, STYLE_DIM, label);
-        table_add_text(table, STYLE_PLAIN, (struct text){rest.bytes, length});
+        grid_add(grid, STYLE_DIM, label);
+        grid_add_text(grid, STYLE_PLAIN, (struct text){rest.bytes, length});
         rest = (struct text){rest.bytes + length + !!newline, rest.length - length - !!newline};
     }
     buffer_free(&bare);
@@ -53,7 +53,7 @@ static void add_word(struct buffer *line, struct text value)
     buffer_free(&word);
 }
 
-static void add_program(struct table *table, struct text job)
+static void add_program(struct grid *grid, struct text job)
 {
     struct buffer line = {0};
     struct text word;
@@ -61,42 +61,42 @@ static void add_program(struct table *table, struct text job)
         buffer_add(&line, text_of(line.length ? " " : ""));
         add_word(&line, word);
     }
-    table_add_pair(table, "Command", string_of(&line));
+    grid_add_pair(grid, "Command", string_of(&line));
     buffer_free(&line);
-    add_value(table, "Folder", scan_find(job, "cwd"));
+    add_value(grid, "Folder", scan_find(job, "cwd"));
     if (!text_equal(scan_find(job, "env"), TEXT("{}")))
-        add_value(table, "Environment", scan_find(job, "env"));
-    add_span(table, "Kill after", job, "kill_after");
-    add_value(table, "Payload", scan_find(job, "payload"));
+        add_value(grid, "Environment", scan_find(job, "env"));
+    add_span(grid, "Kill after", job, "kill_after");
+    add_value(grid, "Payload", scan_find(job, "payload"));
 }
 
-static void add_last_run(struct table *table, struct text timer)
+static void add_last_run(struct grid *grid, struct text timer)
 {
     const struct text run = scan_find(timer, "last_run");
     if (scan_type_of(run) != SCAN_OBJECT)
         return;
     const nanos started = field_seconds(run, "started");
     const nanos took = nanos_max(field_seconds(run, "ended") - started, 0);
-    table_add(table, STYLE_DIM, "Last run");
-    table_add(table, field_is_true(run, "ok") ? STYLE_GOOD : STYLE_BAD,
-              phrase_of("%s, started %s, took %s", describe_last_run(timer).text,
-                        format_moment(started).text, format_span(took).text)
-                  .text);
+    grid_add(grid, STYLE_DIM, "Last run");
+    grid_add(grid, field_is_true(run, "ok") ? STYLE_GOOD : STYLE_BAD,
+             phrase_of("%s, started %s, took %s", describe_last_run(timer).text,
+                       format_moment(started).text, format_span(took).text)
+                 .text);
     const struct text result = scan_find(run, "result");
     if (describe_exit(result).text[0])
-        add_value(table, "Output", scan_find(result, "output"));
+        add_value(grid, "Output", scan_find(result, "output"));
     else if (field_exists(run, "result"))
-        add_value(table, "Result", result);
+        add_value(grid, "Result", result);
 }
 
-static void add_queue(struct table *table, struct text timer)
+static void add_queue(struct grid *grid, struct text timer)
 {
     if (!field_exists(timer, "queue"))
         return;
     const int64_t attempts = field_integer(timer, "attempts");
-    table_add_pair(table, "Queue", field_phrase(timer, "queue").text);
-    table_add_pair(
-        table, "Attempts",
+    grid_add_pair(grid, "Queue", field_phrase(timer, "queue").text);
+    grid_add_pair(
+        grid, "Attempts",
         phrase_of(
             "%s, lease %s%s", attempts ? phrase_of("at most %" PRId64, attempts).text : "no limit",
             format_span_exactly(field_seconds(timer, "lease")).text,
@@ -105,66 +105,65 @@ static void add_queue(struct table *table, struct text timer)
                                       format_span_exactly(field_seconds(timer, "backoff")).text)
                                 .text)
             .text);
-    add_number(table, "Attempt", timer, "attempt");
+    add_number(grid, "Attempt", timer, "attempt");
 }
 
-static void add_timing(struct table *table, struct text timer)
+static void add_timing(struct grid *grid, struct text timer)
 {
     if (field_exists(timer, "remaining"))
-        table_add_pair(table, "Remaining",
-                       phrase_of("%s (%s elapsed)",
-                                 format_span(field_seconds(timer, "remaining")).text,
-                                 format_span(field_seconds(timer, "elapsed")).text)
-                           .text);
+        grid_add_pair(grid, "Remaining",
+                      phrase_of("%s (%s elapsed)",
+                                format_span(field_seconds(timer, "remaining")).text,
+                                format_span(field_seconds(timer, "elapsed")).text)
+                          .text);
     const nanos due = field_seconds(timer, "due");
     if (field_exists(timer, "due"))
-        table_add_pair(
-            table, "Due",
-            timer_is_on_own_clock(timer)
-                ? phrase_of("when its clock reads %s", format_span_exactly(due).text).text
-                : format_date(due).text);
-    table_add_pair(table, "Schedule", describe_schedule(timer).text);
+        grid_add_pair(grid, "Due",
+                      timer_is_on_own_clock(timer)
+                          ? phrase_of("when its clock reads %s", format_span_exactly(due).text).text
+                          : format_date(due).text);
+    grid_add_pair(grid, "Schedule", describe_schedule(timer).text);
     if (field_exists(timer, "until"))
-        table_add_pair(table, "Until", format_date(field_seconds(timer, "until")).text);
+        grid_add_pair(grid, "Until", format_date(field_seconds(timer, "until")).text);
     const int64_t times = field_integer(timer, "times");
     const int64_t seq = field_integer(timer, "seq");
     if (seq > 0 || times > 1)
-        table_add_pair(table, "Occurred",
-                       times > 1 ? phrase_of("%" PRId64 " of %" PRId64 " times", seq, times).text
-                                 : format_count(seq, "time").text);
-    add_span(table, "Jitter", timer, "jitter");
+        grid_add_pair(grid, "Occurred",
+                      times > 1 ? phrase_of("%" PRId64 " of %" PRId64 " times", seq, times).text
+                                : format_count(seq, "time").text);
+    add_span(grid, "Jitter", timer, "jitter");
     if (!field_is(timer, "missed", "coalesce"))
-        add_value(table, "Missed", scan_find(timer, "missed"));
-    add_span(table, "Grace", timer, "grace");
-    add_number(table, "Priority", timer, "priority");
+        add_value(grid, "Missed", scan_find(timer, "missed"));
+    add_span(grid, "Grace", timer, "grace");
+    add_number(grid, "Priority", timer, "priority");
 }
 
 static void print_timer(struct text timer)
 {
-    struct table table = {.columns = 2};
-    table_add(&table, STYLE_DIM, "Name");
-    table_add(&table, STYLE_BOLD, field_phrase(timer, "name").text);
-    table_add(&table, STYLE_DIM, "State");
-    table_add(&table, timer_style(timer),
-              phrase_of("%s%s", field_phrase(timer, "state").text,
-                        field_is_true(timer, "group_paused") ? " (its group is paused)"
-                        : field_is_true(timer, "paused") && !field_is(timer, "state", "paused")
-                            ? " (paused)"
-                            : "")
-                  .text);
-    add_timing(&table, timer);
-    add_value(&table, "Clock", scan_find(timer, "clock"));
-    add_value(&table, "Lifetime", scan_find(timer, "lifetime"));
-    add_span(&table, "Retain", timer, "retain");
-    add_number(&table, "Id", timer, "id");
-    add_queue(&table, timer);
+    struct grid grid = {.columns = 2};
+    grid_add(&grid, STYLE_DIM, "Name");
+    grid_add(&grid, STYLE_BOLD, field_phrase(timer, "name").text);
+    grid_add(&grid, STYLE_DIM, "State");
+    grid_add(&grid, timer_style(timer),
+             phrase_of("%s%s", field_phrase(timer, "state").text,
+                       field_is_true(timer, "group_paused") ? " (its group is paused)"
+                       : field_is_true(timer, "paused") && !field_is(timer, "state", "paused")
+                           ? " (paused)"
+                           : "")
+                 .text);
+    add_timing(&grid, timer);
+    add_value(&grid, "Clock", scan_find(timer, "clock"));
+    add_value(&grid, "Lifetime", scan_find(timer, "lifetime"));
+    add_span(&grid, "Retain", timer, "retain");
+    add_number(&grid, "Id", timer, "id");
+    add_queue(&grid, timer);
     const struct text payload = scan_find(timer, "payload");
     if (field_is(timer, "queue", RUN_QUEUE) && field_exists(payload, "argv"))
-        add_program(&table, payload);
+        add_program(&grid, payload);
     else
-        add_value(&table, "Payload", payload);
-    add_last_run(&table, timer);
-    table_print(&table);
+        add_value(&grid, "Payload", payload);
+    add_last_run(&grid, timer);
+    grid_print(&grid);
 }
 
 struct query {
@@ -199,14 +198,14 @@ static nanos time_to_change(const struct query *query, struct text timer)
 }
 
 /* Prints the text if it differs from `shown`, and says when to look again. */
-static enum status refresh(struct session *session, const struct query *query, struct buffer *shown,
+static enum status refresh(struct link *link, const struct query *query, struct buffer *shown,
                            nanos *next)
 {
     struct text timer;
-    const enum status status = session_get(session, query->name, query->id, &timer);
+    const enum status status = link_get(link, query->name, query->id, &timer);
     if (status != STATUS_DONE)
         return status == STATUS_NO_DAEMON ? STATUS_DONE : status;
-    *next = nanos_add(clock_now(CLOCK_MONOTONIC), time_to_change(query, timer));
+    *next = nanos_add(moment_on(CLOCK_MONOTONIC), time_to_change(query, timer));
     struct buffer line = {0};
     render(&line, query, timer);
     if (!shown->bytes || !text_equal(buffer_text(&line), buffer_text(shown))) {
@@ -219,7 +218,7 @@ static enum status refresh(struct session *session, const struct query *query, s
     return STATUS_DONE;
 }
 
-static enum status follow(struct session *session, const struct query *query)
+static enum status follow(struct link *link, const struct query *query)
 {
     struct fault fault;
     if (!name_check(text_of(query->name), &fault))
@@ -228,18 +227,18 @@ static enum status follow(struct session *session, const struct query *query)
     struct buffer shown = {0};
     nanos next = 0;
     nanos last = 0;
-    enum status status = feed_open(&feed, session, WORDS(query->name), true, NEVER);
-    session->reconnects = true;
+    enum status status = feed_open(&feed, link, WORDS(query->name), true, NEVER);
+    link->reconnects = true;
     while (status == STATUS_DONE) {
-        const nanos now = clock_now(CLOCK_MONOTONIC);
-        if (session->timerd && now >= next) {
+        const nanos now = moment_on(CLOCK_MONOTONIC);
+        if (link->timerd && now >= next) {
             last = now;
-            status = refresh(session, query, &shown, &next);
+            status = refresh(link, query, &shown, &next);
             continue;
         }
         const struct timerd_event *event;
-        status = feed_next(&feed, session->timerd ? next : NEVER, &event);
-        if (event || !session->timerd)
+        status = feed_next(&feed, link->timerd ? next : NEVER, &event);
+        if (event || !link->timerd)
             next = nanos_min(next, last + SHORTEST_INTERVAL);
     }
     buffer_free(&shown);
@@ -247,7 +246,7 @@ static enum status follow(struct session *session, const struct query *query)
     return status;
 }
 
-static enum status run_get(const struct invocation *invocation, struct session *session)
+static enum status perform_get(const struct invocation *invocation, struct link *link)
 {
     struct query query = {
         .name = invocation->arguments[0],
@@ -263,11 +262,11 @@ static enum status run_get(const struct invocation *invocation, struct session *
             query.template = "{remaining}";
         if (!query.absent && invocation->json)
             query.absent = "null";
-        return follow(session, &query);
+        return follow(link, &query);
     }
 
     struct text timer;
-    const enum status status = session_get(session, query.name, query.id, &timer);
+    const enum status status = link_get(link, query.name, query.id, &timer);
     if (status != STATUS_DONE)
         return status;
     if (!timer.bytes && !query.absent)
@@ -302,5 +301,5 @@ const struct command get_command = {
     .min_arguments = 1,
     .max_arguments = 1,
     .argument_kind = VALUE_TIMER,
-    .run = run_get,
+    .perform = perform_get,
 };

@@ -2,7 +2,7 @@
 #include "client/cli/commands/overview.h"
 #include "client/cli/link/json.h"
 
-static enum status change_group(const struct invocation *invocation, struct session *session,
+static enum status change_group(const struct invocation *invocation, struct link *link,
                                 const char *method, const char *done, const char *effect)
 {
     const char *group = invocation->arguments[0];
@@ -10,42 +10,42 @@ static enum status change_group(const struct invocation *invocation, struct sess
     put_string(&params, "group", group);
     put_string(&params, "lifetime", flag_value(invocation, "lifetime"));
     struct text result;
-    const enum status status = session_request(session, method, &params, &result);
+    const enum status status = link_request(link, method, &params, &result);
     if (status == STATUS_DONE && !invocation->json)
         say("%s the group %s: %s %s", done, group,
             format_count(field_integer(result, "count"), "timer").text, effect);
     return status;
 }
 
-static enum status run_pause(const struct invocation *invocation, struct session *session)
+static enum status perform_pause(const struct invocation *invocation, struct link *link)
 {
-    return change_group(invocation, session, "group.pause", "Paused", "stopped");
+    return change_group(invocation, link, "group.pause", "Paused", "stopped");
 }
 
-static enum status run_resume(const struct invocation *invocation, struct session *session)
+static enum status perform_resume(const struct invocation *invocation, struct link *link)
 {
-    return change_group(invocation, session, "group.resume", "Resumed", "started");
+    return change_group(invocation, link, "group.resume", "Resumed", "started");
 }
 
-static enum status run_delete(const struct invocation *invocation, struct session *session)
+static enum status perform_delete(const struct invocation *invocation, struct link *link)
 {
-    return change_group(invocation, session, "group.delete", "Deleted", "cancelled");
+    return change_group(invocation, link, "group.delete", "Deleted", "cancelled");
 }
 
-static void add_row(struct table *table, struct text group)
+static void add_row(struct grid *grid, struct text group)
 {
     const bool paused = field_is_true(group, "paused");
-    table_add(table, STYLE_PLAIN, field_phrase(group, "name").text);
-    table_add(table, paused ? STYLE_WARNING : STYLE_GOOD, paused ? "paused" : "running");
-    table_add_text(table, STYLE_PLAIN, scan_find(group, "timers"));
+    grid_add(grid, STYLE_PLAIN, field_phrase(group, "name").text);
+    grid_add(grid, paused ? STYLE_WARNING : STYLE_GOOD, paused ? "paused" : "running");
+    grid_add_text(grid, STYLE_PLAIN, scan_find(group, "timers"));
 }
 
-static enum status run_list(const struct invocation *invocation, struct session *session)
+static enum status perform_list(const struct invocation *invocation, struct link *link)
 {
     (void)invocation;
     return overview_print(
-        session, &(struct overview){"group.list", "groups", WORDS("GROUP", "STATE", "TIMERS"),
-                                    "No groups. A timer named GROUP/NAME is in one.", add_row});
+        link, &(struct overview){"group.list", "groups", WORDS("GROUP", "STATE", "TIMERS"),
+                                 "No groups. A timer named GROUP/NAME is in one.", add_row});
 }
 
 #define ON_A_GROUP                                                                                 \
@@ -57,7 +57,7 @@ const struct command group_pause_command = {
     .examples = WORDS("timerctl group pause backup"),
     .flags = FLAGS(FLAG_LIFETIME),
     ON_A_GROUP,
-    .run = run_pause,
+    .perform = perform_pause,
 };
 
 const struct command group_resume_command = {
@@ -65,7 +65,7 @@ const struct command group_resume_command = {
     .summary = "Let a group go on, but for timers paused by themselves",
     .examples = WORDS("timerctl group resume backup"),
     ON_A_GROUP,
-    .run = run_resume,
+    .perform = perform_resume,
 };
 
 const struct command group_delete_command = {
@@ -73,7 +73,7 @@ const struct command group_delete_command = {
     .summary = "Cancel a group's timers and clear its pause",
     .examples = WORDS("timerctl group delete level1"),
     ON_A_GROUP,
-    .run = run_delete,
+    .perform = perform_delete,
 };
 
 const struct command group_list_command = {
@@ -81,5 +81,5 @@ const struct command group_list_command = {
     .usage = "",
     .summary = "List groups",
     .examples = WORDS("timerctl group list"),
-    .run = run_list,
+    .perform = perform_list,
 };

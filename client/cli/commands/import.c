@@ -21,7 +21,7 @@ struct problem {
 };
 
 struct import {
-    struct session *session;
+    struct link *link;
     bool allows_commands;
     struct phrase stand_in;
     struct buffer params;
@@ -60,13 +60,13 @@ static void note_problem(struct import *import, uint64_t line, enum status statu
 /* Reads replies until at most `most` requests are on their way; false if the daemon has gone. */
 static bool drain(struct import *import, uint64_t most)
 {
-    while (import->session->timerd && import->sent - import->answered > most) {
+    while (import->link->timerd && import->sent - import->answered > most) {
         const struct timerd_event *reply;
         const enum status status =
-            session_check(import->session, timerd_next(import->session->timerd, -1, &reply));
+            link_check(import->link, timerd_next(import->link->timerd, -1, &reply));
         if (status != STATUS_DONE) {
             import->status = status;
-            session_end(import->session);
+            link_end(import->link);
         } else if (reply && reply->type == TIMERD_EVENT_REPLY) {
             const uint64_t line = import->lines_sent[import->answered++ % WINDOW];
             import->accepted += reply->status == TIMERD_OK || reply->status == TIMERD_NOT_SAVED;
@@ -75,18 +75,18 @@ static bool drain(struct import *import, uint64_t most)
                              reply->message ? reply->message : "refused");
         }
     }
-    return import->session->timerd != NULL;
+    return import->link->timerd != NULL;
 }
 
 static void send_set(struct import *import, uint64_t line, const char *params)
 {
     if (import->sent - import->answered == WINDOW && !drain(import, WINDOW / 2))
         return;
-    const int64_t request = timerd_send(import->session->timerd, "timer.set", params);
+    const int64_t request = timerd_send(import->link->timerd, "timer.set", params);
     if (request > 0)
         import->lines_sent[import->sent++ % WINDOW] = line;
     else if (request != TIMERD_DISCONNECTED)
-        note_problem(import, line, STATUS_REFUSED, timerd_error_message(import->session->timerd));
+        note_problem(import, line, STATUS_REFUSED, timerd_error_message(import->link->timerd));
 }
 
 static bool is_among(const char *word, const char *const *words)
@@ -211,7 +211,7 @@ static void for_each_line(struct import *import, struct text file, const char *l
     struct input input = {.file = file, .lines = {.limit = LIMIT_LINE_BYTES}};
     struct text line;
     enum line_status status;
-    for (uint64_t count = 0; import->session->timerd && !import->has_more_problems &&
+    for (uint64_t count = 0; import->link->timerd && !import->has_more_problems &&
                              (status = input_next(&input, &line)) != LINE_NONE;
          count++) {
         if (count % WINDOW == 0)
@@ -234,17 +234,16 @@ static void for_each_line(struct import *import, struct text file, const char *l
 static enum status check_file(struct import *import, struct text file)
 {
     import->stand_in =
-        phrase_of("timerctl-import-%ld-%" PRId64, (long)getpid(), clock_now(CLOCK_MONOTONIC));
+        phrase_of("timerctl-import-%ld-%" PRId64, (long)getpid(), moment_on(CLOCK_MONOTONIC));
     start_params(import, TEXT("{\"after\":0}"), WORDS("after"), true);
     make_stand_in_harmless(import);
-    enum status status =
-        session_call(import->session, "timer.set", object_text(&import->params), NULL);
+    enum status status = link_call(import->link, "timer.set", object_text(&import->params), NULL);
     if (status != STATUS_DONE)
         return status;
     for_each_line(import, file, "Checking", check_line);
-    if (import->session->timerd)
-        status = session_check(import->session,
-                               timerd_cancel(import->session->timerd, import->stand_in.text, 0));
+    if (import->link->timerd)
+        status =
+            link_check(import->link, timerd_cancel(import->link->timerd, import->stand_in.text, 0));
     if (import->status == STATUS_DONE)
         return status;
     complain("nothing was imported");
@@ -257,19 +256,19 @@ static enum status apply_file(struct import *import, struct text file)
     for_each_line(import, file, "Importing", apply_line);
     const struct phrase count = format_count(import->accepted, "timer");
     if (import->status != STATUS_DONE)
-        complain("%s%s imported", import->session->timerd ? "" : "at least ", count.text);
-    else if (import->session->json)
+        complain("%s%s imported", import->link->timerd ? "" : "at least ", count.text);
+    else if (import->link->json)
         say("{\"count\":%" PRId64 "}", import->accepted);
     else
         say("Imported %s", count.text);
     return import->status;
 }
 
-static enum status run_import(const struct invocation *invocation, struct session *session)
+static enum status perform_import(const struct invocation *invocation, struct link *link)
 {
     struct buffer file = {0};
     struct import *import = allocated(calloc(1, sizeof *import));
-    import->session = session;
+    import->link = link;
     import->allows_commands = flag_value(invocation, "allow-commands");
     enum status status = input_read(invocation->arguments[0], &file);
     if (status == STATUS_DONE)
@@ -295,5 +294,5 @@ const struct command import_command = {
         FLAGS(FLAG("allow-commands", NULL, "accept timers that have the runner run a command")),
     .max_arguments = 1,
     .argument_kind = VALUE_FILE,
-    .run = run_import,
+    .perform = perform_import,
 };

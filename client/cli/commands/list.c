@@ -82,7 +82,7 @@ static void add_timer(struct text timer, void *context)
     } else if (has_due && rate_of(listing, timer) > 0) {
         const double real = (double)field_seconds(timer, "remaining") / rate_of(listing, timer);
         entry.time =
-            real < (double)NEVER ? nanos_add(clock_now(CLOCK_REALTIME), (nanos)real) : NEVER;
+            real < (double)NEVER ? nanos_add(moment_on(CLOCK_REALTIME), (nanos)real) : NEVER;
     } else {
         entry.rank = field_exists(timer, "remaining") ? RANK_HELD : RANK_ENDED;
         entry.time = field_seconds(timer, "remaining");
@@ -92,20 +92,18 @@ static void add_timer(struct text timer, void *context)
     buffer_add(&listing->entries, (struct text){(const char *)&entry, sizeof entry});
 }
 
-static void add_row(struct table *table, const struct entry *entry, struct text timer,
-                    bool has_runs)
+static void add_row(struct grid *grid, const struct entry *entry, struct text timer, bool has_runs)
 {
-    table_add(table, STYLE_PLAIN, field_phrase(timer, "name").text);
-    table_add(table, timer_style(timer), field_phrase(timer, "state").text);
-    table_add(table, STYLE_PLAIN,
-              entry->rank == RANK_ENDED ? "-"
-                                        : format_span(field_seconds(timer, "remaining")).text);
-    table_add(table, STYLE_PLAIN,
-              entry->rank == RANK_COUNTING ? format_moment(entry->time).text : "-");
-    table_add(table, STYLE_PLAIN, describe_schedule_and_clock(timer).text);
+    grid_add(grid, STYLE_PLAIN, field_phrase(timer, "name").text);
+    grid_add(grid, timer_style(timer), field_phrase(timer, "state").text);
+    grid_add(grid, STYLE_PLAIN,
+             entry->rank == RANK_ENDED ? "-" : format_span(field_seconds(timer, "remaining")).text);
+    grid_add(grid, STYLE_PLAIN,
+             entry->rank == RANK_COUNTING ? format_moment(entry->time).text : "-");
+    grid_add(grid, STYLE_PLAIN, describe_schedule_and_clock(timer).text);
     if (has_runs)
-        table_add(table, timer_has_failure(timer) ? STYLE_BAD : STYLE_GOOD,
-                  describe_last_run(timer).text);
+        grid_add(grid, timer_has_failure(timer) ? STYLE_BAD : STYLE_GOOD,
+                 describe_last_run(timer).text);
 }
 
 static void print_listing(struct listing *listing, bool json)
@@ -115,23 +113,23 @@ static void print_listing(struct listing *listing, bool json)
     const char *texts = string_of(&listing->texts);
     qsort(entries, count, sizeof *entries, compare_entries);
 
-    struct table table = table_with_headings(
+    struct grid grid = grid_with_headings(
         WORDS("NAME", "STATE", "LEFT", "NEXT", "SCHEDULE", listing->has_runs ? "LAST RUN" : NULL));
     for (size_t i = 0; i < count; i++) {
         const struct text timer = {texts + entries[i].start, entries[i].length};
         if (json)
             print_text(timer);
         else
-            add_row(&table, &entries[i], timer, listing->has_runs);
+            add_row(&grid, &entries[i], timer, listing->has_runs);
     }
-    table_finish(&table, json ? NULL : "No timers.");
+    grid_finish(&grid, json ? NULL : "No timers.");
 }
 
-static enum status run_list(const struct invocation *invocation, struct session *session)
+static enum status perform_list(const struct invocation *invocation, struct link *link)
 {
     struct listing listing = {0};
     enum status status =
-        session_list(session, "clock.list", &(struct buffer){0}, "clocks", add_clock, &listing);
+        link_list(link, "clock.list", &(struct buffer){0}, "clocks", add_clock, &listing);
     if (status == STATUS_DONE) {
         qsort((void *)string_of(&listing.clocks), listing.clocks.length / sizeof(struct own_clock),
               sizeof(struct own_clock), compare_clocks);
@@ -140,7 +138,7 @@ static enum status run_list(const struct invocation *invocation, struct session 
         put_string(&params, "state", flag_value(invocation, "state"));
         put_string(&params, "queue", flag_value(invocation, "queue"));
         put_integer(&params, "limit", LIMIT_PAGE_ITEMS);
-        status = session_list(session, "timer.list", &params, "timers", add_timer, &listing);
+        status = link_list(link, "timer.list", &params, "timers", add_timer, &listing);
     }
     if (status == STATUS_DONE)
         print_listing(&listing, invocation->json);
@@ -162,5 +160,5 @@ const struct command list_command = {
         FLAG("queue", "QUEUE", "only those whose jobs go to this queue", .kind = VALUE_QUEUE)),
     .max_arguments = 1,
     .argument_kind = VALUE_TIMER,
-    .run = run_list,
+    .perform = perform_list,
 };

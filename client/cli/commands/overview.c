@@ -16,24 +16,24 @@ static int compare_names(const void *a, const void *b)
                   field_phrase(text_of(*(char *const *)b), "name").text);
 }
 
-enum status overview_print(struct session *session, const struct overview *overview)
+enum status overview_print(struct link *link, const struct overview *overview)
 {
     struct buffer kept = {0};
-    const enum status status = session_list(session, overview->method, &(struct buffer){0},
-                                            overview->key, keep_item, &kept);
+    const enum status status =
+        link_list(link, overview->method, &(struct buffer){0}, overview->key, keep_item, &kept);
     char **items = (void *)string_of(&kept);
     const size_t count = kept.length / sizeof *items;
     qsort(items, count, sizeof *items, compare_names);
 
-    struct table table = table_with_headings(overview->headings);
+    struct grid grid = grid_with_headings(overview->headings);
     for (size_t i = 0; i < count; i++) {
-        if (session->json)
+        if (link->json)
             print_text(text_of(items[i]));
         else
-            overview->add_row(&table, text_of(items[i]));
+            overview->add_row(&grid, text_of(items[i]));
         free(items[i]);
     }
-    table_finish(&table, session->json || status != STATUS_DONE ? NULL : overview->if_empty);
+    grid_finish(&grid, link->json || status != STATUS_DONE ? NULL : overview->if_empty);
     buffer_free(&kept);
     return status;
 }

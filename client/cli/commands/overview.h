@@ -9,7 +9,7 @@ struct overview {
     const char *key; /* of the result's array */
     const char *const *headings;
     const char *if_empty;
-    void (*add_row)(struct table *table, struct text item);
+    void (*add_row)(struct grid *grid, struct text item);
 };
 
-enum status overview_print(struct session *session, const struct overview *overview);
+enum status overview_print(struct link *link, const struct overview *overview);

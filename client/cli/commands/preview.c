@@ -29,20 +29,20 @@ static void print_times(struct text times, const char *zone)
     /* Dates read best in the zone that the expression is in. */
     if (zone && strcmp(zone, "local") != 0 && setenv("TZ", zone, 1) == 0)
         tzset();
-    const nanos now = clock_now(CLOCK_REALTIME);
-    struct table table = {.columns = 2};
+    const nanos now = moment_on(CLOCK_REALTIME);
+    struct grid grid = {.columns = 2};
     struct text item;
     for (struct scanner items = items_of(times); items_next(&items, &item);) {
         const nanos time = seconds_of(item);
-        table_add(&table, STYLE_PLAIN, format_date(time).text);
-        table_add(
-            &table, STYLE_DIM,
+        grid_add(&grid, STYLE_PLAIN, format_date(time).text);
+        grid_add(
+            &grid, STYLE_DIM,
             phrase_of(time < now ? "%s ago" : "in %s", format_span(llabs(time - now)).text).text);
     }
-    table_print(&table);
+    grid_print(&grid);
 }
 
-static enum status run_preview(const struct invocation *invocation, struct session *session)
+static enum status perform_preview(const struct invocation *invocation, struct link *link)
 {
     const char *zone = flag_value(invocation, "tz");
     const char *from = flag_value(invocation, "from");
@@ -52,7 +52,7 @@ static enum status run_preview(const struct invocation *invocation, struct sessi
         return STATUS_USAGE;
     if (from &&
         !when_parse("from", from,
-                    (struct when_context){zone, clock_now(CLOCK_REALTIME), LOOK_AHEAD}, &start))
+                    (struct when_context){zone, moment_on(CLOCK_REALTIME), LOOK_AHEAD}, &start))
         return STATUS_REFUSED;
 
     const char *expression = invocation->arguments[0];
@@ -63,7 +63,7 @@ static enum status run_preview(const struct invocation *invocation, struct sessi
     if (from)
         put_seconds(&params, "from", start.time);
     struct text result;
-    const enum status status = session_request(session, "schedule.preview", &params, &result);
+    const enum status status = link_request(link, "schedule.preview", &params, &result);
     if (status == STATUS_DONE && !invocation->json)
         print_times(scan_find(result, "times"), zone);
     return status;
@@ -82,5 +82,5 @@ const struct command preview_command = {
               FLAG("from", "TIME", "start after this time, not now")),
     .min_arguments = 1,
     .max_arguments = 1,
-    .run = run_preview,
+    .perform = perform_preview,
 };

@@ -57,8 +57,7 @@ static enum status read_basics(const struct invocation *invocation, struct basic
     return STATUS_DONE;
 }
 
-static enum status check_combinations(const struct invocation *invocation,
-                                      const struct session *session)
+static enum status check_combinations(const struct invocation *invocation, const struct link *link)
 {
     for (const char *const *flag = WORDS("env", "chdir", "kill-after"); *flag; flag++)
         if (flag_value(invocation, *flag) && !invocation->program)
@@ -71,7 +70,7 @@ static enum status check_combinations(const struct invocation *invocation,
     if (invocation->program && strcmp(flag_or(invocation, "queue", RUN_QUEUE), RUN_QUEUE) != 0)
         return MISUSED(invocation, "a command goes to the queue '" RUN_QUEUE
                                    "'; to serve another, use 'timerctl work'");
-    if (invocation->program && session->namespace_key)
+    if (invocation->program && link->namespace_key)
         return FAIL(STATUS_REFUSED, "a command can be set only in your own namespace, not in %s",
                     flag_value(invocation, "namespace"));
     return STATUS_DONE;
@@ -84,7 +83,7 @@ static enum status put_schedule(struct buffer *params, const struct invocation *
     const char *until = flag_value(invocation, "until");
     const bool is_calendar = flag_value(invocation, "cron") || flag_value(invocation, "calendar");
     bool needs_zone = is_calendar;
-    struct when_context context = {zone, clock_now(CLOCK_REALTIME), LOOK_AHEAD};
+    struct when_context context = {zone, moment_on(CLOCK_REALTIME), LOOK_AHEAD};
     struct when when;
 
     put_string(params, "after", basics->after);
@@ -209,7 +208,7 @@ static enum status put_params(struct buffer *params, const struct invocation *in
     return status == STATUS_DONE ? put_schedule(params, invocation, basics) : status;
 }
 
-static void report_outcome(struct session *session, const char *name, struct text result)
+static void report_outcome(struct link *link, const char *name, struct text result)
 {
     const char *verb = field_is(result, "outcome", "replaced")  ? "Replaced"
                        : field_is(result, "outcome", "updated") ? "Updated"
@@ -219,7 +218,7 @@ static void report_outcome(struct session *session, const char *name, struct tex
         field_is(result, "outcome", "kept") || field_is(result, "outcome", "updated");
     const nanos remaining = field_seconds(result, "remaining");
     struct text timer;
-    session_get(session, name, field_integer(result, "id"), &timer);
+    link_get(link, name, field_integer(result, "id"), &timer);
     /* One that has fired meanwhile is due at another time than the reply said. */
     if (timer.bytes && (is_old || field_integer(timer, "seq") == 0))
         say("%s %s: it %s", verb, name, describe_next(timer, remaining).text);
@@ -233,11 +232,11 @@ static void note_runners(struct text queue, void *has_runner)
         *(bool *)has_runner = true;
 }
 
-static void warn_of_no_runner(struct session *session)
+static void warn_of_no_runner(struct link *link)
 {
     bool has_runner = false;
-    if (session_list(session, "queue.list", &(struct buffer){0}, "queues", note_runners,
-                     &has_runner) != STATUS_DONE ||
+    if (link_list(link, "queue.list", &(struct buffer){0}, "queues", note_runners, &has_runner) !=
+            STATUS_DONE ||
         has_runner)
         return;
     const struct passwd *user = getpwuid(geteuid());
@@ -245,51 +244,51 @@ static void warn_of_no_runner(struct session *session)
     hint("Start one while you are logged in:  systemctl --user enable --now timerd-runner");
     hint("or for good:                        sudo systemctl enable --now timerd-runner@%s",
          user ? user->pw_name : "USER");
-    const char *socket = flag_value(session->invocation, "socket");
+    const char *socket = flag_value(link->invocation, "socket");
     hint("or in a terminal:                   timerctl runner%s%s", socket ? " --socket " : "",
          socket ? socket : "");
 }
 
 /* `wait` is NULL without --wait. */
-static enum status set_timer(const struct invocation *invocation, struct session *session,
+static enum status set_timer(const struct invocation *invocation, struct link *link,
                              const char *name, struct buffer *params, struct wait *wait)
 {
     struct text result;
-    const enum status status = session_request(session, "timer.set", params, &result);
+    const enum status status = link_request(link, "timer.set", params, &result);
     if (status != STATUS_DONE)
         return status;
     if (wait) {
         wait->oldest_id = field_integer(result, "id");
         wait->was_pending = field_exists(result, "remaining");
-        session->reconnects = true;
+        link->reconnects = true;
     }
     if (!invocation->json)
-        report_outcome(session, name, result);
+        report_outcome(link, name, result);
     if (invocation->program)
-        warn_of_no_runner(session);
+        warn_of_no_runner(link);
     if (!wait && flag_is(invocation, "lifetime", "connection"))
         complain(
             "warning: with --lifetime connection and no --wait, the timer ends with this command");
     return STATUS_DONE;
 }
 
-static enum status run_set(const struct invocation *invocation, struct session *session)
+static enum status perform_set(const struct invocation *invocation, struct link *link)
 {
     struct basics basics = {0};
     struct buffer params = {0};
     enum status status = read_basics(invocation, &basics);
     if (status == STATUS_DONE)
-        status = check_combinations(invocation, session);
+        status = check_combinations(invocation, link);
     if (status == STATUS_DONE)
         status = put_params(&params, invocation, &basics);
     if (status == STATUS_DONE && flag_value(invocation, "wait")) {
         struct wait wait;
-        status = wait_begin(&wait, invocation, session, basics.name);
+        status = wait_begin(&wait, invocation, link, basics.name);
         if (status == STATUS_DONE)
-            status = set_timer(invocation, session, basics.name, &params, &wait);
+            status = set_timer(invocation, link, basics.name, &params, &wait);
         status = wait_end(&wait, status);
     } else if (status == STATUS_DONE) {
-        status = set_timer(invocation, session, basics.name, &params, NULL);
+        status = set_timer(invocation, link, basics.name, &params, NULL);
     }
     buffer_free(&params);
     return status;
@@ -344,5 +343,5 @@ const struct command set_command = {
     .max_arguments = 2,
     .argument_kind = VALUE_TIMER,
     .takes_program = true,
-    .run = run_set,
+    .perform = perform_set,
 };

@@ -5,37 +5,37 @@
 #include "client/cli/link/link.h"
 #include "client/cli/text/grid.h"
 
-static void print_status(const struct session *session, struct text status)
+static void print_status(const struct link *link, struct text status)
 {
     const struct text lateness = scan_find(status, "lateness");
-    struct table table = {.columns = 2};
-    table_add_pair(&table, "Daemon",
-                   phrase_of("timerd %s, pid %" PRId64 ", up %s",
-                             field_phrase(status, "version").text, field_integer(status, "pid"),
-                             format_span(field_seconds(status, "uptime")).text)
-                       .text);
-    table_add_pair(&table, "Socket", session->path);
-    table_add(&table, STYLE_DIM, "Store");
-    table_add(&table, field_is(status, "store", "ok") ? STYLE_GOOD : STYLE_BAD,
-              field_phrase(status, "store").text);
-    table_add_pair(&table, "Timers", phrase_of("%" PRId64, field_integer(status, "timers")).text);
-    table_add_pair(&table, "Fired",
-                   phrase_of("%" PRId64 " (%" PRId64 " with no subscriber)",
-                             field_integer(status, "fired"), field_integer(status, "unheard"))
-                       .text);
-    table_add_pair(&table, "Dropped",
-                   format_count(field_integer(status, "dropped"), "notification").text);
+    struct grid grid = {.columns = 2};
+    grid_add_pair(&grid, "Daemon",
+                  phrase_of("timerd %s, pid %" PRId64 ", up %s",
+                            field_phrase(status, "version").text, field_integer(status, "pid"),
+                            format_span(field_seconds(status, "uptime")).text)
+                      .text);
+    grid_add_pair(&grid, "Socket", link->path);
+    grid_add(&grid, STYLE_DIM, "Store");
+    grid_add(&grid, field_is(status, "store", "ok") ? STYLE_GOOD : STYLE_BAD,
+             field_phrase(status, "store").text);
+    grid_add_pair(&grid, "Timers", phrase_of("%" PRId64, field_integer(status, "timers")).text);
+    grid_add_pair(&grid, "Fired",
+                  phrase_of("%" PRId64 " (%" PRId64 " with no subscriber)",
+                            field_integer(status, "fired"), field_integer(status, "unheard"))
+                      .text);
+    grid_add_pair(&grid, "Dropped",
+                  format_count(field_integer(status, "dropped"), "notification").text);
     if (field_integer(lateness, "count") > 0)
-        table_add_pair(&table, "Lateness",
-                       phrase_of("median %s, p99 %s, worst %s",
-                                 format_span(field_seconds(lateness, "p50")).text,
-                                 format_span(field_seconds(lateness, "p99")).text,
-                                 format_span(field_seconds(lateness, "max")).text)
-                           .text);
-    table_add_pair(&table, "Memory", format_bytes(field_integer(status, "memory")).text);
-    table_add_pair(&table, "Connections",
-                   phrase_of("%" PRId64, field_integer(status, "connections")).text);
-    table_print(&table);
+        grid_add_pair(&grid, "Lateness",
+                      phrase_of("median %s, p99 %s, worst %s",
+                                format_span(field_seconds(lateness, "p50")).text,
+                                format_span(field_seconds(lateness, "p99")).text,
+                                format_span(field_seconds(lateness, "max")).text)
+                          .text);
+    grid_add_pair(&grid, "Memory", format_bytes(field_integer(status, "memory")).text);
+    grid_add_pair(&grid, "Connections",
+                  phrase_of("%" PRId64, field_integer(status, "connections")).text);
+    grid_print(&grid);
 }
 
 struct metric {
@@ -113,11 +113,11 @@ static void print_queues(struct text queues)
     }
 }
 
-static enum status print_metrics(struct session *session, struct text status)
+static enum status print_metrics(struct link *link, struct text status)
 {
     struct buffer queues = {0};
     const enum status listed =
-        session_list(session, "queue.list", &(struct buffer){0}, "queues", keep_queue, &queues);
+        link_list(link, "queue.list", &(struct buffer){0}, "queues", keep_queue, &queues);
     if (listed == STATUS_DONE) {
         const struct text version = scan_find(status, "version");
         print_header("build_info", "gauge", "The daemon's version.");
@@ -139,11 +139,11 @@ static enum status print_metrics(struct session *session, struct text status)
 }
 
 /* One object with the members of both daemon.stats and daemon.info. */
-static enum status fetch(struct session *session, struct buffer *both)
+static enum status fetch(struct link *link, struct buffer *both)
 {
     for (const char *const *method = WORDS("daemon.stats", "daemon.info"); *method; method++) {
         struct text result;
-        const enum status status = session_call(session, *method, NULL, &result);
+        const enum status status = link_call(link, *method, NULL, &result);
         if (status != STATUS_DONE)
             return status;
         buffer_add_byte(both, both->length ? ',' : '{');
@@ -153,20 +153,20 @@ static enum status fetch(struct session *session, struct buffer *both)
     return STATUS_DONE;
 }
 
-static enum status run_status(const struct invocation *invocation, struct session *session)
+static enum status perform_status(const struct invocation *invocation, struct link *link)
 {
     const bool prometheus = flag_value(invocation, "prometheus");
     if (prometheus && invocation->json)
         return MISUSED(invocation, "give --prometheus or --json, not both");
     struct buffer both = {0};
-    enum status status = fetch(session, &both);
+    enum status status = fetch(link, &both);
     const struct text object = text_of(object_text(&both));
     if (status == STATUS_DONE && prometheus)
-        status = print_metrics(session, object);
+        status = print_metrics(link, object);
     else if (status == STATUS_DONE && invocation->json)
         print_text(object);
     else if (status == STATUS_DONE)
-        print_status(session, object);
+        print_status(link, object);
     buffer_free(&both);
     return status;
 }
@@ -177,5 +177,5 @@ const struct command status_command = {
     .summary = "Show the daemon's health and figures",
     .examples = WORDS("timerctl status", "timerctl status --prometheus > timerd.prom"),
     .flags = FLAGS(FLAG("prometheus", NULL, "print metrics in Prometheus's text format")),
-    .run = run_status,
+    .perform = perform_status,
 };

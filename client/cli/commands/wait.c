@@ -30,7 +30,7 @@ static void draw_bar(const char *name, struct text timer)
 static enum status look(struct wait *wait, struct view *view)
 {
     struct text timer;
-    const enum status status = session_get(wait->feed.session, wait->name, wait->only_id, &timer);
+    const enum status status = link_get(wait->feed.link, wait->name, wait->only_id, &timer);
     if (status != STATUS_DONE)
         return status == STATUS_NO_DAEMON ? STATUS_DONE : status;
     view->is_stale = false;
@@ -41,14 +41,14 @@ static enum status look(struct wait *wait, struct view *view)
     wait->was_pending |= view->is_pending;
     if (view->is_pending && progress_is_shown()) {
         draw_bar(wait->name, timer);
-        view->redraw_at = clock_now(CLOCK_MONOTONIC) + BAR_INTERVAL;
+        view->redraw_at = moment_on(CLOCK_MONOTONIC) + BAR_INTERVAL;
     }
     return STATUS_DONE;
 }
 
 static enum status report_firing(const struct wait *wait, struct text firing)
 {
-    if (wait->feed.session->json) {
+    if (wait->feed.link->json) {
         print_text(firing);
         return STATUS_DONE;
     }
@@ -85,7 +85,7 @@ static bool judge(struct wait *wait, struct view *view, const struct timerd_even
         view->recent_firing.length = 0;
         buffer_add(&view->recent_firing, text_of(event->json));
     } else if (event->type == TIMERD_EVENT_DROPPED) {
-        session_end(wait->feed.session); /* resuming by serial fetches what was dropped */
+        link_end(wait->feed.link); /* resuming by serial fetches what was dropped */
     } else if (event->type == TIMERD_EVENT_CHANGED) {
         view->is_stale = true;
     }
@@ -112,11 +112,11 @@ static enum status conclude(const struct wait *wait, const struct view *view)
 
 static enum status await_firing(struct wait *wait, struct view *view)
 {
-    struct session *session = wait->feed.session;
-    session->reconnects = true;
+    struct link *link = wait->feed.link;
+    link->reconnects = true;
     for (;;) {
-        view->is_stale |= !session->timerd || clock_now(CLOCK_MONOTONIC) >= view->redraw_at;
-        enum status status = view->is_stale && session->timerd ? look(wait, view) : STATUS_DONE;
+        view->is_stale |= !link->timerd || moment_on(CLOCK_MONOTONIC) >= view->redraw_at;
+        enum status status = view->is_stale && link->timerd ? look(wait, view) : STATUS_DONE;
         if (status != STATUS_DONE)
             return status;
 
@@ -124,9 +124,9 @@ static enum status await_firing(struct wait *wait, struct view *view)
         const bool is_over = !view->is_stale && !view->is_pending;
         const struct timerd_event *event;
         status = feed_next(&wait->feed,
-                           is_over           ? 0
-                           : session->timerd ? view->redraw_at
-                                             : NEVER,
+                           is_over        ? 0
+                           : link->timerd ? view->redraw_at
+                                          : NEVER,
                            &event);
         if (status != STATUS_DONE || (event && judge(wait, view, event, &status)))
             return status;
@@ -135,8 +135,8 @@ static enum status await_firing(struct wait *wait, struct view *view)
     }
 }
 
-enum status wait_begin(struct wait *wait, const struct invocation *invocation,
-                       struct session *session, const char *name)
+enum status wait_begin(struct wait *wait, const struct invocation *invocation, struct link *link,
+                       const char *name)
 {
     *wait = (struct wait){.name = name};
     nanos timeout = NEVER;
@@ -145,9 +145,9 @@ enum status wait_begin(struct wait *wait, const struct invocation *invocation,
         return STATUS_USAGE;
     if (!name_check(text_of(name), &fault))
         return FAIL(STATUS_REFUSED, "%s", fault.message);
-    session->deadline = nanos_add(clock_now(CLOCK_MONOTONIC), timeout);
-    return feed_open(&wait->feed, session, WORDS(name), true,
-                     nanos_max(clock_now(CLOCK_REALTIME) - RECENT, 0));
+    link->deadline = nanos_add(moment_on(CLOCK_MONOTONIC), timeout);
+    return feed_open(&wait->feed, link, WORDS(name), true,
+                     nanos_max(moment_on(CLOCK_REALTIME) - RECENT, 0));
 }
 
 enum status wait_end(struct wait *wait, enum status status)
@@ -162,13 +162,13 @@ enum status wait_end(struct wait *wait, enum status status)
     return status;
 }
 
-static enum status run_wait(const struct invocation *invocation, struct session *session)
+static enum status perform_wait(const struct invocation *invocation, struct link *link)
 {
     int64_t id = 0;
     if (!flag_id(invocation, &id))
         return STATUS_USAGE;
     struct wait wait;
-    const enum status status = wait_begin(&wait, invocation, session, invocation->arguments[0]);
+    const enum status status = wait_begin(&wait, invocation, link, invocation->arguments[0]);
     wait.only_id = id;
     return wait_end(&wait, status);
 }
@@ -187,5 +187,5 @@ const struct command wait_command = {
     .min_arguments = 1,
     .max_arguments = 1,
     .argument_kind = VALUE_TIMER,
-    .run = run_wait,
+    .perform = perform_wait,
 };

@@ -14,8 +14,8 @@ struct wait {
 };
 
 /* Reads --timeout and starts listening. wait_end() is needed whatever the status. */
-enum status wait_begin(struct wait *wait, const struct invocation *invocation,
-                       struct session *session, const char *name);
+enum status wait_begin(struct wait *wait, const struct invocation *invocation, struct link *link,
+                       const char *name);
 
 /* Waits, unless `status` is a failure already; frees `wait`; and gives the exit status. */
 enum status wait_end(struct wait *wait, enum status status);

@@ -20,7 +20,7 @@ static bool read_since(const struct invocation *invocation, nanos *since)
     struct when when = {.time = *since};
     if (text &&
         !when_parse("since", text,
-                    (struct when_context){NULL, clock_now(CLOCK_REALTIME), LOOK_BACK}, &when))
+                    (struct when_context){NULL, moment_on(CLOCK_REALTIME), LOOK_BACK}, &when))
         return false;
     *since = when.time;
     return true;
@@ -84,7 +84,7 @@ struct watch {
 /* Reads one event, if any comes before `wake`. */
 static enum status take_event(struct watch *watch, nanos wake)
 {
-    const bool json = watch->feed.session->json;
+    const bool json = watch->feed.link->json;
     const struct timerd_event *event;
     const enum status status = feed_next(&watch->feed, wake, &event);
     if (!event)
@@ -166,13 +166,13 @@ static enum status watch_with_command(struct watch *watch)
     const int signals = children_listen();
     if (signals < 0)
         return FAIL(STATUS_REFUSED, "cannot listen for signals: %s", strerror(errno));
-    watch->feed.session->wake_fd = signals;
+    watch->feed.link->wake_fd = signals;
     const enum status status = run_commands(watch, signals);
     close(signals);
     return status;
 }
 
-static enum status run_watch(const struct invocation *invocation, struct session *session)
+static enum status perform_watch(const struct invocation *invocation, struct link *link)
 {
     struct watch watch = {
         .left = INT64_MAX,
@@ -189,7 +189,7 @@ static enum status run_watch(const struct invocation *invocation, struct session
     if (!read_since(invocation, &since))
         return STATUS_REFUSED;
 
-    enum status status = feed_open(&watch.feed, session, invocation->arguments,
+    enum status status = feed_open(&watch.feed, link, invocation->arguments,
                                    flag_value(invocation, "changes"), since);
     if (status == STATUS_DONE && watch.program)
         status = watch_with_command(&watch);
@@ -200,41 +200,41 @@ static enum status run_watch(const struct invocation *invocation, struct session
     return status;
 }
 
-static void add_log_row(struct table *table, const struct timerd_event *firing)
+static void add_log_row(struct grid *grid, const struct timerd_event *firing)
 {
-    table_add(table, STYLE_PLAIN, format_timestamp(firing->time_ns).text);
-    table_add(table, STYLE_PLAIN, firing->name);
-    table_add(table, STYLE_PLAIN, describe_occurrence(firing).text);
-    table_add(table, firing->late_ns >= SECOND ? STYLE_WARNING : STYLE_PLAIN,
-              format_span(firing->late_ns).text);
-    table_add(table, STYLE_PLAIN, payload_of(firing));
+    grid_add(grid, STYLE_PLAIN, format_timestamp(firing->time_ns).text);
+    grid_add(grid, STYLE_PLAIN, firing->name);
+    grid_add(grid, STYLE_PLAIN, describe_occurrence(firing).text);
+    grid_add(grid, firing->late_ns >= SECOND ? STYLE_WARNING : STYLE_PLAIN,
+             format_span(firing->late_ns).text);
+    grid_add(grid, STYLE_PLAIN, payload_of(firing));
 }
 
-static enum status run_log(const struct invocation *invocation, struct session *session)
+static enum status perform_log(const struct invocation *invocation, struct link *link)
 {
     nanos since = 0;
     if (!read_since(invocation, &since))
         return STATUS_REFUSED;
     struct feed feed;
-    enum status status = feed_open(&feed, session, invocation->arguments, false, since);
+    enum status status = feed_open(&feed, link, invocation->arguments, false, since);
     /* Remembered firings come before the reply to any later request. */
     if (status == STATUS_DONE)
-        status = session_call(session, "daemon.info", NULL, NULL);
+        status = link_call(link, "daemon.info", NULL, NULL);
 
-    struct table table = table_with_headings(WORDS("TIME", "NAME", "FIRING", "LATE", "PAYLOAD"));
+    struct grid grid = grid_with_headings(WORDS("TIME", "NAME", "FIRING", "LATE", "PAYLOAD"));
     const struct timerd_event *event;
-    while (status == STATUS_DONE && timerd_next(session->timerd, 0, &event) > 0 &&
+    while (status == STATUS_DONE && timerd_next(link->timerd, 0, &event) > 0 &&
            event->serial <= feed.history_end) {
         if (event->type == TIMERD_EVENT_FIRED && invocation->json)
             print_text(text_of(event->json));
         else if (event->type == TIMERD_EVENT_FIRED)
-            add_log_row(&table, event);
+            add_log_row(&grid, event);
         else if (event->type == TIMERD_EVENT_DROPPED)
             complain("the daemon dropped %s from this log",
                      format_count(event->count, "firing").text);
     }
-    table_finish(&table,
-                 invocation->json || status != STATUS_DONE ? NULL : "No firings are remembered.");
+    grid_finish(&grid,
+                invocation->json || status != STATUS_DONE ? NULL : "No firings are remembered.");
     feed_close(&feed);
     return status;
 }
@@ -255,7 +255,7 @@ const struct command watch_command = {
     .max_arguments = ANY_NUMBER,
     .argument_kind = VALUE_TIMER,
     .takes_program = true,
-    .run = run_watch,
+    .perform = perform_watch,
 };
 
 const struct command log_command = {
@@ -267,5 +267,5 @@ const struct command log_command = {
     .flags = FLAGS(FLAG_SINCE),
     .max_arguments = 1,
     .argument_kind = VALUE_TIMER,
-    .run = run_log,
+    .perform = perform_log,
 };

@@ -4,7 +4,7 @@
 #include "client/cli/text/describe.h"
 #include "proto/name.h"
 
-static enum status run_work(const struct invocation *invocation, struct session *session)
+static enum status perform_work(const struct invocation *invocation, struct link *link)
 {
     struct work work = {invocation->arguments[0], invocation->program, .jobs = 1,
                         .kill_after = NEVER};
@@ -16,41 +16,41 @@ static enum status run_work(const struct invocation *invocation, struct session 
         return STATUS_USAGE;
     if (!name_check(text_of(work.queue), &fault))
         return FAIL(STATUS_REFUSED, "queue: %s", fault.message);
-    return worker_serve(session, &work);
+    return supervisor_serve(link, &work);
 }
 
-static enum status run_runner(const struct invocation *invocation, struct session *session)
+static enum status perform_runner(const struct invocation *invocation, struct link *link)
 {
     struct work work = {.queue = RUN_QUEUE, .jobs = 64, .kill_after = NEVER};
     if (!flag_integer(invocation, "jobs", 1, LIMIT_PREFETCH, &work.jobs))
         return STATUS_USAGE;
-    if (session->namespace_key)
+    if (link->namespace_key)
         return FAIL(
             STATUS_REFUSED,
             "the runner works only in your own namespace: in %s, others could run commands as you",
             flag_value(invocation, "namespace"));
-    session->must_trust = true;
-    return worker_serve(session, &work);
+    link->must_trust = true;
+    return supervisor_serve(link, &work);
 }
 
-static void add_row(struct table *table, struct text queue)
+static void add_row(struct grid *grid, struct text queue)
 {
-    table_add(table, STYLE_PLAIN, field_phrase(queue, "name").text);
-    table_add_text(table, STYLE_PLAIN, scan_find(queue, "waiting"));
-    table_add_text(table, STYLE_PLAIN, scan_find(queue, "assigned"));
-    table_add_text(table, field_integer(queue, "failed") ? STYLE_BAD : STYLE_PLAIN,
-                   scan_find(queue, "failed"));
-    table_add_text(table, field_integer(queue, "workers") ? STYLE_PLAIN : STYLE_WARNING,
-                   scan_find(queue, "workers"));
+    grid_add(grid, STYLE_PLAIN, field_phrase(queue, "name").text);
+    grid_add_text(grid, STYLE_PLAIN, scan_find(queue, "waiting"));
+    grid_add_text(grid, STYLE_PLAIN, scan_find(queue, "assigned"));
+    grid_add_text(grid, field_integer(queue, "failed") ? STYLE_BAD : STYLE_PLAIN,
+                  scan_find(queue, "failed"));
+    grid_add_text(grid, field_integer(queue, "workers") ? STYLE_PLAIN : STYLE_WARNING,
+                  scan_find(queue, "workers"));
 }
 
-static enum status run_queue_list(const struct invocation *invocation, struct session *session)
+static enum status perform_queue_list(const struct invocation *invocation, struct link *link)
 {
     (void)invocation;
     return overview_print(
-        session, &(struct overview){"queue.list", "queues",
-                                    WORDS("QUEUE", "WAITING", "ASSIGNED", "FAILED", "WORKERS"),
-                                    "No queues.", add_row});
+        link, &(struct overview){"queue.list", "queues",
+                                 WORDS("QUEUE", "WAITING", "ASSIGNED", "FAILED", "WORKERS"),
+                                 "No queues.", add_row});
 }
 
 const struct command work_command = {
@@ -69,7 +69,7 @@ const struct command work_command = {
     .max_arguments = 1,
     .argument_kind = VALUE_QUEUE,
     .takes_program = true,
-    .run = run_work,
+    .perform = perform_work,
 };
 
 const struct command runner_command = {
@@ -81,7 +81,7 @@ const struct command runner_command = {
                      "run. The service timerd-runner keeps one running."),
     .examples = WORDS("timerctl runner", "timerctl runner --jobs 2"),
     .flags = FLAGS(FLAG("jobs", "N", "run this many at once (default: 64)")),
-    .run = run_runner,
+    .perform = perform_runner,
 };
 
 const struct command queue_list_command = {
@@ -89,5 +89,5 @@ const struct command queue_list_command = {
     .usage = "",
     .summary = "List queues, with their jobs and workers",
     .examples = WORDS("timerctl queue list"),
-    .run = run_queue_list,
+    .perform = perform_queue_list,
 };

@@ -58,18 +58,18 @@ static enum status subscribe(struct feed *feed, int64_t *latest)
         put_seconds(&feed->params, "since", feed->since);
     struct text result;
     const enum status status =
-        session_call(feed->session, "subscribe", object_text(&feed->params), &result);
+        link_call(feed->link, "subscribe", object_text(&feed->params), &result);
     feed->params.length = common;
     feed->subscribed = status == STATUS_DONE;
     *latest = field_integer(result, "serial");
     return status;
 }
 
-enum status feed_open(struct feed *feed, struct session *session, const char *const *patterns,
+enum status feed_open(struct feed *feed, struct link *link, const char *const *patterns,
                       bool changes, nanos since)
 {
     *feed = (struct feed){
-        .session = session,
+        .link = link,
         .since = since,
         .serial = -1,
         .recent = allocated(malloc(REMEMBERED * sizeof *feed->recent)),
@@ -107,14 +107,14 @@ static enum status reopen(struct feed *feed)
 
 enum status feed_next(struct feed *feed, nanos wake, const struct timerd_event **event)
 {
-    struct session *session = feed->session;
-    session->reconnects = true;
-    feed->subscribed = feed->subscribed && session->timerd;
+    struct link *link = feed->link;
+    link->reconnects = true;
+    feed->subscribed = feed->subscribed && link->timerd;
     enum status status;
     do
-        status = session_next(session, wake, event);
+        status = link_next(link, wake, event);
     while (*event && (*event)->type == TIMERD_EVENT_FIRED && !sight(feed, *event));
-    if (status == STATUS_DONE && session->timerd && !feed->subscribed)
+    if (status == STATUS_DONE && link->timerd && !feed->subscribed)
         status = reopen(feed);
     return status == STATUS_NO_DAEMON ? STATUS_DONE : status;
 }

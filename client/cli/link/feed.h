@@ -5,7 +5,7 @@
 #include "client/cli/link/link.h"
 
 struct feed {
-    struct session *session;
+    struct link *link;
     struct buffer params; /* of subscribe, but for where to start */
     nanos since;
     int64_t serial;      /* of the latest firing read; -1 while `since` still says where to start */
@@ -21,9 +21,9 @@ struct feed {
 
 /* Subscribes to the NULL-terminated patterns; to all if there are none. `since` is NEVER for no
  * remembered firings. feed_close() is needed whatever the status. */
-enum status feed_open(struct feed *feed, struct session *session, const char *const *patterns,
+enum status feed_open(struct feed *feed, struct link *link, const char *const *patterns,
                       bool changes, nanos since);
 void feed_close(struct feed *feed);
 
-/* As session_next(), but a daemon that is away is no failure: `*event` is just NULL. */
+/* As link_next(), but a daemon that is away is no failure: `*event` is just NULL. */
 enum status feed_next(struct feed *feed, nanos wake, const struct timerd_event **event);

@@ -18,7 +18,7 @@
  */
 #define LEAST_PATIENCE SECOND
 
-static enum status choose_socket(struct session *session, const struct invocation *invocation)
+static enum status choose_socket(struct link *link, const struct invocation *invocation)
 {
     const char *path = flag_value(invocation, "socket");
     const bool system = flag_value(invocation, "system");
@@ -28,16 +28,16 @@ static enum status choose_socket(struct session *session, const struct invocatio
     if (path && !*path)
         return FAIL(STATUS_USAGE, "--socket needs a path, and this one is empty");
     if (path)
-        snprintf(session->path, sizeof session->path, "%s", path);
+        snprintf(link->path, sizeof link->path, "%s", path);
     else
         timerd_socket_path(system ? TIMERD_SCOPE_SYSTEM
                            : user ? TIMERD_SCOPE_USER
                                   : TIMERD_SCOPE_DEFAULT,
-                           session->path, sizeof session->path);
+                           link->path, sizeof link->path);
     return STATUS_DONE;
 }
 
-static enum status choose_namespace(struct session *session, const char *choice)
+static enum status choose_namespace(struct link *link, const char *choice)
 {
     const bool is_user = strncmp(choice, "user:", strlen("user:")) == 0;
     if (!is_user && strncmp(choice, "group:", strlen("group:")) != 0)
@@ -53,27 +53,27 @@ static enum status choose_namespace(struct session *session, const char *choice)
         return FAIL(STATUS_USAGE, "--namespace: there is no %s '%s'", is_user ? "user" : "group",
                     name);
     if (!is_user || id != geteuid()) {
-        session->namespace_key = is_user ? "uid" : "gid";
-        session->namespace_id = id;
+        link->namespace_key = is_user ? "uid" : "gid";
+        link->namespace_id = id;
     }
     return STATUS_DONE;
 }
 
-enum status session_start(struct session *session, const struct invocation *invocation)
+enum status link_start(struct link *link, const struct invocation *invocation)
 {
-    *session = (struct session){
+    *link = (struct link){
         .invocation = invocation, .json = invocation->json, .deadline = NEVER, .wake_fd = -1};
     const char *namespace = flag_value(invocation, "namespace");
-    const enum status status = choose_socket(session, invocation);
-    return status == STATUS_DONE && namespace ? choose_namespace(session, namespace) : status;
+    const enum status status = choose_socket(link, invocation);
+    return status == STATUS_DONE && namespace ? choose_namespace(link, namespace) : status;
 }
 
-void session_end(struct session *session)
+void link_end(struct link *link)
 {
-    timerd_close(session->timerd);
-    timerd_close(session->parting);
-    session->timerd = NULL;
-    session->parting = NULL;
+    timerd_close(link->timerd);
+    timerd_close(link->parting);
+    link->timerd = NULL;
+    link->parting = NULL;
 }
 
 enum status status_for(int64_t returned)
@@ -94,80 +94,79 @@ enum status status_for(int64_t returned)
     }
 }
 
-static void note_loss(struct session *session)
+static void note_loss(struct link *link)
 {
-    if (!session->reconnects)
-        complain("no answer from %s: %s", session->path, timerd_error_message(session->timerd));
-    else if (!session->quiet && !session->is_away)
-        complain("lost the daemon at %s; waiting for it to come back", session->path);
-    timerd_close(session->parting);
-    session->parting = session->timerd;
-    session->timerd = NULL;
+    if (!link->reconnects)
+        complain("no answer from %s: %s", link->path, timerd_error_message(link->timerd));
+    else if (!link->quiet && !link->is_away)
+        complain("lost the daemon at %s; waiting for it to come back", link->path);
+    timerd_close(link->parting);
+    link->parting = link->timerd;
+    link->timerd = NULL;
     /* A daemon that keeps hanging up is not called ever faster. */
-    const nanos now = clock_now(CLOCK_MONOTONIC);
-    if (now >= session->retry_at)
-        session->retry_delay = FIRST_RETRY_DELAY;
-    session->retry_at = now + session->retry_delay;
-    session->is_away = true;
+    const nanos now = moment_on(CLOCK_MONOTONIC);
+    if (now >= link->retry_at)
+        link->retry_delay = FIRST_RETRY_DELAY;
+    link->retry_at = now + link->retry_delay;
+    link->is_away = true;
 }
 
-static void explain_refusal(const struct session *session)
+static void explain_refusal(const struct link *link)
 {
     const char *zone = getenv("TZ");
-    complain("%s", timerd_error_message(session->timerd));
-    if (strcmp(timerd_error_param(session->timerd), "tz") == 0 && zone &&
-        !flag_value(session->invocation, "tz"))
+    complain("%s", timerd_error_message(link->timerd));
+    if (strcmp(timerd_error_param(link->timerd), "tz") == 0 && zone &&
+        !flag_value(link->invocation, "tz"))
         hint("$TZ, which is '%s', is the default zone; --tz overrides it.", zone);
 }
 
-enum status session_check(struct session *session, int64_t returned)
+enum status link_check(struct link *link, int64_t returned)
 {
-    if (returned == TIMERD_DISCONNECTED && session->timerd)
-        note_loss(session);
-    else if (returned < 0 && returned != TIMERD_TIMED_OUT && session->timerd && !session->quiet)
-        explain_refusal(session);
+    if (returned == TIMERD_DISCONNECTED && link->timerd)
+        note_loss(link);
+    else if (returned < 0 && returned != TIMERD_TIMED_OUT && link->timerd && !link->quiet)
+        explain_refusal(link);
     return status_for(returned);
 }
 
-static int64_t call(struct session *session, const char *method, const char *params,
-                    struct text *result)
+static int64_t call(struct link *link, const char *method, const char *params, struct text *result)
 {
     const char *text;
-    const nanos soonest = clock_now(CLOCK_MONOTONIC) + LEAST_PATIENCE;
-    timerd_use_timeout(session->timerd, milliseconds_until(nanos_max(session->deadline, soonest)));
-    const int64_t returned = timerd_call(session->timerd, method, params, &text);
+    const nanos soonest = moment_on(CLOCK_MONOTONIC) + LEAST_PATIENCE;
+    timerd_use_timeout(link->timerd, milliseconds_until(nanos_max(link->deadline, soonest)));
+    const int64_t returned = timerd_call(link->timerd, method, params, &text);
     if (result)
         *result = text_of(text);
     return returned;
 }
 
-static enum status check_trust(const struct session *session)
+static enum status check_trust(const struct link *link)
 {
     struct ucred peer;
     socklen_t size = sizeof peer;
-    if (getsockopt(timerd_fd(session->timerd), SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0)
-        return FAIL(STATUS_REFUSED, "cannot tell who runs %s: %s", session->path, strerror(errno));
+    if (getsockopt(timerd_fd(link->timerd), SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0)
+        return FAIL(STATUS_REFUSED, "cannot tell who runs %s: %s", link->path, strerror(errno));
     if (peer.uid != 0 && peer.uid != geteuid())
         return FAIL(
             STATUS_REFUSED,
             "will not run commands from %s: that daemon belongs to uid %u, not to root or you",
-            session->path, (unsigned)peer.uid);
+            link->path, (unsigned)peer.uid);
     return STATUS_DONE;
 }
 
 /* What every new connection goes through. */
-static enum status greet(struct session *session)
+static enum status greet(struct link *link)
 {
-    session->was_connected = true;
-    enum status status = session->must_trust ? check_trust(session) : STATUS_DONE;
-    if (status == STATUS_DONE && session->namespace_key) {
+    link->was_connected = true;
+    enum status status = link->must_trust ? check_trust(link) : STATUS_DONE;
+    if (status == STATUS_DONE && link->namespace_key) {
         struct buffer params = {0};
-        put_integer(&params, session->namespace_key, session->namespace_id);
-        status = session_check(session, call(session, "namespace.use", object_text(&params), NULL));
+        put_integer(&params, link->namespace_key, link->namespace_id);
+        status = link_check(link, call(link, "namespace.use", object_text(&params), NULL));
         buffer_free(&params);
     }
     if (status != STATUS_DONE)
-        session_end(session);
+        link_end(link);
     return status;
 }
 
@@ -189,79 +188,77 @@ static void explain_no_daemon(const char *path, int cause)
     }
 }
 
-enum status session_connect(struct session *session)
+enum status link_connect(struct link *link)
 {
-    if (session->timerd)
+    if (link->timerd)
         return STATUS_DONE;
-    if (session->was_connected)
+    if (link->was_connected)
         return STATUS_NO_DAEMON;
-    session->timerd = timerd_connect(session->path);
-    if (session->timerd)
-        return greet(session);
-    explain_no_daemon(session->path, errno);
+    link->timerd = timerd_connect(link->path);
+    if (link->timerd)
+        return greet(link);
+    explain_no_daemon(link->path, errno);
     return STATUS_NO_DAEMON;
 }
 
-enum status session_reconnect(struct session *session)
+enum status link_reconnect(struct link *link)
 {
-    const nanos now = clock_now(CLOCK_MONOTONIC);
-    if (session->timerd || now < session->retry_at)
-        return session->timerd ? STATUS_DONE : STATUS_NO_DAEMON;
-    session->retry_delay = nanos_min(2 * session->retry_delay, LONGEST_RETRY_DELAY);
-    session->retry_at = now + session->retry_delay;
-    session->timerd = timerd_connect(session->path);
-    const enum status status = session->timerd ? greet(session) : STATUS_NO_DAEMON;
+    const nanos now = moment_on(CLOCK_MONOTONIC);
+    if (link->timerd || now < link->retry_at)
+        return link->timerd ? STATUS_DONE : STATUS_NO_DAEMON;
+    link->retry_delay = nanos_min(2 * link->retry_delay, LONGEST_RETRY_DELAY);
+    link->retry_at = now + link->retry_delay;
+    link->timerd = timerd_connect(link->path);
+    const enum status status = link->timerd ? greet(link) : STATUS_NO_DAEMON;
     if (status == STATUS_DONE) {
-        session->is_away = false;
-        if (!session->quiet)
+        link->is_away = false;
+        if (!link->quiet)
             complain("reconnected");
     }
     return status;
 }
 
-enum status session_call(struct session *session, const char *method, const char *params,
-                         struct text *result)
+enum status link_call(struct link *link, const char *method, const char *params,
+                      struct text *result)
 {
     if (result)
         *result = (struct text){0};
-    const enum status status = session_connect(session);
-    return status == STATUS_DONE ? session_check(session, call(session, method, params, result))
-                                 : status;
+    const enum status status = link_connect(link);
+    return status == STATUS_DONE ? link_check(link, call(link, method, params, result)) : status;
 }
 
-enum status session_request(struct session *session, const char *method, struct buffer *params,
-                            struct text *result)
+enum status link_request(struct link *link, const char *method, struct buffer *params,
+                         struct text *result)
 {
-    const enum status status = session_call(session, method, object_text(params), result);
+    const enum status status = link_call(link, method, object_text(params), result);
     buffer_free(params);
-    if (status == STATUS_DONE && session->json)
+    if (status == STATUS_DONE && link->json)
         print_text(*result);
     return status;
 }
 
-enum status session_get(struct session *session, const char *name, int64_t id, struct text *timer)
+enum status link_get(struct link *link, const char *name, int64_t id, struct text *timer)
 {
     *timer = (struct text){0};
-    const enum status status = session_connect(session);
+    const enum status status = link_connect(link);
     if (status != STATUS_DONE)
         return status;
     struct buffer params = {0};
     put_string(&params, "name", name);
     if (id != 0)
         put_integer(&params, "id", id);
-    const int64_t returned = call(session, "timer.get", object_text(&params), timer);
+    const int64_t returned = call(link, "timer.get", object_text(&params), timer);
     buffer_free(&params);
-    return returned == TIMERD_NOT_FOUND ? STATUS_DONE : session_check(session, returned);
+    return returned == TIMERD_NOT_FOUND ? STATUS_DONE : link_check(link, returned);
 }
 
-enum status session_list(struct session *session, const char *method, struct buffer *params,
-                         const char *key, void (*visit)(struct text item, void *context),
-                         void *context)
+enum status link_list(struct link *link, const char *method, struct buffer *params, const char *key,
+                      void (*visit)(struct text item, void *context), void *context)
 {
     const size_t filters = params->length;
     enum status status;
     struct text page;
-    while ((status = session_call(session, method, object_text(params), &page)) == STATUS_DONE) {
+    while ((status = link_call(link, method, object_text(params), &page)) == STATUS_DONE) {
         struct text item;
         for (struct scanner items = items_of(scan_find(page, key)); items_next(&items, &item);)
             visit(item, context);
@@ -277,37 +274,37 @@ enum status session_list(struct session *session, const char *method, struct buf
 
 /* Sleeps until the socket is ready or `wake`. Asking nothing of standard output still reports a
  * pipe whose reader has gone. */
-static void doze(const struct session *session, nanos wake)
+static void doze(const struct link *link, nanos wake)
 {
     output_flush();
     struct pollfd watched[] = {
-        {timerd_fd(session->timerd), timerd_poll_events(session->timerd), 0},
+        {timerd_fd(link->timerd), timerd_poll_events(link->timerd), 0},
         {STDOUT_FILENO, 0, 0},
-        {session->wake_fd, POLLIN, 0},
+        {link->wake_fd, POLLIN, 0},
     };
-    poll(watched, COUNT_OF(watched), milliseconds_until(nanos_min(wake, session->deadline)));
+    poll(watched, COUNT_OF(watched), milliseconds_until(nanos_min(wake, link->deadline)));
     if (watched[1].revents & (POLLERR | POLLHUP))
         _exit(STATUS_DONE);
 }
 
-enum status session_next(struct session *session, nanos wake, const struct timerd_event **event)
+enum status link_next(struct link *link, nanos wake, const struct timerd_event **event)
 {
     *event = NULL;
-    if (session->parting && timerd_next(session->parting, 0, event) > 0)
+    if (link->parting && timerd_next(link->parting, 0, event) > 0)
         return STATUS_DONE;
-    const bool is_late = wake > 0 && clock_now(CLOCK_MONOTONIC) >= session->deadline;
-    if (!session->timerd) {
+    const bool is_late = wake > 0 && moment_on(CLOCK_MONOTONIC) >= link->deadline;
+    if (!link->timerd) {
         if (is_late)
             return STATUS_TIMED_OUT;
-        doze(session, nanos_min(wake, session->retry_at));
-        return session_reconnect(session);
+        doze(link, nanos_min(wake, link->retry_at));
+        return link_reconnect(link);
     }
-    int returned = timerd_next(session->timerd, 0, event);
+    int returned = timerd_next(link->timerd, 0, event);
     if (returned == 0 && is_late)
         return STATUS_TIMED_OUT;
     if (returned == 0) {
-        doze(session, wake);
-        returned = timerd_next(session->timerd, 0, event);
+        doze(link, wake);
+        returned = timerd_next(link->timerd, 0, event);
     }
-    return session_check(session, returned);
+    return link_check(link, returned);
 }

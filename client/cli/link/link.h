@@ -6,7 +6,7 @@
 #include "client/cli/command.h"
 #include "client/lib/timerd.h"
 
-struct session {
+struct link {
     struct timerd *timerd; /* NULL until the first call, and while the daemon is away */
     const struct invocation *invocation;
     char path[PATH_MAX];
@@ -19,52 +19,51 @@ struct session {
     bool quiet;      /* says nothing of that, nor of refusals */
     bool must_trust; /* only a daemon that root or the caller runs will do */
     nanos deadline;  /* on CLOCK_MONOTONIC, for every call and wait; NEVER at first */
-    int wake_fd;     /* ends session_next()'s wait when it is readable; -1 at first */
+    int wake_fd;     /* ends link_next()'s wait when it is readable; -1 at first */
 
     struct timerd *parting; /* a lost connection, kept for the events that came before the loss */
     bool was_connected;
     bool is_away;
-    nanos retry_at; /* on CLOCK_MONOTONIC: when session_reconnect() will next try */
+    nanos retry_at; /* on CLOCK_MONOTONIC: when link_reconnect() will next try */
     nanos retry_delay;
 };
 
 /* Reads the flags that choose a daemon and a namespace. Does not connect yet. */
-enum status session_start(struct session *session, const struct invocation *invocation);
-void session_end(struct session *session);
+enum status link_start(struct link *link, const struct invocation *invocation);
+void link_end(struct link *link);
 
 /* Connects unless it has already, and complains if it cannot. */
-enum status session_connect(struct session *session);
+enum status link_connect(struct link *link);
 
 /* Calls a method, connecting first if need be, and complains of any failure. `params` and `result`
  * may be NULL. The result is valid until the next call. */
-enum status session_call(struct session *session, const char *method, const char *params,
-                         struct text *result);
+enum status link_call(struct link *link, const char *method, const char *params,
+                      struct text *result);
 
 /* The same with params built by put_*(), which it frees. Under --json, it prints the result. */
-enum status session_request(struct session *session, const char *method, struct buffer *params,
-                            struct text *result);
+enum status link_request(struct link *link, const char *method, struct buffer *params,
+                         struct text *result);
 
 /* Calls timer.get. An absent timer is no failure: it leaves `timer` absent. `id` may be 0. */
-enum status session_get(struct session *session, const char *name, int64_t id, struct text *timer);
+enum status link_get(struct link *link, const char *name, int64_t id, struct text *timer);
 
 /* Calls a listing method until its cursor runs out, and visits each item of the array `key`.
  * `params` holds the filters, and is freed. `visit` must make no call. */
-enum status session_list(struct session *session, const char *method, struct buffer *params,
-                         const char *key, void (*visit)(struct text item, void *context),
-                         void *context);
+enum status link_list(struct link *link, const char *method, struct buffer *params, const char *key,
+                      void (*visit)(struct text item, void *context), void *context);
 
 /* Turns what a library call returned into an exit status, and complains of a failure. If the daemon
  * has gone, the connection is closed and the status is STATUS_NO_DAEMON. */
-enum status session_check(struct session *session, int64_t returned);
+enum status link_check(struct link *link, int64_t returned);
 
 /* The exit status for one of the library's. */
 enum status status_for(int64_t returned);
 
 /* Never waits: makes one try if `retry_at` has come. STATUS_NO_DAEMON means "not yet". */
-enum status session_reconnect(struct session *session);
+enum status link_reconnect(struct link *link);
 
 /* Waits for an event until `wake` (CLOCK_MONOTONIC, or NEVER), which leaves `*event` NULL. So does
  * a signal, or coming back to a daemon that was away: it is then STATUS_DONE with `timerd` set
  * again. It is STATUS_NO_DAEMON while the daemon is away, and exits if standard output has no
  * reader. */
-enum status session_next(struct session *session, nanos wake, const struct timerd_event **event);
+enum status link_next(struct link *link, nanos wake, const struct timerd_event **event);

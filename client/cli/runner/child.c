@@ -118,7 +118,7 @@ bool child_start(struct child *child, const struct child_plan *plan)
     output_flush();
     *child = (struct child){
         .pid = fork(),
-        .term_at = nanos_add(clock_now(CLOCK_MONOTONIC), plan->kill_after),
+        .term_at = nanos_add(moment_on(CLOCK_MONOTONIC), plan->kill_after),
         .kill_at = NEVER,
     };
     if (child->pid == 0)
@@ -153,12 +153,12 @@ void child_terminate(struct child *child)
     signal_all(child, SIGTERM);
     signal_all(child, SIGCONT);
     child->term_at = NEVER;
-    child->kill_at = clock_now(CLOCK_MONOTONIC) + KILL_DELAY;
+    child->kill_at = moment_on(CLOCK_MONOTONIC) + KILL_DELAY;
 }
 
 bool child_tend(struct child *child, nanos *wake)
 {
-    const nanos now = clock_now(CLOCK_MONOTONIC);
+    const nanos now = moment_on(CLOCK_MONOTONIC);
     if (now >= child->term_at) {
         child->timed_out = true;
         child_terminate(child);

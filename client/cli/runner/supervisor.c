@@ -16,12 +16,12 @@
 
 /* Beyond its lease, how long a finished run waits for its job to be assigned again. */
 #define ADOPTION_PATIENCE (10 * MINUTE)
-/* How long a stopping worker waits to hand in its last results. */
+/* How long a stopping supervisor waits to hand in its last results. */
 #define PARTING_PATIENCE (10 * SECOND)
 #define SHORTEST_TOUCH_INTERVAL (5 * MILLISECOND)
 
-struct worker {
-    struct session *session;
+struct supervisor {
+    struct link *link;
     const struct work *work;
     struct run *runs; /* oldest first */
     struct relays relays;
@@ -34,29 +34,29 @@ struct worker {
     nanos wake;
 };
 
-static void wake_by(struct worker *worker, nanos time)
+static void wake_by(struct supervisor *supervisor, nanos time)
 {
-    worker->wake = nanos_min(worker->wake, time);
+    supervisor->wake = nanos_min(supervisor->wake, time);
 }
 
-static void drop(struct worker *worker, struct run *run)
+static void drop(struct supervisor *supervisor, struct run *run)
 {
-    struct run **link = &worker->runs;
-    while (*link != run)
-        link = &(*link)->next;
-    *link = run->next;
+    struct run **slot = &supervisor->runs;
+    while (*slot != run)
+        slot = &(*slot)->next;
+    *slot = run->next;
     run_free(run);
 }
 
-static void fail(struct worker *worker, enum status status)
+static void fail(struct supervisor *supervisor, enum status status)
 {
-    worker->status = status;
-    worker->stop.gently = true;
+    supervisor->status = status;
+    supervisor->stop.gently = true;
 }
 
 static nanos next_touch(const struct run *run)
 {
-    return clock_now(CLOCK_MONOTONIC) + nanos_max(run->lease / 3, SHORTEST_TOUCH_INTERVAL);
+    return moment_on(CLOCK_MONOTONIC) + nanos_max(run->lease / 3, SHORTEST_TOUCH_INTERVAL);
 }
 
 static bool is_same_job(const struct run *run, const struct timerd_event *assigned)
@@ -70,14 +70,14 @@ static bool is_same_job(const struct run *run, const struct timerd_event *assign
     return run->seq == assigned->seq && (run->succeeded || assigned->attempt <= run->attempt);
 }
 
-static void accept_job(struct worker *worker, const struct timerd_event *assigned)
+static void accept_job(struct supervisor *supervisor, const struct timerd_event *assigned)
 {
-    struct run **link = &worker->runs;
-    while (*link && !is_same_job(*link, assigned))
-        link = &(*link)->next;
-    if (!*link)
-        *link = run_new(assigned);
-    struct run *run = *link;
+    struct run **slot = &supervisor->runs;
+    while (*slot && !is_same_job(*slot, assigned))
+        slot = &(*slot)->next;
+    if (!*slot)
+        *slot = run_new(assigned);
+    struct run *run = *slot;
     run->job = field_phrase(text_of(assigned->json), "job");
     run->seq = assigned->seq;
     run->attempt = assigned->attempt;
@@ -89,10 +89,10 @@ static void accept_job(struct worker *worker, const struct timerd_event *assigne
     run->report_request = 0;
 }
 
-static void lose_claim(struct worker *worker, struct run *run)
+static void lose_claim(struct supervisor *supervisor, struct run *run)
 {
     if (run->stage == RUN_QUEUED) {
-        drop(worker, run);
+        drop(supervisor, run);
         return;
     }
     if (!run->is_carried && run->claim == CLAIM_HELD)
@@ -101,33 +101,33 @@ static void lose_claim(struct worker *worker, struct run *run)
     run->forget_at = NEVER;
 }
 
-static void take_reply(struct worker *worker, const struct timerd_event *reply)
+static void take_reply(struct supervisor *supervisor, const struct timerd_event *reply)
 {
     if (reply->status != TIMERD_OK)
         complain("%s", reply->message ? reply->message : timerd_status_name(reply->status));
-    if (reply->request == worker->take_request && reply->status != TIMERD_OK)
-        fail(worker, status_for(reply->status));
+    if (reply->request == supervisor->take_request && reply->status != TIMERD_OK)
+        fail(supervisor, status_for(reply->status));
     const bool is_unknown = reply->status == TIMERD_OK && reply->count == 0;
-    for (struct run *run = worker->runs; run; run = run->next) {
+    for (struct run *run = supervisor->runs; run; run = run->next) {
         const bool is_report = reply->request == run->report_request;
         if (!is_report && reply->request != run->touch_request)
             continue;
         *(is_report ? &run->report_request : &run->touch_request) = 0;
         if (is_unknown)
-            lose_claim(worker, run);
+            lose_claim(supervisor, run);
         else if (is_report)
-            drop(worker, run);
+            drop(supervisor, run);
         else
             run->claim = CLAIM_HELD;
         return;
     }
 }
 
-static void note_disconnection(struct worker *worker)
+static void note_disconnection(struct supervisor *supervisor)
 {
-    worker->prefetch = 0;
-    worker->take_request = 0;
-    for (struct run *run = worker->runs; run; run = run->next) {
+    supervisor->prefetch = 0;
+    supervisor->take_request = 0;
+    for (struct run *run = supervisor->runs; run; run = run->next) {
         /* Even a lost claim is tried again: the daemon may have gone back to when it was held. */
         run->claim = CLAIM_IN_DOUBT;
         run->is_carried = true;
@@ -137,72 +137,72 @@ static void note_disconnection(struct worker *worker)
     }
 }
 
-static void hear_daemon(struct worker *worker)
+static void hear_daemon(struct supervisor *supervisor)
 {
-    struct session *session = worker->session;
-    if (!session->timerd && worker->status == STATUS_DONE) {
-        const enum status status = session_reconnect(session);
+    struct link *link = supervisor->link;
+    if (!link->timerd && supervisor->status == STATUS_DONE) {
+        const enum status status = link_reconnect(link);
         if (status != STATUS_DONE && status != STATUS_NO_DAEMON && status != STATUS_TIMED_OUT)
-            fail(worker, status);
+            fail(supervisor, status);
     }
-    if (session->timerd) {
-        timerd_use_async(session->timerd, true);
+    if (link->timerd) {
+        timerd_use_async(link->timerd, true);
         const struct timerd_event *event;
         int returned;
-        while ((returned = timerd_next(session->timerd, 0, &event)) > 0) {
+        while ((returned = timerd_next(link->timerd, 0, &event)) > 0) {
             if (event->type == TIMERD_EVENT_JOB)
-                accept_job(worker, event);
+                accept_job(supervisor, event);
             else if (event->type == TIMERD_EVENT_REPLY)
-                take_reply(worker, event);
+                take_reply(supervisor, event);
         }
-        if (session_check(session, returned) != STATUS_DONE) {
-            session_end(session);
-            note_disconnection(worker);
+        if (link_check(link, returned) != STATUS_DONE) {
+            link_end(link);
+            note_disconnection(supervisor);
         }
     }
-    if (!session->timerd && worker->status == STATUS_DONE)
-        wake_by(worker, session->retry_at);
+    if (!link->timerd && supervisor->status == STATUS_DONE)
+        wake_by(supervisor, link->retry_at);
 }
 
 /* Returns how many are still running. */
-static int64_t tend_commands(struct worker *worker)
+static int64_t tend_commands(struct supervisor *supervisor)
 {
     pid_t pid;
     for (int wait_status; children_reap(&pid, &wait_status);)
-        for (struct run *run = worker->runs; run; run = run->next)
+        for (struct run *run = supervisor->runs; run; run = run->next)
             child_note_exit(&run->child, pid, wait_status);
 
     int64_t running = 0;
-    for (struct run *run = worker->runs; run; run = run->next) {
+    for (struct run *run = supervisor->runs; run; run = run->next) {
         if (run->stage != RUN_STARTED)
             continue;
-        if (worker->stop.urgently)
+        if (supervisor->stop.urgently)
             child_terminate(&run->child);
-        if (child_tend(&run->child, &worker->wake))
-            run_finish(run, &worker->relays);
+        if (child_tend(&run->child, &supervisor->wake))
+            run_finish(run, &supervisor->relays);
         else
             running++;
     }
     return running;
 }
 
-static bool name_is_running(const struct worker *worker, const char *name)
+static bool name_is_running(const struct supervisor *supervisor, const char *name)
 {
-    for (const struct run *run = worker->runs; run; run = run->next)
+    for (const struct run *run = supervisor->runs; run; run = run->next)
         if (run->stage == RUN_STARTED && strcmp(run->name.text, name) == 0)
             return true;
     return false;
 }
 
-static void start_commands(struct worker *worker, int64_t running)
+static void start_commands(struct supervisor *supervisor, int64_t running)
 {
-    const struct work *work = worker->work;
-    for (struct run *run = worker->runs; run && running < work->jobs; run = run->next) {
+    const struct work *work = supervisor->work;
+    for (struct run *run = supervisor->runs; run && running < work->jobs; run = run->next) {
         if (run->stage != RUN_QUEUED || run->claim != CLAIM_HELD ||
-            name_is_running(worker, run->name.text))
+            name_is_running(supervisor, run->name.text))
             continue;
-        run_start(run, work->program, work->kill_after, &worker->relays);
-        running += run->stage == RUN_STARTED && !child_tend(&run->child, &worker->wake);
+        run_start(run, work->program, work->kill_after, &supervisor->relays);
+        running += run->stage == RUN_STARTED && !child_tend(&run->child, &supervisor->wake);
     }
 }
 
@@ -218,18 +218,19 @@ static int64_t hand_back(struct timerd *timerd, struct run *run)
     return request;
 }
 
-static void speak_for(struct worker *worker, struct run *run)
+static void speak_for(struct supervisor *supervisor, struct run *run)
 {
-    struct timerd *timerd = worker->session->timerd;
-    const nanos now = clock_now(CLOCK_MONOTONIC);
+    struct timerd *timerd = supervisor->link->timerd;
+    const nanos now = moment_on(CLOCK_MONOTONIC);
     if (run->claim == CLAIM_LOST && run->stage == RUN_FINISHED) {
         run->forget_at = nanos_min(run->forget_at, nanos_add(now + ADOPTION_PATIENCE, run->lease));
-        wake_by(worker, run->forget_at);
+        wake_by(supervisor, run->forget_at);
         if (now >= run->forget_at)
-            drop(worker, run);
+            drop(supervisor, run);
     } else if (run->claim == CLAIM_LOST || run->report_request) {
         return;
-    } else if (run->stage == RUN_FINISHED || (run->stage == RUN_QUEUED && worker->stop.gently)) {
+    } else if (run->stage == RUN_FINISHED ||
+               (run->stage == RUN_QUEUED && supervisor->stop.gently)) {
         run->touch_request = 0;
         run->report_request = hand_back(timerd, run);
     } else {
@@ -239,39 +240,39 @@ static void speak_for(struct worker *worker, struct run *run)
             run->touch_request = run->touch_request ? run->touch_request : request;
             run->touch_at = next_touch(run);
         }
-        wake_by(worker, run->touch_at);
+        wake_by(supervisor, run->touch_at);
     }
 }
 
-static void tell_daemon(struct worker *worker)
+static void tell_daemon(struct supervisor *supervisor)
 {
-    int64_t prefetch = worker->work->jobs;
-    for (const struct run *run = worker->runs; run; run = run->next)
+    int64_t prefetch = supervisor->work->jobs;
+    for (const struct run *run = supervisor->runs; run; run = run->next)
         prefetch -= run->is_carried && run->claim != CLAIM_LOST;
-    if (prefetch < 0 || worker->stop.gently)
+    if (prefetch < 0 || supervisor->stop.gently)
         prefetch = 0;
-    if (prefetch != worker->prefetch)
-        worker->take_request =
-            timerd_take(worker->session->timerd, worker->work->queue, (int)prefetch);
-    worker->prefetch = prefetch;
-    for (struct run *run = worker->runs, *next; run; run = next) {
+    if (prefetch != supervisor->prefetch)
+        supervisor->take_request =
+            timerd_take(supervisor->link->timerd, supervisor->work->queue, (int)prefetch);
+    supervisor->prefetch = prefetch;
+    for (struct run *run = supervisor->runs, *next; run; run = next) {
         next = run->next;
-        speak_for(worker, run);
+        speak_for(supervisor, run);
     }
 }
 
-/* For a stopping worker whose commands have all ended. */
-static bool may_leave(struct worker *worker)
+/* For a stopping supervisor whose commands have all ended. */
+static bool may_leave(struct supervisor *supervisor)
 {
     int64_t owed = 0;
-    for (const struct run *run = worker->runs; run; run = run->next)
+    for (const struct run *run = supervisor->runs; run; run = run->next)
         owed += run->claim != CLAIM_LOST;
-    const nanos now = clock_now(CLOCK_MONOTONIC);
-    worker->give_up_at = nanos_min(worker->give_up_at, now + PARTING_PATIENCE);
-    wake_by(worker, worker->give_up_at);
-    const bool is_hopeless =
-        !worker->session->timerd && (worker->status != STATUS_DONE || worker->stop.urgently);
-    if (owed > 0 && now < worker->give_up_at && !is_hopeless)
+    const nanos now = moment_on(CLOCK_MONOTONIC);
+    supervisor->give_up_at = nanos_min(supervisor->give_up_at, now + PARTING_PATIENCE);
+    wake_by(supervisor, supervisor->give_up_at);
+    const bool is_hopeless = !supervisor->link->timerd &&
+                             (supervisor->status != STATUS_DONE || supervisor->stop.urgently);
+    if (owed > 0 && now < supervisor->give_up_at && !is_hopeless)
         return false;
     if (owed > 0)
         complain("the daemon was not told how %s ended, and will retry",
@@ -279,40 +280,41 @@ static bool may_leave(struct worker *worker)
     return true;
 }
 
-static void await_activity(struct worker *worker)
+static void await_activity(struct supervisor *supervisor)
 {
-    const struct timerd *timerd = worker->session->timerd;
-    const size_t relayed = worker->relays.count;
+    const struct timerd *timerd = supervisor->link->timerd;
+    const size_t relayed = supervisor->relays.count;
     struct pollfd *watched = allocated(calloc(relayed + 2, sizeof *watched));
-    relays_watch(&worker->relays, watched);
-    watched[relayed] = (struct pollfd){worker->signals, POLLIN, 0};
+    relays_watch(&supervisor->relays, watched);
+    watched[relayed] = (struct pollfd){supervisor->signals, POLLIN, 0};
     watched[relayed + 1] = (struct pollfd){timerd_fd(timerd), timerd_poll_events(timerd), 0};
-    poll(watched, relayed + 2, milliseconds_until(worker->wake));
-    relays_move(&worker->relays, watched);
+    poll(watched, relayed + 2, milliseconds_until(supervisor->wake));
+    relays_move(&supervisor->relays, watched);
     free(watched);
 }
 
-static void serve(struct worker *worker)
+static void serve(struct supervisor *supervisor)
 {
     for (;;) {
-        const bool was_stopping = worker->stop.gently;
-        worker->wake = NEVER;
-        children_read_signals(worker->signals, &worker->stop);
-        worker->stop.gently |= worker->relays.reader_has_gone;
-        const int64_t running = tend_commands(worker);
-        if (worker->stop.gently && !was_stopping && running > 0 && !worker->relays.reader_has_gone)
+        const bool was_stopping = supervisor->stop.gently;
+        supervisor->wake = NEVER;
+        children_read_signals(supervisor->signals, &supervisor->stop);
+        supervisor->stop.gently |= supervisor->relays.reader_has_gone;
+        const int64_t running = tend_commands(supervisor);
+        if (supervisor->stop.gently && !was_stopping && running > 0 &&
+            !supervisor->relays.reader_has_gone)
             complain("stopping after %s%s", format_count(running, "running command").text,
                      isatty(STDERR_FILENO) ? "; Ctrl-C stops now" : "");
         /* Bounds the one call that waits: choosing the namespace of a new connection. */
-        worker->session->deadline = clock_now(CLOCK_MONOTONIC);
-        hear_daemon(worker);
-        if (!worker->stop.gently)
-            start_commands(worker, running);
-        if (worker->session->timerd)
-            tell_daemon(worker);
-        if (worker->stop.gently && running == 0 && may_leave(worker))
+        supervisor->link->deadline = moment_on(CLOCK_MONOTONIC);
+        hear_daemon(supervisor);
+        if (!supervisor->stop.gently)
+            start_commands(supervisor, running);
+        if (supervisor->link->timerd)
+            tell_daemon(supervisor);
+        if (supervisor->stop.gently && running == 0 && may_leave(supervisor))
             return;
-        await_activity(worker);
+        await_activity(supervisor);
     }
 }
 
@@ -327,21 +329,21 @@ static void make_room_for(int64_t jobs)
     }
 }
 
-enum status worker_serve(struct session *session, const struct work *work)
+enum status supervisor_serve(struct link *link, const struct work *work)
 {
-    const enum status status = session_connect(session);
+    const enum status status = link_connect(link);
     if (status != STATUS_DONE)
         return status;
-    struct worker worker = {
-        .session = session, .work = work, .signals = children_listen(), .give_up_at = NEVER};
-    if (worker.signals < 0)
+    struct supervisor supervisor = {
+        .link = link, .work = work, .signals = children_listen(), .give_up_at = NEVER};
+    if (supervisor.signals < 0)
         return FAIL(STATUS_REFUSED, "cannot listen for signals: %s", strerror(errno));
     make_room_for(work->jobs);
-    session->reconnects = true;
-    serve(&worker);
-    relays_close(&worker.relays);
-    while (worker.runs)
-        drop(&worker, worker.runs);
-    close(worker.signals);
-    return worker.status;
+    link->reconnects = true;
+    serve(&supervisor);
+    relays_close(&supervisor.relays);
+    while (supervisor.runs)
+        drop(&supervisor, supervisor.runs);
+    close(supervisor.signals);
+    return supervisor.status;
 }

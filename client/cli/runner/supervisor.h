@@ -11,4 +11,4 @@ struct work {
 };
 
 /* Serves the queue until it is told to stop. */
-enum status worker_serve(struct session *session, const struct work *work);
+enum status supervisor_serve(struct link *link, const struct work *work);

@@ -87,7 +87,7 @@ struct phrase format_date(nanos time)
 
 struct phrase format_moment(nanos time)
 {
-    const int64_t days = local_day(time) - local_day(clock_now(CLOCK_REALTIME));
+    const int64_t days = local_day(time) - local_day(moment_on(CLOCK_REALTIME));
     return format_local(time, days == 0    ? "%T"
                               : days == 1  ? "tomorrow %T"
                               : days == -1 ? "yesterday %T"
@@ -121,7 +121,7 @@ int64_t seconds_left(nanos remaining)
     return nanos_add(remaining, SECOND - 1) / SECOND;
 }
 
-nanos clock_now(clockid_t clock)
+nanos moment_on(clockid_t clock)
 {
     struct timespec time;
     clock_gettime(clock, &time);
@@ -132,6 +132,6 @@ int milliseconds_until(nanos deadline)
 {
     if (deadline == NEVER)
         return -1;
-    const nanos left = nanos_max(deadline - clock_now(CLOCK_MONOTONIC), 0);
+    const nanos left = nanos_max(deadline - moment_on(CLOCK_MONOTONIC), 0);
     return (int)nanos_min(nanos_add(left, MILLISECOND - 1) / MILLISECOND, INT_MAX);
 }

@@ -40,7 +40,7 @@ struct phrase format_bytes(int64_t bytes);
 /* Whole seconds, rounded up, as a countdown shows them. */
 int64_t seconds_left(nanos remaining);
 
-nanos clock_now(clockid_t clock);
+nanos moment_on(clockid_t clock);
 
 /* The timeout that makes poll() wait until a CLOCK_MONOTONIC deadline, which may be NEVER. */
 int milliseconds_until(nanos deadline);

@@ -4,30 +4,30 @@
 #include "client/cli/text/output.h"
 
 enum {
-    TABLE_MAX_COLUMNS = 8
+    GRID_MAX_COLUMNS = 8
 };
 
 /* Start with {.columns = ...}, then add the cells row by row. */
-struct table {
+struct grid {
     size_t columns;
     const char *indent; /* may be NULL */
     size_t cell_count;
-    size_t widths[TABLE_MAX_COLUMNS];
+    size_t widths[GRID_MAX_COLUMNS];
     struct buffer cells; /* each a style byte, then visible text, then a NUL */
 };
 
-/* A table with a column for each of the NULL-terminated headings. */
-struct table table_with_headings(const char *const *headings);
+/* A grid with a column for each of the NULL-terminated headings. */
+struct grid grid_with_headings(const char *const *headings);
 
-void table_add(struct table *table, enum style style, const char *cell);
-void table_add_text(struct table *table, enum style style, struct text cell);
+void grid_add(struct grid *grid, enum style style, const char *cell);
+void grid_add_text(struct grid *grid, enum style style, struct text cell);
 
-/* Adds a whole row to a table of two columns. */
-void table_add_pair(struct table *table, const char *label, const char *value);
+/* Adds a whole row to a grid of two columns. */
+void grid_add_pair(struct grid *grid, const char *label, const char *value);
 
-/* Prints the table and frees it. */
-void table_print(struct table *table);
+/* Prints the grid and frees it. */
+void grid_print(struct grid *grid);
 
-/* Ends a table with headings. If it has no rows, it only says `if_empty` (unless that is NULL), on
+/* Ends a grid with headings. If it has no rows, it only says `if_empty` (unless that is NULL), on
  * standard error, so that a pipe gets nothing. */
-void table_finish(struct table *table, const char *if_empty);
+void grid_finish(struct grid *grid, const char *if_empty);

@@ -201,7 +201,7 @@ static nanos wall_of_casual(const struct casual *casual, struct when_context con
     if (casual->day_kind == DATE)
         return casual->day * DAY + casual->time_of_day;
     if (casual->day_kind == DAYS_FROM_TODAY)
-        return (day_of(clock_now(CLOCK_REALTIME)) + casual->day) * DAY + casual->time_of_day;
+        return (day_of(moment_on(CLOCK_REALTIME)) + casual->day) * DAY + casual->time_of_day;
     const bool ahead = context.direction == LOOK_AHEAD;
     for (int64_t day = day_of(context.from);; day += ahead ? 1 : -1) {
         const nanos wall = day * DAY + casual->time_of_day;
@@ -239,7 +239,7 @@ static bool read_relative(const char *typed, enum direction direction, nanos *ti
     if (strcasecmp(typed, "now") != 0 &&
         ((direction == LOOK_AHEAD && lead == 0) || !duration_parse(text, &span, &ignored)))
         return false;
-    *time = nanos_max(clock_now(CLOCK_REALTIME) + (direction == LOOK_AHEAD ? span : -span), 0);
+    *time = nanos_max(moment_on(CLOCK_REALTIME) + (direction == LOOK_AHEAD ? span : -span), 0);
     return true;
 }
 

@@ -299,7 +299,7 @@ static void draw_bottom_line(struct top *top)
 
 void screen_draw(struct top *top)
 {
-    const nanos now = clock_now(CLOCK_MONOTONIC);
+    const nanos now = moment_on(CLOCK_MONOTONIC);
     attrset(A_NORMAL);
     erase();
     draw_summary(&top->source, now);

@@ -43,7 +43,7 @@ void source_notify(struct source *source, bool is_bad, const char *notice)
 /* The request's number, or 0 if the daemon is away. Frees `params`. */
 static int64_t send_request(struct source *source, const char *method, struct buffer *params)
 {
-    const int64_t request = timerd_send(source->session->timerd, method, object_text(params));
+    const int64_t request = timerd_send(source->link->timerd, method, object_text(params));
     buffer_free(params);
     return request > 0 ? request : 0;
 }
@@ -130,13 +130,13 @@ static void start_connection(struct source *source)
 
 void source_ask(struct source *source)
 {
-    if (source->session->timerd && !source->is_connected)
+    if (source->link->timerd && !source->is_connected)
         start_connection(source);
-    source->is_connected = source->session->timerd != NULL;
+    source->is_connected = source->link->timerd != NULL;
     if (!source->is_connected)
         return;
 
-    const nanos now = clock_now(CLOCK_MONOTONIC);
+    const nanos now = moment_on(CLOCK_MONOTONIC);
     if (now >= source->window_end) {
         source->window_end = now + QUIET_INTERVAL;
         source->events_in_window = 0;
@@ -207,7 +207,7 @@ static void take_reply(struct source *source, const struct timerd_event *reply)
         if (reply->request != probe->request)
             continue;
         probe->request = 0;
-        probe->answered_at = clock_now(CLOCK_MONOTONIC);
+        probe->answered_at = moment_on(CLOCK_MONOTONIC);
         if (reply->status >= 0)
             take_answer(source, question, reply->json);
         return;

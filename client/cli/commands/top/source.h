@@ -28,7 +28,7 @@ struct probe {
 };
 
 struct source {
-    struct session *session;
+    struct link *link;
     bool is_connected;
     struct phrase pattern;
     bool only_failed;

@@ -8,7 +8,7 @@
 
 #define FRAME_INTERVAL (200 * MILLISECOND)
 
-static enum status show(struct top *top, struct session *session)
+static enum status show(struct top *top, struct link *link)
 {
     bool has_news = true;
     for (nanos next_frame = 0;;) {
@@ -16,14 +16,14 @@ static enum status show(struct top *top, struct session *session)
         if (keys == KEYS_QUIT)
             return STATUS_DONE;
         source_ask(&top->source);
-        const nanos now = clock_now(CLOCK_MONOTONIC);
+        const nanos now = moment_on(CLOCK_MONOTONIC);
         if (has_news || keys == KEYS_HANDLED || now >= next_frame) {
             screen_draw(top);
             next_frame = now + FRAME_INTERVAL;
         }
 
         const struct timerd_event *event;
-        const enum status status = session_next(session, next_frame, &event);
+        const enum status status = link_next(link, next_frame, &event);
         if (status != STATUS_DONE && status != STATUS_NO_DAEMON)
             return status;
         has_news = event && source_take(&top->source, event);
@@ -32,7 +32,7 @@ static enum status show(struct top *top, struct session *session)
     }
 }
 
-static enum status run_top(const struct invocation *invocation, struct session *session)
+static enum status perform_top(const struct invocation *invocation, struct link *link)
 {
     const char *pattern = invocation->arguments[0] ? invocation->arguments[0] : "*";
     struct fault fault;
@@ -40,21 +40,21 @@ static enum status run_top(const struct invocation *invocation, struct session *
         return FAIL(STATUS_REFUSED, "%s", fault.message);
     if (invocation->json || !isatty(STDIN_FILENO) || !isatty(STDOUT_FILENO))
         return FAIL(STATUS_USAGE, "top draws on a terminal; in a script, use 'list' or 'watch'");
-    enum status status = session_connect(session);
+    enum status status = link_connect(link);
     if (status != STATUS_DONE)
         return status;
     if (!screen_open())
         return STATUS_REFUSED;
 
-    session->reconnects = session->quiet = true;
-    session->wake_fd = STDIN_FILENO;
+    link->reconnects = link->quiet = true;
+    link->wake_fd = STDIN_FILENO;
     struct top *top = allocated(calloc(1, sizeof *top));
-    top->source.session = session;
+    top->source.link = link;
     source_filter(&top->source, pattern, false);
-    status = show(top, session);
+    status = show(top, link);
     screen_close();
     if (status != STATUS_DONE)
-        complain("the daemon at %s no longer lets you in", session->path);
+        complain("the daemon at %s no longer lets you in", link->path);
     source_free(&top->source);
     buffer_free(&top->typed);
     free(top);
@@ -70,5 +70,5 @@ const struct command top_command = {
     .examples = WORDS("timerctl top", "timerctl top 'backup/*'"),
     .max_arguments = 1,
     .argument_kind = VALUE_TIMER,
-    .run = run_top,
+    .perform = perform_top,
 };
