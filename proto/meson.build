@@ -12,6 +12,7 @@ proto_sources = files(
   'scan.c',
   'suggest.c',
   'text.c',
+  'timer_params.c',
 )
 
 proto = declare_dependency(

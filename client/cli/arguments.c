@@ -27,24 +27,16 @@ static struct phrase flag_name(const char *word)
     return name;
 }
 
-static const struct flag *find_in(const struct flag *flags, const char *name)
-{
-    for (; flags && flags->name; flags++)
-        if (strcmp(flags->name, name) == 0)
-            return flags;
-    return NULL;
-}
-
 /* With no command, looks among the flags of all. */
 static const struct flag *find_flag(const struct command *command, const char *word)
 {
     if (word[1] != '-' && strcmp(word, "-h") != 0)
         return NULL;
     const struct phrase name = flag_name(word);
-    const struct flag *flag = find_in(global_flags, name.text);
+    const struct flag *flag = command_find_flag(&global_options, text_of(name.text));
     for (size_t i = 0; !flag && commands[i]; i++)
         if (!command || command == commands[i])
-            flag = find_in(commands[i]->flags, name.text);
+            flag = command_find_flag(commands[i], text_of(name.text));
     return flag;
 }
 
@@ -52,10 +44,10 @@ static enum status refuse_flag(const struct command *command, const char *word)
 {
     const struct phrase name = flag_name(word);
     struct suggestion suggestion = {.typed = text_of(name.text)};
-    for (const struct flag *flag = command ? command->flags : NULL; flag && flag->name; flag++)
-        suggestion_offer(&suggestion, flag->name);
-    for (const struct flag *flag = global_flags; flag->name; flag++)
-        suggestion_offer(&suggestion, flag->name);
+    for (size_t i = 0; command_flag(command, i); i++)
+        suggestion_offer(&suggestion, command_flag(command, i)->name);
+    for (size_t i = 0; command_flag(&global_options, i); i++)
+        suggestion_offer(&suggestion, command_flag(&global_options, i)->name);
     const int length = (int)strcspn(word, "=");
     if (suggestion.best)
         complain("unknown option '%.*s'; did you mean '--%s'?", length, word, suggestion.best);

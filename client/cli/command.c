@@ -1,6 +1,8 @@
 /* The command table. Each command is defined beside its code. */
 #include "client/cli/command.h"
 
+#include "client/cli/timer_flags.h"
+
 extern const struct command set_command, get_command, list_command, cancel_command, pause_command,
     resume_command, toggle_command, restart_command, shift_command, trigger_command;
 extern const struct command wait_command, watch_command, log_command, top_command;
@@ -53,13 +55,34 @@ const struct command *const commands[] = {
     NULL,
 };
 
-const struct flag *const global_flags = FLAGS(
-    FLAG("json", NULL, "print the daemon's JSON, one value a line"),
-    FLAG("socket", "PATH", "use the daemon at this socket (default: $TIMERD_SOCKET)",
-         .kind = VALUE_FILE),
-    FLAG("system", NULL, "use the system's daemon"), FLAG("user", NULL, "use your own daemon"),
-    FLAG("namespace", "WHOSE", "use the timers of user:NAME or group:NAME"),
-    FLAG("help", NULL, "show help, with examples"), FLAG("version", NULL, "show the version"));
+const struct command global_options = {
+    .flags = FLAGS(
+        FLAG("json", NULL, "print the daemon's JSON, one value a line"),
+        FLAG("socket", "PATH", "use the daemon at this socket (default: $TIMERD_SOCKET)",
+             .kind = VALUE_FILE),
+        FLAG("system", NULL, "use the system's daemon"), FLAG("user", NULL, "use your own daemon"),
+        FLAG("namespace", "WHOSE", "use the timers of user:NAME or group:NAME"),
+        FLAG("help", NULL, "show help, with examples"), FLAG("version", NULL, "show the version")),
+};
+
+const struct flag *command_flag(const struct command *command, size_t index)
+{
+    if (command && command->takes_timer_params) {
+        if (index < TIMER_PARAM_COUNT)
+            return timer_flags_get((enum timer_param)index);
+        index -= TIMER_PARAM_COUNT;
+    }
+    return command && command->flags && command->flags[index].name ? &command->flags[index] : NULL;
+}
+
+const struct flag *command_find_flag(const struct command *command, struct text name)
+{
+    const struct flag *flag;
+    for (size_t i = 0; (flag = command_flag(command, i)); i++)
+        if (text_equal(text_of(flag->name), name))
+            break;
+    return flag;
+}
 
 const struct command *command_find(const char *name)
 {

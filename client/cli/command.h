@@ -2,7 +2,7 @@
 #pragma once
 
 #include "client/cli/text/output.h"
-#include "proto/nanos.h"
+#include "proto/timer_params.h"
 
 struct link;
 
@@ -35,12 +35,8 @@ struct flag {
 #define FLAGS(...) ((const struct flag[]){__VA_ARGS__, {0}})
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
-#define IF_EXISTS_CHOICES WORDS("replace", "update", "keep", "ensure", "error")
-
 #define FLAG_ID FLAG("id", "N", "only if the timer has this id")
-#define FLAG_LIFETIME                                                                              \
-    FLAG("lifetime", "LIFETIME", "how long it is kept",                                            \
-         .choices = WORDS("durable", "memory", "connection"))
+#define FLAG_LIFETIME FLAG("lifetime", "LIFETIME", "how long it is kept", .choices = lifetime_words)
 #define FLAG_KILL_AFTER                                                                            \
     FLAG("kill-after", "DURATION", "send the command SIGTERM after this, and SIGKILL 10s later")
 
@@ -57,6 +53,7 @@ struct command {
     const char *const *details;  /* lines of help; may be NULL */
     const char *const *examples; /* whole command lines */
     const struct flag *flags;    /* may be NULL */
+    bool takes_timer_params;     /* each has a flag, before those in `flags` */
     size_t min_arguments;
     size_t max_arguments;
     enum value_kind
@@ -81,9 +78,17 @@ struct invocation {
     bool json;
 };
 
-/* commands.c: every command in the order of the help, NULL-terminated; and the flags of all. */
+/* Every command in the order of the help, NULL-terminated. */
 extern const struct command *const commands[];
-extern const struct flag *const global_flags;
+
+/* Only has the flags that every command takes. */
+extern const struct command global_options;
+
+/* Its flags in turn, and then NULL. `command` may be NULL, and then has none. */
+const struct flag *command_flag(const struct command *command, size_t index);
+
+/* Its flag of that name, or NULL. */
+const struct flag *command_find_flag(const struct command *command, struct text name);
 
 /* The command called `name`, or NULL. */
 const struct command *command_find(const char *name);

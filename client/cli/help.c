@@ -18,11 +18,12 @@ static void print_lines(const char *indent, const char *const *lines)
         say("%s%s", **lines ? indent : "", *lines);
 }
 
-static void print_flags(const char *heading, const struct flag *flag)
+static void print_flags(const char *heading, const struct command *command)
 {
     print_heading(heading);
     struct grid grid = {.columns = 2, .indent = "  "};
-    for (; flag->name; flag++) {
+    const struct flag *flag;
+    for (size_t i = 0; (flag = command_flag(command, i)); i++) {
         grid_add(&grid, STYLE_PLAIN,
                  phrase_of("--%s %s", flag->name, flag->value ? flag->value : "").text);
         struct phrase help = phrase_of("%s", flag->help);
@@ -55,7 +56,7 @@ void help_overview(const char *family)
         }
     }
     grid_print(&grid);
-    print_flags("Options:", global_flags);
+    print_flags("Options:", &global_options);
 
     print_heading("Examples:");
     for (size_t i = 0; family && commands[i]; i++)
@@ -81,8 +82,8 @@ void help_command(const struct command *command)
         print_text(TEXT(""));
     print_lines("", command->details);
     if (command->flags)
-        print_flags("Options:", command->flags);
-    print_flags("Options of every command:", global_flags);
+        print_flags("Options:", command);
+    print_flags("Options of every command:", &global_options);
     if (command->examples)
         print_heading("Examples:");
     print_lines("  ", command->examples);

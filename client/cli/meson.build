@@ -1,5 +1,5 @@
 timerctl_sources = files(
-  'arguments.c', 'command.c', 'help.c', 'main.c')
+  'arguments.c', 'command.c', 'help.c', 'main.c', 'timer_flags.c')
 subdir('commands')
 subdir('link')
 subdir('runner')

@@ -130,7 +130,7 @@ static bool is_kept(const struct timer *old, const struct timer_spec *spec,
     if (if_exists != IF_EXISTS_ENSURE)
         return if_exists == IF_EXISTS_KEEP;
     const struct timer_spec current = timer_spec_of(old);
-    return spec_equal(&current, spec);
+    return (spec_differences(&current, spec) & ~PARAM_BIT(PAUSED)) == 0;
 }
 
 /* A timer that only awaits clearing up must not be kept or updated in place of a new one. */

@@ -2,14 +2,11 @@
 
 #include "daemon/core/clock.h"
 
-const char *const lifetime_words[] = {"connection", "memory", "durable", NULL};
-const char *const missed_words[] = {"coalesce", "all", "skip", NULL};
-const char *const if_exists_words[] = {"replace", "update", "keep", "ensure", "error", NULL};
-
 const struct timer_spec timer_spec_defaults = {
-    .terms = DEFAULT_TERMS,
-    .lifetime = LIFETIME_DEFAULT,
-    .job = {.lease = DEFAULT_LEASE, .backoff = DEFAULT_BACKOFF, .attempts = DEFAULT_ATTEMPTS},
+#define NUMBER_ROW(id, key, member, usual, ...) .member = (usual),
+#define TEXT_ROW(...)
+#define OWN_ROW(...)
+#include "proto/timer_params.def"
 };
 
 bool spec_repeats(const struct timer_spec *spec)
@@ -59,8 +56,7 @@ bool spec_check(const struct timer_spec *spec, const struct clock *clock, struct
 
 bool spec_terms_equal(const struct terms *a, const struct terms *b)
 {
-    return a->every == b->every && a->times == b->times && a->until == b->until &&
-           a->grace == b->grace && a->jitter == b->jitter && a->retain == b->retain;
+    return memcmp(a, b, sizeof *a) == 0;
 }
 
 /* Spells out the defaults that depend on other params. */
@@ -75,17 +71,31 @@ static struct timer_spec defaulted(struct timer_spec spec)
     return spec;
 }
 
-bool spec_equal(const struct timer_spec *one, const struct timer_spec *other)
+static uint64_t start_differences(const struct timer_spec *a, const struct timer_spec *b)
+{
+    static const uint64_t bits[] = {
+        [START_AFTER] = PARAM_BIT(AFTER),
+        [START_AT] = PARAM_BIT(AT),
+        [START_CRON] = PARAM_BIT(CRON),
+        [START_CALENDAR] = PARAM_BIT(CALENDAR),
+    };
+    if (a->start != b->start)
+        return bits[a->start] | bits[b->start];
+    if (!a->calendar)
+        return a->first == b->first ? 0 : bits[a->start];
+    return (calendar_equal(a->calendar, b->calendar) ? 0 : bits[a->start]) |
+           (a->zone == b->zone ? 0 : PARAM_BIT(TZ));
+}
+
+uint64_t spec_differences(const struct timer_spec *one, const struct timer_spec *other)
 {
     const struct timer_spec a = defaulted(*one);
     const struct timer_spec b = defaulted(*other);
-    if (a.start != b.start)
-        return false;
-    const bool same_dates = a.calendar ? a.zone == b.zone && calendar_equal(a.calendar, b.calendar)
-                                       : a.first == b.first;
-    const bool same_job = text_equal(a.queue, b.queue) && a.job.lease == b.job.lease &&
-                          a.job.backoff == b.job.backoff && a.job.attempts == b.job.attempts;
-    return same_dates && same_job && spec_terms_equal(&a.terms, &b.terms) &&
-           text_equal(a.clock, b.clock) && text_equal(a.payload, b.payload) &&
-           a.missed == b.missed && a.lifetime == b.lifetime && a.priority == b.priority;
+    uint64_t differences = start_differences(&a, &b);
+#define NUMBER_ROW(id, key, member, ...) differences |= a.member == b.member ? 0 : PARAM_BIT(id);
+#define TEXT_ROW(id, key, member, ...)                                                             \
+    differences |= text_equal(a.member, b.member) ? 0 : PARAM_BIT(id);
+#define OWN_ROW(...)
+#include "proto/timer_params.def"
+    return differences;
 }

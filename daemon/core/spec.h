@@ -2,33 +2,7 @@
 #pragma once
 
 #include "daemon/calendar/calendar.h"
-
-/* Longer lifetimes compare greater. */
-enum lifetime {
-    LIFETIME_CONNECTION,
-    LIFETIME_MEMORY,
-    LIFETIME_DURABLE,
-    LIFETIME_DEFAULT, /* as long as the timer's clock allows */
-};
-
-enum missed {
-    MISSED_COALESCE,
-    MISSED_ALL,
-    MISSED_SKIP,
-};
-
-enum if_exists {
-    IF_EXISTS_REPLACE,
-    IF_EXISTS_UPDATE,
-    IF_EXISTS_KEEP,
-    IF_EXISTS_ENSURE,
-    IF_EXISTS_ERROR,
-};
-
-/* The protocol's words for the three enums above, in order and ending in NULL. */
-extern const char *const lifetime_words[];
-extern const char *const missed_words[];
-extern const char *const if_exists_words[];
+#include "proto/timer_params.h"
 
 /* Which param places the first occurrence. */
 enum start {
@@ -39,14 +13,10 @@ enum start {
     START_CALENDAR,
 };
 
-#define NO_PERIOD INT64_C(-1)
 #define SHORTEST_PERIOD (100 * MICROSECOND)
-#define DEFAULT_GRACE SECOND
-#define DEFAULT_LEASE (30 * SECOND)
-#define DEFAULT_BACKOFF SECOND
-#define DEFAULT_ATTEMPTS 25
 
-/* The numbers of a schedule that most timers leave at their defaults. */
+/* The numbers of a schedule that most timers leave at their defaults. All are of one size, so that
+ * they can be compared as bytes. */
 struct terms {
     nanos every;    /* NO_PERIOD if not given */
     uint64_t times; /* 0 if not given */
@@ -99,7 +69,8 @@ bool spec_needs_realtime(const struct timer_spec *spec);
 bool spec_check(const struct timer_spec *spec, const struct clock *clock, struct fault *fault);
 bool spec_check_period(nanos every, const struct clock *clock, struct fault *fault);
 
-/* Whether they mean the same, `paused` aside. Both must name their clock and lifetime. */
-bool spec_equal(const struct timer_spec *one, const struct timer_spec *other);
+/* The params that mean something else in the two, as PARAM_BITs. Both must name their clock and
+ * lifetime. */
+uint64_t spec_differences(const struct timer_spec *one, const struct timer_spec *other);
 
 bool spec_terms_equal(const struct terms *a, const struct terms *b);

@@ -44,9 +44,10 @@ static bool offer(struct partial partial, const char *word, const char *descript
     return true;
 }
 
-static void offer_flags(struct partial partial, const struct flag *flag)
+static void offer_flags(struct partial partial, const struct command *command)
 {
-    for (; flag && flag->name; flag++)
+    const struct flag *flag;
+    for (size_t i = 0; (flag = command_flag(command, i)); i++)
         offer(partial, phrase_of("--%s", flag->name).text, flag->help);
 }
 
@@ -145,13 +146,11 @@ static void complete_value(struct partial partial, const struct line *line, enum
 /* The flag in "--name" or "--name=value", or NULL. */
 static const struct flag *flag_in(const struct command *command, const char *word)
 {
-    const struct flag *const lists[] = {command ? command->flags : NULL, global_flags};
-    const struct text typed = {word, strcspn(word, "=")};
-    for (size_t i = 0; i < COUNT_OF(lists); i++)
-        for (const struct flag *flag = lists[i]; flag && flag->name; flag++)
-            if (text_equal(typed, text_of(phrase_of("--%s", flag->name).text)))
-                return flag;
-    return NULL;
+    if (strncmp(word, "--", 2) != 0)
+        return NULL;
+    const struct text name = {word + 2, strcspn(word + 2, "=")};
+    const struct flag *flag = command_find_flag(command, name);
+    return flag ? flag : command_find_flag(&global_options, name);
 }
 
 static void read_word(struct line *line, const char *word)
@@ -203,8 +202,8 @@ static void complete(struct line *line, const char *word)
         complete_value(partial, line, line->awaits_value->kind);
     } else if (is_flag) {
         say("words");
-        offer_flags(partial, command ? command->flags : NULL);
-        offer_flags(partial, global_flags);
+        offer_flags(partial, command);
+        offer_flags(partial, &global_options);
     } else if (!command) {
         say("words");
         offer_commands(partial, line->name.text);

@@ -14,11 +14,21 @@ struct progress {
     int64_t left_out;
 };
 
-static void copy_members(struct buffer *line, struct text timer, const char *const *keys)
+/* These say what is left of the schedule, and so cannot simply be copied. */
+#define WORKED_OUT                                                                                 \
+    (PARAM_BIT(NAME) | PARAM_BIT(AFTER) | PARAM_BIT(AT) | PARAM_BIT(TZ) | PARAM_BIT(TIMES) |       \
+     PARAM_BIT(PAUSED))
+/* These have no meaning once no occurrence is left. */
+#define OF_SCHEDULE                                                                                \
+    (PARAM_BIT(CRON) | PARAM_BIT(CALENDAR) | PARAM_BIT(EVERY) | PARAM_BIT(UNTIL) |                 \
+     PARAM_BIT(JITTER) | PARAM_BIT(MISSED) | PARAM_BIT(GRACE))
+
+static void copy_params(struct buffer *line, struct text timer, uint64_t wanted)
 {
-    for (; *keys; keys++)
-        if (field_exists(timer, *keys))
-            put_json(line, *keys, scan_find(timer, *keys));
+    for (int i = 0; i < TIMER_PARAM_COUNT; i++)
+        if (wanted >> i & 1)
+            put_json(line, timer_params[i].name.bytes,
+                     scan_find(timer, timer_params[i].name.bytes));
 }
 
 /* The next date of a timer on the wall clock. Jitter would be added to a jittered date again, and a
@@ -44,12 +54,12 @@ static void put_schedule(struct buffer *line, struct text timer)
 {
     const bool is_calendar = field_exists(timer, "cron") || field_exists(timer, "calendar");
     if (is_calendar)
-        copy_members(line, timer, WORDS("cron", "calendar", "tz"));
+        copy_params(line, timer, PARAM_BIT(TZ));
     else if (field_is(timer, "clock", "realtime"))
         put_seconds(line, "at", next_date(timer));
     else
         put_seconds(line, "after", nanos_min(field_seconds(timer, "remaining"), DURATION_MAX));
-    copy_members(line, timer, WORDS("every", "until", "jitter", "missed", "grace"));
+    copy_params(line, timer, OF_SCHEDULE);
     if ((is_calendar || field_exists(timer, "every")) && field_exists(timer, "times"))
         put_integer(line, "times",
                     nanos_max(field_integer(timer, "times") - field_integer(timer, "seq") -
@@ -72,14 +82,12 @@ static void export_timer(struct text timer, void *context)
     }
     struct buffer *line = &progress->line;
     line->length = 0;
-    copy_members(line, timer, WORDS("name"));
+    copy_params(line, timer, PARAM_BIT(NAME));
     if (has_schedule)
         put_schedule(line, timer);
     else
         put_seconds(line, "after", 0); /* all that is left is a job not yet done */
-    copy_members(line, timer,
-                 WORDS("clock", "lifetime", "priority", "retain", "queue", "lease", "attempts",
-                       "backoff", "payload"));
+    copy_params(line, timer, ~(WORKED_OUT | OF_SCHEDULE));
     if (timer_is_paused(timer))
         put_json(line, "paused", TEXT("true"));
     print_text(text_of(object_text(line)));

@@ -123,7 +123,7 @@ static bool check_locally(const struct import *import, const json_t *timer, stru
     const struct text policy = string_in(timer, "if_exists");
     if (has_any(timer, WORDS("if_exists")) &&
         (!policy.bytes || strlen(policy.bytes) < policy.length ||
-         !is_among(policy.bytes, IF_EXISTS_CHOICES)))
+         !is_among(policy.bytes, if_exists_words)))
         return REFUSE_VALUE(fault, "if_exists must be replace, update, keep, ensure or error");
     /* An update names no queue, yet can change the command of a timer that is in it. */
     const bool is_command = text_equal(string_in(timer, "queue"), TEXT(RUN_QUEUE)) ||

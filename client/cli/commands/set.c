@@ -7,6 +7,7 @@
 #include "client/cli/commands/wait.h"
 #include "client/cli/text/describe.h"
 #include "client/cli/text/when.h"
+#include "client/cli/timer_flags.h"
 
 /* What the arguments and their flag twins come to. */
 struct basics {
@@ -185,24 +186,16 @@ static enum status put_params(struct buffer *params, const struct invocation *in
 {
     const bool has_program = invocation->program != NULL;
     put_string(params, "name", basics->name);
-    for (const char *const *key = WORDS("every", "cron", "calendar", "missed", "grace", "jitter",
-                                        "lifetime", "lease", "backoff");
-         *key; key++)
-        put_string(params, *key, flag_value(invocation, *key));
-    put_string(params, "if_exists", flag_value(invocation, "if-exists"));
-    put_string(params, "queue", flag_or(invocation, "queue", has_program ? RUN_QUEUE : NULL));
-    put_string(params, "retain", flag_or(invocation, "retain", has_program ? "7d" : NULL));
-    if (flag_value(invocation, "paused"))
-        put_json(params, "paused", TEXT("true"));
+    if (!timer_flags_put(params, invocation,
+                         PARAM_BIT(NAME) | PARAM_BIT(AFTER) | PARAM_BIT(AT) | PARAM_BIT(UNTIL) |
+                             PARAM_BIT(TZ) | PARAM_BIT(CLOCK) | PARAM_BIT(PAYLOAD)))
+        return STATUS_USAGE;
+    if (has_program && !flag_value(invocation, "queue"))
+        put_string(params, "queue", RUN_QUEUE);
+    if (has_program && !flag_value(invocation, "retain"))
+        put_string(params, "retain", "7d");
     if (has_program && !flag_value(invocation, "attempts"))
         put_integer(params, "attempts", 1);
-    for (const char *const *key = WORDS("times", "priority", "attempts"); *key; key++) {
-        int64_t number = 0;
-        if (!flag_integer(invocation, *key, INT64_MIN, INT64_MAX, &number))
-            return STATUS_USAGE;
-        if (flag_value(invocation, *key))
-            put_integer(params, *key, number);
-    }
     const enum status status =
         has_program ? put_program(params, invocation) : put_payload(params, invocation);
     return status == STATUS_DONE ? put_schedule(params, invocation, basics) : status;
@@ -308,38 +301,12 @@ const struct command set_command = {
               "timerctl set stretch --every 30m --until 17:00",
               "timerctl set report --calendar 'Mon..Fri 08:00' --tz Europe/Berlin",
               "timerctl set backup --cron '0 3 * * *' --kill-after 1h -- ./backup.sh"),
-    .flags =
-        FLAGS(FLAG("after", "DURATION", "first fire after this long (as the DURATION argument)"),
-              FLAG("at", "TIME", "first fire at this time"),
-              FLAG("every", "DURATION", "repeat with this period"),
-              FLAG("cron", "EXPRESSION", "fire as this crontab schedule says"),
-              FLAG("calendar", "EXPRESSION", "fire as this systemd OnCalendar= says"),
-              FLAG("tz", "ZONE", "zone of the times given (default: $TZ, or the machine's)",
-                   .kind = VALUE_ZONE),
-              FLAG("times", "N", "stop after this many occurrences"),
-              FLAG("until", "TIME", "stop at this time"),
-              FLAG("clock", "CLOCK", "boottime, monotonic, realtime, or one of your own",
-                   .kind = VALUE_CLOCK),
-              FLAG("missed", "POLICY", "for firings reached late",
-                   .choices = WORDS("coalesce", "all", "skip")),
-              FLAG("grace", "DURATION", "how late is too late, with --missed skip (default: 1s)"),
-              FLAG("jitter", "DURATION", "put each firing off by a random part of this"),
-              FLAG("priority", "N", "-128 to 127; of firings due together, lower goes first"),
-              FLAG("paused", NULL, "start paused"),
-              FLAG("payload", "TEXT", "send this text with every firing"),
-              FLAG("payload-json", "JSON", "send this JSON value instead"),
-              FLAG("if-exists", "POLICY", "if the name is taken", .choices = IF_EXISTS_CHOICES),
-              FLAG_LIFETIME,
-              FLAG("retain", "DURATION", "keep it this long once done (with a command: 7d)"),
-              FLAG("queue", "QUEUE", "make each firing a job in this queue", .kind = VALUE_QUEUE),
-              FLAG("lease", "DURATION", "how long a silent worker keeps a job (default: 30s)"),
-              FLAG("attempts", "N", "tries for each job, 0 for no limit (default: 25; command: 1)"),
-              FLAG("backoff", "DURATION", "wait before the second try, then doubled (default: 1s)"),
-              FLAG("name", "NAME", "the name, for one that starts with '-'", .kind = VALUE_TIMER),
-              FLAG("wait", NULL, "also wait until it fires"), FLAG_TIMEOUT,
-              FLAG("env", "KEY=VALUE", "add to the command's environment; may be repeated"),
-              FLAG("chdir", "DIR", "run the command in this folder", .kind = VALUE_FOLDER),
-              FLAG_KILL_AFTER),
+    .takes_timer_params = true,
+    .flags = FLAGS(FLAG("payload-json", "JSON", "send this JSON value instead"),
+                   FLAG("wait", NULL, "also wait until it fires"), FLAG_TIMEOUT,
+                   FLAG("env", "KEY=VALUE", "add to the command's environment; may be repeated"),
+                   FLAG("chdir", "DIR", "run the command in this folder", .kind = VALUE_FOLDER),
+                   FLAG_KILL_AFTER),
     .max_arguments = 2,
     .argument_kind = VALUE_TIMER,
     .takes_program = true,

@@ -8,11 +8,9 @@
 #define LETTERS "abcdefghijklmnopqrstuvwxyz_"
 
 static const char *const *const times = WORDS("remaining", "elapsed");
+/* The members of a timer that are no params. */
 static const char *const *const others =
-    WORDS("name", "id", "state", "paused", "group_paused", "clock", "due", "seq", "lifetime",
-          "missed", "after", "at", "every", "times", "until", "cron", "calendar", "tz", "grace",
-          "jitter", "priority", "retain", "payload", "queue", "lease", "attempts", "attempt",
-          "backoff", "skipped", "last_run");
+    WORDS("id", "state", "group_paused", "due", "seq", "attempt", "skipped", "last_run");
 
 struct placeholder {
     size_t length; /* 0 if none starts here */
@@ -50,13 +48,22 @@ static bool is_among(const char *const *words, struct suggestion *suggestion)
     return false;
 }
 
+static bool is_param(struct suggestion *suggestion)
+{
+    for (int i = 0; i < TIMER_PARAM_COUNT; i++)
+        if (!timer_params[i].is_request_only &&
+            is_among(WORDS(timer_params[i].name.bytes), suggestion))
+            return true;
+    return false;
+}
+
 static bool check_placeholder(const struct placeholder *placeholder)
 {
     const char *field = placeholder->field.text;
     const char *unit = placeholder->unit.text;
     struct suggestion suggestion = {.typed = text_of(field)};
     const bool is_time = is_among(times, &suggestion);
-    if (!is_time && !is_among(others, &suggestion))
+    if (!is_time && !is_param(&suggestion) && !is_among(others, &suggestion))
         return FAIL(false, "--format: a timer has no field {%s}%s", field,
                     suggestion.best ? phrase_of("; did you mean {%s}?", suggestion.best).text
                                     : "; try {name}, {state}, {remaining} or {payload}");

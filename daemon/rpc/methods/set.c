@@ -5,90 +5,30 @@
 #include "daemon/rpc/methods/call.h"
 #include "daemon/rpc/service.h"
 
-/* The calendar's three come first, so that both methods have them at the same indexes. */
-enum {
-    CRON,
-    CALENDAR,
-    TZ,
-    CALENDAR_PARAM_COUNT
-};
+/* Both methods have `calendar` right after `cron`, whose index these take. */
+_Static_assert(TIMER_PARAM_CALENDAR == TIMER_PARAM_CRON + 1, "calendar must follow cron");
 
-#define CALENDAR_PARAMS                                                                            \
-    [CRON] = PARAM("cron", PARAM_STRING), [CALENDAR] = PARAM("calendar", PARAM_STRING),            \
-    [TZ] = PARAM("tz", PARAM_STRING)
-
-enum {
-    NAME = CALENDAR_PARAM_COUNT,
-    AFTER,
-    AT,
-    EVERY,
-    LIFETIME,
-    PAYLOAD,
-    IF_EXISTS,
-    TIMES,
-    UNTIL,
-    CLOCK,
-    MISSED,
-    GRACE,
-    JITTER,
-    PRIORITY,
-    PAUSED,
-    RETAIN,
-    QUEUE,
-    LEASE,
-    ATTEMPTS,
-    BACKOFF,
-};
-
-static const struct param set_params[] = {
-    CALENDAR_PARAMS,
-    [NAME] = PARAM("name", PARAM_NAME, .is_required = true),
-    [AFTER] = PARAM("after", PARAM_DURATION),
-    [AT] = PARAM("at", PARAM_INSTANT),
-    [EVERY] = PARAM("every", PARAM_DURATION, .fallback = NO_PERIOD),
-    [LIFETIME] =
-        PARAM("lifetime", PARAM_WORD, .words = lifetime_words, .fallback = LIFETIME_DEFAULT),
-    [PAYLOAD] = PARAM("payload", PARAM_JSON, .most = LIMIT_PAYLOAD_BYTES),
-    [IF_EXISTS] = PARAM("if_exists", PARAM_WORD, .words = if_exists_words),
-    [TIMES] = PARAM("times", PARAM_INTEGER, .least = 1, .most = LIMIT_EXACT_INTEGER),
-    [UNTIL] = PARAM("until", PARAM_INSTANT),
-    [CLOCK] = PARAM("clock", PARAM_NAME),
-    [MISSED] = PARAM("missed", PARAM_WORD, .words = missed_words),
-    [GRACE] = PARAM("grace", PARAM_DURATION, .fallback = DEFAULT_GRACE),
-    [JITTER] = PARAM("jitter", PARAM_DURATION),
-    [PRIORITY] = PARAM("priority", PARAM_INTEGER, .least = INT8_MIN, .most = INT8_MAX),
-    [PAUSED] = PARAM("paused", PARAM_BOOLEAN),
-    [RETAIN] = PARAM("retain", PARAM_DURATION),
-    [QUEUE] = PARAM("queue", PARAM_NAME),
-    [LEASE] = PARAM("lease", PARAM_DURATION, .least = MILLISECOND, .fallback = DEFAULT_LEASE),
-    [ATTEMPTS] =
-        PARAM("attempts", PARAM_INTEGER, .most = LIMIT_EXACT_INTEGER, .fallback = DEFAULT_ATTEMPTS),
-    [BACKOFF] = PARAM("backoff", PARAM_DURATION, .fallback = DEFAULT_BACKOFF),
-};
-
-_Static_assert(COUNT_OF(set_params) <= MOST_PARAMS, "the longest table must fit");
-
-static bool has_calendar(const struct arguments *arguments)
+static bool has_calendar(const struct arguments *arguments, int cron)
 {
-    return argument_given(arguments, CRON) || argument_given(arguments, CALENDAR);
+    return argument_given(arguments, cron) || argument_given(arguments, cron + 1);
 }
 
-static int calendar_index(const struct arguments *arguments)
+static int calendar_index(const struct arguments *arguments, int cron)
 {
-    return argument_given(arguments, CRON) ? CRON : CALENDAR;
+    return argument_given(arguments, cron) ? cron : cron + 1;
 }
 
 /* A zone at the end of the expression takes the place of `zone`. */
-static bool read_calendar(struct call *call, const struct arguments *arguments,
+static bool read_calendar(struct call *call, const struct arguments *arguments, int cron,
                           struct calendar *calendar, const struct zone **zone)
 {
     struct fault *fault = &call->fault;
-    const int index = calendar_index(arguments);
+    const int index = calendar_index(arguments, cron);
     const struct text expression = argument_text(arguments, index);
     struct text own_zone = {0};
-    if (!arguments_exclude(arguments, CRON, CALENDAR, fault))
+    if (!arguments_exclude(arguments, cron, cron + 1, fault))
         return false;
-    const bool parsed = index == CRON
+    const bool parsed = index == cron
                             ? calendar_parse_cron(expression, calendar, fault)
                             : calendar_parse_systemd(expression, calendar, &own_zone, fault);
     if (parsed && own_zone.bytes)
@@ -102,44 +42,75 @@ static bool read_calendar(struct call *call, const struct arguments *arguments,
 /* What the core cannot judge, because it is not told which params were given. */
 static bool check_together(const struct arguments *arguments, struct fault *fault)
 {
-    if (!arguments_exclude(arguments, AFTER, AT, fault))
+    const bool is_calendar = has_calendar(arguments, TIMER_PARAM_CRON);
+    if (!arguments_exclude(arguments, TIMER_PARAM_AFTER, TIMER_PARAM_AT, fault))
         return false;
-    for (int index = AFTER; has_calendar(arguments) && index <= EVERY; index++)
-        if (!arguments_exclude(arguments, calendar_index(arguments), index, fault))
+    for (int index = TIMER_PARAM_AFTER; is_calendar && index <= TIMER_PARAM_EVERY; index++)
+        if (!arguments_exclude(arguments, calendar_index(arguments, TIMER_PARAM_CRON), index,
+                               fault))
             return false;
-    for (int index = LEASE; !argument_given(arguments, QUEUE) && index <= BACKOFF; index++)
-        if (argument_given(arguments, index))
-            return REFUSE_PARAM(fault, argument_name(arguments, index),
-                                "%s is for jobs, and needs a queue",
-                                argument_name(arguments, index));
-    if (argument_given(arguments, TZ) && !has_calendar(arguments) &&
-        !argument_given(arguments, AT) && !argument_given(arguments, UNTIL) &&
-        !text_equal(argument_text(arguments, TZ), TEXT("local")))
+    for (uint64_t left = arguments->given & PARAM_BIT(QUEUE) ? 0 : arguments->given; left;
+         left &= left - 1) {
+        const struct param *param = &timer_params[__builtin_ctzll(left)];
+        if (param->needs_queue)
+            return REFUSE_PARAM(fault, param->name.bytes, "%s is for jobs, and needs a queue",
+                                param->name.bytes);
+    }
+    if (argument_given(arguments, TIMER_PARAM_TZ) && !is_calendar &&
+        !(arguments->given & (PARAM_BIT(AT) | PARAM_BIT(UNTIL))) &&
+        !text_equal(argument_text(arguments, TIMER_PARAM_TZ), TEXT("local")))
         return REFUSE_PARAM(fault, "tz", "tz applies only to cron, calendar, at and until");
     return true;
+}
+
+/* Copies in the params that need no more than decoding. An instant also needs its zone. */
+static void read_members(const struct arguments *arguments, struct timer_spec *spec)
+{
+    for (uint64_t left = arguments->given & ~PARAM_BIT(UNTIL); left; left &= left - 1) {
+        const int index = __builtin_ctzll(left);
+        const union argument *value = &arguments->values[index];
+        switch (index) {
+#define NUMBER_ROW(id, key, member, ...)                                                           \
+    case TIMER_PARAM_##id:                                                                         \
+        spec->member = (__typeof__(spec->member))value->number;                                    \
+        break;
+#define TEXT_ROW(id, key, member, ...)                                                             \
+    case TIMER_PARAM_##id:                                                                         \
+        spec->member = value->text;                                                                \
+        break;
+#define OWN_ROW(...)
+#include "proto/timer_params.def"
+        default:
+            break;
+        }
+    }
 }
 
 static bool read_dates(struct call *call, const struct arguments *arguments,
                        struct timer_spec *spec, struct calendar *calendar)
 {
-    if (argument_given(arguments, TZ) || has_calendar(arguments)) {
-        spec->zone = call_zone(call, arguments, TZ);
+    const bool is_calendar = has_calendar(arguments, TIMER_PARAM_CRON);
+    if (argument_given(arguments, TIMER_PARAM_TZ) || is_calendar) {
+        spec->zone = call_zone(call, arguments, TIMER_PARAM_TZ);
         if (!spec->zone)
             return false;
     }
-    if (has_calendar(arguments)) {
-        spec->start = argument_given(arguments, CRON) ? START_CRON : START_CALENDAR;
-        spec->expression = argument_text(arguments, calendar_index(arguments));
+    if (is_calendar) {
+        spec->start = argument_given(arguments, TIMER_PARAM_CRON) ? START_CRON : START_CALENDAR;
+        spec->expression = argument_text(arguments, calendar_index(arguments, TIMER_PARAM_CRON));
         spec->calendar = calendar;
-        if (!read_calendar(call, arguments, calendar, &spec->zone))
+        if (!read_calendar(call, arguments, TIMER_PARAM_CRON, calendar, &spec->zone))
             return false;
-    } else if (argument_given(arguments, AT)) {
+    } else if (argument_given(arguments, TIMER_PARAM_AT)) {
         spec->start = START_AT;
-        if (!call_instant(call, arguments, AT, spec->zone, &spec->first))
+        if (!call_instant(call, arguments, TIMER_PARAM_AT, spec->zone, &spec->first))
             return false;
+    } else if (argument_given(arguments, TIMER_PARAM_AFTER)) {
+        spec->start = START_AFTER;
+        spec->first = argument_number(arguments, TIMER_PARAM_AFTER);
     }
-    return !argument_given(arguments, UNTIL) ||
-           call_instant(call, arguments, UNTIL, spec->zone, &spec->terms.until);
+    return !argument_given(arguments, TIMER_PARAM_UNTIL) ||
+           call_instant(call, arguments, TIMER_PARAM_UNTIL, spec->zone, &spec->terms.until);
 }
 
 static bool is_same_json(struct text a, struct text b)
@@ -173,29 +144,11 @@ static enum call_status set(struct call *call, const struct arguments *arguments
         [OUTCOME_UPDATED] = TEXT("\"updated\""),
         [OUTCOME_KEPT] = TEXT("\"kept\""),
     };
-    const enum if_exists if_exists = (enum if_exists)argument_number(arguments, IF_EXISTS);
+    const enum if_exists if_exists =
+        (enum if_exists)argument_number(arguments, TIMER_PARAM_IF_EXISTS);
     struct calendar calendar;
-    struct timer_spec spec = {
-        .name = argument_text(arguments, NAME),
-        .clock = argument_text(arguments, CLOCK),
-        .payload = argument_text(arguments, PAYLOAD),
-        .start = argument_given(arguments, AFTER) ? START_AFTER : START_EVERY,
-        .first = argument_number(arguments, AFTER),
-        .terms.every = argument_number(arguments, EVERY),
-        .terms.times = (uint64_t)argument_number(arguments, TIMES),
-        .terms.until = NEVER,
-        .terms.grace = argument_number(arguments, GRACE),
-        .terms.jitter = argument_number(arguments, JITTER),
-        .terms.retain = argument_number(arguments, RETAIN),
-        .missed = (enum missed)argument_number(arguments, MISSED),
-        .lifetime = (enum lifetime)argument_number(arguments, LIFETIME),
-        .priority = (int8_t)argument_number(arguments, PRIORITY),
-        .paused = argument_number(arguments, PAUSED),
-        .queue = argument_text(arguments, QUEUE),
-        .job.lease = argument_number(arguments, LEASE),
-        .job.backoff = argument_number(arguments, BACKOFF),
-        .job.attempts = (uint64_t)argument_number(arguments, ATTEMPTS),
-    };
+    struct timer_spec spec = timer_spec_defaults;
+    read_members(arguments, &spec);
     if (!check_together(arguments, &call->fault) || !read_dates(call, arguments, &spec, &calendar))
         return CALL_REFUSED;
     if (if_exists == IF_EXISTS_ENSURE && spec.payload.bytes)
@@ -214,12 +167,17 @@ static enum call_status set(struct call *call, const struct arguments *arguments
 }
 
 enum {
-    FROM = CALENDAR_PARAM_COUNT,
+    CRON,
+    CALENDAR,
+    TZ,
+    FROM,
     COUNT
 };
 
 static const struct param preview_params[] = {
-    CALENDAR_PARAMS,
+    [CRON] = PARAM("cron", PARAM_STRING),
+    [CALENDAR] = PARAM("calendar", PARAM_STRING),
+    [TZ] = PARAM("tz", PARAM_STRING),
     [FROM] = PARAM("from", PARAM_INSTANT),
     [COUNT] = PARAM("count", PARAM_INTEGER, .least = 1, .most = LIMIT_PREVIEW_COUNT, .fallback = 5),
 };
@@ -237,16 +195,16 @@ static enum call_status preview(struct call *call, const struct arguments *argum
 {
     struct previewing *task = &call->task.previewing;
     nanos from = core_now(call->space->core, KERNEL_REALTIME);
-    if (!has_calendar(arguments))
+    if (!has_calendar(arguments, CRON))
         return CALL_REFUSE(call, FAULT_INVALID_PARAMS, "cron",
                            "schedule.preview needs cron or calendar");
     task->zone = call_zone(call, arguments, TZ);
-    if (!task->zone || !read_calendar(call, arguments, &task->calendar, &task->zone) ||
+    if (!task->zone || !read_calendar(call, arguments, CRON, &task->calendar, &task->zone) ||
         (argument_given(arguments, FROM) &&
          !call_instant(call, arguments, FROM, task->zone, &from)))
         return CALL_REFUSED;
 
-    const int index = calendar_index(arguments);
+    const int index = calendar_index(arguments, CRON);
     task->left = argument_number(arguments, COUNT);
     task->next = calendar_next(&task->calendar, task->zone, from);
     if (task->next == NEVER)
@@ -259,7 +217,7 @@ static enum call_status preview(struct call *call, const struct arguments *argum
 }
 
 const struct method set_methods[] = {
-    {METHOD("timer.set", set), TAKING(set_params), .is_held = true},
+    {METHOD("timer.set", set), TAKING(timer_params), .is_held = true},
     {METHOD("schedule.preview", preview), TAKING(preview_params)},
     {.handle = NULL},
 };

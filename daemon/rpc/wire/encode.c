@@ -59,7 +59,46 @@ static void encode_due(struct buffer *out, const struct timer *timer)
         emit_seconds(out, clock_public_time(timer->clock, timer->due));
 }
 
-static void encode_schedule(struct buffer *out, const struct timer_spec *spec)
+static void encode_key(struct buffer *out, const struct param *param)
+{
+    EMIT(out, ",\"");
+    buffer_add(out, param->name);
+    EMIT(out, "\":");
+}
+
+static void encode_number(struct buffer *out, const struct timer_spec *spec, enum timer_param id,
+                          int64_t value)
+{
+    const struct param *param = &timer_params[id];
+    const bool applies = !param->needs_queue || spec->queue.bytes;
+    const bool is_always_shown =
+        param->is_always_shown || (id == TIMER_PARAM_GRACE && spec->missed == MISSED_SKIP);
+    if (!applies || (value == param->fallback && !is_always_shown))
+        return;
+    encode_key(out, param);
+    if (param->type == PARAM_WORD)
+        emit_word(out, param->words[value]);
+    else if (param->type == PARAM_BOOLEAN)
+        emit_boolean(out, value);
+    else if (param->type == PARAM_INTEGER)
+        emit_integer(out, value);
+    else
+        emit_seconds(out, value);
+}
+
+static void encode_text(struct buffer *out, enum timer_param id, struct text value)
+{
+    if (!value.bytes || id == TIMER_PARAM_NAME)
+        return;
+    encode_key(out, &timer_params[id]);
+    if (timer_params[id].type == PARAM_JSON)
+        buffer_add(out, value);
+    else
+        emit_string(out, value);
+}
+
+/* All but the name, which opens the object. */
+static void encode_params(struct buffer *out, const struct timer_spec *spec)
 {
     if (spec->start == START_AFTER)
         FIELD(out, "after", emit_seconds, spec->first);
@@ -71,20 +110,11 @@ static void encode_schedule(struct buffer *out, const struct timer_spec *spec)
         FIELD(out, "calendar", emit_string, spec->expression);
     if (spec->zone)
         FIELD(out, "tz", emit_word, zone_name(spec->zone));
-    if (spec->terms.every != NO_PERIOD)
-        FIELD(out, "every", emit_seconds, spec->terms.every);
-    if (spec->terms.times > 0)
-        FIELD(out, "times", emit_unsigned, spec->terms.times);
-    if (spec->terms.until != NEVER)
-        FIELD(out, "until", emit_seconds, spec->terms.until);
-    if (spec->missed == MISSED_SKIP)
-        FIELD(out, "grace", emit_seconds, spec->terms.grace);
-    if (spec->terms.jitter > 0)
-        FIELD(out, "jitter", emit_seconds, spec->terms.jitter);
-    if (spec->priority != 0)
-        FIELD(out, "priority", emit_integer, spec->priority);
-    if (spec->terms.retain > 0)
-        FIELD(out, "retain", emit_seconds, spec->terms.retain);
+#define NUMBER_ROW(id, key, member, ...)                                                           \
+    encode_number(out, spec, TIMER_PARAM_##id, (int64_t)spec->member);
+#define TEXT_ROW(id, key, member, ...) encode_text(out, TIMER_PARAM_##id, spec->member);
+#define OWN_ROW(...)
+#include "proto/timer_params.def"
 }
 
 static void encode_last_run(struct buffer *out, const struct last_run *run)
@@ -101,10 +131,6 @@ static void encode_last_run(struct buffer *out, const struct last_run *run)
 
 static void encode_job(struct buffer *out, const struct job *job)
 {
-    FIELD(out, "queue", emit_string, queue_name(job->queue));
-    FIELD(out, "lease", emit_seconds, job->terms.lease);
-    FIELD(out, "attempts", emit_unsigned, job->terms.attempts);
-    FIELD(out, "backoff", emit_seconds, job->terms.backoff);
     if (job->state != JOB_NONE)
         FIELD(out, "attempt", emit_unsigned, job->attempt);
     if (job->last_run.outcome != RUN_NONE)
@@ -117,23 +143,17 @@ void encode_timer(struct buffer *out, const struct timer *timer)
     const struct details *details = timer_details(timer);
     open_with_identity(out, timer);
     FIELD(out, "state", emit_word, timer_state_words[timer_state(timer)]);
-    FIELD(out, "paused", emit_boolean, spec.paused);
     if (timer->group_paused)
         FIELD(out, "group_paused", emit_boolean, true);
-    FIELD(out, "clock", emit_string, spec.clock);
     FIELD(out, "remaining", encode_remaining, timer);
     FIELD(out, "elapsed", emit_seconds, schedule_countdown(timer).elapsed);
     FIELD(out, "due", encode_due, timer);
     FIELD(out, "seq", emit_unsigned, details->seq);
     if (details->skipped > 0)
         FIELD(out, "skipped", emit_unsigned, details->skipped);
-    FIELD(out, "lifetime", emit_word, lifetime_words[spec.lifetime]);
-    FIELD(out, "missed", emit_word, missed_words[spec.missed]);
-    encode_schedule(out, &spec);
     if (details->job)
         encode_job(out, details->job);
-    if (spec.payload.bytes)
-        FIELD(out, "payload", buffer_add, spec.payload);
+    encode_params(out, &spec);
     EMIT(out, "}");
 }
 

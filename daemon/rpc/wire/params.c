@@ -227,8 +227,8 @@ static bool collect(struct arguments *arguments, const struct method *method,
         if (index < 0)
             return refuse_unknown(method, scan_word(member->key, &room), fault);
         arguments->values[index].text = member->value;
-        arguments->given &= ~(1U << index);
-        arguments->given |= (uint32_t)(member->value.bytes[0] != 'n') << index;
+        arguments->given &= ~(UINT64_C(1) << index);
+        arguments->given |= (uint64_t)(member->value.bytes[0] != 'n') << index;
     }
     return true;
 }
@@ -240,7 +240,7 @@ bool arguments_decode(struct arguments *arguments, const struct method *method,
         arguments->params = method->params;
         arguments->required = 0;
         for (int i = 0; i < method->param_count; i++)
-            arguments->required |= (uint32_t)method->params[i].is_required << i;
+            arguments->required |= (uint64_t)method->params[i].is_required << i;
     }
     arguments->given = 0;
     buffer_reset(&arguments->unescaped, KEPT_SCRATCH_BYTES);
@@ -248,8 +248,8 @@ bool arguments_decode(struct arguments *arguments, const struct method *method,
     if (!collect(arguments, method, request, fault))
         return false;
 
-    for (uint32_t left = arguments->given | arguments->required; left; left &= left - 1) {
-        const int i = __builtin_ctz(left);
+    for (uint64_t left = arguments->given | arguments->required; left; left &= left - 1) {
+        const int i = __builtin_ctzll(left);
         const struct param *param = &method->params[i];
         if (!argument_given(arguments, i))
             return REFUSE_PARAM(fault, param->name.bytes, "%s needs the param \"%s\"",

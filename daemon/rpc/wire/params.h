@@ -4,41 +4,11 @@
 #include "daemon/rpc/wire/request.h"
 #include "proto/buffer.h"
 #include "proto/instant.h"
+#include "proto/timer_params.h"
 
-enum param_type {
-    PARAM_NAME,
-    PARAM_GROUP, /* a name with no '/' */
-    PARAM_PATTERN,
-    PARAM_PATTERNS, /* one or an array, left as JSON text for param_decode_pattern */
-    PARAM_STRING,
-    PARAM_WORD, /* one of `words`, as its index */
-    PARAM_BOOLEAN,
-    PARAM_INTEGER,  /* from `least` to `most` */
-    PARAM_SCALE,    /* in billionths, from `least` to `most` */
-    PARAM_DURATION, /* from `least` */
-    PARAM_SIGNED_DURATION,
-    PARAM_FINE_DURATION,
-    PARAM_INSTANT,
-    PARAM_JSON, /* made compact, and then at most `most` bytes. A method has at most one */
-};
-
-struct param {
-    struct text name; /* also ends in a NUL */
-    enum param_type type;
-    bool is_required;
-    int64_t least;
-    int64_t most;
-    int64_t fallback; /* what argument_number gives when it is absent */
-    const char *const *words;
-};
-
-/* For a static table: PARAM("limit", PARAM_INTEGER, .least = 1, .most = 10). */
-#define PARAM(key, ...)                                                                            \
-    {                                                                                              \
-        .name = {key, sizeof(key) - 1}, .type = __VA_ARGS__                                        \
-    }
-
-#define MOST_PARAMS 24
+/* No method has more than timer.set's and a few of its own. */
+#define MOST_PARAMS (TIMER_PARAM_COUNT + 4)
+_Static_assert(MOST_PARAMS <= 64 && MOST_PARAMS < MOST_MEMBERS, "each needs a bit and a member");
 
 union argument {
     int64_t number;
@@ -50,8 +20,8 @@ union argument {
 /* By each param's index in its table. Text lasts until the next decoding. */
 struct arguments {
     const struct param *params;
-    uint32_t given; /* a bit for each */
-    uint32_t required;
+    uint64_t given; /* a bit for each */
+    uint64_t required;
     union argument values[MOST_PARAMS];
     struct buffer unescaped;
     struct buffer compacted;

@@ -113,9 +113,9 @@ struct timer_spec words_timer_spec(const struct words *words, struct calendar *c
         .retain = duration_or(words, "retain", 0),
     };
     spec.job = (struct job_terms){
-        .lease = duration_or(words, "lease", DEFAULT_LEASE),
-        .backoff = duration_or(words, "backoff", DEFAULT_BACKOFF),
-        .attempts = (uint64_t)words_integer(words, "attempts", DEFAULT_ATTEMPTS),
+        .lease = duration_or(words, "lease", timer_spec_defaults.job.lease),
+        .backoff = duration_or(words, "backoff", timer_spec_defaults.job.backoff),
+        .attempts = (uint64_t)words_integer(words, "attempts", (int64_t)timer_spec_defaults.job.attempts),
     };
     spec.missed = (enum missed)words_choice(words, "missed", missed_words, MISSED_COALESCE);
     spec.lifetime =

@@ -1,0 +1,45 @@
+#include "client/cli/timer_flags.h"
+
+#include "client/cli/link/json.h"
+
+const struct flag *timer_flags_get(enum timer_param id)
+{
+    static const enum value_kind kinds[TIMER_PARAM_COUNT] = {
+        [TIMER_PARAM_NAME] = VALUE_TIMER,
+        [TIMER_PARAM_TZ] = VALUE_ZONE,
+        [TIMER_PARAM_CLOCK] = VALUE_CLOCK,
+        [TIMER_PARAM_QUEUE] = VALUE_QUEUE,
+    };
+    static struct flag flags[TIMER_PARAM_COUNT];
+    static struct phrase names[TIMER_PARAM_COUNT];
+    if (!flags[id].name) {
+        const struct param *param = &timer_params[id];
+        names[id] = phrase_of("%s", param->name.bytes);
+        for (char *at = names[id].text; (at = strchr(at, '_'));)
+            *at = '-';
+        flags[id] =
+            (struct flag){names[id].text, param->placeholder, param->help, param->words, kinds[id]};
+    }
+    return &flags[id];
+}
+
+bool timer_flags_put(struct buffer *params, const struct invocation *invocation, uint64_t except)
+{
+    for (enum timer_param id = 0; id < TIMER_PARAM_COUNT; id++) {
+        const char *key = timer_params[id].name.bytes;
+        const char *flag = timer_flags_get(id)->name;
+        const char *value = flag_value(invocation, flag);
+        int64_t number = 0;
+        if (!value || except >> id & 1)
+            continue;
+        if (timer_params[id].type == PARAM_BOOLEAN)
+            put_json(params, key, TEXT("true"));
+        else if (timer_params[id].type != PARAM_INTEGER)
+            put_string(params, key, value);
+        else if (flag_integer(invocation, flag, INT64_MIN, INT64_MAX, &number))
+            put_integer(params, key, number);
+        else
+            return false;
+    }
+    return true;
+}
