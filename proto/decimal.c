@@ -51,6 +51,21 @@ static int64_t digit_at(const struct decimal *number, int64_t place)
     return place < (int64_t)number->fraction.length ? number->fraction.bytes[place] - '0' : 0;
 }
 
+bool decimal_is_below(const struct decimal *number, struct text bound)
+{
+    const int64_t digits = (int64_t)(number->whole.length + number->fraction.length);
+    int64_t first = 0;
+    while (first < digits && digit_at(number, first) == 0)
+        first++;
+    const int64_t whole_digits = (int64_t)number->whole.length + number->exponent - first;
+    if (first == digits || whole_digits != (int64_t)bound.length)
+        return first == digits || whole_digits < (int64_t)bound.length;
+    for (int64_t place = 0; place < whole_digits; place++)
+        if (digit_at(number, first + place) != bound.bytes[place] - '0')
+            return digit_at(number, first + place) < bound.bytes[place] - '0';
+    return false;
+}
+
 struct fine_nanos decimal_times(const struct decimal *number, nanos unit)
 {
     const int64_t digits = (int64_t)(number->whole.length + number->fraction.length);

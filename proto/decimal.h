@@ -17,6 +17,9 @@ bool decimal_read(struct text *rest, struct decimal *number);
  * `whole` saturates at NEVER. */
 struct fine_nanos decimal_times(const struct decimal *number, nanos unit);
 
+/* Whether `number` is less than `bound`, the digits of a whole number with no leading zero. */
+bool decimal_is_below(const struct decimal *number, struct text bound);
+
 /* Saturates at NEVER. */
 struct fine_nanos fine_nanos_add(struct fine_nanos a, struct fine_nanos b);
 

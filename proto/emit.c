@@ -191,7 +191,7 @@ static void compact_string(struct buffer *out, struct text string)
 
 void emit_compact(struct buffer *out, struct text value, size_t most)
 {
-    struct scanner scanner = scanner_of(value, true);
+    struct scanner scanner = scanner_of(value);
     while (scanner.at < scanner.end && out->length <= most) {
         const char byte = *scanner.at;
         if (byte == '"' || byte == '-' || (byte >= '0' && byte <= '9')) {

@@ -15,7 +15,7 @@ void emit_unsigned(struct buffer *out, uint64_t value);
 /* Exact decimal seconds, with no exponent and no trailing zeros. */
 void emit_seconds(struct buffer *out, nanos time);
 
-/* Copies a scanned or vetted value without its spaces and needless escapes, and with each number
+/* Copies a scanned value without its spaces and needless escapes, and with each number
  * in its shortest form. A real stays a real: 1.50 becomes 1.5, and 1e0 becomes 1.0.
  * Stops early once `out` is longer than `most`. */
 void emit_compact(struct buffer *out, struct text value, size_t most);

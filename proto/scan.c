@@ -4,14 +4,34 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "proto/decimal.h"
+#include "proto/protocol.h"
+#include "proto/reader.h"
+
 enum {
-    PLAIN_DEPTH = 32,
-    PLAIN_INTEGER_DIGITS = 18, /* cannot overflow 64 bits */
-    PLAIN_EXPONENT_DIGITS = 2, /* cannot overflow a double, after so few digits */
+    /* This bounds the recursion. A reply wraps the deepest payload in a few more levels. */
+    DEEPEST = LIMIT_NESTING + 16,
+    SAFE_DIGITS = 18, /* cannot overflow 64 bits */
 };
 
-static bool give_up(struct scanner *scanner)
+/* 2^1024 - 2^970, the least number that rounds to an infinite double. */
+#define DOUBLE_BOUND                                                                               \
+    "17976931348623158079372897140530341507993413271003782693617377898044496829276475"             \
+    "09466490179775872070963302864166928879109465555478519404026306574886715058206819"             \
+    "08902000708383676273854845817711531764475730270069855571366959622842914819860834"             \
+    "936475292719074168444365510704342711559699508093042880177904174497792"
+
+__attribute__((cold)) static void note_flaw(struct scanner *scanner, enum scan_flaw_kind kind,
+                                            const char *token, const char *lead)
 {
+    if (scanner->flaw.kind == SCAN_FLAWLESS)
+        scanner->flaw = (struct scan_flaw){kind, token, lead};
+}
+
+/* The scanner must still be at the start of the token that it cannot take. */
+__attribute__((cold)) static bool give_up(struct scanner *scanner, const char *lead)
+{
+    note_flaw(scanner, SCAN_BROKEN, scanner->at, lead);
     scanner->gave_up = true;
     scanner->at = scanner->end;
     return false;
@@ -52,9 +72,20 @@ static int32_t read_hex(const char *digits)
     return value;
 }
 
+/* The code of the \u escape at `at`, or -1 if there is none. */
+static int32_t read_code(const char *at, const char *end)
+{
+    return end - at >= 6 && at[0] == '\\' && at[1] == 'u' ? read_hex(at + 2) : -1;
+}
+
 static bool is_surrogate(int32_t code)
 {
     return code >= 0xd800 && code <= 0xdfff;
+}
+
+static bool is_pair(int32_t code, const char *next, const char *end)
+{
+    return (code & ~0x3ff) == 0xd800 && (read_code(next, end) & ~0x3ff) == 0xdc00;
 }
 
 /* What the letter after a backslash stands for; NUL for 'u' and for what is no escape. */
@@ -66,16 +97,19 @@ static char unescaped(char letter)
     return meanings[found - letters];
 }
 
-/* The length of the escape at `at`, or 0 to give up. */
-static size_t escape_length(const struct scanner *scanner, const char *at)
+/* The length of the escape at `at`, or 0 if it is broken. A surrogate pair is one escape. */
+static size_t escape_length(const char *at, const char *end, const char **half)
 {
-    if (scanner->end - at >= 2 && unescaped(at[1]))
+    if (end - at >= 2 && unescaped(at[1]))
         return 2;
-    if (scanner->end - at < 6 || at[1] != 'u')
+    const int32_t code = read_code(at, end);
+    if (code < 0)
         return 0;
-    const int32_t code = read_hex(at + 2);
-    const bool is_corner = code == 0 || is_surrogate(code);
-    return code < 0 || (is_corner && !scanner->vetted) ? 0 : 6;
+    if (is_pair(code, at + 6, end))
+        return 12;
+    if (is_surrogate(code) && !*half)
+        *half = at;
+    return 6;
 }
 
 /* Skips, a word at a time, ASCII that needs no attention inside a string. */
@@ -92,29 +126,56 @@ static inline const char *skip_ordinary(const char *at, const char *end)
         if (marks)
             return at + __builtin_ctzll(marks) / 8;
     }
-#else
-    (void)end;
 #endif
+    while (at < end && (int8_t)*at >= ' ' && *at != '"' && *at != '\\')
+        at++;
     return at;
 }
 
-static inline bool skip_string(struct scanner *scanner)
+const char *scan_string_stop(const char *token, const char *end, const char **half)
 {
-    const char *at = scanner->at + 1;
-    while ((at = skip_ordinary(at, scanner->end)) < scanner->end) {
+    const char *at = token + 1;
+    while ((at = skip_ordinary(at, end)) < end && *at != '"') {
         const uint8_t byte = (uint8_t)*at;
-        if (byte == '"') {
-            scanner->at = at + 1;
-            return true;
-        }
-        const size_t length = byte == '\\'   ? escape_length(scanner, at)
-                              : byte >= 0x80 ? utf8_length(at, (size_t)(scanner->end - at))
+        const size_t length = byte == '\\'   ? escape_length(at, end, half)
+                              : byte >= 0x80 ? utf8_length(at, (size_t)(end - at))
                                              : byte >= ' ';
         if (length == 0)
             break;
         at += length;
     }
-    return give_up(scanner);
+    return at;
+}
+
+static bool has_escaped_nul(const char *at, const char *end)
+{
+    for (; at < end; at += *at == '\\' ? 2 : 1)
+        if (read_code(at, end) == 0)
+            return true;
+    return false;
+}
+
+static bool skip_any_string(struct scanner *scanner, bool is_key)
+{
+    const char *half = NULL;
+    const char *stop = scan_string_stop(scanner->at, scanner->end, &half);
+    if (stop == scanner->end || *stop != '"')
+        return give_up(scanner, "");
+    if (half)
+        note_flaw(scanner, SCAN_HALF_SURROGATE, scanner->at, "");
+    if (is_key && has_escaped_nul(scanner->at, stop))
+        note_flaw(scanner, SCAN_NUL_IN_KEY, scanner->at, "{");
+    scanner->at = stop + 1;
+    return true;
+}
+
+static inline bool skip_string(struct scanner *scanner, bool is_key)
+{
+    const char *at = skip_ordinary(scanner->at + 1, scanner->end);
+    if (at == scanner->end || *at != '"')
+        return skip_any_string(scanner, is_key);
+    scanner->at = at + 1;
+    return true;
 }
 
 static inline size_t skip_digits(struct scanner *scanner)
@@ -135,33 +196,49 @@ static inline bool skip_either(struct scanner *scanner, char one, char other)
     return true;
 }
 
-static bool skip_number(struct scanner *scanner)
+static bool is_huge(struct text number, bool is_integer)
 {
+    const bool is_negative = read_byte(&number, '-');
+    struct decimal size;
+    decimal_read(&number, &size);
+    return !decimal_is_below(&size, !is_integer   ? TEXT(DOUBLE_BOUND)
+                                    : is_negative ? TEXT("9223372036854775809")
+                                                  : TEXT("9223372036854775808"));
+}
+
+static void skip_number(struct scanner *scanner)
+{
+    const char *token = scanner->at;
     skip_either(scanner, '-', '-');
     const char *first = scanner->at;
     const size_t digits = skip_digits(scanner);
-    if (digits == 0 || (digits > 1 && *first == '0'))
-        return give_up(scanner);
-    if (skip_either(scanner, '.', '.') && skip_digits(scanner) == 0)
-        return give_up(scanner);
+    bool is_valid = digits == 1 || (digits > 1 && *first != '0');
+    if (skip_either(scanner, '.', '.'))
+        is_valid &= skip_digits(scanner) > 0;
     size_t exponent_digits = 0;
     if (skip_either(scanner, 'e', 'E')) {
         skip_either(scanner, '+', '-');
         exponent_digits = skip_digits(scanner);
-        if (exponent_digits == 0)
-            return give_up(scanner);
+        is_valid &= exponent_digits > 0;
     }
-    const bool plain = digits <= PLAIN_INTEGER_DIGITS && exponent_digits <= PLAIN_EXPONENT_DIGITS;
-    return plain || scanner->vetted || give_up(scanner);
+    if (!is_valid) {
+        scanner->at = token;
+        give_up(scanner, "");
+    } else if ((digits > SAFE_DIGITS || exponent_digits > 2) &&
+               is_huge((struct text){token, (size_t)(scanner->at - token)},
+                       scanner->at == first + digits)) {
+        note_flaw(scanner, SCAN_HUGE_NUMBER, token, "");
+    }
 }
 
-static bool skip_word(struct scanner *scanner, struct text word)
+static inline void skip_word(struct scanner *scanner, struct text word)
 {
-    if ((size_t)(scanner->end - scanner->at) < word.length ||
-        memcmp(scanner->at, word.bytes, word.length) != 0)
-        return give_up(scanner);
-    scanner->at += word.length;
-    return true;
+    const size_t left = (size_t)(scanner->end - scanner->at);
+    if (left < word.length || memcmp(scanner->at, word.bytes, word.length) != 0 ||
+        (left > word.length && ascii_is_letter(scanner->at[word.length])))
+        give_up(scanner, "");
+    else
+        scanner->at += word.length;
 }
 
 bool scan_open(struct scanner *scanner, char bracket)
@@ -170,10 +247,10 @@ bool scan_open(struct scanner *scanner, char bracket)
         return false;
     scanner->values++;
     scanner->at_first = true;
-    return ++scanner->depth <= PLAIN_DEPTH || scanner->vetted || give_up(scanner);
+    return ++scanner->depth <= DEEPEST || give_up(scanner, "");
 }
 
-static inline bool next_item(struct scanner *scanner, char closing)
+static inline bool next_item(struct scanner *scanner, char closing, const char *lead)
 {
     const bool first = scanner->at_first;
     scanner->at_first = false;
@@ -181,25 +258,26 @@ static inline bool next_item(struct scanner *scanner, char closing)
         scanner->depth--;
         return false;
     }
-    return first || take(scanner, ',') || give_up(scanner);
+    return first || (scanner->values <= scanner->most_values && take(scanner, ',')) ||
+           give_up(scanner, lead);
 }
 
 bool scan_member(struct scanner *scanner, struct text *key)
 {
-    if (!next_item(scanner, '}'))
+    if (!next_item(scanner, '}', "{\"\":[]"))
         return false;
     if (peek(scanner) != '"')
-        return give_up(scanner);
+        return give_up(scanner, "{\"\":[],");
     const char *start = scanner->at;
-    if (!skip_string(scanner))
+    if (!skip_string(scanner, true))
         return false;
     *key = (struct text){start, (size_t)(scanner->at - start)};
-    return take(scanner, ':') || give_up(scanner);
+    return take(scanner, ':') || give_up(scanner, "{\"\"");
 }
 
 bool scan_element(struct scanner *scanner)
 {
-    return next_item(scanner, ']');
+    return next_item(scanner, ']', "[[]") && (peek(scanner) || give_up(scanner, "["));
 }
 
 static void skip_container(struct scanner *scanner)
@@ -218,12 +296,14 @@ struct text scan_value(struct scanner *scanner)
 {
     const char first = peek(scanner);
     const char *start = scanner->at;
+    if (scanner->depth >= LIMIT_NESTING)
+        note_flaw(scanner, SCAN_TOO_DEEP, start, "");
     if (first == '{' || first == '[') {
         skip_container(scanner);
     } else {
         scanner->values++;
         if (first == '"')
-            skip_string(scanner);
+            skip_string(scanner, false);
         else if (first == 't')
             skip_word(scanner, TEXT("true"));
         else if (first == 'f')
@@ -240,7 +320,14 @@ struct text scan_value(struct scanner *scanner)
 bool scan_finished(struct scanner *scanner)
 {
     peek(scanner);
-    return !scanner->gave_up && scanner->at == scanner->end;
+    return scanner->at == scanner->end ? !scanner->gave_up : give_up(scanner, "[]");
+}
+
+bool scan_is_flawless(struct text text)
+{
+    struct scanner scanner = scanner_of(text);
+    scan_value(&scanner);
+    return scan_finished(&scanner) && scanner.flaw.kind == SCAN_FLAWLESS;
 }
 
 enum scan_type scan_type_of(struct text value)
@@ -269,7 +356,7 @@ struct text scan_find(struct text object, const char *key)
     struct text found = {0};
     if (!object.bytes)
         return found;
-    struct scanner scanner = scanner_of(object, true);
+    struct scanner scanner = scanner_of(object);
     if (!scan_open(&scanner, '{'))
         return found;
     for (struct text quoted; scan_member(&scanner, &quoted);) {
@@ -308,7 +395,7 @@ struct text scan_string(struct text value, char *room)
         } else {
             int32_t code = read_hex(at + 2);
             at += 6;
-            if (is_surrogate(code) && end - at >= 6 && at[0] == '\\' && at[1] == 'u') {
+            if (is_pair(code, at, end)) {
                 code = 0x10000 + ((code & 0x3ff) << 10) + (read_hex(at + 2) & 0x3ff);
                 at += 6;
             }

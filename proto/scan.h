@@ -1,9 +1,8 @@
 /* Reads JSON in place, allocating nothing. A value is the span of its own text, so that a number
  * keeps every digit.
  *
- * jansson stays the authority on what is valid. Until text is `vetted` by it, the scanner takes
- * only what is plainly valid, and gives up on errors and on the corners alike: deep nesting, long
- * numbers, long exponents, and \u escapes of NUL or of surrogates. */
+ * The scanner gives up only on broken syntax and at its limits. It notes any other flaw and reads
+ * on, so that the caller decides what to refuse, and still sees the rest of the text. */
 #pragma once
 
 #include <stdint.h>
@@ -20,19 +19,36 @@ enum scan_type {
     SCAN_OBJECT,
 };
 
+enum scan_flaw_kind {
+    SCAN_FLAWLESS,
+    SCAN_BROKEN,
+    SCAN_TOO_DEEP,       /* a value inside LIMIT_NESTING containers */
+    SCAN_HUGE_NUMBER,    /* an integer beyond 64 bits, or another number beyond a double */
+    SCAN_HALF_SURROGATE, /* a \u escape that lacks its other half */
+    SCAN_NUL_IN_KEY,
+};
+
+struct scan_flaw {
+    enum scan_flaw_kind kind;
+    const char *token; /* the start of the token that has the flaw */
+    const char *lead;  /* a short start of a JSON text, after which that token is as wrong */
+};
+
 struct scanner {
     const char *at;
     const char *end;
-    bool vetted;
     bool gave_up;
-    bool at_first;   /* nothing of the innermost open container has been read */
-    uint32_t depth;  /* open containers */
-    uint32_t values; /* read so far, containers included */
+    bool at_first;         /* nothing of the innermost open container has been read */
+    uint32_t depth;        /* open containers */
+    uint32_t values;       /* read so far, containers included */
+    uint32_t most_values;  /* the scanner gives up soon after this many */
+    struct scan_flaw flaw; /* the first one */
 };
 
-static inline struct scanner scanner_of(struct text text, bool vetted)
+static inline struct scanner scanner_of(struct text text)
 {
-    return (struct scanner){.at = text.bytes, .end = text.bytes + text.length, .vetted = vetted};
+    return (struct scanner){
+        .at = text.bytes, .end = text.bytes + text.length, .most_values = UINT32_MAX};
 }
 
 /* Steps into the object ('{') or array ('[') that comes next; false if something else does. */
@@ -50,7 +66,14 @@ struct text scan_value(struct scanner *scanner);
 /* Whether all the text has been read without giving up. */
 bool scan_finished(struct scanner *scanner);
 
-/* The rest work on values that were scanned or vetted. */
+/* Whether `text` is one value, with no flaw. */
+bool scan_is_flawless(struct text text);
+
+/* Where a string token stops: at its closing quote, at what breaks it, or at `end`. `half` is set
+ * to its first half surrogate, if it has one and `half` is still NULL. */
+const char *scan_string_stop(const char *token, const char *end, const char **half);
+
+/* The rest work on values that were scanned. */
 
 enum scan_type scan_type_of(struct text value);
 

@@ -4,9 +4,6 @@
 #include "proto/protocol.h"
 #include "proto/scan.h"
 
-/* A reply wraps a payload, itself as deep as a request allows, in a few more levels. */
-#define DEEPEST (LIMIT_NESTING + 16)
-
 enum member_type {
     MEMBER_STRING,
     MEMBER_INTEGER,
@@ -41,28 +38,11 @@ static const char *const methods[] = {
     [TIMERD_EVENT_DROPPED] = "events.dropped",
 };
 
-/* The scanner recurses, so a stranger on the socket must not choose how deep. */
-static bool is_too_deep(struct text line)
-{
-    ptrdiff_t depth = 0;
-    bool in_string = false;
-    for (size_t i = 0; line.length > DEEPEST && i < line.length && depth <= DEEPEST; i++) {
-        const char byte = line.bytes[i];
-        if (byte == '"')
-            in_string = !in_string;
-        else if (in_string)
-            i += byte == '\\';
-        else
-            depth += (byte == '[' || byte == '{') - (byte == ']' || byte == '}');
-    }
-    return depth > DEEPEST;
-}
-
 bool incoming_parse(struct text line, struct incoming *incoming)
 {
     *incoming = (struct incoming){.line = line};
-    struct scanner scanner = scanner_of(line, true);
-    if (is_too_deep(line) || !scan_open(&scanner, '{'))
+    struct scanner scanner = scanner_of(line);
+    if (!scan_open(&scanner, '{'))
         return false;
     for (struct text key; scan_member(&scanner, &key);) {
         const struct text value = scan_value(&scanner);
@@ -113,7 +93,7 @@ static void read_member(struct timerd *timerd, const struct member *member, stru
 
 static void read_members(struct timerd *timerd, struct text body)
 {
-    struct scanner scanner = scanner_of(body, true);
+    struct scanner scanner = scanner_of(body);
     if (!scan_open(&scanner, '{'))
         return;
     for (struct text key; scan_member(&scanner, &key);) {

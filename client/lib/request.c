@@ -21,19 +21,15 @@ static int check_string(struct timerd *timerd, const char *what, struct text tex
 
 static int check_json(struct timerd *timerd, const char *what, struct text text)
 {
-    struct scanner scanner = scanner_of(text, false);
-    if (scan_value(&scanner).bytes && scan_finished(&scanner))
+    if (scan_is_flawless(text))
         return TIMERD_OK;
     const int encoding = check_string(timerd, what, text);
     if (encoding < 0)
         return encoding;
     json_error_t error;
-    json_t *value = json_loadb(text.bytes, text.length, JSON_DECODE_ANY | JSON_ALLOW_NUL, &error);
-    if (!value)
-        return status_fail(timerd, TIMERD_PARSE_ERROR, what, "%s is not valid JSON: %s (byte %d)",
-                           what, error.text, error.position);
-    json_decref(value);
-    return TIMERD_OK;
+    json_decref(json_loadb(text.bytes, text.length, JSON_DECODE_ANY | JSON_ALLOW_NUL, &error));
+    return status_fail(timerd, TIMERD_PARSE_ERROR, what, "%s is not valid JSON: %s (byte %d)", what,
+                       error.text, error.position);
 }
 
 /* In valid JSON, a line break can only be a space between tokens. */

@@ -138,7 +138,7 @@ static bool is_json_line(sqlite3 *db, struct text json)
         containers += byte == '[' || byte == '{';
     }
     /* The scanner is quick, but gives up on the corners of JSON as well as on errors. */
-    struct scanner scanner = scanner_of(json, false);
+    struct scanner scanner = scanner_of(json);
     if (scan_value(&scanner).bytes && scan_finished(&scanner))
         return true;
     return containers > SQLITE_JSON_DEPTH || sqlite_finds_valid(db, json);

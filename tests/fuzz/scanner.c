@@ -1,8 +1,10 @@
-/* The scanner against jansson. What it accepts unvetted, jansson accepts and decodes the same;
- * what jansson accepts, it reads the same once vetted; and compacting loses nothing. */
+/* The scanner against jansson. They accept the same texts and decode them the same, an error reads
+ * as if jansson had seen the whole line, and compacting loses nothing. */
 #include <jansson.h>
+#include <stdio.h>
 #include <stdlib.h>
 
+#include "daemon/rpc/wire/flaw.h"
 #include "proto/emit.h"
 #include "proto/reader.h"
 #include "proto/scan.h"
@@ -70,16 +72,9 @@ static json_t *decode(struct scanner *scanner)
     }
 }
 
-static bool scans(struct text text, bool vetted, struct text *value)
+static void require_decodes_as(struct text text, const json_t *expected)
 {
-    struct scanner scanner = scanner_of(text, vetted);
-    *value = scan_value(&scanner);
-    return value->bytes && scan_finished(&scanner);
-}
-
-static void require_decodes_as(struct text text, bool vetted, const json_t *expected)
-{
-    struct scanner scanner = scanner_of(text, vetted);
+    struct scanner scanner = scanner_of(text);
     json_t *decoded = decode(&scanner);
     REQUIRE(scan_finished(&scanner));
     REQUIRE(json_equal(decoded, expected));
@@ -116,20 +111,38 @@ static void check_find(struct text object, const json_t *expected)
         require_loads_as(member, expected_member);
 }
 
+static void check_wording(struct text line, const struct scan_flaw *flaw)
+{
+    json_error_t error;
+    REQUIRE(!json_loadb(line.bytes, line.length, JSON_DECODE_ANY | JSON_ALLOW_NUL, &error));
+    /* These may quote the token before the flaw, or come from a token that the piece cuts short. */
+    if (json_error_code(&error) == json_error_invalid_utf8 ||
+        (line.bytes + error.position - flaw->token >= 4096 && *flaw->token != '"'))
+        return;
+    char expected[256];
+    snprintf(expected, sizeof expected, "invalid JSON at column %d: %s",
+             error.column > 0 ? error.column : 1, error.text);
+    text_make_printable(expected);
+    struct fault fault;
+    flaw_explain(line, flaw, &fault);
+    REQUIRE(strncmp(fault.message, expected, strlen(expected)) == 0);
+}
+
 void fuzz_one(struct text input)
 {
-    /* jansson 2.14 overlooks a raw NUL after a number or a literal, so vetting refuses those first.
-     */
-    json_t *expected = text_has_byte(input, '\0') ? NULL : load(input);
-    struct text value;
-    if (scans(input, false, &value)) {
-        REQUIRE(expected);
-        require_decodes_as(input, false, expected);
-    }
-    if (!expected)
+    /* jansson 2.14 overlooks a raw NUL after a number or a word. */
+    const bool has_nul = text_has_byte(input, '\0');
+    json_t *expected = has_nul ? NULL : load(input);
+    struct scanner scanner = scanner_of(input);
+    const struct text value = scan_value(&scanner);
+    const bool is_flawless = scan_finished(&scanner) && scanner.flaw.kind == SCAN_FLAWLESS;
+    REQUIRE(is_flawless == (expected != NULL));
+    if (!expected) {
+        if (input.length > 0 && !has_nul && !text_has_byte(input, '\n'))
+            check_wording(input, &scanner.flaw);
         return;
-    REQUIRE(scans(input, true, &value));
-    require_decodes_as(input, true, expected);
+    }
+    require_decodes_as(input, expected);
     check_compact(value, expected);
     if (json_is_object(expected))
         check_find(value, expected);

@@ -141,7 +141,7 @@ static void start_params(struct import *import, struct text line, const char *co
 {
     import->params.length = 0;
     put_string(&import->params, "name", import->stand_in.text);
-    struct scanner members = scanner_of(line, true);
+    struct scanner members = scanner_of(line);
     struct buffer name = {0};
     scan_open(&members, '{');
     for (struct text key; scan_member(&members, &key); name.length = 0) {

@@ -71,7 +71,7 @@ void add_bare(struct buffer *out, struct text value)
 
 struct scanner items_of(struct text array)
 {
-    struct scanner items = scanner_of(scan_type_of(array) == SCAN_ARRAY ? array : TEXT("[]"), true);
+    struct scanner items = scanner_of(scan_type_of(array) == SCAN_ARRAY ? array : TEXT("[]"));
     scan_open(&items, '[');
     return items;
 }
@@ -84,17 +84,14 @@ bool items_next(struct scanner *items, struct text *item)
 
 bool json_text_is_valid(struct text text, struct phrase *why)
 {
-    struct scanner scanner = scanner_of(text, false);
-    if (scan_value(&scanner).bytes && scan_finished(&scanner))
+    if (scan_is_flawless(text))
         return true;
     json_error_t error;
-    json_t *value = json_loadb(text.bytes, text.length, JSON_DECODE_ANY | JSON_ALLOW_NUL, &error);
-    if (!value) {
-        *why = phrase_of("%s, at column %d", error.text, error.column);
-        return false;
-    }
-    json_decref(value);
-    return true;
+    json_decref(json_loadb(text.bytes, text.length, JSON_DECODE_ANY | JSON_ALLOW_NUL, &error));
+    /* jansson overlooks a NUL byte after a number or a word. */
+    *why = error.text[0] ? phrase_of("%s, at column %d", error.text, error.column)
+                         : phrase_of("it has a NUL byte");
+    return false;
 }
 
 void put_key(struct buffer *object, const char *key)

@@ -66,8 +66,7 @@ static void set_environment(const struct child_plan *plan)
         {"TIMERD_NAME", "name"},   {"TIMERD_ID", "id"},   {"TIMERD_SEQ", "seq"},
         {"TIMERD_COUNT", "count"}, {"TIMERD_DUE", "due"}, {"TIMERD_ATTEMPT", "attempt"},
     };
-    struct scanner members =
-        scanner_of(plan->environment.bytes ? plan->environment : TEXT("{}"), true);
+    struct scanner members = scanner_of(plan->environment.bytes ? plan->environment : TEXT("{}"));
     struct buffer name = {0};
     const bool is_object = scan_open(&members, '{');
     for (struct text key; is_object && scan_member(&members, &key); name.length = 0) {

@@ -97,7 +97,7 @@ static enum call_status subscribe(struct call *call, const struct arguments *arg
     const struct text match =
         argument_given(arguments, MATCH) ? argument_text(arguments, MATCH) : TEXT("\"*\"");
     *task = (struct subscribing){
-        .patterns = scanner_of(match, true),
+        .patterns = scanner_of(match),
         .has_since = argument_given(arguments, SINCE),
         .has_resume = argument_given(arguments, RESUME),
         .since = -NEVER,

@@ -1,2 +1,2 @@
 rpc_sources += files(
-  'encode.c', 'outbox.c', 'params.c', 'request.c', 'spool.c')
+  'encode.c', 'flaw.c', 'outbox.c', 'params.c', 'request.c', 'spool.c')

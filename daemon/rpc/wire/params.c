@@ -205,7 +205,7 @@ static bool refuse_unknown(const struct method *method, struct text key, struct 
 
 static bool is_empty_array(struct text array)
 {
-    struct scanner scanner = scanner_of(array, true);
+    struct scanner scanner = scanner_of(array);
     return scan_open(&scanner, '[') && !scan_element(&scanner);
 }
 

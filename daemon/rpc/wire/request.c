@@ -1,8 +1,6 @@
 #include "daemon/rpc/wire/request.h"
 
-#include <jansson.h>
-#include <stdlib.h>
-
+#include "daemon/rpc/wire/flaw.h"
 #include "proto/protocol.h"
 #include "proto/suggest.h"
 
@@ -56,113 +54,27 @@ static void read_request(struct scanner *scanner, struct request *request)
     }
 }
 
-/* Counts the values of valid JSON, and does no harm on any other text. */
-static size_t count_values(struct text line)
-{
-    size_t count = 1;
-    bool in_string = false;
-    bool just_opened = false;
-    for (size_t i = 0; i < line.length; i++) {
-        const char byte = line.bytes[i];
-        if (in_string) {
-            i += byte == '\\';
-            in_string = byte != '"';
-        } else if (byte != ' ' && byte != '\t' && byte != '\r') {
-            count += byte == ',' || (just_opened && byte != ']' && byte != '}');
-            just_opened = byte == '[' || byte == '{';
-            in_string = byte == '"';
-        }
-    }
-    return count;
-}
-
-static bool refuse_size(struct fault *fault)
-{
-    return REFUSE(fault, FAULT_LIMIT, NULL,
-                  "a line can hold at most %d JSON values; send less in each line",
-                  LIMIT_LINE_VALUES);
-}
-
-static const char *advice_for(const json_error_t *error, struct text line)
-{
-    switch (json_error_code(error)) {
-    case json_error_stack_overflow:
-        return "; nesting is limited to 2048 levels";
-    case json_error_numeric_overflow:
-        return "; an integer must fit in 64 bits, signed, and any other number in a double";
-    case json_error_invalid_utf8:
-        return "; text must be valid UTF-8";
-    case json_error_null_byte_in_key:
-        return "; a key cannot hold \\u0000";
-    case json_error_end_of_input_expected:
-        return "; send one request on each line";
-    default: {
-        const char last = line.bytes[line.length - 1];
-        const bool stops_short =
-            json_error_code(error) == json_error_premature_end_of_input ||
-            ((size_t)error->position >= line.length && last != '}' && last != ']');
-        return stops_short ? "; a request must fit on one line" : "";
-    }
-    }
-}
-
-/* jansson reports some failed allocations as bad syntax, and passes over others. */
-static bool jansson_ran_out;
-
-static void *allocate_for_jansson(size_t size)
-{
-    void *memory = malloc(size);
-    jansson_ran_out |= !memory;
-    return memory;
-}
-
-static bool vet(struct text line, struct fault *fault)
-{
-    /* jansson takes a hundred bytes or more for each value, so they are counted first. */
-    if (line.length > LIMIT_LINE_VALUES && count_values(line) > LIMIT_LINE_VALUES)
-        return refuse_size(fault);
-    json_error_t error;
-    jansson_ran_out = false;
-    json_set_alloc_funcs(allocate_for_jansson, free);
-    json_t *parsed = json_loadb(line.bytes, line.length, JSON_DECODE_ANY | JSON_ALLOW_NUL, &error);
-    const bool is_valid = parsed != NULL;
-    json_decref(parsed);
-    if (jansson_ran_out)
-        return REFUSE_NO_MEMORY(fault);
-    if (is_valid)
-        return true;
-    return REFUSE(fault, FAULT_PARSE_ERROR, NULL, "invalid JSON at column %d: %s%s",
-                  error.column > 0 ? error.column : 1, error.text, advice_for(&error, line));
-}
-
-static bool scan_line(struct scanner *scanner, struct request *request)
-{
-    read_request(scanner, request);
-    return scan_finished(scanner);
-}
-
 enum line_kind request_read_line(struct text line, struct request *request, struct scanner *batch,
                                  struct fault *fault)
 {
-    struct scanner scanner = scanner_of(line, false);
-    if (!scan_line(&scanner, request)) {
-        if (!vet(line, fault))
-            return LINE_IS_BAD;
-        scanner = scanner_of(line, true);
-        /* jansson lets a NUL byte pass after a number or a word. */
-        if (!scan_line(&scanner, request)) {
-            fault_set(fault, FAULT_PARSE_ERROR, NULL, "invalid JSON at column %zu: a NUL byte",
-                      strnlen(line.bytes, line.length) + 1);
-            return LINE_IS_BAD;
-        }
-    }
+    struct scanner scanner = scanner_of(line);
+    scanner.most_values = LIMIT_LINE_VALUES;
+    read_request(&scanner, request);
     if (scanner.values > LIMIT_LINE_VALUES) {
-        refuse_size(fault);
+        fault_set(fault, FAULT_LIMIT, NULL,
+                  "a line can hold at most %d JSON values; send less in each line",
+                  LIMIT_LINE_VALUES);
         return LINE_IS_BAD;
     }
-    *batch = scanner_of(line, true);
+    if (!scan_finished(&scanner) || scanner.flaw.kind != SCAN_FLAWLESS) {
+        flaw_explain(line, &scanner.flaw, fault);
+        return LINE_IS_BAD;
+    }
+    if (request->is_object)
+        return LINE_IS_REQUEST;
+    *batch = scanner_of(line);
     /* An empty array is not a batch but a bad request. */
-    const bool is_batch = !request->is_object && scanner.values > 1 && scan_open(batch, '[');
+    const bool is_batch = scanner.values > 1 && scan_open(batch, '[');
     return is_batch ? LINE_IS_BATCH : LINE_IS_REQUEST;
 }
 

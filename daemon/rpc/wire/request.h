@@ -1,5 +1,4 @@
-/* From a line to JSON-RPC requests. Plain lines are read by the scanner alone; jansson rules on
- * any that it gives up on, and words the errors. */
+/* From a line to JSON-RPC requests. */
 #pragma once
 
 #include "proto/fault.h"

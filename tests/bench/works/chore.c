@@ -50,7 +50,7 @@ static void list_all(struct chores *chores)
         const struct text page = timerd_result(chores->link);
         for (struct text rest = page; (rest = line_find(rest, TEXT("\"name\":\""))).bytes;)
             tally_mark(listed, name_read(rest));
-        struct scanner scanner = scanner_of(AFTER(page, "\"cursor\":"), false);
+        struct scanner scanner = scanner_of(AFTER(page, "\"cursor\":"));
         cursor = scan_value(&scanner);
     } while (scan_type_of(cursor) == SCAN_STRING);
     if (listed->marked != listed->count)

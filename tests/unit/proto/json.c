@@ -3,12 +3,6 @@
 #include "proto/scan.h"
 #include "tests/support/harness.h"
 
-static bool scans(struct text text, bool vetted)
-{
-    struct scanner scanner = scanner_of(text, vetted);
-    return scan_value(&scanner).bytes && scan_finished(&scanner);
-}
-
 static const char *written(struct buffer *buffer)
 {
     const char *text = test_format("%s", buffer_string(buffer));
@@ -24,27 +18,47 @@ static const char *const broken[] = {
 
 TEST_EACH(broken_json_is_never_taken, COUNT_OF(broken))
 {
-    ck_assert_msg(!scans(text_of(broken[_i]), false), "took %s", broken[_i]);
+    ck_assert_msg(!scan_is_flawless(text_of(broken[_i])), "took %s", broken[_i]);
 }
 
 TEST(a_raw_nul_is_refused_though_jansson_overlooks_it)
 {
-    ck_assert(!scans(TEXT("[1\0]"), true));
-    ck_assert(!scans(TEXT("true\0"), true));
+    ck_assert(!scan_is_flawless(TEXT("[1\0]")));
+    ck_assert(!scan_is_flawless(TEXT("true\0")));
 }
 
-static const char *const corners[] = {
-    "\"\\u0000\"",
-    "\"\\ud83d\\ude00\"",
-    "9223372036854775807",
-    "1e100",
-    "[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]",
+static const struct {
+    const char *text;
+    enum scan_flaw_kind flaw;
+} corners[] = {
+    {"\"\\u0000\"", SCAN_FLAWLESS},
+    {"{\"\\\\u0000\":1}", SCAN_FLAWLESS},
+    {"{\"a\\u0000\":1}", SCAN_NUL_IN_KEY},
+    {"\"\\ud83d\\ude00\"", SCAN_FLAWLESS},
+    {"\"\\ud83d\\u0041\"", SCAN_HALF_SURROGATE},
+    {"\"\\ude00\"", SCAN_HALF_SURROGATE},
+    {"[9223372036854775807,-9223372036854775808]", SCAN_FLAWLESS},
+    {"9223372036854775808", SCAN_HUGE_NUMBER},
+    {"-9223372036854775809", SCAN_HUGE_NUMBER},
+    {"[1.7976931348623158e308,0.01e310,0e999,1e-999,9223372036854775808.0]", SCAN_FLAWLESS},
+    {"-1.7976931348623159e308", SCAN_HUGE_NUMBER},
+    {"1e99999999999999999999", SCAN_HUGE_NUMBER},
 };
 
-TEST_EACH(corners_are_taken_only_once_vetted, COUNT_OF(corners))
+TEST_EACH(a_flaw_in_good_syntax_is_noted_and_read_past, COUNT_OF(corners))
 {
-    ck_assert(!scans(text_of(corners[_i]), false));
-    ck_assert(scans(text_of(corners[_i]), true));
+    struct scanner scanner = scanner_of(text_of(corners[_i].text));
+    ck_assert(scan_value(&scanner).bytes && scan_finished(&scanner));
+    ck_assert_int_eq(scanner.flaw.kind, corners[_i].flaw);
+}
+
+TEST(endless_nesting_does_not_exhaust_the_stack)
+{
+    static char brackets[1 << 20];
+    memset(brackets, '[', sizeof brackets);
+    struct scanner scanner = scanner_of((struct text){brackets, sizeof brackets});
+    ck_assert_ptr_null(scan_value(&scanner).bytes);
+    ck_assert_int_eq(scanner.flaw.kind, SCAN_TOO_DEEP);
 }
 
 TEST(the_last_member_of_a_name_is_found_however_it_is_spelled)
