@@ -119,14 +119,9 @@ static bool stop(struct daemon *daemon)
     listener_free(daemon->listener);
     zone_watch_free(daemon->zone_watch);
     if (daemon->store) {
-        struct unsaved *unsaved = &daemon->core->unsaved;
-        const uint64_t last_ticket = unsaved->ticket;
         is_saved = store_close(daemon->store);
         daemon->store = NULL;
-        unsaved->is_failing = !is_saved;
-        if (is_saved)
-            unsaved->saved_ticket = last_ticket;
-        else
+        if (!is_saved)
             log_message(LOG_ERR, "stopping with changes that could not be saved");
     }
     /* Only now, so that a client that reconnects finds either no daemon or the next one. */

@@ -3,25 +3,7 @@
 #include <assert.h>
 #include <stdlib.h>
 
-#include "daemon/core/core.h"
-#include "daemon/core/owner.h"
-
-/* Billionths of a nanosecond. 150 years of them take 92 bits. */
-typedef __int128 attos;
-
-#define ATTOS_PER_NANO 1000000000
-
-static attos attos_of(struct fine_nanos time)
-{
-    return (attos)time.whole * ATTOS_PER_NANO + time.billionths;
-}
-
-static struct fine_nanos fine_of(attos time)
-{
-    if (time >= (attos)CLOCK_END * ATTOS_PER_NANO)
-        return (struct fine_nanos){CLOCK_END, 0};
-    return (struct fine_nanos){(nanos)(time / ATTOS_PER_NANO), (uint32_t)(time % ATTOS_PER_NANO)};
-}
+#include "daemon/core/internal.h"
 
 static nanos boottime(const struct clock *clock)
 {
@@ -33,7 +15,7 @@ static struct fine_nanos fine_now(const struct clock *clock)
     if (clock->kind == OWN_MANUAL || clock->paused)
         return clock->position.reading;
     const nanos passed = nanos_max(0, nanos_subtract(boottime(clock), clock->position.since));
-    return fine_of(attos_of(clock->position.reading) + (attos)passed * clock->scale);
+    return scale_advance(clock->position.reading, (struct fine_nanos){passed, 0}, clock->scale);
 }
 
 nanos clock_now(const struct clock *clock)
@@ -42,7 +24,7 @@ nanos clock_now(const struct clock *clock)
         return core_now(clock->space->core, clock->kernel);
     /* Rounding a running clock up would let a timer fire early. */
     const struct fine_nanos now = fine_now(clock);
-    return now.whole + (clock->kind == OWN_MANUAL && now.billionths >= ATTOS_PER_NANO / 2);
+    return now.whole + (clock->kind == OWN_MANUAL && now.billionths >= SCALE_ONE / 2);
 }
 
 nanos clock_public_time(const struct clock *clock, nanos time)
@@ -54,9 +36,7 @@ nanos clock_public_time(const struct clock *clock, nanos time)
 
 void clock_advance(struct clock *clock, struct fine_nanos delta)
 {
-    const attos scaled =
-        (attos)delta.whole * clock->scale + (attos)delta.billionths * clock->scale / SCALE_ONE;
-    clock->position.reading = fine_of(attos_of(clock->position.reading) + scaled);
+    clock->position.reading = scale_advance(clock->position.reading, delta, clock->scale);
 }
 
 /* The first boottime at which a running clock reads `time`. */
@@ -64,9 +44,13 @@ static nanos boottime_of(const struct clock *clock, nanos time)
 {
     if (time > CLOCK_END)
         return NEVER;
-    const attos ahead = (attos)time * ATTOS_PER_NANO - attos_of(clock->position.reading);
-    const attos wait = ahead > 0 ? (ahead + clock->scale - 1) / clock->scale : 0;
-    return wait >= NEVER ? NEVER : nanos_add(clock->position.since, (nanos)wait);
+    const struct fine_nanos reading = clock->position.reading;
+    if (time <= reading.whole)
+        return clock->position.since;
+    /* Adding one less than the divisor rounds up. */
+    const int64_t billionths = SCALE_ONE - reading.billionths + clock->scale - 1;
+    const nanos wait = scale_wait(time - reading.whole - 1, billionths, clock->scale);
+    return wait == NEVER ? NEVER : nanos_add(clock->position.since, wait);
 }
 
 void clock_rearm(struct clock *clock)

@@ -5,14 +5,9 @@
 #include "daemon/base/heap.h"
 #include "daemon/base/list.h"
 #include "daemon/base/table.h"
+#include "daemon/core/scale.h"
 #include "daemon/core/spec.h"
 #include "daemon/core/timeline.h"
-
-/* A scale is in billionths, so that nanoseconds times a scale are exact attoseconds. */
-#define SCALE_ONE INT64_C(1000000000)
-#define SCALE_MIN (SCALE_ONE / 1000)
-#define SCALE_MAX (SCALE_ONE * 1000)
-#define CLOCK_END (150 * YEAR)
 
 struct owner;
 struct space;
@@ -95,26 +90,3 @@ static inline bool clock_is_realtime(const struct clock *clock)
 {
     return clock->kind == KERNEL_OWNED && clock->kernel == KERNEL_REALTIME;
 }
-
-/* The rest is for the core's own files. */
-
-struct clock *clock_new_kernel(struct space *space, enum kernel_clock kernel);
-struct clock *clock_add(struct space *space, const struct clock_spec *spec, struct fault *fault);
-void clock_destroy(void *clock);
-
-/* Room for one more timer. */
-bool clock_reserve(struct clock *clock);
-void clock_unreserve(struct clock *clock);
-
-/* Moves a manual clock on by `delta` times its scale. */
-void clock_advance(struct clock *clock, struct fine_nanos delta);
-
-/* Call after a change to the heap `due`. */
-void clock_rearm(struct clock *clock);
-
-/* Deleting: first no more timers and no more firings; then, once it is empty, no more clock. */
-void clock_doom(struct clock *clock);
-void clock_remove(struct clock *clock);
-
-/* Undoes `pins++`, and frees a removed clock with its last pin. */
-void clock_unpin(struct clock *clock);

@@ -1,16 +1,8 @@
 #include "daemon/core/control.h"
 
-#include "daemon/core/core.h"
 #include "daemon/core/fire.h"
-#include "daemon/core/job.h"
+#include "daemon/core/internal.h"
 #include "daemon/core/place.h"
-#include "daemon/core/schedule.h"
-
-void timer_cancel(struct timer *timer)
-{
-    space_emit(timer_space(timer), EVENT_CANCELLED, timer);
-    timer_remove(timer);
-}
 
 bool control_set_flags(struct timer *timer, bool paused, bool group_paused)
 {

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "daemon/core/internal.h"
+
 struct core *core_new(const struct core_options *options)
 {
     struct core *core = calloc(1, sizeof *core);

@@ -7,7 +7,7 @@
 #pragma once
 
 #include "daemon/base/slab.h"
-#include "daemon/core/space.h"
+#include "daemon/core/step.h"
 #include "daemon/core/unsaved.h"
 
 /* Ids are handed to namespaces in blocks, so that they tell nothing of another's activity. */

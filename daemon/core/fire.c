@@ -1,12 +1,8 @@
 #include "daemon/core/fire.h"
 
-#include "daemon/core/control.h"
-#include "daemon/core/core.h"
-#include "daemon/core/job.h"
-#include "daemon/core/owner.h"
+#include "daemon/core/internal.h"
 #include "daemon/core/place.h"
 #include "daemon/core/redate.h"
-#include "daemon/core/schedule.h"
 
 /* The most firings that `missed: all` makes of one backlog. */
 #define LONGEST_BACKLOG UINT64_C(10000)
@@ -39,18 +35,6 @@ static void announce(struct timer *timer, uint64_t count, nanos due, int64_t fra
         return;
     }
     unsaved_add_timer(timer);
-}
-
-void place_or_expire(struct timer *timer)
-{
-    unsaved_add_timer(timer);
-    if (!timer->exhausted) {
-        place_enqueue(timer);
-        return;
-    }
-    space_emit(timer_space(timer), EVENT_EXPIRED, timer);
-    if (timer_state(timer) != TIMER_WAITING)
-        place_finish(timer);
 }
 
 static bool drop_stale(struct timer *timer, nanos now)

@@ -8,7 +8,3 @@ bool fire_first(struct clock *clock);
 
 /* One occurrence now, outside the schedule. */
 void fire_out_of_turn(struct timer *timer);
-
-/* Places a timer whose schedule has changed without a firing. With no occurrence left, it expires.
- */
-void place_or_expire(struct timer *timer);

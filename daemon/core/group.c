@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "daemon/base/array.h"
-#include "daemon/core/owner.h"
+#include "daemon/core/internal.h"
 #include "daemon/core/unsaved.h"
 #include "proto/name.h"
 

@@ -43,23 +43,3 @@ static inline bool group_pause_is_durable(const struct group *group)
 {
     return group->paused && group->lifetime == LIFETIME_DURABLE;
 }
-
-/* The rest is for the core's own files. */
-
-/* Finds or makes the group, and pins it. */
-struct group *group_pin(struct space *space, struct text name, struct fault *fault);
-void group_unpin(struct group *group);
-
-/* These do nothing for a timer in no group. Joining sets its `group_paused`. */
-bool group_join(struct timer *timer, struct fault *fault);
-void group_leave(struct timer *timer);
-
-/* These set the flag only: a sweep then brings the members in line. */
-bool group_set_pause(struct group *group, enum lifetime lifetime, struct owner *owner,
-                     struct fault *fault);
-void group_clear_pause(struct group *group);
-
-/* Frees the share. True if it was the last, so that the pause should now be cleared. */
-bool group_drop_share(struct share *share);
-
-void group_destroy(void *object);

@@ -2,9 +2,8 @@
 
 #include <stdlib.h>
 
-#include "daemon/core/core.h"
+#include "daemon/core/internal.h"
 #include "daemon/core/place.h"
-#include "daemon/core/queue.h"
 
 #define LONGEST_BACKOFF HOUR
 

@@ -62,23 +62,3 @@ bool job_retry(struct job *job, nanos after, struct text result, struct fault *f
 
 void job_release(struct job *job);
 void job_touch(struct job *job);
-
-/* The rest is for the core's own files. */
-
-struct job *job_new(struct timer *timer, const struct timer_spec *spec, struct fault *fault);
-
-/* The job must not be assigned. */
-void job_free(struct job *job);
-void job_destroy(struct job *job);
-
-void job_open(struct job *job, const struct firing *firing);
-
-/* Moves it to `state`, with `deadline` for backoff and assignment. Ready may come out as parked. */
-void job_enter(struct job *job, enum job_state state, nanos deadline);
-
-/* Parks or readies an unassigned job, after a change in what keeps it waiting. */
-void job_reconsider(struct job *job);
-
-void job_assign(struct job *job, struct worker *worker);
-void job_reach_deadline(struct job *job);
-void job_lose_worker(struct job *job);

@@ -2,9 +2,7 @@
 
 #include <stdlib.h>
 
-#include "daemon/core/control.h"
-#include "daemon/core/group.h"
-#include "daemon/core/queue.h"
+#include "daemon/core/internal.h"
 
 struct owner *owner_new(struct space *space, void *context)
 {

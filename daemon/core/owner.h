@@ -25,6 +25,3 @@ void owner_close(struct owner *owner);
 
 /* A congested owner is assigned no jobs, since it is not reading those it has. */
 void owner_set_congested(struct owner *owner, bool congested);
-
-/* For the core's own files: one step of clearing up after a closed owner. */
-void owner_clear_some(struct owner *owner);

@@ -1,6 +1,6 @@
 #include "daemon/core/place.h"
 
-#include "daemon/core/core.h"
+#include "daemon/core/internal.h"
 
 void place_dequeue(struct timer *timer)
 {
@@ -102,4 +102,16 @@ void place_finish(struct timer *timer)
     place_retain_until(timer,
                        nanos_add(core_now(timer_space(timer)->core, KERNEL_BOOTTIME), retain));
     unsaved_add_timer(timer);
+}
+
+void place_or_expire(struct timer *timer)
+{
+    unsaved_add_timer(timer);
+    if (!timer->exhausted) {
+        place_enqueue(timer);
+        return;
+    }
+    space_emit(timer_space(timer), EVENT_EXPIRED, timer);
+    if (timer_state(timer) != TIMER_WAITING)
+        place_finish(timer);
 }

@@ -8,6 +8,10 @@ void place_enqueue(struct timer *timer);
 
 /* The same, for the firing that has just moved it on: it may come again in the same tick. */
 void place_enqueue_after_firing(struct timer *timer);
+
+/* For a schedule that has changed without a firing. With no occurrence left, it expires. */
+void place_or_expire(struct timer *timer);
+
 void place_dequeue(struct timer *timer);
 void place_admit_to_tick(struct timer *timer);
 

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "daemon/core/owner.h"
+#include "daemon/core/internal.h"
 
 static struct queue *find_or_make(struct space *space, struct text name, struct fault *fault)
 {

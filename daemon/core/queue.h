@@ -47,19 +47,3 @@ bool queue_take(struct owner *owner, struct text name, uint32_t prefetch, uint64
 
 /* The part of step_once that assigns a job. False if there was nothing to look at. */
 bool queue_assign_one(struct space *space);
-
-/* The rest is for the core's own files. */
-
-struct queue *queue_add_timer(struct space *space, struct text name, struct fault *fault);
-void queue_remove_timer(struct queue *queue);
-void queue_reconsider(struct queue *queue);
-void queue_destroy(void *queue);
-
-void queue_give_job(struct worker *worker, struct job *job);
-void queue_take_back_job(struct worker *worker, struct job *job);
-
-/* Puts it in line or takes it out, or frees it if it has stopped and has no job. */
-void queue_reconsider_worker(struct worker *worker);
-
-/* One step of clearing up after a closed owner's worker. */
-void queue_clear_worker_some(struct worker *worker);

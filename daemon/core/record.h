@@ -4,6 +4,8 @@
 
 #include "daemon/core/job.h"
 
+struct unsaved;
+
 /* How far a timer has come. The fields mean what those of struct timer and struct details do. */
 struct progress {
     nanos due;
@@ -68,11 +70,5 @@ struct record {
 
 void record_of_timer(const struct timer *timer, struct timer_record *record);
 
-/* Puts a stored timer, group pause or clock back into a new core, whatever the memory limits.
- * Clocks and groups must come before timers. A record that contradicts itself or the others is
- * refused as `invalid_params`, `exists` or
- * `not_found`; `limit` means out of memory. */
-bool restore_record(struct core *core, const struct record *record, struct fault *fault);
-
-/* Call after the last one. */
-void restore_end(struct core *core);
+/* Takes the next record, whose text lasts until the next call into the core. False if none. */
+bool record_take(struct unsaved *unsaved, struct record *record);

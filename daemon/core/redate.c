@@ -1,8 +1,7 @@
 #include "daemon/core/redate.h"
 
-#include "daemon/core/core.h"
-#include "daemon/core/fire.h"
-#include "daemon/core/schedule.h"
+#include "daemon/core/internal.h"
+#include "daemon/core/place.h"
 
 static nanos nominal_of(const struct timer *timer)
 {

@@ -1,6 +1,6 @@
 #include "daemon/core/schedule.h"
 
-#include "daemon/core/core.h"
+#include "daemon/core/internal.h"
 
 /* The nominal time of the occurrence after the one at `nominal`, or NEVER. */
 static nanos following(const struct details *details, nanos nominal)

@@ -30,11 +30,6 @@ struct next schedule_aim_at_date(const struct timer *timer, nanos since);
 /* Up to `most` occurrences that are due by `time`. The next one must be among them. */
 struct stretch schedule_stretch(const struct timer *timer, nanos time, uint64_t most);
 
-/* These change the timer's own fields only: the caller then places it. */
-void schedule_set_next(struct timer *timer, struct next next);
-void schedule_pass(struct timer *timer, const struct stretch *stretch);
-void schedule_drop(struct timer *timer, const struct stretch *stretch);
-
 /* The dates that a stopped realtime timer has let pass, if there are any. */
 bool schedule_passed_dates(const struct timer *timer, struct stretch *stretch);
 

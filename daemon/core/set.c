@@ -1,11 +1,8 @@
 #include "daemon/core/set.h"
 
-#include "daemon/core/core.h"
 #include "daemon/core/fire.h"
-#include "daemon/core/group.h"
-#include "daemon/core/owner.h"
+#include "daemon/core/internal.h"
 #include "daemon/core/place.h"
-#include "daemon/core/schedule.h"
 
 static bool change_payload(struct timer *timer, struct text payload, struct fault *fault)
 {

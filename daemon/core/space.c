@@ -1,73 +1,8 @@
 #include "daemon/core/space.h"
 
 #include <assert.h>
-#include <stdlib.h>
 
-#include "daemon/core/core.h"
-#include "daemon/core/fire.h"
-#include "daemon/core/group.h"
-#include "daemon/core/job.h"
-#include "daemon/core/owner.h"
-#include "daemon/core/queue.h"
-
-struct space *step_new_space(struct core *core)
-{
-    struct space *space = calloc(1, sizeof *space);
-    if (!space)
-        return NULL;
-    space->core = core;
-    space->quota.pool = &core->memory;
-    space->serial = core->first_serial;
-    space->last_job_number = core->first_serial;
-    table_init(&space->timers, offsetof(struct timer, name), &core->seed);
-    table_init(&space->withdrawn, offsetof(struct timer, name), &core->seed);
-    table_init(&space->groups, offsetof(struct group, name), &core->seed);
-    table_init(&space->clocks, offsetof(struct clock, name), &core->seed);
-    table_init(&space->queues, offsetof(struct queue, name), &core->seed);
-    table_init(&space->workers, offsetof(struct worker, post), &core->seed);
-    table_init(&space->assigned, offsetof(struct job, number), &core->seed);
-    list_init(&space->open_jobs);
-    list_init(&space->ready_queues);
-    list_init(&space->owners);
-    list_init(&space->departed);
-    for (enum kernel_clock clock = 0; clock < KERNEL_CLOCK_COUNT; clock++) {
-        space->kernel_clocks[clock] = clock_new_kernel(space, clock);
-        if (!space->kernel_clocks[clock]) {
-            step_free_space(space);
-            return NULL;
-        }
-    }
-    return space;
-}
-
-void step_wind_up(struct space *space)
-{
-    timer_clear_events(space);
-    while (!list_is_empty(&space->departed)) {
-        owner_clear_some(CONTAINER_OF(space->departed.next, struct owner, link));
-        timer_clear_events(space);
-    }
-}
-
-void step_free_space(struct space *space)
-{
-    while (!list_is_empty(&space->owners))
-        free(CONTAINER_OF(list_take_first(&space->owners), struct owner, link));
-    table_free(&space->assigned, NULL);
-    table_free(&space->timers, timer_destroy);
-    table_free(&space->withdrawn, timer_destroy);
-    table_free(&space->groups, group_destroy);
-    table_free(&space->clocks, clock_destroy);
-    table_free(&space->queues, queue_destroy);
-    table_free(&space->workers, free);
-    for (int clock = 0; clock < KERNEL_CLOCK_COUNT; clock++)
-        clock_destroy(space->kernel_clocks[clock]);
-    heap_free(&space->scaled_clocks);
-    heap_free(&space->retained);
-    heap_free(&space->job_deadlines);
-    quota_refund(&space->quota, space->quota.used);
-    free(space);
-}
+#include "daemon/core/internal.h"
 
 bool space_is_unused(const struct space *space)
 {
@@ -88,13 +23,6 @@ struct event *space_emit(struct space *space, enum event_kind kind, const struct
     return event;
 }
 
-void timer_clear_events(struct space *space)
-{
-    space->event_count = 0;
-    while (space->ended_count > 0)
-        timer_bury(space->ended[--space->ended_count]);
-}
-
 uint64_t space_take_id(struct space *space)
 {
     if (space->ids_left == 0) {
@@ -113,89 +41,12 @@ uint64_t space_count_up(struct space *space, uint64_t *counter)
     return *counter;
 }
 
-/* The kinds of work take turns, so that a backlog of one does not starve the others. */
-enum duty {
-    DUTY_BOOTTIME = KERNEL_BOOTTIME,
-    DUTY_MONOTONIC = KERNEL_MONOTONIC,
-    DUTY_REALTIME = KERNEL_REALTIME,
-    DUTY_SCALED_CLOCKS,
-    DUTY_ASSIGN,
-    DUTY_JOB_DEADLINES,
-    DUTY_RETAINED,
-    DUTY_CLEAR_UP,
-    DUTY_COUNT,
-};
-
-static bool has_due(const struct space *space, const struct heap *heap, enum kernel_clock clock)
+void space_await_removals(struct space *space)
 {
-    return is_due(heap_first_key(heap), core_now(space->core, clock));
+    space_await(space, space->removal_ticket);
 }
 
-static bool fire_on_kernel_clock(struct space *space, enum kernel_clock kind)
+void space_await_changes(struct space *space)
 {
-    struct clock *clock = space->kernel_clocks[kind];
-    if (!has_due(space, &clock->due, kind) ||
-        (kind == KERNEL_REALTIME && !space->core->time.wall_is_set))
-        return false;
-    fire_first(clock);
-    return true;
-}
-
-static bool do_duty(struct space *space, enum duty duty)
-{
-    switch (duty) {
-    case DUTY_SCALED_CLOCKS:
-        if (!has_due(space, &space->scaled_clocks, KERNEL_BOOTTIME))
-            return false;
-        fire_first(CONTAINER_OF(heap_first(&space->scaled_clocks), struct clock, wake));
-        return true;
-    case DUTY_ASSIGN:
-        return queue_assign_one(space);
-    case DUTY_JOB_DEADLINES:
-        if (!has_due(space, &space->job_deadlines, KERNEL_MONOTONIC))
-            return false;
-        job_reach_deadline(CONTAINER_OF(heap_first(&space->job_deadlines), struct job, node));
-        return true;
-    case DUTY_RETAINED:
-        if (!has_due(space, &space->retained, KERNEL_BOOTTIME))
-            return false;
-        timer_remove(timer_of_node(heap_first(&space->retained)));
-        return true;
-    case DUTY_CLEAR_UP:
-        if (!list_is_empty(&space->departed))
-            owner_clear_some(CONTAINER_OF(space->departed.next, struct owner, link));
-        else if (space->redating.is_active)
-            sweep_step(&space->redating);
-        else
-            return false;
-        return true;
-    default:
-        return fire_on_kernel_clock(space, (enum kernel_clock)duty);
-    }
-}
-
-bool step_once(struct space *space)
-{
-    for (uint32_t tried = 0; tried < DUTY_COUNT; tried++)
-        if (do_duty(space, space->next_duty++ % DUTY_COUNT))
-            return true;
-    return false;
-}
-
-void step_settle(struct space *space)
-{
-    nanos wakes[KERNEL_CLOCK_COUNT];
-    for (int clock = 0; clock < KERNEL_CLOCK_COUNT; clock++)
-        wakes[clock] = heap_first_key(&space->kernel_clocks[clock]->due);
-    wakes[KERNEL_MONOTONIC] =
-        nanos_min(wakes[KERNEL_MONOTONIC], heap_first_key(&space->job_deadlines));
-    wakes[KERNEL_BOOTTIME] =
-        nanos_min(wakes[KERNEL_BOOTTIME], nanos_min(heap_first_key(&space->scaled_clocks),
-                                                    heap_first_key(&space->retained)));
-    if (!list_is_empty(&space->ready_queues) || !list_is_empty(&space->departed) ||
-        space->redating.is_active)
-        wakes[KERNEL_BOOTTIME] = core_now(space->core, KERNEL_BOOTTIME);
-
-    for (int clock = 0; clock < KERNEL_CLOCK_COUNT; clock++)
-        heap_move(&space->core->wakes[clock], &space->wakes[clock], wakes[clock]);
+    space_await(space, space->latest_ticket);
 }

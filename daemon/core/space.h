@@ -63,39 +63,9 @@ struct space {
     uint32_t ended_count;
 };
 
-/* For core.c, which keeps the table of them. */
-struct space *step_new_space(struct core *core);
 bool space_is_unused(const struct space *space);
 
-/* Finishes what is half cleared up, after which step_free_space need not unlink anything. */
-void step_wind_up(struct space *space);
-void step_free_space(struct space *space);
-
-/* Does one piece of the work that is due: a firing, an assignment, a lease's end, a piece of
- * clearing up. False if there was none. */
-bool step_once(struct space *space);
-
-/* Tells the core when this namespace next has work. Call it after any series of other calls. */
-void step_settle(struct space *space);
-
-void timer_clear_events(struct space *space);
-
-/* The rest is for the core's own files. */
-
-struct event *space_emit(struct space *space, enum event_kind kind, const struct timer *timer);
-uint64_t space_take_id(struct space *space);
-
-/* Advances `serial` or `last_job_number`. */
-uint64_t space_count_up(struct space *space, uint64_t *counter);
-
-static inline void space_await(struct space *space, uint64_t ticket)
-{
-    if (ticket > space->awaited_ticket)
-        space->awaited_ticket = ticket;
-}
-
-/* A saturated deadline is never due, even on a saturated clock. */
-static inline bool is_due(nanos deadline, nanos now)
-{
-    return deadline <= now && deadline != NEVER;
-}
+/* For an outcome that rests on something being absent, which a crash could undo. The first covers
+ * the latest removal, and the second every change. */
+void space_await_removals(struct space *space);
+void space_await_changes(struct space *space);

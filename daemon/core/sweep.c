@@ -1,9 +1,6 @@
 #include "daemon/core/sweep.h"
 
-#include "daemon/core/control.h"
-#include "daemon/core/core.h"
-#include "daemon/core/group.h"
-#include "daemon/core/owner.h"
+#include "daemon/core/internal.h"
 #include "daemon/core/redate.h"
 #include "proto/name.h"
 

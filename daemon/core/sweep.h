@@ -44,11 +44,3 @@ bool sweep_begin_clock_delete(struct sweep *sweep, struct clock *clock, struct f
 
 /* False once the sweep has ended. */
 bool sweep_step(struct sweep *sweep);
-
-/* The rest is for the core's own files. */
-
-/* Clears a group's pause, whatever the state of the store, then does `action` to its members. */
-void sweep_begin_unpausing(struct sweep *sweep, struct group *group, enum sweep_action action);
-
-/* Starts, or starts again, the namespace's own sweep over its realtime timers. */
-void sweep_begin_redating(struct space *space, enum sweep_action action);

@@ -1,7 +1,7 @@
 #include "daemon/core/tick.h"
 
-#include "daemon/core/core.h"
 #include "daemon/core/fire.h"
+#include "daemon/core/internal.h"
 #include "daemon/core/place.h"
 
 bool tick_begin(struct tick *tick, struct clock *clock, struct fine_nanos delta, int64_t frame,

@@ -4,11 +4,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "daemon/core/core.h"
-#include "daemon/core/group.h"
-#include "daemon/core/job.h"
+#include "daemon/core/internal.h"
 #include "daemon/core/place.h"
-#include "daemon/core/queue.h"
 
 const char *const timer_state_words[] = {"done", "failed", "waiting", "paused", "running", NULL};
 const struct details plain_details = {.terms = DEFAULT_TERMS};
@@ -298,4 +295,17 @@ void timer_destroy(void *timer)
         free(details);
     }
     slab_free(timer, size_of(timer));
+}
+
+void timer_cancel(struct timer *timer)
+{
+    space_emit(timer_space(timer), EVENT_CANCELLED, timer);
+    timer_remove(timer);
+}
+
+void timer_clear_events(struct space *space)
+{
+    space->event_count = 0;
+    while (space->ended_count > 0)
+        timer_bury(space->ended[--space->ended_count]);
 }

@@ -144,26 +144,7 @@ enum timer_state timer_state(const struct timer *timer);
 /* The params that it has now, with clock and lifetime spelled out. */
 struct timer_spec timer_spec_of(const struct timer *timer);
 
-/* The rest is for the core's own files. */
+void timer_cancel(struct timer *timer);
 
-/* Takes all that a timer needs, and changes nothing that a client can see. Follow it with
- * timer_install or timer_discard. */
-struct timer *timer_prepare(struct clock *clock, struct table_key key,
-                            const struct timer_spec *spec, struct fault *fault);
-void timer_discard(struct timer *timer);
-void timer_install(struct timer *timer, uint64_t id, bool withdrawn);
-
-/* Gives a plain one-shot its details, before a change that would lose its `after` or `at`. */
-bool timer_add_details(struct timer *timer, struct fault *fault);
-
-/* What it is charged in all. */
-size_t timer_cost(const struct timer *timer);
-
-/* Takes it out of its namespace. If a worker has its job, it lives on as withdrawn. */
-void timer_remove(struct timer *timer);
-
-/* Frees a removed timer, or leaves that to the unsaved list. */
-void timer_bury(struct timer *timer);
-
-/* Frees a timer without unlinking or refunding it: a buried one, or when its namespace goes. */
-void timer_destroy(void *timer);
+/* Forgets the namespace's events, and frees the ended timers that they name. */
+void timer_clear_events(struct space *space);

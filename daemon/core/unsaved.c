@@ -2,8 +2,7 @@
 
 #include <assert.h>
 
-#include "daemon/core/core.h"
-#include "daemon/core/group.h"
+#include "daemon/core/internal.h"
 
 void unsaved_init(struct unsaved *unsaved)
 {
@@ -77,69 +76,6 @@ void unsaved_add_clock(struct clock *clock)
     clock->pins++;
     list_append(&unsaved->clocks, &clock->unsaved);
     unsaved->count++;
-}
-
-/* The object may be freed as it is taken, so its name is copied. */
-static struct text keep_name(struct unsaved *unsaved, struct text name)
-{
-    memcpy(unsaved->taken_name, name.bytes, name.length);
-    return (struct text){unsaved->taken_name, name.length};
-}
-
-static void take_clock(struct unsaved *unsaved, struct record *record)
-{
-    struct clock *clock = CONTAINER_OF(list_take_first(&unsaved->clocks), struct clock, unsaved);
-    record->kind = clock->is_gone ? RECORD_CLOCK_GONE : RECORD_CLOCK;
-    record->space = clock->space->key;
-    record->clock = (struct clock_record){
-        .spec = {keep_name(unsaved, clock_name(clock)), clock->kind == OWN_MANUAL, clock->paused,
-                 clock->scale, clock->lifetime},
-        .position = clock->position,
-    };
-    clock_unpin(clock);
-}
-
-static void take_group(struct unsaved *unsaved, struct record *record)
-{
-    struct group *group = CONTAINER_OF(list_take_first(&unsaved->groups), struct group, unsaved);
-    record->kind = group_pause_is_durable(group) ? RECORD_GROUP_PAUSED : RECORD_GROUP_RESUMED;
-    record->space = group->space->key;
-    record->group = keep_name(unsaved, group_name(group));
-    group_unpin(group);
-}
-
-static void take_timer(struct unsaved *unsaved, struct record *record)
-{
-    struct timer *timer = unsaved->first_timer;
-    unsaved->first_timer = timer->next_unsaved;
-    timer->is_unsaved = false;
-    timer->ticket = unsaved->ticket;
-    record->space = timer_space(timer)->key;
-    if (!timer->is_gone) {
-        record->kind = RECORD_TIMER;
-        record_of_timer(timer, &record->timer);
-        timer->is_stored = true;
-        return;
-    }
-    record->kind = RECORD_TIMER_GONE;
-    record->timer.id = timer_id(timer);
-    record->timer.is_new = !timer->is_stored;
-    if (timer->is_buried)
-        timer_destroy(timer);
-}
-
-bool record_take(struct unsaved *unsaved, struct record *record)
-{
-    if (unsaved->count == 0)
-        return false;
-    unsaved->count--;
-    if (unsaved->first_timer)
-        take_timer(unsaved, record);
-    else if (!list_is_empty(&unsaved->groups))
-        take_group(unsaved, record);
-    else
-        take_clock(unsaved, record);
-    return true;
 }
 
 uint64_t unsaved_seal(struct unsaved *unsaved)

@@ -8,8 +8,6 @@
 
 #include "daemon/core/record.h"
 
-struct group;
-
 struct unsaved {
     struct timer *first_timer;
     struct timer *last_timer;
@@ -28,23 +26,5 @@ struct unsaved {
     bool is_failing;
 };
 
-void unsaved_init(struct unsaved *unsaved);
-
-/* Takes the next record, whose text lasts until the next call into the core. False if none. */
-bool record_take(struct unsaved *unsaved, struct record *record);
-
 /* The list must be empty. Gives the ticket of all that was taken since the last seal. */
 uint64_t unsaved_seal(struct unsaved *unsaved);
-
-/* Refuses, as `store_unavailable`, a durable change while saving fails. */
-bool unsaved_check_writable(const struct space *space, bool is_durable, struct fault *fault);
-
-/* The rest is for the core's own files. All raise the space's awaited_ticket, and those for timers
- * and clocks do nothing unless it is durable. */
-
-void unsaved_add_timer(struct timer *timer);
-void unsaved_add_group(struct group *group);
-void unsaved_add_clock(struct clock *clock);
-
-/* For an outcome that rests on the timer's state without changing it. */
-void unsaved_await_timer(const struct timer *timer);

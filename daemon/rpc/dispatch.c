@@ -1,6 +1,15 @@
 #include "daemon/rpc/dispatch.h"
 
+#include "daemon/core/owner.h"
+#include "daemon/rpc/account.h"
+#include "daemon/rpc/output.h"
 #include "daemon/rpc/tenant.h"
+
+/* With a part line before it, this still fits a buffer of 32 KiB. */
+#define READ_BYTES (30 * KIB)
+
+/* Enough to clear up after an ordinary client before anyone can look. */
+#define PROMPT_CLEARING_STEPS 4096
 
 #define KEPT_REPLY_BYTES (2 * KIB)
 
@@ -109,7 +118,8 @@ static void start_request(struct session *session, struct request *request)
     note(session, session->method->handle(call, &call->service->arguments));
 }
 
-void dispatch_line(struct session *session, struct text line)
+/* `line` is absent for one that was too long. */
+static void dispatch_line(struct session *session, struct text line)
 {
     struct service *service = session->call.service;
     struct fault *fault = &session->call.fault;
@@ -134,7 +144,8 @@ void dispatch_line(struct session *session, struct text line)
     }
 }
 
-bool dispatch_next_in_batch(struct session *session)
+/* False once the batch has ended. */
+static bool dispatch_next_in_batch(struct session *session)
 {
     struct request *request = &session->call.service->request;
     if (!request_next_in_batch(&session->batch, request)) {
@@ -148,7 +159,8 @@ bool dispatch_next_in_batch(struct session *session)
     return true;
 }
 
-bool dispatch_continue(struct session *session)
+/* One more step of a long call. False if it is blocked by another. */
+static bool dispatch_continue(struct session *session)
 {
     struct call *call = &session->call;
     const size_t length = call->out.length;
@@ -182,4 +194,123 @@ void dispatch_send_reply(struct session *session)
     buffer_reset(out, KEPT_REPLY_BYTES);
     if (session->next_owner)
         session_finish_move(session);
+}
+
+static void rest(struct session *session)
+{
+    list_remove(&session->runnable);
+}
+
+/* Whether its buffers let it take more input. If not, it is woken when they may. */
+static bool may_go_on(struct session *session)
+{
+    struct account *account = session->account;
+    const bool is_in_batch = session->stage == SESSION_IN_BATCH;
+    const bool has_room = account_has_room(account, session->buffered, 0);
+    if (!is_in_batch && session->outbox.reply_bytes >= LIMIT_UNREAD_REPLY_BYTES) {
+        session->is_stalled = true;
+        return false;
+    }
+    if (has_room || account->overdrawn == session || session->call.service->is_stopping)
+        return true;
+    session->is_stalled = outbox_backlog(&session->outbox) > 0;
+    if (session->is_stalled)
+        return false;
+    if (session->has_hung_up)
+        return true;
+    if (!account->overdrawn)
+        account->overdrawn = session;
+    else
+        list_append(&account->waiting, &session->waiting);
+    return account->overdrawn == session;
+}
+
+static void read_some(struct session *session)
+{
+    /* Replies go out first: a client that sends one request at a time is waiting for them. */
+    if (!list_is_empty(&session->unflushed))
+        output_flush(session);
+    char *room = lines_room(&session->input, READ_BYTES);
+    if (!room) {
+        session->is_broken = true;
+        return;
+    }
+    const ssize_t count = session->transport->read(session->context, room, READ_BYTES);
+    if (count == TRANSPORT_WOULD_BLOCK) {
+        session->is_readable = false;
+        session->call.service->effort += EFFORT_SYSTEM_CALL;
+        return;
+    }
+    if (count == TRANSPORT_GONE)
+        lines_end(&session->input);
+    else
+        lines_add(&session->input, (size_t)count);
+    /* A timer counts from a time at which its request had certainly been sent. */
+    service_read_clocks(session->call.service);
+    output_recount(session);
+}
+
+static void take_input(struct session *session)
+{
+    struct text line;
+    const enum line_status status = lines_next(&session->input, &line);
+    if (status != LINE_NONE) {
+        dispatch_line(session, status == LINE_READY ? line : (struct text){0});
+        if (session->stage != SESSION_IN_BATCH)
+            session_give_up_overdraft(session);
+    } else if (session->input.ended) {
+        session_begin_leaving(session);
+    } else if (session->is_readable) {
+        read_some(session);
+    } else {
+        lines_trim(&session->input);
+        output_recount(session);
+        if (session->buffered == 0)
+            session_give_up_overdraft(session);
+        rest(session);
+    }
+}
+
+static void leave_some(struct session *session)
+{
+    if (session_unsubscribe_some(session))
+        return;
+    owner_close(session->call.owner);
+    session->call.owner = NULL;
+    session->tenant->prompt_clearing = PROMPT_CLEARING_STEPS;
+    session->stage = SESSION_DRAINING;
+    output_recount(session);
+}
+
+bool dispatch_step(struct session *session)
+{
+    if (session->call.step)
+        return dispatch_continue(session);
+    if (!list_is_empty(&session->waiting))
+        list_remove(&session->waiting);
+
+    switch (session->stage) {
+    case SESSION_READING:
+    case SESSION_IN_BATCH:
+        if (session->is_broken)
+            session_begin_leaving(session);
+        else if ((session->call.service->is_stopping && session->stage == SESSION_READING) ||
+                 !may_go_on(session))
+            rest(session);
+        else if (session->stage == SESSION_READING)
+            take_input(session);
+        else if (!dispatch_next_in_batch(session))
+            session_give_up_overdraft(session);
+        break;
+    case SESSION_LEAVING:
+        leave_some(session);
+        break;
+    case SESSION_DRAINING:
+        if (outbox_backlog(&session->outbox) > 0)
+            rest(session);
+        else
+            session_free(session);
+        break;
+    }
+    return true;
 }

@@ -1,13 +1,21 @@
-/* The half of a session that queues and writes, and that decides what is dropped. */
+#include "daemon/rpc/output.h"
+
 #include "daemon/core/owner.h"
 #include "daemon/rpc/account.h"
-#include "daemon/rpc/session.h"
 #include "daemon/rpc/tenant.h"
 
 #define WRITE_VECTORS 16
 
 /* Small enough that a job of any size fits after it, within a connection's limit. */
 #define CONGESTED_BYTES (16 * MIB)
+
+void output_schedule(struct session *session)
+{
+    session->is_stalled = false;
+    if (list_is_empty(&session->runnable))
+        list_append(&session->tenant->runnable, &session->runnable);
+    tenant_wake(session->tenant);
+}
 
 void output_wake_waiting(struct account *account)
 {

@@ -37,22 +37,10 @@ struct service {
 /* NULL if out of memory. */
 struct service *service_new(const struct service_options *options);
 
-/* Closes all sessions, leaving the core as it is. The service must not be busy. Takes NULL. */
-void turn_free_service(struct service *service);
-
-/* Reads the clocks and works for about half a millisecond at most. True if more is waiting. */
-bool turn_pass(struct service *service);
-
 static inline bool service_is_busy(const struct service *service)
 {
     return !list_is_empty(&service->ready) || !list_is_empty(&service->resting);
 }
-
-/* Call when the core's `saved_ticket` or `is_failing` has changed. */
-void turn_store_changed(struct service *service);
-
-/* From now on it finishes the requests that have begun, but takes no more and fires nothing. */
-void turn_stop(struct service *service);
 
 bool service_has_output(const struct service *service);
 

@@ -82,38 +82,18 @@ struct session {
 struct session *session_open(struct service *service, const struct peer *peer,
                              const struct transport *transport, void *context, struct fault *fault);
 
-/* Call each after the transport gave WOULD_BLOCK, once it no longer would. */
+/* Call after the transport's `read` gave WOULD_BLOCK, once it no longer would. */
 void session_readable(struct session *session, bool has_hung_up);
-void output_writable(struct session *session);
 
 /* The rest is for rpc's own files. */
 
-/* A bounded piece of its work, which may free it. False if others should go first. */
-bool dispatch_step(struct session *session);
-void output_schedule(struct session *session);
 void session_free(struct session *session);
+void session_begin_leaving(struct session *session);
+void session_give_up_overdraft(struct session *session);
+
+/* One step of removing its subscriptions; false once there are none. */
+bool session_unsubscribe_some(struct session *session);
 
 /* For namespace.use. The move is made once the reply has been queued. */
 bool session_prepare_move(struct session *session, struct space_key key);
 void session_finish_move(struct session *session);
-
-/* In output.c. */
-
-/* Queues a notification, or counts it as dropped. `line` is absent if it could not be made. */
-void output_notify(struct session *session, struct text line);
-
-/* Queues a job, which is never dropped. */
-void output_assign(struct session *session, struct text line);
-
-/* Queues `reply`, alone or in the batch. */
-void output_reply(struct session *session);
-void output_end_batch(struct session *session);
-
-void output_want_flush(struct session *session);
-void output_flush(struct session *session);
-
-/* Brings its charge up to date. */
-void output_recount(struct session *session);
-
-/* Lets the next session that waits for its account's budget try again. */
-void output_wake_waiting(struct account *account);

@@ -4,7 +4,7 @@
 
 #include "daemon/core/owner.h"
 #include "daemon/core/queue.h"
-#include "daemon/rpc/session.h"
+#include "daemon/rpc/output.h"
 
 struct tenant *tenant_of_space(struct service *service, struct space *space)
 {
@@ -64,8 +64,8 @@ static void note_firing(struct tenant *tenant, const struct event *event)
     if (clock->kind == KERNEL_OWNED)
         lateness_add(&tenant->lateness, firing->late);
     else if (clock->kind == OWN_SCALED)
-        lateness_add(&tenant->lateness, (nanos)((__int128)nanos_min(firing->late, NEVER / 1000) *
-                                                SCALE_ONE / clock->scale));
+        lateness_add(&tenant->lateness,
+                     scale_wait(nanos_min(firing->late, NEVER / 1000), 0, clock->scale));
     recent_add(&tenant->recent,
                &(struct remembered){firing->serial, firing->time, timer_name(event->timer),
                                     line_of(tenant, event)});

@@ -1,10 +1,16 @@
 #include "daemon/rpc/turn.h"
 
-#include "daemon/core/owner.h"
+#include <stdlib.h>
+
 #include "daemon/core/queue.h"
 #include "daemon/rpc/dispatch.h"
+#include "daemon/rpc/output.h"
+#include "daemon/rpc/tenant.h"
 
 #define SLICE_TIME (200 * MICROSECOND)
+
+/* After this long, the loop gets to look at its sockets again. */
+#define PASS_TIME (400 * MICROSECOND)
 
 /* How many steps a connection gets before the next one's turn. */
 #define STEPS_IN_A_ROW 64
@@ -14,36 +20,29 @@ static void begin_slice(struct service *service)
     service->slice_end = core_now(service->options.core, KERNEL_MONOTONIC) + SLICE_TIME;
 }
 
-static bool has_clearing_to_do(const struct tenant *tenant)
+/* Does a piece of the core's work that must not wait for the next slice of firing, if any. */
+static bool do_prompt_work(struct tenant *tenant)
 {
-    return (tenant->prompt_clearing > 0 || tenant->service->is_stopping) &&
-           !list_is_empty(&tenant->space->departed);
-}
-
-static bool has_assigning_to_do(const struct tenant *tenant)
-{
-    return !list_is_empty(&tenant->space->ready_queues) && !tenant->service->is_stopping;
+    const bool is_stopping = tenant->service->is_stopping;
+    if ((tenant->prompt_clearing > 0 || is_stopping) && step_clear_up(tenant->space)) {
+        tenant->prompt_clearing -= tenant->prompt_clearing > 0;
+        return true;
+    }
+    return !is_stopping && queue_assign_one(tenant->space);
 }
 
 /* Does what follows from the last step. False if the slice ran out first. */
 static bool follow_up(struct tenant *tenant)
 {
-    struct space *space = tenant->space;
     while (tenant_deliver(tenant)) {
         if (tenant->answering) {
             dispatch_send_reply(tenant->answering);
             continue;
         }
-        if (tenant->replay.subscription) {
+        if (tenant->replay.subscription)
             replay_step(&tenant->replay);
-        } else if (has_clearing_to_do(tenant)) {
-            tenant->prompt_clearing -= tenant->prompt_clearing > 0;
-            owner_clear_some(CONTAINER_OF(space->departed.next, struct owner, link));
-        } else if (has_assigning_to_do(tenant)) {
-            queue_assign_one(space);
-        } else {
+        else if (!do_prompt_work(tenant))
             return true;
-        }
         if (!service_spend(tenant->service, EFFORT_STEP))
             break;
     }
@@ -92,7 +91,8 @@ static bool flush(struct tenant *tenant)
     return list_is_empty(&tenant->unflushed);
 }
 
-bool turn_take(struct tenant *tenant)
+/* True if it has more to do at once. */
+static bool take_turn(struct tenant *tenant)
 {
     bool is_followed_up = true;
     /* Writing that is left over cuts the turn to one slice, so that readers can catch up. */
@@ -108,4 +108,72 @@ bool turn_take(struct tenant *tenant)
     }
     step_settle(tenant->space);
     return !is_followed_up || !is_flushed || !list_is_empty(&tenant->runnable);
+}
+
+static void wake_due_tenants(struct service *service)
+{
+    for (struct space *space; (space = core_take_due_space(service->options.core));) {
+        struct tenant *tenant = tenant_of_space(service, space);
+        if (!tenant) {
+            /* Out of memory: it stays due, for the next pass. */
+            step_settle(space);
+            return;
+        }
+        tenant_wake(tenant);
+    }
+}
+
+bool turn_pass(struct service *service)
+{
+    const struct core *core = service->options.core;
+    service_read_clocks(service);
+    if (!service->is_stopping)
+        wake_due_tenants(service);
+
+    /* One that has had its turn waits for the next pass, behind any that have woken by then. */
+    const nanos end = core_now(core, KERNEL_MONOTONIC) + PASS_TIME;
+    while (!list_is_empty(&service->resting))
+        list_append(&service->ready, service->resting.next);
+    while (!list_is_empty(&service->ready) && core_now(core, KERNEL_MONOTONIC) < end) {
+        struct tenant *tenant = CONTAINER_OF(service->ready.next, struct tenant, in_line);
+        list_append(&service->resting, &tenant->in_line);
+        if (!take_turn(tenant)) {
+            list_remove(&tenant->in_line);
+            tenant_forget_if_unused(tenant);
+        }
+    }
+    return service_is_busy(service);
+}
+
+void turn_store_changed(struct service *service)
+{
+    const struct unsaved *unsaved = &service->options.core->unsaved;
+    for (struct list *link = service->holding.next, *next; link != &service->holding; link = next) {
+        struct session *session = CONTAINER_OF(link, struct session, holding);
+        next = link->next;
+        if (unsaved->is_failing || outbox_first_ticket(&session->outbox) <= unsaved->saved_ticket) {
+            list_remove(link);
+            output_want_flush(session);
+        }
+    }
+}
+
+void turn_stop(struct service *service)
+{
+    service->is_stopping = true;
+    LIST_FOR_EACH (link, &service->tenants)
+        tenant_wake(CONTAINER_OF(link, struct tenant, link));
+}
+
+void turn_free_service(struct service *service)
+{
+    if (!service)
+        return;
+    while (!list_is_empty(&service->sessions))
+        session_free(CONTAINER_OF(list_take_first(&service->sessions), struct session, link));
+    while (!list_is_empty(&service->tenants))
+        tenant_free(CONTAINER_OF(list_take_first(&service->tenants), struct tenant, link));
+    table_free(&service->accounts, NULL);
+    arguments_free(&service->arguments);
+    free(service);
 }

@@ -6,6 +6,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "daemon/rpc/output.h"
 #include "daemon/rpc/session.h"
 #include "daemon/server/log.h"
 

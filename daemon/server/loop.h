@@ -1,7 +1,7 @@
 /* The event loop: sleeps until a socket, a deadline, the store or a signal needs it. */
 #pragma once
 
-#include "daemon/rpc/service.h"
+#include "daemon/rpc/turn.h"
 #include "daemon/store/store.h"
 
 struct event_base;

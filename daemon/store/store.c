@@ -296,6 +296,7 @@ bool store_close(struct store *store)
         hand_over(store, (struct high_water){used->id, next_block(used->serial)});
         saved = flush(store);
     }
+    store->core->unsaved.is_failing = !saved;
     if (writer_stop(&store->writer)) {
         buffer_free(&store->writer.batch);
         free(store);

@@ -19,7 +19,8 @@ struct store_options {
 struct store *store_open(const struct store_options *options, struct core **core,
                          struct fault *fault);
 
-/* Saves all that is unsaved, then frees the store. False if that could not be saved. */
+/* Saves all that is unsaved, brings the core up to date as store_collect does, then frees the
+ * store. False if that could not be saved. */
 bool store_close(struct store *store);
 
 /* Becomes readable when the writer has news. Call store_collect then. */

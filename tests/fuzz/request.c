@@ -3,7 +3,9 @@
 #include <jansson.h>
 #include <sys/uio.h>
 
+#include "daemon/rpc/output.h"
 #include "daemon/rpc/session.h"
+#include "daemon/rpc/turn.h"
 #include "proto/reader.h"
 #include "tests/fuzz/fuzz.h"
 

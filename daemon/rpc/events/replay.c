@@ -1,6 +1,6 @@
 #include "daemon/rpc/events/replay.h"
 
-#include "daemon/rpc/session.h"
+#include "daemon/rpc/output.h"
 
 void replay_begin(struct replay *replay, struct subscription *subscription,
                   const struct subscriptions *all, const struct recent *recent,

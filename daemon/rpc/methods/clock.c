@@ -122,7 +122,7 @@ static enum call_status delete_clock(struct call *call, const struct arguments *
 {
     struct clock *clock = find(call, arguments);
     if (!clock)
-        space_await(call->space, call->space->removal_ticket);
+        space_await_removals(call->space);
     if (!clock || !sweep_begin_clock_delete(&call->task.sweep, clock, &call->fault))
         return CALL_REFUSED;
     return call_sweep(call);

@@ -61,7 +61,7 @@ static enum call_status ack(struct call *call, const struct arguments *arguments
 {
     struct job *job = find(call, arguments);
     if (!job)
-        space_await(call->space, call->space->latest_ticket);
+        space_await_changes(call->space);
     else if (!job_ack(job, argument_text(arguments, RESULT), &call->fault))
         return CALL_REFUSED;
     return call_answer_count(call, job != NULL);

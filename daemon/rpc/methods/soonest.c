@@ -31,11 +31,10 @@ static int64_t key_of(const struct timer *timer)
         return (int64_t)TIER_STANDING << TIER_SHIFT | remaining / 4;
 
     /* A deadline rather than a wait, so that offers made at different times compare. */
-    const __int128 wait = (__int128)remaining * SCALE_ONE / clock->scale;
     const struct timeline *time = &clock->space->core->time;
     if (clock->kind == KERNEL_OWNED)
         return nanos_max(0, clock_public_time(clock, timer->due)) / 4;
-    return nanos_add(time->now.of[KERNEL_REALTIME], wait < NEVER ? (nanos)wait : NEVER) / 4;
+    return nanos_add(time->now.of[KERNEL_REALTIME], scale_wait(remaining, 0, clock->scale)) / 4;
 }
 
 bool soonest_init(struct soonest *soonest, uint32_t wanted)

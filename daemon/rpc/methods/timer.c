@@ -64,7 +64,7 @@ static enum call_status apply(struct call *call, const struct arguments *argumen
     if (timer)
         return apply_to_one(call, timer, action);
     /* It may be absent only through a removal that a crash would undo. */
-    space_await(call->space, call->space->removal_ticket);
+    space_await_removals(call->space);
     return is_pattern || action == SWEEP_CANCEL ? call_answer_count(call, 0) : CALL_REFUSED;
 }
 

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <syslog.h>
 
+#include "daemon/core/restore.h"
 #include "daemon/store/rows.h"
 #include "daemon/store/sqlite/schema.h"
 

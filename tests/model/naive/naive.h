@@ -73,7 +73,8 @@ struct naive_clock {
     bool exists, manual, paused, ticking, deleted;
     int lifetime, owner;
     int64_t scale, frame, now;
-    __int128 exact; /* in billionths of a nanosecond */
+    int64_t exact_whole;
+    int64_t exact_billionths; /* of a nanosecond */
 };
 
 struct naive_group {

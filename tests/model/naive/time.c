@@ -25,6 +25,20 @@ static bool is_set(const struct naive *naive, struct machine machine)
            !(machine.uptime < 10 * MINUTES && machine.wall < naive->saved_wall);
 }
 
+/* Long multiplication, with digits of a billion. What is less than a billionth is dropped. */
+static void add_scaled(struct naive_clock *clock, int64_t whole, int64_t billionths)
+{
+    const int64_t time[] = {billionths, whole % BILLION, whole / BILLION};
+    const int64_t scale[] = {clock->scale % BILLION, clock->scale / BILLION};
+    int64_t sum[] = {0, clock->exact_billionths, clock->exact_whole, 0};
+    for (int i = 0; i < 3; i++)
+        for (int j = 0; j < 2; j++)
+            sum[i + j] += time[i] * scale[j];
+    sum[1] += sum[0] / BILLION;
+    clock->exact_billionths = sum[1] % BILLION;
+    clock->exact_whole = sum[1] / BILLION + sum[2] + sum[3] * BILLION;
+}
+
 static void pass_time(struct naive *naive, int64_t time, int64_t awake, struct machine machine)
 {
     naive->machine = machine;
@@ -35,8 +49,8 @@ static void pass_time(struct naive *naive, int64_t time, int64_t awake, struct m
     for (int number = FIRST_OWN_CLOCK; number < CLOCKS; number++) {
         struct naive_clock *clock = &naive->clocks[number];
         if (clock->exists && !clock->manual && !clock->paused) {
-            clock->exact += (__int128)time * clock->scale;
-            move_clock(naive, number, (int64_t)(clock->exact / BILLION));
+            add_scaled(clock, time, 0);
+            move_clock(naive, number, clock->exact_whole);
         }
     }
 }
@@ -175,8 +189,8 @@ enum answer naive_begin_tick(struct naive *naive, int clock, int64_t whole, int6
     if (ticked->paused)
         return OK;
     ticked->ticking = true;
-    ticked->exact += ((__int128)whole * BILLION + billionths) * ticked->scale / BILLION;
-    move_clock(naive, clock, (int64_t)((ticked->exact + BILLION / 2) / BILLION));
+    add_scaled(ticked, whole, billionths);
+    move_clock(naive, clock, ticked->exact_whole + (ticked->exact_billionths >= BILLION / 2));
     for (int name = 0; name < NAMES; name++)
         if (naive->timers[name].params.clock == clock)
             naive->timers[name].awaits_next_tick = false;

@@ -1,6 +1,8 @@
 /* Quotas, and allocations that fail. The driver checks that every charge is refunded. */
 #include <inttypes.h>
 
+#include "daemon/core/internal.h"
+#include "daemon/core/restore.h"
 #include "tests/unit/core/driver/script.h"
 
 /* The allocation that brings this to zero fails. */

@@ -1,4 +1,5 @@
 /* Several namespaces in one core. */
+#include "daemon/core/internal.h"
 #include "daemon/core/owner.h"
 #include "daemon/core/set.h"
 #include "tests/unit/core/driver/script.h"

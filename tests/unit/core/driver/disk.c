@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "daemon/core/restore.h"
 #include "tests/support/harness.h"
 
 struct row {

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "daemon/core/group.h"
+#include "daemon/core/internal.h"
 #include "daemon/core/owner.h"
 #include "tests/unit/core/driver/disk.h"
 

@@ -1,4 +1,5 @@
 #include "daemon/core/group.h"
+#include "daemon/core/internal.h"
 #include "daemon/core/owner.h"
 #include "daemon/core/queue.h"
 #include "proto/name.h"

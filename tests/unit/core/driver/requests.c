@@ -4,6 +4,7 @@
 
 #include "daemon/core/control.h"
 #include "daemon/core/group.h"
+#include "daemon/core/internal.h"
 #include "daemon/core/queue.h"
 #include "daemon/core/set.h"
 #include "daemon/core/tick.h"

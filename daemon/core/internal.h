@@ -1,0 +1,159 @@
+/* What only the core's own files may call, with fire.h, place.h and redate.h. Each function is in
+ * the file that its prefix names. */
+#pragma once
+
+#include "daemon/core/control.h"
+#include "daemon/core/core.h"
+#include "daemon/core/group.h"
+#include "daemon/core/owner.h"
+#include "daemon/core/queue.h"
+#include "daemon/core/schedule.h"
+
+struct clock *clock_new_kernel(struct space *space, enum kernel_clock kernel);
+struct clock *clock_add(struct space *space, const struct clock_spec *spec, struct fault *fault);
+void clock_destroy(void *clock);
+
+/* Room for one more timer. */
+bool clock_reserve(struct clock *clock);
+void clock_unreserve(struct clock *clock);
+
+/* Moves a manual clock on by `delta` times its scale. */
+void clock_advance(struct clock *clock, struct fine_nanos delta);
+
+/* Call after a change to the heap `due`. */
+void clock_rearm(struct clock *clock);
+
+/* Deleting: first no more timers and no more firings; then, once it is empty, no more clock. */
+void clock_doom(struct clock *clock);
+void clock_remove(struct clock *clock);
+
+/* Undoes `pins++`, and frees a removed clock with its last pin. */
+void clock_unpin(struct clock *clock);
+
+/* Sets both flags, and is true if that stopped or started the timer. */
+bool control_set_flags(struct timer *timer, bool paused, bool group_paused);
+
+/* Finds or makes the group, and pins it. */
+struct group *group_pin(struct space *space, struct text name, struct fault *fault);
+void group_unpin(struct group *group);
+
+/* These do nothing for a timer in no group. Joining sets its `group_paused`. */
+bool group_join(struct timer *timer, struct fault *fault);
+void group_leave(struct timer *timer);
+
+/* These set the flag only: a sweep then brings the members in line. */
+bool group_set_pause(struct group *group, enum lifetime lifetime, struct owner *owner,
+                     struct fault *fault);
+void group_clear_pause(struct group *group);
+
+/* Frees the share. True if it was the last, so that the pause should now be cleared. */
+bool group_drop_share(struct share *share);
+
+void group_destroy(void *object);
+
+struct job *job_new(struct timer *timer, const struct timer_spec *spec, struct fault *fault);
+
+/* The job must not be assigned. */
+void job_free(struct job *job);
+void job_destroy(struct job *job);
+
+void job_open(struct job *job, const struct firing *firing);
+
+/* Moves it to `state`, with `deadline` for backoff and assignment. Ready may come out as parked. */
+void job_enter(struct job *job, enum job_state state, nanos deadline);
+
+/* Parks or readies an unassigned job, after a change in what keeps it waiting. */
+void job_reconsider(struct job *job);
+
+void job_assign(struct job *job, struct worker *worker);
+void job_reach_deadline(struct job *job);
+void job_lose_worker(struct job *job);
+
+/* One step of clearing up after a closed owner. */
+void owner_clear_some(struct owner *owner);
+
+struct queue *queue_add_timer(struct space *space, struct text name, struct fault *fault);
+void queue_remove_timer(struct queue *queue);
+void queue_reconsider(struct queue *queue);
+void queue_destroy(void *queue);
+
+void queue_give_job(struct worker *worker, struct job *job);
+void queue_take_back_job(struct worker *worker, struct job *job);
+
+/* Puts it in line or takes it out, or frees it if it has stopped and has no job. */
+void queue_reconsider_worker(struct worker *worker);
+
+/* One step of clearing up after a closed owner's worker. */
+void queue_clear_worker_some(struct worker *worker);
+
+/* These change the timer's own fields only: the caller then places it. */
+void schedule_set_next(struct timer *timer, struct next next);
+void schedule_pass(struct timer *timer, const struct stretch *stretch);
+void schedule_drop(struct timer *timer, const struct stretch *stretch);
+
+struct event *space_emit(struct space *space, enum event_kind kind, const struct timer *timer);
+uint64_t space_take_id(struct space *space);
+
+/* Advances `serial` or `last_job_number`. */
+uint64_t space_count_up(struct space *space, uint64_t *counter);
+
+static inline void space_await(struct space *space, uint64_t ticket)
+{
+    if (ticket > space->awaited_ticket)
+        space->awaited_ticket = ticket;
+}
+
+/* A saturated deadline is never due, even on a saturated clock. */
+static inline bool is_due(nanos deadline, nanos now)
+{
+    return deadline <= now && deadline != NEVER;
+}
+
+struct space *step_new_space(struct core *core);
+
+/* Finishes what is half cleared up, after which step_free_space need not unlink anything. */
+void step_wind_up(struct space *space);
+void step_free_space(struct space *space);
+
+/* Clears a group's pause, whatever the state of the store, then does `action` to its members. */
+void sweep_begin_unpausing(struct sweep *sweep, struct group *group, enum sweep_action action);
+
+/* Starts, or starts again, the namespace's own sweep over its realtime timers. */
+void sweep_begin_redating(struct space *space, enum sweep_action action);
+
+/* Takes all that a timer needs, and changes nothing that a client can see. Follow it with
+ * timer_install or timer_discard. */
+struct timer *timer_prepare(struct clock *clock, struct table_key key,
+                            const struct timer_spec *spec, struct fault *fault);
+void timer_discard(struct timer *timer);
+void timer_install(struct timer *timer, uint64_t id, bool withdrawn);
+
+/* Gives a plain one-shot its details, before a change that would lose its `after` or `at`. */
+bool timer_add_details(struct timer *timer, struct fault *fault);
+
+/* What it is charged in all. */
+size_t timer_cost(const struct timer *timer);
+
+/* Takes it out of its namespace. If a worker has its job, it lives on as withdrawn. */
+void timer_remove(struct timer *timer);
+
+/* Frees a removed timer, or leaves that to the unsaved list. */
+void timer_bury(struct timer *timer);
+
+/* Frees a timer without unlinking or refunding it: a buried one, or when its namespace goes. */
+void timer_destroy(void *timer);
+
+void unsaved_init(struct unsaved *unsaved);
+
+/* Refuses, as `store_unavailable`, a durable change while saving fails. */
+bool unsaved_check_writable(const struct space *space, bool is_durable, struct fault *fault);
+
+/* The next four raise the space's awaited_ticket, and those for timers
+ * and clocks do nothing unless it is durable. */
+
+void unsaved_add_timer(struct timer *timer);
+void unsaved_add_group(struct group *group);
+void unsaved_add_clock(struct clock *clock);
+
+/* For an outcome that rests on the timer's state without changing it. */
+void unsaved_await_timer(const struct timer *timer);

@@ -1,0 +1,29 @@
+/* The half of a session that queues and writes, and that decides what is dropped. */
+#pragma once
+
+#include "daemon/rpc/session.h"
+
+/* Call after the transport's `write` gave WOULD_BLOCK, once it no longer would. */
+void output_writable(struct session *session);
+
+/* Puts the session in line for a step. */
+void output_schedule(struct session *session);
+
+/* Queues a notification, or counts it as dropped. `line` is absent if it could not be made. */
+void output_notify(struct session *session, struct text line);
+
+/* Queues a job, which is never dropped. */
+void output_assign(struct session *session, struct text line);
+
+/* Queues `reply`, alone or in the batch. */
+void output_reply(struct session *session);
+void output_end_batch(struct session *session);
+
+void output_want_flush(struct session *session);
+void output_flush(struct session *session);
+
+/* Brings its charge up to date. */
+void output_recount(struct session *session);
+
+/* Lets the next session that waits for its account's budget try again. */
+void output_wake_waiting(struct account *account);
