@@ -8,6 +8,7 @@ proto_sources = files(
   'instant.c',
   'lines.c',
   'name.c',
+  'put.c',
   'reader.c',
   'scan.c',
   'suggest.c',

@@ -5,6 +5,7 @@
 #include "client/lib/internal.h"
 #include "proto/emit.h"
 #include "proto/protocol.h"
+#include "proto/put.h"
 #include "proto/scan.h"
 
 static int check_string(struct timerd *timerd, const char *what, struct text text)
@@ -117,53 +118,35 @@ struct request request_start(struct timerd *timerd)
     if (!timerd)
         return (struct request){.status = TIMERD_DISCONNECTED};
     buffer_reset(&timerd->params, MIB);
-    EMIT(&timerd->params, "{");
     return (struct request){.timerd = timerd};
-}
-
-/* Where the value goes; NULL if the request has failed already. */
-static struct buffer *add_key(struct request *request, const char *key)
-{
-    if (request->status < 0)
-        return NULL;
-    struct buffer *out = &request->timerd->params;
-    if (out->length > 1)
-        EMIT(out, ",");
-    emit_string(out, text_of(key));
-    EMIT(out, ":");
-    return out;
 }
 
 void request_string(struct request *request, const char *key, const char *value)
 {
-    struct buffer *out = value ? add_key(request, key) : NULL;
-    if (!out)
+    if (request->status < 0 || !value)
         return;
     request->status = check_string(request->timerd, key, text_of(value));
-    emit_string(out, text_of(value));
+    put_string(&request->timerd->params, key, value);
 }
 
 void request_json(struct request *request, const char *key, const char *value)
 {
-    struct buffer *out = value ? add_key(request, key) : NULL;
-    if (!out)
+    if (request->status < 0 || !value)
         return;
     request->status = check_json(request->timerd, key, text_of(value));
-    buffer_add(out, text_of(value));
+    put_json(&request->timerd->params, key, text_of(value));
 }
 
 void request_integer(struct request *request, const char *key, int64_t value)
 {
-    struct buffer *out = add_key(request, key);
-    if (out)
-        emit_integer(out, value);
+    if (request->status == TIMERD_OK)
+        put_integer(&request->timerd->params, key, value);
 }
 
 void request_seconds(struct request *request, const char *key, nanos value)
 {
-    struct buffer *out = add_key(request, key);
-    if (out)
-        emit_seconds(out, value);
+    if (request->status == TIMERD_OK)
+        put_seconds(&request->timerd->params, key, value);
 }
 
 int64_t request_finish(struct request *request, const char *method, struct text *result)
@@ -172,8 +155,8 @@ int64_t request_finish(struct request *request, const char *method, struct text 
     if (request->status < 0)
         return request->status;
     struct timerd *timerd = request->timerd;
-    EMIT(&timerd->params, "}");
-    if (timerd->params.failed)
+    const char *params = put_end(&timerd->params);
+    if (!params)
         return status_no_memory(timerd);
-    return conclude(timerd, enqueue(timerd, method, buffer_text(&timerd->params)), result);
+    return conclude(timerd, enqueue(timerd, method, text_of(params)), result);
 }

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "client/cli/text/output.h"
-#include "proto/emit.h"
 #include "proto/instant.h"
 
 bool field_exists(struct text object, const char *key)
@@ -94,59 +93,7 @@ bool json_text_is_valid(struct text text, struct phrase *why)
     return false;
 }
 
-void put_key(struct buffer *object, const char *key)
-{
-    buffer_add_byte(object, object->length == 0 ? '{' : ',');
-    emit_string(object, text_of(key));
-    EMIT(object, ":");
-}
-
-void put_string(struct buffer *object, const char *key, const char *value)
-{
-    if (!value)
-        return;
-    put_key(object, key);
-    emit_string(object, text_of(value));
-}
-
-void put_strings(struct buffer *object, const char *key, const char *const *until_null)
-{
-    if (!until_null[0])
-        return;
-    put_key(object, key);
-    for (size_t i = 0; until_null[i]; i++) {
-        buffer_add_byte(object, i == 0 ? '[' : ',');
-        emit_string(object, text_of(until_null[i]));
-    }
-    EMIT(object, "]");
-}
-
-void put_json(struct buffer *object, const char *key, struct text value)
-{
-    if (!value.bytes)
-        return;
-    put_key(object, key);
-    buffer_add(object, value);
-}
-
-void put_integer(struct buffer *object, const char *key, int64_t value)
-{
-    put_key(object, key);
-    emit_integer(object, value);
-}
-
-void put_seconds(struct buffer *object, const char *key, nanos value)
-{
-    put_key(object, key);
-    emit_seconds(object, value);
-}
-
 const char *object_text(struct buffer *object)
 {
-    if (object->length == 0 && !object->failed)
-        return "{}";
-    EMIT(object, "}");
-    const char *text = string_of(object);
-    object->length--;
-    return text;
+    return allocated((void *)put_end(object));
 }

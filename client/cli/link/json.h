@@ -2,7 +2,7 @@
 #pragma once
 
 #include "client/cli/text/format.h"
-#include "proto/buffer.h"
+#include "proto/put.h"
 #include "proto/scan.h"
 
 /* Whether the member is there and is not null. */
@@ -30,14 +30,5 @@ bool items_next(struct scanner *items, struct text *item);
 /* Whether text from the user is one JSON value; if not, `why` says what is wrong. */
 bool json_text_is_valid(struct text text, struct phrase *why);
 
-/* Add a member to an object, which starts as an empty buffer. put_key() leaves the value to the
- * caller; the others leave out one that is NULL or absent. */
-void put_key(struct buffer *object, const char *key);
-void put_string(struct buffer *object, const char *key, const char *value);
-void put_strings(struct buffer *object, const char *key, const char *const *until_null);
-void put_json(struct buffer *object, const char *key, struct text value);
-void put_integer(struct buffer *object, const char *key, int64_t value);
-void put_seconds(struct buffer *object, const char *key, nanos value);
-
-/* The object's text so far, valid until it changes. More members may still be put. */
+/* As put_end(), but exits if memory ran out. */
 const char *object_text(struct buffer *object);

@@ -1,5 +1,6 @@
 /* The scanner and the writer. The fuzz target compares them with jansson at large. */
 #include "proto/emit.h"
+#include "proto/put.h"
 #include "proto/scan.h"
 #include "tests/support/harness.h"
 
@@ -125,6 +126,21 @@ TEST(a_string_is_escaped_wherever_the_byte_falls)
         ck_assert_str_eq(written(&out),
                          test_format("\"%*s\\\"é\\\\\\n\\u0001%9s\"", before, "", ""));
     }
+}
+
+TEST(an_object_leaves_out_absent_members_and_can_grow_after_its_end)
+{
+    struct buffer object = {0};
+    put_string(&object, "absent", NULL);
+    put_json(&object, "absent", (struct text){0});
+    ck_assert_str_eq(put_end(&object), "{}");
+    put_seconds(&object, "after", 1500 * MILLISECOND);
+    ck_assert_str_eq(put_end(&object), "{\"after\":1.5}");
+    put_strings(&object, "argv", (const char *[]){"a", "\"", NULL});
+    ck_assert_str_eq(put_end(&object), "{\"after\":1.5,\"argv\":[\"a\",\"\\\"\"]}");
+    object.failed = true;
+    ck_assert_ptr_null(put_end(&object));
+    buffer_free(&object);
 }
 
 static const char *const compactions[][2] = {
