@@ -73,7 +73,7 @@ bool pattern_match(struct text pattern, struct text name)
     /* Taking each middle piece at its first place leaves the most room for the rest. */
     while (star < last_star) {
         const char *piece = star + 1;
-        star = rawmemchr(piece, '*');
+        star = memchr(piece, '*', (size_t)(last_star - star));
         const size_t length = (size_t)(star - piece);
         at = memmem(at, (size_t)(end - at), piece, length);
         if (!at)

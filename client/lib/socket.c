@@ -56,8 +56,10 @@ static int open_socket(const char *path)
     if (fd < 0)
         return -1;
     setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &connect_patience, sizeof connect_patience);
-    if (TEMP_FAILURE_RETRY(connect(fd, (const struct sockaddr *)&address, sizeof address)) == 0)
-        return fd;
+    do {
+        if (connect(fd, (const struct sockaddr *)&address, sizeof address) == 0)
+            return fd;
+    } while (errno == EINTR);
     const int cause = errno;
     close(fd);
     errno = cause;
