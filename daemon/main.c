@@ -11,6 +11,7 @@
 #include "daemon/server/options.h"
 #include "daemon/server/process.h"
 #include "daemon/server/zone_watch.h"
+#include "daemon/store/sqlite/sqlite.h"
 
 #define EXIT_USAGE 2
 
@@ -70,6 +71,7 @@ static bool load(struct daemon *daemon, struct fault *fault)
                     strerror(errno));
 
     struct store_options store = {
+        .backend = &sqlite_backend,
         .folder = options->state_folder,
         .zones = daemon->zones,
         .core = {.max_memory = options->max_memory, .max_total_memory = options->max_total_memory},

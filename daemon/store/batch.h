@@ -3,7 +3,6 @@
 #pragma once
 
 #include "daemon/store/rows.h"
-#include "daemon/store/sqlite/schema.h"
 #include "proto/buffer.h"
 
 enum change_kind {

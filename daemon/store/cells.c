@@ -1,9 +1,7 @@
 #include "daemon/store/cells.h"
 
 #include "proto/scan.h"
-
-/* Every version of SQLite's JSON parser goes at least this deep. */
-#define SQLITE_JSON_DEPTH 999
+#include "daemon/store/backend.h"
 
 static void pack_bytes(struct cells *cells, const void *bytes, size_t length)
 {
@@ -13,7 +11,7 @@ static void pack_bytes(struct cells *cells, const void *bytes, size_t length)
 
 static void pack_text(struct cells *cells, struct text text)
 {
-    *cells->packed++ = text.bytes ? SQLITE_TEXT : SQLITE_NULL;
+    *cells->packed++ = text.bytes ? CELL_TEXT : CELL_NULL;
     if (!text.bytes)
         return;
     const uint32_t length = (uint32_t)text.length;
@@ -21,46 +19,18 @@ static void pack_text(struct cells *cells, struct text text)
     pack_bytes(cells, text.bytes, length);
 }
 
-void cells_bind(const char *packed, int count, sqlite3_stmt *statement, int first)
-{
-    for (int parameter = first; parameter < first + count; parameter++) {
-        const char type = *packed++;
-        if (type == SQLITE_INTEGER) {
-            int64_t value;
-            memcpy(&value, packed, sizeof value);
-            sqlite3_bind_int64(statement, parameter, value);
-            packed += sizeof value;
-        } else if (type == SQLITE_TEXT) {
-            uint32_t length;
-            memcpy(&length, packed, sizeof length);
-            packed += sizeof length;
-            sqlite3_bind_text(statement, parameter, packed, (int)length, SQLITE_STATIC);
-            packed += length;
-        } else {
-            sqlite3_bind_null(statement, parameter);
-        }
-    }
-}
-
-int64_t cells_first_integer(const char *packed)
-{
-    int64_t value;
-    memcpy(&value, packed + 1, sizeof value);
-    return value;
-}
-
 void cells_refuse(struct cells *cells)
 {
     if (!cells->spoilt)
-        cells->spoilt = sqlite3_column_name(cells->row, cells->column - 1);
+        cells->spoilt = cells->row->names[cells->column - 1];
 }
 
 /* Steps to the next column. NULL unless it has a value of this type. */
-static sqlite3_value *load(struct cells *cells, int type)
+static const struct cell *load(struct cells *cells, enum cell_type type)
 {
-    sqlite3_value *value = sqlite3_column_value(cells->row, cells->column++);
-    const int found = sqlite3_value_type(value);
-    if (found != type && found != SQLITE_NULL)
+    const struct cell *value = &cells->row->cells[cells->column++];
+    const enum cell_type found = value->type;
+    if (found != type && found != CELL_NULL)
         cells_refuse(cells);
     return found == type ? value : NULL;
 }
@@ -68,13 +38,13 @@ static sqlite3_value *load(struct cells *cells, int type)
 void cells_integer(struct cells *cells, int64_t *value, int64_t usual, int64_t least, int64_t most)
 {
     if (cells->packed) {
-        *cells->packed++ = *value == usual ? SQLITE_NULL : SQLITE_INTEGER;
+        *cells->packed++ = *value == usual ? CELL_NULL : CELL_INTEGER;
         if (*value != usual)
             pack_bytes(cells, value, sizeof *value);
         return;
     }
-    sqlite3_value *stored = load(cells, SQLITE_INTEGER);
-    *value = stored ? sqlite3_value_int64(stored) : usual;
+    const struct cell *stored = load(cells, CELL_INTEGER);
+    *value = stored ? stored->integer : usual;
     if (stored ? *value < least || *value > most : usual == NO_DEFAULT)
         cells_refuse(cells);
 }
@@ -102,52 +72,36 @@ void cells_text(struct cells *cells, struct text *text, size_t longest)
         pack_text(cells, *text);
         return;
     }
-    sqlite3_value *stored = load(cells, SQLITE_TEXT);
+    const struct cell *stored = load(cells, CELL_TEXT);
     *text = (struct text){0};
     if (!stored)
         return;
-    const char *bytes = (const char *)sqlite3_value_text(stored);
-    const size_t length = (size_t)sqlite3_value_bytes(stored);
-    if (bytes && length <= longest)
-        *text = (struct text){bytes, length};
+    if (stored->text.bytes && stored->text.length <= longest)
+        *text = stored->text;
     else
         cells_refuse(cells);
 }
 
-static bool sqlite_finds_valid(sqlite3 *db, struct text json)
-{
-    sqlite3_stmt *query = NULL;
-    bool is_refuted = false;
-    if (sqlite3_prepare_v2(db, "SELECT json_valid(?)", -1, &query, NULL) == SQLITE_OK) {
-        sqlite3_bind_text(query, 1, json.bytes, (int)json.length, SQLITE_STATIC);
-        is_refuted = sqlite3_step(query) == SQLITE_ROW && !sqlite3_column_int(query, 0);
-    }
-    sqlite3_finalize(query);
-    return !is_refuted;
-}
-
 /* It goes out to clients as it is, so above all it must be UTF-8 on one line. */
-static bool is_json_line(sqlite3 *db, struct text json)
+static bool is_json_line(struct backend *backend, struct text json)
 {
-    size_t containers = 0;
     for (size_t at = 0, length = 0; at < json.length; at += length) {
         const unsigned char byte = (unsigned char)json.bytes[at];
         length = byte < 0x80 ? 1 : utf8_length(json.bytes + at, json.length - at);
         if (length == 0 || byte < ' ')
             return false;
-        containers += byte == '[' || byte == '{';
     }
     /* The scanner is quick, but gives up on the corners of JSON as well as on errors. */
     struct scanner scanner = scanner_of(json);
     if (scan_value(&scanner).bytes && scan_finished(&scanner))
         return true;
-    return containers > SQLITE_JSON_DEPTH || sqlite_finds_valid(db, json);
+    return backend->calls->is_json(backend, json);
 }
 
 void cells_json(struct cells *cells, struct text *json, size_t longest)
 {
     cells_text(cells, json, longest);
-    if (!cells->packed && json->bytes && !is_json_line(sqlite3_db_handle(cells->row), *json))
+    if (!cells->packed && json->bytes && !is_json_line(cells->row->backend, *json))
         cells_refuse(cells);
 }
 

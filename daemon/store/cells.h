@@ -1,16 +1,38 @@
 /* Moves the values of one row, a column at a time, in either direction: from memory into a batch,
- * or from SQLite into memory, with checks. So each relation's columns are listed once, in rows.c.
+ * or from a back end into memory, with checks. So each relation's columns are listed once, in rows.c.
  *
- * Packed, a cell is its SQLite type in a byte, then an int64_t or a uint32_t length and text. */
+ * Packed, a cell is its type in a byte, then an int64_t or a uint32_t length and text. */
 #pragma once
-
-#include <sqlite3.h>
 
 #include "daemon/core/space.h"
 
+#define MOST_COLUMNS 48
+
+enum cell_type {
+    CELL_NULL,
+    CELL_INTEGER,
+    CELL_TEXT,
+    CELL_OTHER, /* never written, so it is damage */
+};
+
+struct cell {
+    enum cell_type type;
+    int64_t integer;
+    struct text text;
+};
+
+/* A row that a back end has read. Its text lasts until the next row of the same relation. */
+struct row {
+    struct backend *backend;
+    int count; /* of its relation's columns, even if that is over MOST_COLUMNS */
+    bool exists; /* false after the last row */
+    const char *names[MOST_COLUMNS];
+    struct cell cells[MOST_COLUMNS];
+};
+
 struct cells {
     char *packed;       /* where the next cell goes, if packing; the caller has made room */
-    sqlite3_stmt *row;  /* if loading */
+    const struct row *row;  /* if loading */
     int column;         /* the next to be loaded */
     const char *spoilt; /* the first loaded column whose value cannot be right */
 };
@@ -47,8 +69,19 @@ void cells_flags(struct cells *cells, const struct flag flags[], size_t count);
 /* Marks the column just loaded as one that cannot be right. */
 void cells_refuse(struct cells *cells);
 
-/* Binds `count` packed cells to the parameters from `first`. They must outlast the binding. */
-void cells_bind(const char *packed, int count, sqlite3_stmt *statement, int first);
-
-/* The value of the first packed cell, which must be an integer. */
-int64_t cells_first_integer(const char *packed);
+/* Reads the packed cell at `*packed`, and moves past it. */
+static inline struct cell cells_unpack(const char **packed)
+{
+    struct cell cell = {.type = (enum cell_type)(*packed)[0]};
+    (*packed)++;
+    if (cell.type == CELL_INTEGER) {
+        memcpy(&cell.integer, *packed, sizeof cell.integer);
+        *packed += sizeof cell.integer;
+    } else if (cell.type == CELL_TEXT) {
+        uint32_t length;
+        memcpy(&length, *packed, sizeof length);
+        cell.text = (struct text){*packed + sizeof length, length};
+        *packed += sizeof length + length;
+    }
+    return cell;
+}

@@ -1,5 +1,5 @@
 store_sources = files(
-  'batch.c', 'cells.c', 'rows.c', 'store.c', 'writer.c')
+  'batch.c', 'cells.c', 'load.c', 'rows.c', 'store.c', 'writer.c')
 subdir('sqlite')
 
 store = declare_dependency(

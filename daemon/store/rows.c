@@ -2,6 +2,15 @@
 
 #include "proto/protocol.h"
 
+const struct relation_shape relation_shapes[RELATION_COUNT] = {
+    [RELATION_TIMERS] = {"timers", 12, false},
+    [RELATION_SCHEDULES] = {"schedules", 13, false},
+    [RELATION_JOBS] = {"jobs", 23, false},
+    [RELATION_CLOCKS] = {"clocks", 8, true},
+    [RELATION_PAUSED_GROUPS] = {"paused_groups", 2, true},
+    [RELATION_ANCHOR] = {"anchor", 10, false},
+};
+
 /* The words and defaults here belong to the format, so they are not borrowed from the core. */
 
 static const char *const starts[] = {

@@ -1,9 +1,28 @@
-/* Which field goes in which column, in the order of schema.c. Each of these packs or loads a row,
+/* Which field goes in which column, in the order of the schema. Each of these packs or loads a row,
  * as `cells` says; for loading, the record must start zeroed. */
 #pragma once
 
 #include "daemon/core/core.h"
 #include "daemon/store/cells.h"
+
+/* A relation is an SQL table. */
+enum relation {
+    RELATION_TIMERS,
+    RELATION_SCHEDULES,
+    RELATION_JOBS,
+    RELATION_CLOCKS,
+    RELATION_PAUSED_GROUPS,
+    RELATION_ANCHOR,
+    RELATION_COUNT,
+};
+
+struct relation_shape {
+    const char *name;
+    int columns;
+    bool is_named; /* its key is the namespace and name that it starts with, not an id */
+};
+
+extern const struct relation_shape relation_shapes[RELATION_COUNT];
 
 /* What every commit saves beside the records. */
 struct footing {

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <syslog.h>
 
-#include "daemon/store/sqlite/load.h"
+#include "daemon/store/load.h"
 #include "daemon/store/writer.h"
 #include "proto/protocol.h"
 
@@ -208,7 +208,7 @@ static bool reload_as_failing(struct store *store, const struct store_options *o
     const nanos wall =
         nanos_min(nanos_max(options->core.kernel.of[KERNEL_REALTIME], 0), INSTANT_MAX);
     core_free(store->core);
-    store->core = load_core(&store->writer.database, options,
+    store->core = load_core(store->writer.backend, options,
                             next_block((uint64_t)(wall / MICROSECOND)), fault);
     store->reserved = (struct high_water){0};
     if (store->core)
@@ -222,35 +222,29 @@ static bool reserve_numbers(struct store *store, const struct store_options *opt
     struct writer *writer = &store->writer;
     if (!batch_reserve(&writer->batch))
         return REFUSE_NO_MEMORY(fault);
-    /* The previous daemon may have left a log whose sync failed, which nothing should be built on.
-     */
-    commit_checkpoint(&writer->committer);
     add_footing(store, marks_ahead(store->core));
     struct cause cause;
-    const bool saved = commit_apply(&writer->committer, &writer->batch, &cause);
+    const bool saved = writer->backend->calls->commit(writer->backend, &writer->batch, true, &cause);
     writer->batch.length = 0;
     if (saved) {
         store->core->unsaved.anchor_is_stale = false;
         return true;
     }
-    if (!writer->database.is_new)
+    if (!writer->backend->is_new)
         return reload_as_failing(store, options, cause.text, fault);
     return REFUSE(fault, FAULT_STORE_UNAVAILABLE, NULL,
                   "cannot write the new store %s: %s; check the disk and its free space",
-                  writer->database.path, cause.text);
+                  writer->backend->name, cause.text);
 }
 
 static bool start(struct store *store, const struct store_options *options, struct fault *fault)
 {
     struct writer *writer = &store->writer;
-    if (!database_open(&writer->database, options, fault))
+    writer->backend = options->backend->open(options, fault);
+    if (!writer->backend)
         return false;
-    store->core = load_core(&writer->database, options, 0, fault);
-    if (!store->core || !database_accept(&writer->database, fault))
-        return false;
-    if (!commit_prepare(&writer->committer, &writer->database))
-        return database_refuse(&writer->database, fault);
-    if (!reserve_numbers(store, options, fault))
+    store->core = load_core(writer->backend, options, 0, fault);
+    if (!store->core || !options->backend->accept(writer->backend, fault) || !reserve_numbers(store, options, fault))
         return false;
     return writer_start(writer) ||
            REFUSE(fault, FAULT_LIMIT, NULL,
@@ -272,8 +266,9 @@ struct store *store_open(const struct store_options *options, struct core **core
         *core = store->core;
         return store;
     }
-    commit_finalize(&store->writer.committer);
-    database_close(&store->writer.database, false);
+    if (store->writer.backend)
+        options->backend->close(store->writer.backend, false);
+    free(store->writer.backend);
     buffer_free(&store->writer.batch);
     core_free(store->core);
     free(store);
@@ -298,6 +293,7 @@ bool store_close(struct store *store)
     }
     store->core->unsaved.is_failing = !saved;
     if (writer_stop(&store->writer)) {
+        free(store->writer.backend);
         buffer_free(&store->writer.batch);
         free(store);
     }

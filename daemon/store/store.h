@@ -1,4 +1,4 @@
-/* Keeps the core's durable state in SQLite. A thread of its own does the writing, so that after
+/* Keeps the core's durable state in a database. A thread of its own does the writing, so that after
  * store_open and until store_close no call here waits on the disk. */
 #pragma once
 
@@ -8,6 +8,7 @@
 struct store;
 
 struct store_options {
+    const struct backend_calls *backend;
     const char *folder; /* made, with its parents, if it is missing */
     struct zones *zones;
     struct core_options core;                       /* the store fills in `anchor` and `used` */

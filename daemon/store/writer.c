@@ -55,10 +55,11 @@ static bool rest(struct writer *writer, nanos wait)
 
 static bool save_batch(struct writer *writer)
 {
+    struct backend *backend = writer->backend;
     struct writer_news news = {0};
     bool is_last_try = false;
     nanos wait = FIRST_RETRY;
-    while (!commit_apply(&writer->committer, &writer->batch, &news.cause)) {
+    while (!backend->calls->commit(backend, &writer->batch, news.has_failed, &news.cause)) {
         news.has_failed = true;
         news.is_busy = !is_last_try;
         report(writer, &news);
@@ -66,13 +67,10 @@ static bool save_batch(struct writer *writer)
             return false;
         is_last_try = rest(writer, wait);
         wait = nanos_min(2 * wait, SLOWEST_RETRY);
-        /* On a full disk, the room that the log already has may be enough. */
-        commit_checkpoint(&writer->committer);
     }
     buffer_reset(&writer->batch, KEPT_BATCH_BYTES);
     report(writer, &(struct writer_news){0});
-    if (commit_log_is_long(&writer->committer))
-        commit_checkpoint(&writer->committer);
+    backend->calls->tidy(backend);
     return true;
 }
 
@@ -93,8 +91,7 @@ static void *write_batches(void *argument)
     bool is_sound = true;
     while (await_batch(writer))
         is_sound = save_batch(writer);
-    commit_finalize(&writer->committer);
-    database_close(&writer->database, is_sound);
+    writer->backend->calls->close(writer->backend, is_sound);
     pthread_mutex_lock(&writer->mutex);
     writer->has_stopped = true;
     unlock_and_tell(writer);
@@ -152,7 +149,7 @@ struct writer_news writer_take_news(struct writer *writer)
 
 unsigned writer_progress(struct writer *writer)
 {
-    return atomic_load_explicit(&writer->database.disk.progress, memory_order_relaxed);
+    return atomic_load_explicit(writer->backend->progress, memory_order_relaxed);
 }
 
 /* With the mutex locked: waits for a flag to take a value, for as long as the thread gets on. */

@@ -3,7 +3,7 @@
 
 #include <pthread.h>
 
-#include "daemon/store/sqlite/commit.h"
+#include "daemon/store/backend.h"
 
 struct writer_news {
     bool is_busy;    /* with a batch */
@@ -12,9 +12,8 @@ struct writer_news {
 };
 
 struct writer {
-    /* These belong to the thread until it stops. */
-    struct database database;
-    struct committer committer;
+    /* This belongs to the thread until it stops. */
+    struct backend *backend;
     /* This belongs to the thread while it is busy, and comes back empty. */
     struct buffer batch;
 
@@ -28,7 +27,7 @@ struct writer {
     bool has_stopped;
 };
 
-/* The database and committer must be ready. False, with errno set, on failure. */
+/* The back end must be ready for commits. False, with errno set, on failure. */
 bool writer_start(struct writer *writer);
 
 /* Has it commit `batch`. It must not be busy. */
@@ -43,6 +42,6 @@ unsigned writer_progress(struct writer *writer);
  * True if the batch, if any, was saved. Otherwise nothing more may be submitted. */
 bool writer_flush(struct writer *writer);
 
-/* Closes the database and ends the thread. False if that hangs: the thread then keeps the writer,
+/* Closes the back end and ends the thread. False if that hangs: the thread then keeps the writer,
  * which must never be freed. */
 bool writer_stop(struct writer *writer);

@@ -32,7 +32,7 @@ static bool prepare_delete(sqlite3 *db, enum relation relation, sqlite3_stmt **s
 {
     char sql[96];
     snprintf(sql, sizeof sql, "DELETE FROM %s WHERE %s", relation_shapes[relation].name,
-             relation_shapes[relation].key);
+             relation_shapes[relation].is_named ? "namespace = ? AND name = ?" : "id = ?");
     return prepare(db, sql, statement);
 }
 
@@ -77,9 +77,21 @@ static bool execute(sqlite3_stmt *statement)
     return is_done;
 }
 
+/* Binds `count` packed cells to the parameters from `first`. They must outlast the binding. */
+static void bind_cells(const char *packed, int count, sqlite3_stmt *statement, int first)
+{
+    for (int parameter = first; parameter < first + count; parameter++) {
+        const struct cell cell = cells_unpack(&packed);
+        if (cell.type == CELL_INTEGER)
+            sqlite3_bind_int64(statement, parameter, cell.integer);
+        else /* Absent text binds NULL. */
+            sqlite3_bind_text(statement, parameter, cell.text.bytes, (int)cell.text.length, SQLITE_STATIC);
+    }
+}
+
 static bool execute_with(sqlite3_stmt *statement, const char *cells)
 {
-    cells_bind(cells, sqlite3_bind_parameter_count(statement), statement, 1);
+    bind_cells(cells, sqlite3_bind_parameter_count(statement), statement, 1);
     return execute(statement);
 }
 
@@ -87,7 +99,7 @@ static bool put_timers(struct committer *committer, const char *const rows[TIMER
 {
     const int columns = relation_shapes[RELATION_TIMERS].columns;
     for (int row = 0; row < TIMERS_AT_ONCE; row++)
-        cells_bind(rows[row], columns, committer->put_timers, 1 + row * columns);
+        bind_cells(rows[row], columns, committer->put_timers, 1 + row * columns);
     return execute(committer->put_timers);
 }
 
@@ -144,7 +156,7 @@ static bool apply_removals(struct committer *committer, const struct buffer *bat
     for (size_t offset = 0; batch_next(batch, &offset, &change);) {
         if (change.relation != RELATION_TIMERS || change.kind != CHANGE_DELETE)
             continue;
-        committer->removals[count] = cells_first_integer(change.cells);
+        committer->removals[count] = cells_unpack(&change.cells).integer;
         count = (count + 1) % REMOVALS_AT_ONCE;
         if (count == 0 && !remove_timers(committer, REMOVALS_AT_ONCE))
             return false;

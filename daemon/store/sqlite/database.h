@@ -2,10 +2,7 @@
 #pragma once
 
 #include "daemon/store/sqlite/disk.h"
-#include "daemon/store/store.h"
-
-/* How long the disk, or another program's lock, may keep a commit waiting. */
-#define STORE_PATIENCE (5 * SECOND)
+#include "daemon/store/backend.h"
 
 struct database {
     sqlite3 *db;
@@ -31,10 +28,6 @@ bool database_refuse(const struct database *database, struct fault *fault);
 __attribute__((format(printf, 3, 4))) bool database_refuse_damage(const struct database *database,
                                                                   struct fault *fault,
                                                                   const char *format, ...);
-
-struct cause {
-    char text[160];
-};
 
 /* SQLite's latest error, with the system's if there is one. */
 struct cause database_cause(const struct database *database);

@@ -1,2 +1,2 @@
 store_sources += files(
-  'commit.c', 'database.c', 'disk.c', 'folder.c', 'load.c', 'schema.c')
+  'commit.c', 'database.c', 'disk.c', 'folder.c', 'schema.c', 'sqlite.c')

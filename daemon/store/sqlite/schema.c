@@ -2,15 +2,6 @@
 
 #include <stdio.h>
 
-const struct relation_shape relation_shapes[RELATION_COUNT] = {
-    [RELATION_TIMERS] = {"timers", 12, "id = ?"},
-    [RELATION_SCHEDULES] = {"schedules", 13, "id = ?"},
-    [RELATION_JOBS] = {"jobs", 23, "id = ?"},
-    [RELATION_CLOCKS] = {"clocks", 8, "namespace = ? AND name = ?"},
-    [RELATION_PAUSED_GROUPS] = {"paused_groups", 2, "namespace = ? AND name = ?"},
-    [RELATION_ANCHOR] = {"anchor", 10, "id = ?"},
-};
-
 /* `timers` is narrow because every column costs each row time and a byte. There are no constraints
  * or indexes beside the keys, for the same reason: loading checks every value. */
 static const char format_1[] =

@@ -1,4 +1,5 @@
 /* Holds every include of the product to the layer table in docs/architecture.md. */
+#include <fnmatch.h>
 #include <ftw.h>
 #include <stdio.h>
 #include <string.h>
@@ -10,7 +11,7 @@
 #define CALENDAR "daemon/calendar/", PROTO
 #define BASE "daemon/base/", PROTO
 #define CORE "daemon/core/", BASE, CALENDAR
-#define STORE "daemon/store/", "sqlite3.h", CORE
+#define STORE "daemon/store/", CORE
 #define RPC "daemon/rpc/", "jansson.h", CORE
 #define SERVER "daemon/server/", "event2/", "systemd/", RPC, STORE
 #define CURSES "curses.h", "ncurses", "term.h"
@@ -23,6 +24,7 @@ static const struct layer {
     {"daemon/base/", ARGS(BASE)},
     {"daemon/calendar/", ARGS(CALENDAR)},
     {"daemon/core/", ARGS(CORE)},
+    {"daemon/store/sqlite/", ARGS("sqlite3.h", STORE)},
     {"daemon/store/", ARGS(STORE)},
     {"daemon/rpc/", ARGS(RPC)},
     {"daemon/server/", ARGS(SERVER)},
@@ -32,12 +34,22 @@ static const struct layer {
      ARGS("client/cli/", "client/lib/timerd.h", "timerd.h", "jansson.h", CURSES, PROTO)},
 };
 
+/* Headers that only some may include, whatever their layer allows. The first match decides. */
+static const struct secret {
+    const char *const *headers;
+    const char *const *readers;
+} secrets[] = {
+    {ARGS("daemon/core/internal.h", "daemon/core/fire.h", "daemon/core/place.h", "daemon/core/redate.h"), ARGS("daemon/core/*.c")},
+    {ARGS("daemon/store/sqlite/sqlite.h"), ARGS("daemon/store/sqlite/*", "daemon/main.c")},
+    {ARGS("daemon/store/sqlite/"), ARGS("daemon/store/sqlite/*")},
+};
+
 /* An include in angle brackets that starts with none of these is libc's. */
 static const char *const *const beyond_libc =
     ARGS("proto/", "daemon/", "client/", "tests/", "timerd.h", "jansson", "sqlite3", "event",
          "systemd/", "check.h", CURSES);
 
-/* The parts of libc that the core must do without: I/O, clocks and threads. */
+/* The parts of libc that the core and its containers must do without: I/O, clocks and threads. */
 static const char *const *const impure =
     ARGS("unistd.h", "fcntl.h", "dirent.h", "poll.h", "signal.h", "time.h", "pthread.h",
          "threads.h", "sys/time", "sys/socket.h", "sys/stat.h", "sys/epoll.h");
@@ -51,6 +63,20 @@ static bool starts_with_any(const char *text, const char *const *starts)
     return false;
 }
 
+static bool may_see(const char *file, const char *header)
+{
+    for (size_t i = 0; i < sizeof secrets / sizeof *secrets; i++) {
+        if (!starts_with_any(header, secrets[i].headers))
+            continue;
+        for (const char *const *reader = secrets[i].readers; *reader; reader++) {
+            if (fnmatch(*reader, file, 0) == 0)
+                return true;
+        }
+        return false;
+    }
+    return true;
+}
+
 /* Whether `file`, a path from the top, may have this line. */
 static bool allowed(const char *file, const char *line)
 {
@@ -58,13 +84,13 @@ static bool allowed(const char *file, const char *line)
     char header[256];
     if (sscanf(line, " # include %1[<\"]%255[^>\"]", bracket, header) != 2)
         return true;
-    if (strstr(header, ".."))
+    if (strstr(header, "..") || !may_see(file, header))
         return false;
     for (size_t i = 0; i < sizeof layers / sizeof *layers; i++) {
         if (!starts_with_any(file, ARGS(layers[i].start)))
             continue;
         if (bracket[0] == '<' && !starts_with_any(header, beyond_libc))
-            return !starts_with_any(file, ARGS("daemon/core/")) || !starts_with_any(header, impure);
+            return !starts_with_any(file, ARGS("daemon/core/", "daemon/base/")) || !starts_with_any(header, impure);
         return starts_with_any(header, layers[i].may_include);
     }
     return false;
@@ -105,7 +131,14 @@ TEST(each_kind_of_breach_is_noticed)
 {
     ck_assert(allowed("daemon/store/a.c", "#include \"proto/text.h\""));
     ck_assert(allowed("daemon/store/a.c", "#include <unistd.h>"));
+    ck_assert(allowed("daemon/store/sqlite/a.c", "#include <sqlite3.h>"));
+    ck_assert(allowed("daemon/core/a.c", "#include \"daemon/core/internal.h\""));
 
+    ck_assert(!allowed("daemon/store/a.c", "#include <sqlite3.h>"));
+    ck_assert(!allowed("daemon/store/a.c", "#include \"daemon/store/sqlite/database.h\""));
+    ck_assert(!allowed("daemon/base/a.c", "#include <time.h>"));
+    ck_assert(!allowed("daemon/rpc/a.c", "#include \"daemon/core/internal.h\""));
+    ck_assert(!allowed("daemon/core/a.h", "#include \"daemon/core/place.h\""));
     ck_assert(!allowed("daemon/core/a.c", "#include \"daemon/rpc/rpc.h\""));
     ck_assert(!allowed("daemon/core/a.c", "  #  include <jansson.h>"));
     ck_assert(!allowed("daemon/core/a.c", "#include <unistd.h>"));

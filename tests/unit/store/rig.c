@@ -46,6 +46,7 @@ bool rig_try_open(void)
     zones_free(driver.zones);
     driver.zones = zones_new(rig.zone_folder, driver.local_zone_file);
     struct store_options options = {
+        .backend = &sqlite_backend,
         .folder = rig.folder,
         .zones = driver.zones,
         .core = {.seed = {{1, (uint64_t)driver.boots}},

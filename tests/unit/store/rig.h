@@ -7,6 +7,7 @@
 #include "tests/support/files.h"
 #include "tests/support/process.h"
 #include "tests/unit/core/driver/script.h"
+#include "daemon/store/sqlite/sqlite.h"
 
 #define EXPECT_WITHIN(text, part) ck_assert_msg(strstr(text, part), "no \"%s\" in: %s", part, text)
 

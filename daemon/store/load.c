@@ -1,58 +1,58 @@
-#include "daemon/store/sqlite/load.h"
+#include "daemon/store/load.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <syslog.h>
 
 #include "daemon/core/restore.h"
-#include "daemon/store/rows.h"
-#include "daemon/store/sqlite/schema.h"
 
 #define MISSING_ZONES_LOGGED 16
 
 struct loader {
-    const struct database *database;
+    struct backend *backend;
     const struct store_options *options;
     struct fault *fault;
     struct core *core;
     /* Each relation is read in the order of its key, so a timer's rows come up together. */
-    sqlite3_stmt *rows[RELATION_COUNT];
-    bool has_row[RELATION_COUNT];
+    struct row rows[RELATION_COUNT];
     const struct zone *missing_zones[MISSING_ZONES_LOGGED];
     size_t missing_zone_count;
 };
 
 static bool advance(struct loader *loader, enum relation relation)
 {
-    const int code = sqlite3_step(loader->rows[relation]);
-    loader->has_row[relation] = code == SQLITE_ROW;
-    return code == SQLITE_ROW || code == SQLITE_DONE ||
-           database_refuse(loader->database, loader->fault);
+    return loader->backend->calls->read_row(loader->backend, relation, &loader->rows[relation], loader->fault);
+}
+
+static bool refuse_damage(const struct loader *loader, const char *detail)
+{
+    loader->backend->calls->blame_damage(loader->backend, detail, loader->fault);
+    return false;
 }
 
 static bool open_relation(struct loader *loader, enum relation relation)
 {
     const struct relation_shape *shape = &relation_shapes[relation];
-    char sql[80];
-    snprintf(sql, sizeof sql, "SELECT * FROM %s ORDER BY 1", shape->name);
-    if (sqlite3_prepare_v2(loader->database->db, sql, -1, &loader->rows[relation], NULL) !=
-        SQLITE_OK)
-        return database_refuse(loader->database, loader->fault);
-    if (sqlite3_column_count(loader->rows[relation]) != shape->columns)
-        return database_refuse_damage(loader->database, loader->fault,
-                                      "the table %s has the wrong columns", shape->name);
-    return advance(loader, relation);
+    assert(shape->columns <= MOST_COLUMNS);
+    loader->rows[relation].backend = loader->backend;
+    char detail[80];
+    snprintf(detail, sizeof detail, "the table %s has the wrong columns", shape->name);
+    return advance(loader, relation) && (loader->rows[relation].count == shape->columns || refuse_damage(loader, detail));
 }
 
 /* Blames the row that the relation is at. */
 static bool refuse_row(const struct loader *loader, enum relation relation, const char *why)
 {
-    const bool is_named = relation == RELATION_CLOCKS || relation == RELATION_PAUSED_GROUPS;
-    const char *key = (const char *)sqlite3_column_text(loader->rows[relation], is_named ? 1 : 0);
-    return database_refuse_damage(loader->database, loader->fault,
-                                  "in the table %s, the row with %s %.*s: %s",
-                                  relation_shapes[relation].name, is_named ? "name" : "id",
-                                  TEXT_ARGS(text_excerpt(text_of(key ? key : "NULL"))), why);
+    const struct relation_shape *shape = &relation_shapes[relation];
+    const struct cell *key = &loader->rows[relation].cells[shape->is_named ? 1 : 0];
+    char number[24] = "NULL";
+    if (key->type == CELL_INTEGER)
+        snprintf(number, sizeof number, "%" PRId64, key->integer);
+    const struct text shown = text_excerpt(key->text.bytes ? key->text : text_of(number));
+    struct fault detail;
+    fault_set(&detail, FAULT_STORE_UNAVAILABLE, NULL, "in the table %s, the row with %s %.*s: %s", shape->name, shape->is_named ? "name" : "id", TEXT_ARGS(shown), why);
+    return refuse_damage(loader, detail.message);
 }
 
 static bool check_cells(const struct loader *loader, enum relation relation,
@@ -69,7 +69,7 @@ static bool refuse_for_memory(const struct loader *loader)
 {
     return REFUSE(loader->fault, FAULT_LIMIT, NULL,
                   "out of memory while loading the store %s; give timerd more",
-                  loader->database->path);
+                  loader->backend->name);
 }
 
 static bool restore(const struct loader *loader, enum relation relation,
@@ -84,10 +84,10 @@ static bool restore(const struct loader *loader, enum relation relation,
 
 static bool load_anchor(struct loader *loader, uint64_t least_mark)
 {
-    if (!loader->has_row[RELATION_ANCHOR])
-        return database_refuse_damage(loader->database, loader->fault, "the table anchor is empty");
+    if (!loader->rows[RELATION_ANCHOR].exists)
+        return refuse_damage(loader, "the table anchor is empty");
     struct footing footing = {0};
-    struct cells cells = {.row = loader->rows[RELATION_ANCHOR]};
+    struct cells cells = {.row = &loader->rows[RELATION_ANCHOR]};
     rows_anchor(&cells, &footing);
     if (!check_cells(loader, RELATION_ANCHOR, &cells))
         return false;
@@ -104,7 +104,7 @@ static bool load_anchor(struct loader *loader, uint64_t least_mark)
 static bool load_clock(struct loader *loader)
 {
     struct record record = {.kind = RECORD_CLOCK, .clock.spec.lifetime = LIFETIME_DURABLE};
-    struct cells cells = {.row = loader->rows[RELATION_CLOCKS]};
+    struct cells cells = {.row = &loader->rows[RELATION_CLOCKS]};
     rows_clock(&cells, &record);
     return check_cells(loader, RELATION_CLOCKS, &cells) &&
            restore(loader, RELATION_CLOCKS, &record);
@@ -113,7 +113,7 @@ static bool load_clock(struct loader *loader)
 static bool load_paused_group(struct loader *loader)
 {
     struct record record = {.kind = RECORD_GROUP_PAUSED};
-    struct cells cells = {.row = loader->rows[RELATION_PAUSED_GROUPS]};
+    struct cells cells = {.row = &loader->rows[RELATION_PAUSED_GROUPS]};
     rows_paused_group(&cells, &record);
     return check_cells(loader, RELATION_PAUSED_GROUPS, &cells) &&
            restore(loader, RELATION_PAUSED_GROUPS, &record);
@@ -162,18 +162,18 @@ static bool read_dates(struct loader *loader, struct timer_spec *spec, struct te
 }
 
 /* The relation's row for this timer, or NULL. */
-static sqlite3_stmt *row_for(const struct loader *loader, enum relation relation, uint64_t id)
+static const struct row *row_for(const struct loader *loader, enum relation relation, uint64_t id)
 {
-    sqlite3_stmt *row = loader->rows[relation];
-    return loader->has_row[relation] && (uint64_t)sqlite3_column_int64(row, 0) == id ? row : NULL;
+    const struct row *row = &loader->rows[relation];
+    return row->exists && (uint64_t)row->cells[0].integer == id ? row : NULL;
 }
 
 /* A row whose timer is gone would hide all that follow it. */
 static bool check_no_orphan(const struct loader *loader, int64_t before_id)
 {
     for (enum relation relation = RELATION_SCHEDULES; relation <= RELATION_JOBS; relation++)
-        if (loader->has_row[relation] &&
-            sqlite3_column_int64(loader->rows[relation], 0) < before_id)
+        if (loader->rows[relation].exists &&
+            loader->rows[relation].cells[0].integer < before_id)
             return refuse_row(loader, relation, "there is no such timer");
     return true;
 }
@@ -183,7 +183,7 @@ static bool load_timer(struct loader *loader)
     struct record record = {.kind = RECORD_TIMER, .timer.spec = timer_spec_defaults};
     struct timer_record *timer = &record.timer;
     timer->spec.lifetime = LIFETIME_DURABLE;
-    struct cells cells = {.row = loader->rows[RELATION_TIMERS]};
+    struct cells cells = {.row = &loader->rows[RELATION_TIMERS]};
     rows_timer(&cells, &record);
     if (!check_cells(loader, RELATION_TIMERS, &cells) ||
         !check_no_orphan(loader, (int64_t)timer->id))
@@ -207,7 +207,7 @@ static bool load_timer(struct loader *loader)
 
 static bool load_each(struct loader *loader, enum relation relation, bool (*load)(struct loader *))
 {
-    while (loader->has_row[relation])
+    while (loader->rows[relation].exists)
         if (!load(loader) || !advance(loader, relation))
             return false;
     return true;
@@ -223,13 +223,12 @@ static bool load_relations(struct loader *loader, uint64_t least_mark)
            load_each(loader, RELATION_TIMERS, load_timer) && check_no_orphan(loader, INT64_MAX);
 }
 
-struct core *load_core(const struct database *database, const struct store_options *options,
+struct core *load_core(struct backend *backend, const struct store_options *options,
                        uint64_t least_mark, struct fault *fault)
 {
-    struct loader loader = {.database = database, .options = options, .fault = fault};
+    struct loader loader = {.backend = backend, .options = options, .fault = fault};
     const bool loaded = load_relations(&loader, least_mark);
-    for (enum relation relation = 0; relation < RELATION_COUNT; relation++)
-        sqlite3_finalize(loader.rows[relation]);
+    backend->calls->end_reading(backend);
     if (!loaded) {
         core_free(loader.core);
         return NULL;

@@ -1,0 +1,149 @@
+#include "daemon/store/sqlite/sqlite.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "daemon/store/sqlite/commit.h"
+
+struct sqlite {
+    struct backend backend;
+    struct database database;
+    struct committer committer;
+    sqlite3_stmt *queries[RELATION_COUNT];
+};
+
+static struct sqlite *sqlite_of(const struct backend *backend)
+{
+    return CONTAINER_OF(backend, struct sqlite, backend);
+}
+
+static void close_backend(struct backend *backend, bool is_sound)
+{
+    struct sqlite *sqlite = sqlite_of(backend);
+    commit_finalize(&sqlite->committer);
+    database_close(&sqlite->database, is_sound);
+}
+
+static struct backend *open_backend(const struct store_options *options, struct fault *fault)
+{
+    struct sqlite *sqlite = calloc(1, sizeof *sqlite);
+    if (!sqlite) {
+        (void)REFUSE_NO_MEMORY(fault);
+        return NULL;
+    }
+    struct database *database = &sqlite->database;
+    if (!database_open(database, options, fault)) {
+        close_backend(&sqlite->backend, false);
+        free(sqlite);
+        return NULL;
+    }
+    sqlite->backend = (struct backend){&sqlite_backend, database->path, database->is_new, &database->disk.progress};
+    return &sqlite->backend;
+}
+
+static void read_cell(sqlite3_value *value, struct cell *cell)
+{
+    const int type = sqlite3_value_type(value);
+    if (type == SQLITE_NULL) {
+        *cell = (struct cell){CELL_NULL};
+    } else if (type == SQLITE_INTEGER) {
+        *cell = (struct cell){CELL_INTEGER, .integer = sqlite3_value_int64(value)};
+    } else {
+        *cell = (struct cell){.type = type == SQLITE_TEXT ? CELL_TEXT : CELL_OTHER};
+        cell->text.bytes = (const char *)sqlite3_value_text(value);
+        cell->text.length = (size_t)sqlite3_value_bytes(value);
+    }
+}
+
+static bool read_row(struct backend *backend, enum relation relation, struct row *row, struct fault *fault)
+{
+    const struct database *database = &sqlite_of(backend)->database;
+    sqlite3_stmt **query = &sqlite_of(backend)->queries[relation];
+    const bool is_first = !*query;
+    if (is_first) {
+        char sql[80];
+        snprintf(sql, sizeof sql, "SELECT * FROM %s ORDER BY 1", relation_shapes[relation].name);
+        if (sqlite3_prepare_v2(database->db, sql, -1, query, NULL) != SQLITE_OK)
+            return database_refuse(database, fault);
+    }
+    const int code = sqlite3_step(*query);
+    row->exists = code == SQLITE_ROW;
+    row->count = sqlite3_column_count(*query);
+    for (int column = 0; row->exists && column < row->count && column < MOST_COLUMNS; column++) {
+        if (is_first)
+            row->names[column] = sqlite3_column_name(*query, column);
+        read_cell(sqlite3_column_value(*query, column), &row->cells[column]);
+    }
+    return row->exists || code == SQLITE_DONE || database_refuse(database, fault);
+}
+
+static void end_reading(struct backend *backend)
+{
+    sqlite3_stmt **queries = sqlite_of(backend)->queries;
+    for (enum relation relation = 0; relation < RELATION_COUNT; relation++) {
+        sqlite3_finalize(queries[relation]);
+        queries[relation] = NULL;
+    }
+}
+
+/* Every version of SQLite's JSON parser goes at least this deep. */
+#define SQLITE_JSON_DEPTH 999
+
+static bool is_json(struct backend *backend, struct text json)
+{
+    size_t containers = 0;
+    for (size_t at = 0; at < json.length; at++)
+        containers += json.bytes[at] == '[' || json.bytes[at] == '{';
+    if (containers > SQLITE_JSON_DEPTH)
+        return true;
+    sqlite3 *db = sqlite_of(backend)->database.db;
+    sqlite3_stmt *query = NULL;
+    bool is_refuted = false;
+    if (sqlite3_prepare_v2(db, "SELECT json_valid(?)", -1, &query, NULL) == SQLITE_OK) {
+        sqlite3_bind_text(query, 1, json.bytes, (int)json.length, SQLITE_STATIC);
+        is_refuted = sqlite3_step(query) == SQLITE_ROW && !sqlite3_column_int(query, 0);
+    }
+    sqlite3_finalize(query);
+    return !is_refuted;
+}
+
+static void blame_damage(const struct backend *backend, const char *detail, struct fault *fault)
+{
+    database_refuse_damage(&sqlite_of(backend)->database, fault, "%s", detail);
+}
+
+static bool accept_contents(struct backend *backend, struct fault *fault)
+{
+    struct sqlite *sqlite = sqlite_of(backend);
+    return database_accept(&sqlite->database, fault) &&
+           (commit_prepare(&sqlite->committer, &sqlite->database) || database_refuse(&sqlite->database, fault));
+}
+
+static bool commit_batch(struct backend *backend, const struct buffer *batch, bool is_in_doubt, struct cause *cause)
+{
+    struct committer *committer = &sqlite_of(backend)->committer;
+    /* Nothing should be built on a log whose sync failed. And on a full disk, the room that the log
+     * already has may be enough. */
+    if (is_in_doubt)
+        commit_checkpoint(committer);
+    return commit_apply(committer, batch, cause);
+}
+
+static void tidy(struct backend *backend)
+{
+    struct committer *committer = &sqlite_of(backend)->committer;
+    if (commit_log_is_long(committer))
+        commit_checkpoint(committer);
+}
+
+const struct backend_calls sqlite_backend = {
+    .open = open_backend,
+    .read_row = read_row,
+    .end_reading = end_reading,
+    .is_json = is_json,
+    .blame_damage = blame_damage,
+    .accept = accept_contents,
+    .commit = commit_batch,
+    .tidy = tidy,
+    .close = close_backend,
+};
