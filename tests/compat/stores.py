@@ -1,0 +1,146 @@
+"""Today's daemon opens a store that the released one wrote, with every kind of state in it."""
+
+import os
+import shutil
+import signal
+from functools import partial
+from typing import Any
+
+from builds import Programs
+from rig import Check, Connection, Rig, expect, new_rig
+
+# Dates are far off, so that nothing fires between two looks at the store.
+TIMERS: dict[str, dict[str, Any]] = {
+    "plain": {"after": "1d"},
+    "é'\"; --": {"after": "1d", "payload": {"k": [1.0, "\0é", 2**63 - 1]}},
+    "large": {"after": "1d", "payload": "x" * 60000},
+    "dated": {"at": "2150-01-01", "missed": "all", "priority": -128},
+    "frozen": {"after": "1d", "clock": "monotonic", "paused": True, "priority": 127},
+    "awake": {"every": "1d", "clock": "monotonic"},
+    "shifted": {"every": "1d"},
+    "triggered": {"every": "1d", "times": 5},
+    "bounded": {"at": "2150-01-01", "every": 7, "times": 9, "until": "2160-01-01",
+                "missed": "skip", "grace": 2, "jitter": 3, "retain": 1},
+    "cron": {"cron": "30 2 29 2 *", "tz": "Europe/Berlin", "jitter": "1h"},
+    "calendar": {"calendar": "2150-*-1..7 09:00", "tz": "Asia/Tokyo", "paused": True},
+    "held/timer": {"after": "1d"},
+    "done": {"after": 0, "retain": "1d"},
+    "scaled": {"after": "1d", "clock": "slow"},
+    "stopped": {"after": "1d", "clock": "still"},
+    "ticked": {"every": 2, "clock": "game"},
+    "dropping": {"every": 3, "clock": "game", "missed": "skip", "grace": 0.5},
+    "ready": {"after": 0, "queue": "ready", "payload": "work"},
+    "assigned": {"after": 0, "queue": "assigned", "lease": "1d", "retain": "1d"},
+    "withdrawn": {"after": 0, "queue": "withdrawn", "lease": "1d"},
+    "backoff": {"after": 0, "queue": "backoff", "backoff": "1h", "attempts": 0},
+    "failed": {"after": 0, "queue": "failed", "attempts": 1},
+    "expired": {"after": 0, "queue": "expired", "attempts": 1, "lease": "10ms"},
+    "lost": {"after": 0, "queue": "lost", "backoff": "1h"},
+    "acked": {"after": 0, "every": "1d", "queue": "acked"},
+}
+OTHER_NAMESPACE = {"gid": os.getgid()}
+# In seconds. Off the wall clock, `due` is worked out anew at each look.
+TOLERANCE = 1.0
+
+
+def fill(rig: Rig, daemon: Connection) -> dict[str, Any]:
+    """Returns the job that is left assigned."""
+    daemon.call("clock.create", name="game", manual=True, scale=0.5)
+    daemon.call("clock.create", name="slow", scale=0.001)
+    daemon.call("clock.create", name="still", paused=True)
+    for name, params in TIMERS.items():
+        daemon.call("timer.set", name=name, **params)
+    daemon.call("timer.shift", name="shifted", by="5m")
+    daemon.call("timer.trigger", name="triggered")
+    daemon.call("clock.tick", name="game", delta=10, frame=7)
+    daemon.call("group.pause", group="held")
+    daemon.call("group.pause", group="empty")
+
+    assigned = daemon.take("assigned")
+    daemon.take("withdrawn")
+    daemon.call("timer.set", name="withdrawn", after="1d")
+    daemon.call("job.retry", job=daemon.take("backoff")["job"], result="no")
+    daemon.call("job.retry", job=daemon.take("failed")["job"], result={"exit": 1})
+    daemon.call("job.ack", job=daemon.take("acked")["job"], result={"exit": 0})
+    for name in ("expired", "lost"):
+        worker = rig.connect()
+        worker.take(name)
+        if name == "lost":
+            worker.stream.close()
+        daemon.await_timer(name, lambda timer: "last_run" in timer)
+
+    # Its reply also says that all before it is on disk.
+    other = rig.connect()
+    other.call("namespace.use", **OTHER_NAMESPACE)
+    other.call("timer.set", name="plain", after="2d", payload="the group's")
+    return assigned
+
+
+def look(rig: Rig) -> dict[str, dict[str, Any]]:
+    found = {}
+    for space, use in (("own", {"uid": os.getuid()}), ("other", OTHER_NAMESPACE)):
+        daemon = rig.connect()
+        daemon.call("namespace.use", **use)
+        for kind in ("timer", "clock", "group", "queue"):
+            for item in daemon.call(f"{kind}.list")[f"{kind}s"]:
+                found[f"{space} {kind} {item['name']}"] = item
+    return found
+
+
+def expect_same(found: dict[str, dict[str, Any]], wanted: dict[str, dict[str, Any]]) -> None:
+    expect(sorted(found), sorted(wanted), "what is there")
+    for name, item in wanted.items():
+        moving: set[str] = {"workers"}
+        if item.get("state") == "running" and item["clock"] not in ("game", "still"):
+            moving = {"remaining", "elapsed"}
+        elif item.get("state") == "paused" and item["clock"] == "realtime":
+            moving = {"remaining", "elapsed"}
+        elif "now" in item and not item["manual"] and not item["paused"]:
+            moving = {"now"}
+        if item.get("due") and item["clock"] in ("boottime", "monotonic"):
+            moving.add("due")
+            off = abs(found[name]["due"] - item["due"])
+            expect(off < TOLERANCE, True, f"{name} being on time, {off} s off,")
+        expect(found[name], {key: item[key] for key in item.keys() - moving}, name)
+
+
+def carry_on(daemon: Connection, assigned: dict[str, Any], highest_id: int) -> None:
+    expect(daemon.call("job.ack", job=assigned["job"]), {"count": 1})
+    expect(daemon.take("ready"), {"name": "ready", "attempt": 1, "payload": "work"})
+    daemon.call("timer.trigger", name="failed")
+    expect(daemon.take("failed"), {"name": "failed", "attempt": 1})
+    expect(daemon.call("clock.tick", name="game", delta=2, frame=7), {"duplicate": True})
+    expect(daemon.call("clock.tick", name="game", delta=2), {"now": 6, "frame": 8, "fired": 2})
+    expect(daemon.call("group.resume", group="held"), {"count": 1})
+    expect(daemon.call("timer.set", name="new", after="1d")["id"] > highest_id, True, "a new id")
+
+
+def upgrade(released: Programs, today: Programs, stop: signal.Signals) -> None:
+    with new_rig() as rig, new_rig() as control:
+        assigned = fill(rig, rig.start_daemon(released))
+        written = look(rig)
+        expect(rig.stop_daemon(stop), 0 if stop == signal.SIGTERM else -stop)
+
+        # What a restart does to the state is for the released daemon to say, on a copy.
+        shutil.copytree(rig.folder / "state", control.folder / "state")
+        control.start_daemon(released)
+        wanted = look(control)
+        timers = {name for name in wanted if " timer " in name}
+        expect(timers, {name for name in written if " timer " in name})
+        expect(len(timers), len(TIMERS) + 1)
+
+        # The second start reads what the first one's migration wrote.
+        rig.start_daemon(today)
+        expect_same(look(rig), wanted)
+        rig.stop_daemon(stop)
+        daemon = rig.start_daemon(today)
+        expect_same(look(rig), wanted)
+        carry_on(daemon, assigned, max(wanted[name]["id"] for name in timers))
+        expect(rig.stop_daemon(signal.SIGTERM), 0)
+
+
+def checks(released: Programs, today: Programs) -> dict[str, Check]:
+    return {
+        "released store, after a clean stop": partial(upgrade, released, today, signal.SIGTERM),
+        "released store, after a kill": partial(upgrade, released, today, signal.SIGKILL),
+    }
