@@ -1,12 +1,9 @@
-/* Takes a command line apart. Flags may stand anywhere, so the command is found first. */
+#include "client/cli/arguments.h"
+
 #include <ctype.h>
-#include <errno.h>
-#include <inttypes.h>
 #include <stdlib.h>
 
-#include "client/cli/command.h"
 #include "client/cli/text/format.h"
-#include "proto/duration.h"
 #include "proto/suggest.h"
 
 /* "-5m" and "-" are arguments. */
@@ -230,7 +227,7 @@ static enum status check_counts(const struct invocation *invocation)
     return STATUS_DONE;
 }
 
-enum status invocation_parse(struct invocation *invocation, int argc, char **argv)
+enum status arguments_parse(struct invocation *invocation, int argc, char **argv)
 {
     *invocation = (struct invocation){
         .arguments = allocated(calloc((size_t)argc + 2, sizeof *invocation->arguments)),
@@ -260,48 +257,8 @@ enum status invocation_parse(struct invocation *invocation, int argc, char **arg
     return status == STATUS_DONE ? check_counts(invocation) : status;
 }
 
-void invocation_free(struct invocation *invocation)
+void arguments_free(struct invocation *invocation)
 {
     free(invocation->arguments);
     free(invocation->flags);
-}
-
-const char *flag_value(const struct invocation *invocation, const char *name)
-{
-    for (size_t i = invocation->flag_count; i-- > 0;)
-        if (strcmp(invocation->flags[i].flag->name, name) == 0)
-            return invocation->flags[i].value;
-    return NULL;
-}
-
-bool flag_integer(const struct invocation *invocation, const char *name, int64_t min, int64_t max,
-                  int64_t *integer)
-{
-    const char *value = flag_value(invocation, name);
-    if (!value)
-        return true;
-    char *end;
-    errno = 0;
-    const int64_t read = strtoll(value, &end, 10);
-    if (end == value || *end != '\0' || errno != 0)
-        return FAIL(false, "--%s takes a whole number, not '%s'", name, value);
-    if (read < min || read > max)
-        return FAIL(false, "--%s must be at %s %" PRId64 ", not %s", name,
-                    read < min ? "least" : "most", read < min ? min : max, value);
-    *integer = read;
-    return true;
-}
-
-bool flag_duration(const struct invocation *invocation, const char *name, nanos *duration)
-{
-    const char *value = flag_value(invocation, name);
-    struct fault fault;
-    if (value && !duration_parse(text_of(value), duration, &fault))
-        return FAIL(false, "--%s: %s", name, fault.message);
-    return true;
-}
-
-bool flag_id(const struct invocation *invocation, int64_t *id)
-{
-    return flag_integer(invocation, "id", 1, LIMIT_EXACT_INTEGER, id);
 }

@@ -1,4 +1,5 @@
-/* --help, written from the command table. */
+#include "client/cli/help.h"
+
 #include "client/cli/command.h"
 #include "client/cli/text/format.h"
 #include "client/cli/text/grid.h"

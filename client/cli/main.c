@@ -1,4 +1,5 @@
 /* timerctl: the command line of timerd. */
+#include "client/cli/arguments.h"
 #include "client/cli/link/link.h"
 
 int main(int argc, char **argv)
@@ -6,14 +7,14 @@ int main(int argc, char **argv)
     output_start();
     struct invocation invocation;
     struct link link = {0};
-    enum status status = invocation_parse(&invocation, argc, argv);
+    enum status status = arguments_parse(&invocation, argc, argv);
     if (status == STATUS_DONE && invocation.command) {
         status = link_start(&link, &invocation);
         if (status == STATUS_DONE)
             status = invocation.command->perform(&invocation, &link);
     }
     link_end(&link);
-    invocation_free(&invocation);
+    arguments_free(&invocation);
     progress_clear();
     /* A failure keeps its status even if nobody is left to read the output. */
     if (status == STATUS_DONE)

@@ -5,8 +5,11 @@
 /* The struct as first released, which is the least that any caller has. */
 #define FIRST_SIZE (offsetof(struct timerd_timer, paused) + sizeof(int32_t))
 
-/* A member added in what is now padding could not be told from an old caller's garbage. */
-_Static_assert(sizeof(struct timerd_timer) == FIRST_SIZE, "the struct must not end in padding");
+/* A member added in what is now padding could not be told from an old caller's garbage. So new
+ * members go at the end, and the last one is named here. */
+#define END_OF(member)                                                                             \
+    (offsetof(struct timerd_timer, member) + sizeof((struct timerd_timer){0}.member))
+_Static_assert(sizeof(struct timerd_timer) == END_OF(paused), "the struct must not end in padding");
 
 static const char *const outcomes[] = {
     [TIMERD_CREATED] = "\"created\"",

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "client/cli/arguments.h"
 #include "client/cli/link/json.h"
 #include "client/cli/link/link.h"
 
@@ -228,7 +229,7 @@ static enum status perform_complete(const struct invocation *invocation, struct 
     };
     read_line(&line, words, finished);
     complete(&line, words[finished]);
-    invocation_free(&line.globals);
+    arguments_free(&line.globals);
     return STATUS_DONE;
 }
 

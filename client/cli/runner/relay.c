@@ -59,7 +59,7 @@ static void keep_tail(struct buffer *tail, struct text news)
 static void read_some(struct relay *relay, size_t most)
 {
     char *room = allocated(buffer_room(&relay->pending, most));
-    const ssize_t size = TEMP_FAILURE_RETRY(read(relay->source, room, most));
+    const ssize_t size = read(relay->source, room, most);
     if (size <= 0) {
         close(relay->source);
         relay->source = -1;

@@ -12,8 +12,7 @@
 static bool read_all(int fd, struct buffer *file)
 {
     for (;;) {
-        const ssize_t size =
-            TEMP_FAILURE_RETRY(read(fd, allocated(buffer_room(file, CHUNK_BYTES)), CHUNK_BYTES));
+        const ssize_t size = read(fd, allocated(buffer_room(file, CHUNK_BYTES)), CHUNK_BYTES);
         if (size <= 0)
             return size == 0;
         file->length += (size_t)size;

@@ -1,0 +1,49 @@
+/* A flag as data, and reading the ones that were given. */
+#pragma once
+
+#include "proto/timer_params.h"
+
+struct invocation;
+
+/* What a value or an argument is, for completion. */
+enum value_kind {
+    VALUE_OTHER,
+    VALUE_TIMER,
+    VALUE_GROUP,
+    VALUE_CLOCK,
+    VALUE_QUEUE,
+    VALUE_ZONE,
+    VALUE_FILE,
+    VALUE_FOLDER,
+    VALUE_METHOD,
+};
+
+/* Lists of flags end with one whose name is NULL. A name takes a value in all commands or none. */
+struct flag {
+    const char *name;  /* without its dashes */
+    const char *value; /* what help calls its value; NULL if it takes none */
+    const char *help;
+    const char *const *choices; /* NULL-terminated, if only these values will do */
+    enum value_kind kind;
+};
+
+#define FLAG(name_, value_, ...)                                                                   \
+    {                                                                                              \
+        .name = (name_), .value = (value_), .help = __VA_ARGS__                                    \
+    }
+#define FLAGS(...) ((const struct flag[]){__VA_ARGS__, {0}})
+#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+#define FLAG_ID FLAG("id", "N", "only if the timer has this id")
+#define FLAG_LIFETIME FLAG("lifetime", "LIFETIME", "how long it is kept", .choices = lifetime_words)
+#define FLAG_KILL_AFTER                                                                            \
+    FLAG("kill-after", "DURATION", "send the command SIGTERM after this, and SIGKILL 10s later")
+
+/* The value last given to a flag, or NULL. */
+const char *flag_value(const struct invocation *invocation, const char *name);
+
+/* Each leaves its result alone if the flag is absent, and complains and is false if it is bad. */
+bool flag_integer(const struct invocation *invocation, const char *name, int64_t min, int64_t max,
+                  int64_t *integer);
+bool flag_duration(const struct invocation *invocation, const char *name, nanos *duration);
+bool flag_id(const struct invocation *invocation, int64_t *id);
