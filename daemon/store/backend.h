@@ -1,5 +1,5 @@
-/* What the store asks of a database: to open, load, commit and close. Until the writer thread starts
- * these are called on the event loop's thread, and from then on only on the writer's. */
+/* What the store asks of a database: to open, load, commit and close. Until the writer thread
+ * starts these are called on the event loop's thread, and from then on only on the writer's. */
 #pragma once
 
 #include <stdatomic.h>
@@ -29,7 +29,8 @@ struct backend_calls {
 
     /* Loading reads several relations at once, each in the order of its first column. `row` is
      * zeroed for a relation's first. `end_reading` follows, whether or not all were read. */
-    bool (*read_row)(struct backend *backend, enum relation relation, struct row *row, struct fault *fault);
+    bool (*read_row)(struct backend *backend, enum relation relation, struct row *row,
+                     struct fault *fault);
     void (*end_reading)(struct backend *backend);
     /* Judges the corners of JSON on which the scanner gives up. */
     bool (*is_json)(struct backend *backend, struct text json);
@@ -40,7 +41,8 @@ struct backend_calls {
 
     /* True only once the whole batch is safe. `is_in_doubt` means that the commit before it failed,
      * or was an earlier daemon's. */
-    bool (*commit)(struct backend *backend, const struct buffer *batch, bool is_in_doubt, struct cause *cause);
+    bool (*commit)(struct backend *backend, const struct buffer *batch, bool is_in_doubt,
+                   struct cause *cause);
     /* Upkeep after a commit, once the replies that waited for it have been let go. */
     void (*tidy)(struct backend *backend);
 

@@ -1,7 +1,7 @@
 #include "daemon/store/cells.h"
 
-#include "proto/scan.h"
 #include "daemon/store/backend.h"
+#include "proto/scan.h"
 
 static void pack_bytes(struct cells *cells, const void *bytes, size_t length)
 {

@@ -1,5 +1,6 @@
 /* Moves the values of one row, a column at a time, in either direction: from memory into a batch,
- * or from a back end into memory, with checks. So each relation's columns are listed once, in rows.c.
+ * or from a back end into memory, with checks. So each relation's columns are listed once, in
+ * rows.c.
  *
  * Packed, a cell is its type in a byte, then an int64_t or a uint32_t length and text. */
 #pragma once
@@ -24,17 +25,17 @@ struct cell {
 /* A row that a back end has read. Its text lasts until the next row of the same relation. */
 struct row {
     struct backend *backend;
-    int count; /* of its relation's columns, even if that is over MOST_COLUMNS */
+    int count;   /* of its relation's columns, even if that is over MOST_COLUMNS */
     bool exists; /* false after the last row */
     const char *names[MOST_COLUMNS];
     struct cell cells[MOST_COLUMNS];
 };
 
 struct cells {
-    char *packed;       /* where the next cell goes, if packing; the caller has made room */
-    const struct row *row;  /* if loading */
-    int column;         /* the next to be loaded */
-    const char *spoilt; /* the first loaded column whose value cannot be right */
+    char *packed;          /* where the next cell goes, if packing; the caller has made room */
+    const struct row *row; /* if loading */
+    int column;            /* the next to be loaded */
+    const char *spoilt;    /* the first loaded column whose value cannot be right */
 };
 
 struct flag {

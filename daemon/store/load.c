@@ -22,7 +22,8 @@ struct loader {
 
 static bool advance(struct loader *loader, enum relation relation)
 {
-    return loader->backend->calls->read_row(loader->backend, relation, &loader->rows[relation], loader->fault);
+    return loader->backend->calls->read_row(loader->backend, relation, &loader->rows[relation],
+                                            loader->fault);
 }
 
 static bool refuse_damage(const struct loader *loader, const char *detail)
@@ -38,7 +39,8 @@ static bool open_relation(struct loader *loader, enum relation relation)
     loader->rows[relation].backend = loader->backend;
     char detail[80];
     snprintf(detail, sizeof detail, "the table %s has the wrong columns", shape->name);
-    return advance(loader, relation) && (loader->rows[relation].count == shape->columns || refuse_damage(loader, detail));
+    return advance(loader, relation) &&
+           (loader->rows[relation].count == shape->columns || refuse_damage(loader, detail));
 }
 
 /* Blames the row that the relation is at. */
@@ -51,7 +53,8 @@ static bool refuse_row(const struct loader *loader, enum relation relation, cons
         snprintf(number, sizeof number, "%" PRId64, key->integer);
     const struct text shown = text_excerpt(key->text.bytes ? key->text : text_of(number));
     struct fault detail;
-    fault_set(&detail, FAULT_STORE_UNAVAILABLE, NULL, "in the table %s, the row with %s %.*s: %s", shape->name, shape->is_named ? "name" : "id", TEXT_ARGS(shown), why);
+    fault_set(&detail, FAULT_STORE_UNAVAILABLE, NULL, "in the table %s, the row with %s %.*s: %s",
+              shape->name, shape->is_named ? "name" : "id", TEXT_ARGS(shown), why);
     return refuse_damage(loader, detail.message);
 }
 
@@ -172,8 +175,7 @@ static const struct row *row_for(const struct loader *loader, enum relation rela
 static bool check_no_orphan(const struct loader *loader, int64_t before_id)
 {
     for (enum relation relation = RELATION_SCHEDULES; relation <= RELATION_JOBS; relation++)
-        if (loader->rows[relation].exists &&
-            loader->rows[relation].cells[0].integer < before_id)
+        if (loader->rows[relation].exists && loader->rows[relation].cells[0].integer < before_id)
             return refuse_row(loader, relation, "there is no such timer");
     return true;
 }

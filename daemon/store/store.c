@@ -224,7 +224,8 @@ static bool reserve_numbers(struct store *store, const struct store_options *opt
         return REFUSE_NO_MEMORY(fault);
     add_footing(store, marks_ahead(store->core));
     struct cause cause;
-    const bool saved = writer->backend->calls->commit(writer->backend, &writer->batch, true, &cause);
+    const bool saved =
+        writer->backend->calls->commit(writer->backend, &writer->batch, true, &cause);
     writer->batch.length = 0;
     if (saved) {
         store->core->unsaved.anchor_is_stale = false;
@@ -244,7 +245,8 @@ static bool start(struct store *store, const struct store_options *options, stru
     if (!writer->backend)
         return false;
     store->core = load_core(writer->backend, options, 0, fault);
-    if (!store->core || !options->backend->accept(writer->backend, fault) || !reserve_numbers(store, options, fault))
+    if (!store->core || !options->backend->accept(writer->backend, fault) ||
+        !reserve_numbers(store, options, fault))
         return false;
     return writer_start(writer) ||
            REFUSE(fault, FAULT_LIMIT, NULL,

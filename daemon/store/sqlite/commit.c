@@ -85,7 +85,8 @@ static void bind_cells(const char *packed, int count, sqlite3_stmt *statement, i
         if (cell.type == CELL_INTEGER)
             sqlite3_bind_int64(statement, parameter, cell.integer);
         else /* Absent text binds NULL. */
-            sqlite3_bind_text(statement, parameter, cell.text.bytes, (int)cell.text.length, SQLITE_STATIC);
+            sqlite3_bind_text(statement, parameter, cell.text.bytes, (int)cell.text.length,
+                              SQLITE_STATIC);
     }
 }
 

@@ -1,8 +1,8 @@
 /* The file timerd.db: making it, opening it, and deciding whether it can be trusted. */
 #pragma once
 
-#include "daemon/store/sqlite/disk.h"
 #include "daemon/store/backend.h"
+#include "daemon/store/sqlite/disk.h"
 
 struct database {
     sqlite3 *db;

@@ -37,7 +37,8 @@ static struct backend *open_backend(const struct store_options *options, struct 
         free(sqlite);
         return NULL;
     }
-    sqlite->backend = (struct backend){&sqlite_backend, database->path, database->is_new, &database->disk.progress};
+    sqlite->backend = (struct backend){&sqlite_backend, database->path, database->is_new,
+                                       &database->disk.progress};
     return &sqlite->backend;
 }
 
@@ -55,7 +56,8 @@ static void read_cell(sqlite3_value *value, struct cell *cell)
     }
 }
 
-static bool read_row(struct backend *backend, enum relation relation, struct row *row, struct fault *fault)
+static bool read_row(struct backend *backend, enum relation relation, struct row *row,
+                     struct fault *fault)
 {
     const struct database *database = &sqlite_of(backend)->database;
     sqlite3_stmt **query = &sqlite_of(backend)->queries[relation];
@@ -116,10 +118,12 @@ static bool accept_contents(struct backend *backend, struct fault *fault)
 {
     struct sqlite *sqlite = sqlite_of(backend);
     return database_accept(&sqlite->database, fault) &&
-           (commit_prepare(&sqlite->committer, &sqlite->database) || database_refuse(&sqlite->database, fault));
+           (commit_prepare(&sqlite->committer, &sqlite->database) ||
+            database_refuse(&sqlite->database, fault));
 }
 
-static bool commit_batch(struct backend *backend, const struct buffer *batch, bool is_in_doubt, struct cause *cause)
+static bool commit_batch(struct backend *backend, const struct buffer *batch, bool is_in_doubt,
+                         struct cause *cause)
 {
     struct committer *committer = &sqlite_of(backend)->committer;
     /* Nothing should be built on a log whose sync failed. And on a full disk, the room that the log

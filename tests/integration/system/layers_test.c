@@ -39,7 +39,9 @@ static const struct secret {
     const char *const *headers;
     const char *const *readers;
 } secrets[] = {
-    {ARGS("daemon/core/internal.h", "daemon/core/fire.h", "daemon/core/place.h", "daemon/core/redate.h"), ARGS("daemon/core/*.c")},
+    {ARGS("daemon/core/internal.h", "daemon/core/fire.h", "daemon/core/place.h",
+          "daemon/core/redate.h"),
+     ARGS("daemon/core/*.c")},
     {ARGS("daemon/store/sqlite/sqlite.h"), ARGS("daemon/store/sqlite/*", "daemon/main.c")},
     {ARGS("daemon/store/sqlite/"), ARGS("daemon/store/sqlite/*")},
 };
@@ -90,7 +92,8 @@ static bool allowed(const char *file, const char *line)
         if (!starts_with_any(file, ARGS(layers[i].start)))
             continue;
         if (bracket[0] == '<' && !starts_with_any(header, beyond_libc))
-            return !starts_with_any(file, ARGS("daemon/core/", "daemon/base/")) || !starts_with_any(header, impure);
+            return !starts_with_any(file, ARGS("daemon/core/", "daemon/base/")) ||
+                   !starts_with_any(header, impure);
         return starts_with_any(header, layers[i].may_include);
     }
     return false;

@@ -29,7 +29,8 @@ TEST(a_new_store_is_private_and_ends_as_one_file)
 TEST(a_folder_in_use_is_refused_under_any_name)
 {
     rig_start();
-    const struct store_options second = {.backend = &sqlite_backend, .folder = test_format("%s/link", test_folder())};
+    const struct store_options second = {.backend = &sqlite_backend,
+                                         .folder = test_format("%s/link", test_folder())};
     struct core *core;
     ck_assert_int_eq(symlink(rig.folder, second.folder), 0);
     ck_assert_ptr_null(store_open(&second, &core, &rig.fault));

@@ -2,12 +2,12 @@
  * injected time. Use these in place of the script's own "save", "down" and "reboot". */
 #pragma once
 
+#include "daemon/store/sqlite/sqlite.h"
 #include "daemon/store/store.h"
 #include "proto/buffer.h"
 #include "tests/support/files.h"
 #include "tests/support/process.h"
 #include "tests/unit/core/driver/script.h"
-#include "daemon/store/sqlite/sqlite.h"
 
 #define EXPECT_WITHIN(text, part) ck_assert_msg(strstr(text, part), "no \"%s\" in: %s", part, text)
 
