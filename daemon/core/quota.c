@@ -35,7 +35,7 @@ void quota_force(struct quota *quota, size_t bytes)
     quota->pool->used += bytes;
 }
 
-void quota_refund(struct quota *quota, size_t bytes)
+void quota_refund(struct quota *quota, uint64_t bytes)
 {
     assert(quota->used >= bytes);
     quota->used -= bytes;

@@ -25,7 +25,7 @@ bool quota_charge(struct quota *quota, size_t bytes, struct fault *fault);
 
 /* For what must work even at the limit. */
 void quota_force(struct quota *quota, size_t bytes);
-void quota_refund(struct quota *quota, size_t bytes);
+void quota_refund(struct quota *quota, uint64_t bytes);
 
 /* Charged memory, not cleared. NULL, with the fault set, if refused. */
 void *quota_allocate(struct quota *quota, size_t size, struct fault *fault);

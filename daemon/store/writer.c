@@ -18,7 +18,7 @@ static struct timespec from_now(nanos wait)
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     const nanos then = now.tv_sec * SECOND + now.tv_nsec + wait;
-    return (struct timespec){.tv_sec = then / SECOND, .tv_nsec = then % SECOND};
+    return (struct timespec){.tv_sec = (time_t)(then / SECOND), .tv_nsec = (long)(then % SECOND)};
 }
 
 /* With the mutex locked. False once the deadline has passed. */

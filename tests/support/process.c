@@ -28,7 +28,7 @@ void wait_a_moment(nanos since, const char *awaited)
     if (waited > PATIENCE)
         test_fail("gave up waiting for %s", awaited);
     const nanos pause = nanos_min(200 * MICROSECOND + waited / 16, 50 * MILLISECOND);
-    nanosleep(&(struct timespec){.tv_nsec = pause}, NULL);
+    nanosleep(&(struct timespec){.tv_nsec = (long)pause}, NULL);
 }
 
 bool become(const struct identity *identity)

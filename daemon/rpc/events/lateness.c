@@ -24,7 +24,7 @@ static const nanos bounds[LATENESS_BOUNDS] = {
 static size_t step_of(uint64_t late)
 {
     if (late < STEPS_PER_DOUBLING)
-        return late;
+        return (size_t)late;
     const int shift = 63 - __builtin_clzll(late) - LATENESS_STEP_BITS;
     return (size_t)shift * STEPS_PER_DOUBLING + (size_t)(late >> shift);
 }

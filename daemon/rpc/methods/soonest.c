@@ -134,7 +134,7 @@ static void skim_heap(struct skim *skim, const struct heap *heap)
         }
         if (skim->frontier.count == 0)
             return;
-        index = heap_first(&skim->frontier)->rank;
+        index = (size_t)heap_first(&skim->frontier)->rank;
         heap_remove(&skim->frontier, heap_first(&skim->frontier));
     }
 }

@@ -46,7 +46,7 @@ TEST(a_heap_gives_the_least_key_and_then_the_least_rank)
     }
     for (int step = 0; step < 20000; step++) {
         const bool takes_first = heap.count > 0 && test_random(&random, 4) == 0;
-        const size_t i = takes_first ? heap_first(&heap)->rank : test_random(&random, 300);
+        const uint64_t i = takes_first ? heap_first(&heap)->rank : test_random(&random, 300);
         int64_t key = (int64_t)test_random(&random, 200) - 100;
         if (keys[i] == NEVER) {
             heap_push(&heap, &nodes[i], key);
@@ -165,7 +165,7 @@ TEST(slab_blocks_never_overlap)
     size_t spoiled = 0;
     for (size_t step = 0; step < 6 * COUNT_OF(blocks); step++) {
         const bool is_last_round = step >= 5 * COUNT_OF(blocks);
-        const size_t i =
+        const uint64_t i =
             is_last_round ? step % COUNT_OF(blocks) : test_random(&random, COUNT_OF(blocks));
         if (blocks[i].bytes) {
             for (size_t at = 0; at < blocks[i].size; at++)
