@@ -7,6 +7,8 @@ subdir('text')
 
 timerctl = executable('timerctl', timerctl_sources,
   link_with: libtimerd_objects,
+  # So that dates after 2038 can be read and shown on 32 bits too.
+  c_args: '-D_TIME_BITS=64',
   dependencies: [proto, jansson, ncurses],
   install: true)
 

@@ -1,6 +1,7 @@
 #include "client/cli/text/describe.h"
 
 #include <inttypes.h>
+#include <signal.h>
 
 bool clock_is_kernel(const char *name)
 {
@@ -84,12 +85,23 @@ struct phrase describe_schedule_and_clock(struct text timer)
                : schedule;
 }
 
+/* Only glibc has a call for this. Other signals are shown by the exit status that they cause. */
+static const char *signal_name(int64_t number)
+{
+#define NAMED(name) [SIG##name] = #name
+    static const char *const names[] = {
+        NAMED(HUP),  NAMED(INT),  NAMED(QUIT), NAMED(ILL),  NAMED(TRAP), NAMED(ABRT),
+        NAMED(BUS),  NAMED(FPE),  NAMED(KILL), NAMED(USR1), NAMED(SEGV), NAMED(USR2),
+        NAMED(PIPE), NAMED(ALRM), NAMED(TERM), NAMED(XCPU), NAMED(XFSZ), NAMED(SYS),
+    };
+    return number > 0 && number < (int64_t)COUNT_OF(names) ? names[number] : NULL;
+}
+
 struct phrase describe_exit(struct text result)
 {
     if (scan_type_of(scan_find(result, "exit")) != SCAN_NUMBER)
         return (struct phrase){""};
-    const int64_t signal = field_integer(result, "signal");
-    const char *name = signal > 0 && signal < 128 ? sigabbrev_np((int)signal) : NULL;
+    const char *name = signal_name(field_integer(result, "signal"));
     const char *cause = field_is_true(result, "timed_out") ? "timed out, " : "";
     return name ? phrase_of("%skilled by SIG%s", cause, name)
                 : phrase_of("%sexit %" PRId64, cause, field_integer(result, "exit"));
