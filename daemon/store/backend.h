@@ -32,8 +32,6 @@ struct backend_calls {
     bool (*read_row)(struct backend *backend, enum relation relation, struct row *row,
                      struct fault *fault);
     void (*end_reading)(struct backend *backend);
-    /* Judges the corners of JSON on which the scanner gives up. */
-    bool (*is_json)(struct backend *backend, struct text json);
     /* Sets the fault, with advice on repairing this kind of database. */
     void (*blame_damage)(const struct backend *backend, const char *detail, struct fault *fault);
     /* What was loaded has proved sound, and commits may follow. */

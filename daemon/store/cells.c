@@ -1,6 +1,5 @@
 #include "daemon/store/cells.h"
 
-#include "daemon/store/backend.h"
 #include "proto/scan.h"
 
 static void pack_bytes(struct cells *cells, const void *bytes, size_t length)
@@ -83,7 +82,7 @@ void cells_text(struct cells *cells, struct text *text, size_t longest)
 }
 
 /* It goes out to clients as it is, so above all it must be UTF-8 on one line. */
-static bool is_json_line(struct backend *backend, struct text json)
+static bool is_json_line(struct text json)
 {
     for (size_t at = 0, length = 0; at < json.length; at += length) {
         const unsigned char byte = (unsigned char)json.bytes[at];
@@ -91,17 +90,14 @@ static bool is_json_line(struct backend *backend, struct text json)
         if (length == 0 || byte < ' ')
             return false;
     }
-    /* The scanner is quick, but gives up on the corners of JSON as well as on errors. */
     struct scanner scanner = scanner_of(json);
-    if (scan_value(&scanner).bytes && scan_finished(&scanner))
-        return true;
-    return backend->calls->is_json(backend, json);
+    return scan_value(&scanner).bytes && scan_finished(&scanner);
 }
 
 void cells_json(struct cells *cells, struct text *json, size_t longest)
 {
     cells_text(cells, json, longest);
-    if (!cells->packed && json->bytes && !is_json_line(cells->row->backend, *json))
+    if (!cells->packed && json->bytes && !is_json_line(*json))
         cells_refuse(cells);
 }
 

@@ -24,7 +24,6 @@ struct cell {
 
 /* A row that a back end has read. Its text lasts until the next row of the same relation. */
 struct row {
-    struct backend *backend;
     int count;   /* of its relation's columns, even if that is over MOST_COLUMNS */
     bool exists; /* false after the last row */
     const char *names[MOST_COLUMNS];

@@ -36,7 +36,6 @@ static bool open_relation(struct loader *loader, enum relation relation)
 {
     const struct relation_shape *shape = &relation_shapes[relation];
     assert(shape->columns <= MOST_COLUMNS);
-    loader->rows[relation].backend = loader->backend;
     char detail[80];
     snprintf(detail, sizeof detail, "the table %s has the wrong columns", shape->name);
     return advance(loader, relation) &&

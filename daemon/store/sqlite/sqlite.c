@@ -88,27 +88,6 @@ static void end_reading(struct backend *backend)
     }
 }
 
-/* Every version of SQLite's JSON parser goes at least this deep. */
-#define SQLITE_JSON_DEPTH 999
-
-static bool is_json(struct backend *backend, struct text json)
-{
-    size_t containers = 0;
-    for (size_t at = 0; at < json.length; at++)
-        containers += json.bytes[at] == '[' || json.bytes[at] == '{';
-    if (containers > SQLITE_JSON_DEPTH)
-        return true;
-    sqlite3 *db = sqlite_of(backend)->database.db;
-    sqlite3_stmt *query = NULL;
-    bool is_refuted = false;
-    if (sqlite3_prepare_v2(db, "SELECT json_valid(?)", -1, &query, NULL) == SQLITE_OK) {
-        sqlite3_bind_text(query, 1, json.bytes, (int)json.length, SQLITE_STATIC);
-        is_refuted = sqlite3_step(query) == SQLITE_ROW && !sqlite3_column_int(query, 0);
-    }
-    sqlite3_finalize(query);
-    return !is_refuted;
-}
-
 static void blame_damage(const struct backend *backend, const char *detail, struct fault *fault)
 {
     database_refuse_damage(&sqlite_of(backend)->database, fault, "%s", detail);
@@ -144,7 +123,6 @@ const struct backend_calls sqlite_backend = {
     .open = open_backend,
     .read_row = read_row,
     .end_reading = end_reading,
-    .is_json = is_json,
     .blame_damage = blame_damage,
     .accept = accept_contents,
     .commit = commit_batch,
