@@ -3,13 +3,14 @@ timerctl_sources = files(
 subdir('commands')
 subdir('link')
 subdir('runner')
+subdir('schedule')
 subdir('text')
 
 timerctl = executable('timerctl', timerctl_sources,
   link_with: libtimerd_objects,
   # So that dates after 2038 can be read and shown on 32 bits too.
   c_args: '-D_TIME_BITS=64',
-  dependencies: [proto, jansson, ncurses],
+  dependencies: [proto, jansson, libsystemd, libyaml, ncurses],
   install: true)
 
 subdir('completion')

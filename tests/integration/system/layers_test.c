@@ -30,8 +30,8 @@ static const struct layer {
     {"daemon/server/", ARGS(SERVER)},
     {"daemon/main.c", ARGS(SERVER)},
     {"client/lib/", ARGS("client/lib/", "jansson.h", PROTO)},
-    {"client/cli/",
-     ARGS("client/cli/", "client/lib/timerd.h", "timerd.h", "jansson.h", CURSES, PROTO)},
+    {"client/cli/", ARGS("client/cli/", "client/lib/timerd.h", "timerd.h", "jansson.h", "systemd/",
+                         "yaml.h", CURSES, PROTO)},
 };
 
 /* Headers that only some may include, whatever their layer allows. The first match decides. */
@@ -49,7 +49,7 @@ static const struct secret {
 /* An include in angle brackets that starts with none of these is libc's. */
 static const char *const *const beyond_libc =
     ARGS("proto/", "daemon/", "client/", "tests/", "timerd.h", "jansson", "sqlite3", "event",
-         "systemd/", "check.h", CURSES);
+         "systemd/", "check.h", "yaml.h", CURSES);
 
 /* The parts of libc that the core and its containers must do without: I/O, clocks and threads. */
 static const char *const *const impure =

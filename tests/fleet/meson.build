@@ -1,0 +1,1 @@
+# timerd-fleet, on a private PostgreSQL.

@@ -1,0 +1,1 @@
+# Clients that outlast the daemon.

@@ -1,0 +1,1 @@
+# timerctl's commands that show and steer runs.

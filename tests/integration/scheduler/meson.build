@@ -1,0 +1,1 @@
+# The scheduler's features, over a real socket.

@@ -1,0 +1,1 @@
+# Setting and editing timers with timerctl, and schedules in files.
