@@ -13,13 +13,27 @@
 
 #define NO_GOAL GOAL_NONE, 0
 
+#define ORDER .payload = true, .queued = true, .scattered = true
+
 const struct work works[] = {
+    {"orders", "pipelined sets with a payload, a queue and scattered deadlines",
+     .trials = {TRIAL("timerd, durable", sets, timerd, MILLION / 2, ORDER, .durable = true),
+                TRIAL("Redis `ZADD`, synced", sets, redis_zadd, MILLION / 2, ORDER,
+                      .durable = true),
+                TRIAL("timerd", sets, timerd, MILLION, ORDER),
+                TRIAL("Redis `ZADD`", sets, redis_zadd, MILLION, ORDER),
+                TRIAL("beanstalkd", sets, beanstalkd, MILLION, ORDER)},
+     .rows = {{"pipelined orders, durable", FIGURE_RATE, 0, 1, GOAL_ALWAYS_AT_LEAST, 3},
+              {"in memory", FIGURE_RATE, 2, 3, NO_GOAL},
+              {"resident per order, at a million", FIGURE_BYTES_EACH, 2, 4, GOAL_AT_MOST, 1},
+              {"the same", FIGURE_BYTES_EACH, 2, 3, NO_GOAL}}},
+
     {"set", "pipelined sets in memory",
      .trials = {TRIAL("timerd", sets, timerd, MILLION),
                 TRIAL("Redis `ZADD`", sets, redis_zadd, MILLION),
                 TRIAL("Redis `SET PX`", sets, redis_keys, MILLION),
                 TRIAL("beanstalkd", sets, beanstalkd, MILLION)},
-     .rows = {{"pipelined sets, in memory", FIGURE_RATE, 0, 1, GOAL_AT_LEAST, 1.5},
+     .rows = {{"pipelined sets, in memory", FIGURE_RATE, 0, 1, GOAL_AT_LEAST, 2},
               {"the same", FIGURE_RATE, 0, 2, NO_GOAL},
               {"the same", FIGURE_RATE, 0, 3, NO_GOAL},
               {"the generator's own CPU", FIGURE_CLIENT_LOAD, 0, 1, NO_GOAL}}},
@@ -42,7 +56,7 @@ const struct work works[] = {
     {"burst", "300,000 timers due at one instant",
      .trials = {TRIAL("timerd", burst, timerd, 300000),
                 TRIAL("Redis expiry", burst, redis_keys, 300000, .keen_expiry = true)},
-     .rows = {{"300,000 due at one instant, delivered", FIGURE_RATE, 0, 1, GOAL_AT_LEAST, 2},
+     .rows = {{"300,000 due at one instant, delivered", FIGURE_RATE, 0, 1, GOAL_ALWAYS_AT_LEAST, 2},
               {"the generator's own CPU", FIGURE_CLIENT_LOAD, 0, 1, NO_GOAL}}},
 
     {"memory", "resident bytes per timer, at a million", .once = true,
@@ -80,6 +94,13 @@ const struct work works[] = {
               {"while they are paused and resumed", FIGURE_P99, 2, 4, GOAL_AT_MOST, 20},
               {"while they are cancelled", FIGURE_P99, 3, 4, GOAL_AT_MOST, 20}}},
 
+    {"resume", "400 and 4,000 clients that resume at once",
+     .trials = {TRIAL("timerd, 4,000 clients", resume, timerd, 4000),
+                TRIAL("timerd, 400 clients", resume, timerd, 400),
+                TRIAL("timerd, a bystander", lateness, timerd, 4000, .chore = CHORE_RESUME), FLOOR},
+     .rows = {{"CPU for 4,000 clients to resume", FIGURE_CPU_IN_ALL, 0, 1, GOAL_AT_MOST, 12},
+              {"a bystander's p99 lateness meanwhile", FIGURE_P99, 2, 3, GOAL_AT_MOST, 20}}},
+
     {"scale", "ten million timers beside one million", .once = true,
      .trials = {TRIAL("timerd, ten million", sets, timerd, (size_t)10 * MILLION),
                 TRIAL("timerd, one million", sets, timerd, MILLION)},
@@ -107,7 +128,7 @@ const struct work works[] = {
      .trials = {TRIAL("timerd", sets, timerd, MILLION / 2, .payload = true),
                 TRIAL("Redis `SET PX`", sets, redis_keys, MILLION / 2, .payload = true)},
      .rows = {{"sets with a 100-byte payload", FIGURE_RATE, 0, 1, NO_GOAL},
-              {"resident per timer", FIGURE_BYTES_EACH, 0, 1, NO_GOAL}}},
+              {"resident per timer", FIGURE_BYTES_EACH, 0, 1, GOAL_AT_MOST, 1}}},
 
     {"groups", "pipelined sets with a group for each timer",
      .trials = {TRIAL("timerd, a group each", sets, timerd, MILLION, .group_each = true),
@@ -115,18 +136,24 @@ const struct work works[] = {
      .rows = {{"sets with a group for each timer", FIGURE_RATE, 0, 1, NO_GOAL},
               {"resident per timer", FIGURE_BYTES_EACH, 0, 1, NO_GOAL}}},
 
-    {"replace", "durable replaces at random among a million", .once = true,
+    {"replace", "durable replaces at random among a million",
      .trials = {TRIAL("timerd", replaces, timerd, MILLION, .durable = true),
                 TRIAL("Redis `ZADD`, synced", replaces, redis_zadd, MILLION, .durable = true)},
-     .rows = {{"durable replaces at random among a million", FIGURE_RATE, 0, 1, NO_GOAL}}},
+     .rows = {{"durable replaces at random among a million", FIGURE_RATE, 0, 1, GOAL_AT_LEAST, 1}}},
 
     {"jobs", "jobs taken and acknowledged, in memory and durable",
      .trials = {TRIAL("timerd", jobs, timerd, 100000, .queued = true),
                 TRIAL("beanstalkd", jobs, beanstalkd, 100000),
                 TRIAL("timerd, durable", jobs, timerd, 3000, .queued = true, .durable = true),
                 TRIAL("beanstalkd, synced", jobs, beanstalkd, 3000, .durable = true)},
-     .rows = {{"jobs taken and acked, in memory", FIGURE_RATE, 0, 1, NO_GOAL},
+     .rows = {{"jobs taken and acked, in memory", FIGURE_RATE, 0, 1, GOAL_AT_LEAST, 2},
               {"durable", FIGURE_RATE, 2, 3, NO_GOAL}}},
+
+    {"written", "bytes written for one durable timer that fires each second", .once = true,
+     .trials = {TRIAL("timerd, a 60 kB payload", written, timerd, 60000),
+                TRIAL("timerd, no payload", written, timerd, 0)},
+     .rows = {{"written a day for `every: 1s` with 60 kB", FIGURE_BYTES_A_DAY, 0, 1, GOAL_AT_MOST,
+               1.05}}},
 
     {"startup", "start-up with a million stored", .once = true,
      .trials = {TRIAL("timerd", start_up, timerd, MILLION, .durable = true),

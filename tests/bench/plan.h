@@ -8,7 +8,8 @@
 
 enum goal {
     GOAL_NONE,
-    GOAL_AT_LEAST, /* `bound` times the other's figure */
+    GOAL_AT_LEAST,        /* `bound` times the other's figure */
+    GOAL_ALWAYS_AT_LEAST, /* the same, in every round */
     GOAL_AT_MOST,
     GOAL_ZERO,
 };

@@ -37,6 +37,9 @@ static void print_figure(FILE *out, enum figure figure, double value)
     case FIGURE_BYTES_EACH:
         fprintf(out, "%.0f B", value);
         break;
+    case FIGURE_BYTES_A_DAY:
+        fprintf(out, "%.0f MB", value / 1e6);
+        break;
     case FIGURE_SERVER_LOAD:
     case FIGURE_CLIENT_LOAD:
         fprintf(out, "%.1f%%", value * 100);
@@ -87,6 +90,23 @@ static const char *verdict(bool met)
     return settings.quick ? "" : met ? "met" : "**missed**";
 }
 
+struct spread {
+    double least;
+    double most;
+};
+
+/* Of the ratios within each round. Where the other ran fewer rounds, its last stands in. */
+static struct spread spread_of(const struct record *subject, const struct record *other,
+                               enum figure figure)
+{
+    double ratios[MOST_ROUNDS];
+    for (size_t i = 0; i < subject->count; i++)
+        ratios[i] = subject->rounds[i].of[figure] /
+                    other->rounds[i < other->count ? i : other->count - 1].of[figure];
+    return (struct spread){quantile(ratios, subject->count, 0),
+                           quantile(ratios, subject->count, 1)};
+}
+
 static void print_row(const struct work *work, const struct row *row, const struct record *records)
 {
     const struct record *subject = &records[row->subject], *other = &records[row->other];
@@ -101,6 +121,10 @@ static void print_row(const struct work *work, const struct row *row, const stru
     const double ratio = compared ? median(subject, row->figure) / median(other, row->figure) : 0;
     if (compared && row->goal != GOAL_ZERO)
         printf(ratio < 0.01 ? "%.5f×" : "%.2f×", ratio);
+    const struct spread spread =
+        compared ? spread_of(subject, other, row->figure) : (struct spread){0};
+    if (compared && row->goal != GOAL_ZERO && spread.most - spread.least >= 0.01)
+        printf(" (%.2f to %.2f)", spread.least, spread.most);
 
     switch (row->goal) {
     case GOAL_NONE:
@@ -108,6 +132,10 @@ static void print_row(const struct work *work, const struct row *row, const stru
         break;
     case GOAL_AT_LEAST:
         printf(" | ≥ %g× | %s |\n", row->bound, compared ? verdict(ratio >= row->bound) : "");
+        break;
+    case GOAL_ALWAYS_AT_LEAST:
+        printf(" | always ≥ %g× | %s |\n", row->bound,
+               compared ? verdict(spread.least >= row->bound) : "");
         break;
     case GOAL_AT_MOST:
         printf(" | ≤ %g× | %s |\n", row->bound, compared ? verdict(ratio <= row->bound) : "");
@@ -147,7 +175,7 @@ void report_heading(void)
 
 void report_columns(void)
 {
-    printf("\n| Work | Figure | timerd | Beside | Its figure | Ratio | Goal | Result |\n"
+    printf("\n| Work | Figure | timerd | Beside | Its figure | Ratio (rounds) | Goal | Result |\n"
            "|---|---|--:|---|--:|--:|---|---|\n");
 }
 
@@ -156,7 +184,7 @@ void report_progress(const struct work *work, unsigned place, const struct recor
     fprintf(stderr, "  %s, %s:", work->name, work->trials[place].label);
     bool shown[FIGURE_COUNT] = {false};
     for (const struct row *row = work->rows; row->label && !record->failed; row++) {
-        if (shown[row->figure])
+        if (shown[row->figure] || (place != row->subject && place != row->other))
             continue;
         shown[row->figure] = true;
         fputs("  ", stderr);

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <poll.h>
+#include <stdlib.h>
 #include <sys/socket.h>
 
 /* The most requests that are unanswered at once, for every system alike. */
@@ -16,6 +17,8 @@
 void script_add(struct script *script, struct order order)
 {
     order.place = script->count++;
+    if (script->trial->scattered)
+        order.after += nrand48(script->seed) % (DAY / MILLISECOND) * MILLISECOND;
     script->trial->system->write_set(&script->text, script->trial, order);
     buffer_add(&script->ends, (struct text){(const char *)&script->text.length, sizeof(size_t)});
     must(!script->text.failed && !script->ends.failed, "preparing requests");

@@ -12,6 +12,7 @@ struct script {
     struct buffer text;
     struct buffer ends; /* of each request in `text`, as size_t */
     size_t count;
+    unsigned short seed[3];
     bool replaces; /* every name is already taken */
 };
 

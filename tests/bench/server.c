@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -13,6 +14,7 @@
 #include "tests/bench/machine.h"
 #include "tests/bench/systems/system.h"
 
+#define SPARE_DESCRIPTORS 64
 #define UTIME_FIELD 14 /* of /proc/PID/stat */
 
 static pid_t server;
@@ -44,6 +46,15 @@ void server_exec(const char *const *arguments)
 {
     execvp(arguments[0], (char *const *)arguments);
     fail("cannot run %s: %m", arguments[0]);
+}
+
+void server_allow_connections(size_t count)
+{
+    struct rlimit limit;
+    must(getrlimit(RLIMIT_NOFILE, &limit) == 0, "getrlimit");
+    if (limit.rlim_cur < count + SPARE_DESCRIPTORS)
+        limit.rlim_cur = count + SPARE_DESCRIPTORS;
+    must(setrlimit(RLIMIT_NOFILE, &limit) == 0, "raising the limit on open files");
 }
 
 struct link *server_start(const struct trial *trial)
@@ -119,6 +130,13 @@ double server_resident_bytes(void)
     char path[64];
     snprintf(path, sizeof path, "/proc/%d/status", server);
     return 1024 * status_number(path, "VmRSS");
+}
+
+double server_written_bytes(void)
+{
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%d/io", server);
+    return status_number(path, "write_bytes");
 }
 
 double server_switches(void)

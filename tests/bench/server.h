@@ -14,6 +14,9 @@
 /* Forks a child that is killed when this process ends, however it ends. */
 pid_t fork_bound(void);
 
+/* Raises the limit on open files, for this process and for a server started after it. */
+void server_allow_connections(size_t count);
+
 /* Starts the trial's system, and gives a connection as soon as it accepts one. */
 struct link *server_start(const struct trial *trial);
 
@@ -29,6 +32,9 @@ void server_stop(void);
 nanos server_cpu(void);
 nanos server_user_cpu(void);
 double server_resident_bytes(void);
+
+/* What it has given the disk to write, in whole pages. */
+double server_written_bytes(void);
 
 /* How often any of its threads has left a CPU. */
 double server_switches(void);

@@ -21,12 +21,14 @@ struct settings {
 extern struct settings settings;
 
 enum figure {
-    FIGURE_RATE,       /* operations a second */
-    FIGURE_TIME_EACH,  /* seconds for one operation */
-    FIGURE_USER_EACH,  /* seconds of the server's user-mode CPU for one operation */
-    FIGURE_CPU_EACH,   /* the same, with the kernel's share */
-    FIGURE_BYTES_EACH, /* resident */
-    FIGURE_P50,        /* of lateness, in seconds */
+    FIGURE_RATE,        /* operations a second */
+    FIGURE_TIME_EACH,   /* seconds for one operation */
+    FIGURE_USER_EACH,   /* seconds of the server's user-mode CPU for one operation */
+    FIGURE_CPU_EACH,    /* the same, with the kernel's share */
+    FIGURE_CPU_IN_ALL,  /* seconds of the server's CPU for the whole work */
+    FIGURE_BYTES_A_DAY, /* written to disk */
+    FIGURE_BYTES_EACH,  /* resident */
+    FIGURE_P50,         /* of lateness, in seconds */
     FIGURE_P99,
     FIGURE_SERVER_LOAD, /* share of one core */
     FIGURE_CLIENT_LOAD,
@@ -49,17 +51,20 @@ enum chore {
     CHORE_LIST,
     CHORE_PAUSE,
     CHORE_CANCEL,
+    CHORE_RESUME, /* many clients, not one */
 };
 
 struct trial {
     const char *label;
     void (*measure)(const struct trial *trial, struct figures *figures);
     const struct system *system;
-    size_t count; /* of timers, jobs or firings; the runner shrinks it for --quick */
+    size_t
+        count; /* of timers, jobs, firings, clients or bytes; the runner shrinks it for --quick */
     enum chore chore;
     bool durable;
     bool one_at_a_time;
     bool payload;
+    bool scattered; /* deadlines fall at random over a day */
     bool group_each;
     bool queued;        /* firings become jobs */
     bool keen_expiry;   /* Redis announces expiries, and hunts for them as hard as it can */

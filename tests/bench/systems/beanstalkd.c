@@ -1,4 +1,4 @@
-/* A timer is a delayed job whose body is the name. */
+/* A timer is a delayed job whose body is the name and any payload. */
 #include "proto/emit.h"
 #include "tests/bench/server.h"
 #include "tests/bench/systems/system.h"
@@ -14,12 +14,11 @@ static void serve(const struct trial *trial)
 
 static void write_set(struct buffer *out, const struct trial *trial, struct order order)
 {
-    (void)trial;
     EMIT(out, "put 0 ");
     emit_integer(out, order.after / SECOND);
-    EMIT(out, " 30 16\r\n");
+    buffer_add(out, trial->payload ? TEXT(" 30 116\r\n") : TEXT(" 30 16\r\n"));
     name_write(out, order.number, false);
-    EMIT(out, "\r\n");
+    buffer_add(out, trial->payload ? TEXT(PAYLOAD "\r\n") : TEXT("\r\n"));
 }
 
 static void check_set(struct link *link, struct text line, uint64_t place, bool replaces)

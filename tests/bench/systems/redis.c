@@ -37,21 +37,20 @@ static void write_number(struct buffer *out, int64_t number)
     buffer_printf(out, "$%d\r\n%s\r\n", length, digits);
 }
 
-static void write_name(struct buffer *out, uint64_t number)
+static void write_name(struct buffer *out, uint64_t number, bool with_payload)
 {
-    EMIT(out, "$16\r\n");
+    buffer_add(out, with_payload ? TEXT("$116\r\n") : TEXT("$16\r\n"));
     name_write(out, number, false);
-    EMIT(out, "\r\n");
+    buffer_add(out, with_payload ? TEXT(PAYLOAD "\r\n") : TEXT("\r\n"));
 }
 
-/* The score stands for the deadline. Scores rise, as the deadlines of timers set with one
- * delay do, and that is also a skip list's best case. */
+/* The score stands for the deadline. Unless scattered, scores rise, as the deadlines of timers set
+ * with one delay do, and that is also a skip list's best case. */
 static void write_zadd(struct buffer *out, const struct trial *trial, struct order order)
 {
-    (void)trial;
     EMIT(out, "*4\r\n$4\r\nZADD\r\n$5\r\nbench\r\n");
-    write_number(out, order.after / MILLISECOND + (int64_t)order.place);
-    write_name(out, order.number);
+    write_number(out, order.after / MILLISECOND + (trial->scattered ? 0 : (int64_t)order.place));
+    write_name(out, order.number, trial->payload);
 }
 
 static void check_zadd(struct link *link, struct text line, uint64_t place, bool replaces)
@@ -63,7 +62,7 @@ static void check_zadd(struct link *link, struct text line, uint64_t place, bool
 static void write_key(struct buffer *out, const struct trial *trial, struct order order)
 {
     EMIT(out, "*5\r\n$3\r\nSET\r\n");
-    write_name(out, order.number);
+    write_name(out, order.number, false);
     /* Without a payload the value is a small integer, which Redis shares among keys. */
     buffer_add(out, trial->payload ? TEXT("$100\r\n" PAYLOAD "\r\n") : TEXT("$1\r\n1\r\n"));
     buffer_add(out, order.at ? TEXT("$4\r\nPXAT\r\n") : TEXT("$2\r\nPX\r\n"));

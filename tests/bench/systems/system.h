@@ -25,7 +25,7 @@
 struct order {
     uint64_t place;  /* among the requests that are sent together */
     uint64_t number; /* in its name */
-    nanos after;     /* whole seconds, which is all that beanstalkd takes */
+    nanos after;     /* beanstalkd takes only the whole seconds */
     nanos at;        /* instead, unless 0: Unix time in whole milliseconds */
 };
 

@@ -8,6 +8,7 @@
 #include "proto/scan.h"
 #include "tests/bench/script.h"
 #include "tests/bench/server.h"
+#include "tests/bench/works/crowd.h"
 
 #define MOST_REPEATS 4096
 
@@ -19,6 +20,7 @@ struct chores {
     struct link *link;
     struct script sets;
     struct tally listed;
+    struct crowd *crowd;
     pthread_t thread;
     nanos from;
     nanos until;
@@ -73,6 +75,10 @@ static void perform(struct chores *chores, enum chore chore)
     case CHORE_CANCEL:
         change_all(chores, "timer.cancel");
         break;
+    case CHORE_RESUME:
+        if (crowd_resume(chores->crowd) == 0)
+            fail("nothing was replayed");
+        break;
     case CHORE_NONE:
         break;
     }
@@ -92,7 +98,9 @@ static void *repeat(void *argument)
         chores->spans[chores->repeats].start = now();
         perform(chores, chore);
         chores->spans[chores->repeats].end = now();
-        if (now() < chores->until)
+        if (chores->crowd)
+            crowd_leave(chores->crowd);
+        else if (now() < chores->until)
             perform(chores, undoing);
     }
     return NULL;
@@ -103,6 +111,10 @@ struct chores *chores_prepare(const struct trial *trial)
     struct chores *chores = allocate(1, sizeof *chores);
     chores->trial = trial;
     chores->link = server_connect();
+    if (trial->chore == CHORE_RESUME) {
+        chores->crowd = crowd_new(chores->link, trial->count);
+        return chores;
+    }
     chores->sets = script_of(trial, trial->count, (struct order){.after = FAR_OFF});
     chores->listed = tally_of(0, trial->count);
     if (trial->chore != CHORE_FILL)

@@ -1,4 +1,5 @@
-/* Works that deliver as fast as the server can. */
+/* Works on timers that fire. */
+#include "proto/emit.h"
 #include "tests/bench/script.h"
 #include "tests/bench/server.h"
 #include "tests/bench/works/measure.h"
@@ -65,4 +66,28 @@ void measure_jobs(const struct trial *trial, struct figures *figures)
     }
     figures->of[FIGURE_RATE] = (double)trial->count / seconds(now() - start);
     expect_held(trial, setter, 0);
+}
+
+void measure_written(const struct trial *trial, struct figures *figures)
+{
+    struct link *link = server_start(trial);
+    timerd.listen(link);
+    EMIT(&link->output,
+         "{\"jsonrpc\":\"2.0\",\"id\":0,\"method\":\"timer.set\",\"params\":{\"name\":\"");
+    name_write(&link->output, FIRST_HEARD, false);
+    EMIT(&link->output, "\",\"every\":1");
+    if (trial->count > 0)
+        buffer_printf(&link->output, ",\"payload\":\"%0*d\"", (int)trial->count, 0);
+    EMIT(&link->output, "}}\n");
+    timerd_result(link);
+
+    /* The first commits also make the store's files grow. */
+    const int settling = 3, watched = settings.quick ? 2 : 30;
+    double before = 0;
+    for (int firing = 1; firing <= settling + watched; firing++) {
+        timerd_firing(link_await(link));
+        if (firing == settling)
+            before = server_written_bytes();
+    }
+    figures->of[FIGURE_BYTES_A_DAY] = (server_written_bytes() - before) / watched * seconds(DAY);
 }

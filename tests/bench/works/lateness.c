@@ -92,6 +92,8 @@ static void sum_up(const struct probes *probes, const struct chores *chores, nan
 
 void measure_lateness(const struct trial *trial, struct figures *figures)
 {
+    if (trial->chore == CHORE_RESUME)
+        server_allow_connections(trial->count);
     struct link *setter = server_start(trial);
     struct chores *chores = trial->chore == CHORE_NONE ? NULL : chores_prepare(trial);
     if (!chores && trial->count > 0)

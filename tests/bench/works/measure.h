@@ -15,6 +15,12 @@ void measure_start_up(const struct trial *trial, struct figures *figures);
 /* Watches a server that holds `count` far-off timers. */
 void measure_idle(const struct trial *trial, struct figures *figures);
 
+/* Watches the disk while one timer, with a payload of `count` bytes, fires each second. */
+void measure_written(const struct trial *trial, struct figures *figures);
+
+/* Has `count` clients of timerd resume at once. */
+void measure_resume(const struct trial *trial, struct figures *figures);
+
 /* Hears `count` timers that are due at one instant. */
 void measure_burst(const struct trial *trial, struct figures *figures);
 

@@ -1,14 +1,12 @@
 /* Repeating timers on a manual clock, so that the daemon does nothing but fire and deliver. */
 #include <inttypes.h>
 #include <sys/epoll.h>
-#include <sys/resource.h>
 
 #include "tests/bench/script.h"
 #include "tests/bench/server.h"
 #include "tests/bench/works/measure.h"
 
 #define NAMES 4000
-#define SPARE_DESCRIPTORS 64
 
 /* Few enough to fit one connection's buffer, however slowly it is read. */
 #define FIRINGS_A_TICK 100000
@@ -19,15 +17,6 @@ struct audience {
     struct link *links[NAMES];
     uint64_t heard[NAMES]; /* firings of each name */
 };
-
-static void allow_descriptors(void)
-{
-    struct rlimit limit;
-    must(getrlimit(RLIMIT_NOFILE, &limit) == 0, "getrlimit");
-    if (limit.rlim_cur < NAMES + SPARE_DESCRIPTORS)
-        limit.rlim_cur = NAMES + SPARE_DESCRIPTORS;
-    must(setrlimit(RLIMIT_NOFILE, &limit) == 0, "raising the limit on open files");
-}
 
 static struct audience *audience_new(bool listener_each)
 {
@@ -80,7 +69,7 @@ static void tick(struct link *driver, struct audience *audience, size_t delta, s
 
 void measure_subscribers(const struct trial *trial, struct figures *figures)
 {
-    allow_descriptors();
+    server_allow_connections(NAMES);
     struct link *driver = server_start(trial);
     struct audience *audience = audience_new(trial->listener_each);
     timerd_write(driver, "clock.create",
