@@ -11,6 +11,8 @@
 
 #include "client/cli/link/json.h"
 
+#define FLEET_SOCKET_FOLDER "/run/timerd/fleet/"
+
 #define FIRST_RETRY_DELAY (10 * MILLISECOND)
 #define LONGEST_RETRY_DELAY (250 * MILLISECOND)
 
@@ -23,12 +25,18 @@ static enum status choose_socket(struct link *link, const struct invocation *inv
     const char *path = flag_value(invocation, "socket");
     const bool system = flag_value(invocation, "system");
     const bool user = flag_value(invocation, "user");
-    if ((path != NULL) + system + user > 1)
-        return FAIL(STATUS_USAGE, "give only one of --socket, --system and --user");
+    const char *fleet = flag_value(invocation, "fleet");
+    if ((path != NULL) + system + user + (fleet != NULL) > 1)
+        return FAIL(STATUS_USAGE, "give only one of --socket, --system, --user and --fleet");
+    if (fleet && (!*fleet || strchr(fleet, '/')))
+        return FAIL(STATUS_USAGE, "--fleet takes a fleet's name, not '%s'; --socket takes a path",
+                    fleet);
     if (path && !*path)
         return FAIL(STATUS_USAGE, "--socket needs a path, and this one is empty");
     if (path)
         snprintf(link->path, sizeof link->path, "%s", path);
+    else if (fleet)
+        snprintf(link->path, sizeof link->path, FLEET_SOCKET_FOLDER "%s.sock", fleet);
     else
         timerd_socket_path(system ? TIMERD_SCOPE_SYSTEM
                            : user ? TIMERD_SCOPE_USER
@@ -158,6 +166,7 @@ static enum status check_trust(const struct link *link)
 static enum status greet(struct link *link)
 {
     link->was_connected = true;
+    link->version[0] = '\0';
     enum status status = link->must_trust ? check_trust(link) : STATUS_DONE;
     if (status == STATUS_DONE && link->namespace_key) {
         struct buffer params = {0};
@@ -170,12 +179,18 @@ static enum status greet(struct link *link)
     return status;
 }
 
-static void explain_no_daemon(const char *path, int cause)
+static void explain_no_daemon(const struct link *link, int cause)
 {
+    const char *path = link->path;
+    const char *fleet = flag_value(link->invocation, "fleet");
     char user_path[PATH_MAX];
     timerd_socket_path(TIMERD_SCOPE_USER, user_path, sizeof user_path);
     complain("cannot reach timerd at %s: %s", path, strerror(cause));
-    if (cause == EACCES) {
+    if (fleet && cause == EACCES) {
+        hint("A fleet's socket is for root, and for the group that its socket unit names.");
+    } else if (fleet) {
+        hint("Join it on this host with: sudo systemctl start timerd-fleet@%s.socket", fleet);
+    } else if (cause == EACCES) {
         hint("That socket is closed to you. Start your own daemon with 'timerd', and use --user.");
     } else if (strcmp(path, SYSTEM_SOCKET_PATH) == 0) {
         hint("Start the system's daemon:  sudo systemctl start timerd.socket");
@@ -197,7 +212,7 @@ enum status link_connect(struct link *link)
     link->timerd = timerd_connect(link->path);
     if (link->timerd)
         return greet(link);
-    explain_no_daemon(link->path, errno);
+    explain_no_daemon(link, errno);
     return STATUS_NO_DAEMON;
 }
 
@@ -225,6 +240,32 @@ enum status link_call(struct link *link, const char *method, const char *params,
         *result = (struct text){0};
     const enum status status = link_connect(link);
     return status == STATUS_DONE ? link_check(link, call(link, method, params, result)) : status;
+}
+
+static enum status learn_version(struct link *link)
+{
+    if (link->version[0])
+        return STATUS_DONE;
+    struct text info;
+    const enum status status = link_call(link, "daemon.info", NULL, &info);
+    snprintf(link->version, sizeof link->version, "%.31s", field_phrase(info, "version").text);
+    return status;
+}
+
+bool link_is_old(struct link *link)
+{
+    return learn_version(link) == STATUS_DONE && strncmp(link->version, "1.0.", 4) == 0;
+}
+
+enum status link_require(struct link *link, const char *feature)
+{
+    const enum status status = learn_version(link);
+    if (status != STATUS_DONE || !link_is_old(link))
+        return status;
+    complain("%s needs timerd 1.1 or newer, and the daemon at %s is %s", feature, link->path,
+             link->version);
+    hint("An upgrade leaves a user's own daemon running: systemctl --user restart timerd");
+    return STATUS_REFUSED;
 }
 
 enum status link_request(struct link *link, const char *method, struct buffer *params,

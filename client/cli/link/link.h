@@ -22,6 +22,7 @@ struct link {
     int wake_fd;     /* ends link_next()'s wait when it is readable; -1 at first */
 
     struct timerd *parting; /* a lost connection, kept for the events that came before the loss */
+    char version[32];       /* the daemon's; "" until it has been asked */
     bool was_connected;
     bool is_away;
     nanos retry_at; /* on CLOCK_MONOTONIC: when link_reconnect() will next try */
@@ -51,6 +52,14 @@ enum status link_get(struct link *link, const char *name, int64_t id, struct tex
  * `params` holds the filters, and is freed. `visit` must make no call. */
 enum status link_list(struct link *link, const char *method, struct buffer *params, const char *key,
                       void (*visit)(struct text item, void *context), void *context);
+
+/* Whether the daemon is release 1.0, which lacks what 1.1 added: an upgrade leaves users' own
+ * daemons running. It asks once for each connection, and is false if there is no answer. */
+bool link_is_old(struct link *link);
+
+/* Connects, and is STATUS_REFUSED if the daemon is too old, with a complaint that names `feature`
+ * as the user typed it: "--history", "timerctl runs". */
+enum status link_require(struct link *link, const char *feature);
 
 /* Turns what a library call returned into an exit status, and complains of a failure. If the daemon
  * has gone, the connection is closed and the status is STATUS_NO_DAEMON. */
