@@ -61,6 +61,8 @@ const struct command global_options = {
         FLAG("socket", "PATH", "use the daemon at this socket (default: $TIMERD_SOCKET)",
              .kind = VALUE_FILE),
         FLAG("system", NULL, "use the system's daemon"), FLAG("user", NULL, "use your own daemon"),
+        FLAG("fleet", "NAME", "use this fleet, whose timers several hosts share",
+             .kind = VALUE_FLEET),
         FLAG("namespace", "WHOSE", "use the timers of user:NAME or group:NAME"),
         FLAG("help", NULL, "show help, with examples"), FLAG("version", NULL, "show the version")),
 };

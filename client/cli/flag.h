@@ -16,6 +16,7 @@ enum value_kind {
     VALUE_FILE,
     VALUE_FOLDER,
     VALUE_METHOD,
+    VALUE_FLEET,
 };
 
 /* Lists of flags end with one whose name is NULL. A name takes a value in all commands or none. */

@@ -56,8 +56,9 @@ struct phrase describe_next(struct text timer, nanos remaining)
                          field_phrase(timer, "clock").text);
     if (remaining == 0)
         return phrase_of("is due now");
-    return phrase_of("fires in %s (%s)", left.text,
-                     format_moment(field_seconds(timer, "due")).text);
+    /* The timer itself tells the daemon's time, which saves asking for it. */
+    const nanos due = field_seconds(timer, "due");
+    return phrase_of("fires in %s (%s)", left.text, format_moment_from(due, due - remaining).text);
 }
 
 struct phrase describe_schedule(struct text timer)

@@ -13,6 +13,8 @@ static const struct {
 } units[] = {{DAY, "d"},    {HOUR, "h"},         {MINUTE, "m"},
              {SECOND, "s"}, {MILLISECOND, "ms"}, {MICROSECOND, "us"}};
 
+static nanos adopted_now = NEVER;
+
 struct phrase phrase_of(const char *format, ...)
 {
     struct phrase phrase;
@@ -87,7 +89,12 @@ struct phrase format_date(nanos time)
 
 struct phrase format_moment(nanos time)
 {
-    const int64_t days = local_day(time) - local_day(moment_on(CLOCK_REALTIME));
+    return format_moment_from(time, moment_now());
+}
+
+struct phrase format_moment_from(nanos time, nanos now)
+{
+    const int64_t days = local_day(time) - local_day(now);
     return format_local(time, days == 0    ? "%T"
                               : days == 1  ? "tomorrow %T"
                               : days == -1 ? "yesterday %T"
@@ -126,6 +133,16 @@ nanos moment_on(clockid_t clock)
     struct timespec time;
     clock_gettime(clock, &time);
     return time.tv_sec * SECOND + time.tv_nsec;
+}
+
+nanos moment_now(void)
+{
+    return adopted_now == NEVER ? moment_on(CLOCK_REALTIME) : adopted_now;
+}
+
+void moment_adopt(nanos now)
+{
+    adopted_now = now;
 }
 
 int milliseconds_until(nanos deadline)

@@ -27,6 +27,7 @@ struct phrase format_date(nanos time);
 
 /* In local time, as short as is clear today: "14:30:00", "tomorrow 07:00:00", or a date. */
 struct phrase format_moment(nanos time);
+struct phrase format_moment_from(nanos time, nanos now);
 
 /* In local time, for a log: "2026-12-25 14:30:00.250". */
 struct phrase format_timestamp(nanos time);
@@ -41,6 +42,11 @@ struct phrase format_bytes(int64_t bytes);
 int64_t seconds_left(nanos remaining);
 
 nanos moment_on(clockid_t clock);
+
+/* The wall time by which times are read and shown: this machine's, unless moment_adopt() has given
+ * another reading, which then stands. NEVER goes back to the machine's. */
+nanos moment_now(void);
+void moment_adopt(nanos now);
 
 /* The timeout that makes poll() wait until a CLOCK_MONOTONIC deadline, which may be NEVER. */
 int milliseconds_until(nanos deadline);

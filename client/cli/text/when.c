@@ -1,61 +1,14 @@
 #include "client/cli/text/when.h"
 
 #include <ctype.h>
-#include <limits.h>
-#include <stdio.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <strings.h>
-#include <unistd.h>
 
 #include "client/cli/link/json.h"
 #include "proto/civil.h"
 #include "proto/duration.h"
 #include "proto/instant.h"
-
-const char *zone_name(const char *chosen)
-{
-    const char *zone = getenv("TZ");
-    if (chosen || !zone)
-        return chosen;
-    zone += zone[0] == ':';
-    const char *in_folder = zone[0] == '/' ? strstr(zone, "/zoneinfo/") : NULL;
-    if (in_folder)
-        return in_folder + strlen("/zoneinfo/");
-    if (strcmp(zone, "/etc/localtime") == 0)
-        return NULL;
-    return zone[0] ? zone : "UTC";
-}
-
-static bool zone_is_installed(const char *zone)
-{
-    const char *folder = getenv("TZDIR");
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/%s", folder && *folder ? folder : "/usr/share/zoneinfo", zone);
-    return access(path, F_OK) == 0;
-}
-
-/* Makes libc use a zone from --tz, and returns what leave_zone() needs to undo that. */
-static char *enter_zone(const char *zone)
-{
-    const char *before = getenv("TZ");
-    char *saved = before ? allocated(strdup(before)) : NULL;
-    if (zone && strcmp(zone, "local") == 0)
-        unsetenv("TZ");
-    else if (zone)
-        setenv("TZ", zone, 1);
-    tzset();
-    return saved;
-}
-
-static void leave_zone(char *saved)
-{
-    if (saved)
-        setenv("TZ", saved, 1);
-    else
-        unsetenv("TZ");
-    free(saved);
-    tzset();
-}
 
 /* Seconds east of UTC. */
 static int64_t offset_at(int64_t second)
@@ -110,20 +63,29 @@ static bool take_word(const char **at, const char *word, size_t least)
     return true;
 }
 
+/* A date in any of the protocol's forms, if a space follows it. */
+static void take_date(const char **at, struct casual *casual)
+{
+    for (const char *end = *at; (end = strchr(end, ' ')); end++) {
+        const struct text start = {*at, (size_t)(end - *at) - (end > *at && end[-1] == ',')};
+        struct instant date;
+        struct fault ignored;
+        if (!memchr(start.bytes, ':', start.length) && instant_parse(start, &date, &ignored) &&
+            date.needs_zone) {
+            *at = end + strspn(end, " ");
+            casual->day_kind = DATE;
+            casual->day = floor_divide(date.time, DAY);
+            return;
+        }
+    }
+}
+
 static bool take_day(const char **at, struct casual *casual)
 {
     static const char *const near_days[] = {"yesterday", "today", "tomorrow"};
     static const char *const weekdays[] = {"sunday",   "monday", "tuesday", "wednesday",
                                            "thursday", "friday", "saturday"};
-    struct instant date;
-    struct fault ignored;
-    const struct text start = {*at, strnlen(*at, sizeof "2026-12-25" - 1)};
-    if (start.length == 10 && start.bytes[4] == '-' && start.bytes[10] == ' ' &&
-        instant_parse(start, &date, &ignored)) {
-        *at += start.length + strspn(*at + start.length, " ");
-        casual->day_kind = DATE;
-        casual->day = floor_divide(date.time, DAY);
-    }
+    take_date(at, casual);
     for (size_t i = 0; casual->day_kind == ANY_DAY && i < COUNT_OF(near_days); i++) {
         if (take_word(at, near_days[i], 0)) {
             casual->day_kind = DAYS_FROM_TODAY;
@@ -201,7 +163,7 @@ static nanos wall_of_casual(const struct casual *casual, struct when_context con
     if (casual->day_kind == DATE)
         return casual->day * DAY + casual->time_of_day;
     if (casual->day_kind == DAYS_FROM_TODAY)
-        return (day_of(moment_on(CLOCK_REALTIME)) + casual->day) * DAY + casual->time_of_day;
+        return (day_of(moment_now()) + casual->day) * DAY + casual->time_of_day;
     const bool ahead = context.direction == LOOK_AHEAD;
     for (int64_t day = day_of(context.from);; day += ahead ? 1 : -1) {
         const nanos wall = day * DAY + casual->time_of_day;
@@ -239,8 +201,49 @@ static bool read_relative(const char *typed, enum direction direction, nanos *ti
     if (strcasecmp(typed, "now") != 0 &&
         ((direction == LOOK_AHEAD && lead == 0) || !duration_parse(text, &span, &ignored)))
         return false;
-    *time = nanos_max(moment_on(CLOCK_REALTIME) + (direction == LOOK_AHEAD ? span : -span), 0);
+    *time = nanos_max(moment_now() + (direction == LOOK_AHEAD ? span : -span), 0);
     return true;
+}
+
+/* A bare number is Unix seconds, but whoever types 1730 or 20270304 hardly means 1970. */
+static void warn_of_bare_number(const char *flag, const char *text, nanos time)
+{
+    const size_t digits = strspn(text, "0123456789");
+    if (text[digits] != '\0' || time == 0 || time >= YEAR || moment_now() < 2 * YEAR)
+        return;
+    const int64_t number = time / SECOND;
+    const int64_t hour = digits <= 2 ? number : number / 100;
+    const int64_t minute = digits <= 2 ? 0 : number % 100;
+    complain("warning: --%s %s is read as Unix seconds, which is in 1970", flag, text);
+    if (digits <= 4 && hour < 24 && minute < 60)
+        hint("For the time of day, type --%s %" PRId64 ":%02" PRId64 ".", flag, hour, minute);
+    else if (digits == 8)
+        hint("For the date, type --%s %.4s-%.2s-%.2s.", flag, text, text + 4, text + 6);
+    else
+        hint("For a time that far from now, give a unit, as in 'in %ss' or '%ss ago'.", text, text);
+}
+
+bool when_check_duration(const char *text)
+{
+    nanos ignored;
+    struct instant instant;
+    struct fault fault;
+    if (!text || duration_parse(text_of(text), &ignored, &fault))
+        return true;
+    const bool is_relative = read_relative(text, LOOK_AHEAD, &ignored);
+    if (!is_relative && !when_is_casual(text) &&
+        !instant_parse(text_of(text), &instant, &(struct fault){0}))
+        return true;
+    const char *quote = strchr(text, ' ') ? "'" : "";
+    /* "5:00" may be meant either way, and the duration's own fault says how to write that. */
+    if (text[strspn(text, "0123456789:")] == '\0')
+        complain("%s", fault.message);
+    else
+        complain("'%s' is a time, not a duration", text);
+    hint("To fire at that time, type --at %s%s%s.", quote, text, quote);
+    if (strncasecmp(text, "in ", 3) == 0)
+        hint("For a countdown, leave out the 'in': '%s'.", text + 3);
+    return false;
 }
 
 bool when_parse(const char *flag, const char *text, struct when_context context, struct when *when)
@@ -260,22 +263,23 @@ bool when_parse(const char *flag, const char *text, struct when_context context,
         return false;
     }
     if (is_exact && !instant.needs_zone) {
+        warn_of_bare_number(flag, text, instant.time);
         when->time = instant.time;
         return true;
     }
-    char *saved = enter_zone(context.zone);
+    char *saved = zone_enter(context.zone);
     const nanos wall = is_exact ? instant.time : wall_of_casual(&casual, context);
     *when = (struct when){time_of_wall(wall), true, wall_text(wall)};
-    leave_zone(saved);
+    zone_leave(saved);
     return true;
 }
 
 bool when_put(struct buffer *params, const char *key, const struct when *when, const char *zone)
 {
-    /* $TZ may hold a rule such as "JST-9", which libc can follow and the daemon cannot. A name that
-     * is neither goes to the daemon, to be refused rather than taken for UTC. */
+    /* $TZ may hold a rule such as "IST-5:30", which libc can follow and the daemon cannot. A name
+     * that is neither goes to the daemon, to be refused rather than taken for UTC. */
     const char *name = zone_name(zone);
-    const bool is_rule = !zone && name && !zone_is_installed(name) && strpbrk(name, "0123456789");
+    const bool is_rule = !zone && name && zone_is_rule(name);
     if (when->is_wall && !is_rule)
         put_string(params, key, when->wall.text);
     else

@@ -1,12 +1,9 @@
-/* Instants as people type them ("14:30", "9am", "tomorrow 7:00", "mon 9:00"), and their zone. */
+/* Instants as people type them ("14:30", "9am", "tomorrow 7:00", "mon 9:00"). */
 #pragma once
 
 #include "client/cli/text/format.h"
 #include "client/cli/text/output.h"
-
-/* The zone that the daemon should read an expression in: `chosen` unless that is NULL, or else the
- * one that $TZ names. NULL means the machine's. */
-const char *zone_name(const char *chosen);
+#include "client/cli/text/zone.h"
 
 struct when {
     nanos time;
@@ -30,6 +27,10 @@ bool when_parse(const char *flag, const char *text, struct when_context context,
 
 /* Whether the text is a day, a time of day or both, in the forms that only timerctl knows. */
 bool when_is_casual(const char *text);
+
+/* For where a duration belongs: if the text is a time instead, such as "5pm", says what to type and
+ * is false. NULL and any other fault pass. */
+bool when_check_duration(const char *text);
 
 /* Puts the time as a param, and says whether the request then needs zone_name() as its `tz`. */
 bool when_put(struct buffer *params, const char *key, const struct when *when, const char *zone);
