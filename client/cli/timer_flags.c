@@ -17,8 +17,8 @@ const struct flag *timer_flags_get(enum timer_param id)
         names[id] = phrase_of("%s", param->name.bytes);
         for (char *at = names[id].text; (at = strchr(at, '_'));)
             *at = '-';
-        flags[id] =
-            (struct flag){names[id].text, param->placeholder, param->help, param->words, kinds[id]};
+        flags[id] = (struct flag)FLAG(names[id].text, param->placeholder, param->help,
+                                      .choices = param->words, .kind = kinds[id]);
     }
     return &flags[id];
 }
