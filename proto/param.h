@@ -11,6 +11,7 @@ enum param_type {
     PARAM_GROUP, /* a name with no '/' */
     PARAM_PATTERN,
     PARAM_PATTERNS, /* one or an array, left as JSON text for param_decode_pattern */
+    PARAM_ARRAY,    /* left as JSON text */
     PARAM_STRING,
     PARAM_WORD, /* one of `words`, as its index */
     PARAM_BOOLEAN,

@@ -15,6 +15,8 @@
 #define LIMIT_NESTING 2048
 #define LIMIT_PAYLOAD_BYTES (64 * KIB)
 #define LIMIT_RESULT_BYTES (8 * KIB)
+#define LIMIT_PROGRESS_BYTES (8 * KIB)
+#define LIMIT_HISTORY 1000
 #define LIMIT_BATCH_REQUESTS 1000
 #define LIMIT_BATCH_REPLY_BYTES (16 * MIB)
 #define LIMIT_PAGE_BYTES MIB
@@ -30,6 +32,11 @@
 
 /* Ids, serials and counts stay exact in a client that reads every number as a double. */
 #define LIMIT_EXACT_INTEGER ((INT64_C(1) << 53) - 1)
+
+/* The queues of commands and of their failure reports, and the group that reports are in. */
+#define RUN_QUEUE_NAME "run"
+#define RUN_FAILURES_QUEUE_NAME "run-failures"
+#define REPORT_GROUP_NAME "timerd-failure"
 
 #define SYSTEM_SOCKET_PATH "/run/timerd/timerd.sock"
 #define USER_SOCKET_NAME "timerd.sock"

@@ -13,6 +13,7 @@ struct core *core_new(const struct core_options *options)
     core->memory.limit_each = options->max_memory;
     core->memory.limit_total = options->max_total_memory;
     core->used = options->used;
+    core->is_fleet = options->is_fleet;
     core->first_serial = options->used.serial;
     table_init(&core->spaces, offsetof(struct space, key), &core->seed);
     slab_pool_init(&core->slabs);
@@ -72,6 +73,46 @@ nanos core_deadline(const struct core *core, enum kernel_clock clock)
 {
     const nanos wake = nanos_min(first_wake(core, clock), timeline_unset_until(&core->time, clock));
     return wake == NEVER ? NEVER : nanos_subtract(wake, core->time.offset.of[clock]);
+}
+
+nanos core_waking_deadline(const struct core *core, enum kernel_clock clock)
+{
+    const nanos time = heap_first_key(&core->waking[clock]);
+    if (time == NEVER || (clock == KERNEL_REALTIME && !core->time.wall_is_set))
+        return NEVER;
+    return nanos_subtract(time, core->time.offset.of[clock]);
+}
+
+static bool has_new_attempt(const struct owner *owner)
+{
+    LIST_FOR_EACH (link, &owner->workers) {
+        const struct worker *worker = CONTAINER_OF(link, struct worker, owned);
+        if (worker->job_count > 0 &&
+            CONTAINER_OF(worker->jobs.previous, struct job, with_worker)->number >
+                owner->space->forgotten_job_number)
+            return true;
+    }
+    return false;
+}
+
+bool core_has_new_attempts(const struct core *core, const struct owner *except)
+{
+    struct table_cursor cursor = {0};
+    for (const struct space *space; (space = table_next(&core->spaces, &cursor));) {
+        LIST_FOR_EACH (link, &space->owners) {
+            const struct owner *owner = CONTAINER_OF(link, struct owner, link);
+            if (owner != except && has_new_attempt(owner))
+                return true;
+        }
+    }
+    return false;
+}
+
+void core_forget_new_attempts(struct core *core)
+{
+    struct table_cursor cursor = {0};
+    for (struct space *space; (space = table_next(&core->spaces, &cursor));)
+        space->forgotten_job_number = space->last_job_number;
 }
 
 struct space *core_take_due_space(struct core *core)

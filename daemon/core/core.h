@@ -27,6 +27,9 @@ struct core_options {
     struct readings kernel;
     const struct anchor *anchor; /* NULL on a first start */
     struct high_water used;      /* before the daemon started */
+    /* It serves several hosts: `boot` and `wake` are refused, a new boot id loses no worker, and
+     * the queues of commands are only for workers that say `shared`. */
+    bool is_fleet;
 };
 
 struct core {
@@ -35,8 +38,10 @@ struct core {
     struct quota_pool memory;
     struct slab_pool slabs;
     struct table spaces;
-    struct heap wakes[KERNEL_CLOCK_COUNT]; /* of spaces, by their next deadline */
+    struct heap wakes[KERNEL_CLOCK_COUNT];  /* of spaces, by their next deadline */
+    struct heap waking[KERNEL_CLOCK_COUNT]; /* of spaces, by when they wake the machine */
     struct high_water used;
+    bool is_fleet;
     uint64_t first_serial; /* where each namespace's serials begin, since the daemon started */
     uint64_t jitter_seeds; /* drawn so far */
     bool started_far_back; /* the wall clock was set far back while the daemon was down */
@@ -53,6 +58,14 @@ void core_advance(struct core *core, const struct readings *kernel);
 
 /* The kernel's reading at which there is work, or NEVER. Right once all spaces are settled. */
 nanos core_deadline(const struct core *core, enum kernel_clock clock);
+
+/* The same, for when a suspended machine must be woken. Always NEVER on monotonic. */
+nanos core_waking_deadline(const struct core *core, enum kernel_clock clock);
+
+/* For fake time: whether an open connection other than `except` has an attempt that was assigned
+ * since the last core_forget_new_attempts. Both look at every connection. */
+bool core_has_new_attempts(const struct core *core, const struct owner *except);
+void core_forget_new_attempts(struct core *core);
 
 /* A namespace that has work to do now, or NULL. It is not given again until it is settled. */
 struct space *core_take_due_space(struct core *core);

@@ -3,7 +3,7 @@
 
 #include <stdbool.h>
 
-#include "proto/nanos.h"
+#include "daemon/core/run.h"
 
 #define NO_FRAME INT64_C(-1)
 
@@ -30,11 +30,49 @@ enum event_kind {
     EVENT_CANCELLED,
     EVENT_EXPIRED,
     EVENT_FAILED,
+    EVENT_STARTED, /* this and the next: the timer's job has the rest */
+    EVENT_PROGRESS,
+    EVENT_ENDED,
+    EVENT_REVOKED, /* for one worker alone */
+};
+
+/* Whether it is sent as timer.changed. */
+static inline bool event_is_change(enum event_kind kind)
+{
+    return kind >= EVENT_CREATED && kind <= EVENT_FAILED;
+}
+
+/* Whether it is for subscriptions with `runs`. */
+static inline bool event_is_of_run(enum event_kind kind)
+{
+    return kind >= EVENT_STARTED && kind <= EVENT_ENDED;
+}
+
+struct ending {
+    struct run run;
+    bool is_final; /* no retry follows */
+};
+
+enum revocation_reason {
+    REVOKED_ABORTED,
+    REVOKED_LEASE_EXPIRED,
+    REVOKED_CANCELLED,
+    REVOKED_REPLACED,
+};
+
+struct revocation {
+    struct owner *owner; /* never a closed one */
+    uint64_t job_number;
+    enum revocation_reason reason;
 };
 
 struct event {
     enum event_kind kind;
     /* Its name, id, clock and payload can be read until events are cleared, even if it is gone. */
     const struct timer *timer;
-    struct firing firing; /* for EVENT_FIRED */
+    union {
+        struct firing firing;         /* for EVENT_FIRED */
+        struct ending ending;         /* for EVENT_ENDED */
+        struct revocation revocation; /* for EVENT_REVOKED */
+    };
 };

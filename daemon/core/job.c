@@ -7,7 +7,8 @@
 
 #define LONGEST_BACKOFF HOUR
 
-const char *const run_outcome_words[] = {"", "ok", "retry", "lease_expired", "worker_lost", NULL};
+const char *const run_outcome_words[] = {
+    "", "ok", "retry", "lease_expired", "worker_lost", "failed", "aborted", NULL};
 
 static struct space *space_of(const struct job *job)
 {
@@ -146,6 +147,17 @@ void job_touch(struct job *job)
     heap_move(&space_of(job)->job_deadlines, &job->node, job->deadline);
 }
 
+void job_hold_lease(struct job *job)
+{
+    job->deadline = NEVER;
+    heap_move(&space_of(job)->job_deadlines, &job->node, NEVER);
+}
+
+void job_start_lease(struct job *job)
+{
+    job_touch(job);
+}
+
 /* However a withdrawn job ends, it only frees the name for the timer that has it now. */
 static void end_withdrawn(struct job *job)
 {
@@ -171,8 +183,10 @@ static void end_attempt(struct job *job, enum run_outcome outcome, nanos after, 
     struct space *space = space_of(job);
     struct timer *timer = job->timer;
     quota_free_copy(&space->quota, &job->last_run.result);
-    job->last_run =
-        (struct last_run){outcome, job->started, core_now(space->core, KERNEL_REALTIME), result};
+    job->last_run = (struct run){.outcome = outcome,
+                                 .started = job->started,
+                                 .ended = core_now(space->core, KERNEL_REALTIME),
+                                 .result = result};
     if (timer->withdrawn) {
         end_withdrawn(job);
         return;

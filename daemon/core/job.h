@@ -13,24 +13,6 @@ enum job_state {
     JOB_STATE_COUNT,
 };
 
-enum run_outcome {
-    RUN_NONE, /* no attempt has ended yet */
-    RUN_OK,
-    RUN_RETRY,
-    RUN_LEASE_EXPIRED,
-    RUN_WORKER_LOST,
-};
-
-/* The protocol's words for why an attempt failed, by outcome. */
-extern const char *const run_outcome_words[];
-
-struct last_run {
-    enum run_outcome outcome;
-    nanos started; /* Unix time */
-    nanos ended;
-    struct text result; /* compact JSON, or absent */
-};
-
 /* One is made with each timer that has a queue, and serves all its firings in turn. */
 struct job {
     struct table_link link; /* in the space's table of assigned jobs */
@@ -48,7 +30,7 @@ struct job {
     uint64_t attempt; /* attempts begun */
     nanos started;    /* Unix time of the assignment */
     nanos deadline;   /* of the lease or the backoff, on monotonic */
-    struct last_run last_run;
+    struct run last_run;
 };
 
 #define USUAL_BACKOFF INT64_C(-1)
@@ -62,3 +44,8 @@ bool job_retry(struct job *job, nanos after, struct text result, struct fault *f
 
 void job_release(struct job *job);
 void job_touch(struct job *job);
+
+/* A lease begins with the assignment. A driver that cannot send that yet, because it waits behind
+ * a commit, holds the lease, and starts it when the assignment goes out. */
+void job_hold_lease(struct job *job);
+void job_start_lease(struct job *job);

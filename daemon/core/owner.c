@@ -11,6 +11,7 @@ struct owner *owner_new(struct space *space, void *context)
         return NULL;
     owner->space = space;
     owner->context = context;
+    owner->wake_refusal = "this daemon cannot wake the machine";
     list_init(&owner->link);
     list_init(&owner->timers);
     list_init(&owner->clocks);
@@ -34,6 +35,11 @@ void owner_set_congested(struct owner *owner, bool congested)
     while (!congested && !list_is_empty(&owner->resting))
         queue_reconsider_worker(
             CONTAINER_OF(list_take_first(&owner->resting), struct worker, in_line));
+}
+
+void owner_set_silent(struct owner *owner, bool silent)
+{
+    owner->is_silent = silent;
 }
 
 void owner_clear_some(struct owner *owner)

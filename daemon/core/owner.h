@@ -13,6 +13,10 @@ struct owner {
     struct list workers;
     struct list resting; /* workers passed over while it was congested */
     struct sweep sweep;  /* for clearing up */
+    /* Why it may not set timers that wake the machine, or NULL if it may. The driver sets this. */
+    const char *wake_refusal;
+    bool keeps_leases; /* set before closing: its jobs stay assigned until their leases run out */
+    bool is_silent;    /* it has let a lease run out, and sent no request since */
     bool is_closed;
     bool is_congested;
 };
@@ -25,3 +29,12 @@ void owner_close(struct owner *owner);
 
 /* A congested owner is assigned no jobs, since it is not reading those it has. */
 void owner_set_congested(struct owner *owner, bool congested);
+
+void owner_set_silent(struct owner *owner, bool silent);
+
+/* Call for each request that it sends. */
+static inline void owner_note_request(struct owner *owner)
+{
+    if (owner->is_silent)
+        owner_set_silent(owner, false);
+}

@@ -9,6 +9,9 @@ void record_of_timer(const struct timer *timer, struct timer_record *record)
     record->id = timer_id(timer);
     record->is_plain = !timer->details;
     record->is_new = !timer->is_stored;
+    record->spec_changed = true;
+    record->last_run_changed = true;
+    record->runs_gone_below = 0;
     record->spec = timer_spec_of(timer);
     record->progress = (struct progress){
         .due = timer->due,

@@ -14,6 +14,7 @@ struct progress {
     uint64_t seq;
     uint64_t skipped;
     uint64_t jitter_seed;
+    uint64_t boot; /* for START_BOOT: a digest of the boot that `due` is for. Otherwise 0 */
     bool group_paused;
     bool begun;
     bool exhausted;
@@ -27,10 +28,13 @@ struct job_record {
     enum job_state state; /* never JOB_PARKED, which is worked out again */
     uint64_t attempt;
     uint64_t number; /* if assigned */
-    nanos started;   /* if assigned */
+    nanos started;   /* the Unix time at which it entered its state */
     nanos deadline;  /* if in backoff */
     struct firing firing;
-    struct last_run last_run;
+    bool aborted; /* if assigned: it ends as aborted, whatever its worker says */
+    uint64_t failures;
+    nanos last_ok;       /* Unix time, or 0 for never */
+    struct run last_run; /* those before it are run records */
 };
 
 struct timer_record {
@@ -38,10 +42,24 @@ struct timer_record {
     /* A one-shot with default terms, no payload, zone or queue, and `lag`, `seq`, `skipped` and
      * `jitter_seed` at 0: most are. Ignored when restoring. */
     bool is_plain;
-    bool is_new;            /* no earlier record had this id. Ignored when restoring */
-    struct timer_spec spec; /* names its clock; its lifetime is durable */
+    bool is_new; /* no earlier record had this id. Ignored when restoring */
+    /* What has changed since the last record with this id, besides `progress` and the rest of
+     * `job`. The first two are true in a new one, and all are ignored when restoring. */
+    bool spec_changed; /* other than `paused`. It may have lost its queue, and so its job */
+    bool last_run_changed;
+    uint64_t runs_gone_below; /* its run records with a lower number are gone; 0 if no news */
+    struct timer_spec spec;   /* names its clock; its lifetime is durable */
     struct progress progress;
     struct job_record job; /* if the spec has a queue */
+};
+
+/* A run before a timer's last. It never changes, comes after a record of its timer, and goes when
+ * that timer does. A timer that replaces another has the runs again, under its own id. */
+struct run_record {
+    uint64_t timer_id;
+    uint64_t number;  /* from 1, and greater for a later run */
+    struct text name; /* the timer's, by which it is found when restoring */
+    struct run run;
 };
 
 struct clock_record {
@@ -56,6 +74,7 @@ enum record_kind {
     RECORD_GROUP_RESUMED,
     RECORD_CLOCK,
     RECORD_CLOCK_GONE,
+    RECORD_RUN,
 };
 
 struct record {
@@ -63,6 +82,7 @@ struct record {
     struct space_key space;
     union {
         struct timer_record timer;
+        struct run_record run;
         struct clock_record clock;
         struct text group;
     };

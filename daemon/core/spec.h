@@ -11,6 +11,7 @@ enum start {
     START_AT,
     START_CRON,
     START_CALENDAR,
+    START_BOOT,
 };
 
 #define SHORTEST_PERIOD (100 * MICROSECOND)
@@ -35,6 +36,8 @@ struct job_terms {
     nanos lease;
     nanos backoff;
     uint64_t attempts; /* 0 for no limit */
+    nanos retry_jitter;
+    uint64_t history; /* how many runs are kept; with 0, the last one still is */
 };
 
 struct timer_spec {
@@ -42,7 +45,7 @@ struct timer_spec {
     struct text clock;   /* absent for the default */
     struct text payload; /* compact JSON, or absent */
     enum start start;
-    nanos first;                     /* the value of `after` or `at` */
+    nanos first;                     /* the value of `after`, `at` or `boot` */
     struct text expression;          /* the text of `cron` or `calendar` */
     const struct calendar *calendar; /* that, parsed */
     const struct zone *zone;         /* the calendar's; otherwise `tz`, if given */
@@ -51,7 +54,9 @@ struct timer_spec {
     enum lifetime lifetime;
     int8_t priority;
     bool paused;
-    struct text queue; /* absent for none */
+    bool wake;
+    struct text queue;         /* absent for none */
+    struct text failure_queue; /* absent for none */
     struct job_terms job;
 };
 

@@ -109,6 +109,18 @@ static inline const struct details *timer_details(const struct timer *timer)
     return timer->details ? timer->details : &plain_details;
 }
 
+/* Compact JSON, or absent. */
+static inline struct text timer_payload(const struct timer *timer)
+{
+    return timer_details(timer)->payload;
+}
+
+/* NULL unless it has a queue, and perhaps until it first fires. */
+static inline struct job *timer_job(const struct timer *timer)
+{
+    return timer_details(timer)->job;
+}
+
 static inline bool timer_repeats(const struct timer *timer)
 {
     return timer_details(timer)->dates || timer_details(timer)->terms.every != NO_PERIOD;

@@ -117,7 +117,7 @@ static void encode_params(struct buffer *out, const struct timer_spec *spec)
 #include "proto/timer_params.def"
 }
 
-static void encode_last_run(struct buffer *out, const struct last_run *run)
+static void encode_last_run(struct buffer *out, const struct run *run)
 {
     EMIT(out, "{\"started\":");
     emit_seconds(out, run->started);

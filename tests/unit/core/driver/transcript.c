@@ -112,7 +112,7 @@ uint64_t transcript_job(const char *name)
     test_fail("no job of %s has been assigned", name);
 }
 
-static void say_last_run(const struct last_run *run)
+static void say_last_run(const struct run *run)
 {
     say_more("%s from ", run_outcome_words[run->outcome]);
     say_seconds(run->started - DRIVER_EPOCH);
