@@ -37,6 +37,7 @@ struct job_terms {
     nanos backoff;
     uint64_t attempts; /* 0 for no limit */
     nanos retry_jitter;
+    nanos rest;       /* NO_PERIOD if not given */
     uint64_t history; /* how many runs are kept; with 0, the last one still is */
 };
 
