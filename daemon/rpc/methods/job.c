@@ -1,11 +1,13 @@
 /* The methods of a worker. */
+#include "daemon/core/core.h"
 #include "daemon/core/queue.h"
 #include "daemon/rpc/methods/call.h"
 #include "proto/reader.h"
 
 enum {
     QUEUE,
-    PREFETCH
+    PREFETCH,
+    SHARED
 };
 
 enum {
@@ -20,6 +22,7 @@ enum {
 static const struct param take_params[] = {
     [QUEUE] = PARAM("queue", PARAM_NAME, .is_required = true),
     [PREFETCH] = PARAM("prefetch", PARAM_INTEGER, .most = LIMIT_PREFETCH, .fallback = 1),
+    [SHARED] = PARAM("shared", PARAM_BOOLEAN),
 };
 
 static const struct param job_params[] = {JOB_PARAM};
@@ -31,9 +34,20 @@ static const struct param retry_params[] = {
     [AFTER] = PARAM("after", PARAM_DURATION, .fallback = USUAL_BACKOFF),
 };
 
+static bool is_for_commands(struct text queue)
+{
+    return text_equal(queue, TEXT(RUN_QUEUE_NAME)) ||
+           text_equal(queue, TEXT(RUN_FAILURES_QUEUE_NAME));
+}
+
 static enum call_status take(struct call *call, const struct arguments *arguments)
 {
     uint64_t waiting;
+    if (call->space->core->is_fleet && is_for_commands(argument_text(arguments, QUEUE)) &&
+        argument_number(arguments, PREFETCH) > 0 && !argument_number(arguments, SHARED))
+        return CALL_REFUSE(call, FAULT_DENIED, "shared",
+                           "anyone who can open this fleet's socket, on any host, could run "
+                           "commands here; start the runner with --shared to agree to that");
     if (!queue_take(call->owner, argument_text(arguments, QUEUE),
                     (uint32_t)argument_number(arguments, PREFETCH), &waiting, &call->fault))
         return CALL_REFUSED;

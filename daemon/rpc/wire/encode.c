@@ -179,10 +179,24 @@ void encode_frame(struct buffer *out, int64_t frame)
         emit_integer(out, frame);
 }
 
-static void encode_firing(struct buffer *out, const struct timer *timer,
-                          const struct firing *firing)
+static struct fired fired_of(const struct timer *timer, const struct firing *firing)
 {
-    open_with_identity(out, timer);
+    const struct text clock =
+        timer->clock->kind == KERNEL_OWNED ? (struct text){0} : clock_name(timer->clock);
+    return (struct fired){timer_id(timer), timer_name(timer), clock, timer_payload(timer), *firing};
+}
+
+struct fired encode_fired_of(const struct event *event)
+{
+    return fired_of(event->timer, &event->firing);
+}
+
+static void encode_firing(struct buffer *out, const struct fired *fired)
+{
+    const struct firing *firing = &fired->firing;
+    EMIT(out, "{\"name\":");
+    emit_string(out, fired->name);
+    FIELD(out, "id", emit_unsigned, fired->id);
     FIELD(out, "seq", emit_unsigned, firing->seq);
     FIELD(out, "count", emit_unsigned, firing->count);
     FIELD(out, "due", emit_seconds, firing->due);
@@ -192,17 +206,25 @@ static void encode_firing(struct buffer *out, const struct timer *timer,
     FIELD(out, "last", emit_boolean, firing->last);
     if (firing->skipped > 0)
         FIELD(out, "skipped", emit_unsigned, firing->skipped);
-    if (timer->clock->kind != KERNEL_OWNED)
-        FIELD(out, "clock", emit_string, clock_name(timer->clock));
+    if (fired->clock.bytes)
+        FIELD(out, "clock", emit_string, fired->clock);
     if (firing->frame != NO_FRAME)
         FIELD(out, "frame", emit_integer, firing->frame);
-    if (timer_details(timer)->payload.bytes)
-        FIELD(out, "payload", buffer_add, timer->details->payload);
+    if (fired->payload.bytes)
+        FIELD(out, "payload", buffer_add, fired->payload);
+}
+
+void encode_fired(struct buffer *out, const struct fired *fired)
+{
+    EMIT(out, NOTIFICATION("timer.fired"));
+    encode_firing(out, fired);
+    EMIT(out, "}}\n");
 }
 
 static void encode_assignment(struct buffer *out, const struct job *job)
 {
-    encode_firing(out, job->timer, &job->firing);
+    const struct fired fired = fired_of(job->timer, &job->firing);
+    encode_firing(out, &fired);
     FIELD(out, "queue", emit_string, queue_name(job->queue));
     EMIT(out, ",\"job\":\"");
     emit_unsigned(out, job->number);
@@ -221,7 +243,8 @@ void encode_event(struct buffer *out, const struct event *event)
     const struct timer *timer = event->timer;
     if (event->kind == EVENT_FIRED) {
         EMIT(out, NOTIFICATION("timer.fired"));
-        encode_firing(out, timer, &event->firing);
+        const struct fired fired = encode_fired_of(event);
+        encode_firing(out, &fired);
     } else if (event->kind == EVENT_ASSIGNED) {
         EMIT(out, NOTIFICATION("job.assigned"));
         encode_assignment(out, timer->details->job);

@@ -21,6 +21,19 @@ void encode_frame(struct buffer *out, int64_t frame);
 /* Seconds until its next firing, or null. */
 void encode_remaining(struct buffer *out, const struct timer *timer);
 
+/* All that timer.fired says, so that it can be encoded when the timer has gone. */
+struct fired {
+    uint64_t id;
+    struct text name;
+    struct text clock; /* absent on a kernel clock */
+    struct text payload;
+    struct firing firing;
+};
+
+/* The text is borrowed from the event's timer. */
+struct fired encode_fired_of(const struct event *event);
+
 /* These are whole lines. */
+void encode_fired(struct buffer *out, const struct fired *fired);
 void encode_event(struct buffer *out, const struct event *event);
 void encode_dropped(struct buffer *out, uint64_t count);
