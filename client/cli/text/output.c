@@ -24,6 +24,8 @@ static struct {
     bool progress_drawn;
 } terminal;
 
+static struct buffer complaint_place;
+
 void output_start(void)
 {
     /* Otherwise the socket could become standard output. */
@@ -226,8 +228,19 @@ void complain(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    print_remark("timerctl: ", format, arguments);
+    print_remark(complaint_place.length ? string_of(&complaint_place) : "timerctl: ", format,
+                 arguments);
     va_end(arguments);
+}
+
+void complain_at(const char *place)
+{
+    complaint_place.length = 0;
+    if (!place)
+        return;
+    EMIT(&complaint_place, "timerctl: ");
+    add_visible(&complaint_place, text_of(place));
+    EMIT(&complaint_place, ": ");
 }
 
 void hint(const char *format, ...)

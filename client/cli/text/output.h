@@ -65,6 +65,9 @@ void output_flush(void);
 __attribute__((format(printf, 1, 2))) void complain(const char *format, ...);
 __attribute__((format(printf, 1, 2))) void hint(const char *format, ...);
 
+/* Has later complaints name a place, such as a file's line, until it is called with NULL. */
+void complain_at(const char *place);
+
 /* Complains and is `status`, for `return FAIL(...)`. */
 #define FAIL(status, ...) (complain(__VA_ARGS__), (status))
 
