@@ -1,5 +1,5 @@
-/* A thin layer between SQLite and its files. It shows whether the disk is getting on, keeps each
- * sync short enough to tell from a hang, and joins the log's many small writes into few. */
+/* A thin layer between SQLite and its files. It shows whether the disk is getting on, and keeps
+ * each sync short enough to tell from a hang. */
 #pragma once
 
 #include <sqlite3.h>
