@@ -23,23 +23,19 @@ const struct flag *timer_flags_get(enum timer_param id)
     return &flags[id];
 }
 
-bool timer_flags_put(struct buffer *params, const struct invocation *invocation, uint64_t except)
+bool timer_flags_put(struct buffer *params, const struct invocation *invocation,
+                     enum timer_param id)
 {
-    for (enum timer_param id = 0; id < TIMER_PARAM_COUNT; id++) {
-        const char *key = timer_params[id].name.bytes;
-        const char *flag = timer_flags_get(id)->name;
-        const char *value = flag_value(invocation, flag);
-        int64_t number = 0;
-        if (!value || except >> id & 1)
-            continue;
-        if (timer_params[id].type == PARAM_BOOLEAN)
-            put_json(params, key, TEXT("true"));
-        else if (timer_params[id].type != PARAM_INTEGER)
-            put_string(params, key, value);
-        else if (flag_integer(invocation, flag, INT64_MIN, INT64_MAX, &number))
-            put_integer(params, key, number);
-        else
-            return false;
-    }
+    const char *key = timer_params[id].name.bytes;
+    const char *flag = timer_flags_get(id)->name;
+    int64_t number = 0;
+    if (timer_params[id].type == PARAM_BOOLEAN)
+        put_json(params, key, TEXT("true"));
+    else if (timer_params[id].type != PARAM_INTEGER)
+        put_string(params, key, flag_value(invocation, flag));
+    else if (flag_integer(invocation, flag, INT64_MIN, INT64_MAX, &number))
+        put_integer(params, key, number);
+    else
+        return false;
     return true;
 }

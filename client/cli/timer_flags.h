@@ -5,6 +5,6 @@
 
 const struct flag *timer_flags_get(enum timer_param id);
 
-/* Puts the param of each such flag that was given, but for the PARAM_BITs in `except`. Complains
- * and is false if a value is bad. */
-bool timer_flags_put(struct buffer *params, const struct invocation *invocation, uint64_t except);
+/* Puts the param of a flag that was given. Complains and is false if its value is bad. */
+bool timer_flags_put(struct buffer *params, const struct invocation *invocation,
+                     enum timer_param id);

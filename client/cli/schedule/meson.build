@@ -1,1 +1,2 @@
-timerctl_sources += files()
+timerctl_sources += files(
+  'params.c', 'program.c', 'settings.c', 'startable.c')

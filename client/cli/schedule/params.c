@@ -1,0 +1,167 @@
+#include "client/cli/schedule/params.h"
+
+#include "client/cli/info.h"
+#include "client/cli/schedule/program.h"
+#include "client/cli/text/describe.h"
+#include "client/cli/text/when.h"
+#include "client/cli/timer_flags.h"
+
+#define PUT_APART                                                                                  \
+    (PARAM_BIT(NAME) | PARAM_BIT(AT) | PARAM_BIT(UNTIL) | PARAM_BIT(TZ) | PARAM_BIT(PAYLOAD))
+
+static const struct {
+    const char *key;
+    const char *json;
+} command_defaults[] = {
+    {"queue", "\"" RUN_QUEUE "\""},
+    {"retain", "604800"},
+    {"attempts", "1"},
+    {"history", "20"},
+};
+
+const char *params_implied_by_command(const char *key)
+{
+    for (size_t i = 0; i < COUNT_OF(command_defaults); i++)
+        if (strcmp(command_defaults[i].key, key) == 0)
+            return command_defaults[i].json;
+    return NULL;
+}
+
+bool params_have_schedule(const struct settings *settings)
+{
+    return settings_have_any(settings,
+                             WORDS("after", "at", "every", "cron", "calendar", "rest", "boot"));
+}
+
+static enum status check_combinations(const struct settings *settings, bool is_command)
+{
+    for (const char *const *flag = PROGRAM_FLAGS; *flag && !is_command; flag++)
+        if (settings_have(settings, *flag))
+            return settings_refuse(settings, *flag, "--%s is for a command, given %s or in --shell",
+                                   *flag, settings->file ? "in command" : "after '--'");
+    if (settings->given.program && settings_have(settings, "shell"))
+        return settings_refuse(settings, "shell", "give --shell or a command, not both");
+    if (settings_have(settings, "payload") && settings_have(settings, "payload-json"))
+        return settings_refuse(settings, "payload", "give --payload or --payload-json, not both");
+    if (is_command && settings_have(settings, "queue") &&
+        !settings_say(settings, "queue", RUN_QUEUE))
+        return settings_refuse(settings, "queue",
+                               "a command goes to the queue '" RUN_QUEUE
+                               "'; to serve another, use 'timerctl work'");
+    if (program_has_alert(settings) && settings_have(settings, "failure-queue") &&
+        !settings_say(settings, "failure-queue", PROGRAM_FAILURE_QUEUE))
+        return settings_refuse(settings, "failure-queue",
+                               "give --on-failure or --failure-queue, not both");
+    return STATUS_DONE;
+}
+
+static enum status put_plain_flags(struct buffer *params, const struct settings *settings)
+{
+    for (enum timer_param id = 0; id < TIMER_PARAM_COUNT; id++)
+        if (!(PUT_APART >> id & 1) && settings_read(settings, timer_flags_get(id)->name) &&
+            !timer_flags_put(params, &settings->given, id))
+            return STATUS_USAGE;
+    return STATUS_DONE;
+}
+
+/* A schedule file keeps its dates once they have passed, and so does a command that only makes
+ * sure that the timer is there. */
+static bool check_ahead(const struct settings *settings, const char *at, nanos time, nanos now)
+{
+    if (time >= now || settings->file || settings_have(settings, "missed") ||
+        settings_say(settings, "if-exists", "keep") ||
+        settings_say(settings, "if-exists", "ensure"))
+        return true;
+    complain("--at %s is in the past: %s was %s ago", at, format_date(time).text,
+             format_span(now - time).text);
+    hint("To have it fire at once, add --missed coalesce.");
+    return false;
+}
+
+/* An edit reads times in the timer's own zone, and keeps that zone unless it is told another. Its
+ * instants go as Unix times, as do a file's, which are compared with the timer's. */
+static enum status put_dates(struct buffer *params, const struct settings *settings,
+                             struct text timer)
+{
+    const struct phrase own_zone = field_phrase(timer, "tz");
+    const char *chosen = settings_read(settings, "tz");
+    const char *zone = chosen || !own_zone.text[0] ? chosen : own_zone.text;
+    const bool is_absolute = timer.bytes || settings->file;
+    bool needs_zone = !own_zone.text[0] && settings_have_any(settings, WORDS("cron", "calendar"));
+    struct when_context context = {zone, moment_now(), LOOK_AHEAD};
+
+    for (const char *const *flag = WORDS("at", "until"); *flag; flag++) {
+        const char *text = settings_read(settings, *flag);
+        struct when when;
+        if (!text)
+            continue;
+        if (!when_parse(*flag, text, context, &when) ||
+            (strcmp(*flag, "at") == 0 && !check_ahead(settings, text, when.time, context.from)))
+            return STATUS_REFUSED;
+        if (is_absolute)
+            put_seconds(params, *flag, when.time);
+        else
+            needs_zone |= when_put(params, *flag, &when, zone);
+        context.from = nanos_max(context.from, when.time);
+    }
+    put_string(params, "tz", needs_zone || chosen ? zone_name(chosen) : NULL);
+    /* An end date means something only on the wall clock. */
+    if (!timer.bytes && settings_have(settings, "until") &&
+        !settings_have_any(settings, WORDS("clock", "at", "cron", "calendar")))
+        put_string(params, "clock", "realtime");
+    return STATUS_DONE;
+}
+
+/* A daemon that is too old for what a command only implies still gets the command. */
+static enum status put_implied(struct buffer *params, const struct settings *settings,
+                               struct text timer, struct link *link)
+{
+    enum status status = link_connect(link);
+    for (size_t i = 0; i < COUNT_OF(command_defaults) && status == STATUS_DONE; i++) {
+        const char *key = command_defaults[i].key;
+        const bool is_wanted = settings_unset(settings, key) ||
+                               (!program_is_in(timer) && !settings_have(settings, key));
+        if (is_wanted && settings_find_flag(key) && (strcmp(key, "history") != 0 || !link_is_old(link)))
+            put_json(params, key, text_of(command_defaults[i].json));
+    }
+    if (status == STATUS_DONE && program_has_alert(settings) &&
+        !settings_have(settings, "failure-queue")) {
+        status = link_require(link, "--on-failure");
+        put_string(params, "failure_queue", PROGRAM_FAILURE_QUEUE);
+    }
+    return status;
+}
+
+static enum status check_daemon(const struct settings *settings, struct link *link)
+{
+    const char *const *flag =
+        WORDS("history", "failure-queue", "retry-jitter", "rest", "boot", "wake", "dry-run");
+    for (; *flag; flag++)
+        if (settings_have(settings, *flag))
+            return link_require(link, phrase_of("--%s", *flag).text);
+    return STATUS_DONE;
+}
+
+enum status params_put(struct buffer *params, const struct settings *settings, struct text timer,
+                       struct link *link)
+{
+    const bool is_command = program_is_given(settings) || program_is_in(timer);
+    enum status status = check_combinations(settings, is_command);
+    put_string(params, "name", settings->name);
+    if (status == STATUS_DONE && !when_check_duration(settings_read(settings, "after")))
+        status = STATUS_REFUSED;
+    if (status == STATUS_DONE)
+        status = put_plain_flags(params, settings);
+    if (status == STATUS_DONE)
+        status = is_command ? program_put(params, settings, timer)
+                            : program_put_payload(params, settings);
+    if (status == STATUS_DONE)
+        status = check_daemon(settings, link);
+    if (status == STATUS_DONE &&
+        settings_have_any(settings, WORDS("at", "until", "cron", "calendar", "tz")))
+        status = info_fetch(link);
+    if (status == STATUS_DONE)
+        status = put_dates(params, settings, timer);
+    return status == STATUS_DONE && is_command ? put_implied(params, settings, timer, link)
+                                               : status;
+}

@@ -1,0 +1,17 @@
+/* The one way from a timer's settings to its params, for set, edit and schedule files. */
+#pragma once
+
+#include "client/cli/link/link.h"
+#include "client/cli/schedule/settings.h"
+
+/* Whether the settings say when the timer fires. */
+bool params_have_schedule(const struct settings *settings);
+
+/* Puts the params of timer.set or, given the `timer` as it is, those of timer.edit except `id` and
+ * `unset`. `timer` must be a copy, since this may ask the daemon about itself. Complains of what is
+ * wrong. */
+enum status params_put(struct buffer *params, const struct settings *settings, struct text timer,
+                       struct link *link);
+
+/* The JSON value that a param has by default in a timer with a command, or NULL. */
+const char *params_implied_by_command(const char *key);

@@ -1,0 +1,114 @@
+#include "client/cli/schedule/settings.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "client/cli/text/format.h"
+#include "proto/reader.h"
+
+static const struct command all_settings = {.takes_timer_params = true,
+                                            .flags = FLAGS(SETTINGS_FLAGS)};
+
+struct settings settings_of(const struct invocation *invocation)
+{
+    struct settings settings = {
+        .given = {.command = invocation->command, .program = invocation->program}};
+    for (size_t i = 0; i < invocation->flag_count; i++)
+        settings_add(&settings, invocation->flags[i].flag, invocation->flags[i].value, 0);
+    return settings;
+}
+
+void settings_add(struct settings *settings, const struct flag *flag, const char *value,
+                  size_t line)
+{
+    struct invocation *given = &settings->given;
+    const size_t count = given->flag_count++;
+    /* The arrays are full whenever the count is a power of two. */
+    if ((count & (count - 1)) == 0) {
+        given->flags = allocated(reallocarray(given->flags, 2 * count + 1, sizeof *given->flags));
+        settings->lines =
+            allocated(reallocarray(settings->lines, 2 * count + 1, sizeof *settings->lines));
+    }
+    given->flags[count] = (struct given_flag){flag, value};
+    settings->lines[count] = line;
+}
+
+void settings_free(struct settings *settings)
+{
+    free(settings->given.flags);
+    free(settings->lines);
+}
+
+const struct flag *settings_find_flag(const char *name)
+{
+    struct phrase dashed = phrase_of("%s", name);
+    for (char *at = dashed.text; (at = strchr(at, '_'));)
+        *at = '-';
+    return command_find_flag(&all_settings, text_of(dashed.text));
+}
+
+const struct flag *settings_flag(size_t index)
+{
+    return command_flag(&all_settings, index);
+}
+
+bool settings_have(const struct settings *settings, const char *flag)
+{
+    return flag_value(&settings->given, flag) != NULL;
+}
+
+bool settings_have_any(const struct settings *settings, const char *const *flags)
+{
+    while (*flags && !settings_have(settings, *flags))
+        flags++;
+    return *flags != NULL;
+}
+
+bool settings_say(const struct settings *settings, const char *flag, const char *value)
+{
+    const char *given = flag_value(&settings->given, flag);
+    return given && strcmp(given, value) == 0;
+}
+
+bool settings_unset(const struct settings *settings, const char *flag)
+{
+    for (size_t i = 0; i < settings->given.flag_count; i++) {
+        const struct given_flag *given = &settings->given.flags[i];
+        if (strcmp(given->flag->name, "unset") == 0 && strcmp(given->value, flag) == 0)
+            return true;
+    }
+    return false;
+}
+
+size_t settings_line(const struct settings *settings, const char *flag)
+{
+    for (size_t i = settings->given.flag_count; i-- > 0;)
+        if (strcmp(settings->given.flags[i].flag->name, flag) == 0)
+            return settings->lines[i];
+    return settings->line;
+}
+
+const char *settings_read(const struct settings *settings, const char *flag)
+{
+    const char *value = flag_value(&settings->given, flag);
+    return value;
+}
+
+enum status settings_refuse(const struct settings *settings, const char *flag, const char *format,
+                            ...)
+{
+    char message[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    for (char *at = message; settings->file && (at = strstr(at, "--")); at++)
+        if (ascii_is_letter(at[2]) && (at == message || at[-1] == ' '))
+            memmove(at, at + 2, strlen(at + 2) + 1);
+    (void)flag;
+    complain("%s", message);
+    if (!settings->file)
+        help_hint(settings->given.command);
+    return STATUS_USAGE;
+}

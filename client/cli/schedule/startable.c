@@ -1,0 +1,108 @@
+#include "client/cli/schedule/startable.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "client/cli/link/json.h"
+#include "client/cli/text/output.h"
+#include "proto/reader.h"
+
+/* What systemd gives a service. */
+#define SERVICE_PATH "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
+
+enum finding {
+    MISSING,
+    NOT_EXECUTABLE,
+    FOUND,
+};
+
+static enum finding look_at(const char *folder, struct text within, const char *program)
+{
+    struct buffer path = {0};
+    if ((within.length > 0 ? within.bytes[0] : program[0]) != '/')
+        buffer_printf(&path, "%s/", folder);
+    if (within.length > 0)
+        buffer_printf(&path, "%.*s/", TEXT_ARGS(within));
+    buffer_add(&path, text_of(program));
+    struct stat file;
+    const enum finding finding = stat(string_of(&path), &file) != 0 ? MISSING
+                                 : S_ISREG(file.st_mode) && access(string_of(&path), X_OK) == 0
+                                     ? FOUND
+                                     : NOT_EXECUTABLE;
+    buffer_free(&path);
+    return finding;
+}
+
+bool startable_is_on_path(const char *program, const char *path, const char *folder)
+{
+    for (struct text rest = text_of(path); rest.bytes;)
+        if (look_at(folder, read_part(&rest, ':'), program) == FOUND)
+            return true;
+    return false;
+}
+
+static void advise(const char *program, const char *folder, bool is_in_file)
+{
+    const size_t variable = strcspn(program, "=/ ");
+    const struct text shown = text_excerpt(text_of(program));
+    if (variable > 0 && program[variable] == '=')
+        hint("No shell reads it. Give the variable in %s, or the whole line in %s.",
+             is_in_file ? "env" : "--env", is_in_file ? "shell" : "--shell");
+    else if (strpbrk(program, " \t|&;<>$*~`"))
+        hint("No shell reads it, so all that is one name. For a shell, write: %s '%.*s'",
+             is_in_file ? "shell:" : "--shell", TEXT_ARGS(shown));
+    else if (strchr(program, '/'))
+        hint("Check the path, or choose the folder with %s.", is_in_file ? "chdir" : "--chdir");
+    else if (look_at(folder, TEXT(""), program) != MISSING)
+        hint("For the file in that folder, write ./%s", program);
+    else
+        hint("Give its full path or, if it is built into the shell, use %s.",
+             is_in_file ? "shell" : "--shell");
+}
+
+static void check(const char *program, const char *folder, const char *own_path, bool is_in_file)
+{
+    const bool is_path = strchr(program, '/') != NULL;
+    const enum finding finding =
+        is_path ? look_at(folder, TEXT(""), program)
+        : startable_is_on_path(program, own_path ? own_path : SERVICE_PATH, folder) ? FOUND
+                                                                                    : MISSING;
+    if (finding == FOUND)
+        return;
+    if (!is_path && !own_path && startable_is_on_path(program, getenv("PATH"), folder)) {
+        complain("warning: '%s' is in your PATH, but not in that of a runner under systemd",
+                 program);
+        hint("Give its full path, or a PATH in %s.", is_in_file ? "env" : "--env");
+    } else if (finding == NOT_EXECUTABLE) {
+        complain("warning: the runner will not be able to start '%s': it is not an executable file",
+                 program);
+        hint("For a script, run: chmod +x %s", program);
+    } else {
+        const bool is_relative = is_path && program[0] != '/';
+        complain("warning: the runner will not be able to start '%s': there is no such program%s%s",
+                 program, is_relative ? " in " : "", is_relative ? folder : "");
+        advise(program, folder, is_in_file);
+    }
+}
+
+void startable_warn(struct text params, bool is_in_file)
+{
+    const struct text job = scan_find(params, "payload");
+    const struct text own_path = scan_find(scan_find(job, "env"), "PATH");
+    struct scanner words = items_of(scan_find(job, "argv"));
+    struct text first;
+    if (!items_next(&words, &first))
+        return;
+    struct buffer program = {0};
+    struct buffer folder = {0};
+    struct buffer path = {0};
+    add_bare(&program, first);
+    add_bare(&folder, scan_find(job, "cwd"));
+    add_bare(&path, own_path);
+    check(string_of(&program), string_of(&folder), own_path.bytes ? string_of(&path) : NULL,
+          is_in_file);
+    buffer_free(&program);
+    buffer_free(&folder);
+    buffer_free(&path);
+}
