@@ -4,12 +4,14 @@
 #include <unistd.h>
 
 #include "daemon/server/alarms.h"
+#include "daemon/server/connection.h"
 #include "daemon/server/endpoint.h"
 #include "daemon/server/listener.h"
 #include "daemon/server/log.h"
 #include "daemon/server/loop.h"
 #include "daemon/server/options.h"
 #include "daemon/server/process.h"
+#include "daemon/server/waking.h"
 #include "daemon/server/zone_watch.h"
 #include "daemon/store/sqlite/sqlite.h"
 
@@ -18,6 +20,8 @@
 struct daemon {
     struct options options;
     struct endpoint endpoint;
+    struct waking waking;
+    nanos fake_time; /* the Unix time at which it starts, or 0 */
     struct loop *loop;
     struct zones *zones;
     struct zone_watch *zone_watch;
@@ -39,6 +43,12 @@ static const char *describe_store_failure(void *context)
     return daemon->store ? store_failure(daemon->store) : NULL;
 }
 
+static void take_client(void *context, int client)
+{
+    const struct daemon *daemon = context;
+    connection_open(loop_base(daemon->loop), daemon->service, client);
+}
+
 static void log_for_store(int priority, const char *message)
 {
     log_message(priority, "%s", message);
@@ -53,9 +63,38 @@ static void on_zones_changed(void *context)
     core_redate(daemon->core, SWEEP_REDATE);
 }
 
+static void reload(void *context)
+{
+    struct daemon *daemon = context;
+    log_message(LOG_INFO, "SIGHUP: reading time zones and the group " WAKE_GROUP " again");
+    waking_find_group(&daemon->waking);
+    on_zones_changed(daemon);
+}
+
 static bool fail(struct fault *fault, const char *what)
 {
     return REFUSE(fault, FAULT_INTERNAL, NULL, "cannot %s: %s", what, strerror(errno));
+}
+
+static bool read_fake_time(struct daemon *daemon, struct fault *fault)
+{
+    const struct instant *instant = &daemon->options.fake_time;
+    daemon->fake_time = instant->time;
+    if (!instant->needs_zone)
+        return true;
+    const struct zone *zone = zones_get(daemon->zones, TEXT("local"), fault);
+    if (zone)
+        daemon->fake_time = zone_resolve(zone, instant->time);
+    return zone && instant_check(daemon->fake_time, fault);
+}
+
+/* Fake time never goes back, so that a restart with the same flags goes on where it stopped. */
+static void resume_fake_time(struct daemon *daemon)
+{
+    if (daemon->core->time.saved_wall <= daemon->fake_time)
+        return;
+    daemon->fake_time = daemon->core->time.saved_wall;
+    log_message(LOG_NOTICE, "the store has been advanced past --fake-time, and goes on from there");
 }
 
 static bool load(struct daemon *daemon, struct fault *fault)
@@ -77,9 +116,14 @@ static bool load(struct daemon *daemon, struct fault *fault)
         .core = {.max_memory = options->max_memory, .max_total_memory = options->max_total_memory},
         .log = log_for_store,
     };
-    if (!process_describe_machine(&store.core))
+    if (options->has_fake_time && !read_fake_time(daemon, fault))
+        return false;
+    if (!process_describe_machine(&store.core) ||
+        (options->has_fake_time && !process_fake_boot(&store.core, daemon->fake_time)))
         return fail(fault, "get random numbers");
     daemon->store = store_open(&store, &daemon->core, fault);
+    if (daemon->store && options->has_fake_time)
+        resume_fake_time(daemon);
     return daemon->store != NULL;
 }
 
@@ -99,15 +143,20 @@ static bool start(struct daemon *daemon, struct fault *fault)
         .zones = daemon->zones,
         .max_connections = options->max_connections,
         .pid = getpid(),
+        .uid = geteuid(),
+        .fake_time = daemon->fake_time,
+        .wake_rights = &daemon->waking.rights,
         .context = daemon,
         .read_clocks = read_clocks,
         .store_failure = describe_store_failure,
     });
     if (daemon->service)
         daemon->listener =
-            listener_new(loop_base(daemon->loop), daemon->service, daemon->endpoint.descriptor);
+            listener_new(loop_base(daemon->loop), daemon->endpoint.descriptor, take_client, daemon);
     if (!daemon->listener)
         return fail(fault, "accept connections");
+    loop_use_waking(daemon->loop, &daemon->waking);
+    loop_on_reload(daemon->loop, reload, daemon);
     log_message(LOG_INFO, "version " TIMERD_VERSION " is listening on %s, with %zu timers from %s",
                 daemon->endpoint.address.sun_path, daemon->core->unsaved.durable_timers,
                 options->state_folder);
@@ -134,6 +183,7 @@ static bool stop(struct daemon *daemon)
     core_free(daemon->core);
     zones_free(daemon->zones);
     loop_free(daemon->loop);
+    waking_close(&daemon->waking);
     return is_saved;
 }
 
@@ -147,6 +197,7 @@ int main(int count, char **arguments)
         return outcome == OPTIONS_ANSWERED ? EXIT_SUCCESS : EXIT_USAGE;
     log_init(daemon.options.log_level);
     process_prepare();
+    waking_open(&daemon.waking, daemon.options.has_fake_time);
 
     bool is_sound = start(&daemon, &fault);
     if (is_sound)

@@ -13,6 +13,7 @@ struct tzif {
 struct zone {
     char *name;
     struct tzif tzif;
+    bool is_missing;
 };
 
 /* 0; or EBADMSG or ENOMEM, with nothing to free. */

@@ -8,6 +8,11 @@ const char *zone_name(const struct zone *zone)
     return zone->name;
 }
 
+bool zone_is_missing(const struct zone *zone)
+{
+    return zone->is_missing;
+}
+
 struct zone_span zone_span_at(const struct zone *zone, int64_t time)
 {
     const struct tzif *tzif = &zone->tzif;

@@ -1,6 +1,8 @@
 /* A time zone, parsed. Nothing here does I/O. */
 #pragma once
 
+#include <stdbool.h>
+
 #include "proto/nanos.h"
 
 /* No zone is further from UTC than this many seconds. */
@@ -16,6 +18,9 @@ struct zone_span {
 
 /* The name it was asked for by, such as "Europe/Berlin" or "local". */
 const char *zone_name(const struct zone *zone);
+
+/* Whether its file could not be read, so that it stands in as UTC. */
+bool zone_is_missing(const struct zone *zone);
 
 /* The span that the Unix second `time` lies in. The one after it may have the same offset. */
 struct zone_span zone_span_at(const struct zone *zone, int64_t time);

@@ -12,36 +12,31 @@ enum {
     MOST_ZONES = 4096
 };
 
-struct entry {
-    struct zone zone;
-    bool missing;
-};
-
 struct zones {
     char *folder;
     char *local_file;
-    struct entry **entries; /* sorted by name */
+    struct zone **entries; /* sorted by name */
     size_t count;
     bool changed; /* since zones_refresh last said so */
 };
 
-static void entry_free(struct entry *entry)
+static void free_zone(struct zone *zone)
 {
-    if (!entry)
+    if (!zone)
         return;
-    tzif_free(&entry->zone.tzif);
-    free(entry->zone.name);
-    free(entry);
+    tzif_free(&zone->tzif);
+    free(zone->name);
+    free(zone);
 }
 
-/* Sets `place` to where the entry is, or would go. */
-static struct entry *find(const struct zones *zones, struct text name, size_t *place)
+/* Sets `place` to where the zone is, or would go. */
+static struct zone *find(const struct zones *zones, struct text name, size_t *place)
 {
     size_t low = 0;
     size_t high = zones->count;
     while (low < high) {
         *place = low + (high - low) / 2;
-        const struct text other = text_of(zones->entries[*place]->zone.name);
+        const struct text other = text_of(zones->entries[*place]->name);
         const int order = name.length != other.length
                               ? (name.length < other.length ? -1 : 1)
                               : memcmp(name.bytes, other.bytes, name.length);
@@ -57,31 +52,30 @@ static struct entry *find(const struct zones *zones, struct text name, size_t *p
 }
 
 /* Adds a missing zone. NULL if out of memory. */
-static struct entry *insert(struct zones *zones, struct text name, size_t place)
+static struct zone *insert(struct zones *zones, struct text name, size_t place)
 {
-    struct entry **entries = reallocarray(zones->entries, zones->count + 1, sizeof(struct entry *));
+    struct zone **entries = reallocarray(zones->entries, zones->count + 1, sizeof(struct zone *));
     if (!entries)
         return NULL;
     zones->entries = entries;
-    struct entry *entry = calloc(1, sizeof *entry);
-    if (!entry)
+    struct zone *zone = calloc(1, sizeof *zone);
+    if (!zone)
         return NULL;
-    *entry = (struct entry){.zone.name = strndup(name.bytes, name.length), .missing = true};
-    if (!entry->zone.name) {
-        entry_free(entry);
+    *zone = (struct zone){.name = strndup(name.bytes, name.length), .is_missing = true};
+    if (!zone->name) {
+        free_zone(zone);
         return NULL;
     }
-    memmove(entries + place + 1, entries + place,
-            (zones->count++ - place) * sizeof(struct entry *));
-    entries[place] = entry;
-    return entry;
+    memmove(entries + place + 1, entries + place, (zones->count++ - place) * sizeof(struct zone *));
+    entries[place] = zone;
+    return zone;
 }
 
 static void discard(struct zones *zones, size_t place)
 {
-    entry_free(zones->entries[place]);
+    free_zone(zones->entries[place]);
     memmove(zones->entries + place, zones->entries + place + 1,
-            (--zones->count - place) * sizeof(struct entry *));
+            (--zones->count - place) * sizeof(struct zone *));
 }
 
 /* The files under right/ count leap seconds, and stop where the list of those does. */
@@ -105,16 +99,16 @@ static int read_zone(const struct zones *zones, const char *name, struct tzif *t
 
 /* 0 or an errno. A file that is gone or half written, as during an upgrade, leaves the old rules.
  */
-static int load(const struct zones *zones, struct entry *entry, bool *changed)
+static int load(const struct zones *zones, struct zone *zone, bool *changed)
 {
     struct tzif tzif;
-    const int error = read_zone(zones, entry->zone.name, &tzif);
+    const int error = read_zone(zones, zone->name, &tzif);
     if (error != 0)
         return error;
-    *changed = *changed || !tzif_equal(&tzif, &entry->zone.tzif);
-    tzif_free(&entry->zone.tzif);
-    entry->zone.tzif = tzif;
-    entry->missing = false;
+    *changed = *changed || !tzif_equal(&tzif, &zone->tzif);
+    tzif_free(&zone->tzif);
+    zone->tzif = tzif;
+    zone->is_missing = false;
     return 0;
 }
 
@@ -145,10 +139,10 @@ const struct zone *zones_get(struct zones *zones, struct text name, struct fault
     if (text_is_word(name, "UTC"))
         name = TEXT("UTC");
     size_t place;
-    struct entry *entry = find(zones, name, &place);
-    if (entry) {
-        const int error = entry->missing ? load(zones, entry, &zones->changed) : 0;
-        return error == 0 ? &entry->zone : refuse(name, error, fault);
+    struct zone *zone = find(zones, name, &place);
+    if (zone) {
+        const int error = zone->is_missing ? load(zones, zone, &zones->changed) : 0;
+        return error == 0 ? zone : refuse(name, error, fault);
     }
 
     if (!is_allowed(name))
@@ -158,12 +152,12 @@ const struct zone *zones_get(struct zones *zones, struct text name, struct fault
                   MOST_ZONES);
         return NULL;
     }
-    entry = insert(zones, name, place);
-    if (!entry)
+    zone = insert(zones, name, place);
+    if (!zone)
         return refuse(name, ENOMEM, fault);
-    const int error = load(zones, entry, &(bool){false});
+    const int error = load(zones, zone, &(bool){false});
     if (error == 0)
-        return &entry->zone;
+        return zone;
     discard(zones, place);
     return refuse(name, error, fault);
 }
@@ -171,18 +165,18 @@ const struct zone *zones_get(struct zones *zones, struct text name, struct fault
 const struct zone *zones_get_or_utc(struct zones *zones, struct text name, bool *missing)
 {
     size_t place;
-    struct entry *entry = find(zones, name, &place);
-    if (!entry) {
-        entry = insert(zones, name, place);
-        if (!entry)
+    struct zone *zone = find(zones, name, &place);
+    if (!zone) {
+        zone = insert(zones, name, place);
+        if (!zone)
             return NULL;
-        if (load(zones, entry, &(bool){false}) == ENOMEM) {
+        if (load(zones, zone, &(bool){false}) == ENOMEM) {
             discard(zones, place);
             return NULL;
         }
     }
-    *missing = entry->missing;
-    return &entry->zone;
+    *missing = zone->is_missing;
+    return zone;
 }
 
 bool zones_refresh(struct zones *zones)
@@ -214,7 +208,7 @@ void zones_free(struct zones *zones)
     if (!zones)
         return;
     for (size_t i = 0; i < zones->count; i++)
-        entry_free(zones->entries[i]);
+        free_zone(zones->entries[i]);
     free(zones->entries);
     free(zones->folder);
     free(zones->local_file);

@@ -13,6 +13,11 @@
 
 #define KEPT_REPLY_BYTES (2 * KIB)
 
+static void rest(struct session *session)
+{
+    list_remove(&session->runnable);
+}
+
 static void begin_reply(struct session *session, struct text id, bool wants_reply)
 {
     struct buffer *out = &session->call.out;
@@ -44,10 +49,13 @@ static void end_reply(struct session *session, bool is_refused)
 static void note(struct session *session, enum call_status status)
 {
     const uint64_t awaited = session->call.space->awaited_ticket;
-    if (session->method->is_held && awaited > session->reply.ticket)
+    const bool is_held = session->method->is_held || session->call.service->options.holds_events;
+    if (is_held && awaited > session->reply.ticket)
         session->reply.ticket = awaited;
     if (status == CALL_REFUSED || status == CALL_ANSWERED)
         end_reply(session, status == CALL_REFUSED);
+    else if (status == CALL_IS_PARKED)
+        rest(session);
 }
 
 static bool check_batch_limits(const struct session *session, struct fault *fault)
@@ -82,7 +90,11 @@ static bool admit(struct session *session, const struct request *request,
     }
     session->method = method;
     session->has_called |= !method->chooses_namespace;
-    return arguments_decode(&session->call.service->arguments, method, request, fault);
+    struct service *service = session->call.service;
+    const struct service_options *options = &service->options;
+    return arguments_decode(&service->arguments, method, request, fault) &&
+           (!options->admit ||
+            options->admit(options->context, &session->call, method, &service->arguments));
 }
 
 /* Among a million timers, a name's bucket takes as long to come from memory as the rest of the
@@ -103,6 +115,7 @@ static void start_request(struct session *session, struct request *request)
 {
     struct call *call = &session->call;
     prefetch_name(&call->space->timers, request);
+    owner_note_request(call->owner);
     const bool is_valid = request_check(request, &call->fault);
     const struct method *method = method_find(request->method);
     /* Until it has succeeded, so that what is pipelined after it cannot land in the wrong place. */
@@ -179,8 +192,7 @@ void dispatch_send_reply(struct session *session)
     struct reply *reply = &session->reply;
     session->tenant->answering = NULL;
     /* Even if no one waits for the reply, the change should not linger unsaved. */
-    if (reply->ticket > service->wanted_ticket)
-        service->wanted_ticket = reply->ticket;
+    service_want_ticket(service, reply->ticket);
     if (reply->ticket <= service->options.core->unsaved.saved_ticket)
         reply->ticket = 0;
     if (session->wants_reply) {
@@ -194,11 +206,6 @@ void dispatch_send_reply(struct session *session)
     buffer_reset(out, KEPT_REPLY_BYTES);
     if (session->next_owner)
         session_finish_move(session);
-}
-
-static void rest(struct session *session)
-{
-    list_remove(&session->runnable);
 }
 
 /* Whether its buffers let it take more input. If not, it is woken when they may. */

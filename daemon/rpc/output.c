@@ -78,7 +78,7 @@ static bool mark_gap(struct session *session)
     struct buffer line = {0};
     encode_dropped(&line, session->dropped);
     const bool added =
-        !line.failed && outbox_add_notification(&session->outbox, buffer_text(&line));
+        !line.failed && outbox_add_notification(&session->outbox, buffer_text(&line), 0);
     buffer_free(&line);
     if (added)
         session->dropped = 0;
@@ -93,7 +93,13 @@ static bool has_room_for(const struct session *session, size_t length)
     return account_has_room(session->account, backlog, length + margin);
 }
 
-void output_notify(struct session *session, struct text line)
+static bool add_notification(struct session *session, struct text line, uint64_t ticket)
+{
+    service_want_ticket(session->call.service, ticket);
+    return outbox_add_notification(&session->outbox, line, ticket);
+}
+
+void output_notify(struct session *session, struct text line, uint64_t ticket)
 {
     /* A reader that keeps up must not lose lines only because its turn to write has not come. */
     if (!session->is_write_blocked && !has_room_for(session, line.length))
@@ -101,7 +107,7 @@ void output_notify(struct session *session, struct text line)
     if (session->is_deaf)
         return;
     if (!line.bytes || !has_room_for(session, line.length) || !mark_gap(session) ||
-        !outbox_add_notification(&session->outbox, line)) {
+        !add_notification(session, line, ticket)) {
         session->dropped++;
         session->tenant->dropped++;
     } else {
@@ -110,13 +116,13 @@ void output_notify(struct session *session, struct text line)
     note_queued(session, true);
 }
 
-void output_assign(struct session *session, struct text line)
+void output_to_worker(struct session *session, struct text line, uint64_t ticket)
 {
     if (session->is_deaf)
         return;
     session->tenant->service->effort += line.length / BYTES_PER_EFFORT;
     note_queued(session,
-                line.bytes && mark_gap(session) && outbox_add_notification(&session->outbox, line));
+                line.bytes && mark_gap(session) && add_notification(session, line, ticket));
 }
 
 void output_reply(struct session *session)
@@ -161,7 +167,7 @@ void output_flush(struct session *session)
     struct service *service = session->tenant->service;
     struct outbox *outbox = &session->outbox;
     const uint64_t saved_ticket = service->options.core->unsaved.saved_ticket;
-    const char *failure = service_store_failure(service);
+    const char *failure = service->options.holds_events ? NULL : service_store_failure(service);
     list_remove(&session->unflushed);
     list_remove(&session->holding);
     if (!outbox_release(outbox, saved_ticket, failure)) {

@@ -9,11 +9,12 @@ void output_writable(struct session *session);
 /* Puts the session in line for a step. */
 void output_schedule(struct session *session);
 
-/* Queues a notification, or counts it as dropped. `line` is absent if it could not be made. */
-void output_notify(struct session *session, struct text line);
+/* Queues a notification, or counts it as dropped. `line` is absent if it could not be made.
+ * `ticket` is that of the commit that it waits for, or 0. */
+void output_notify(struct session *session, struct text line, uint64_t ticket);
 
-/* Queues a job, which is never dropped. */
-void output_assign(struct session *session, struct text line);
+/* Queues an assignment or a revocation, which is never dropped. */
+void output_to_worker(struct session *session, struct text line, uint64_t ticket);
 
 /* Queues `reply`, alone or in the batch. */
 void output_reply(struct session *session);

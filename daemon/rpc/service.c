@@ -18,15 +18,32 @@ struct service *service_new(const struct service_options *options)
     list_init(&service->resting);
     list_init(&service->sessions);
     list_init(&service->holding);
+    service->fake_time = (struct fake_time){
+        .is_on = options->fake_time != 0,
+        .now = fake_time_at_boot(options->fake_time),
+        .look_again = NEVER,
+    };
+    list_init(&service->fake_time.advances);
     return service;
 }
 
 void service_read_clocks(struct service *service)
 {
-    struct readings kernel;
-    service->options.read_clocks(service->options.context, &kernel);
-    core_advance(service->options.core, &kernel);
+    const struct fake_time *fake = &service->fake_time;
+    service->options.read_clocks(service->options.context, &service->kernel);
+    core_advance(service->options.core, fake->is_on ? &fake->now : &service->kernel);
     service->effort = 0;
+}
+
+nanos service_deadline(const struct service *service, enum kernel_clock clock)
+{
+    const struct fake_time *fake = &service->fake_time;
+    const nanos deadline = core_deadline(service->options.core, clock);
+    if (!fake->is_on)
+        return deadline;
+    if (deadline <= fake->now.of[clock])
+        return service->kernel.of[clock];
+    return clock == KERNEL_MONOTONIC ? fake->look_again : NEVER;
 }
 
 const char *service_store_failure(const struct service *service)

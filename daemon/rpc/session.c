@@ -18,8 +18,25 @@ static struct owner *enter(struct service *service, struct session *session, str
     return owner_new(space, session);
 }
 
+static const char *wake_refusal(const struct wake_rights *rights, const struct peer *peer)
+{
+    if (!rights)
+        return "this daemon never wakes a machine; leave out wake";
+    if (peer->uid != 0 && !rights->has_group)
+        return "only root and the group " WAKE_GROUP " may wake the machine; create that group, "
+               "join it, and send the daemon SIGHUP";
+    if (peer->uid != 0 && !peer_is_in_group(peer, rights->gid))
+        return "only root and the group " WAKE_GROUP " may wake the machine; join that group and "
+               "log in again";
+    if (rights->alarm_error != 0)
+        return "the daemon may not set alarms; it needs CAP_WAKE_ALARM, which the system's unit "
+               "gives it";
+    return NULL;
+}
+
 static void settle_in(struct session *session, struct owner *owner)
 {
+    owner->wake_refusal = wake_refusal(session->call.service->options.wake_rights, &session->peer);
     session->call.owner = owner;
     session->call.space = owner->space;
     session->tenant = owner->space->context;
@@ -30,12 +47,13 @@ static void settle_in(struct session *session, struct owner *owner)
 struct session *session_open(struct service *service, const struct peer *peer,
                              const struct transport *transport, void *context, struct fault *fault)
 {
-    struct account *account = account_open(service, peer->uid, fault);
+    const struct space_key *only = service->options.only_space;
+    struct account *account = account_open(service, only ? 0 : peer->uid, fault);
     if (!account)
         return NULL;
     struct session *session = calloc(1, sizeof *session);
-    struct owner *owner =
-        session ? enter(service, session, (struct space_key){SPACE_USER, peer->uid}) : NULL;
+    const struct space_key home = only ? *only : (struct space_key){SPACE_USER, peer->uid};
+    struct owner *owner = session ? enter(service, session, home) : NULL;
     if (!owner) {
         free(session);
         account_close(service, account);
@@ -55,6 +73,7 @@ struct session *session_open(struct service *service, const struct peer *peer,
     list_init(&session->unflushed);
     list_init(&session->holding);
     list_init(&session->waiting);
+    list_init(&session->parked);
     list_append(&service->sessions, &session->link);
     subscriptions_init_subscriber(&session->subscriber, session, &service->options.core->seed);
     settle_in(session, owner);
@@ -117,6 +136,7 @@ void session_free(struct session *session)
     list_remove(&session->unflushed);
     list_remove(&session->holding);
     list_remove(&session->waiting);
+    list_remove(&session->parked);
     session->tenant->sessions--;
     session->account->buffered -= session->buffered;
     output_wake_waiting(session->account);
@@ -126,6 +146,12 @@ void session_free(struct session *session)
     buffer_free(&session->call.out);
     session->transport->close(session->context);
     free(session);
+}
+
+void session_lose_link(struct session *session)
+{
+    if (session->call.owner)
+        session->call.owner->keeps_leases = true;
 }
 
 void session_readable(struct session *session, bool has_hung_up)

@@ -31,6 +31,14 @@ struct peer {
     size_t group_count;
 };
 
+static inline bool peer_is_in_group(const struct peer *peer, uint32_t gid)
+{
+    for (size_t i = 0; i < peer->group_count; i++)
+        if (peer->groups[i] == gid)
+            return true;
+    return peer->gid == gid;
+}
+
 enum session_stage {
     SESSION_READING,
     SESSION_IN_BATCH,
@@ -49,6 +57,7 @@ struct session {
     struct list unflushed; /* in its tenant's */
     struct list holding;   /* in the service's */
     struct list waiting;   /* in its account's */
+    struct list parked;    /* among the calls that wait for the same thing */
     enum session_stage stage;
 
     bool is_readable;
@@ -62,6 +71,7 @@ struct session {
     size_t buffered;  /* as charged to its account */
     uint64_t dropped; /* notifications, since the last that was sent */
     struct subscriber subscriber;
+    struct patience patience;
     uint64_t stamp; /* of the last event that it was sent */
 
     bool has_called;          /* any method but namespace.use */
@@ -84,6 +94,10 @@ struct session *session_open(struct service *service, const struct peer *peer,
 
 /* Call after the transport's `read` gave WOULD_BLOCK, once it no longer would. */
 void session_readable(struct session *session, bool has_hung_up);
+
+/* For a transport whose link has broken while the client may live on, so that its leases stand.
+ * It may be called from inside `read` or `write`. */
+void session_lose_link(struct session *session);
 
 /* The rest is for rpc's own files. */
 

@@ -4,6 +4,7 @@
 
 #include "daemon/core/owner.h"
 #include "daemon/core/queue.h"
+#include "daemon/rpc/lease.h"
 #include "daemon/rpc/output.h"
 
 struct tenant *tenant_of_space(struct service *service, struct space *space)
@@ -60,6 +61,7 @@ static void note_firing(struct tenant *tenant, const struct event *event)
     const struct firing *firing = &event->firing;
     const struct clock *clock = event->timer->clock;
     tenant->fired++;
+    tenant->service->fired++;
     /* Lateness within a tick is the client's choice, and says nothing of the daemon. */
     if (clock->kind == KERNEL_OWNED)
         lateness_add(&tenant->lateness, firing->late);
@@ -71,16 +73,46 @@ static void note_firing(struct tenant *tenant, const struct event *event)
                                     line_of(tenant, event)});
 }
 
+/* The commit that the event must not leave before, or 0. */
+static uint64_t ticket_of(const struct tenant *tenant, const struct event *event)
+{
+    const struct service_options *options = &tenant->service->options;
+    const uint64_t ticket = tenant->space->latest_ticket;
+    const bool must_wait = options->holds_events && timer_is_durable(event->timer) &&
+                           ticket > options->core->unsaved.saved_ticket;
+    return must_wait ? ticket : 0;
+}
+
+static void assign(struct tenant *tenant, const struct event *event)
+{
+    struct job *job = timer_job(event->timer);
+    struct session *session = job->worker->post.owner->context;
+    output_to_worker(session, line_of(tenant, event), ticket_of(tenant, event));
+    lease_hold(tenant, job, session->outbox.last_ticket);
+}
+
+static enum interest interest_in(enum event_kind kind)
+{
+    return event_is_change(kind)   ? INTEREST_CHANGES
+           : event_is_of_run(kind) ? INTEREST_RUNS
+                                   : INTEREST_FIRINGS;
+}
+
 /* False if no subscription can want it. */
 static bool begin_event(struct tenant *tenant, const struct event *event)
 {
     struct delivery *delivery = &tenant->delivery;
-    if (event->kind > EVENT_ASSIGNED && tenant->subscriptions.wanting_changes == 0)
+    const enum interest interest = interest_in(event->kind);
+    if (interest != INTEREST_FIRINGS && tenant->subscriptions.interested[interest] == 0)
         return false;
     buffer_reset(&delivery->line, 4 * KIB);
     if (event->kind == EVENT_ASSIGNED) {
-        output_assign(event->timer->details->job->worker->post.owner->context,
-                      line_of(tenant, event));
+        assign(tenant, event);
+        return false;
+    }
+    if (event->kind == EVENT_REVOKED) {
+        output_to_worker(event->revocation.owner->context, line_of(tenant, event),
+                         ticket_of(tenant, event));
         return false;
     }
     if (event->kind == EVENT_FIRED)
@@ -96,19 +128,19 @@ static bool begin_event(struct tenant *tenant, const struct event *event)
 static bool tell_subscribers(struct tenant *tenant, const struct event *event)
 {
     struct delivery *delivery = &tenant->delivery;
-    const bool is_firing = event->kind == EVENT_FIRED;
+    const enum interest interest = interest_in(event->kind);
     for (const struct subscription *match;
          subscriptions_next_in_audience(&delivery->audience, &match);) {
         struct session *session = match ? match->subscriber->session : NULL;
-        if (session && session->stamp != delivery->stamp && (is_firing || match->wants_changes)) {
+        if (session && session->stamp != delivery->stamp && match->wants[interest]) {
             session->stamp = delivery->stamp;
             delivery->is_heard = true;
-            output_notify(session, line_of(tenant, event));
+            output_notify(session, line_of(tenant, event), ticket_of(tenant, event));
         }
         if (!service_spend(tenant->service, EFFORT_MATCH))
             return false;
     }
-    tenant->unheard += is_firing && !delivery->is_heard;
+    tenant->unheard += interest == INTEREST_FIRINGS && !delivery->is_heard;
     return true;
 }
 

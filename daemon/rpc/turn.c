@@ -4,6 +4,7 @@
 
 #include "daemon/core/queue.h"
 #include "daemon/rpc/dispatch.h"
+#include "daemon/rpc/lease.h"
 #include "daemon/rpc/output.h"
 #include "daemon/rpc/tenant.h"
 
@@ -17,7 +18,7 @@
 
 static void begin_slice(struct service *service)
 {
-    service->slice_end = core_now(service->options.core, KERNEL_MONOTONIC) + SLICE_TIME;
+    service->slice_end = service_pace(service) + SLICE_TIME;
 }
 
 /* Does a piece of the core's work that must not wait for the next slice of firing, if any. */
@@ -112,6 +113,8 @@ static bool take_turn(struct tenant *tenant)
 
 static void wake_due_tenants(struct service *service)
 {
+    if (service->is_stopping)
+        return;
     for (struct space *space; (space = core_take_due_space(service->options.core));) {
         struct tenant *tenant = tenant_of_space(service, space);
         if (!tenant) {
@@ -125,16 +128,14 @@ static void wake_due_tenants(struct service *service)
 
 bool turn_pass(struct service *service)
 {
-    const struct core *core = service->options.core;
     service_read_clocks(service);
-    if (!service->is_stopping)
-        wake_due_tenants(service);
+    wake_due_tenants(service);
 
     /* One that has had its turn waits for the next pass, behind any that have woken by then. */
-    const nanos end = core_now(core, KERNEL_MONOTONIC) + PASS_TIME;
+    const nanos end = service_pace(service) + PASS_TIME;
     while (!list_is_empty(&service->resting))
         list_append(&service->ready, service->resting.next);
-    while (!list_is_empty(&service->ready) && core_now(core, KERNEL_MONOTONIC) < end) {
+    while (!list_is_empty(&service->ready) && service_pace(service) < end) {
         struct tenant *tenant = CONTAINER_OF(service->ready.next, struct tenant, in_line);
         list_append(&service->resting, &tenant->in_line);
         if (!take_turn(tenant)) {
@@ -142,16 +143,24 @@ bool turn_pass(struct service *service)
             tenant_forget_if_unused(tenant);
         }
     }
+    if (service->fake_time.is_on) {
+        do
+            wake_due_tenants(service);
+        while (!service_is_busy(service) && fake_time_step(service));
+    }
     return service_is_busy(service);
 }
 
 void turn_store_changed(struct service *service)
 {
-    const struct unsaved *unsaved = &service->options.core->unsaved;
+    /* The loop may have slept since they were last read. */
+    if (service->held_leases.length > 0)
+        service_read_clocks(service);
+    lease_start_released(service);
     for (struct list *link = service->holding.next, *next; link != &service->holding; link = next) {
         struct session *session = CONTAINER_OF(link, struct session, holding);
         next = link->next;
-        if (unsaved->is_failing || outbox_first_ticket(&session->outbox) <= unsaved->saved_ticket) {
+        if (!service_awaits(service, outbox_first_ticket(&session->outbox))) {
             list_remove(link);
             output_want_flush(session);
         }
@@ -174,6 +183,7 @@ void turn_free_service(struct service *service)
     while (!list_is_empty(&service->tenants))
         tenant_free(CONTAINER_OF(list_take_first(&service->tenants), struct tenant, link));
     table_free(&service->accounts, NULL);
+    spool_clear(&service->held_leases);
     arguments_free(&service->arguments);
     free(service);
 }

@@ -25,13 +25,22 @@ struct alarms {
     struct alarm of[KERNEL_CLOCK_COUNT];
 };
 
+static nanos read_clock(clockid_t id)
+{
+    struct timespec now;
+    clock_gettime(id, &now);
+    return now.tv_sec * SECOND + now.tv_nsec;
+}
+
+nanos alarms_read_pace(void)
+{
+    return read_clock(CLOCK_MONOTONIC);
+}
+
 void alarms_read_clocks(struct readings *kernel)
 {
-    for (int clock = 0; clock < KERNEL_CLOCK_COUNT; clock++) {
-        struct timespec now;
-        clock_gettime(clock_ids[clock], &now);
-        kernel->of[clock] = now.tv_sec * SECOND + now.tv_nsec;
-    }
+    for (int clock = 0; clock < KERNEL_CLOCK_COUNT; clock++)
+        kernel->of[clock] = read_clock(clock_ids[clock]);
 }
 
 /* The event is edge-triggered and arming clears an expiry, so a firing need not wait for a read.
@@ -80,6 +89,13 @@ void alarms_free(struct alarms *alarms)
     free(alarms);
 }
 
+struct itimerspec alarms_setting(nanos time)
+{
+    const time_t latest = sizeof(time_t) < sizeof(int64_t) ? INT32_MAX : (time_t)(NEVER / SECOND);
+    return (struct itimerspec){
+        .it_value = {(time_t)nanos_min(time / SECOND, latest), (long)(time % SECOND)}};
+}
+
 static bool arm(struct alarm *alarm, nanos deadline)
 {
     if (deadline == alarm->deadline)
@@ -87,9 +103,7 @@ static bool arm(struct alarm *alarm, nanos deadline)
     /* A time of zero would disarm it. Realtime stays armed even for NEVER, to hear of steps. */
     const bool is_realtime = alarm->clock == KERNEL_REALTIME;
     const nanos time = deadline == NEVER && !is_realtime ? 0 : nanos_max(deadline, 1);
-    const time_t latest = sizeof(time_t) < sizeof(int64_t) ? INT32_MAX : (time_t)(NEVER / SECOND);
-    const struct itimerspec setting = {
-        .it_value = {(time_t)nanos_min(time / SECOND, latest), (long)(time % SECOND)}};
+    const struct itimerspec setting = alarms_setting(time);
     const int flags = TFD_TIMER_ABSTIME | (is_realtime ? TFD_TIMER_CANCEL_ON_SET : 0);
     /* It fails with ECANCELED if the wall clock has been set since it was read. */
     const bool is_armed = timerfd_settime(alarm->descriptor, flags, &setting, NULL) == 0;

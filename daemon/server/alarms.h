@@ -1,12 +1,20 @@
 /* The kernel's three clocks: reading them, and a timerfd on each to end the loop's sleep. */
 #pragma once
 
+#include <time.h>
+
 #include "daemon/core/timeline.h"
 
 struct event_base;
 struct alarms;
 
 void alarms_read_clocks(struct readings *kernel);
+
+/* The real monotonic clock alone. */
+nanos alarms_read_pace(void);
+
+/* What arms a timerfd for an absolute time, or with 0 disarms it. */
+struct itimerspec alarms_setting(nanos time);
 
 /* NULL, with errno set, on failure. */
 struct alarms *alarms_new(struct event_base *base);

@@ -9,6 +9,7 @@
 #include "daemon/rpc/output.h"
 #include "daemon/rpc/session.h"
 #include "daemon/server/log.h"
+#include "daemon/server/machine.h"
 
 /* Both events are edge-triggered: a session reads when its turn comes, which may be passes later.
  */
@@ -98,6 +99,29 @@ static bool identify(struct connection *connection, struct peer *peer)
                                             connection->groups, &size) == 0;
 }
 
+/* All whom a user namespace leaves unmapped have one id, so that id says nothing of a peer. */
+static bool check_mapping(struct connection *connection, struct peer *peer, struct fault *fault)
+{
+    static bool is_known;
+    static uint32_t unmapped_uid;
+    static uint32_t unmapped_gid;
+    if (!is_known) {
+        unmapped_uid = machine_unmapped_id("", "uid");
+        unmapped_gid = machine_unmapped_id("", "gid");
+        is_known = true;
+    }
+    if (peer->gid == unmapped_gid)
+        peer->gid = NO_ID;
+    for (size_t i = 0; i < peer->group_count; i++)
+        if (connection->groups[i] == unmapped_gid)
+            connection->groups[i] = NO_ID;
+    return peer->uid != unmapped_uid ||
+           REFUSE(fault, FAULT_DENIED, NULL,
+                  "the daemon's user namespace shows every unmapped user as uid %u, so it cannot "
+                  "tell who you are; connect as a user that it maps",
+                  peer->uid);
+}
+
 static bool start(struct connection *connection, struct event_base *base, struct service *service,
                   struct fault *fault)
 {
@@ -110,6 +134,8 @@ static bool start(struct connection *connection, struct event_base *base, struct
     if (!connection->readable || !connection->writable || !identify(connection, &peer) ||
         event_add(connection->readable, NULL) < 0)
         return REFUSE_NO_MEMORY(fault);
+    if (!check_mapping(connection, &peer, fault))
+        return false;
     connection->session = session_open(service, &peer, &transport, connection, fault);
     if (connection->session)
         log_message(LOG_DEBUG, "uid %u connected", peer.uid);

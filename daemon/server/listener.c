@@ -14,7 +14,8 @@
 
 struct listener {
     struct event_base *base;
-    struct service *service;
+    void (*take)(void *context, int client);
+    void *context;
     struct event *incoming;
     struct event *retry;
     int descriptor;
@@ -79,7 +80,7 @@ static void on_incoming(evutil_socket_t descriptor, short what, void *context)
     for (int i = 0; i < ACCEPTS_PER_PASS; i++) {
         const int client = accept_client(listener);
         if (client >= 0) {
-            connection_open(listener->base, listener->service, client);
+            listener->take(listener->context, client);
         } else if ((errno != EMFILE && errno != ENFILE) || !refuse_client(listener)) {
             if (errno != EAGAIN && errno != EINTR && errno != ECONNABORTED)
                 back_off(listener);
@@ -88,14 +89,16 @@ static void on_incoming(evutil_socket_t descriptor, short what, void *context)
     }
 }
 
-struct listener *listener_new(struct event_base *base, struct service *service, int descriptor)
+struct listener *listener_new(struct event_base *base, int descriptor,
+                              void (*take)(void *context, int client), void *context)
 {
     struct listener *listener = malloc(sizeof *listener);
     if (!listener)
         return NULL;
     *listener = (struct listener){
         .base = base,
-        .service = service,
+        .take = take,
+        .context = context,
         .incoming = event_new(base, descriptor, EV_READ | EV_PERSIST, on_incoming, listener),
         .retry = evtimer_new(base, on_retry, listener),
         .descriptor = descriptor,

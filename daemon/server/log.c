@@ -1,5 +1,6 @@
 #include "daemon/server/log.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -91,6 +92,6 @@ void log_message(int priority, const char *format, ...)
     if (is_journal)
         fprintf(stderr, "<%d>%s%s\n", priority, message, note);
     else
-        fprintf(stderr, "timerd: %s%s%s\n", priority == LOG_WARNING ? "warning: " : "", message,
-                note);
+        fprintf(stderr, "%s: %s%s%s\n", program_invocation_short_name,
+                priority == LOG_WARNING ? "warning: " : "", message, note);
 }

@@ -8,17 +8,22 @@
 
 #include "daemon/server/alarms.h"
 #include "daemon/server/log.h"
+#include "daemon/server/waking.h"
 
 #define DRAIN_TIME SECOND
 
-static const int stop_signals[] = {SIGTERM, SIGINT};
+static const int handled_signals[] = {SIGTERM, SIGINT, SIGHUP};
 
 struct loop {
     struct event_base *base;
     struct alarms *alarms;
-    struct event *signals[COUNT_OF(stop_signals)];
+    struct event *signals[COUNT_OF(handled_signals)];
+    struct waking *waking; /* or NULL */
+    bool has_own_wall;
     nanos spin;
     bool must_stop;
+    void (*reload)(void *context);
+    void *context;
     nanos watchdog_period; /* 0 for none */
     nanos next_watchdog;   /* the kernel's monotonic reading */
     /* The store's state, as the service was last told it. */
@@ -28,9 +33,12 @@ struct loop {
 
 static void on_signal(evutil_socket_t number, short what, void *context)
 {
-    (void)number;
     (void)what;
-    ((struct loop *)context)->must_stop = true;
+    struct loop *loop = context;
+    if (number != SIGHUP)
+        loop->must_stop = true;
+    else if (loop->reload)
+        loop->reload(loop->context);
 }
 
 static void on_store(evutil_socket_t descriptor, short what, void *store)
@@ -61,8 +69,8 @@ struct loop *loop_new(nanos spin)
     loop->base = new_base();
     loop->alarms = loop->base ? alarms_new(loop->base) : NULL;
     bool is_ready = loop->alarms != NULL;
-    for (size_t i = 0; is_ready && i < COUNT_OF(stop_signals); i++) {
-        loop->signals[i] = evsignal_new(loop->base, stop_signals[i], on_signal, loop);
+    for (size_t i = 0; is_ready && i < COUNT_OF(handled_signals); i++) {
+        loop->signals[i] = evsignal_new(loop->base, handled_signals[i], on_signal, loop);
         is_ready = loop->signals[i] && event_add(loop->signals[i], NULL) == 0;
     }
     if (!is_ready) {
@@ -84,10 +92,10 @@ void loop_free(struct loop *loop)
     /* Freeing the events restores the default action, which a second signal must not meet. */
     sigset_t blocked;
     sigemptyset(&blocked);
-    for (size_t i = 0; i < COUNT_OF(stop_signals); i++)
-        sigaddset(&blocked, stop_signals[i]);
+    for (size_t i = 0; i < COUNT_OF(handled_signals); i++)
+        sigaddset(&blocked, handled_signals[i]);
     pthread_sigmask(SIG_BLOCK, &blocked, NULL);
-    for (size_t i = 0; i < COUNT_OF(stop_signals); i++)
+    for (size_t i = 0; i < COUNT_OF(handled_signals); i++)
         if (loop->signals[i])
             event_free(loop->signals[i]);
     alarms_free(loop->alarms);
@@ -101,10 +109,25 @@ struct event_base *loop_base(const struct loop *loop)
     return loop->base;
 }
 
-/* As of the core's last reading. */
-static nanos kernel_now(const struct core *core, enum kernel_clock clock)
+void loop_on_reload(struct loop *loop, void (*reload)(void *context), void *context)
 {
-    return core_now(core, clock) - core->time.offset.of[clock];
+    loop->reload = reload;
+    loop->context = context;
+}
+
+void loop_use_waking(struct loop *loop, struct waking *waking)
+{
+    loop->waking = waking;
+}
+
+void loop_use_own_wall(struct loop *loop)
+{
+    loop->has_own_wall = true;
+}
+
+bool loop_must_stop(const struct loop *loop)
+{
+    return loop->must_stop;
 }
 
 /* Gives the time of the next ping. The loop itself pings, so that a stuck one is noticed. */
@@ -135,14 +158,34 @@ static bool wait_for_events(struct loop *loop, const struct service *service,
 {
     bool may_sleep = !service_is_busy(service);
     for (enum kernel_clock clock = 0; clock < KERNEL_CLOCK_COUNT; clock++)
-        may_sleep &= deadlines->of[clock] > kernel_now(service->options.core, clock);
+        may_sleep &= deadlines->of[clock] > service->kernel.of[clock];
     may_sleep = may_sleep && alarms_set(loop->alarms, deadlines);
     return event_base_loop(loop->base, EVLOOP_ONCE | (may_sleep ? 0 : EVLOOP_NONBLOCK)) >= 0;
 }
 
-static bool pass(struct loop *loop, struct service *service, struct store *store)
+static void move_wall_deadline_to_boottime(const struct readings *now, struct readings *deadlines)
 {
-    const struct core *core = service->options.core;
+    if (deadlines->of[KERNEL_REALTIME] == NEVER)
+        return;
+    const nanos wait = nanos_subtract(deadlines->of[KERNEL_REALTIME], now->of[KERNEL_REALTIME]);
+    deadlines->of[KERNEL_BOOTTIME] =
+        nanos_min(deadlines->of[KERNEL_BOOTTIME], nanos_add(now->of[KERNEL_BOOTTIME], wait));
+    deadlines->of[KERNEL_REALTIME] = NEVER;
+}
+
+bool loop_idle(struct loop *loop)
+{
+    const struct readings deadlines = {{
+        [KERNEL_BOOTTIME] = NEVER,
+        [KERNEL_MONOTONIC] = feed_watchdog(loop, alarms_read_pace()),
+        [KERNEL_REALTIME] = NEVER,
+    }};
+    const bool may_sleep = alarms_set(loop->alarms, &deadlines);
+    return event_base_loop(loop->base, EVLOOP_ONCE | (may_sleep ? 0 : EVLOOP_NONBLOCK)) >= 0;
+}
+
+bool loop_pass(struct loop *loop, struct service *service, struct store *store)
+{
     pass_on_store_news(loop, service);
     turn_pass(service);
     const nanos store_deadline = store_pump(store, service->wanted_ticket);
@@ -150,10 +193,14 @@ static bool pass(struct loop *loop, struct service *service, struct store *store
 
     struct readings deadlines;
     for (enum kernel_clock clock = 0; clock < KERNEL_CLOCK_COUNT; clock++) {
-        const nanos deadline = core_deadline(core, clock);
+        const nanos deadline = service_deadline(service, clock);
         deadlines.of[clock] = deadline == NEVER ? NEVER : nanos_subtract(deadline, loop->spin);
+        if (loop->waking)
+            waking_set(loop->waking, clock, core_waking_deadline(service->options.core, clock));
     }
-    const nanos watchdog = feed_watchdog(loop, kernel_now(core, KERNEL_MONOTONIC));
+    if (loop->has_own_wall)
+        move_wall_deadline_to_boottime(&service->kernel, &deadlines);
+    const nanos watchdog = feed_watchdog(loop, service_pace(service));
     deadlines.of[KERNEL_MONOTONIC] =
         nanos_min(deadlines.of[KERNEL_MONOTONIC], nanos_min(store_deadline, watchdog));
     return wait_for_events(loop, service, &deadlines);
@@ -167,14 +214,14 @@ bool loop_serve(struct loop *loop, struct service *service, struct store *store)
     if (is_sound)
         sd_notify(0, "READY=1");
     while (is_sound && !loop->must_stop)
-        is_sound = pass(loop, service, store);
+        is_sound = loop_pass(loop, service, store);
     if (!is_sound)
         log_message(LOG_ERR, "the event loop failed: %s", strerror(errno));
 
     sd_notify(0, "STOPPING=1");
     turn_stop(service);
     while (turn_pass(service))
-        feed_watchdog(loop, kernel_now(service->options.core, KERNEL_MONOTONIC));
+        feed_watchdog(loop, service_pace(service));
     if (news)
         event_free(news);
     return is_sound;
@@ -182,13 +229,11 @@ bool loop_serve(struct loop *loop, struct service *service, struct store *store)
 
 void loop_drain(struct loop *loop, struct service *service)
 {
-    const struct core *core = service->options.core;
     struct readings deadlines = {{NEVER, NEVER, NEVER}};
     turn_store_changed(service);
     turn_pass(service);
-    deadlines.of[KERNEL_MONOTONIC] = kernel_now(core, KERNEL_MONOTONIC) + DRAIN_TIME;
-    while (service_has_output(service) &&
-           kernel_now(core, KERNEL_MONOTONIC) < deadlines.of[KERNEL_MONOTONIC] &&
+    deadlines.of[KERNEL_MONOTONIC] = service_pace(service) + DRAIN_TIME;
+    while (service_has_output(service) && service_pace(service) < deadlines.of[KERNEL_MONOTONIC] &&
            wait_for_events(loop, service, &deadlines))
         turn_pass(service);
 }

@@ -11,6 +11,7 @@
 
 #include "daemon/server/endpoint.h"
 #include "daemon/server/log.h"
+#include "daemon/server/machine.h"
 #include "proto/duration.h"
 #include "proto/protocol.h"
 #include "proto/reader.h"
@@ -18,6 +19,7 @@
 
 #define MODE_NOT_GIVEN ((mode_t)-1)
 #define LONGEST_SPIN SECOND
+#define EARLIEST_FAKE_TIME (INT64_C(946771200) * SECOND)
 
 static const char usage[] =
     "Usage: timerd [OPTION]...\n"
@@ -31,8 +33,11 @@ static const char usage[] =
     "                           others: $XDG_STATE_HOME/timerd)\n"
     "  --spin DURATION          wake this long before a deadline and poll (off)\n"
     "  --max-memory SIZE        memory of one namespace (2G)\n"
-    "  --max-total-memory SIZE  memory of all namespaces (half of RAM)\n"
+    "  --max-total-memory SIZE  memory of all namespaces (half of RAM, or of the\n"
+    "                           cgroup's limit)\n"
     "  --max-connections N      connections of one uid (4096)\n"
+    "  --fake-time INSTANT      for tests: start at this time, and stand still until\n"
+    "                           `timerctl advance`; needs --socket and --state-dir\n"
     "  --log-level LEVEL        error, warning, notice, info or debug (info)\n"
     "  --help, --version\n"
     "\n"
@@ -50,6 +55,7 @@ enum flag {
     FLAG_MAX_MEMORY,
     FLAG_MAX_TOTAL_MEMORY,
     FLAG_MAX_CONNECTIONS,
+    FLAG_FAKE_TIME,
     FLAG_LOG_LEVEL,
     FLAG_HELP,
     FLAG_VERSION,
@@ -63,6 +69,7 @@ static const struct option flags[] = {
     {"max-memory", required_argument, NULL, FLAG_MAX_MEMORY},
     {"max-total-memory", required_argument, NULL, FLAG_MAX_TOTAL_MEMORY},
     {"max-connections", required_argument, NULL, FLAG_MAX_CONNECTIONS},
+    {"fake-time", required_argument, NULL, FLAG_FAKE_TIME},
     {"log-level", required_argument, NULL, FLAG_LOG_LEVEL},
     {"help", no_argument, NULL, FLAG_HELP},
     {"version", no_argument, NULL, FLAG_VERSION},
@@ -149,6 +156,12 @@ static bool read_flag(struct options *options, enum flag flag, const char *value
             return REFUSE_VALUE(fault, "give a whole number from 1");
         options->max_connections = (uint32_t)number;
         return true;
+    case FLAG_FAKE_TIME:
+        options->has_fake_time = true;
+        return instant_parse(text_of(value), &options->fake_time, fault) &&
+               (options->fake_time.time >= EARLIEST_FAKE_TIME ||
+                REFUSE_VALUE(fault, "give a date from 2000-01-02 on, such as 2030-01-31T09:00:00Z; "
+                                    "an earlier one looks like a clock that was never set"));
     default:
         return read_level(value, &options->log_level, fault);
     }
@@ -214,17 +227,31 @@ static bool default_state_folder(char folder[static PATH_MAX])
     return true;
 }
 
-enum options_outcome options_read(struct options *options, int count, char **arguments)
+void options_set_defaults(struct options *options)
 {
     *options = (struct options){
         .socket_mode = MODE_NOT_GIVEN,
         .zone_folder = variable("TZDIR", "/usr/share/zoneinfo"),
         .local_zone_file = variable("TIMERD_LOCALTIME", "/etc/localtime"),
         .max_memory = UINT64_C(2) << 30,
-        .max_total_memory = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE) / 2,
+        .max_total_memory = machine_memory("") / 2,
         .max_connections = 4096,
         .log_level = LOG_INFO,
     };
+}
+
+bool options_read_value(struct options *options, const char *name, const char *value,
+                        struct fault *fault)
+{
+    for (const struct option *flag = flags; flag->name; flag++)
+        if (flag->has_arg && strcmp(flag->name, name) == 0)
+            return read_flag(options, (enum flag)flag->val, value, fault);
+    return REFUSE_VALUE(fault, "there is no such option");
+}
+
+enum options_outcome options_read(struct options *options, int count, char **arguments)
+{
+    options_set_defaults(options);
     for (int flag, at = 1; (flag = getopt_long(count, arguments, "+:h", flags, NULL)) != -1;
          at = optind) {
         struct fault fault;
@@ -248,6 +275,11 @@ enum options_outcome options_read(struct options *options, int count, char **arg
         return OPTIONS_WRONG;
     }
 
+    if (options->has_fake_time && (!options->socket[0] || !options->state_folder[0])) {
+        log_message(LOG_ERR, "--fake-time needs --socket and --state-dir, so that it cannot be "
+                             "taken for the real daemon");
+        return OPTIONS_WRONG;
+    }
     if (!options->socket[0] && !endpoint_is_inherited() && !default_socket(options))
         return OPTIONS_WRONG;
     if (options->socket_mode == MODE_NOT_GIVEN)

@@ -4,7 +4,7 @@
 #include <limits.h>
 #include <sys/types.h>
 
-#include "proto/nanos.h"
+#include "proto/instant.h"
 
 struct options {
     char socket[PATH_MAX]; /* empty if systemd has passed one in */
@@ -13,6 +13,8 @@ struct options {
     const char *zone_folder;
     const char *local_zone_file;
     nanos spin;
+    bool has_fake_time;
+    struct instant fake_time;
     uint64_t max_memory;
     uint64_t max_total_memory;
     uint32_t max_connections;
@@ -26,3 +28,8 @@ enum options_outcome {
 };
 
 enum options_outcome options_read(struct options *options, int count, char **arguments);
+
+/* For a program that has some of the same flags. `name` is one such as "max-memory". */
+void options_set_defaults(struct options *options);
+bool options_read_value(struct options *options, const char *name, const char *value,
+                        struct fault *fault);

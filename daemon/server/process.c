@@ -1,11 +1,13 @@
 #include "daemon/server/process.h"
 
+#include <errno.h>
 #include <malloc.h>
 #include <signal.h>
 #include <sys/random.h>
 #include <sys/resource.h>
 #include <systemd/sd-id128.h>
 
+#include "daemon/rpc/fake_time.h"
 #include "daemon/server/alarms.h"
 #include "daemon/server/log.h"
 
@@ -30,6 +32,17 @@ void process_prepare(void)
     mallopt(M_TRIM_THRESHOLD, (int)(2 * MIB));
     mallopt(M_TOP_PAD, (int)MIB);
 #endif
+}
+
+bool process_fake_boot(struct core_options *options, nanos wall)
+{
+    sd_id128_t boot;
+    errno = -sd_id128_randomize(&boot);
+    if (errno != 0)
+        return false;
+    sd_id128_to_string(boot, options->boot.text);
+    options->kernel = fake_time_at_boot(wall);
+    return true;
 }
 
 bool process_describe_machine(struct core_options *options)

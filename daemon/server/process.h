@@ -6,5 +6,9 @@
 /* Signals, the descriptor limit and malloc. */
 void process_prepare(void);
 
+/* Makes this start a boot of its own, at the Unix time `wall`. False, with errno set, on failure.
+ */
+bool process_fake_boot(struct core_options *options, nanos wall);
+
 /* Fills in the seed, the boot id and the clocks. False, with errno set, on failure. */
 bool process_describe_machine(struct core_options *options);

@@ -260,3 +260,8 @@ void(expect_no_event)(struct client *client)
     if (pending_events(client) > 0)
         test_fail("expected no notification, got %s", json_show(next_event(client)));
 }
+
+long long advance_time(struct client *client, const char *duration)
+{
+    return integer_at((call)(client, "daemon.advance", "{'by':'%s'}", duration), "fired");
+}

@@ -65,6 +65,10 @@ size_t pending_events(struct client *client);
 void expect_no_event(struct client *client);
 #define expect_no_event(...) AT_CALLER(expect_no_event(__VA_ARGS__))
 
+/* Moves fake time on by a duration such as "90s", and returns the number of firings. A job that
+ * another connection holds unanswered costs 5 real seconds, so let that connection advance. */
+long long advance_time(struct client *client, const char *duration);
+
 /* For pipelining and for bad input. Sends are false if the connection has closed. */
 
 /* Sends a request, whose id is then `last_id`, and does not wait. */

@@ -75,7 +75,8 @@ bool daemon_try_launch(struct daemon *daemon)
     const char *notify_path = test_format("%s/notify", test_folder());
     const int notify = open_notify_socket(notify_path);
 
-    const char *argv[MAX_ARGS] = {timerd_path};
+    const char *stand_in = getenv("TIMERD_TEST_DAEMON");
+    const char *argv[MAX_ARGS] = {stand_in ? stand_in : timerd_path};
     if (!daemon->default_paths)
         append(argv, ARGS("--socket", daemon->socket, "--state-dir", daemon->state_dir));
     append(argv, daemon->flags);
@@ -111,6 +112,13 @@ struct daemon *daemon_start(const char *const *flags)
     daemon->flags = copy;
     daemon_launch(daemon);
     return daemon;
+}
+
+struct daemon *daemon_start_fake(const char *const *flags)
+{
+    const char *all[MAX_ARGS] = {"--fake-time", test_format("%lld", FAKE_START)};
+    append(all, flags);
+    return daemon_start(all);
 }
 
 void daemon_stop(struct daemon *daemon)

@@ -29,6 +29,12 @@ bool daemon_try_launch(struct daemon *daemon);
 /* daemon_new and daemon_launch. `flags` is NULL or ARGS(...). */
 struct daemon *daemon_start(const char *const *flags);
 
+/* Where daemon_start_fake starts: Tuesday 2030-01-01, at midnight UTC. */
+#define FAKE_START 1893456000LL
+
+/* daemon_start on fake time, which stands still until advance_time (client.h). */
+struct daemon *daemon_start_fake(const char *const *flags);
+
 /* Sends SIGTERM, and fails unless it exits 0. */
 void daemon_stop(struct daemon *daemon);
 

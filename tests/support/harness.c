@@ -10,6 +10,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "proto/reader.h"
+
 /* The exit status by which meson knows that a whole program was skipped. */
 #define EXIT_SKIPPED 77
 
@@ -30,13 +32,22 @@ static double timeout_seconds = 120;
 /* Not under $TMPDIR, which may be too long for a socket's path or closed to other users. */
 static char scratch[] = "/tmp/timerd-test-XXXXXX";
 
-/* $TIMERD_TEST_ONLY runs just the tests whose names contain it. */
+static bool has_word(const char *words, const char *word)
+{
+    for (struct text rest = text_of(words); rest.bytes;)
+        if (text_equal(read_part(&rest, ' '), text_of(word)))
+            return true;
+    return false;
+}
+
+/* $TIMERD_TEST_ONLY runs just the tests whose names contain it, and $TIMERD_TEST_EXCEPT lists the
+ * names of tests to leave out. */
 void harness_register(const TTest *test, int count)
 {
     if (!tests)
         tests = tcase_create("all");
     const char *only = getenv("TIMERD_TEST_ONLY");
-    if (!only || strstr(test->name, only))
+    if ((!only || strstr(test->name, only)) && !has_word(getenv("TIMERD_TEST_EXCEPT"), test->name))
         tcase_add_loop_test(tests, test, 0, count);
 }
 

@@ -45,7 +45,7 @@ bool replay_step(struct replay *replay)
     replay->has_firing = subscriptions_next_in_audience(&replay->audience, &match);
     if (!replay->has_firing) {
         if (replay->is_wanted && !replay->was_sent)
-            output_notify(subscriber->session, replay->firing.line);
+            output_notify(subscriber->session, replay->firing.line, 0);
     } else if (match == replay->subscription) {
         replay->is_wanted = true;
     } else if (match && match->subscriber == subscriber) {

@@ -58,13 +58,16 @@ static struct topic *find_or_make_topic(struct subscriptions *all, struct text t
 }
 
 struct subscription *subscriptions_new(struct subscriptions *all, struct subscriber *subscriber,
-                                       bool wants_changes, struct fault *fault)
+                                       const bool wants[static INTEREST_COUNT], struct fault *fault)
 {
     struct subscription *subscription = quota_allocate(all->quota, sizeof *subscription, fault);
     if (!subscription)
         return NULL;
-    *subscription = (struct subscription){.subscriber = subscriber, .wants_changes = wants_changes};
-    all->wanting_changes += wants_changes;
+    *subscription = (struct subscription){.subscriber = subscriber};
+    for (int interest = 0; interest < INTEREST_COUNT; interest++) {
+        subscription->wants[interest] = wants[interest];
+        all->interested[interest] += wants[interest];
+    }
     return subscription;
 }
 
@@ -136,7 +139,8 @@ bool subscriptions_shrink(struct subscriptions *all, struct subscription *subscr
     subscription->is_active = false;
     struct watch *watch = subscription->watches;
     if (!watch) {
-        all->wanting_changes -= subscription->wants_changes;
+        for (int interest = 0; interest < INTEREST_COUNT; interest++)
+            all->interested[interest] -= subscription->wants[interest];
         quota_free(all->quota, subscription, sizeof *subscription);
         return false;
     }

@@ -6,12 +6,19 @@
 
 struct session;
 
+enum interest {
+    INTEREST_FIRINGS,
+    INTEREST_CHANGES,
+    INTEREST_RUNS,
+    INTEREST_COUNT,
+};
+
 /* A namespace's. */
 struct subscriptions {
     struct quota *quota;
-    struct table topics;   /* by name, or by "GROUP/" */
-    struct list elsewhere; /* watches with no topic */
-    size_t wanting_changes;
+    struct table topics;               /* by name, or by "GROUP/" */
+    struct list elsewhere;             /* watches with no topic */
+    size_t interested[INTEREST_COUNT]; /* subscriptions */
 };
 
 /* A connection's. */
@@ -24,7 +31,7 @@ struct subscriber {
 
 struct subscription {
     struct table_link link;
-    bool wants_changes;
+    bool wants[INTEREST_COUNT];
     bool is_active; /* not while it is being built or taken apart */
     uint64_t number;
     uint64_t after_serial; /* it has been sent the matching firings after this one */
@@ -52,7 +59,8 @@ void subscriptions_free(struct subscriptions *all);
 void subscriptions_free_subscriber(struct subscriber *subscriber);
 
 struct subscription *subscriptions_new(struct subscriptions *all, struct subscriber *subscriber,
-                                       bool wants_changes, struct fault *fault);
+                                       const bool wants[static INTEREST_COUNT],
+                                       struct fault *fault);
 bool subscriptions_add(struct subscriptions *all, struct subscription *subscription,
                        struct text pattern, struct fault *fault);
 

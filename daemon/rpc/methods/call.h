@@ -5,6 +5,7 @@
 
 #include "daemon/core/tick.h"
 #include "daemon/rpc/events/subscriptions.h"
+#include "daemon/rpc/fake_time.h"
 #include "daemon/rpc/methods/listing.h"
 #include "daemon/rpc/methods/method.h"
 #include "daemon/rpc/wire/encode.h"
@@ -39,6 +40,7 @@ struct call {
         struct listing listing;
         struct subscribing subscribing;
         struct previewing previewing;
+        struct advance advance;
     } task;
 };
 

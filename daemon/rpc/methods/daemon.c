@@ -20,12 +20,7 @@ static bool may_use(const struct peer *peer, struct space_key key)
 {
     if (peer->uid == 0)
         return true;
-    if (key.kind == SPACE_USER)
-        return key.id == peer->uid;
-    for (size_t i = 0; i < peer->group_count; i++)
-        if (peer->groups[i] == key.id)
-            return true;
-    return key.id == peer->gid;
+    return key.kind == SPACE_USER ? key.id == peer->uid : peer_is_in_group(peer, key.id);
 }
 
 static enum call_status use_namespace(struct call *call, const struct arguments *arguments)
@@ -34,6 +29,9 @@ static enum call_status use_namespace(struct call *call, const struct arguments 
     const int given = argument_given(arguments, GID) ? GID : UID;
     const struct space_key key = {given == GID ? SPACE_GROUP : SPACE_USER,
                                   (uint32_t)argument_number(arguments, given)};
+    if (call->service->options.only_space)
+        return CALL_REFUSE(call, FAULT_DENIED, NULL,
+                           "this socket serves one namespace; leave out namespace.use");
     if (!arguments_exclude(arguments, UID, GID, &call->fault))
         return CALL_REFUSED;
     if (!argument_given(arguments, given))
@@ -69,6 +67,9 @@ static enum call_status info(struct call *call, const struct arguments *argument
     FIELD(out, "pid", emit_integer, service->options.pid);
     FIELD(out, "uptime", emit_seconds,
           core_now(core, KERNEL_BOOTTIME) - service->started.of[KERNEL_BOOTTIME]);
+    FIELD(out, "now", emit_seconds, core_now(core, KERNEL_REALTIME));
+    if (service->options.describe)
+        service->options.describe(service->options.context, out);
     EMIT(out, ",\"limits\":{\"max_memory\":");
     emit_unsigned(out, core->memory.limit_each);
     FIELD(out, "max_total_memory", emit_unsigned, core->memory.limit_total);
@@ -109,6 +110,62 @@ static enum call_status stats(struct call *call, const struct arguments *argumen
     return CALL_ANSWERED;
 }
 
+enum {
+    BY,
+    TO
+};
+
+static const struct param advance_params[] = {
+    [BY] = PARAM("by", PARAM_DURATION, .fallback = NEVER),
+    [TO] = PARAM("to", PARAM_INSTANT),
+};
+
+static enum call_status await_advance(struct call *call)
+{
+    const struct advance *task = &call->task.advance;
+    struct core *core = call->space->core;
+    const nanos now = core_now(core, KERNEL_REALTIME);
+    if (!task->has_ended)
+        return CALL_IS_PARKED;
+    list_remove(&call->session->parked);
+    /* A stop has cut it short, so neither a result nor an error would be true. */
+    call->session->wants_reply &= now >= task->to;
+    /* The next start goes on from the time that is saved. */
+    core->unsaved.anchor_is_stale = true;
+    call->space->awaited_ticket = core->unsaved.ticket;
+    EMIT(&call->out, "{\"now\":");
+    emit_seconds(&call->out, now);
+    FIELD(&call->out, "fired", emit_unsigned, call->service->fired - task->fired_before);
+    EMIT(&call->out, "}");
+    return CALL_ANSWERED;
+}
+
+static enum call_status advance(struct call *call, const struct arguments *arguments)
+{
+    struct service *service = call->service;
+    struct advance *task = &call->task.advance;
+    const uint32_t uid = call->session->peer.uid;
+    const nanos now = core_now(call->space->core, KERNEL_REALTIME);
+    if (!service->fake_time.is_on)
+        return CALL_REFUSE(call, FAULT_DENIED, NULL,
+                           "this daemon keeps real time; start one with --fake-time to advance it");
+    if (uid != 0 && uid != service->options.uid)
+        return CALL_REFUSE(call, FAULT_DENIED, NULL,
+                           "only root and the daemon's own user may advance its time");
+    *task = (struct advance){.by = argument_number(arguments, BY), .to = NEVER};
+    if (!arguments_exclude(arguments, BY, TO, &call->fault) ||
+        (argument_given(arguments, TO) && !call_instant(call, arguments, TO, NULL, &task->to)))
+        return CALL_REFUSED;
+    if (task->to < now)
+        return CALL_REFUSE(call, FAULT_INVALID_PARAMS, "to",
+                           "to has passed on the daemon's clock, which cannot go back");
+    if (task->by != NEVER && task->by > INSTANT_MAX - now)
+        return CALL_REFUSE(call, FAULT_INVALID_PARAMS, "by",
+                           "by would pass 2200, the latest year allowed");
+    list_append(&service->fake_time.advances, &call->session->parked);
+    return call_continue(call, await_advance);
+}
+
 static enum call_status discover(struct call *call, const struct arguments *arguments)
 {
     (void)arguments;
@@ -120,6 +177,7 @@ const struct method daemon_methods[] = {
     {METHOD("namespace.use", use_namespace), TAKING(use_params), .chooses_namespace = true},
     {METHOD("daemon.info", info)},
     {METHOD("daemon.stats", stats)},
+    {METHOD("daemon.advance", advance), TAKING(advance_params), .is_held = true},
     {METHOD("rpc.discover", discover)},
     {.handle = NULL},
 };

@@ -12,6 +12,7 @@ enum call_status {
     CALL_ANSWERED,
     CALL_CONTINUES,  /* with call->step */
     CALL_IS_BLOCKED, /* by another call, which should be given the turn */
+    CALL_IS_PARKED,  /* its session is in a list by `parked`, and rests until it is scheduled */
 };
 
 struct method {

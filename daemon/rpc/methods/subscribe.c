@@ -6,7 +6,8 @@ enum {
     MATCH,
     CHANGES,
     SINCE,
-    RESUME
+    RESUME,
+    RUNS
 };
 
 enum {
@@ -18,6 +19,7 @@ static const struct param subscribe_params[] = {
     [CHANGES] = PARAM("changes", PARAM_BOOLEAN),
     [SINCE] = PARAM("since", PARAM_INSTANT),
     [RESUME] = PARAM("resume", PARAM_INTEGER, .most = LIMIT_EXACT_INTEGER),
+    [RUNS] = PARAM("runs", PARAM_BOOLEAN),
 };
 
 static const struct param unsubscribe_params[] = {
@@ -57,6 +59,8 @@ static enum call_status activate(struct call *call)
                 ? task->since > tenant->recent.forgotten_time
                 : task->resume >= tenant->recent.forgotten_serial && task->resume <= serial;
         FIELD(&call->out, "complete", emit_boolean, is_complete);
+        if (call->service->options.holds_events)
+            space_await_changes(call->space);
         replay_begin(&tenant->replay, task->subscription, &tenant->subscriptions, &tenant->recent,
                      task->resume, task->since);
     }
@@ -106,9 +110,13 @@ static enum call_status subscribe(struct call *call, const struct arguments *arg
     if (!arguments_exclude(arguments, SINCE, RESUME, &call->fault) ||
         (task->has_since && !call_instant(call, arguments, SINCE, NULL, &task->since)))
         return CALL_REFUSED;
-    task->subscription =
-        subscriptions_new(&tenant_of(call)->subscriptions, &call->session->subscriber,
-                          argument_number(arguments, CHANGES), &call->fault);
+    const bool wants[INTEREST_COUNT] = {
+        [INTEREST_FIRINGS] = true,
+        [INTEREST_CHANGES] = argument_number(arguments, CHANGES),
+        [INTEREST_RUNS] = argument_number(arguments, RUNS),
+    };
+    task->subscription = subscriptions_new(&tenant_of(call)->subscriptions,
+                                           &call->session->subscriber, wants, &call->fault);
     if (!task->subscription)
         return CALL_REFUSED;
     if (scan_open(&task->patterns, '['))

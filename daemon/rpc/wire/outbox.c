@@ -26,6 +26,8 @@ static bool add(struct outbox *outbox, const struct reply *message)
 {
     if (outbox->held.length == 0 && message->ticket == 0)
         return spool_add(&outbox->ready, message->text);
+    if (message->ticket > outbox->last_ticket)
+        outbox->last_ticket = message->ticket;
     return hold(&outbox->held, message);
 }
 
@@ -35,9 +37,9 @@ static void count_reply(struct outbox *outbox, size_t length)
     outbox->behind_reply = 0;
 }
 
-bool outbox_add_notification(struct outbox *outbox, struct text line)
+bool outbox_add_notification(struct outbox *outbox, struct text line, uint64_t ticket)
 {
-    if (!add(outbox, &(struct reply){.text = line}))
+    if (!add(outbox, &(struct reply){.text = line, .ticket = ticket}))
         return false;
     outbox->behind_reply += line.length;
     return true;
@@ -64,6 +66,8 @@ bool outbox_end_batch(struct outbox *outbox)
         return true;
     /* The bracket waits for the whole batch, so that no half line is sent. */
     const struct reply opening = {.text = TEXT("["), .ticket = outbox->batch_ticket};
+    if (opening.ticket > outbox->last_ticket)
+        outbox->last_ticket = opening.ticket;
     outbox->batch_ticket = 0;
     if (!hold(&outbox->batch, &(struct reply){.text = TEXT("]\n")}) ||
         !hold(&outbox->held, &opening))

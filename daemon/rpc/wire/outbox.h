@@ -11,8 +11,9 @@ struct outbox {
     struct spool held;  /* messages, each after a header */
     struct spool batch; /* the same, for the replies of a batch that has not ended */
     uint64_t batch_ticket;
-    size_t reply_bytes;  /* at least as many as are unwritten */
-    size_t behind_reply; /* bytes added since the last reply */
+    uint64_t last_ticket; /* the greatest that anything has waited for */
+    size_t reply_bytes;   /* at least as many as are unwritten */
+    size_t behind_reply;  /* bytes added since the last reply */
 };
 
 struct reply {
@@ -23,7 +24,7 @@ struct reply {
 };
 
 /* All of these are false if out of memory. */
-bool outbox_add_notification(struct outbox *outbox, struct text line);
+bool outbox_add_notification(struct outbox *outbox, struct text line, uint64_t ticket);
 bool outbox_add_reply(struct outbox *outbox, const struct reply *reply);
 bool outbox_add_to_batch(struct outbox *outbox, const struct reply *reply);
 bool outbox_end_batch(struct outbox *outbox);

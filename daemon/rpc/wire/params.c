@@ -149,6 +149,8 @@ static bool decode(struct arguments *arguments, const struct param *param, size_
         return decode_scale(param, value, &argument->number, fault);
     case PARAM_JSON:
         return decode_json(param, value, &arguments->compacted, &argument->text, fault);
+    case PARAM_ARRAY:
+        return type == SCAN_ARRAY || refuse_type(value, "an array", fault);
     case PARAM_PATTERNS:
         return type == SCAN_STRING || type == SCAN_ARRAY ||
                refuse_type(value, "a pattern or an array of them", fault);

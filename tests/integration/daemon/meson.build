@@ -2,13 +2,16 @@ scene = declare_dependency(
   dependencies: support,
   link_with: static_library('scene', 'openrpc.c', 'scene.c', dependencies: [check, jansson, proto]))
 
+# The programs that test the protocol alone, by topic. A fleet runs them too.
+protocol_tests = {}
+
 foreach topic : [
   'backlog', 'cases', 'changing', 'clocks', 'discover', 'engines', 'firing', 'groups', 'jobs', 'jsonrpc',
   'limits', 'listing', 'namespaces', 'notifications', 'program', 'quotas', 'setting', 'slices',
   'soak', 'transport', 'values',
 ]
-  test(topic, executable(topic, topic + '.c', dependencies: scene),
-    suite: 'daemon', kwargs: test_options)
+  protocol_tests += {topic: executable(topic, topic + '.c', dependencies: scene)}
+  test(topic, protocol_tests[topic], suite: 'daemon', kwargs: test_options)
 endforeach
 
 failing_malloc = shared_module('failing_malloc', 'failing_malloc.c',

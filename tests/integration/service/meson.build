@@ -1,1 +1,4 @@
-# What the daemon promises under load and faults, and fake time.
+foreach topic : ['fake_time']
+  test(topic, executable(topic, topic + '.c', dependencies: scene),
+    suite: 'daemon', kwargs: test_options)
+endforeach
