@@ -6,7 +6,10 @@ if user_unit_dir == ''
 endif
 
 # In a unit file, % starts a specifier.
-unit_paths = {'bindir': (get_option('prefix') / get_option('bindir')).replace('%', '%%')}
+unit_paths = {}
+foreach folder : ['bindir', 'libexecdir']
+  unit_paths += {folder: (get_option('prefix') / get_option(folder)).replace('%', '%%')}
+endforeach
 
 subdir('system')
 subdir('user')

@@ -1,5 +1,6 @@
-install_data('timerd.socket', install_dir: get_option('system_unit_dir'))
-foreach unit : ['timerd.service', 'timerd-runner@.service']
+install_data('timerd.socket', 'timerd-enabler.socket', install_dir: get_option('system_unit_dir'))
+install_data('timerd.sysusers', rename: 'timerd.conf', install_dir: 'lib/sysusers.d')
+foreach unit : ['timerd.service', 'timerd-enabler@.service', 'timerd-runner@.service']
   configure_file(input: unit + '.in', output: unit, configuration: unit_paths,
     install_dir: get_option('system_unit_dir'))
 endforeach

@@ -1,2 +1,2 @@
-timerctl_sources += files(
-  'child.c', 'relay.c', 'run.c', 'supervisor.c')
+timerctl_sources += enabling_sources + files(
+  'child.c', 'ensure.c', 'relay.c', 'run.c', 'supervisor.c')

@@ -30,8 +30,9 @@ static const struct layer {
     {"daemon/server/", ARGS(SERVER)},
     {"daemon/main.c", ARGS(SERVER)},
     {"client/lib/", ARGS("client/lib/", "jansson.h", PROTO)},
-    {"client/cli/", ARGS("client/cli/", "client/lib/timerd.h", "timerd.h", "jansson.h", "systemd/",
-                         "yaml.h", CURSES, PROTO)},
+    {"client/enabler/", ARGS("client/enabler/", "systemd/")},
+    {"client/cli/", ARGS("client/cli/", "client/enabler/", "client/lib/timerd.h", "timerd.h",
+                         "jansson.h", "systemd/", "yaml.h", CURSES, PROTO)},
 };
 
 /* Headers that only some may include, whatever their layer allows. The first match decides. */

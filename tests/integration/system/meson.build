@@ -1,7 +1,10 @@
+# The units name the enabler, and an installation copies it.
+with_enabler = {'depends': install_test_options['depends'] + [enabler]}
+
 foreach name : ['activation', 'journal', 'layers', 'units']
   test(name, executable(name + '_test', name + '_test.c', dependencies: support),
-    suite: 'system', kwargs: test_options)
+    suite: 'system', kwargs: test_options + with_enabler)
 endforeach
 
 test('install', executable('install_test', 'install_test.c', dependencies: support),
-  suite: 'system', kwargs: install_test_options)
+  suite: 'system', kwargs: install_test_options + with_enabler)

@@ -9,7 +9,8 @@ static const struct scope {
     const char *name;
     const char *const *units;
 } scopes[] = {
-    {"system", ARGS("timerd.socket", "timerd.service", "timerd-runner@.service")},
+    {"system", ARGS("timerd.socket", "timerd.service", "timerd-runner@.service",
+                    "timerd-enabler.socket", "timerd-enabler@.service")},
     {"user", ARGS("timerd.socket", "timerd.service", "timerd-runner.service")},
 };
 
@@ -20,15 +21,17 @@ static const char *stage(const struct scope *scope, const char *extra)
     const char *folder = test_folder();
     ck_assert_int_eq(symlink(timerd_path, test_format("%s/timerd", folder)), 0);
     ck_assert_int_eq(symlink(timerctl_path, test_format("%s/timerctl", folder)), 0);
+    ck_assert_int_eq(symlink(test_format("%s/client/enabler/timerd-enabler", build_root),
+                             test_format("%s/timerd-enabler", folder)),
+                     0);
 
     for (const char *const *unit = scope->units; *unit; unit++) {
         const char *text = read_file(test_format("%s/systemd/%s/%s%s", source_root, scope->name,
                                                  *unit, strstr(*unit, ".service") ? ".in" : ""),
                                      NULL);
-        const char *mark = strstr(text, "@bindir@");
+        const char *mark = strstr(text, "=\"@");
         if (mark)
-            text = test_format("%.*s%s%s", (int)(mark - text), text, folder,
-                               mark + strlen("@bindir@"));
+            text = test_format("%.*s=\"%s%s", (int)(mark - text), text, folder, strchr(mark, '/'));
         write_file(test_format("%s/%s", folder, *unit), test_format("%s%s", text, extra));
     }
     return folder;
@@ -44,11 +47,12 @@ static struct process *verify(const struct scope *scope, const char *unit, const
         &(struct process_options){.env = ARGS(test_format("XDG_RUNTIME_DIR=%s", test_folder()))});
 }
 
-TEST_EACH(every_unit_verifies, 6)
+TEST_EACH(every_unit_verifies, 2)
 {
-    const struct scope *scope = &scopes[_i / 3];
-    const struct process *analysis = verify(scope, scope->units[_i % 3], "");
-    ck_assert_msg(analysis->status == 0, "%s", analysis->err);
+    for (const char *const *unit = scopes[_i].units; *unit; unit++) {
+        const struct process *analysis = verify(&scopes[_i], *unit, "");
+        ck_assert_msg(analysis->status == 0, "%s: %s", *unit, analysis->err);
+    }
 }
 
 TEST_EACH(a_mistyped_key_would_not_verify, 2)
