@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <langinfo.h>
 #include <locale.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdint.h>
@@ -23,6 +24,8 @@ static struct {
     bool can_redraw;
     bool progress_drawn;
 } terminal;
+
+static enum without_reader without_reader;
 
 static struct buffer complaint_place;
 
@@ -162,12 +165,33 @@ struct text text_fitting(struct text text, size_t columns)
     return (struct text){text.bytes, measure(text, &columns)};
 }
 
+void output_without_reader(enum without_reader choice)
+{
+    without_reader = choice;
+}
+
+void output_lose_reader(void)
+{
+    if (without_reader == WITHOUT_READER_SUCCEED)
+        _exit(STATUS_DONE);
+    if (without_reader == WITHOUT_READER_GO_ON && freopen("/dev/null", "w", stdout))
+        return;
+    fputs("timerctl: stopped early, since nothing reads the output any more\n", stderr);
+    _exit(STATUS_REFUSED);
+}
+
 static void check_output(void)
 {
     if (!ferror(stdout))
         return;
-    if (errno == EPIPE)
-        _exit(STATUS_DONE);
+    /* A terminal that has closed gives EIO, but so does a failing disk. */
+    const int cause = errno;
+    struct pollfd reader = {STDOUT_FILENO, 0, 0};
+    if (cause == EPIPE || (poll(&reader, 1, 0) > 0 && (reader.revents & (POLLERR | POLLHUP)))) {
+        output_lose_reader();
+        return;
+    }
+    errno = cause;
     fprintf(stderr, "timerctl: cannot write the output: %s\n", strerror(errno));
     _exit(STATUS_REFUSED);
 }

@@ -58,7 +58,19 @@ void print_line(struct buffer *line);
 void print_text(struct text text);
 __attribute__((format(printf, 1, 2))) void say(const char *format, ...);
 
-/* Exits quietly if the reader has gone, and with a complaint if the write fails otherwise. */
+/* What a command does once its terminal has closed, or the reader of its pipe has gone. */
+enum without_reader {
+    WITHOUT_READER_SUCCEED, /* the default, for a command that has only printing left to do */
+    WITHOUT_READER_FAIL,
+    WITHOUT_READER_GO_ON, /* the rest of the output is dropped */
+};
+
+void output_without_reader(enum without_reader choice);
+
+/* Does what was chosen. A failed write calls it too. */
+void output_lose_reader(void);
+
+/* Exits with a complaint if the write fails for another reason than that. */
 void output_flush(void);
 
 /* Prints "timerctl: ..." to standard error; hint() continues it on another line. */
