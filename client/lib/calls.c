@@ -75,6 +75,20 @@ int64_t timerd_retry(struct timerd *timerd, const char *job, const char *result_
     return report(timerd, "job.retry", job, result_json);
 }
 
+int64_t timerd_fail(struct timerd *timerd, const char *job, const char *result_json)
+{
+    return report(timerd, "job.fail", job, result_json);
+}
+
+int64_t timerd_release(struct timerd *timerd, const char *job, int64_t after_ns)
+{
+    struct request request = request_start(timerd);
+    request_string(&request, "job", job);
+    if (after_ns != 0 && after_ns != TIMERD_ZERO)
+        request_seconds(&request, "after", after_ns);
+    return finish_with_number(&request, "job.release", "count");
+}
+
 int64_t timerd_touch(struct timerd *timerd, const char *job)
 {
     return report(timerd, "job.touch", job, NULL);

@@ -2,6 +2,8 @@
  * requests cannot deadlock against its own replies. */
 #include <errno.h>
 #include <poll.h>
+#include <stdarg.h>
+#include <stdio.h>
 #include <sys/socket.h>
 #include <time.h>
 
@@ -21,7 +23,7 @@ enum progress {
     PROGRESS_INTERRUPTED,
 };
 
-static nanos now(void)
+nanos connection_now(void)
 {
     struct timespec time;
     clock_gettime(CLOCK_MONOTONIC, &time);
@@ -30,7 +32,7 @@ static nanos now(void)
 
 static nanos deadline_after(int timeout_ms)
 {
-    return timeout_ms < 0 ? NEVER : now() + timeout_ms * MILLISECOND;
+    return timeout_ms < 0 ? NEVER : connection_now() + timeout_ms * MILLISECOND;
 }
 
 /* Drops the `*used` bytes at the front, once that frees as much as it copies. */
@@ -47,44 +49,87 @@ static void reclaim(struct buffer *buffer, size_t *used)
     *used = 0;
 }
 
-void connection_flush(struct timerd *timerd)
+void connection_end(struct timerd *timerd, const char *format, ...)
 {
-    struct buffer *output = &timerd->output;
-    while (timerd->written < output->length && !timerd->closed_for_writing) {
-        const ssize_t sent = send(timerd->fd, output->bytes + timerd->written,
-                                  output->length - timerd->written, MSG_DONTWAIT | MSG_NOSIGNAL);
+    char message[sizeof timerd->loss.message];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    fault_set(&timerd->loss, FAULT_INTERNAL, NULL, "%s", message);
+    timerd->is_lost = true;
+}
+
+/* Whether it wrote anything. */
+static bool write_some(struct timerd *timerd, struct buffer *output, size_t *written)
+{
+    const size_t before = *written;
+    while (*written < output->length && !timerd->closed_for_writing) {
+        const ssize_t sent = send(timerd->fd, output->bytes + *written, output->length - *written,
+                                  MSG_DONTWAIT | MSG_NOSIGNAL);
         if (sent >= 0)
-            timerd->written += (size_t)sent;
+            *written += (size_t)sent;
         else if (errno == EPIPE || errno == ECONNRESET)
             timerd->closed_for_writing = true; /* its last words may still be there to read */
         else if (errno != EINTR)
             break;
     }
-    if (timerd->closed_for_writing)
-        timerd->written = output->length;
-    reclaim(output, &timerd->written);
+    const bool wrote = *written > before;
+    reclaim(output, written);
+    return wrote;
 }
 
-/* Takes a message from the input that has been read already. */
+void connection_flush(struct timerd *timerd)
+{
+    struct reconnect *reconnect = &timerd->reconnect;
+    if (reconnect->presence == RESTORING)
+        write_some(timerd, &reconnect->line, &reconnect->written);
+    else if (reconnect->presence == PRESENT &&
+             write_some(timerd, &timerd->output, &timerd->written))
+        timerd->maybe_sent = timerd->requests;
+}
+
+static short events_to_poll(const struct timerd *timerd)
+{
+    const struct reconnect *reconnect = &timerd->reconnect;
+    const struct buffer *output =
+        reconnect->presence == PRESENT ? &timerd->output : &reconnect->line;
+    return output->length > 0 && !timerd->closed_for_writing ? POLLIN | POLLOUT : POLLIN;
+}
+
+/* Takes a message for the program from what is known or has been read already. */
 static bool take_message(struct timerd *timerd, struct incoming *incoming)
 {
-    struct text line;
-    const enum line_status status = lines_next(&timerd->input, &line);
-    if (status == LINE_NONE)
-        return false;
-    if (status == LINE_TOO_LONG || !incoming_parse(line, incoming)) {
-        timerd->lost = "the other end of the socket does not speak timerd's protocol";
-        return false;
+    while (!timerd->is_lost && !reconnect_take_news(timerd, incoming)) {
+        struct text line;
+        const enum line_status status = lines_next(&timerd->input, &line);
+        if (status == LINE_NONE)
+            return false;
+        if (status == LINE_TOO_LONG || !incoming_parse(line, incoming)) {
+            connection_end(timerd, "the other end of the socket does not speak timerd's protocol");
+        } else if (incoming->method.bytes) {
+            break;
+        } else if (timerd->reconnect.presence == RESTORING) {
+            reconnect_take_reply(timerd, incoming);
+        } else if (!timerd->reconnect.flags || timerd->replies < timerd->maybe_sent) {
+            /* Replies come in order, and counting also places those whose id is null. The one that
+             * answers no request turns a connection away, which a later try may outlast. */
+            incoming->request = ++timerd->replies;
+            break;
+        }
     }
-    /* Replies come in order, and counting also places those whose id is null. */
-    if (!incoming->method.bytes)
-        incoming->request = ++timerd->replies;
-    return true;
+    if (!timerd->is_lost && !standing_note_message(&timerd->standing, incoming))
+        connection_end(timerd, "a reply was lost for lack of memory");
+    return !timerd->is_lost;
 }
 
-/* 1 if it read something or met the end, 0 if nothing is there yet, or a status. */
+/* 1 if it read something or the connection changed, 0 if nothing is there yet, or a status. */
 static int read_more(struct timerd *timerd)
 {
+    if (timerd->reconnect.presence == AWAY) {
+        reconnect_try(timerd);
+        return timerd->reconnect.presence != AWAY || timerd->is_lost || reconnect_has_news(timerd);
+    }
     char *room = lines_room(&timerd->input, READ_BYTES);
     if (!room)
         return status_no_memory(timerd);
@@ -94,17 +139,17 @@ static int read_more(struct timerd *timerd)
     if (size > 0)
         lines_add(&timerd->input, (size_t)size);
     else
-        timerd->lost = "the daemon closed the connection";
+        reconnect_note_loss(timerd);
     return 1;
 }
 
 /* An `enum progress`, or a status. */
 static int receive(struct timerd *timerd, nanos deadline, struct incoming *incoming)
 {
-    while (!timerd->lost) {
+    while (!timerd->is_lost) {
         if (take_message(timerd, incoming))
             return PROGRESS_MESSAGE;
-        if (timerd->lost)
+        if (timerd->is_lost)
             break;
         connection_flush(timerd);
         const int read = read_more(timerd);
@@ -113,21 +158,21 @@ static int receive(struct timerd *timerd, nanos deadline, struct incoming *incom
         if (read > 0)
             continue;
 
-        const nanos left = deadline - now();
+        const nanos left = deadline - connection_now();
         if (left <= 0)
             return PROGRESS_NONE;
-        struct pollfd watched = {timerd->fd, timerd->output.length ? POLLIN | POLLOUT : POLLIN, 0};
+        struct pollfd watched = {timerd_fd(timerd), events_to_poll(timerd), 0};
         const struct timespec patience = {(time_t)(left / SECOND), (long)(left % SECOND)};
         if (ppoll(&watched, 1, deadline == NEVER ? NULL : &patience, NULL) < 0)
             return errno == EINTR ? PROGRESS_INTERRUPTED : status_no_memory(timerd);
     }
-    return status_fail(timerd, TIMERD_DISCONNECTED, NULL, "%s", timerd->lost);
+    return status_lost(timerd);
 }
 
 /* A message that cannot be kept would leave a silent gap, so the connection ends there. */
 static int lose_message(struct timerd *timerd)
 {
-    timerd->lost = "an event was lost for lack of memory";
+    connection_end(timerd, "an event was lost for lack of memory");
     return status_no_memory(timerd);
 }
 
@@ -155,6 +200,21 @@ static bool take_held(struct timerd *timerd, struct incoming *incoming)
     return true;
 }
 
+/* A request that has not left by now is taken back, or it could take effect hours later. */
+static int time_out(struct timerd *timerd, int64_t request)
+{
+    struct buffer *output = &timerd->output;
+    if (timerd->reconnect.presence == PRESENT || output->length == 0)
+        return status_fail(timerd, TIMERD_TIMED_OUT, NULL, "the daemon did not answer within %d ms",
+                           timerd->timeout_ms);
+    const char *end_of_others = memrchr(output->bytes, '\n', output->length - 1);
+    output->length = end_of_others ? (size_t)(end_of_others + 1 - output->bytes) : 0;
+    standing_withdraw(&timerd->standing, request);
+    timerd->requests--;
+    return status_fail(timerd, TIMERD_TIMED_OUT, NULL, "the daemon did not come back within %d ms",
+                       timerd->timeout_ms);
+}
+
 int connection_await(struct timerd *timerd, int64_t request, struct incoming *reply)
 {
     const nanos deadline = deadline_after(timerd->timeout_ms);
@@ -166,9 +226,8 @@ int connection_await(struct timerd *timerd, int64_t request, struct incoming *re
             return TIMERD_OK;
         if (progress == PROGRESS_MESSAGE && !hold(timerd, reply))
             return lose_message(timerd);
-        if (now() >= deadline)
-            return status_fail(timerd, TIMERD_TIMED_OUT, NULL,
-                               "the daemon did not answer within %d ms", timerd->timeout_ms);
+        if (connection_now() >= deadline)
+            return time_out(timerd, request);
     }
 }
 
@@ -197,8 +256,9 @@ short timerd_poll_events(const struct timerd *timerd)
     if (!timerd)
         return POLLIN;
     /* Events that are already in memory would not make the socket readable. It is writable, though,
-     * so asking for that wakes the caller for them. */
+     * so asking for that wakes the caller for them. With no socket, the next try does. */
     const bool has_events = timerd->held_start < timerd->held.length ||
-                            timerd->input.searched < timerd->input.buffer.length || timerd->lost;
-    return has_events || timerd->output.length > 0 ? POLLIN | POLLOUT : POLLIN;
+                            timerd->input.searched < timerd->input.buffer.length ||
+                            timerd->is_lost || reconnect_has_news(timerd);
+    return has_events ? POLLIN | POLLOUT : events_to_poll(timerd);
 }

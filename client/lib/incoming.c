@@ -1,4 +1,6 @@
 /* Reads the daemon's lines in place, so that every number keeps its digits. */
+#include "client/lib/incoming.h"
+
 #include "client/lib/internal.h"
 #include "proto/instant.h"
 #include "proto/protocol.h"
@@ -8,6 +10,7 @@ enum member_type {
     MEMBER_STRING,
     MEMBER_INTEGER,
     MEMBER_SECONDS,
+    MEMBER_BOOLEAN,
 };
 
 #define MEMBER(key, type, member)                                                                  \
@@ -20,15 +23,27 @@ static const struct member {
     enum member_type type;
     size_t offset;
 } members[] = {
-    MEMBER("name", MEMBER_STRING, name),       MEMBER("id", MEMBER_INTEGER, id),
-    MEMBER("seq", MEMBER_INTEGER, seq),        MEMBER("count", MEMBER_INTEGER, count),
-    MEMBER("due", MEMBER_SECONDS, due_ns),     MEMBER("late", MEMBER_SECONDS, late_ns),
-    MEMBER("time", MEMBER_SECONDS, time_ns),   MEMBER("serial", MEMBER_INTEGER, serial),
-    MEMBER("payload", MEMBER_STRING, payload), MEMBER("skipped", MEMBER_INTEGER, skipped),
-    MEMBER("clock", MEMBER_STRING, clock),     MEMBER("frame", MEMBER_INTEGER, frame),
-    MEMBER("change", MEMBER_STRING, change),   MEMBER("queue", MEMBER_STRING, queue),
-    MEMBER("job", MEMBER_STRING, job),         MEMBER("attempt", MEMBER_INTEGER, attempt),
-    MEMBER("lease", MEMBER_SECONDS, lease_ns), MEMBER("message", MEMBER_STRING, message),
+    MEMBER("name", MEMBER_STRING, name),
+    MEMBER("id", MEMBER_INTEGER, id),
+    MEMBER("seq", MEMBER_INTEGER, seq),
+    MEMBER("count", MEMBER_INTEGER, count),
+    MEMBER("due", MEMBER_SECONDS, due_ns),
+    MEMBER("late", MEMBER_SECONDS, late_ns),
+    MEMBER("time", MEMBER_SECONDS, time_ns),
+    MEMBER("serial", MEMBER_INTEGER, serial),
+    MEMBER("payload", MEMBER_STRING, payload),
+    MEMBER("skipped", MEMBER_INTEGER, skipped),
+    MEMBER("clock", MEMBER_STRING, clock),
+    MEMBER("frame", MEMBER_INTEGER, frame),
+    MEMBER("change", MEMBER_STRING, change),
+    MEMBER("queue", MEMBER_STRING, queue),
+    MEMBER("job", MEMBER_STRING, job),
+    MEMBER("attempt", MEMBER_INTEGER, attempt),
+    MEMBER("lease", MEMBER_SECONDS, lease_ns),
+    MEMBER("message", MEMBER_STRING, message),
+    MEMBER("reason", MEMBER_STRING, reason),
+    MEMBER("last", MEMBER_BOOLEAN, last),
+    MEMBER("complete", MEMBER_BOOLEAN, complete),
 };
 
 static const char *const methods[] = {
@@ -36,6 +51,9 @@ static const char *const methods[] = {
     [TIMERD_EVENT_CHANGED] = "timer.changed",
     [TIMERD_EVENT_JOB] = "job.assigned",
     [TIMERD_EVENT_DROPPED] = "events.dropped",
+    [TIMERD_EVENT_REVOKED] = "job.revoked",
+    [TIMERD_EVENT_AWAY] = METHOD_AWAY,
+    [TIMERD_EVENT_RECONNECTED] = METHOD_RECONNECTED,
 };
 
 bool incoming_parse(struct text line, struct incoming *incoming)
@@ -87,6 +105,8 @@ static void read_member(struct timerd *timerd, const struct member *member, stru
         *(const char **)place = keep_string(&timerd->event_strings, value);
     else if (member->type == MEMBER_INTEGER)
         scan_integer(value, place);
+    else if (member->type == MEMBER_BOOLEAN)
+        *(int32_t *)place = text_equal(value, TEXT("true"));
     else if (scan_type_of(value) == SCAN_NUMBER && instant_parse(value, &seconds, &ignored))
         *(int64_t *)place = seconds.time;
 }
@@ -98,9 +118,7 @@ static void read_members(struct timerd *timerd, struct text body)
         return;
     for (struct text key; scan_member(&scanner, &key);) {
         const struct text value = scan_value(&scanner);
-        if (text_equal(key, TEXT("\"last\"")))
-            timerd->event.last = text_equal(value, TEXT("true"));
-        else if (text_equal(key, TEXT("\"payload\"")))
+        if (text_equal(key, TEXT("\"payload\"")))
             timerd->event.payload_json = keep_text(&timerd->event_strings, value);
         for (size_t i = 0; i < COUNT_OF(members); i++) {
             if (text_equal(key, text_of(members[i].key))) {
@@ -127,8 +145,9 @@ bool incoming_to_event(struct timerd *timerd, const struct incoming *incoming)
     };
     event->json = keep_text(strings, incoming->body);
     event->method = keep_string(strings, incoming->method);
-    for (int32_t type = TIMERD_EVENT_FIRED; event->method && type <= TIMERD_EVENT_DROPPED; type++)
-        if (strcmp(event->method, methods[type]) == 0)
+    for (int32_t type = TIMERD_EVENT_FIRED; event->method && type < (int32_t)COUNT_OF(methods);
+         type++)
+        if (methods[type] && strcmp(event->method, methods[type]) == 0)
             event->type = type;
     read_members(timerd, incoming->body);
     return true;

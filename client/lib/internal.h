@@ -1,21 +1,30 @@
 /* What the library's files share. */
 #pragma once
 
+#include <sys/types.h>
+#include <sys/un.h>
+
+#include "client/lib/reconnect.h"
 #include "client/lib/timerd.h"
 #include "proto/buffer.h"
 #include "proto/fault.h"
 #include "proto/lines.h"
 #include "proto/nanos.h"
+#include "proto/protocol.h"
 
 struct timerd {
-    int fd;
+    int fd; /* -1 while the daemon is away */
+    struct sockaddr_un address;
+    uid_t daemon_uid;
     int timeout_ms;
     bool async;
     bool closed_for_writing;
-    const char *lost; /* why nothing more can be read; NULL while it can */
+    bool is_lost;      /* for good */
+    struct fault loss; /* why */
 
-    int64_t requests; /* made so far */
-    int64_t replies;  /* read from the socket so far */
+    int64_t requests;   /* made so far */
+    int64_t replies;    /* read from the socket, or given up, so far */
+    int64_t maybe_sent; /* no byte of a request after this one has been written */
     struct buffer params;
     struct buffer output;
     size_t written; /* of `output` */
@@ -28,21 +37,20 @@ struct timerd {
     struct timerd_event event;
     struct buffer event_strings;
     struct fault error;
+
+    struct standing standing;
+    struct reconnect reconnect;
 };
 
-/* One line from the daemon, taken apart. */
-struct incoming {
-    struct text line;
-    struct text method; /* quoted; absent in a reply */
-    struct text body;   /* the params, result or error */
-    bool is_error;
-    int64_t request; /* 0 in a notification */
-};
+/* socket.c: connects, and tells who runs the daemon; -1 with errno on failure. It waits only while
+ * the daemon's backlog is full, and then only if it `may_wait`. */
+int socket_open(const struct sockaddr_un *address, bool may_wait, uid_t *uid);
 
 /* status.c: records why a call failed, and returns `status`. */
 __attribute__((format(printf, 4, 5))) int status_fail(struct timerd *timerd, int status,
                                                       const char *param, const char *format, ...);
 int status_no_memory(struct timerd *timerd);
+int status_lost(struct timerd *timerd);
 
 /* The status that a JSON-RPC error object stands for; the second also records it. */
 int status_of_error(struct text error);
@@ -51,14 +59,15 @@ int status_fail_with(struct timerd *timerd, struct text error);
 /* connection.c: writes as much of `output` as the socket takes now. */
 void connection_flush(struct timerd *timerd);
 
+/* The reading of CLOCK_MONOTONIC. */
+nanos connection_now(void);
+
+/* Gives the connection up for good, and says why. */
+__attribute__((format(printf, 2, 3))) void connection_end(struct timerd *timerd, const char *format,
+                                                          ...);
+
 /* Waits for the reply to `request`, holding back what comes before it. */
 int connection_await(struct timerd *timerd, int64_t request, struct incoming *reply);
-
-/* incoming.c: false if the line is no JSON-RPC reply or notification. Leaves `request` 0. */
-bool incoming_parse(struct text line, struct incoming *incoming);
-
-/* Fills `timerd->event`; false if out of memory. */
-bool incoming_to_event(struct timerd *timerd, const struct incoming *incoming);
 
 /* request.c: builds the params of a typed call. The first failure sticks, and is returned by
  * request_finish(). */
@@ -75,6 +84,9 @@ void request_json(struct request *request, const char *key, const char *value);
 
 void request_integer(struct request *request, const char *key, int64_t value);
 void request_seconds(struct request *request, const char *key, nanos value);
+
+/* Appends a request whose parts have been checked. `params` may be absent. */
+void request_add_line(struct buffer *out, int64_t id, const char *method, struct text params);
 
 /* Makes the call. `result` stays absent unless a reply was waited for and is no error. */
 int64_t request_finish(struct request *request, const char *method, struct text *result);

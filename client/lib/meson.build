@@ -1,6 +1,7 @@
 # timerctl links these objects directly, so that it runs from any prefix with no loader setup.
 libtimerd_objects = static_library('timerd-objects',
-  'calls.c', 'connection.c', 'incoming.c', 'request.c', 'socket.c', 'status.c', 'timer.c',
+  'calls.c', 'connection.c', 'incoming.c', 'reconnect.c', 'request.c', 'socket.c', 'standing.c',
+  'status.c', 'timer.c',
   dependencies: [proto, jansson],
   pic: true)
 
@@ -9,7 +10,7 @@ libtimerd_shared = shared_library('timerd',
   dependencies: [proto, jansson],
   link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'libtimerd.sym',
   link_depends: 'libtimerd.sym',
-  version: '1.0.0',
+  version: '1.1.0',
   install: true)
 
 libtimerd = declare_dependency(

@@ -43,15 +43,10 @@ static void add_on_one_line(struct buffer *out, struct text json)
             out->bytes[i] = ' ';
 }
 
-/* Queues a request whose parts have been checked, and returns its number. */
-static int64_t enqueue(struct timerd *timerd, const char *method, struct text params)
+void request_add_line(struct buffer *out, int64_t id, const char *method, struct text params)
 {
-    if (timerd->lost)
-        return status_fail(timerd, TIMERD_DISCONNECTED, NULL, "%s", timerd->lost);
-    struct buffer *out = &timerd->output;
-    const size_t start = out->length;
     EMIT(out, "{\"jsonrpc\":\"2.0\",\"id\":");
-    emit_integer(out, timerd->requests + 1);
+    emit_integer(out, id);
     EMIT(out, ",\"method\":");
     emit_string(out, text_of(method));
     if (params.bytes) {
@@ -59,15 +54,29 @@ static int64_t enqueue(struct timerd *timerd, const char *method, struct text pa
         add_on_one_line(out, params);
     }
     EMIT(out, "}\n");
-    if (out->failed) {
+}
+
+/* Queues a request whose parts have been checked, and returns its number. */
+static int64_t enqueue(struct timerd *timerd, const char *method, struct text params)
+{
+    if (timerd->is_lost)
+        return status_lost(timerd);
+    struct buffer *out = &timerd->output;
+    const size_t start = out->length;
+    const int64_t request = timerd->requests + 1;
+    request_add_line(out, request, method, params);
+    if (out->failed || !standing_note_request(&timerd->standing, request, method, params) ||
+        !standing_renumber(&timerd->standing, out, start, request)) {
+        standing_withdraw(&timerd->standing, request);
         out->length = start;
         out->failed = false;
         return status_no_memory(timerd);
     }
+    timerd->requests = request;
     /* Behind a full socket, requests gather and go out together. */
     if (start == 0)
         connection_flush(timerd);
-    return ++timerd->requests;
+    return request;
 }
 
 /* Takes what enqueue() returned. */

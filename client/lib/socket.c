@@ -42,23 +42,46 @@ size_t timerd_socket_path(enum timerd_scope scope, char *path, size_t size)
     return (size_t)snprintf(path, size, "%s", chosen);
 }
 
-static int open_socket(const char *path)
+static bool find_address(const char *path, struct sockaddr_un *address)
 {
-    struct sockaddr_un address = {.sun_family = AF_UNIX};
-    const size_t room = sizeof address.sun_path;
-    const size_t length = path ? (size_t)snprintf(address.sun_path, room, "%s", path)
-                               : timerd_socket_path(TIMERD_SCOPE_DEFAULT, address.sun_path, room);
-    if (length == 0 || length >= room) {
+    *address = (struct sockaddr_un){.sun_family = AF_UNIX};
+    const size_t room = sizeof address->sun_path;
+    const size_t length = path ? (size_t)snprintf(address->sun_path, room, "%s", path)
+                               : timerd_socket_path(TIMERD_SCOPE_DEFAULT, address->sun_path, room);
+    if (length == 0 || length >= room)
         errno = length == 0 ? ENOENT : ENAMETOOLONG;
-        return -1;
-    }
-    const int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    return length > 0 && length < room;
+}
+
+/* The program may be in another folder by the time that it reconnects. */
+static void make_absolute(struct sockaddr_un *address)
+{
+    char whole[sizeof address->sun_path];
+    if (address->sun_path[0] == '/' || !getcwd(whole, sizeof whole))
+        return;
+    const size_t folder = strlen(whole);
+    const size_t size = strlen(address->sun_path) + 1;
+    if (folder + 1 + size > sizeof whole)
+        return;
+    whole[folder] = '/';
+    memcpy(whole + folder + 1, address->sun_path, size);
+    memcpy(address->sun_path, whole, folder + 1 + size);
+}
+
+int socket_open(const struct sockaddr_un *address, bool may_wait, uid_t *uid)
+{
+    const int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | (may_wait ? 0 : SOCK_NONBLOCK), 0);
     if (fd < 0)
         return -1;
     setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &connect_patience, sizeof connect_patience);
+    struct ucred peer;
+    socklen_t size = sizeof peer;
     do {
-        if (connect(fd, (const struct sockaddr *)&address, sizeof address) == 0)
+        if (connect(fd, (const struct sockaddr *)address, sizeof *address) == 0 &&
+            getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0) {
+            *uid = peer.uid;
             return fd;
+        }
     } while (errno == EINTR);
     const int cause = errno;
     close(fd);
@@ -68,7 +91,9 @@ static int open_socket(const char *path)
 
 struct timerd *timerd_connect(const char *path)
 {
-    const int fd = open_socket(path);
+    struct sockaddr_un address;
+    uid_t uid;
+    const int fd = find_address(path, &address) ? socket_open(&address, true, &uid) : -1;
     if (fd < 0)
         return NULL;
     struct timerd *timerd = malloc(sizeof *timerd);
@@ -77,10 +102,14 @@ struct timerd *timerd_connect(const char *path)
         errno = ENOMEM;
         return NULL;
     }
+    make_absolute(&address);
     *timerd = (struct timerd){
         .fd = fd,
+        .address = address,
+        .daemon_uid = uid,
         .timeout_ms = -1,
         .input = {.limit = LIMIT_CONNECTION_BUFFER_BYTES},
+        .reconnect = {.alarm = -1},
     };
     return timerd;
 }
@@ -89,7 +118,12 @@ void timerd_close(struct timerd *timerd)
 {
     if (!timerd)
         return;
-    close(timerd->fd);
+    if (timerd->fd >= 0)
+        close(timerd->fd);
+    if (timerd->reconnect.alarm >= 0)
+        close(timerd->reconnect.alarm);
+    buffer_free(&timerd->reconnect.line);
+    standing_free(&timerd->standing);
     buffer_free(&timerd->params);
     buffer_free(&timerd->output);
     lines_free(&timerd->input);
@@ -101,7 +135,9 @@ void timerd_close(struct timerd *timerd)
 
 int timerd_fd(const struct timerd *timerd)
 {
-    return timerd ? timerd->fd : -1;
+    if (!timerd)
+        return -1;
+    return timerd->fd >= 0 ? timerd->fd : timerd->reconnect.alarm;
 }
 
 void timerd_use_timeout(struct timerd *timerd, int timeout_ms)

@@ -36,6 +36,8 @@ const char *timerd_status_name(int64_t status)
         return "disconnected";
     case TIMERD_TIMED_OUT:
         return "timed_out";
+    case TIMERD_AWAY:
+        return "away";
     case TIMERD_NO_MEMORY:
         return "no_memory";
     default:
@@ -69,6 +71,11 @@ int status_no_memory(struct timerd *timerd)
     return status_fail(timerd, TIMERD_NO_MEMORY, NULL, "out of memory");
 }
 
+int status_lost(struct timerd *timerd)
+{
+    return status_fail(timerd, TIMERD_DISCONNECTED, NULL, "%s", timerd->loss.message);
+}
+
 int status_of_error(struct text error)
 {
     int64_t code = 0;
@@ -76,7 +83,7 @@ int status_of_error(struct text error)
     for (enum fault_kind kind = 0; kind < FAULT_KIND_COUNT; kind++)
         if (fault_kind_code(kind) == code)
             return statuses[kind];
-    return TIMERD_REFUSED;
+    return code == TIMERD_AWAY ? TIMERD_AWAY : TIMERD_REFUSED;
 }
 
 static struct text string_or_empty(struct text value, char *room)

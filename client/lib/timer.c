@@ -9,7 +9,8 @@
  * members go at the end, and the last one is named here. */
 #define END_OF(member)                                                                             \
     (offsetof(struct timerd_timer, member) + sizeof((struct timerd_timer){0}.member))
-_Static_assert(sizeof(struct timerd_timer) == END_OF(paused), "the struct must not end in padding");
+_Static_assert(sizeof(struct timerd_timer) == END_OF(dry_run),
+               "the struct must not end in padding");
 
 static const char *const outcomes[] = {
     [TIMERD_CREATED] = "\"created\"",
@@ -54,7 +55,8 @@ static void add_params(struct request *request, const struct timerd_timer *timer
     /* So that a delay which works out as 0 needs no special case in the caller. */
     const bool is_update = timer->if_exists && strcmp(timer->if_exists, "update") == 0;
     const bool is_due_at_once = !timer->after_ns && !timer->at_ns && !timer->every_ns &&
-                                !timer->cron && !timer->calendar && !is_update;
+                                !timer->cron && !timer->calendar && !timer->rest_ns &&
+                                !timer->boot_ns && !is_update;
 
     request_string(request, "name", timer->name);
     request_string(request, "cron", timer->cron);
@@ -80,6 +82,13 @@ static void add_params(struct request *request, const struct timerd_timer *timer
     add_count(request, "attempts", timer->attempts);
     add_count(request, "priority", timer->priority);
     request_json(request, "paused", timer->paused ? "true" : NULL);
+    add_count(request, "history", timer->history);
+    request_string(request, "failure_queue", timer->failure_queue);
+    add_time(request, "retry_jitter", timer->retry_jitter_ns);
+    add_time(request, "rest", timer->rest_ns);
+    add_time(request, "boot", timer->boot_ns);
+    request_json(request, "wake", timer->wake ? "true" : NULL);
+    request_json(request, "dry_run", timer->dry_run ? "true" : NULL);
 }
 
 int64_t timerd_set(struct timerd *timerd, const struct timerd_timer *timer, int64_t *id)

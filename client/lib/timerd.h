@@ -8,6 +8,14 @@
  *         printf("%s is ready\n", event->name);
  *     timerd_close(timerd);
  *
+ * In C++, the line with timerd_set() becomes:
+ *
+ *     timerd_timer tea{};
+ *     tea.size = sizeof tea;
+ *     tea.name = "tea";
+ *     tea.after_ns = 180 * TIMERD_SECOND;
+ *     timerd_set(timerd, &tea, nullptr);
+ *
  * Strings are UTF-8. Times are nanoseconds: durations, or since 1970. A call that fails returns a
  * negative `enum timerd_status`. One thread at a time may use a connection. The library starts no
  * thread, raises no SIGPIPE and prints nothing. Later versions may add values to any enum. */
@@ -50,7 +58,8 @@ enum timerd_status {
     /* The library's own. The request may or may not have taken effect. */
     TIMERD_DISCONNECTED = -200, /* for good: close, and connect again */
     TIMERD_TIMED_OUT = -201,    /* see timerd_use_timeout() */
-    TIMERD_NO_MEMORY = -202
+    TIMERD_NO_MEMORY = -202,
+    TIMERD_AWAY = -203 /* the daemon went before it answered: see timerd_use_reconnect() */
 };
 
 struct timerd;
@@ -85,6 +94,24 @@ void timerd_close(struct timerd *timerd);
 /* Limits how long each later request waits for its reply; -1, the default, is for ever. A reply
  * that comes too late is delivered by timerd_next(). */
 void timerd_use_timeout(struct timerd *timerd, int timeout_ms);
+
+enum timerd_reconnect_flags {
+    TIMERD_RECONNECT = 1,
+    /* Requests do not wait for a daemon that is away: they fail with TIMERD_AWAY after one try. */
+    TIMERD_RECONNECT_NO_WAIT = 2,
+    /* For a program that subscribes and takes again by itself. */
+    TIMERD_RECONNECT_NAMESPACE_ONLY = 4
+};
+
+/* With any of those flags, the connection outlasts the daemon; 0 turns that off. After a loss, the
+ * calls that wait or read connect again, and restore the namespace, the subscriptions (resumed, and
+ * under their old numbers) and the queues. timerd_next() gives TIMERD_EVENT_AWAY, and then
+ * TIMERD_EVENT_RECONNECTED.
+ *
+ * A request that was in doubt fails with TIMERD_AWAY, as do those queued behind it, and is not sent
+ * again. Later ones wait for the daemon. TIMERD_DISCONNECTED is still for good: it comes if another
+ * uid runs the new daemon, or if that refuses what is to be restored. Returns 0 or a status. */
+int timerd_use_reconnect(struct timerd *timerd, unsigned flags);
 
 /* ---- Requests ----
  * Each waits for its reply, through signals, and keeps the events that arrive meanwhile. */
@@ -121,6 +148,16 @@ struct timerd_timer {
     int64_t attempts;
     int32_t priority;
     int32_t paused; /* non-zero to start paused */
+
+    /* Since 1.1. An older daemon refuses a timer that uses one. */
+    int64_t history;
+    int64_t retry_jitter_ns;
+    int64_t rest_ns;
+    int64_t boot_ns;
+    const char *failure_queue;
+    size_t reserved; /* leave it 0: it keeps the struct free of padding on 32 bits */
+    int32_t wake;
+    int32_t dry_run;
 };
 
 /* For C: a `struct timerd_timer` with the given members. */
@@ -158,6 +195,11 @@ int64_t timerd_ack(struct timerd *timerd, const char *job, const char *result_js
 int64_t timerd_retry(struct timerd *timerd, const char *job, const char *result_json);
 int64_t timerd_touch(struct timerd *timerd, const char *job);
 
+/* Likewise: gives a job up, whatever attempts are left; or hands it back for `after_ns` from now,
+ * using no attempt. Both need timerd 1.1, but for a release with no delay. */
+int64_t timerd_fail(struct timerd *timerd, const char *job, const char *result_json);
+int64_t timerd_release(struct timerd *timerd, const char *job, int64_t after_ns);
+
 /* Calls any method and returns 0. `params_json` and `result_json` may be NULL. The result is the
  * daemon's own text, valid until the next request on the connection has been made. */
 int64_t timerd_call(struct timerd *timerd, const char *method, const char *params_json,
@@ -166,12 +208,15 @@ int64_t timerd_call(struct timerd *timerd, const char *method, const char *param
 /* ---- Events ---- */
 
 enum timerd_event_type {
-    TIMERD_EVENT_OTHER = 0,   /* a notification that is newer than this library */
-    TIMERD_EVENT_FIRED = 1,   /* timer.fired */
-    TIMERD_EVENT_CHANGED = 2, /* timer.changed */
-    TIMERD_EVENT_JOB = 3,     /* job.assigned */
-    TIMERD_EVENT_DROPPED = 4, /* events.dropped */
-    TIMERD_EVENT_REPLY = 5    /* the answer to a request that did not wait */
+    TIMERD_EVENT_OTHER = 0,      /* a notification that is newer than this library */
+    TIMERD_EVENT_FIRED = 1,      /* timer.fired */
+    TIMERD_EVENT_CHANGED = 2,    /* timer.changed */
+    TIMERD_EVENT_JOB = 3,        /* job.assigned */
+    TIMERD_EVENT_DROPPED = 4,    /* events.dropped */
+    TIMERD_EVENT_REPLY = 5,      /* the answer to a request that did not wait */
+    TIMERD_EVENT_REVOKED = 6,    /* job.revoked */
+    TIMERD_EVENT_AWAY = 7,       /* the daemon was lost: see timerd_use_reconnect() */
+    TIMERD_EVENT_RECONNECTED = 8 /* it is back, and all has been restored */
 };
 
 /* Only the library makes these, and later versions add members at the end. Members are named as in
@@ -201,7 +246,9 @@ struct timerd_event {
     int64_t late_ns;
     int64_t time_ns;
     int64_t lease_ns;
-    int32_t last; /* non-zero for a timer's last firing */
+    int32_t last;       /* non-zero for a timer's last firing */
+    int32_t complete;   /* of a reconnection: 0 if firings may be missing */
+    const char *reason; /* of a revocation */
 };
 
 /* Writes what is queued and reads the next event, waiting up to `timeout_ms`: 0 never blocks, and
@@ -210,8 +257,9 @@ struct timerd_event {
 int timerd_next(struct timerd *timerd, int timeout_ms, const struct timerd_event **event);
 
 /* ---- In an event loop ----
- * Poll timerd_fd() for timerd_poll_events(), asking anew before each poll. When it is ready, call
- * timerd_next() with no timeout until that returns 0. */
+ * Poll timerd_fd() for timerd_poll_events(), asking for both anew before each poll: with
+ * timerd_use_reconnect(), the descriptor is replaced, perhaps under the same number. When it is
+ * ready, call timerd_next() with no timeout until that returns 0. */
 
 int timerd_fd(const struct timerd *timerd);
 
