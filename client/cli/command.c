@@ -3,57 +3,66 @@
 
 #include "client/cli/timer_flags.h"
 
-extern const struct command set_command, get_command, list_command, cancel_command, pause_command,
-    resume_command, toggle_command, restart_command, shift_command, trigger_command;
-extern const struct command wait_command, watch_command, log_command, top_command;
-extern const struct command work_command, runner_command, queue_list_command;
+extern const struct command set_command, get_command, list_command, top_command, wait_command,
+    cancel_command;
+extern const struct command run_command, runs_command, ps_command, kill_command, retry_command;
+extern const struct command pause_command, resume_command, toggle_command, restart_command,
+    shift_command, trigger_command;
+extern const struct command check_command, status_command, watch_command, log_command;
+extern const struct command preview_command, export_command, import_command;
+extern const struct command work_command, runner_command, queues_command;
 extern const struct command group_pause_command, group_resume_command, group_delete_command,
     group_list_command;
 extern const struct command clock_create_command, clock_pause_command, clock_resume_command,
     clock_scale_command, clock_tick_command, clock_get_command, clock_list_command,
     clock_delete_command;
-extern const struct command preview_command, status_command, export_command, import_command,
-    call_command, complete_command;
+extern const struct command advance_command, call_command, complete_command;
 
 const struct command *const commands[] = {
-    &set_command,
-    &get_command,
-    &list_command,
-    &cancel_command,
-    &pause_command,
-    &resume_command,
-    &toggle_command,
-    &restart_command,
-    &shift_command,
-    &trigger_command,
-    &wait_command,
-    &watch_command,
-    &log_command,
-    &top_command,
-    &work_command,
-    &runner_command,
-    &queue_list_command,
+    &set_command,          &list_command,         &get_command,          &cancel_command,
+    &wait_command,         &top_command,
 
-    &group_pause_command,
-    &group_resume_command,
-    &group_delete_command,
-    &group_list_command,
-    &clock_create_command,
-    &clock_pause_command,
-    &clock_resume_command,
-    &clock_scale_command,
-    &clock_tick_command,
-    &clock_get_command,
-    &clock_list_command,
-    &clock_delete_command,
-    &preview_command,
-    &status_command,
-    &export_command,
-    &import_command,
-    &call_command,
-    &complete_command,
-    NULL,
+    &run_command,          &runs_command,         &ps_command,           &kill_command,
+    &retry_command,
+
+    &pause_command,        &resume_command,       &toggle_command,       &restart_command,
+    &shift_command,        &trigger_command,
+
+    &check_command,        &status_command,       &watch_command,        &log_command,
+
+    &preview_command,      &export_command,       &import_command,
+
+    &work_command,         &runner_command,       &queues_command,
+
+    &group_pause_command,  &group_resume_command, &group_delete_command, &group_list_command,
+
+    &clock_create_command, &clock_pause_command,  &clock_resume_command, &clock_scale_command,
+    &clock_tick_command,   &clock_get_command,    &clock_list_command,   &clock_delete_command,
+
+    &advance_command,      &call_command,         &complete_command,     NULL,
 };
+
+const char *command_heading(const struct command *command)
+{
+    static const struct {
+        const struct command *first;
+        const char *heading;
+    } sections[] = {
+        {&set_command, "Every day:"},
+        {&run_command, "Run commands, and see how they went:"},
+        {&pause_command, "Hold or move a timer:"},
+        {&check_command, "Monitor:"},
+        {&preview_command, "Write and keep schedules:"},
+        {&work_command, "Serve queues:"},
+        {&group_pause_command, "Handle a group as one:"},
+        {&clock_create_command, "Keep your own time:"},
+        {&advance_command, "Test a program:"},
+    };
+    for (size_t i = 0; i < COUNT_OF(sections); i++)
+        if (sections[i].first == command)
+            return sections[i].heading;
+    return NULL;
+}
 
 const struct command global_options = {
     .flags = FLAGS(

@@ -21,6 +21,7 @@ struct command {
     bool takes_timer_params;     /* each has a flag, before those in `flags` */
     size_t min_arguments;
     size_t max_arguments;
+    const char *instead; /* advice for one argument too many; may be NULL */
     enum value_kind
         argument_kind;  /* of the first argument, and of all if there may be any number */
     bool takes_program; /* what follows "--" is a command to run */
@@ -45,6 +46,9 @@ struct invocation {
 
 /* Every command in the order of the help, NULL-terminated. */
 extern const struct command *const commands[];
+
+/* The heading in the help under which `command` is the first, or NULL. */
+const char *command_heading(const struct command *command);
 
 /* Only has the flags that every command takes. */
 extern const struct command global_options;

@@ -41,6 +41,22 @@ static struct phrase usage_of(const struct command *command)
                      command->usage);
 }
 
+static void print_commands(const char *family)
+{
+    int width = 0;
+    for (size_t i = 0; commands[i]; i++)
+        if ((int)strlen(commands[i]->name) > width)
+            width = (int)strlen(commands[i]->name);
+    if (family)
+        print_heading("Commands:");
+    for (size_t i = 0; commands[i]; i++) {
+        if (!family && command_heading(commands[i]))
+            print_heading(command_heading(commands[i]));
+        if (commands[i]->summary && (!family || command_is_in(commands[i], family)))
+            say("  %-*s  %s", width, commands[i]->name, commands[i]->summary);
+    }
+}
+
 void help_overview(const char *family)
 {
     say("Usage: timerctl %s%sCOMMAND [ARGUMENT]... [OPTION]...", family ? family : "",
@@ -48,15 +64,7 @@ void help_overview(const char *family)
     if (!family)
         say("Set, watch and run the named timers that timerd keeps.");
 
-    print_heading("Commands:");
-    struct grid grid = {.columns = 2, .indent = "  "};
-    for (size_t i = 0; commands[i]; i++) {
-        if (commands[i]->summary && (!family || command_is_in(commands[i], family))) {
-            grid_add(&grid, STYLE_PLAIN, commands[i]->name);
-            grid_add(&grid, STYLE_PLAIN, commands[i]->summary);
-        }
-    }
-    grid_print(&grid);
+    print_commands(family);
     print_flags("Options:", &global_options);
 
     print_heading("Examples:");
@@ -67,7 +75,7 @@ void help_overview(const char *family)
         return;
     print_lines("  ", WORDS("timerctl set tea 3m --wait",
                             "timerctl set backup --cron '0 3 * * *' -- ./backup.sh",
-                            "timerctl list", "timerctl set --help"));
+                            "timerctl runs backup --output", "timerctl set --help"));
     print_heading("Exit status:");
     print_lines("  ", WORDS("0 done          3 no such timer           6    the name is taken",
                             "1 refused       4 cancelled or expired    7    done, but not saved",
@@ -82,7 +90,7 @@ void help_command(const struct command *command)
     if (command->details)
         print_text(TEXT(""));
     print_lines("", command->details);
-    if (command->flags)
+    if (command_flag(command, 0))
         print_flags("Options:", command);
     print_flags("Options of every command:", &global_options);
     if (command->examples)

@@ -1,4 +1,4 @@
-/* What timerctl learns from daemon.info: the daemon's clock, its release and its fleet. */
+/* What timerctl learns from daemon.info: the daemon's clock, and whether it is a fleet. */
 #pragma once
 
 #include "client/cli/link/link.h"
@@ -10,8 +10,5 @@ enum status info_fetch(struct link *link);
 /* Takes in a result of daemon.info that was asked for at `asked_at`, by this machine's clock. */
 void info_adopt(struct text info, nanos asked_at);
 
-/* After info_fetch(): whether the daemon is newer than 1.0.0. */
-bool info_is_recent(void);
-
-/* Calls info_fetch(), and refuses a daemon that is too old for `feature`, such as "'ps'". */
-enum status info_require(struct link *link, const char *feature);
+/* Asks anew, for a command that goes on while the daemon's clock may be moved. */
+nanos info_ask_time(struct link *link);

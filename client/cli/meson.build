@@ -1,5 +1,5 @@
 timerctl_sources = files(
-  'arguments.c', 'command.c', 'flag.c', 'help.c', 'info.c', 'main.c', 'timer_flags.c')
+  'arguments.c', 'command.c', 'flag.c', 'help.c', 'info.c', 'lookup.c', 'main.c', 'timer_flags.c')
 subdir('commands')
 subdir('link')
 subdir('runner')

@@ -1,5 +1,6 @@
-/* timerctl cancel, pause, resume, toggle, restart, shift and trigger */
-#include "client/cli/link/link.h"
+/* timerctl cancel, pause, resume, toggle, restart, shift, trigger and retry */
+#include "client/cli/commands/kill.h"
+#include "client/cli/commands/queues.h"
 #include "client/cli/text/describe.h"
 
 struct change {
@@ -11,6 +12,7 @@ struct change {
 static const struct change cancelling = {"timer.cancel", "Cancelled", "was not set"};
 static const struct change pausing = {"timer.pause", "Paused", "was paused already"};
 static const struct change resuming = {"timer.resume", "Resumed", "was not paused"};
+static const struct change retrying = {"timer.retry", "Retrying", "has nothing to retry"};
 
 /* Starts the params of a call on one timer. */
 static bool put_target(struct buffer *params, const struct invocation *invocation, const char *key,
@@ -25,21 +27,39 @@ static bool put_target(struct buffer *params, const struct invocation *invocatio
     return true;
 }
 
-static enum status change_one(const struct invocation *invocation, struct link *link,
-                              const struct change *change, const char *target)
+static void warn_if_job_waits(struct link *link, const char *name)
 {
-    const bool is_pattern = strchr(target, '*') != NULL;
-    if (flag_value(invocation, "id") && (is_pattern || invocation->argument_count > 1))
-        return MISUSED(invocation, "--id goes with one name, not with several or a pattern");
-    struct buffer params = {0};
-    if (!put_target(&params, invocation, is_pattern ? "match" : "name", target))
-        return STATUS_USAGE;
-    struct text result;
-    const enum status status = link_request(link, change->method, &params, &result);
-    if (status != STATUS_DONE || invocation->json)
-        return status;
-    const int64_t count = field_integer(result, "count");
-    if (is_pattern)
+    struct text timer;
+    struct queues queues = {0};
+    if (link_get(link, name, 0, &timer) != STATUS_DONE)
+        return;
+    const bool waits = field_is(timer, "state", "waiting") && !timer_job_is(timer, "assigned");
+    const struct phrase queue = field_phrase(timer, "queue");
+    if (waits && timer_is_paused(timer)) {
+        complain("warning: %s is paused, so its job waits for a %sresume", name,
+                 field_is_true(timer, "paused") ? "" : "group ");
+    } else if (waits && queues_fetch(&queues, link) == STATUS_DONE) {
+        const struct queue *found = queues_find(&queues, queue.text);
+        if (found && found->workers == 0)
+            complain("warning: no %s is attached, so the job of %s waits for one",
+                     queues_worker_word(queue.text), name);
+    }
+    queues_free(&queues);
+}
+
+static void warn_if_group_holds(struct link *link, const char *name)
+{
+    struct text timer;
+    if (strchr(name, '/') && link_get(link, name, 0, &timer) == STATUS_DONE &&
+        field_is_true(timer, "group_paused"))
+        complain("warning: %s stays paused with its group, until 'timerctl group resume %.*s'",
+                 name, (int)strcspn(name, "/"), name);
+}
+
+static void report(const struct invocation *invocation, const struct change *change,
+                   const char *target, int64_t count)
+{
+    if (strchr(target, '*'))
         say("%s %s matching %s", change->done, format_count(count, "timer").text, target);
     else if (count > 0)
         say("%s %s", change->done, target);
@@ -47,16 +67,70 @@ static enum status change_one(const struct invocation *invocation, struct link *
         say("%s %s with that id", target, change->unchanged);
     else
         say("%s %s", target, change->unchanged);
+}
+
+static enum status change_one(const struct invocation *invocation, struct link *link,
+                              const struct change *change, const char *target)
+{
+    const bool is_pattern = strchr(target, '*') != NULL;
+    struct buffer params = {0};
+    if (!put_target(&params, invocation, is_pattern ? "match" : "name", target))
+        return STATUS_USAGE;
+    struct text result;
+    const enum status status = link_request(link, change->method, &params, &result);
+    if (status != STATUS_DONE)
+        return status;
+    const int64_t count = field_integer(result, "count");
+    if (change == &retrying && count == 0 && !is_pattern) {
+        complain("%s %s: it is neither retrying nor failed", target, change->unchanged);
+        hint("'timerctl run' runs it anew.");
+        return STATUS_REFUSED;
+    }
+    if (!invocation->json)
+        report(invocation, change, target, count);
+    if (!is_pattern && change == &retrying)
+        warn_if_job_waits(link, target);
+    if (!is_pattern && change == &resuming)
+        warn_if_group_holds(link, target);
     return STATUS_DONE;
+}
+
+/* It is paused first, or the next run could start between the end of this one and the cancel. */
+static enum status kill_and_cancel(const struct invocation *invocation, struct link *link,
+                                   const char *target)
+{
+    int64_t id = 0;
+    int64_t count = 0;
+    struct buffer params = {0};
+    if (!flag_id(invocation, &id) ||
+        !put_target(&params, invocation, strchr(target, '*') ? "match" : "name", target))
+        return STATUS_USAGE;
+    link->quiet = true;
+    link_call(link, "timer.pause", object_text(&params), NULL);
+    link->quiet = false;
+    buffer_free(&params);
+    const enum status killed = kill_jobs(link, target, id, &count);
+    const enum status cancelled = change_one(invocation, link, &cancelling, target);
+    return cancelled == STATUS_DONE ? killed : cancelled;
 }
 
 /* One bad name does not spare the others; the first failure gives the status. */
 static enum status change_all(const struct invocation *invocation, struct link *link,
                               const struct change *change)
 {
-    enum status first = STATUS_DONE;
+    const bool kills = flag_value(invocation, "kill");
+    if (flag_value(invocation, "id") &&
+        (strchr(invocation->arguments[0], '*') || invocation->argument_count > 1))
+        return MISUSED(invocation, "--id goes with one name, not with several or a pattern");
+    output_without_reader(WITHOUT_READER_GO_ON);
+    enum status first = kills                 ? link_require(link, "--kill")
+                        : change == &retrying ? link_require(link, "timerctl retry")
+                                              : STATUS_DONE;
+    if (first != STATUS_DONE)
+        return first;
     for (const char *const *target = invocation->arguments; *target; target++) {
-        const enum status status = change_one(invocation, link, change, *target);
+        const enum status status = kills ? kill_and_cancel(invocation, link, *target)
+                                         : change_one(invocation, link, change, *target);
         if (status == STATUS_USAGE || status == STATUS_NO_DAEMON)
             return status;
         first = first == STATUS_DONE ? status : first;
@@ -67,6 +141,11 @@ static enum status change_all(const struct invocation *invocation, struct link *
 static enum status perform_cancel(const struct invocation *invocation, struct link *link)
 {
     return change_all(invocation, link, &cancelling);
+}
+
+static enum status perform_retry(const struct invocation *invocation, struct link *link)
+{
+    return change_all(invocation, link, &retrying);
 }
 
 static enum status perform_pause(const struct invocation *invocation, struct link *link)
@@ -97,6 +176,8 @@ static enum status perform_toggle(const struct invocation *invocation, struct li
         print_text(result);
     else if (status == STATUS_DONE)
         say("%s %s", change->done, name);
+    if (status == STATUS_DONE && change == &resuming)
+        warn_if_group_holds(link, name);
     return status;
 }
 
@@ -133,7 +214,10 @@ static enum status perform_shift(const struct invocation *invocation, struct lin
 
 static enum status perform_trigger(const struct invocation *invocation, struct link *link)
 {
-    return move(invocation, link, "timer.trigger", "Triggered");
+    const enum status status = move(invocation, link, "timer.trigger", "Triggered");
+    if (status == STATUS_DONE)
+        warn_if_job_waits(link, invocation->arguments[0]);
+    return status;
 }
 
 #define ON_TIMERS(min, max)                                                                        \
@@ -142,12 +226,17 @@ static enum status perform_trigger(const struct invocation *invocation, struct l
 
 const struct command cancel_command = {
     .name = "cancel",
-    .usage = "NAME|PATTERN...",
+    .usage = "NAME|PATTERN... [--kill]",
     .summary = "Remove timers",
     .details = WORDS(
-        "In a pattern, '*' stands for any run of characters. Cancelling what is absent succeeds."),
-    .examples = WORDS("timerctl cancel tea", "timerctl cancel 'orders/*'"),
-    ON_TIMERS(1, ANY_NUMBER),
+        "In a pattern, '*' stands for any run of characters. Cancelling what is absent succeeds.",
+        "A run in progress goes on, unless --kill is given."),
+    .examples =
+        WORDS("timerctl cancel tea", "timerctl cancel 'orders/*'", "timerctl cancel backup --kill"),
+    .flags = FLAGS(FLAG("kill", NULL, "first end the run in progress, as 'kill' does"), FLAG_ID),
+    .min_arguments = 1,
+    .max_arguments = ANY_NUMBER,
+    .argument_kind = VALUE_TIMER,
     .perform = perform_cancel,
 };
 
@@ -204,4 +293,17 @@ const struct command trigger_command = {
     .examples = WORDS("timerctl trigger backup"),
     ON_TIMERS(1, 1),
     .perform = perform_trigger,
+};
+
+const struct command retry_command = {
+    .name = "retry",
+    .usage = "NAME|PATTERN...",
+    .summary = "Try a failed or retrying job again now",
+    .details = WORDS(
+        "A job that is backing off becomes ready, and a failed timer starts again at attempt 1."),
+    .examples = WORDS("timerctl retry webhook/42", "timerctl retry 'webhook/*'"),
+    .min_arguments = 1,
+    .max_arguments = ANY_NUMBER,
+    .argument_kind = VALUE_TIMER,
+    .perform = perform_retry,
 };

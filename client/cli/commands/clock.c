@@ -24,7 +24,7 @@ static void add_row(struct grid *grid, struct text clock)
     grid_add(grid, STYLE_PLAIN, is_kernel ? "kernel" : manual ? "manual" : "scaled");
     grid_add(grid, paused ? STYLE_WARNING : STYLE_GOOD, paused ? "paused" : "running");
     grid_add(grid, STYLE_PLAIN,
-             field_is(clock, "name", "realtime") ? format_moment(now).text
+             field_is(clock, "name", "realtime") ? format_date(now).text
              : manual                            ? format_span_exactly(now).text
                                                  : format_span(now).text);
     for (const char *const *key = WORDS("scale", "frame", "lifetime", "timers"); *key; key++)
@@ -124,6 +124,9 @@ static enum status perform_tick(const struct invocation *invocation, struct link
         field_is_true(tick, "duplicate")
             ? "that tick was a duplicate"
             : format_count(field_integer(tick, "fired"), "firing").text);
+    if (field_integer(tick, "skipped_frames") > 0)
+        complain("warning: %s skipped, so the clock may be behind",
+                 format_count(field_integer(tick, "skipped_frames"), "frame").text);
     return STATUS_DONE;
 }
 

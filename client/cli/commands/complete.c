@@ -3,12 +3,14 @@
  * The words are those after "timerctl", unquoted. The first line printed says what fits: "files",
  * "folders", "program N" (a command line that starts at the Nth word), or "words", which is then
  * followed by a line "WORD<tab>DESCRIPTION" for each. Quoting them is left to the shell. */
+#include <dirent.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "client/cli/arguments.h"
-#include "client/cli/link/json.h"
 #include "client/cli/link/link.h"
+#include "client/cli/lookup.h"
+#include "client/cli/text/describe.h"
 
 /* Enough to choose from, and few enough to come at once from among millions. */
 #define MOST_NAMES 1000
@@ -86,13 +88,35 @@ static void offer_zones(struct partial partial)
     fclose(table);
 }
 
+static void offer_fleets(struct partial partial)
+{
+    DIR *folder = opendir("/run/timerd/fleet");
+    if (!folder)
+        return;
+    for (const struct dirent *entry; (entry = readdir(folder));) {
+        const char *suffix = strrchr(entry->d_name, '.');
+        if (suffix && strcmp(suffix, ".sock") == 0)
+            offer(partial, phrase_of("%.*s", (int)(suffix - entry->d_name), entry->d_name).text,
+                  "");
+    }
+    closedir(folder);
+}
+
+/* The value of `edit --unset`. */
+static void offer_flag_names(struct partial partial, const struct command *command)
+{
+    const struct flag *flag;
+    for (size_t i = 0; (flag = command_flag(command, i)); i++)
+        offer(partial, flag->name, flag->help);
+}
+
 /* Where the daemon lists each kind of name. */
 static const struct source {
     const char *method;
     const char *key;
     const char *description;
 } sources[] = {
-    [VALUE_TIMER] = {"timer.list", "timers", "state"},
+    [VALUE_TIMER] = {"timer.list", "timers", ""},
     [VALUE_GROUP] = {"group.list", "groups", ""},
     [VALUE_CLOCK] = {"clock.list", "clocks", ""},
     [VALUE_QUEUE] = {"queue.list", "queues", ""},
@@ -121,7 +145,9 @@ static void offer_names(struct partial partial, const struct line *line, enum va
              items_next(&items, &item);) {
             const struct phrase name = field_phrase(item, "name");
             if (name.text[0] != '-' || dash_is_text)
-                count += offer(partial, name.text, field_phrase(item, source->description).text);
+                count += offer(partial, name.text,
+                               kind == VALUE_TIMER ? describe_state(item).text
+                                                   : field_phrase(item, source->description).text);
         }
         if (!field_exists(page, "cursor"))
             break;
@@ -140,18 +166,18 @@ static void complete_value(struct partial partial, const struct line *line, enum
         offer(partial, *choice, "");
     if (kind == VALUE_ZONE)
         offer_zones(partial);
+    else if (kind == VALUE_FLEET)
+        offer_fleets(partial);
+    else if (flag && strcmp(flag->name, "unset") == 0)
+        offer_flag_names(partial, line->command);
     else if ((size_t)kind < COUNT_OF(sources) && sources[kind].method)
         offer_names(partial, line, kind);
 }
 
-/* The flag in "--name" or "--name=value", or NULL. */
+/* The command's own flag, or one that all have; else NULL. */
 static const struct flag *flag_in(const struct command *command, const char *word)
 {
-    if (strncmp(word, "--", 2) != 0)
-        return NULL;
-    const struct text name = {word + 2, strcspn(word + 2, "=")};
-    const struct flag *flag = command_find_flag(command, name);
-    return flag ? flag : command_find_flag(&global_options, name);
+    return lookup_flag(command ? command : &global_options, word);
 }
 
 static void read_word(struct line *line, const char *word)
@@ -174,10 +200,10 @@ static void read_line(struct line *line, char *const *words, size_t count)
         if (!flag && !line->flags_ended && strcmp(word, "--") == 0) {
             line->flags_ended = true;
             line->program_start = line->command && line->command->takes_program ? i + 2 : 0;
-        } else if (!flag && !line->flags_ended && strncmp(word, "--", 2) == 0) {
+        } else if (!flag && !line->flags_ended && lookup_is_flag(word)) {
             flag = flag_in(line->command, word);
-            value = strchr(word, '=') ? strchr(word, '=') + 1 : "";
-            line->awaits_value = flag && flag->value && !strchr(word, '=') ? flag : NULL;
+            value = lookup_joined_value(word) ? lookup_joined_value(word) : "";
+            line->awaits_value = flag && flag->value && !lookup_joined_value(word) ? flag : NULL;
         } else if (!flag) {
             read_word(line, word);
         }

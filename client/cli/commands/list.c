@@ -1,9 +1,11 @@
 /* timerctl list. The daemon sorts only one page, so all are fetched and sorted here. */
 #include <stdlib.h>
 
-#include "client/cli/link/link.h"
+#include "client/cli/commands/queues.h"
+#include "client/cli/info.h"
 #include "client/cli/text/describe.h"
 #include "client/cli/text/grid.h"
+#include "client/cli/text/template.h"
 
 enum rank {
     RANK_COUNTING,
@@ -28,7 +30,9 @@ struct listing {
     struct buffer clocks;  /* of struct own_clock, sorted by name */
     struct buffer entries; /* of struct entry */
     struct buffer texts;
+    struct queues queues;
     bool has_runs;
+    bool has_queues;
 };
 
 static int compare_clocks(const void *a, const void *b)
@@ -81,55 +85,87 @@ static void add_timer(struct text timer, void *context)
         entry.time = field_seconds(timer, "due");
     } else if (has_due && rate_of(listing, timer) > 0) {
         const double real = (double)field_seconds(timer, "remaining") / rate_of(listing, timer);
-        entry.time =
-            real < (double)NEVER ? nanos_add(moment_on(CLOCK_REALTIME), (nanos)real) : NEVER;
+        entry.time = real < (double)NEVER ? nanos_add(moment_now(), (nanos)real) : NEVER;
     } else {
         entry.rank = field_exists(timer, "remaining") ? RANK_HELD : RANK_ENDED;
         entry.time = field_seconds(timer, "remaining");
     }
     listing->has_runs = listing->has_runs || field_exists(timer, "last_run");
+    listing->has_queues = listing->has_queues || field_exists(timer, "queue");
     buffer_add(&listing->texts, timer);
     buffer_add(&listing->entries, (struct text){(const char *)&entry, sizeof entry});
 }
 
-static void add_row(struct grid *grid, const struct entry *entry, struct text timer, bool has_runs)
+static void add_row(struct grid *grid, const struct listing *listing, const struct entry *entry,
+                    struct text timer)
 {
+    const struct phrase lack = queues_describe_lack(&listing->queues, timer);
+    const bool hides_pause = timer_is_paused(timer) && field_is(timer, "state", "waiting");
+    const char *mark = hides_pause ? "paused" : lack.text;
     grid_add(grid, STYLE_PLAIN, field_phrase(timer, "name").text);
-    grid_add(grid, timer_style(timer), field_phrase(timer, "state").text);
+    grid_add(grid, lack.text[0] ? STYLE_BAD : timer_style(timer),
+             phrase_of(*mark ? "%s (%s)" : "%s%s", describe_state(timer).text, mark).text);
     grid_add(grid, STYLE_PLAIN,
              entry->rank == RANK_ENDED ? "-" : format_span(field_seconds(timer, "remaining")).text);
     grid_add(grid, STYLE_PLAIN,
              entry->rank == RANK_COUNTING ? format_moment(entry->time).text : "-");
-    grid_add(grid, STYLE_PLAIN, describe_schedule_and_clock(timer).text);
-    if (has_runs)
+    grid_add(grid, field_is_true(timer, "zone_missing") ? STYLE_BAD : STYLE_PLAIN,
+             describe_schedule_and_clock(timer).text);
+    if (listing->has_runs)
         grid_add(grid, timer_has_failure(timer) ? STYLE_BAD : STYLE_GOOD,
                  describe_last_run(timer).text);
 }
 
-static void print_listing(struct listing *listing, bool json)
+static void print_listing(struct listing *listing, bool json, const char *template)
 {
     const size_t count = listing->entries.length / sizeof(struct entry);
     struct entry *entries = (void *)string_of(&listing->entries);
     const char *texts = string_of(&listing->texts);
     qsort(entries, count, sizeof *entries, compare_entries);
 
+    struct buffer line = {0};
     struct grid grid = grid_with_headings(
         WORDS("NAME", "STATE", "LEFT", "NEXT", "SCHEDULE", listing->has_runs ? "LAST RUN" : NULL));
     for (size_t i = 0; i < count; i++) {
         const struct text timer = {texts + entries[i].start, entries[i].length};
-        if (json)
+        if (template) {
+            template_render(&line, template, timer);
+            print_line(&line);
+        } else if (json) {
             print_text(timer);
-        else
-            add_row(&grid, &entries[i], timer, listing->has_runs);
+        } else {
+            add_row(&grid, listing, &entries[i], timer);
+        }
     }
-    grid_finish(&grid, json ? NULL : "No timers.");
+    buffer_free(&line);
+    grid_finish(&grid, json || template ? NULL : "No timers.");
+}
+
+/* The protocol's "failed" is only for a timer that has ended, which a repeating one never does. */
+static void mention_failing(const struct queues *queues)
+{
+    int64_t count = 0;
+    for (size_t i = 0; i < queues->count; i++)
+        count += queues->items[i].failing - queues->items[i].failed;
+    if (count > 0)
+        complain("%s whose last run failed can still run again; --failing shows those too",
+                 format_count(count, "timer").text);
 }
 
 static enum status perform_list(const struct invocation *invocation, struct link *link)
 {
     struct listing listing = {0};
-    enum status status =
-        link_list(link, "clock.list", &(struct buffer){0}, "clocks", add_clock, &listing);
+    const char *template = flag_value(invocation, "format");
+    const bool failing = flag_value(invocation, "failing");
+    if (template && invocation->json)
+        return MISUSED(invocation, "give --format or --json, not both");
+    if (template && !template_check(template))
+        return STATUS_USAGE;
+    enum status status = failing ? link_require(link, "--failing") : STATUS_DONE;
+    if (status == STATUS_DONE)
+        status = info_fetch(link);
+    if (status == STATUS_DONE)
+        status = link_list(link, "clock.list", &(struct buffer){0}, "clocks", add_clock, &listing);
     if (status == STATUS_DONE) {
         qsort((void *)string_of(&listing.clocks), listing.clocks.length / sizeof(struct own_clock),
               sizeof(struct own_clock), compare_clocks);
@@ -137,11 +173,21 @@ static enum status perform_list(const struct invocation *invocation, struct link
         put_string(&params, "match", invocation->arguments[0]);
         put_string(&params, "state", flag_value(invocation, "state"));
         put_string(&params, "queue", flag_value(invocation, "queue"));
+        if (failing)
+            put_json(&params, "failing", TEXT("true"));
         put_integer(&params, "limit", LIMIT_PAGE_ITEMS);
         status = link_list(link, "timer.list", &params, "timers", add_timer, &listing);
     }
+    const bool wants_failed =
+        !failing && text_equal(text_of(flag_value(invocation, "state")), TEXT("failed"));
+    if (status == STATUS_DONE && !template && !invocation->json &&
+        (listing.has_queues || wants_failed))
+        status = queues_fetch(&listing.queues, link);
     if (status == STATUS_DONE)
-        print_listing(&listing, invocation->json);
+        print_listing(&listing, invocation->json, template);
+    if (status == STATUS_DONE && wants_failed)
+        mention_failing(&listing.queues);
+    queues_free(&listing.queues);
     buffer_free(&listing.clocks);
     buffer_free(&listing.entries);
     buffer_free(&listing.texts);
@@ -150,11 +196,17 @@ static enum status perform_list(const struct invocation *invocation, struct link
 
 const struct command list_command = {
     .name = "list",
-    .usage = "[PATTERN] [--state STATE] [--queue QUEUE]",
+    .usage = "[PATTERN] [--failing] [--state STATE] [--queue QUEUE] [--format TEMPLATE]",
     .summary = "List timers, soonest first",
-    .examples = WORDS("timerctl list", "timerctl list 'backup/*' --state failed",
+    .details = WORDS(
+        "--state takes the protocol's words: running is shown as scheduled, and waiting as queued,",
+        "executing or retrying. 'timerctl get --help' describes templates."),
+    .examples = WORDS("timerctl list", "timerctl list 'backup/*' --failing",
+                      "timerctl list --format '{name} {percent}% {last_run.ok}'",
                       "timerctl list --json | jq -r .name"),
     .flags = FLAGS(
+        FLAG("failing", NULL, "only those whose last run failed"),
+        FLAG("format", "TEMPLATE", "print a line for each, from this template"),
         FLAG("state", "STATE", "only these",
              .choices = WORDS("running", "paused", "waiting", "failed", "done")),
         FLAG("queue", "QUEUE", "only those whose jobs go to this queue", .kind = VALUE_QUEUE)),

@@ -1,35 +1,17 @@
 /* timerctl preview */
-#include <ctype.h>
 #include <stdlib.h>
 
+#include "client/cli/info.h"
 #include "client/cli/link/json.h"
-#include "client/cli/link/link.h"
+#include "client/cli/text/expression.h"
 #include "client/cli/text/grid.h"
 #include "client/cli/text/when.h"
-
-/* A guess that also holds for a broken expression, so that its error comes from the right parser.
- * Cron starts with '@' and a word, or with a minute; and it never has a ':' in its fields. */
-static bool looks_like_cron(const char *expression)
-{
-    const char *at = expression + strspn(expression, " \t");
-    if (at[0] == '@' || isalpha((uint8_t)at[0]))
-        return at[0] == '@' && !isdigit((uint8_t)at[1]);
-    size_t fields = 0;
-    for (; *at && fields < 5; fields++) {
-        const size_t length = strcspn(at, " \t");
-        if (memchr(at, ':', length))
-            return false;
-        at += length + strspn(at + length, " \t");
-    }
-    return fields >= 3;
-}
 
 static void print_times(struct text times, const char *zone)
 {
     /* Dates read best in the zone that the expression is in. */
-    if (zone && strcmp(zone, "local") != 0 && setenv("TZ", zone, 1) == 0)
-        tzset();
-    const nanos now = moment_on(CLOCK_REALTIME);
+    char *saved = zone_enter(zone);
+    const nanos now = moment_now();
     struct grid grid = {.columns = 2};
     struct text item;
     for (struct scanner items = items_of(times); items_next(&items, &item);) {
@@ -40,6 +22,7 @@ static void print_times(struct text times, const char *zone)
             phrase_of(time < now ? "%s ago" : "in %s", format_span(llabs(time - now)).text).text);
     }
     grid_print(&grid);
+    zone_leave(saved);
 }
 
 static enum status perform_preview(const struct invocation *invocation, struct link *link)
@@ -50,22 +33,26 @@ static enum status perform_preview(const struct invocation *invocation, struct l
     struct when start;
     if (!flag_integer(invocation, "count", INT64_MIN, INT64_MAX, &count))
         return STATUS_USAGE;
+    enum status status = info_fetch(link);
+    if (status != STATUS_DONE)
+        return status;
     if (from &&
-        !when_parse("from", from,
-                    (struct when_context){zone, moment_on(CLOCK_REALTIME), LOOK_AHEAD}, &start))
+        !when_parse("from", from, (struct when_context){zone, moment_now(), LOOK_AHEAD}, &start))
         return STATUS_REFUSED;
 
     const char *expression = invocation->arguments[0];
     struct buffer params = {0};
-    put_string(&params, looks_like_cron(expression) ? "cron" : "calendar", expression);
+    put_string(&params, expression_is_cron(expression) ? "cron" : "calendar", expression);
     put_string(&params, "tz", zone_name(zone));
     put_integer(&params, "count", count);
     if (from)
         put_seconds(&params, "from", start.time);
     struct text result;
-    const enum status status = link_request(link, "schedule.preview", &params, &result);
+    status = link_request(link, "schedule.preview", &params, &result);
     if (status == STATUS_DONE && !invocation->json)
         print_times(scan_find(result, "times"), zone);
+    if (status == STATUS_REFUSED)
+        expression_advise(expression);
     return status;
 }
 

@@ -1,11 +1,71 @@
 /* timerctl status */
 #include <inttypes.h>
 
-#include "client/cli/link/json.h"
-#include "client/cli/link/link.h"
+#include "client/cli/commands/metrics.h"
+#include "client/cli/text/describe.h"
 #include "client/cli/text/grid.h"
 
-static void print_status(const struct link *link, struct text status)
+static struct phrase describe_host(struct text host)
+{
+    return phrase_of("%s, pid %" PRId64, field_phrase(host, "host").text,
+                     field_integer(host, "pid"));
+}
+
+static void add_fleet(struct grid *grid, struct text fleet)
+{
+    if (scan_type_of(fleet) != SCAN_OBJECT)
+        return;
+    grid_add_pair(grid, "Fleet",
+                  phrase_of("%s, %s, epoch %" PRId64, field_phrase(fleet, "name").text,
+                            format_count(field_integer(fleet, "hosts"), "host").text,
+                            field_integer(fleet, "epoch"))
+                      .text);
+    grid_add(grid, STYLE_DIM, "Active host");
+    if (field_exists(fleet, "active"))
+        grid_add(grid, STYLE_GOOD, describe_host(scan_find(fleet, "active")).text);
+    else
+        grid_add(grid, STYLE_BAD, "none");
+}
+
+static void add_jobs(struct grid *grid, const struct queues *queues)
+{
+    struct queue all = {0};
+    for (size_t i = 0; i < queues->count; i++) {
+        all.waiting += queues->items[i].waiting;
+        all.assigned += queues->items[i].assigned;
+        all.failing += queues->items[i].failing;
+    }
+    if (queues->count > 0)
+        grid_add_pair(
+            grid, "Jobs",
+            phrase_of("%" PRId64 " executing, %" PRId64 " waiting", all.assigned, all.waiting)
+                .text);
+    if (all.failing > 0) {
+        grid_add(grid, STYLE_DIM, "Failing");
+        grid_add(
+            grid, STYLE_BAD,
+            phrase_of("%s; see 'timerctl list --failing'", format_count(all.failing, "timer").text)
+                .text);
+    }
+    for (size_t i = 0; i < queues->count; i++) {
+        const struct queue *queue = &queues->items[i];
+        if (strcmp(queue->name.text, RUN_QUEUE) == 0) {
+            grid_add(grid, STYLE_DIM, "Runner");
+            grid_add(grid, queue->workers ? STYLE_GOOD : STYLE_BAD,
+                     queue->workers ? phrase_of("%" PRId64 " attached", queue->workers).text
+                                    : "no runner is attached, so no command runs");
+        } else if (queue->waiting > 0 && queue->workers == 0) {
+            grid_add(grid, STYLE_DIM, "Queue");
+            grid_add(grid, STYLE_BAD,
+                     phrase_of("%s has %s and no %s", queue->name.text,
+                               format_count(queue->waiting, "job").text,
+                               queues_worker_word(queue->name.text))
+                         .text);
+        }
+    }
+}
+
+static void print_status(const struct link *link, struct text status, const struct queues *queues)
 {
     const struct text lateness = scan_find(status, "lateness");
     struct grid grid = {.columns = 2};
@@ -15,10 +75,14 @@ static void print_status(const struct link *link, struct text status)
                             format_span(field_seconds(status, "uptime")).text)
                       .text);
     grid_add_pair(&grid, "Socket", link->path);
+    add_fleet(&grid, scan_find(status, "fleet"));
+    if (field_exists(status, "now"))
+        grid_add_pair(&grid, "Time", format_date(field_seconds(status, "now")).text);
     grid_add(&grid, STYLE_DIM, "Store");
     grid_add(&grid, field_is(status, "store", "ok") ? STYLE_GOOD : STYLE_BAD,
              field_phrase(status, "store").text);
     grid_add_pair(&grid, "Timers", phrase_of("%" PRId64, field_integer(status, "timers")).text);
+    add_jobs(&grid, queues);
     grid_add_pair(&grid, "Fired",
                   phrase_of("%" PRId64 " (%" PRId64 " with no subscriber)",
                             field_integer(status, "fired"), field_integer(status, "unheard"))
@@ -36,106 +100,6 @@ static void print_status(const struct link *link, struct text status)
     grid_add_pair(&grid, "Connections",
                   phrase_of("%" PRId64, field_integer(status, "connections")).text);
     grid_print(&grid);
-}
-
-struct metric {
-    const char *key;
-    const char *name;
-    const char *type;
-    const char *help;
-};
-
-static const struct metric totals[] = {
-    {"uptime", "uptime_seconds", "gauge", "Time since the daemon started."},
-    {"timers", "timers", "gauge", "Timers in the namespace."},
-    {"fired", "fired_total", "counter", "Firings sent."},
-    {"unheard", "unheard_total", "counter", "Firings that nobody was subscribed to."},
-    {"dropped", "dropped_total", "counter",
-     "Notifications that did not fit a connection's buffer."},
-    {"memory", "memory_bytes", "gauge", "Memory that the namespace holds."},
-    {"connections", "connections", "gauge", "Open connections in the namespace."},
-};
-
-static const struct metric by_queue[] = {
-    {"waiting", "queue_waiting", "gauge", "Jobs that no worker has."},
-    {"assigned", "queue_assigned", "gauge", "Jobs that a worker has."},
-    {"failed", "queue_failed", "gauge", "Timers that have run out of attempts."},
-    {"workers", "queue_workers", "gauge", "Connections that take jobs."},
-};
-
-static void print_header(const char *name, const char *type, const char *help)
-{
-    say("# HELP timerd_%s %s", name, help);
-    say("# TYPE timerd_%s %s", name, type);
-}
-
-static void print_sample(const char *name, struct text value)
-{
-    say("timerd_%s %.*s", name, TEXT_ARGS(value));
-}
-
-static void print_histogram(struct text lateness)
-{
-    print_header("lateness_seconds", "histogram",
-                 "How long after their due time firings were sent.");
-    struct text bucket;
-    for (struct scanner buckets = items_of(scan_find(lateness, "buckets"));
-         items_next(&buckets, &bucket);) {
-        const struct text bound = scan_find(bucket, "le");
-        if (scan_type_of(bound) == SCAN_NUMBER)
-            print_sample(phrase_of("lateness_seconds_bucket{le=\"%.*s\"}", TEXT_ARGS(bound)).text,
-                         scan_find(bucket, "count"));
-    }
-    print_sample("lateness_seconds_bucket{le=\"+Inf\"}", scan_find(lateness, "count"));
-    print_sample("lateness_seconds_sum", scan_find(lateness, "sum"));
-    print_sample("lateness_seconds_count", scan_find(lateness, "count"));
-}
-
-/* Gathers a JSON array, but for its closing bracket. */
-static void keep_queue(struct text queue, void *context)
-{
-    struct buffer *queues = context;
-    buffer_add_byte(queues, queues->length ? ',' : '[');
-    buffer_add(queues, queue);
-}
-
-static void print_queues(struct text queues)
-{
-    for (size_t i = 0; i < COUNT_OF(by_queue); i++) {
-        print_header(by_queue[i].name, by_queue[i].type, by_queue[i].help);
-        struct text queue;
-        for (struct scanner items = items_of(queues); items_next(&items, &queue);) {
-            /* A name has no controls, and JSON escapes '"' and '\' as a label does. */
-            const struct text label = scan_find(queue, "name");
-            say("timerd_%s{queue=%.*s} %" PRId64, by_queue[i].name, TEXT_ARGS(label),
-                field_integer(queue, by_queue[i].key));
-        }
-    }
-}
-
-static enum status print_metrics(struct link *link, struct text status)
-{
-    struct buffer queues = {0};
-    const enum status listed =
-        link_list(link, "queue.list", &(struct buffer){0}, "queues", keep_queue, &queues);
-    if (listed == STATUS_DONE) {
-        const struct text version = scan_find(status, "version");
-        print_header("build_info", "gauge", "The daemon's version.");
-        say("timerd_build_info{version=%.*s} 1", TEXT_ARGS(version));
-        print_header("store_ok", "gauge", "Whether the daemon can save to disk.");
-        say("timerd_store_ok %d", field_is(status, "store", "ok"));
-        for (size_t i = 0; i < COUNT_OF(totals); i++) {
-            print_header(totals[i].name, totals[i].type, totals[i].help);
-            print_sample(totals[i].name, scan_find(status, totals[i].key));
-        }
-        print_histogram(scan_find(status, "lateness"));
-    }
-    if (listed == STATUS_DONE && queues.length > 0) {
-        buffer_add_byte(&queues, ']');
-        print_queues(text_of(string_of(&queues)));
-    }
-    buffer_free(&queues);
-    return listed;
 }
 
 /* One object with the members of both daemon.stats and daemon.info. */
@@ -161,12 +125,16 @@ static enum status perform_status(const struct invocation *invocation, struct li
     struct buffer both = {0};
     enum status status = fetch(link, &both);
     const struct text object = text_of(object_text(&both));
+    struct queues queues = {0};
+    if (status == STATUS_DONE && !invocation->json)
+        status = queues_fetch(&queues, link);
     if (status == STATUS_DONE && prometheus)
-        status = print_metrics(link, object);
+        status = metrics_print(link, object, &queues);
     else if (status == STATUS_DONE && invocation->json)
         print_text(object);
     else if (status == STATUS_DONE)
-        print_status(link, object);
+        print_status(link, object, &queues);
+    queues_free(&queues);
     buffer_free(&both);
     return status;
 }
@@ -177,5 +145,6 @@ const struct command status_command = {
     .summary = "Show the daemon's health and figures",
     .examples = WORDS("timerctl status", "timerctl status --prometheus > timerd.prom"),
     .flags = FLAGS(FLAG("prometheus", NULL, "print metrics in Prometheus's text format")),
+    .instead = "'status' is about the daemon. For one timer, use 'timerctl get NAME'.",
     .perform = perform_status,
 };

@@ -25,12 +25,28 @@ bool timer_has_failure(struct text timer)
            text_equal(scan_find(scan_find(timer, "last_run"), "ok"), TEXT("false"));
 }
 
+bool timer_job_is(struct text timer, const char *state)
+{
+    return field_is(scan_find(timer, "job"), "state", state);
+}
+
+struct phrase describe_state(struct text timer)
+{
+    const char *word = field_is(timer, "state", "running") ? "scheduled"
+                       : timer_job_is(timer, "queued")     ? "queued"
+                       : timer_job_is(timer, "assigned")   ? "executing"
+                       : timer_job_is(timer, "backoff")    ? "retrying"
+                                                           : NULL;
+    return word ? phrase_of("%s", word) : field_phrase(timer, "state");
+}
+
 enum style timer_style(struct text timer)
 {
-    return field_is(timer, "state", "running")  ? STYLE_GOOD
-           : field_is(timer, "state", "failed") ? STYLE_BAD
-           : field_is(timer, "state", "done")   ? STYLE_DIM
-                                                : STYLE_WARNING;
+    if (field_is(timer, "state", "running") || timer_job_is(timer, "assigned"))
+        return STYLE_GOOD;
+    return field_is(timer, "state", "failed") ? STYLE_BAD
+           : field_is(timer, "state", "done") ? STYLE_DIM
+                                              : STYLE_WARNING;
 }
 
 double timer_progress(struct text timer, nanos passed)
@@ -71,9 +87,18 @@ struct phrase describe_schedule(struct text timer)
         text = field_phrase(timer, "calendar");
     else if (field_exists(timer, "every"))
         return phrase_of("every %s", every ? format_span_exactly(every).text : "tick");
+    else if (field_exists(timer, "rest"))
+        return phrase_of("%s after each run",
+                         format_span_exactly(field_seconds(timer, "rest")).text);
+    else if (field_exists(timer, "boot"))
+        return phrase_of("%s after each boot",
+                         format_span_exactly(field_seconds(timer, "boot")).text);
     else
         return phrase_of("once");
-    if (field_exists(timer, "tz") && !field_is(timer, "tz", "local"))
+    if (field_is_true(timer, "zone_missing"))
+        text = phrase_of("%s (in UTC: the zone %s is missing)", text.text,
+                         field_phrase(timer, "tz").text);
+    else if (field_exists(timer, "tz") && !field_is(timer, "tz", "local"))
         text = phrase_of("%s (%s)", text.text, field_phrase(timer, "tz").text);
     return text;
 }
@@ -110,16 +135,36 @@ struct phrase describe_exit(struct text result)
 
 struct phrase describe_last_run(struct text timer)
 {
-    const struct text run = scan_find(timer, "last_run");
+    return describe_run(scan_find(timer, "last_run"));
+}
+
+struct phrase describe_run(struct text run)
+{
     if (scan_type_of(run) != SCAN_OBJECT)
         return (struct phrase){""};
     const struct phrase cause =
         field_is(run, "failure", "lease_expired") ? phrase_of("lease expired")
         : field_is(run, "failure", "worker_lost") ? phrase_of("worker lost")
+        : field_is(run, "failure", "aborted")     ? phrase_of("aborted")
                                                   : describe_exit(scan_find(run, "result"));
     if (field_is_true(run, "ok"))
         return phrase_of("ok");
     return cause.text[0] ? phrase_of("failed (%s)", cause.text) : phrase_of("failed");
+}
+
+struct phrase describe_run_length(struct text run)
+{
+    const nanos length = field_seconds(run, "ended") - field_seconds(run, "started");
+    return field_exists(run, "started") ? format_span(nanos_max(length, 0)) : phrase_of("-");
+}
+
+struct phrase describe_place(struct text job)
+{
+    const struct text progress = scan_find(job, "progress");
+    if (!field_exists(progress, "pid"))
+        return (struct phrase){""};
+    return phrase_of("on %s, pid %" PRId64, field_phrase(progress, "host").text,
+                     field_integer(progress, "pid"));
 }
 
 enum status complain_of_no_timer(const char *name, int64_t id)

@@ -16,7 +16,12 @@ bool timer_is_paused(struct text timer);
 /* Whether it has given up, or its latest attempt failed. */
 bool timer_has_failure(struct text timer);
 
+/* For people: scheduled, queued, executing, retrying, paused, failed or done. */
+struct phrase describe_state(struct text timer);
 enum style timer_style(struct text timer);
+
+/* Whether its job is "queued", "assigned" or in "backoff". */
+bool timer_job_is(struct text timer, const char *state);
 
 /* How much of its wait is over, from 0 to 1, once `passed` more has gone by. */
 double timer_progress(struct text timer, nanos passed);
@@ -32,6 +37,13 @@ struct phrase describe_schedule_and_clock(struct text timer);
 
 /* "ok", "exit 3", "killed by SIGTERM", "lease expired"; "" if it has never run. */
 struct phrase describe_last_run(struct text timer);
+struct phrase describe_run(struct text run);
+
+/* "4m", or "-" for a run that never started. */
+struct phrase describe_run_length(struct text run);
+
+/* "on db1, pid 4242", from a job's progress; "" if its worker has not said. */
+struct phrase describe_place(struct text job);
 
 /* How a command ended, from the result that `work` reports; "" for any other result. */
 struct phrase describe_exit(struct text result);

@@ -211,6 +211,13 @@ void print_line(struct buffer *line)
     line->length = 0;
 }
 
+void print_bytes(struct text bytes)
+{
+    progress_clear();
+    fwrite(bytes.bytes, 1, bytes.length, stdout);
+    output_flush();
+}
+
 void print_text(struct text text)
 {
     struct buffer line = {0};

@@ -58,6 +58,9 @@ void print_line(struct buffer *line);
 void print_text(struct text text);
 __attribute__((format(printf, 1, 2))) void say(const char *format, ...);
 
+/* Writes and flushes the bytes as they are. */
+void print_bytes(struct text bytes);
+
 /* What a command does once its terminal has closed, or the reader of its pipe has gone. */
 enum without_reader {
     WITHOUT_READER_SUCCEED, /* the default, for a command that has only printing left to do */

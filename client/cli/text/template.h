@@ -1,5 +1,5 @@
-/* The templates of `get --format`: text with {field} or {field:s} in it. Any other brace is plain
- * text, so a template can be JSON; {{field}} gives a literal {field}. */
+/* The templates of --format: text with {field}, {field.member} or {field:s} in it. Any other brace
+ * is plain text, so a template can be JSON; {{field}} gives a literal {field}. */
 #pragma once
 
 #include "proto/buffer.h"

@@ -82,6 +82,29 @@ static void apply_filter(struct top *top, const char *typed)
         source_notify(&top->source, true, fault.message);
 }
 
+static bool is_enter(int key)
+{
+    return key == '\n' || key == '\r' || key == KEY_ENTER;
+}
+
+static void open_runs(struct top *top)
+{
+    top->mode = MODE_RUNS;
+    top->history = (struct history){0};
+    source_open_runs(&top->source, top->target.name.text);
+}
+
+static void browse_runs(struct top *top, int key)
+{
+    top->source.notice.text[0] = '\0';
+    if (key == KEY_ESCAPE || key == KEY_LEFT || is_enter(key)) {
+        top->mode = MODE_BROWSE;
+        source_open_runs(&top->source, "");
+    } else {
+        history_take_key(&top->history, &top->source, key);
+    }
+}
+
 static void change_chosen(struct top *top, int key)
 {
     if (top->source.timer_count == 0)
@@ -97,6 +120,8 @@ static void change_chosen(struct top *top, int key)
         top->mode = MODE_TRIGGER;
     else if (key == 'c' || key == KEY_DC)
         top->mode = MODE_CANCEL;
+    else if (is_enter(key))
+        open_runs(top);
 }
 
 static void browse(struct top *top, int key)
@@ -141,7 +166,7 @@ static void edit(struct top *top, int key, wchar_t character)
         top->typed.length = 0;
     } else if (key == KEY_ESCAPE) {
         top->mode = MODE_BROWSE;
-    } else if (key == '\n' || key == '\r' || key == KEY_ENTER) {
+    } else if (is_enter(key)) {
         if (top->mode == MODE_FILTER)
             apply_filter(top, string_of(&top->typed));
         else if (top->typed.length > 0)
@@ -173,10 +198,12 @@ enum keys keys_read(struct top *top)
             clearok(curscr, true);
         else if (top->mode == MODE_FILTER || top->mode == MODE_SHIFT)
             edit(top, key, is_function ? L'\0' : (wchar_t)code);
-        else if (top->mode != MODE_BROWSE)
+        else if (top->mode != MODE_BROWSE && top->mode != MODE_RUNS)
             answer(top, key);
         else if (key == 'q')
             return KEYS_QUIT;
+        else if (top->mode == MODE_RUNS)
+            browse_runs(top, key);
         else
             browse(top, key);
     }

@@ -1,16 +1,15 @@
 /* How `top` looks. */
-#include <curses.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "client/cli/commands/top/pen.h"
 #include "client/cli/commands/top/top.h"
 #include "client/cli/text/describe.h"
 
 #define SILENCE_SHOWN (2 * SECOND)
 
 enum {
-    GAP = 2,
-    STATE_WIDTH = 7,
+    STATE_WIDTH = 9,
     LEFT_WIDTH = 8,
     ESCAPE_DELAY_MS = 50,
     /* Below this, all of the room goes to the timers. */
@@ -18,13 +17,6 @@ enum {
 };
 
 static SCREEN *screen;
-
-/* Where the next cell of a line goes. */
-struct pen {
-    int line;
-    int column;
-    attr_t added;
-};
 
 bool screen_open(void)
 {
@@ -58,75 +50,35 @@ void screen_close(void)
     screen = NULL;
 }
 
-static attr_t attributes_of(enum style style)
-{
-    return style == STYLE_BOLD   ? A_BOLD
-           : style == STYLE_DIM  ? A_DIM
-           : output_has_colour() ? (attr_t)COLOR_PAIR((int)style)
-                                 : A_NORMAL;
-}
-
-static int least(int a, int b)
-{
-    return a < b ? a : b;
-}
-
-static int most(int a, int b)
-{
-    return a > b ? a : b;
-}
-
-/* Fills `width` columns, or as many as the text takes if that is 0, and then a gap. */
-static void put(struct pen *pen, int width, enum style style, const char *text)
-{
-    struct buffer cell = {0};
-    add_visible(&cell, text_of(text));
-    const int needed = (int)text_width(buffer_text(&cell));
-    const int room = least(width ? width : needed, COLS - pen->column);
-    if (room > 0) {
-        if (needed > room) {
-            cell.length = text_fitting(buffer_text(&cell), (size_t)room - 1).length;
-            buffer_add(&cell, text_of(output_is_unicode() ? "…" : "~"));
-        }
-        attrset((int)(pen->added ? pen->added : attributes_of(style)));
-        mvaddstr(pen->line, pen->column, string_of(&cell));
-    }
-    pen->column += room > 0 ? room + GAP : 0;
-    buffer_free(&cell);
-}
-
-/* A pen for a line that is highlighted from edge to edge. */
-static struct pen band(int line, attr_t attributes)
-{
-    attrset(A_NORMAL);
-    mvhline(line, 0, ' ' | attributes, COLS);
-    return (struct pen){.line = line, .added = attributes};
-}
-
 static void draw_summary(const struct source *source, nanos now)
 {
     const struct text stats = source_result(source, ASK_STATS);
     const struct text lateness = scan_find(stats, "lateness");
     const struct probe *probe = &source->probes[ASK_STATS];
     struct pen pen = {0};
-    put(&pen, 0, STYLE_BOLD, "timerd");
+    pen_put(&pen, 0, STYLE_BOLD, "timerd");
     if (!source->is_connected)
-        put(&pen, 0, STYLE_BAD, "is away; waiting for it to come back");
+        pen_put(&pen, 0, STYLE_BAD, "is away; waiting for it to come back");
     else if (probe->request && now - probe->asked_at > SILENCE_SHOWN)
-        put(&pen, 0, STYLE_BAD, "is not answering");
+        pen_put(&pen, 0, STYLE_BAD, "is not answering");
     if (stats.length == 0 || !source->is_connected)
         return;
     if (!field_is(stats, "store", "ok"))
-        put(&pen, 0, STYLE_BAD, phrase_of("store: %s", field_phrase(stats, "store").text).text);
-    put(&pen, 0, STYLE_PLAIN, format_count(field_integer(stats, "timers"), "timer").text);
+        pen_put(&pen, 0, STYLE_BAD, phrase_of("store: %s", field_phrase(stats, "store").text).text);
+    pen_put(&pen, 0, STYLE_PLAIN, format_count(field_integer(stats, "timers"), "timer").text);
     if (source->failed_count > 0)
-        put(&pen, 0, STYLE_BAD, phrase_of("%" PRId64 " failed", source->failed_count).text);
-    put(&pen, 0, STYLE_PLAIN, phrase_of("%" PRId64 " fired", field_integer(stats, "fired")).text);
+        pen_put(&pen, 0, STYLE_BAD, phrase_of("%" PRId64 " failing", source->failed_count).text);
+    const struct queue *run_queue = queues_find(&source->queues, RUN_QUEUE);
+    if (run_queue && run_queue->workers == 0)
+        pen_put(&pen, 0, STYLE_BAD, "no runner");
+    pen_put(&pen, 0, STYLE_PLAIN,
+            phrase_of("%" PRId64 " fired", field_integer(stats, "fired")).text);
     if (field_integer(lateness, "count") > 0)
-        put(&pen, 0, STYLE_PLAIN,
-            phrase_of("late: median %s, p99 %s", format_span(field_seconds(lateness, "p50")).text,
-                      format_span(field_seconds(lateness, "p99")).text)
-                .text);
+        pen_put(&pen, 0, STYLE_PLAIN,
+                phrase_of("late: median %s, p99 %s",
+                          format_span(field_seconds(lateness, "p50")).text,
+                          format_span(field_seconds(lateness, "p99")).text)
+                    .text);
 }
 
 struct columns {
@@ -144,7 +96,7 @@ static struct columns plan_columns(void)
 }
 
 /* `age` is how long ago the daemon described the timer. */
-static void draw_timer(struct pen pen, struct text timer, nanos age)
+static void draw_timer(struct pen pen, const struct queues *queues, struct text timer, nanos age)
 {
     const struct columns columns = plan_columns();
     const bool is_pending = field_exists(timer, "remaining");
@@ -157,17 +109,20 @@ static void draw_timer(struct pen pen, struct text timer, nanos age)
     if (is_pending)
         add_bar(&bar, timer_progress(timer, passed), (size_t)columns.bar);
 
-    put(&pen, columns.name, STYLE_PLAIN, field_phrase(timer, "name").text);
-    put(&pen, STATE_WIDTH, timer_style(timer), field_phrase(timer, "state").text);
-    put(&pen, LEFT_WIDTH, STYLE_PLAIN,
-        phrase_of("%*s", LEFT_WIDTH, is_pending ? countdown.text : "-").text);
+    pen_put(&pen, columns.name, timer_has_failure(timer) ? STYLE_BAD : STYLE_PLAIN,
+            field_phrase(timer, "name").text);
+    pen_put(&pen, STATE_WIDTH, timer_style(timer), describe_state(timer).text);
+    pen_put(&pen, LEFT_WIDTH, STYLE_PLAIN,
+            phrase_of("%*s", LEFT_WIDTH, is_pending ? countdown.text : "-").text);
     /* Reversed, a full bar would look empty. */
     struct pen plain = {pen.line, pen.column, A_NORMAL};
-    put(is_pending ? &plain : &pen, columns.bar, timer_style(timer), string_of(&bar));
+    pen_put(is_pending ? &plain : &pen, columns.bar, timer_style(timer), string_of(&bar));
     pen.column = most(pen.column, plain.column);
     if (timer_has_failure(timer))
-        put(&pen, 0, STYLE_BAD, describe_last_run(timer).text);
-    put(&pen, 0, STYLE_DIM, describe_schedule_and_clock(timer).text);
+        pen_put(&pen, 0, STYLE_BAD, describe_last_run(timer).text);
+    pen_put(&pen, 0, STYLE_BAD, queues_describe_lack(queues, timer).text);
+    pen_put(&pen, 0, field_is_true(timer, "zone_missing") ? STYLE_BAD : STYLE_DIM,
+            describe_schedule_and_clock(timer).text);
     buffer_free(&bar);
 }
 
@@ -176,23 +131,24 @@ static void draw_timers(const struct top *top, nanos now)
     const struct source *source = &top->source;
     const struct columns columns = plan_columns();
     struct pen pen = {.line = 1};
-    put(&pen, columns.name, STYLE_BOLD, "NAME");
-    put(&pen, STATE_WIDTH, STYLE_BOLD, "STATE");
-    put(&pen, LEFT_WIDTH + GAP + columns.bar, STYLE_BOLD,
-        phrase_of("%*s", LEFT_WIDTH, "LEFT").text);
-    put(&pen, 0, STYLE_BOLD, "SCHEDULE");
+    pen_put(&pen, columns.name, STYLE_BOLD, "NAME");
+    pen_put(&pen, STATE_WIDTH, STYLE_BOLD, "STATE");
+    pen_put(&pen, LEFT_WIDTH + GAP + columns.bar, STYLE_BOLD,
+            phrase_of("%*s", LEFT_WIDTH, "LEFT").text);
+    pen_put(&pen, 0, STYLE_BOLD, "SCHEDULE");
 
     if (source->timer_count == 0)
-        put(&(struct pen){.line = 2}, 0, STYLE_DIM,
-            source_result(source, ASK_TIMERS).length == 0 ? "Looking..."
-            : source->only_failed                         ? "No timer has failed."
-            : strcmp(source->pattern.text, "*") != 0      ? "No timer matches."
-                                                          : "No timers. Try: timerctl set tea 3m");
+        pen_put(&(struct pen){.line = 2}, 0, STYLE_DIM,
+                source_result(source, ASK_TIMERS).length == 0 ? "Looking..."
+                : source->only_failed                         ? "No timer is failing."
+                : strcmp(source->pattern.text, "*") != 0      ? "No timer matches."
+                                                         : "No timers. Try: timerctl set tea 3m");
     for (size_t i = 0; i < top->page_rows && top->first_row + i < source->timer_count; i++) {
         const int line = 2 + (int)i;
         const size_t row = top->first_row + i;
-        draw_timer(row == top->chosen_row ? band(line, A_REVERSE) : (struct pen){.line = line},
-                   source->timers[row], now - source->timers_as_of);
+        draw_timer(row == top->chosen_row ? pen_band(line, A_REVERSE) : (struct pen){.line = line},
+                   &source->queues, source->timers[row],
+                   source->time_stands_still ? 0 : now - source->timers_as_of);
     }
 }
 
@@ -204,17 +160,17 @@ static int draw_firings(const struct source *source, int below, int room)
         count++;
     if (count == 0)
         return below;
-    put(&(struct pen){.line = below - count - 1}, 0, STYLE_BOLD, "RECENT FIRINGS");
+    pen_put(&(struct pen){.line = below - count - 1}, 0, STYLE_BOLD, "RECENT FIRINGS");
     for (int age = 0; age < count; age++) {
         const struct text firing = source_firing(source, (size_t)age);
         struct pen pen = {.line = below - count + age};
-        put(&pen, plan_columns().name, STYLE_PLAIN, field_phrase(firing, "name").text);
-        put(&pen, 0, STYLE_PLAIN, format_moment(field_seconds(firing, "time")).text);
-        put(&pen, 0, STYLE_DIM,
-            phrase_of("%s late", format_span(field_seconds(firing, "late")).text).text);
+        pen_put(&pen, plan_columns().name, STYLE_PLAIN, field_phrase(firing, "name").text);
+        pen_put(&pen, 0, STYLE_PLAIN, format_moment(field_seconds(firing, "time")).text);
+        pen_put(&pen, 0, STYLE_DIM,
+                phrase_of("%s late", format_span(field_seconds(firing, "late")).text).text);
         if (field_integer(firing, "count") > 1)
-            put(&pen, 0, STYLE_WARNING,
-                format_count(field_integer(firing, "count"), "period").text);
+            pen_put(&pen, 0, STYLE_WARNING,
+                    format_count(field_integer(firing, "count"), "period").text);
     }
     return below - count - 2;
 }
@@ -228,12 +184,17 @@ static int draw_failed(const struct source *source, int below, int room)
         count++;
     if (count == 0)
         return below;
-    put(&(struct pen){.line = below - count - 1}, 0, STYLE_BOLD, "FAILED JOBS");
+    pen_put(&(struct pen){.line = below - count - 1}, 0, STYLE_BOLD, "FAILING");
     for (int line = below - count; line < below && items_next(&items, &timer); line++) {
         struct pen pen = {.line = line};
-        put(&pen, plan_columns().name, STYLE_PLAIN, field_phrase(timer, "name").text);
-        put(&pen, 0, STYLE_BAD, describe_last_run(timer).text);
-        put(&pen, 0, STYLE_DIM, phrase_of("queue %s", field_phrase(timer, "queue").text).text);
+        pen_put(&pen, plan_columns().name, STYLE_PLAIN, field_phrase(timer, "name").text);
+        pen_put(&pen, 0, STYLE_BAD, describe_last_run(timer).text);
+        pen_put(&pen, 0, STYLE_PLAIN,
+                format_moment(field_seconds(scan_find(timer, "last_run"), "ended")).text);
+        if (field_integer(timer, "failures") > 1)
+            pen_put(&pen, 0, STYLE_WARNING,
+                    phrase_of("%" PRId64 " in a row", field_integer(timer, "failures")).text);
+        pen_put(&pen, 0, STYLE_DIM, phrase_of("queue %s", field_phrase(timer, "queue").text).text);
     }
     return below - count - 2;
 }
@@ -242,8 +203,9 @@ static void draw_help(void)
 {
     static const char *const keys[][2] = {
         {"Up Down k j", "choose a timer (also PgUp, PgDn, Home, End)"},
+        {"Enter", "open its runs and their output"},
         {"/", "filter by part of a name, or by a pattern with *"},
-        {"f", "show only timers that have failed for good"},
+        {"f", "show only timers whose last run failed"},
         {"Esc", "show all again"},
         {"Space p", "pause or resume"},
         {"+ -", "shift by a minute"},
@@ -254,21 +216,21 @@ static void draw_help(void)
     };
     for (int i = 0; i < (int)COUNT_OF(keys) && 2 + i < LINES - 1; i++) {
         struct pen pen = {.line = 2 + i, .column = GAP};
-        put(&pen, (int)strlen(keys[0][0]), STYLE_BOLD, keys[i][0]);
-        put(&pen, 0, STYLE_PLAIN, keys[i][1]);
+        pen_put(&pen, (int)strlen(keys[0][0]), STYLE_BOLD, keys[i][0]);
+        pen_put(&pen, 0, STYLE_PLAIN, keys[i][1]);
     }
 }
 
 /* Keeps the end of what is typed in view, and leaves the cursor after it. */
 static void draw_prompt(struct pen pen, const char *question, struct buffer *typed)
 {
-    put(&pen, least((int)text_width(text_of(question)), COLS * 2 / 3), STYLE_BOLD, question);
+    pen_put(&pen, least((int)text_width(text_of(question)), COLS * 2 / 3), STYLE_BOLD, question);
     pen.column--;
     const char *shown = string_of(typed);
     while (*shown && (int)text_width(text_of(shown)) >= COLS - pen.column)
         shown += utf8_length(shown, strlen(shown));
     move(pen.line, pen.column);
-    put(&pen, 0, STYLE_PLAIN, shown);
+    pen_put(&pen, 0, STYLE_PLAIN, shown);
 }
 
 static void draw_bottom_line(struct top *top)
@@ -284,16 +246,20 @@ static void draw_bottom_line(struct top *top)
         const char *verb = top->mode == MODE_CANCEL ? "Cancel" : "Trigger";
         draw_prompt(pen, phrase_of("%s %s? (y/n)", verb, name).text, &top->typed);
     } else if (top->mode == MODE_HELP) {
-        put(&pen, 0, STYLE_DIM, "Press any key to go back");
+        pen_put(&pen, 0, STYLE_DIM, "Press any key to go back");
+    } else if (top->mode == MODE_RUNS && !source->notice.text[0]) {
+        pen_put(&pen, 0, STYLE_DIM,
+                "Up/Down choose a run  PgUp/PgDn scroll its output  Esc back  q quit");
     } else if (source->notice.text[0]) {
-        put(&pen, 0, source->notice_is_bad ? STYLE_BAD : STYLE_GOOD, source->notice.text);
+        pen_put(&pen, 0, source->notice_is_bad ? STYLE_BAD : STYLE_GOOD, source->notice.text);
     } else {
         if (source->only_failed || strcmp(source->pattern.text, "*") != 0)
-            put(&pen, 0, STYLE_WARNING,
-                phrase_of("Only %s%s (Esc: all)", source->only_failed ? "failed " : "",
-                          source->pattern.text)
-                    .text);
-        put(&pen, 0, STYLE_DIM, "/ filter  Space pause  +/- shift  c cancel  ? keys  q quit");
+            pen_put(&pen, 0, STYLE_WARNING,
+                    phrase_of("Only %s%s (Esc: all)", source->only_failed ? "failing " : "",
+                              source->pattern.text)
+                        .text);
+        pen_put(&pen, 0, STYLE_DIM,
+                "/ filter  Enter runs  Space pause  +/- shift  c cancel  ? keys  q quit");
     }
 }
 
@@ -305,6 +271,8 @@ void screen_draw(struct top *top)
     draw_summary(&top->source, now);
     if (top->mode == MODE_HELP) {
         draw_help();
+    } else if (top->mode == MODE_RUNS) {
+        history_draw(&top->history, &top->source);
     } else {
         int below = LINES - 1;
         if (LINES >= LEAST_LINES_FOR_PANELS) {

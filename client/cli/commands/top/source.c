@@ -1,5 +1,6 @@
 #include "client/cli/commands/top/source.h"
 
+#include "client/cli/info.h"
 #include "client/cli/link/json.h"
 
 #define QUIET_INTERVAL SECOND
@@ -20,6 +21,7 @@ void source_free(struct source *source)
         buffer_free(&source->probes[i].result);
     for (size_t i = 0; i < RECENT_FIRINGS; i++)
         buffer_free(&source->firings[i]);
+    queues_free(&source->queues);
 }
 
 struct text source_result(const struct source *source, enum question question)
@@ -90,6 +92,24 @@ void source_filter(struct source *source, const char *pattern, bool only_failed)
         unsubscribe(source, source->subscription);
 }
 
+void source_open_runs(struct source *source, const char *name)
+{
+    source->opened = phrase_of("%s", name);
+    for (enum question question = ASK_OPENED; question <= ASK_RUNS; question++) {
+        reset_probe(&source->probes[question]);
+        source->probes[question].result.length = 0;
+    }
+}
+
+static bool is_wanted(const struct source *source, enum question question)
+{
+    if (question == ASK_FAILED)
+        return source->failed_count > 0 && !source->only_failed;
+    if (question == ASK_RUNS && source->is_old)
+        return false;
+    return question < ASK_OPENED || source->opened.text[0];
+}
+
 static bool is_due(const struct probe *probe, nanos now)
 {
     const nanos rest =
@@ -100,21 +120,27 @@ static bool is_due(const struct probe *probe, nanos now)
 
 static void ask(struct source *source, enum question question, nanos now)
 {
+    static const char *const methods[QUESTION_COUNT] = {
+        [ASK_INFO] = "daemon.info",  [ASK_STATS] = "daemon.stats", [ASK_QUEUES] = "queue.list",
+        [ASK_TIMERS] = "timer.list", [ASK_FAILED] = "timer.list",  [ASK_OPENED] = "timer.get",
+        [ASK_RUNS] = "timer.runs",
+    };
     struct buffer params = {0};
-    if (question >= ASK_TIMERS) {
+    if (question == ASK_TIMERS || question == ASK_FAILED) {
         put_string(&params, "match",
                    strcmp(source->pattern.text, "*") == 0 ? NULL : source->pattern.text);
-        put_string(&params, "state",
-                   question == ASK_FAILED || source->only_failed ? "failed" : NULL);
+        if (question == ASK_FAILED || source->only_failed)
+            put_json(&params, source->is_old ? "state" : "failing",
+                     source->is_old ? TEXT("\"failed\"") : TEXT("true"));
         put_json(&params, "soonest", TEXT("true"));
         put_integer(&params, "limit", question == ASK_FAILED ? FAILED_SHOWN : TIMERS_HELD);
     }
+    if (question >= ASK_OPENED)
+        put_string(&params, "name", source->opened.text);
+    if (question == ASK_RUNS)
+        put_integer(&params, "limit", RUNS_HELD);
     struct probe *probe = &source->probes[question];
-    probe->request = send_request(source,
-                                  question == ASK_STATS    ? "daemon.stats"
-                                  : question == ASK_QUEUES ? "queue.list"
-                                                           : "timer.list",
-                                  &params);
+    probe->request = send_request(source, methods[question], &params);
     probe->asked_at = now;
     probe->is_stale = false;
 }
@@ -143,12 +169,12 @@ void source_ask(struct source *source)
         if (!source->subscription && !source->subscribing)
             subscribe(source);
     }
-    const bool wants_failed = source->failed_count > 0 && !source->only_failed;
-    if (!wants_failed)
-        source->probes[ASK_FAILED].result.length = 0;
-    for (enum question question = 0; question < QUESTION_COUNT; question++)
-        if ((question != ASK_FAILED || wants_failed) && is_due(&source->probes[question], now))
+    for (enum question question = 0; question < QUESTION_COUNT; question++) {
+        if (!is_wanted(source, question))
+            source->probes[question].result.length = 0;
+        else if (is_due(&source->probes[question], now))
             ask(source, question, now);
+    }
 }
 
 void source_act(struct source *source, const char *method, struct buffer *params, const char *done)
@@ -166,8 +192,31 @@ static void keep(struct buffer *buffer, const char *json)
     string_of(buffer);
 }
 
+static void take_info(struct source *source, struct text info)
+{
+    const struct probe *probe = &source->probes[ASK_INFO];
+    source->is_old = !field_exists(info, "now");
+    source->time_stands_still =
+        !source->is_old &&
+        field_seconds(info, "now") == field_seconds(source_result(source, ASK_INFO), "now");
+    info_adopt(info, moment_on(CLOCK_REALTIME) - (probe->answered_at - probe->asked_at));
+}
+
+/* A run in progress is looked at often, and one that has just ended must not be missing. */
+static void take_opened(struct source *source, struct text timer)
+{
+    source->probes[ASK_OPENED].is_stale |= field_exists(timer, "job");
+    if (!text_equal(scan_find(timer, "last_run"),
+                    scan_find(source_result(source, ASK_OPENED), "last_run")))
+        reset_probe(&source->probes[ASK_RUNS]);
+}
+
 static void take_answer(struct source *source, enum question question, const char *json)
 {
+    if (question == ASK_INFO)
+        take_info(source, text_of(json));
+    if (question == ASK_OPENED)
+        take_opened(source, text_of(json));
     keep(&source->probes[question].result, json);
     const struct text result = source_result(source, question);
     struct text item;
@@ -179,9 +228,9 @@ static void take_answer(struct source *source, enum question question, const cha
             source->timers[source->timer_count++] = item;
     } else if (question == ASK_QUEUES) {
         source->failed_count = 0;
-        for (struct scanner items = items_of(scan_find(result, "queues"));
-             items_next(&items, &item);)
-            source->failed_count += field_integer(item, "failed");
+        queues_read(&source->queues, result);
+        for (size_t i = 0; i < source->queues.count; i++)
+            source->failed_count += source->queues.items[i].failing;
     }
 }
 
@@ -202,6 +251,8 @@ static void take_reply(struct source *source, const struct timerd_event *reply)
 {
     if (reply->status < 0)
         source_notify(source, true, reply->message);
+    if (reply->status < 0 && reply->request == source->probes[ASK_OPENED].request)
+        source->probes[ASK_OPENED].result.length = 0;
     for (enum question question = 0; question < QUESTION_COUNT; question++) {
         struct probe *probe = &source->probes[question];
         if (reply->request != probe->request)

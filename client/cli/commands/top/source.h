@@ -1,20 +1,23 @@
 /* What `top` knows of the daemon. No call here waits, so keys work while the daemon is slow. */
 #pragma once
 
-#include "client/cli/link/link.h"
-#include "client/cli/text/format.h"
+#include "client/cli/commands/queues.h"
 
 enum {
     RECENT_FIRINGS = 16,
     /* The daemon finds this many without looking at the rest. */
     TIMERS_HELD = 1000,
+    RUNS_HELD = 100,
 };
 
 enum question {
+    ASK_INFO,
     ASK_STATS,
     ASK_QUEUES,
     ASK_TIMERS,
     ASK_FAILED,
+    ASK_OPENED,
+    ASK_RUNS,
     QUESTION_COUNT,
 };
 
@@ -32,6 +35,11 @@ struct source {
     bool is_connected;
     struct phrase pattern;
     bool only_failed;
+    struct phrase opened; /* the timer whose runs are wanted, or "" */
+
+    bool is_old; /* the daemon is release 1.0, which keeps only the last run */
+    bool time_stands_still;
+    struct queues queues;
 
     struct probe probes[QUESTION_COUNT];
     struct text timers[TIMERS_HELD]; /* in the result of ASK_TIMERS */
@@ -59,6 +67,9 @@ void source_free(struct source *source);
 
 /* Starts over with the timers that match. */
 void source_filter(struct source *source, const char *pattern, bool only_failed);
+
+/* Has ASK_OPENED and ASK_RUNS follow this timer, or none if the name is "". */
+void source_open_runs(struct source *source, const char *name);
 
 /* Sends the requests that are due. */
 void source_ask(struct source *source);

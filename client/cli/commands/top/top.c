@@ -65,8 +65,9 @@ const struct command top_command = {
     .name = "top",
     .usage = "[PATTERN]",
     .summary = "Watch timers count down, and change them with keys",
-    .details = WORDS("Shows the soonest timers, failed jobs, recent firings and lateness.",
-                     "Press ? for the keys, and q to quit."),
+    .details =
+        WORDS("Shows the soonest timers, those that are failing, recent firings and lateness.",
+              "Enter opens a timer's runs and output. Press ? for the keys, and q to quit."),
     .examples = WORDS("timerctl top", "timerctl top 'backup/*'"),
     .max_arguments = 1,
     .argument_kind = VALUE_TIMER,

@@ -1,11 +1,12 @@
 /* timerctl top: the state that its keys change and its screen shows. */
 #pragma once
 
-#include "client/cli/commands/top/source.h"
+#include "client/cli/commands/top/history.h"
 
 enum mode {
     MODE_BROWSE,
     MODE_HELP,
+    MODE_RUNS,
     MODE_FILTER, /* this and the rest ask a question on the bottom line */
     MODE_SHIFT,
     MODE_CANCEL,
@@ -28,6 +29,8 @@ struct top {
     size_t chosen_row; /* this and `first_row` index `source.timers` */
     size_t first_row;
     size_t page_rows;
+
+    struct history history; /* of the target */
 };
 
 /* screen.c: takes over the terminal, or complains and is false. */

@@ -1,0 +1,177 @@
+#include "client/cli/commands/top/history.h"
+
+#include <inttypes.h>
+
+#include "client/cli/commands/top/pen.h"
+#include "client/cli/text/describe.h"
+#include "client/cli/text/printed.h"
+
+enum {
+    FIRST_ROW_LINE = 3,
+    STARTED_WIDTH = 19,
+    TOOK_WIDTH = 8,
+    ATTEMPT_WIDTH = 7,
+};
+
+/* Newest first. A job that is executing comes before the runs. */
+struct rows {
+    struct text items[1 + RUNS_HELD];
+    int count;
+    int chosen;
+};
+
+static bool is_job(struct text row)
+{
+    return field_exists(row, "since");
+}
+
+static struct phrase mark_of(struct text run)
+{
+    return phrase_of("%" PRId64 " %" PRId64 " %" PRId64, field_integer(run, "seq"),
+                     field_integer(run, "attempt"), field_seconds(run, "started"));
+}
+
+static void find_rows(struct rows *rows, const struct history *history, const struct source *source)
+{
+    const struct text timer = source_result(source, ASK_OPENED);
+    rows->count = rows->chosen = 0;
+    if (timer_job_is(timer, "assigned"))
+        rows->items[rows->count++] = scan_find(timer, "job");
+    if (source->is_old && field_exists(timer, "last_run"))
+        rows->items[rows->count++] = scan_find(timer, "last_run");
+    struct text run;
+    for (struct scanner runs = items_of(scan_find(source_result(source, ASK_RUNS), "runs"));
+         rows->count < (int)COUNT_OF(rows->items) && items_next(&runs, &run);) {
+        if (strcmp(mark_of(run).text, history->chosen.text) == 0)
+            rows->chosen = rows->count;
+        rows->items[rows->count++] = run;
+    }
+}
+
+static void draw_row(struct pen pen, struct text row, struct text timer)
+{
+    const nanos started = field_seconds(row, is_job(row) ? "since" : "started");
+    const int64_t attempt = field_integer(is_job(row) ? timer : row, "attempt");
+    const nanos so_far = nanos_max(moment_now() - started, 0) / SECOND * SECOND;
+    pen_put(&pen, STARTED_WIDTH, STYLE_PLAIN,
+            phrase_of("%.*s", STARTED_WIDTH, format_timestamp(started).text).text);
+    pen_put(&pen, TOOK_WIDTH, STYLE_PLAIN,
+            is_job(row) ? format_span(so_far).text : describe_run_length(row).text);
+    pen_put(&pen, ATTEMPT_WIDTH, STYLE_PLAIN, attempt ? phrase_of("%" PRId64, attempt).text : "-");
+    if (is_job(row))
+        pen_put(&pen, 0, STYLE_WARNING, phrase_of("executing %s", describe_place(row).text).text);
+    else
+        pen_put(&pen, 0, field_is_true(row, "ok") ? STYLE_GOOD : STYLE_BAD, describe_run(row).text);
+}
+
+/* The row's output, made visible and folded to the screen's width. */
+static void fold_output(struct buffer *folded, struct text row)
+{
+    struct buffer output = {0};
+    struct buffer visible = {0};
+    const struct text progress = scan_find(row, "progress");
+    if (is_job(row))
+        add_bare(&output,
+                 field_exists(progress, "output") ? scan_find(progress, "output") : progress);
+    else
+        printed_by_run(&output, row);
+    struct text line;
+    for (struct text rest = buffer_text(&output); printed_next_line(&rest, &line);) {
+        visible.length = 0;
+        printed_add_line(&visible, line);
+        line = buffer_text(&visible);
+        do {
+            const struct text part = text_fitting(line, (size_t)most(COLS, 2));
+            buffer_printf(folded, "%.*s\n", TEXT_ARGS(part));
+            line = (struct text){line.bytes + part.length, line.length - part.length};
+        } while (line.length > 0);
+    }
+    buffer_free(&visible);
+    buffer_free(&output);
+}
+
+static void draw_output(struct history *history, struct text row, int line)
+{
+    struct buffer folded = {0};
+    fold_output(&folded, row);
+    const size_t count = printed_line_count(buffer_text(&folded));
+    const size_t page = history->page_lines = (size_t)most(LINES - 2 - line, 0);
+    const size_t hidden = count > page ? count - page : 0;
+    if (history->lines_back > hidden)
+        history->lines_back = hidden;
+
+    struct pen pen = {.line = line};
+    pen_put(&pen, 0, STYLE_BOLD, "OUTPUT");
+    if (count == 0)
+        pen_put(&pen, 0, STYLE_DIM, "none");
+    else if (hidden > 0)
+        pen_put(&pen, 0, STYLE_DIM,
+                phrase_of("lines %zu to %zu of the last %zu", hidden - history->lines_back + 1,
+                          count - history->lines_back, count)
+                    .text);
+    struct text rest = printed_last_lines(buffer_text(&folded), page + history->lines_back);
+    struct buffer cell = {0};
+    for (struct text text; ++line < LINES - 1 && printed_next_line(&rest, &text); cell.length = 0) {
+        buffer_add(&cell, text);
+        pen_put(&(struct pen){.line = line}, 0, STYLE_PLAIN, string_of(&cell));
+    }
+    buffer_free(&cell);
+    buffer_free(&folded);
+}
+
+static void draw_title(const struct source *source, struct text timer)
+{
+    struct pen pen = {.line = 1};
+    pen_put(&pen, 0, STYLE_BOLD, source->opened.text);
+    if (timer.length == 0)
+        return;
+    pen_put(&pen, 0, timer_style(timer), describe_state(timer).text);
+    pen_put(&pen, 0, STYLE_BAD, queues_describe_lack(&source->queues, timer).text);
+    pen_put(&pen, 0, STYLE_DIM, describe_schedule_and_clock(timer).text);
+}
+
+void history_draw(struct history *history, const struct source *source)
+{
+    const struct text timer = source_result(source, ASK_OPENED);
+    struct rows rows;
+    find_rows(&rows, history, source);
+    draw_title(source, timer);
+    struct pen pen = {.line = FIRST_ROW_LINE - 1};
+    if (rows.count == 0) {
+        if (timer.length > 0)
+            pen_put(&pen, 0, STYLE_DIM,
+                    field_exists(timer, "queue") ? "No runs yet."
+                                                 : "No runs: it has no command and no queue.");
+        return;
+    }
+    pen_put(&pen, STARTED_WIDTH, STYLE_BOLD, "STARTED");
+    pen_put(&pen, TOOK_WIDTH, STYLE_BOLD, "TOOK");
+    pen_put(&pen, ATTEMPT_WIDTH, STYLE_BOLD, "ATTEMPT");
+    pen_put(&pen, 0, STYLE_BOLD, "OUTCOME");
+    const int shown = least(rows.count, most(LINES / 4, 1));
+    const int first = most(rows.chosen + 1 - shown, 0);
+    for (int i = 0; i < shown; i++) {
+        const int line = FIRST_ROW_LINE + i;
+        draw_row(first + i == rows.chosen ? pen_band(line, A_REVERSE) : (struct pen){.line = line},
+                 rows.items[first + i], timer);
+    }
+    draw_output(history, rows.items[rows.chosen], FIRST_ROW_LINE + shown + 1);
+}
+
+void history_take_key(struct history *history, const struct source *source, int key)
+{
+    const int step = key == KEY_UP || key == 'k' ? -1 : key == KEY_DOWN || key == 'j' ? 1 : 0;
+    const size_t page = history->page_lines;
+    if (step != 0) {
+        struct rows rows;
+        find_rows(&rows, history, source);
+        const int chosen = least(rows.chosen + step, rows.count - 1);
+        history->chosen = chosen > 0 ? mark_of(rows.items[chosen]) : (struct phrase){""};
+        history->lines_back = 0;
+    } else if (key == KEY_PPAGE || key == KEY_HOME) {
+        history->lines_back = key == KEY_HOME ? LIMIT_RESULT_BYTES : history->lines_back + page;
+    } else if (key == KEY_NPAGE || key == KEY_END) {
+        history->lines_back =
+            key == KEY_END || history->lines_back < page ? 0 : history->lines_back - page;
+    }
+}

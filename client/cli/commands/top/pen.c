@@ -1,0 +1,34 @@
+#include "client/cli/commands/top/pen.h"
+
+static attr_t attributes_of(enum style style)
+{
+    return style == STYLE_BOLD   ? A_BOLD
+           : style == STYLE_DIM  ? A_DIM
+           : output_has_colour() ? (attr_t)COLOR_PAIR((int)style)
+                                 : A_NORMAL;
+}
+
+void pen_put(struct pen *pen, int width, enum style style, const char *text)
+{
+    struct buffer cell = {0};
+    add_visible(&cell, text_of(text));
+    const int needed = (int)text_width(buffer_text(&cell));
+    const int room = least(width ? width : needed, COLS - pen->column);
+    if (room > 0) {
+        if (needed > room) {
+            cell.length = text_fitting(buffer_text(&cell), (size_t)room - 1).length;
+            buffer_add(&cell, text_of(output_is_unicode() ? "…" : "~"));
+        }
+        attrset((int)(pen->added ? pen->added : attributes_of(style)));
+        mvaddstr(pen->line, pen->column, string_of(&cell));
+    }
+    pen->column += room > 0 ? room + GAP : 0;
+    buffer_free(&cell);
+}
+
+struct pen pen_band(int line, attr_t attributes)
+{
+    attrset(A_NORMAL);
+    mvhline(line, 0, ' ' | attributes, COLS);
+    return (struct pen){.line = line, .added = attributes};
+}

@@ -1,0 +1,33 @@
+/* Writes the cells of a line of `top`, made visible and cut to fit. */
+#pragma once
+
+#include <curses.h>
+
+#include "client/cli/text/output.h"
+
+enum {
+    GAP = 2
+};
+
+/* Where the next cell goes. */
+struct pen {
+    int line;
+    int column;
+    attr_t added;
+};
+
+/* Fills `width` columns, or as many as the text takes if that is 0, and then a gap. */
+void pen_put(struct pen *pen, int width, enum style style, const char *text);
+
+/* A pen for a line that is highlighted from edge to edge. */
+struct pen pen_band(int line, attr_t attributes);
+
+static inline int least(int a, int b)
+{
+    return a < b ? a : b;
+}
+
+static inline int most(int a, int b)
+{
+    return a > b ? a : b;
+}
