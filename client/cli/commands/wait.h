@@ -8,6 +8,7 @@
 struct wait {
     struct feed feed;
     const char *name;
+    nanos since;       /* a last firing from then on is recent enough to count */
     int64_t only_id;   /* 0 for whichever timer has the name */
     int64_t oldest_id; /* timers before this one do not count */
     bool was_pending;  /* it has been seen with a firing still to come */

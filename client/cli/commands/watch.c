@@ -4,6 +4,7 @@
 #include <poll.h>
 #include <unistd.h>
 
+#include "client/cli/info.h"
 #include "client/cli/link/feed.h"
 #include "client/cli/runner/child.h"
 #include "client/cli/text/describe.h"
@@ -14,16 +15,23 @@
 #define FLAG_SINCE                                                                                 \
     FLAG("since", "TIME", "start with the remembered firings from then: 10m, 9am, ...")
 
-static bool read_since(const struct invocation *invocation, nanos *since)
+/* Subscribes from --since, or else from `since`. feed_close() is needed whatever the status. */
+static enum status open_feed(struct feed *feed, struct link *link, bool changes, nanos since)
 {
-    const char *text = flag_value(invocation, "since");
-    struct when when = {.time = *since};
+    *feed = (struct feed){0};
+    const char *text = flag_value(link->invocation, "since");
+    struct when when = {.time = since};
+    enum status status = text ? info_fetch(link) : STATUS_DONE;
+    if (status != STATUS_DONE)
+        return status;
     if (text &&
-        !when_parse("since", text,
-                    (struct when_context){NULL, moment_on(CLOCK_REALTIME), LOOK_BACK}, &when))
-        return false;
-    *since = when.time;
-    return true;
+        !when_parse("since", text, (struct when_context){NULL, moment_now(), LOOK_BACK}, &when))
+        return STATUS_REFUSED;
+    status = feed_open(feed, link, link->invocation->arguments, changes, when.time);
+    if (text && feed->lacks_history)
+        complain("warning: firings since then may be missing: the daemon remembers only the latest "
+                 "10,000, and none from before it started");
+    return status;
 }
 
 /* "#3", or "#7 (4 at once, 2 skipped)". */
@@ -76,10 +84,20 @@ static void print_event(const struct timerd_event *event, bool json)
 struct watch {
     struct feed feed;
     int64_t left; /* of --count */
+    bool has_count;
     char *const *program;
     nanos kill_after;
     struct lines backlog; /* firings whose command has not started */
 };
+
+static void report_gap(enum gap gap)
+{
+    if (gap == GAP_FORGOTTEN)
+        complain("warning: firings may be missing: there were more meanwhile than the 10,000, or "
+                 "4 MiB, that the daemon remembers");
+    else if (gap == GAP_RESTART)
+        hint("It has restarted, so what it had not sent before that is lost.");
+}
 
 /* Reads one event, if any comes before `wake`. */
 static enum status take_event(struct watch *watch, nanos wake)
@@ -103,7 +121,10 @@ static enum status take_event(struct watch *watch, nanos wake)
                  format_count(event->count, "event").text);
         if (json && !watch->program)
             print_event(event, json);
+    } else if (event->type == TIMERD_EVENT_RECONNECTED) {
+        report_gap(watch->feed.gap);
     }
+    watch->feed.gap = GAP_NONE;
     output_flush();
     return status;
 }
@@ -161,6 +182,20 @@ static enum status run_commands(struct watch *watch, int signals)
     }
 }
 
+/* A signal can end it early, which is a failure only if it was to reach a count. */
+static enum status report_leftovers(struct watch *watch, enum status status)
+{
+    int64_t unstarted = 0;
+    for (struct text firing; lines_next(&watch->backlog, &firing) == LINE_READY;)
+        unstarted++;
+    if (unstarted > 0)
+        complain("the command was not run for %s", format_count(unstarted, "firing").text);
+    if (status == STATUS_DONE && watch->has_count && watch->left + unstarted > 0)
+        return FAIL(STATUS_REFUSED, "stopped %s short of --count",
+                    format_count(watch->left + unstarted, "firing").text);
+    return status;
+}
+
 static enum status watch_with_command(struct watch *watch)
 {
     const int signals = children_listen();
@@ -169,28 +204,27 @@ static enum status watch_with_command(struct watch *watch)
     watch->feed.link->wake_fd = signals;
     const enum status status = run_commands(watch, signals);
     close(signals);
-    return status;
+    return report_leftovers(watch, status);
 }
 
 static enum status perform_watch(const struct invocation *invocation, struct link *link)
 {
     struct watch watch = {
         .left = INT64_MAX,
+        .has_count = flag_value(invocation, "count"),
         .program = invocation->program,
         .kill_after = NEVER,
         .backlog = {.limit = LIMIT_LINE_BYTES},
     };
-    nanos since = NEVER;
     if (flag_value(invocation, "kill-after") && !watch.program)
         return MISUSED(invocation, "--kill-after is for a command, given after '--'");
     if (!flag_integer(invocation, "count", 0, INT64_MAX, &watch.left) ||
         !flag_duration(invocation, "kill-after", &watch.kill_after))
         return STATUS_USAGE;
-    if (!read_since(invocation, &since))
-        return STATUS_REFUSED;
+    if (watch.has_count || watch.program)
+        output_without_reader(WITHOUT_READER_FAIL);
 
-    enum status status = feed_open(&watch.feed, link, invocation->arguments,
-                                   flag_value(invocation, "changes"), since);
+    enum status status = open_feed(&watch.feed, link, flag_value(invocation, "changes"), NEVER);
     if (status == STATUS_DONE && watch.program)
         status = watch_with_command(&watch);
     while (status == STATUS_DONE && !watch.program && watch.left > 0)
@@ -212,11 +246,8 @@ static void add_log_row(struct grid *grid, const struct timerd_event *firing)
 
 static enum status perform_log(const struct invocation *invocation, struct link *link)
 {
-    nanos since = 0;
-    if (!read_since(invocation, &since))
-        return STATUS_REFUSED;
     struct feed feed;
-    enum status status = feed_open(&feed, link, invocation->arguments, false, since);
+    enum status status = open_feed(&feed, link, false, 0);
     /* Remembered firings come before the reply to any later request. */
     if (status == STATUS_DONE)
         status = link_call(link, "daemon.info", NULL, NULL);

@@ -42,27 +42,10 @@ static bool sight(struct feed *feed, const struct timerd_event *firing)
                                       ? bsearch(&sighting, feed->earlier, feed->earlier_count,
                                                 sizeof sighting, compare_sightings)
                                       : NULL;
-    feed->serial = firing->serial;
     if (same && llabs(same->due - sighting.due) <= DUE_TOLERANCE)
         return false;
     feed->recent[feed->recent_count++ % REMEMBERED] = sighting;
     return true;
-}
-
-static enum status subscribe(struct feed *feed, int64_t *latest)
-{
-    const size_t common = feed->params.length;
-    if (feed->serial >= 0)
-        put_integer(&feed->params, "resume", feed->serial);
-    else if (feed->since != NEVER)
-        put_seconds(&feed->params, "since", feed->since);
-    struct text result;
-    const enum status status =
-        link_call(feed->link, "subscribe", object_text(&feed->params), &result);
-    feed->params.length = common;
-    feed->subscribed = status == STATUS_DONE;
-    *latest = field_integer(result, "serial");
-    return status;
 }
 
 enum status feed_open(struct feed *feed, struct link *link, const char *const *patterns,
@@ -70,51 +53,89 @@ enum status feed_open(struct feed *feed, struct link *link, const char *const *p
 {
     *feed = (struct feed){
         .link = link,
-        .since = since,
-        .serial = -1,
         .recent = allocated(malloc(REMEMBERED * sizeof *feed->recent)),
     };
-    put_strings(&feed->params, "match", patterns);
+    link->resumes = true;
+    struct buffer params = {0};
+    put_strings(&params, "match", patterns);
     if (changes)
-        put_json(&feed->params, "changes", TEXT("true"));
-    const enum status status = subscribe(feed, &feed->history_end);
-    if (since == NEVER)
-        feed->serial = feed->history_end;
+        put_json(&params, "changes", TEXT("true"));
+    if (since != NEVER)
+        put_seconds(&params, "since", since);
+    struct text result;
+    const enum status status = link_call(link, "subscribe", object_text(&params), &result);
+    buffer_free(&params);
+    feed->history_end = field_integer(result, "serial");
+    feed->lacks_history = text_equal(scan_find(result, "complete"), TEXT("false"));
     return status;
 }
 
 void feed_close(struct feed *feed)
 {
-    buffer_free(&feed->params);
     free(feed->recent);
     free(feed->earlier);
 }
 
-static enum status reopen(struct feed *feed)
+/* Subscribes to a name that nothing has, only for the reply, and gives that reply's members. */
+static enum status probe(struct link *link, int64_t resume, int64_t *serial, bool *is_complete)
 {
-    int64_t latest;
-    enum status status = subscribe(feed, &latest);
-    if (status == STATUS_DONE && latest < feed->serial) {
-        /* Serials went back, so this daemon has new state, and all that it remembers is news. */
-        feed->serial = 0;
-        status = subscribe(feed, &latest);
-    }
-    sort_earlier(feed);
-    feed->history_end = 0;
-    feed->reopened = true;
+    struct buffer params = {0};
+    put_string(&params, "match", "timerctl-probe/no such timer");
+    if (resume >= 0)
+        put_integer(&params, "resume", resume);
+    struct text result;
+    enum status status = link_call(link, "subscribe", object_text(&params), &result);
+    *serial = field_integer(result, "serial");
+    *is_complete = field_is_true(result, "complete");
+    params.length = 0;
+    put_integer(&params, "subscription", field_integer(result, "subscription"));
+    if (status == STATUS_DONE)
+        status = link_call(link, "unsubscribe", object_text(&params), NULL);
+    buffer_free(&params);
     return status;
+}
+
+/* After any restart, the daemon says that a resumed subscription is incomplete. Resuming from its
+ * own first serial shows whether it has forgotten anything itself. A firing between the first two
+ * calls makes that serial come out too low, which errs toward a warning. */
+static bool remembers_all_since_start(struct link *link)
+{
+    int64_t serial;
+    bool is_complete;
+    struct text stats;
+    if (probe(link, -1, &serial, &is_complete) != STATUS_DONE ||
+        link_call(link, "daemon.stats", NULL, &stats) != STATUS_DONE)
+        return false;
+    const int64_t first = serial - field_integer(stats, "fired");
+    return first >= 0 && probe(link, first, &serial, &is_complete) == STATUS_DONE && is_complete;
+}
+
+static void note_reconnection(struct feed *feed, bool is_complete)
+{
+    sort_earlier(feed);
+    feed->reopened = true;
+    if (is_complete)
+        return;
+    feed->history_end = 0; /* a new store's serials start again */
+    if (feed->gap != GAP_FORGOTTEN)
+        feed->gap = remembers_all_since_start(feed->link) ? GAP_RESTART : GAP_FORGOTTEN;
 }
 
 enum status feed_next(struct feed *feed, nanos wake, const struct timerd_event **event)
 {
     struct link *link = feed->link;
     link->reconnects = true;
-    feed->subscribed = feed->subscribed && link->timerd;
     enum status status;
     do
         status = link_next(link, wake, event);
     while (*event && (*event)->type == TIMERD_EVENT_FIRED && !sight(feed, *event));
-    if (status == STATUS_DONE && link->timerd && !feed->subscribed)
-        status = reopen(feed);
+    if (*event && (*event)->type == TIMERD_EVENT_DROPPED)
+        feed->gap = GAP_FORGOTTEN;
+    if (*event && (*event)->type == TIMERD_EVENT_RECONNECTED)
+        note_reconnection(feed, (*event)->complete);
+    if (!link->connection) {
+        *event = NULL; /* it went with the connection */
+        return STATUS_REFUSED;
+    }
     return status == STATUS_NO_DAEMON ? STATUS_DONE : status;
 }

@@ -1,17 +1,22 @@
-/* A subscription that outlasts the daemon: after a restart it resumes by serial, and drops the
- * firings that a crash makes the daemon send twice. */
+/* A subscription that outlasts the daemon. libtimerd resumes it; this drops the firings that a
+ * crash makes the daemon send twice, and finds out why others may be missing. */
 #pragma once
 
 #include "client/cli/link/link.h"
 
+/* Why firings may be missing, from the least to the most likely. */
+enum gap {
+    GAP_NONE,
+    GAP_RESTART,   /* only what an earlier daemon had not sent when it stopped */
+    GAP_FORGOTTEN, /* the daemon has had more than it remembers, or has dropped some */
+};
+
 struct feed {
     struct link *link;
-    struct buffer params; /* of subscribe, but for where to start */
-    nanos since;
-    int64_t serial;      /* of the latest firing read; -1 while `since` still says where to start */
     int64_t history_end; /* firings up to this serial were made before the feed was opened */
-    bool subscribed;
-    bool reopened; /* set by each new subscription after the first, for the reader to clear */
+    bool lacks_history;  /* not all the firings from `since` on are remembered */
+    bool reopened;       /* set by each reconnection, for the reader to clear */
+    enum gap gap;        /* the worst so far, for the reader to clear */
 
     struct sighting *recent;  /* a ring of the latest firings */
     size_t recent_count;      /* ever put in */
@@ -25,5 +30,6 @@ enum status feed_open(struct feed *feed, struct link *link, const char *const *p
                       bool changes, nanos since);
 void feed_close(struct feed *feed);
 
-/* As link_next(), but a daemon that is away is no failure: `*event` is just NULL. */
+/* As link_next(), but a daemon that is away is no failure: `*event` is just NULL. After a
+ * TIMERD_EVENT_RECONNECTED or TIMERD_EVENT_DROPPED, `gap` is up to date. */
 enum status feed_next(struct feed *feed, nanos wake, const struct timerd_event **event);

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <grp.h>
-#include <poll.h>
 #include <pwd.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,9 +11,6 @@
 #include "client/cli/link/json.h"
 
 #define FLEET_SOCKET_FOLDER "/run/timerd/fleet/"
-
-#define FIRST_RETRY_DELAY (10 * MILLISECOND)
-#define LONGEST_RETRY_DELAY (250 * MILLISECOND)
 
 /* Even at its deadline a call gets this long, so that a timeout of 0 still sees how things stand.
  */
@@ -78,10 +74,9 @@ enum status link_start(struct link *link, const struct invocation *invocation)
 
 void link_end(struct link *link)
 {
-    timerd_close(link->timerd);
-    timerd_close(link->parting);
-    link->timerd = NULL;
-    link->parting = NULL;
+    timerd_close(link->connection);
+    link->connection = link->timerd = NULL;
+    link->is_reconnecting = false;
 }
 
 enum status status_for(int64_t returned)
@@ -94,6 +89,7 @@ enum status status_for(int64_t returned)
     case TIMERD_NOT_SAVED:
         return STATUS_NOT_SAVED;
     case TIMERD_DISCONNECTED:
+    case TIMERD_AWAY:
         return STATUS_NO_DAEMON;
     case TIMERD_TIMED_OUT:
         return STATUS_TIMED_OUT;
@@ -106,17 +102,10 @@ static void note_loss(struct link *link)
 {
     if (!link->reconnects)
         complain("no answer from %s: %s", link->path, timerd_error_message(link->timerd));
-    else if (!link->quiet && !link->is_away)
+    else if (!link->quiet)
         complain("lost the daemon at %s; waiting for it to come back", link->path);
-    timerd_close(link->parting);
-    link->parting = link->timerd;
     link->timerd = NULL;
-    /* A daemon that keeps hanging up is not called ever faster. */
-    const nanos now = moment_on(CLOCK_MONOTONIC);
-    if (now >= link->retry_at)
-        link->retry_delay = FIRST_RETRY_DELAY;
-    link->retry_at = now + link->retry_delay;
-    link->is_away = true;
+    link->version[0] = '\0';
 }
 
 static void explain_refusal(const struct link *link)
@@ -130,11 +119,28 @@ static void explain_refusal(const struct link *link)
 
 enum status link_check(struct link *link, int64_t returned)
 {
-    if (returned == TIMERD_DISCONNECTED && link->timerd)
+    if (returned == TIMERD_DISCONNECTED && link->is_reconnecting) {
+        complain("gave up on %s: %s", link->path, timerd_error_message(link->connection));
+        link_end(link);
+        return STATUS_REFUSED;
+    }
+    if (status_for(returned) == STATUS_NO_DAEMON && link->timerd)
         note_loss(link);
     else if (returned < 0 && returned != TIMERD_TIMED_OUT && link->timerd && !link->quiet)
         explain_refusal(link);
     return status_for(returned);
+}
+
+/* Commands must go on while the daemon is away, so no request waits for it. */
+static int start_reconnecting(struct link *link)
+{
+    if (!link->reconnects || !link->timerd)
+        return TIMERD_OK;
+    const int returned = timerd_use_reconnect(
+        link->timerd,
+        TIMERD_RECONNECT_NO_WAIT | (link->resumes ? 0U : TIMERD_RECONNECT_NAMESPACE_ONLY));
+    link->is_reconnecting |= returned == TIMERD_OK;
+    return returned;
 }
 
 static int64_t call(struct link *link, const char *method, const char *params, struct text *result)
@@ -162,11 +168,10 @@ static enum status check_trust(const struct link *link)
     return STATUS_DONE;
 }
 
-/* What every new connection goes through. */
+/* libtimerd sees to it that every later connection has the same peer and namespace. */
 static enum status greet(struct link *link)
 {
     link->was_connected = true;
-    link->version[0] = '\0';
     enum status status = link->must_trust ? check_trust(link) : STATUS_DONE;
     if (status == STATUS_DONE && link->namespace_key) {
         struct buffer params = {0};
@@ -206,10 +211,10 @@ static void explain_no_daemon(const struct link *link, int cause)
 enum status link_connect(struct link *link)
 {
     if (link->timerd)
-        return STATUS_DONE;
+        return link_check(link, start_reconnecting(link));
     if (link->was_connected)
         return STATUS_NO_DAEMON;
-    link->timerd = timerd_connect(link->path);
+    link->timerd = link->connection = timerd_connect(link->path);
     if (link->timerd)
         return greet(link);
     explain_no_daemon(link, errno);
@@ -221,12 +226,10 @@ enum status link_reconnect(struct link *link)
     const nanos now = moment_on(CLOCK_MONOTONIC);
     if (link->timerd || now < link->retry_at)
         return link->timerd ? STATUS_DONE : STATUS_NO_DAEMON;
-    link->retry_delay = nanos_min(2 * link->retry_delay, LONGEST_RETRY_DELAY);
-    link->retry_at = now + link->retry_delay;
-    link->timerd = timerd_connect(link->path);
+    link->retry_at = now + 100 * MILLISECOND;
+    link->timerd = link->connection = timerd_connect(link->path);
     const enum status status = link->timerd ? greet(link) : STATUS_NO_DAEMON;
     if (status == STATUS_DONE) {
-        link->is_away = false;
         if (!link->quiet)
             complain("reconnected");
     }
@@ -313,39 +316,60 @@ enum status link_list(struct link *link, const char *method, struct buffer *para
     return status;
 }
 
+static void note_return(struct link *link)
+{
+    if (!link->timerd && !link->quiet)
+        complain("reconnected");
+    link->timerd = link->connection;
+}
+
+enum status link_take(struct link *link, const struct timerd_event **event)
+{
+    int returned = start_reconnecting(link);
+    *event = NULL;
+    if (returned < 0)
+        return link_check(link, returned);
+    do
+        returned = timerd_next(link->connection, 0, event);
+    while (returned > 0 && (*event)->status == TIMERD_AWAY);
+    if (returned <= 0)
+        return link_check(link, returned);
+
+    const int32_t type = (*event)->type;
+    if (type == TIMERD_EVENT_RECONNECTED)
+        note_return(link);
+    if (type == TIMERD_EVENT_AWAY || (type == TIMERD_EVENT_RECONNECTED && !link->resumes))
+        *event = NULL;
+    return type == TIMERD_EVENT_AWAY ? link_check(link, TIMERD_AWAY) : STATUS_DONE;
+}
+
+struct pollfd link_watched(const struct link *link)
+{
+    return (struct pollfd){timerd_fd(link->connection), timerd_poll_events(link->connection), 0};
+}
+
 /* Sleeps until the socket is ready or `wake`. Asking nothing of standard output still reports a
- * pipe whose reader has gone. */
+ * terminal that has closed, or a pipe whose reader has gone. */
 static void doze(const struct link *link, nanos wake)
 {
     output_flush();
     struct pollfd watched[] = {
-        {timerd_fd(link->timerd), timerd_poll_events(link->timerd), 0},
-        {STDOUT_FILENO, 0, 0},
-        {link->wake_fd, POLLIN, 0},
-    };
+        link_watched(link), {STDOUT_FILENO, 0, 0}, {link->wake_fd, POLLIN, 0}};
     poll(watched, COUNT_OF(watched), milliseconds_until(nanos_min(wake, link->deadline)));
     if (watched[1].revents & (POLLERR | POLLHUP))
-        _exit(STATUS_DONE);
+        output_lose_reader();
 }
 
 enum status link_next(struct link *link, nanos wake, const struct timerd_event **event)
 {
-    *event = NULL;
-    if (link->parting && timerd_next(link->parting, 0, event) > 0)
-        return STATUS_DONE;
     const bool is_late = wake > 0 && moment_on(CLOCK_MONOTONIC) >= link->deadline;
-    if (!link->timerd) {
+    const struct timerd *before = link->timerd;
+    enum status status = link_take(link, event);
+    if (status == STATUS_DONE && !*event && link->timerd == before) {
         if (is_late)
             return STATUS_TIMED_OUT;
-        doze(link, nanos_min(wake, link->retry_at));
-        return link_reconnect(link);
-    }
-    int returned = timerd_next(link->timerd, 0, event);
-    if (returned == 0 && is_late)
-        return STATUS_TIMED_OUT;
-    if (returned == 0) {
         doze(link, wake);
-        returned = timerd_next(link->timerd, 0, event);
+        status = link_take(link, event);
     }
-    return link_check(link, returned);
+    return status == STATUS_DONE && !*event && !link->timerd ? STATUS_NO_DAEMON : status;
 }

@@ -2,12 +2,14 @@
 #pragma once
 
 #include <limits.h>
+#include <poll.h>
 
 #include "client/cli/command.h"
 #include "client/lib/timerd.h"
 
 struct link {
-    struct timerd *timerd; /* NULL until the first call, and while the daemon is away */
+    struct timerd *connection; /* NULL until the first call */
+    struct timerd *timerd;     /* the same, but NULL while the daemon is away */
     const struct invocation *invocation;
     char path[PATH_MAX];
     const char *namespace_key; /* "uid" or "gid"; NULL for the caller's own */
@@ -16,17 +18,16 @@ struct link {
 
     /* For a command to set. */
     bool reconnects; /* once it has been reached, losing the daemon is no failure */
-    bool quiet;      /* says nothing of that, nor of refusals */
+    bool resumes; /* subscriptions are then restored, and TIMERD_EVENT_RECONNECTED is passed on */
+    bool quiet;   /* says nothing of that, nor of refusals */
     bool must_trust; /* only a daemon that root or the caller runs will do */
     nanos deadline;  /* on CLOCK_MONOTONIC, for every call and wait; NEVER at first */
     int wake_fd;     /* ends link_next()'s wait when it is readable; -1 at first */
 
-    struct timerd *parting; /* a lost connection, kept for the events that came before the loss */
-    char version[32];       /* the daemon's; "" until it has been asked */
+    char version[32]; /* the daemon's; "" until it has been asked */
     bool was_connected;
-    bool is_away;
-    nanos retry_at; /* on CLOCK_MONOTONIC: when link_reconnect() will next try */
-    nanos retry_delay;
+    bool is_reconnecting; /* libtimerd has been told to */
+    nanos retry_at;
 };
 
 /* Reads the flags that choose a daemon and a namespace. Does not connect yet. */
@@ -62,7 +63,7 @@ bool link_is_old(struct link *link);
 enum status link_require(struct link *link, const char *feature);
 
 /* Turns what a library call returned into an exit status, and complains of a failure. If the daemon
- * has gone, the connection is closed and the status is STATUS_NO_DAEMON. */
+ * has gone, `timerd` becomes NULL and the status is STATUS_NO_DAEMON. */
 enum status link_check(struct link *link, int64_t returned);
 
 /* The exit status for one of the library's. */
@@ -71,8 +72,16 @@ enum status status_for(int64_t returned);
 /* Never waits: makes one try if `retry_at` has come. STATUS_NO_DAEMON means "not yet". */
 enum status link_reconnect(struct link *link);
 
+/* Never waits: takes an event if there is one, and otherwise leaves `*event` NULL. With
+ * `reconnects`, it is STATUS_NO_DAEMON once for each loss, requests in doubt get no reply, and
+ * `timerd` is set again when the daemon is back. Any other failure is for good. */
+enum status link_take(struct link *link, const struct timerd_event **event);
+
+/* What to poll before link_take(), also while the daemon is away. Ask anew each time. */
+struct pollfd link_watched(const struct link *link);
+
 /* Waits for an event until `wake` (CLOCK_MONOTONIC, or NEVER), which leaves `*event` NULL. So does
  * a signal, or coming back to a daemon that was away: it is then STATUS_DONE with `timerd` set
- * again. It is STATUS_NO_DAEMON while the daemon is away, and exits if standard output has no
- * reader. */
+ * again. It is STATUS_NO_DAEMON while the daemon is away, and calls output_lose_reader() if
+ * standard output has no reader. */
 enum status link_next(struct link *link, nanos wake, const struct timerd_event **event);
