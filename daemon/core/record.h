@@ -74,6 +74,7 @@ enum record_kind {
     RECORD_GROUP_RESUMED,
     RECORD_CLOCK,
     RECORD_CLOCK_GONE,
+    RECORD_RUN,
 };
 
 struct record {
