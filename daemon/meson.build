@@ -1,6 +1,7 @@
 subdir('base')
 subdir('calendar')
 subdir('core')
+subdir('record')
 subdir('store')
 subdir('rpc')
 subdir('server')

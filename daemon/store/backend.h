@@ -11,7 +11,7 @@
 #define STORE_PATIENCE (5 * SECOND)
 
 struct cause {
-    char text[160];
+    char text[400];
 };
 
 /* The first member of one block from malloc. The store frees that some time after `close`, since it
@@ -20,6 +20,7 @@ struct backend {
     const struct backend_calls *calls;
     const char *name; /* for messages, as in "the store NAME" */
     bool is_new;
+    bool is_lost; /* set by a commit that fails for good, as when fenced: it is not tried again */
     const atomic_uint *progress; /* changes while a commit is getting on; read by any thread */
 };
 
@@ -27,7 +28,7 @@ struct backend_calls {
     /* Gives it in the current format, changing nothing stored before `accept`. NULL on failure. */
     struct backend *(*open)(const struct store_options *options, struct fault *fault);
 
-    /* Loading reads several relations at once, each in the order of its first column. `row` is
+    /* Loading reads several relations at once, each in the order of its key. `row` is
      * zeroed for a relation's first. `end_reading` follows, whether or not all were read. */
     bool (*read_row)(struct backend *backend, enum relation relation, struct row *row,
                      struct fault *fault);
@@ -37,8 +38,11 @@ struct backend_calls {
     /* What was loaded has proved sound, and commits may follow. */
     bool (*accept)(struct backend *backend, struct fault *fault);
 
-    /* True only once the whole batch is safe. `is_in_doubt` means that the commit before it failed,
-     * or was an earlier daemon's. */
+    /* May be NULL. Keeps the start of a very large batch out of memory: the next commit applies the
+     * pieces first, in order. If this is false, the piece stays in the batch. */
+    bool (*set_aside)(struct backend *backend, const struct buffer *piece);
+    /* True only once the whole batch is safe. `is_in_doubt` means that the commit before it was an
+     * earlier daemon's, or failed; the batch is then the same, perhaps with more changes added. */
     bool (*commit)(struct backend *backend, const struct buffer *batch, bool is_in_doubt,
                    struct cause *cause);
     /* Upkeep after a commit, once the replies that waited for it have been let go. */

@@ -30,61 +30,78 @@ static void end_change(struct buffer *batch, const struct cells *cells, enum cha
     batch->length += sizeof header + header.length;
 }
 
-static bool has_schedule(const struct timer_record *timer)
+/* For deleting, the cells after the key do no harm. */
+static void add_row(struct buffer *batch, enum change_kind kind, enum relation relation,
+                    struct record *record)
 {
-    static const struct terms usual = DEFAULT_TERMS;
-    const struct progress *progress = &timer->progress;
-    return timer->spec.zone || timer->spec.calendar ||
-           !spec_terms_equal(&timer->spec.terms, &usual) || progress->seq || progress->skipped ||
-           progress->lag || progress->jitter_seed;
+    struct cells cells = begin_change(batch);
+    rows_record(&cells, relation, record, NULL);
+    end_change(batch, &cells, kind, relation);
 }
 
-static void add_timer(struct buffer *batch, struct record *record)
+static void delete_row(struct buffer *batch, enum relation relation, uint64_t id)
 {
-    struct timer_record *timer = &record->timer;
     struct cells cells = begin_change(batch);
-    rows_timer(&cells, record);
-    end_change(batch, &cells, CHANGE_PUT, RELATION_TIMERS);
-    if (timer->is_plain)
-        return;
-    if (has_schedule(timer) || !timer->is_new) {
-        struct text zone = text_of(timer->spec.zone ? zone_name(timer->spec.zone) : NULL);
-        cells = begin_change(batch);
-        rows_schedule(&cells, timer, &zone);
-        end_change(batch, &cells, has_schedule(timer) ? CHANGE_PUT : CHANGE_DELETE,
-                   RELATION_SCHEDULES);
+    cells_bits(&cells, &id);
+    end_change(batch, &cells, CHANGE_DELETE, relation);
+}
+
+static void trim_runs(struct buffer *batch, uint64_t id, uint64_t below)
+{
+    struct cells cells = begin_change(batch);
+    cells_bits(&cells, &id);
+    cells_bits(&cells, &below);
+    end_change(batch, &cells, CHANGE_TRIM, RELATION_RUNS);
+}
+
+static void add_whole_timer(struct buffer *batch, struct record *record)
+{
+    const struct timer_record *timer = &record->timer;
+    add_row(batch, CHANGE_PUT, RELATION_TIMERS, record);
+    for (enum relation relation = RELATION_TERMS; relation < RELATION_RUNS; relation++) {
+        if (rows_are_needed(relation, timer))
+            add_row(batch, CHANGE_PUT, relation, record);
+        else if (!timer->is_new)
+            delete_row(batch, relation, timer->id);
     }
-    if (timer->spec.queue.bytes) {
-        cells = begin_change(batch);
-        rows_job(&cells, timer);
-        end_change(batch, &cells, CHANGE_PUT, RELATION_JOBS);
-    }
+    if (!timer->is_new && !timer->spec.queue.bytes)
+        trim_runs(batch, timer->id, INT64_MAX);
+}
+
+static void add_progress(struct buffer *batch, struct record *record)
+{
+    const struct timer_record *timer = &record->timer;
+    add_row(batch, CHANGE_PUT, RELATION_PROGRESS, record);
+    if (rows_are_needed(RELATION_JOBS, timer))
+        add_row(batch, CHANGE_PUT, RELATION_JOBS, record);
+    if (timer->last_run_changed && rows_are_needed(RELATION_LAST_RUNS, timer))
+        add_row(batch, CHANGE_PUT, RELATION_LAST_RUNS, record);
 }
 
 void batch_add_record(struct buffer *batch, struct record *record)
 {
-    struct cells cells = begin_change(batch);
     switch (record->kind) {
     case RECORD_TIMER:
-        add_timer(batch, record);
+        (record->timer.spec_changed ? add_whole_timer : add_progress)(batch, record);
+        if (record->timer.runs_gone_below > 0)
+            trim_runs(batch, record->timer.id, record->timer.runs_gone_below);
         break;
     case RECORD_TIMER_GONE:
-        if (record->timer.is_new)
-            break;
-        cells_bits(&cells, &record->timer.id);
-        end_change(batch, &cells, CHANGE_DELETE, RELATION_TIMERS);
+        if (!record->timer.is_new)
+            delete_row(batch, RELATION_TIMERS, record->timer.id);
+        break;
+    case RECORD_RUN:
+        add_row(batch, CHANGE_PUT, RELATION_RUNS, record);
         break;
     case RECORD_GROUP_PAUSED:
     case RECORD_GROUP_RESUMED:
-        rows_paused_group(&cells, record);
-        end_change(batch, &cells, record->kind == RECORD_GROUP_PAUSED ? CHANGE_PUT : CHANGE_DELETE,
-                   RELATION_PAUSED_GROUPS);
+        add_row(batch, record->kind == RECORD_GROUP_PAUSED ? CHANGE_PUT : CHANGE_DELETE,
+                RELATION_PAUSED_GROUPS, record);
         break;
     case RECORD_CLOCK:
     case RECORD_CLOCK_GONE:
-        rows_clock(&cells, record);
-        end_change(batch, &cells, record->kind == RECORD_CLOCK ? CHANGE_PUT : CHANGE_DELETE,
-                   RELATION_CLOCKS);
+        add_row(batch, record->kind == RECORD_CLOCK ? CHANGE_PUT : CHANGE_DELETE, RELATION_CLOCKS,
+                record);
         break;
     }
 }

@@ -1,13 +1,15 @@
 /* The changes of one commit, packed into a buffer that shares nothing with the core. Applying a
- * batch twice does no harm, so one whose commit ended in doubt is simply applied again. */
+ * batch twice does no harm, so one whose commit ended in doubt is simply applied again. Of
+ * several changes to one row, the last holds. */
 #pragma once
 
-#include "daemon/store/rows.h"
+#include "daemon/record/rows.h"
 #include "proto/buffer.h"
 
 enum change_kind {
     CHANGE_PUT,    /* the cells are a whole row */
-    CHANGE_DELETE, /* the cells start with a row's key */
+    CHANGE_DELETE, /* the cells start with a key. From `timers`, all that timer's rows go */
+    CHANGE_TRIM,   /* the cells are a key of `runs`: that timer's runs with lower numbers go */
 };
 
 struct change {

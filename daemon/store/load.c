@@ -6,6 +6,7 @@
 #include <syslog.h>
 
 #include "daemon/core/restore.h"
+#include "daemon/record/assemble.h"
 
 #define MISSING_ZONES_LOGGED 16
 
@@ -16,6 +17,7 @@ struct loader {
     struct core *core;
     /* Each relation is read in the order of its key, so a timer's rows come up together. */
     struct row rows[RELATION_COUNT];
+    struct assembly assembly;
     const struct zone *missing_zones[MISSING_ZONES_LOGGED];
     size_t missing_zone_count;
 };
@@ -46,25 +48,16 @@ static bool open_relation(struct loader *loader, enum relation relation)
 static bool refuse_row(const struct loader *loader, enum relation relation, const char *why)
 {
     const struct relation_shape *shape = &relation_shapes[relation];
-    const struct cell *key = &loader->rows[relation].cells[shape->is_named ? 1 : 0];
+    const bool is_named = shape->column[0].type == CELL_TEXT;
+    const struct cell *key = &loader->rows[relation].cells[is_named ? 1 : 0];
     char number[24] = "NULL";
     if (key->type == CELL_INTEGER)
         snprintf(number, sizeof number, "%" PRId64, key->integer);
     const struct text shown = text_excerpt(key->text.bytes ? key->text : text_of(number));
     struct fault detail;
     fault_set(&detail, FAULT_STORE_UNAVAILABLE, NULL, "in the table %s, the row with %s %.*s: %s",
-              shape->name, shape->is_named ? "name" : "id", TEXT_ARGS(shown), why);
+              shape->name, is_named ? "name" : "id", TEXT_ARGS(shown), why);
     return refuse_damage(loader, detail.message);
-}
-
-static bool check_cells(const struct loader *loader, enum relation relation,
-                        const struct cells *cells)
-{
-    if (!cells->spoilt)
-        return true;
-    char why[96];
-    snprintf(why, sizeof why, "its %s cannot be right", cells->spoilt);
-    return refuse_row(loader, relation, why);
 }
 
 static bool refuse_for_memory(const struct loader *loader)
@@ -74,51 +67,36 @@ static bool refuse_for_memory(const struct loader *loader)
                   loader->backend->name);
 }
 
-static bool restore(const struct loader *loader, enum relation relation,
-                    const struct record *record)
+static bool check_kind_of_time(const struct loader *loader, bool is_fake_time)
 {
-    struct fault refusal;
-    if (restore_record(loader->core, record, &refusal))
+    if (is_fake_time == loader->options->is_fake_time)
         return true;
-    return refusal.kind == FAULT_LIMIT ? refuse_for_memory(loader)
-                                       : refuse_row(loader, relation, refusal.message);
+    return REFUSE(loader->fault, FAULT_STORE_UNAVAILABLE, NULL,
+                  "the store %s was made under %s time. It was left as it is; %s --fake-time, or "
+                  "choose another folder with --state-dir",
+                  loader->backend->name, is_fake_time ? "fake" : "real",
+                  is_fake_time ? "give" : "leave out");
 }
 
 static bool load_anchor(struct loader *loader, uint64_t least_mark)
 {
     if (!loader->rows[RELATION_ANCHOR].exists)
         return refuse_damage(loader, "the table anchor is empty");
-    struct footing footing = {0};
-    struct cells cells = {.row = &loader->rows[RELATION_ANCHOR]};
-    rows_anchor(&cells, &footing);
-    if (!check_cells(loader, RELATION_ANCHOR, &cells))
+    struct footing footing;
+    struct fault refusal;
+    if (!assemble_footing(&loader->rows[RELATION_ANCHOR], &footing, &refusal))
+        return refuse_row(loader, RELATION_ANCHOR, refusal.message);
+    /* Every commit leaves a mark above 0, so a store with none is as it was made. */
+    const bool is_used = footing.marks.serial > 0;
+    if (is_used && !check_kind_of_time(loader, footing.is_fake_time))
         return false;
 
     struct core_options options = loader->options->core;
-    /* Every commit leaves a mark above 0, so these are the zeros that a store is made with. */
-    options.anchor = footing.marks.serial > 0 ? &footing.anchor : NULL;
+    options.anchor = is_used ? &footing.anchor : NULL;
     options.used.id = footing.marks.id > least_mark ? footing.marks.id : least_mark;
     options.used.serial = footing.marks.serial > least_mark ? footing.marks.serial : least_mark;
     loader->core = core_new(&options);
     return loader->core || refuse_for_memory(loader);
-}
-
-static bool load_clock(struct loader *loader)
-{
-    struct record record = {.kind = RECORD_CLOCK, .clock.spec.lifetime = LIFETIME_DURABLE};
-    struct cells cells = {.row = &loader->rows[RELATION_CLOCKS]};
-    rows_clock(&cells, &record);
-    return check_cells(loader, RELATION_CLOCKS, &cells) &&
-           restore(loader, RELATION_CLOCKS, &record);
-}
-
-static bool load_paused_group(struct loader *loader)
-{
-    struct record record = {.kind = RECORD_GROUP_PAUSED};
-    struct cells cells = {.row = &loader->rows[RELATION_PAUSED_GROUPS]};
-    rows_paused_group(&cells, &record);
-    return check_cells(loader, RELATION_PAUSED_GROUPS, &cells) &&
-           restore(loader, RELATION_PAUSED_GROUPS, &record);
 }
 
 static void log_missing_zone(struct loader *loader, const struct zone *zone)
@@ -136,81 +114,76 @@ static void log_missing_zone(struct loader *loader, const struct zone *zone)
     loader->options->log(LOG_WARNING, note.message);
 }
 
-static bool read_dates(struct loader *loader, struct timer_spec *spec, struct text zone,
-                       struct calendar *calendar)
+/* Restores the record that the assembly has the rows of. `timer` is a run's, or else NULL. */
+static bool load_record(struct loader *loader, enum relation head, const struct record *timer)
 {
-    if (zone.bytes) {
-        bool is_missing = false;
-        spec->zone = zones_get_or_utc(loader->options->zones, zone, &is_missing);
-        if (!spec->zone)
-            return refuse_for_memory(loader);
-        if (is_missing)
-            log_missing_zone(loader, spec->zone);
-    }
-    const bool has_dates = spec->start == START_CRON || spec->start == START_CALENDAR;
-    if (has_dates != (spec->expression.bytes != NULL) || (has_dates && !spec->zone))
-        return refuse_row(loader, RELATION_TIMERS, "its start, expression and zone do not agree");
-    if (!has_dates)
-        return true;
-
+    struct assembly *assembly = &loader->assembly;
     struct fault refusal;
-    struct text zone_in_expression;
-    spec->calendar = calendar;
-    const bool parsed =
-        spec->start == START_CRON
-            ? calendar_parse_cron(spec->expression, calendar, &refusal)
-            : calendar_parse_systemd(spec->expression, calendar, &zone_in_expression, &refusal);
-    return parsed || refuse_row(loader, RELATION_SCHEDULES, refusal.message);
+    assembly->head = head;
+    assembly->rows[head] = &loader->rows[head];
+    if (assemble_record(assembly, &refusal)) {
+        if (assembly->zone_is_missing)
+            log_missing_zone(loader, assembly->record.timer.spec.zone);
+        if (timer) {
+            assembly->record.space = timer->space;
+            assembly->record.run.name = timer->timer.spec.name;
+        }
+        assembly->blamed = head;
+        if (restore_record(loader->core, &assembly->record, &refusal))
+            return true;
+    }
+    return refusal.kind == FAULT_LIMIT ? refuse_for_memory(loader)
+                                       : refuse_row(loader, assembly->blamed, refusal.message);
 }
 
 /* The relation's row for this timer, or NULL. */
-static const struct row *row_for(const struct loader *loader, enum relation relation, uint64_t id)
+static const struct row *row_for(const struct loader *loader, enum relation relation, int64_t id)
 {
     const struct row *row = &loader->rows[relation];
-    return row->exists && (uint64_t)row->cells[0].integer == id ? row : NULL;
+    return row->exists && row->cells[0].integer == id ? row : NULL;
 }
 
 /* A row whose timer is gone would hide all that follow it. */
 static bool check_no_orphan(const struct loader *loader, int64_t before_id)
 {
-    for (enum relation relation = RELATION_SCHEDULES; relation <= RELATION_JOBS; relation++)
+    for (enum relation relation = RELATION_TERMS; relation <= RELATION_RUNS; relation++)
         if (loader->rows[relation].exists && loader->rows[relation].cells[0].integer < before_id)
             return refuse_row(loader, relation, "there is no such timer");
     return true;
 }
 
-static bool load_timer(struct loader *loader)
+static bool load_runs(struct loader *loader, int64_t id)
 {
-    struct record record = {.kind = RECORD_TIMER, .timer.spec = timer_spec_defaults};
-    struct timer_record *timer = &record.timer;
-    timer->spec.lifetime = LIFETIME_DURABLE;
-    struct cells cells = {.row = &loader->rows[RELATION_TIMERS]};
-    rows_timer(&cells, &record);
-    if (!check_cells(loader, RELATION_TIMERS, &cells) ||
-        !check_no_orphan(loader, (int64_t)timer->id))
-        return false;
-
-    struct text zone = {0};
-    struct cells schedule = {.row = row_for(loader, RELATION_SCHEDULES, timer->id)};
-    struct cells job = {.row = row_for(loader, RELATION_JOBS, timer->id)};
-    if (schedule.row)
-        rows_schedule(&schedule, timer, &zone);
-    if (job.row)
-        rows_job(&job, timer);
-    struct calendar calendar;
-    return check_cells(loader, RELATION_SCHEDULES, &schedule) &&
-           check_cells(loader, RELATION_JOBS, &job) &&
-           read_dates(loader, &timer->spec, zone, &calendar) &&
-           restore(loader, RELATION_TIMERS, &record) &&
-           (!schedule.row || advance(loader, RELATION_SCHEDULES)) &&
-           (!job.row || advance(loader, RELATION_JOBS));
+    const struct record timer = loader->assembly.record;
+    while (row_for(loader, RELATION_RUNS, id))
+        if (!load_record(loader, RELATION_RUNS, &timer) || !advance(loader, RELATION_RUNS))
+            return false;
+    return true;
 }
 
-static bool load_each(struct loader *loader, enum relation relation, bool (*load)(struct loader *))
+static bool load_timer(struct loader *loader)
 {
-    while (loader->rows[relation].exists)
-        if (!load(loader) || !advance(loader, relation))
+    const int64_t id = loader->rows[RELATION_TIMERS].cells[0].integer;
+    const struct row **rows = loader->assembly.rows;
+    for (enum relation relation = RELATION_TERMS; relation < RELATION_RUNS; relation++)
+        rows[relation] = row_for(loader, relation, id);
+    if (!check_no_orphan(loader, id) || !load_record(loader, RELATION_TIMERS, NULL) ||
+        (row_for(loader, RELATION_RUNS, id) && !load_runs(loader, id)))
+        return false;
+    for (enum relation relation = RELATION_TERMS; relation < RELATION_RUNS; relation++)
+        if (rows[relation] && !advance(loader, relation))
             return false;
+    return true;
+}
+
+static bool load_each(struct loader *loader, enum relation relation)
+{
+    while (loader->rows[relation].exists) {
+        const bool loaded =
+            relation == RELATION_TIMERS ? load_timer(loader) : load_record(loader, relation, NULL);
+        if (!loaded || !advance(loader, relation))
+            return false;
+    }
     return true;
 }
 
@@ -219,15 +192,20 @@ static bool load_relations(struct loader *loader, uint64_t least_mark)
     for (enum relation relation = 0; relation < RELATION_COUNT; relation++)
         if (!open_relation(loader, relation))
             return false;
-    return load_anchor(loader, least_mark) && load_each(loader, RELATION_CLOCKS, load_clock) &&
-           load_each(loader, RELATION_PAUSED_GROUPS, load_paused_group) &&
-           load_each(loader, RELATION_TIMERS, load_timer) && check_no_orphan(loader, INT64_MAX);
+    return load_anchor(loader, least_mark) && load_each(loader, RELATION_CLOCKS) &&
+           load_each(loader, RELATION_PAUSED_GROUPS) && load_each(loader, RELATION_TIMERS) &&
+           check_no_orphan(loader, INT64_MAX);
 }
 
 struct core *load_core(struct backend *backend, const struct store_options *options,
                        uint64_t least_mark, struct fault *fault)
 {
-    struct loader loader = {.backend = backend, .options = options, .fault = fault};
+    struct loader loader = {
+        .backend = backend,
+        .options = options,
+        .fault = fault,
+        .assembly = {.zones = options->zones, .keeps_missing_zone = true},
+    };
     const bool loaded = load_relations(&loader, least_mark);
     backend->calls->end_reading(backend);
     if (!loaded) {

@@ -1,5 +1,4 @@
-/* The event loop's side of the store: when to save, and what to tell the core. Its only clock is
- * the core's. */
+/* The event loop's side of the store: when to save, and what to tell the core. */
 #include "daemon/store/store.h"
 
 #include <errno.h>
@@ -15,25 +14,33 @@
 #define RESERVE (UINT64_C(1) << 32)
 #define PROGRESS_DELAY (200 * MILLISECOND)
 #define ANCHOR_INTERVAL MINUTE
+/* For so long, a commit may do without the anchor: see needs_anchor. */
+#define ANCHOR_FRESH_FOR (10 * SECOND)
 #define WATCH_INTERVAL (250 * MILLISECOND)
 #define SLICE_RECORDS 2048
 #define SLICE_BYTES (512 * KIB)
+/* A batch beyond this waits for its commit outside memory. */
+#define PIECE_BYTES (4 * MIB)
 
 enum phase {
     PHASE_IDLE,
     PHASE_COPYING,
+    PHASE_SETTING_ASIDE,
     PHASE_WRITING,
 };
 
 struct store {
     struct core *core;
-    void (*log)(int priority, const char *message);
+    struct store_options options;
     struct writer writer;
     enum phase phase;
     size_t left_after_slice;
     uint64_t sealed_ticket;
-    struct high_water reserved; /* by the latest batch */
-    /* On the kernel's monotonic clock. */
+    size_t sealed_timers;   /* how many durable ones there were then */
+    uint64_t aside_left;    /* how many more bytes of this batch may be set aside */
+    bool rests_on_anchor;   /* something in this batch does */
+    struct footing footing; /* the latest that was put in a batch */
+    /* On the clock of now_of. */
     nanos progress_due; /* NEVER while nothing is listed */
     nanos anchor_due;
     nanos watched_at;
@@ -44,6 +51,8 @@ struct store {
 
 static nanos now_of(const struct store *store)
 {
+    if (store->options.read_pace)
+        return store->options.read_pace();
     const struct timeline *time = &store->core->time;
     return time->now.of[KERNEL_MONOTONIC] - time->offset.of[KERNEL_MONOTONIC];
 }
@@ -51,11 +60,11 @@ static nanos now_of(const struct store *store)
 static void begin_failing(struct store *store, const char *cause)
 {
     snprintf(store->failure, sizeof store->failure, "cannot save: %s", cause);
-    if (!store->core->unsaved.is_failing) {
+    if (!store->core->unsaved.is_failing && !store->options.is_shared) {
         char message[sizeof store->failure + 96];
         snprintf(message, sizeof message, "the store %s; timers keep firing, and saving is retried",
                  store->failure);
-        store->log(LOG_ERR, message);
+        store->options.log(LOG_ERR, message);
     }
     store->core->unsaved.is_failing = true;
 }
@@ -73,30 +82,86 @@ static struct high_water marks_ahead(const struct core *core)
 static bool reserve_is_low(const struct store *store)
 {
     const struct high_water *used = &store->core->used;
-    return used->id + RESERVE / 2 > store->reserved.id ||
-           used->serial + RESERVE / 2 > store->reserved.serial;
+    return used->id + RESERVE / 2 > store->footing.marks.id ||
+           used->serial + RESERVE / 2 > store->footing.marks.serial;
 }
 
 static void add_footing(struct store *store, struct high_water marks)
 {
-    store->reserved = marks;
+    store->footing =
+        (struct footing){timeline_anchor(&store->core->time), marks, store->options.is_fake_time};
     store->anchor_due = now_of(store) + ANCHOR_INTERVAL;
-    batch_add_footing(&store->writer.batch,
-                      (struct footing){timeline_anchor(&store->core->time), marks});
+    batch_add_footing(&store->writer.batch, store->footing);
+}
+
+/* After a reboot, the wall clock says where boottime stands, however old the anchor is. Any other
+ * clock resumes from the anchor. */
+static bool rests_on_anchor(const struct record *record)
+{
+    if (record->kind != RECORD_TIMER)
+        return record->kind == RECORD_CLOCK;
+    const struct timer_spec *spec = &record->timer.spec;
+    return !(text_equal(spec->clock, TEXT("boottime")) ||
+             text_equal(spec->clock, TEXT("realtime"))) ||
+           (spec->queue.bytes && record->timer.job.state == JOB_BACKOFF);
+}
+
+/* The anchor has a page of its own, which would double what a small commit writes. */
+static bool needs_anchor(const struct store *store)
+{
+    const struct core *core = store->core;
+    const struct anchor *saved = &store->footing.anchor;
+    return store->rests_on_anchor || store->writer.batch.length == 0 ||
+           core->unsaved.anchor_is_stale || reserve_is_low(store) || !saved->wall_was_set ||
+           core_now(core, KERNEL_BOOTTIME) - saved->now.of[KERNEL_BOOTTIME] >= ANCHOR_FRESH_FOR;
+}
+
+static void begin_batch(struct store *store)
+{
+    store->rests_on_anchor = store->options.is_shared || store->options.is_fake_time;
+    /* With a bound, since changes may come faster than the disk takes them. */
+    store->aside_left =
+        store->options.backend->set_aside ? 2 * store->core->memory.used + 16 * PIECE_BYTES : 0;
+}
+
+static void begin_copying(struct store *store)
+{
+    store->phase = PHASE_COPYING;
+    store->left_after_slice = store->core->unsaved.count;
+}
+
+static void submit(struct store *store, enum writer_task task)
+{
+    store->phase = task == WRITER_COMMIT ? PHASE_WRITING : PHASE_SETTING_ASIDE;
+    store->watched_at = now_of(store);
+    store->stalled_for = 0;
+    writer_submit(&store->writer, task);
 }
 
 static void hand_over(struct store *store, struct high_water marks)
 {
+    if (needs_anchor(store))
+        add_footing(store, marks);
     store->sealed_ticket = unsaved_seal(&store->core->unsaved);
-    add_footing(store, marks);
-    store->phase = PHASE_WRITING;
+    store->sealed_timers = store->core->unsaved.durable_timers;
     store->progress_due = NEVER;
-    store->watched_at = now_of(store);
-    store->stalled_for = 0;
-    writer_submit(&store->writer);
+    submit(store, WRITER_COMMIT);
 }
 
-/* Copies `owed` records, and a slice more. False if out of memory. */
+static bool has_piece(const struct store *store)
+{
+    const size_t length = store->writer.batch.length;
+    return length >= PIECE_BYTES && length <= store->aside_left;
+}
+
+static void set_piece_aside(struct store *store)
+{
+    store->aside_left -= store->writer.batch.length;
+    store->rests_on_anchor = true;
+    submit(store, WRITER_SET_ASIDE);
+}
+
+/* Copies `owed` records and a slice more, or until there is a piece. False if out of memory. */
 static bool copy_records(struct store *store, size_t owed)
 {
     struct buffer *batch = &store->writer.batch;
@@ -105,11 +170,27 @@ static bool copy_records(struct store *store, size_t owed)
     for (size_t taken = 0; batch_reserve(batch); taken++) {
         const bool is_enough =
             taken >= owed && (taken - owed >= SLICE_RECORDS || batch->length - start > SLICE_BYTES);
-        if (is_enough || !record_take(&store->core->unsaved, &record))
+        if (is_enough || has_piece(store) || !record_take(&store->core->unsaved, &record))
             return true;
+        store->rests_on_anchor = store->rests_on_anchor || rests_on_anchor(&record);
         batch_add_record(batch, &record);
     }
     return false;
+}
+
+/* A batch that did not fit may fit once later removals join it. They must be a fair share of what
+ * would join it, or it would grow for as long as the disk is full. */
+static bool take_back_if_useful(struct store *store)
+{
+    const struct unsaved *unsaved = &store->core->unsaved;
+    if (store->phase != PHASE_WRITING || !unsaved->is_failing ||
+        unsaved->durable_timers >= store->sealed_timers ||
+        store->sealed_timers - unsaved->durable_timers < unsaved->count / 8 ||
+        !writer_take_back(&store->writer))
+        return false;
+    store->aside_left = 0;
+    begin_copying(store);
+    return true;
 }
 
 static nanos watch_writer(struct store *store, nanos now)
@@ -141,9 +222,12 @@ static nanos copy_slice(struct store *store, nanos now)
         begin_failing(store, "out of memory");
         return now + PROGRESS_DELAY;
     }
-    if (unsaved->count > 0)
+    if (unsaved->count == 0)
+        hand_over(store, marks_ahead(store->core));
+    else if (has_piece(store))
+        set_piece_aside(store);
+    else
         return now;
-    hand_over(store, marks_ahead(store->core));
     return watch_writer(store, now);
 }
 
@@ -152,8 +236,13 @@ static nanos next_commit(const struct store *store, uint64_t wanted_ticket, nano
     const struct unsaved *unsaved = &store->core->unsaved;
     if (wanted_ticket >= unsaved->ticket || unsaved->anchor_is_stale || reserve_is_low(store))
         return now;
-    const bool needs_anchor = unsaved->durable_timers > 0 || unsaved->durable_clocks > 0;
-    return nanos_min(store->progress_due, needs_anchor ? store->anchor_due : NEVER);
+    const bool has_deadlines = unsaved->durable_timers > 0 || unsaved->durable_clocks > 0;
+    return nanos_min(store->progress_due, has_deadlines ? store->anchor_due : NEVER);
+}
+
+static bool is_with_writer(const struct store *store)
+{
+    return store->phase == PHASE_WRITING || store->phase == PHASE_SETTING_ASIDE;
 }
 
 nanos store_pump(struct store *store, uint64_t wanted_ticket)
@@ -161,14 +250,14 @@ nanos store_pump(struct store *store, uint64_t wanted_ticket)
     const nanos now = now_of(store);
     if (store->core->unsaved.count > 0 && store->progress_due == NEVER)
         store->progress_due = now + PROGRESS_DELAY;
-    if (store->phase == PHASE_WRITING)
+    if (is_with_writer(store) && !take_back_if_useful(store))
         return watch_writer(store, now);
     if (store->phase == PHASE_IDLE) {
         const nanos due = next_commit(store, wanted_ticket, now);
         if (due > now)
             return due;
-        store->phase = PHASE_COPYING;
-        store->left_after_slice = store->core->unsaved.count;
+        begin_batch(store);
+        begin_copying(store);
     }
     return copy_slice(store, now);
 }
@@ -177,13 +266,17 @@ void store_collect(struct store *store)
 {
     const struct writer_news news = writer_take_news(&store->writer);
     struct unsaved *unsaved = &store->core->unsaved;
-    if (store->phase != PHASE_WRITING)
+    if (!is_with_writer(store))
         return;
     if (news.has_failed) {
         begin_failing(store, news.cause.text);
+    } else if (!news.is_busy && store->phase == PHASE_SETTING_ASIDE) {
+        if (store->writer.batch.length > 0)
+            store->aside_left = 0;
+        begin_copying(store);
     } else if (!news.is_busy) {
         if (unsaved->is_failing)
-            store->log(LOG_NOTICE, "the store is being saved again");
+            store->options.log(LOG_NOTICE, "the store is being saved again");
         unsaved->is_failing = false;
         unsaved->saved_ticket = store->sealed_ticket;
         store->phase = PHASE_IDLE;
@@ -210,7 +303,7 @@ static bool reload_as_failing(struct store *store, const struct store_options *o
     core_free(store->core);
     store->core = load_core(store->writer.backend, options,
                             next_block((uint64_t)(wall / MICROSECOND)), fault);
-    store->reserved = (struct high_water){0};
+    store->footing = (struct footing){0};
     if (store->core)
         begin_failing(store, cause);
     return store->core != NULL;
@@ -231,6 +324,8 @@ static bool reserve_numbers(struct store *store, const struct store_options *opt
         store->core->unsaved.anchor_is_stale = false;
         return true;
     }
+    if (options->is_shared)
+        return REFUSE(fault, FAULT_STORE_UNAVAILABLE, NULL, "%s", cause.text);
     if (!writer->backend->is_new)
         return reload_as_failing(store, options, cause.text, fault);
     return REFUSE(fault, FAULT_STORE_UNAVAILABLE, NULL,
@@ -262,7 +357,7 @@ struct store *store_open(const struct store_options *options, struct core **core
         (void)REFUSE_NO_MEMORY(fault);
         return NULL;
     }
-    store->log = options->log;
+    store->options = *options;
     store->progress_due = NEVER;
     if (start(store, options, fault)) {
         *core = store->core;
@@ -284,10 +379,26 @@ static bool flush(struct store *store)
     return saved;
 }
 
+static bool copy_all(struct store *store)
+{
+    if (store->phase == PHASE_IDLE)
+        begin_batch(store);
+    store->rests_on_anchor = true;
+    while (copy_records(store, SIZE_MAX)) {
+        if (store->core->unsaved.count == 0)
+            return true;
+        set_piece_aside(store);
+        if (!flush(store))
+            break;
+    }
+    return false;
+}
+
 bool store_close(struct store *store)
 {
     const struct high_water *used = &store->core->used;
-    bool saved = flush(store) && copy_records(store, SIZE_MAX);
+    take_back_if_useful(store);
+    bool saved = flush(store) && copy_all(store);
     if (saved) {
         /* What was reserved and not used is given back, so that restarts do not eat up numbers. */
         hand_over(store, (struct high_water){used->id, next_block(used->serial)});

@@ -13,6 +13,13 @@ struct store_options {
     struct zones *zones;
     struct core_options core;                       /* the store fills in `anchor` and `used` */
     void (*log)(int priority, const char *message); /* called on the caller's thread only */
+    void *context;                                  /* for the back end */
+    bool is_fake_time; /* a store serves only the kind of time that it was made under */
+    /* Other hosts depend on it. It must be writable at the start, every commit has the anchor, and
+     * a failure is the caller's to report. */
+    bool is_shared;
+    /* A real monotonic time, by which to pace commits. NULL to go by the core's. */
+    nanos (*read_pace)(void);
 };
 
 /* Opens or creates the store, and loads it into a new core, which the caller frees after
@@ -31,8 +38,9 @@ int store_descriptor(const struct store *store);
 void store_collect(struct store *store);
 
 /* Call once in every loop pass, with the greatest ticket that a held reply waits for. It does a
- * slice of copying, and may set `is_failing`. Gives the monotonic reading of the kernel by which it
- * must be called again: NEVER if there is no need, and a past one if it has more to do now. */
+ * slice of copying, and may set `is_failing`. Gives the monotonic reading of the kernel (or of
+ * `read_pace`) by which it must be called again: NEVER if there is no need, and a past one if it
+ * has more to do now. */
 nanos store_pump(struct store *store, uint64_t wanted_ticket);
 
 /* Why saving fails, or NULL while it works. */

@@ -37,41 +37,51 @@ static void report(struct writer *writer, const struct writer_news *news)
 {
     pthread_mutex_lock(&writer->mutex);
     writer->news = *news;
+    writer->is_resting = news->is_busy;
     unlock_and_tell(writer);
     eventfd_write(writer->descriptor, 1);
 }
 
-/* Waits, unless the daemon is stopping, and says whether it is. */
-static bool rest(struct writer *writer, nanos wait)
+/* Waits, unless the daemon is stopping. False if the batch was taken back meanwhile. */
+static bool rest(struct writer *writer, nanos wait, bool *is_last_chance)
 {
     const struct timespec deadline = from_now(wait);
     pthread_mutex_lock(&writer->mutex);
-    while (!writer->is_last_chance && await_change(writer, &deadline))
+    while (writer->is_resting && !writer->is_last_chance && await_change(writer, &deadline))
         continue;
-    const bool is_last_chance = writer->is_last_chance;
+    const bool has_batch = writer->is_resting;
+    writer->is_resting = false;
+    *is_last_chance = writer->is_last_chance;
     pthread_mutex_unlock(&writer->mutex);
-    return is_last_chance;
+    return has_batch;
 }
 
-static bool save_batch(struct writer *writer)
+static void save_batch(struct writer *writer)
 {
     struct backend *backend = writer->backend;
-    struct writer_news news = {0};
+    struct writer_news news = {.has_failed = true};
     bool is_last_try = false;
     nanos wait = FIRST_RETRY;
-    while (!backend->calls->commit(backend, &writer->batch, news.has_failed, &news.cause)) {
-        news.has_failed = true;
+    while (!backend->calls->commit(backend, &writer->batch, writer->is_in_doubt, &news.cause)) {
+        writer->is_in_doubt = true;
+        is_last_try = is_last_try || backend->is_lost;
         news.is_busy = !is_last_try;
         report(writer, &news);
-        if (is_last_try)
-            return false;
-        is_last_try = rest(writer, wait);
+        if (is_last_try || !rest(writer, wait, &is_last_try))
+            return;
         wait = nanos_min(2 * wait, SLOWEST_RETRY);
     }
+    writer->is_in_doubt = false;
     buffer_reset(&writer->batch, KEPT_BATCH_BYTES);
     report(writer, &(struct writer_news){0});
     backend->calls->tidy(backend);
-    return true;
+}
+
+static void set_batch_aside(struct writer *writer)
+{
+    if (writer->backend->calls->set_aside(writer->backend, &writer->batch))
+        writer->batch.length = 0;
+    report(writer, &(struct writer_news){0});
 }
 
 static bool await_batch(struct writer *writer)
@@ -88,10 +98,9 @@ static void *write_batches(void *argument)
 {
     struct writer *writer = argument;
     pthread_setname_np(pthread_self(), "timerd-store");
-    bool is_sound = true;
     while (await_batch(writer))
-        is_sound = save_batch(writer);
-    writer->backend->calls->close(writer->backend, is_sound);
+        (writer->task == WRITER_COMMIT ? save_batch : set_batch_aside)(writer);
+    writer->backend->calls->close(writer->backend, !writer->is_in_doubt);
     pthread_mutex_lock(&writer->mutex);
     writer->has_stopped = true;
     unlock_and_tell(writer);
@@ -130,11 +139,23 @@ bool writer_start(struct writer *writer)
     return !error;
 }
 
-void writer_submit(struct writer *writer)
+void writer_submit(struct writer *writer, enum writer_task task)
 {
     pthread_mutex_lock(&writer->mutex);
+    writer->task = task;
     writer->news.is_busy = true;
     unlock_and_tell(writer);
+}
+
+bool writer_take_back(struct writer *writer)
+{
+    pthread_mutex_lock(&writer->mutex);
+    const bool was_resting = writer->is_resting;
+    if (was_resting)
+        writer->news = (struct writer_news){0};
+    writer->is_resting = false;
+    unlock_and_tell(writer);
+    return was_resting;
 }
 
 struct writer_news writer_take_news(struct writer *writer)

@@ -1,9 +1,15 @@
-/* The thread that commits batches, one at a time, and retries each until it is saved. */
+/* The thread that commits batches, one at a time, and retries each until it is saved or the back
+ * end is lost. */
 #pragma once
 
 #include <pthread.h>
 
 #include "daemon/store/backend.h"
+
+enum writer_task {
+    WRITER_COMMIT,
+    WRITER_SET_ASIDE, /* tried only once */
+};
 
 struct writer_news {
     bool is_busy;    /* with a batch */
@@ -14,7 +20,7 @@ struct writer_news {
 struct writer {
     /* This belongs to the thread until it stops. */
     struct backend *backend;
-    /* This belongs to the thread while it is busy, and comes back empty. */
+    /* This belongs to the thread while it is busy, and comes back empty if it was dealt with. */
     struct buffer batch;
 
     int descriptor; /* readable when there is news */
@@ -22,6 +28,9 @@ struct writer {
     pthread_mutex_t mutex;
     pthread_cond_t changed;
     struct writer_news news;
+    enum writer_task task;
+    bool is_resting;     /* between two tries */
+    bool is_in_doubt;    /* the thread's own: the latest commit failed */
     bool is_last_chance; /* a failed batch is tried at once, and then given up */
     bool must_stop;
     bool has_stopped;
@@ -30,8 +39,11 @@ struct writer {
 /* The back end must be ready for commits. False, with errno set, on failure. */
 bool writer_start(struct writer *writer);
 
-/* Has it commit `batch`. It must not be busy. */
-void writer_submit(struct writer *writer);
+/* Gives it `batch`. It must not be busy. */
+void writer_submit(struct writer *writer, enum writer_task task);
+
+/* Takes back a batch whose commit has failed, to add to it. False unless it is between tries. */
+bool writer_take_back(struct writer *writer);
 
 /* Also clears the descriptor. */
 struct writer_news writer_take_news(struct writer *writer);

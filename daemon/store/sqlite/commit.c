@@ -1,203 +1,123 @@
 #include "daemon/store/sqlite/commit.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
-#define TIMERS_AT_ONCE 32
-/* Short, because a sync is quicker where it overwrites the log than where it extends it. */
-#define LONG_LOG_PAGES 1000
+#include "daemon/store/sqlite/room.h"
 
-static bool prepare(sqlite3 *db, const char *sql, sqlite3_stmt **statement)
-{
-    return sql &&
-           sqlite3_prepare_v3(db, sql, -1, SQLITE_PREPARE_PERSISTENT, statement, NULL) == SQLITE_OK;
-}
-
-static bool prepare_put(sqlite3 *db, enum relation relation, int rows, sqlite3_stmt **statement)
-{
-    struct buffer sql = {0};
-    buffer_printf(&sql, "INSERT OR REPLACE INTO %s VALUES", relation_shapes[relation].name);
-    for (int row = 0; row < rows; row++) {
-        buffer_add(&sql, row == 0 ? TEXT(" (?") : TEXT(", (?"));
-        for (int column = 1; column < relation_shapes[relation].columns; column++)
-            buffer_add(&sql, TEXT(", ?"));
-        buffer_add_byte(&sql, ')');
-    }
-    const bool prepared = prepare(db, buffer_string(&sql), statement);
-    buffer_free(&sql);
-    return prepared;
-}
-
-static bool prepare_delete(sqlite3 *db, enum relation relation, sqlite3_stmt **statement)
-{
-    char sql[96];
-    snprintf(sql, sizeof sql, "DELETE FROM %s WHERE %s", relation_shapes[relation].name,
-             relation_shapes[relation].is_named ? "namespace = ? AND name = ?" : "id = ?");
-    return prepare(db, sql, statement);
-}
-
-/* This also keeps SQLite from making checkpoints inside commits, where replies wait on them. */
-static int note_log_length(void *committer, sqlite3 *db, const char *name, int pages)
-{
-    (void)db;
-    (void)name;
-    ((struct committer *)committer)->log_pages = pages;
-    return SQLITE_OK;
-}
+enum attempt {
+    ATTEMPT_SAVED,
+    ATTEMPT_FULL,
+    ATTEMPT_FAILED,
+};
 
 bool commit_prepare(struct committer *committer, const struct database *database)
 {
     sqlite3 *db = database->db;
     committer->database = database;
-    sqlite3_wal_hook(db, note_log_length, committer);
-    for (enum relation relation = 0; relation < RELATION_COUNT; relation++)
-        if (!prepare_put(db, relation, 1, &committer->put[relation]) ||
-            !prepare_delete(db, relation, &committer->delete[relation]))
-            return false;
-    return prepare_put(db, RELATION_TIMERS, TIMERS_AT_ONCE, &committer->put_timers) &&
-           prepare(db, "BEGIN IMMEDIATE", &committer->begin) &&
-           prepare(db, "COMMIT", &committer->commit);
+    spill_open(&committer->spill, database->folder);
+    if (!removals_prepare(&committer->removals, db))
+        return false;
+    upkeep_begin(&committer->upkeep, &committer->removals);
+    return apply_prepare(&committer->applier, &committer->removals) &&
+           sql_prepare(db, &committer->begin, "BEGIN IMMEDIATE") &&
+           sql_prepare(db, &committer->commit, "COMMIT");
 }
 
 void commit_finalize(struct committer *committer)
 {
-    for (enum relation relation = 0; relation < RELATION_COUNT; relation++) {
-        sqlite3_finalize(committer->put[relation]);
-        sqlite3_finalize(committer->delete[relation]);
-    }
-    sqlite3_finalize(committer->put_timers);
+    if (!committer->database)
+        return;
+    apply_finalize(&committer->applier);
+    removals_finalize(&committer->removals);
+    spill_close(&committer->spill);
     sqlite3_finalize(committer->begin);
     sqlite3_finalize(committer->commit);
 }
 
-static bool execute(sqlite3_stmt *statement)
+static enum attempt blame_database(const struct committer *committer, struct cause *cause)
 {
-    const bool is_done = sqlite3_step(statement) == SQLITE_DONE;
-    sqlite3_reset(statement);
-    return is_done;
+    *cause = database_cause(committer->database);
+    return sqlite3_errcode(committer->database->db) == SQLITE_FULL ? ATTEMPT_FULL : ATTEMPT_FAILED;
 }
 
-/* Binds `count` packed cells to the parameters from `first`. They must outlast the binding. */
-static void bind_cells(const char *packed, int count, sqlite3_stmt *statement, int first)
+static enum attempt apply_spilt(struct committer *committer, struct cause *cause)
 {
-    for (int parameter = first; parameter < first + count; parameter++) {
-        const struct cell cell = cells_unpack(&packed);
-        if (cell.type == CELL_INTEGER)
-            sqlite3_bind_int64(statement, parameter, cell.integer);
-        else /* Absent text binds NULL. */
-            sqlite3_bind_text(statement, parameter, cell.text.bytes, (int)cell.text.length,
-                              SQLITE_STATIC);
-    }
-}
-
-static bool execute_with(sqlite3_stmt *statement, const char *cells)
-{
-    bind_cells(cells, sqlite3_bind_parameter_count(statement), statement, 1);
-    return execute(statement);
-}
-
-static bool put_timers(struct committer *committer, const char *const rows[TIMERS_AT_ONCE])
-{
-    const int columns = relation_shapes[RELATION_TIMERS].columns;
-    for (int row = 0; row < TIMERS_AT_ONCE; row++)
-        bind_cells(rows[row], columns, committer->put_timers, 1 + row * columns);
-    return execute(committer->put_timers);
-}
-
-/* Order matters only within a relation, so rows of `timers` can wait to be put together. */
-static bool apply_all_but_removals(struct committer *committer, const struct buffer *batch)
-{
-    const char *timers[TIMERS_AT_ONCE];
-    size_t waiting = 0;
-    struct change change;
-    for (size_t offset = 0; batch_next(batch, &offset, &change);) {
-        if (change.relation != RELATION_TIMERS) {
-            sqlite3_stmt **kind = change.kind == CHANGE_PUT ? committer->put : committer->delete;
-            if (!execute_with(kind[change.relation], change.cells))
-                return false;
-        } else if (change.kind == CHANGE_PUT) {
-            timers[waiting] = change.cells;
-            waiting = (waiting + 1) % TIMERS_AT_ONCE;
-            if (waiting == 0 && !put_timers(committer, timers))
-                return false;
+    struct buffer piece = {0};
+    enum attempt attempt = ATTEMPT_SAVED;
+    for (off_t offset = 0; attempt == ATTEMPT_SAVED && offset < committer->spill.length;) {
+        if (!spill_read(&committer->spill, &offset, &piece)) {
+            *cause = (struct cause){"the changes that were set aside cannot be read back"};
+            attempt = ATTEMPT_FAILED;
+        } else if (!apply_batch(&committer->applier, &piece)) {
+            attempt = blame_database(committer, cause);
         }
     }
-    for (size_t i = 0; i < waiting; i++)
-        if (!execute_with(committer->put[RELATION_TIMERS], timers[i]))
-            return false;
-    return true;
+    buffer_free(&piece);
+    return attempt;
 }
 
-static int compare_ids(const void *a, const void *b)
+static enum attempt find_room(struct committer *committer, struct cause *cause)
 {
-    const int64_t one = *(const int64_t *)a;
-    const int64_t other = *(const int64_t *)b;
-    return (one > other) - (one < other);
+    const struct tally *tally = &committer->applier.tally;
+    const bool may_use_reserve = tally->rows_put == 0 || tally->removed > tally->timers_put;
+    const enum room_outcome room =
+        room_find(committer->database->db, may_use_reserve, &committer->file_bytes);
+    if (room == ROOM_FOUND)
+        return ATTEMPT_SAVED;
+    if (room == ROOM_UNKNOWN)
+        return blame_database(committer, cause);
+    snprintf(cause->text, sizeof cause->text, "%s", sqlite3_errstr(SQLITE_FULL));
+    return ATTEMPT_FULL;
 }
 
-/* In the order of the relations, so that each page is read and written once. */
-static bool remove_timers(struct committer *committer, size_t count)
+static enum attempt transact(struct committer *committer, const struct buffer *batch,
+                             struct cause *cause)
 {
-    qsort(committer->removals, count, sizeof *committer->removals, compare_ids);
-    for (size_t i = 0; i < count; i++) {
-        for (enum relation relation = RELATION_TIMERS; relation <= RELATION_JOBS; relation++) {
-            sqlite3_bind_int64(committer->delete[relation], 1, committer->removals[i]);
-            if (!execute(committer->delete[relation]))
-                return false;
-        }
-    }
-    return true;
-}
-
-/* These can come last, because an id is never used again. */
-static bool apply_removals(struct committer *committer, const struct buffer *batch)
-{
-    size_t count = 0;
-    struct change change;
-    for (size_t offset = 0; batch_next(batch, &offset, &change);) {
-        if (change.relation != RELATION_TIMERS || change.kind != CHANGE_DELETE)
-            continue;
-        committer->removals[count] = cells_unpack(&change.cells).integer;
-        count = (count + 1) % REMOVALS_AT_ONCE;
-        if (count == 0 && !remove_timers(committer, REMOVALS_AT_ONCE))
-            return false;
-    }
-    return remove_timers(committer, count);
-}
-
-/* Writes to a file that has lost its name succeed, and are gone at the next start. */
-static bool has_moved(sqlite3 *db)
-{
-    int moved = 0;
-    sqlite3_file_control(db, "main", SQLITE_FCNTL_HAS_MOVED, &moved);
-    return moved != 0;
+    if (!sql_run(committer->begin))
+        return blame_database(committer, cause);
+    enum attempt attempt = apply_spilt(committer, cause);
+    if (attempt != ATTEMPT_SAVED)
+        return attempt;
+    if (!apply_batch(&committer->applier, batch))
+        return blame_database(committer, cause);
+    attempt = find_room(committer, cause);
+    if (attempt != ATTEMPT_SAVED)
+        return attempt;
+    return sql_run(committer->commit) ? ATTEMPT_SAVED : blame_database(committer, cause);
 }
 
 /* After a failed sync the kernel may have dropped the pages, so syncing again proves nothing.
  * SQLite does not count the failed commit as part of the log, so a retry writes all of it anew. */
-bool commit_apply(struct committer *committer, const struct buffer *batch, struct cause *cause)
+static enum attempt try_once(struct committer *committer, const struct buffer *batch,
+                             bool is_in_doubt, struct cause *cause)
 {
-    if (has_moved(committer->database->db)) {
-        *cause = (struct cause){"its file has been removed or replaced"};
+    /* Nothing should be built on a log whose sync failed. And on a full disk, the room that the
+     * store already has may be enough. */
+    if (is_in_doubt)
+        upkeep_make_room(&committer->upkeep);
+    if (!database_check_files(committer->database, cause))
+        return ATTEMPT_FAILED;
+    apply_begin(&committer->applier, is_in_doubt ? batch : NULL);
+    const enum attempt attempt = transact(committer, batch, cause);
+    sql_roll_back(committer->database->db);
+    return attempt;
+}
+
+bool commit_batch(struct committer *committer, const struct buffer *batch, bool is_in_doubt,
+                  struct cause *cause)
+{
+    enum attempt attempt = try_once(committer, batch, is_in_doubt, cause);
+    if (attempt == ATTEMPT_FULL && !is_in_doubt)
+        attempt = try_once(committer, batch, true, cause);
+    if (attempt != ATTEMPT_SAVED)
         return false;
-    }
-    if (execute(committer->begin) && apply_all_but_removals(committer, batch) &&
-        apply_removals(committer, batch) && execute(committer->commit))
-        return true;
-    *cause = database_cause(committer->database);
-    if (!sqlite3_get_autocommit(committer->database->db))
-        sqlite3_exec(committer->database->db, "ROLLBACK", NULL, NULL, NULL);
-    return false;
+    committer->batch_bytes = (int64_t)batch->length + committer->spill.length;
+    spill_clear(&committer->spill);
+    return true;
 }
 
-void commit_checkpoint(struct committer *committer)
+void commit_tidy(struct committer *committer)
 {
-    sqlite3_wal_checkpoint_v2(committer->database->db, "main", SQLITE_CHECKPOINT_PASSIVE, NULL,
-                              NULL);
-    committer->log_pages = 0;
-}
-
-bool commit_log_is_long(const struct committer *committer)
-{
-    return committer->log_pages >= LONG_LOG_PAGES;
+    upkeep_follow(&committer->upkeep, committer->batch_bytes, committer->applier.tally.removed,
+                  committer->file_bytes);
 }

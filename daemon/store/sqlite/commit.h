@@ -1,30 +1,28 @@
-/* Applies batches to the database. For one thread at a time. */
+/* Makes a transaction of each batch. For one thread at a time. */
 #pragma once
 
-#include "daemon/store/batch.h"
+#include "daemon/store/sqlite/apply.h"
 #include "daemon/store/sqlite/database.h"
-
-#define REMOVALS_AT_ONCE 32768
+#include "daemon/store/sqlite/spill.h"
+#include "daemon/store/sqlite/upkeep.h"
 
 struct committer {
-    const struct database *database;
+    const struct database *database; /* NULL until it is prepared */
     sqlite3_stmt *begin;
     sqlite3_stmt *commit;
-    sqlite3_stmt *put[RELATION_COUNT];
-    sqlite3_stmt *delete[RELATION_COUNT];
-    sqlite3_stmt *put_timers; /* many rows at once */
-    int log_pages;            /* in the write-ahead log since its last checkpoint */
-    int64_t removals[REMOVALS_AT_ONCE];
+    struct spill spill; /* holds the start of the next batch */
+    struct removals removals;
+    struct upkeep upkeep;
+    int64_t batch_bytes; /* of the latest commit */
+    int64_t file_bytes;
+    struct applier applier;
 };
 
 /* False with the error left in the database. Call commit_finalize either way. */
 bool commit_prepare(struct committer *committer, const struct database *database);
 void commit_finalize(struct committer *committer);
 
-/* True only once the whole batch is on disk. */
-bool commit_apply(struct committer *committer, const struct buffer *batch, struct cause *cause);
-
-/* Copies the log into the file, so that the log is written from its start again. A failure loses
- * nothing: the log goes on growing until a commit fails too. */
-void commit_checkpoint(struct committer *committer);
-bool commit_log_is_long(const struct committer *committer);
+/* These two are the back end's `commit` and `tidy`. */
+bool commit_batch(struct committer *committer, const struct buffer *batch, bool is_in_doubt,
+                  struct cause *cause);
+void commit_tidy(struct committer *committer);

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "daemon/store/sqlite/folder.h"
+#include "daemon/store/sqlite/room.h"
 #include "daemon/store/sqlite/schema.h"
 
 #define FILE_NAME "timerd.db"
@@ -70,6 +71,15 @@ bool database_refuse_damage(const struct database *database, struct fault *fault
                   database->path, detail);
 }
 
+static bool refuse_migration(const struct database *database, const char *cause,
+                             struct fault *fault)
+{
+    return REFUSE(fault, FAULT_STORE_UNAVAILABLE, NULL,
+                  "cannot bring the store %s from format %d to format %d: %s. Nothing is lost; "
+                  "check the disk, and leave free space of twice the store's size",
+                  database->path, database->found_format, STORE_FORMAT, cause);
+}
+
 bool database_refuse(const struct database *database, struct fault *fault)
 {
     const int code = primary_code(database->db);
@@ -77,6 +87,8 @@ bool database_refuse(const struct database *database, struct fault *fault)
     /* A plain error from fixed SQL means that a relation or column is missing. */
     if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB || code == SQLITE_ERROR)
         return database_refuse_damage(database, fault, "%s", cause.text);
+    if (database->found_format > 0 && database->found_format < STORE_FORMAT && code != SQLITE_BUSY)
+        return refuse_migration(database, cause.text, fault);
     return REFUSE(fault, FAULT_STORE_UNAVAILABLE, NULL, "cannot open the store %s: %s; %s",
                   database->path, cause.text,
                   code == SQLITE_BUSY ? "close the program that is using it"
@@ -89,11 +101,6 @@ static bool refuse_errno(const struct database *database, const char *verb, stru
                   "cannot %s the store %s: %s; check the folder's permissions and free space, or "
                   "choose another with --state-dir",
                   verb, database->path, strerror(errno));
-}
-
-static bool execute(const struct database *database, const char *sql)
-{
-    return sqlite3_exec(database->db, sql, NULL, NULL, NULL) == SQLITE_OK;
 }
 
 /* The first value that a query gives. */
@@ -126,11 +133,12 @@ static bool write_draft(struct database *database, struct fault *fault)
         return REFUSE_NO_MEMORY(fault);
     const bool written =
         (connect_to(database, path) &&
-         execute(database, "PRAGMA page_size = 4096; PRAGMA journal_mode = MEMORY;"
-                           "PRAGMA synchronous = FULL; BEGIN") &&
+         sql_execute(database->db, "PRAGMA page_size = 4096; PRAGMA journal_mode = MEMORY;"
+                                   "PRAGMA synchronous = FULL; BEGIN") &&
          schema_migrate(database->db, 0) == SQLITE_OK &&
-         execute(database,
-                 "INSERT INTO anchor VALUES (1, NULL, 0, 0, 0, 0, 0, NULL, 0, 0); COMMIT")) ||
+         sql_execute(database->db,
+                     "INSERT INTO anchor VALUES (1, NULL, 0, 0, 0, 0, 0, NULL, 0, 0, NULL);"
+                     "COMMIT")) ||
         database_refuse(database, fault);
     sqlite3_close(database->db);
     database->db = NULL;
@@ -180,13 +188,14 @@ static bool find_or_create(struct database *database, const struct store_options
 
 static bool connect_and_configure(struct database *database)
 {
-    if (connect_to(database, database->path) && execute(database, settings))
+    if (connect_to(database, database->path) && sql_execute(database->db, settings))
         return true;
     /* A full disk has no room for the index that lets other programs read the store meanwhile. */
     const int code = sqlite3_extended_errcode(database->db);
     return (code == SQLITE_IOERR_SHMSIZE || code == SQLITE_IOERR_SHMOPEN) &&
            connect_to(database, database->path) &&
-           execute(database, "PRAGMA locking_mode = EXCLUSIVE") && execute(database, settings);
+           sql_execute(database->db, "PRAGMA locking_mode = EXCLUSIVE") &&
+           sql_execute(database->db, settings);
 }
 
 static bool check(struct database *database, int *format, struct fault *fault)
@@ -230,21 +239,41 @@ bool database_open(struct database *database, const struct store_options *option
         return REFUSE_NO_MEMORY(fault);
     if (!find_or_create(database, options, fault))
         return false;
-    if (!connect_and_configure(database) || !execute(database, "BEGIN"))
+    if (!connect_and_configure(database) || !sql_execute(database->db, "BEGIN"))
         return database_refuse(database, fault);
-    int format = 0;
-    if (!check(database, &format, fault))
+    if (!check(database, &database->found_format, fault))
         return false;
-    return format == STORE_FORMAT || schema_migrate(database->db, format) == SQLITE_OK ||
+    return database->found_format == STORE_FORMAT ||
+           schema_migrate(database->db, database->found_format) == SQLITE_OK ||
+           database_refuse(database, fault);
+}
+
+static ino_t log_inode(const struct database *database)
+{
+    struct stat status;
+    return fstatat(database->folder, LOG_NAME, &status, 0) == 0 ? status.st_ino : 0;
+}
+
+static bool end_migration(struct database *database, struct fault *fault)
+{
+    int64_t bytes;
+    const enum room_outcome room =
+        database->found_format == STORE_FORMAT ? ROOM_FOUND : room_find(database->db, true, &bytes);
+    if (room == ROOM_LACKING)
+        return refuse_migration(database, sqlite3_errstr(SQLITE_FULL), fault);
+    return (room == ROOM_FOUND && sql_execute(database->db, "COMMIT")) ||
            database_refuse(database, fault);
 }
 
 bool database_accept(struct database *database, struct fault *fault)
 {
+    if (!end_migration(database, fault))
+        return false;
+    database->found_format = STORE_FORMAT;
     struct cause mode;
     /* The last of these opens the log, if it is only now in use. */
-    if (!execute(database, "COMMIT") || !ask(database, "PRAGMA journal_mode = WAL", &mode) ||
-        !execute(database, "PRAGMA user_version"))
+    if (!ask(database, "PRAGMA journal_mode = WAL", &mode) ||
+        !sql_execute(database->db, "PRAGMA user_version"))
         return database_refuse(database, fault);
     if (strcmp(mode.text, "wal") != 0)
         return REFUSE(fault, FAULT_STORE_UNAVAILABLE, NULL,
@@ -252,7 +281,23 @@ bool database_accept(struct database *database, struct fault *fault)
                       "disk with --state-dir",
                       database->path);
     sqlite3_db_release_memory(database->db);
+    database->log_inode = log_inode(database);
+    database->disk.may_shrink = false;
     return folder_sync(database->folder) || refuse_errno(database, "sync", fault);
+}
+
+bool database_check_files(const struct database *database, struct cause *cause)
+{
+    int has_moved = 0;
+    sqlite3_file_control(database->db, "main", SQLITE_FCNTL_HAS_MOVED, &has_moved);
+    if (has_moved)
+        *cause = (struct cause){"its file has been removed or replaced"};
+    else if (log_inode(database) != database->log_inode)
+        *cause =
+            (struct cause){"its log " LOG_NAME " has been removed or replaced; restart timerd"};
+    else
+        return true;
+    return false;
 }
 
 void database_close(struct database *database, bool is_sound)

@@ -1,6 +1,8 @@
 /* The file timerd.db: making it, opening it, and deciding whether it can be trusted. */
 #pragma once
 
+#include <sys/types.h>
+
 #include "daemon/store/backend.h"
 #include "daemon/store/sqlite/disk.h"
 
@@ -10,6 +12,8 @@ struct database {
     char *path;
     int folder; /* locked */
     bool is_new;
+    int found_format;
+    ino_t log_inode;
 };
 
 /* Opens it, checks its format and structure, and leaves a transaction open in which it is of the
@@ -19,6 +23,9 @@ bool database_open(struct database *database, const struct store_options *option
 
 /* Call once its contents have proved sound. */
 bool database_accept(struct database *database, struct fault *fault);
+
+/* Writes to a file that has lost its name succeed, and are gone at the next start. */
+bool database_check_files(const struct database *database, struct cause *cause);
 
 /* `is_sound` lets the log be folded into the file, and removed. */
 void database_close(struct database *database, bool is_sound);

@@ -48,6 +48,12 @@ static int on_write(sqlite3_file *file, const void *bytes, int count, sqlite3_in
                : code;
 }
 
+static int on_truncate(sqlite3_file *file, sqlite3_int64 size)
+{
+    const struct layer *layer = layer_of(file);
+    return layer->disk->may_shrink ? layer->below->xTruncate(file, size) : SQLITE_OK;
+}
+
 static size_t layer_offset(const struct disk *disk)
 {
     const size_t unit = alignof(struct layer);
@@ -64,6 +70,8 @@ static int on_open(sqlite3_vfs *vfs, const char *path, sqlite3_file *file, int f
     *layer = (struct layer){.methods = *file->pMethods, .below = file->pMethods, .disk = disk};
     layer->methods.xWrite = on_write;
     layer->methods.xSync = on_sync;
+    if (flags & SQLITE_OPEN_MAIN_DB)
+        layer->methods.xTruncate = on_truncate;
     file->pMethods = &layer->methods;
     return SQLITE_OK;
 }
@@ -71,6 +79,7 @@ static int on_open(sqlite3_vfs *vfs, const char *path, sqlite3_file *file, int f
 void disk_begin(struct disk *disk)
 {
     snprintf(disk->name, sizeof disk->name, "timerd-%p", (void *)disk);
+    disk->may_shrink = true;
     disk->below = sqlite3_vfs_find(NULL);
     if (!disk->below)
         return;

@@ -1,2 +1,3 @@
 store_sources += files(
-  'commit.c', 'database.c', 'disk.c', 'folder.c', 'schema.c', 'sqlite.c')
+  'apply.c', 'commit.c', 'database.c', 'disk.c', 'folder.c', 'removals.c', 'room.c', 'schema.c',
+  'spill.c', 'sql.c', 'sqlite.c', 'upkeep.c')

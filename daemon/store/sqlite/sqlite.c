@@ -1,6 +1,5 @@
 #include "daemon/store/sqlite/sqlite.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "daemon/store/sqlite/commit.h"
@@ -20,6 +19,8 @@ static struct sqlite *sqlite_of(const struct backend *backend)
 static void close_backend(struct backend *backend, bool is_sound)
 {
     struct sqlite *sqlite = sqlite_of(backend);
+    if (is_sound)
+        upkeep_make_room(&sqlite->committer.upkeep);
     commit_finalize(&sqlite->committer);
     database_close(&sqlite->database, is_sound);
 }
@@ -37,8 +38,12 @@ static struct backend *open_backend(const struct store_options *options, struct 
         free(sqlite);
         return NULL;
     }
-    sqlite->backend = (struct backend){&sqlite_backend, database->path, database->is_new,
-                                       &database->disk.progress};
+    sqlite->backend = (struct backend){
+        .calls = &sqlite_backend,
+        .name = database->path,
+        .is_new = database->is_new,
+        .progress = &database->disk.progress,
+    };
     return &sqlite->backend;
 }
 
@@ -61,21 +66,18 @@ static bool read_row(struct backend *backend, enum relation relation, struct row
 {
     const struct database *database = &sqlite_of(backend)->database;
     sqlite3_stmt **query = &sqlite_of(backend)->queries[relation];
-    const bool is_first = !*query;
-    if (is_first) {
-        char sql[80];
-        snprintf(sql, sizeof sql, "SELECT * FROM %s ORDER BY 1", relation_shapes[relation].name);
-        if (sqlite3_prepare_v2(database->db, sql, -1, query, NULL) != SQLITE_OK)
+    if (!*query) {
+        const struct relation_shape *shape = &relation_shapes[relation];
+        if (!sql_prepare(database->db, query, "SELECT * FROM %s %s ORDER BY %s", shape->name,
+                         shape->is_of_timer ? "WHERE id NOT IN removed" : "",
+                         shape->key_columns == 1 ? "1" : "1, 2"))
             return database_refuse(database, fault);
     }
     const int code = sqlite3_step(*query);
     row->exists = code == SQLITE_ROW;
     row->count = sqlite3_column_count(*query);
-    for (int column = 0; row->exists && column < row->count && column < MOST_COLUMNS; column++) {
-        if (is_first)
-            row->names[column] = sqlite3_column_name(*query, column);
+    for (int column = 0; row->exists && column < row->count && column < MOST_COLUMNS; column++)
         read_cell(sqlite3_column_value(*query, column), &row->cells[column]);
-    }
     return row->exists || code == SQLITE_DONE || database_refuse(database, fault);
 }
 
@@ -101,22 +103,20 @@ static bool accept_contents(struct backend *backend, struct fault *fault)
             database_refuse(&sqlite->database, fault));
 }
 
-static bool commit_batch(struct backend *backend, const struct buffer *batch, bool is_in_doubt,
-                         struct cause *cause)
+static bool set_aside(struct backend *backend, const struct buffer *piece)
 {
-    struct committer *committer = &sqlite_of(backend)->committer;
-    /* Nothing should be built on a log whose sync failed. And on a full disk, the room that the log
-     * already has may be enough. */
-    if (is_in_doubt)
-        commit_checkpoint(committer);
-    return commit_apply(committer, batch, cause);
+    return spill_add(&sqlite_of(backend)->committer.spill, piece);
+}
+
+static bool commit(struct backend *backend, const struct buffer *batch, bool is_in_doubt,
+                   struct cause *cause)
+{
+    return commit_batch(&sqlite_of(backend)->committer, batch, is_in_doubt, cause);
 }
 
 static void tidy(struct backend *backend)
 {
-    struct committer *committer = &sqlite_of(backend)->committer;
-    if (commit_log_is_long(committer))
-        commit_checkpoint(committer);
+    commit_tidy(&sqlite_of(backend)->committer);
 }
 
 const struct backend_calls sqlite_backend = {
@@ -125,7 +125,8 @@ const struct backend_calls sqlite_backend = {
     .end_reading = end_reading,
     .blame_damage = blame_damage,
     .accept = accept_contents,
-    .commit = commit_batch,
+    .set_aside = set_aside,
+    .commit = commit,
     .tidy = tidy,
     .close = close_backend,
 };

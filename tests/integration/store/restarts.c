@@ -123,7 +123,7 @@ TEST(an_inherited_lease_that_runs_out_costs_no_attempt)
     struct daemon *daemon = daemon_start(NULL);
     const char *job = assign(client_connect(daemon), "'attempts':1,'backoff':'1h','lease':'1h'");
     daemon_kill(daemon);
-    ask_store(daemon, "UPDATE jobs SET lease = 20000000");
+    ask_store(daemon, "UPDATE terms SET lease = 20000000");
     daemon_launch(daemon);
     struct client *client = client_connect(daemon);
     call(client, "job.take", "{'queue':'q'}");

@@ -11,8 +11,9 @@
 #define CALENDAR "daemon/calendar/", PROTO
 #define BASE "daemon/base/", PROTO
 #define CORE "daemon/core/", BASE, CALENDAR
-#define STORE "daemon/store/", CORE
-#define RPC "daemon/rpc/", "jansson.h", CORE
+#define RECORD "daemon/record/", CORE
+#define STORE "daemon/store/", RECORD
+#define RPC "daemon/rpc/", "jansson.h", RECORD
 #define SERVER "daemon/server/", "event2/", "systemd/", RPC, STORE
 #define CURSES "curses.h", "ncurses", "term.h"
 
@@ -24,6 +25,7 @@ static const struct layer {
     {"daemon/base/", ARGS(BASE)},
     {"daemon/calendar/", ARGS(CALENDAR)},
     {"daemon/core/", ARGS(CORE)},
+    {"daemon/record/", ARGS(RECORD)},
     {"daemon/store/sqlite/", ARGS("sqlite3.h", STORE)},
     {"daemon/store/", ARGS(STORE)},
     {"daemon/rpc/", ARGS(RPC)},

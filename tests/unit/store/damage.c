@@ -1,5 +1,6 @@
 /* A store that cannot be trusted stops start-up, and is left as it was. */
 #include <fcntl.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "tests/unit/store/rig.h"
@@ -23,6 +24,7 @@ static void make_store(void)
 {
     rig_start();
     DO("set a cron=@daily queue=q");
+    DO("trigger a");
     DO("set b after=1h");
     DO("clock.create c");
     DO("group.pause g");
@@ -32,7 +34,7 @@ static const struct {
     const char *sql;
     const char *message;
 } edits[] = {
-    {"PRAGMA user_version = 2", "format 2, from a newer timerd"},
+    {"PRAGMA user_version = 3", "format 3, from a newer timerd"},
     {"PRAGMA user_version = 0", "no format version"},
     {"PRAGMA application_id = 7", "not a timerd store"},
     {"DROP TABLE jobs", "no such table: jobs"},
@@ -57,13 +59,13 @@ static const struct {
     {"UPDATE timers SET payload = '{\"a\":'", "its payload cannot"},
     {"UPDATE timers SET payload = '[' || char(10) || ']'", "its payload cannot"},
     {"UPDATE timers SET payload = CAST(x'22ff22' AS TEXT)", "its payload cannot"},
-    {"DELETE FROM timers WHERE id = 1", "table schedules, the row with id 1: there is no such"},
+    {"DELETE FROM timers WHERE id = 1", "table terms, the row with id 1: there is no such"},
     {"UPDATE jobs SET id = 9", "table jobs, the row with id 9: there is no such"},
-    {"UPDATE schedules SET expression = '61 * * * *'", "minute"},
-    {"UPDATE schedules SET zone = NULL", "do not agree"},
-    {"UPDATE schedules SET jitter = -1", "its jitter cannot"},
+    {"UPDATE terms SET expression = '61 * * * *'", "minute"},
+    {"UPDATE terms SET zone = NULL", "do not agree"},
+    {"UPDATE terms SET jitter = -1", "its jitter cannot"},
     {"UPDATE jobs SET state = 'lost'", "its state cannot"},
-    {"UPDATE jobs SET lease = 1.5", "its lease cannot"},
+    {"UPDATE terms SET lease = 1.5", "its lease cannot"},
     {"UPDATE clocks SET scale = 0", "table clocks, the row with name c: its scale cannot"},
     {"UPDATE clocks SET name = 'realtime'", "row with name realtime"},
     {"UPDATE paused_groups SET name = ''", "table paused_groups"},
@@ -104,13 +106,19 @@ static void spoil(size_t offset)
     close(file);
 }
 
+/* The file is longer than this by its reserve. */
+static size_t pages_in_use(void)
+{
+    return strtoul(rig_sql("PRAGMA page_count"), NULL, 10);
+}
+
 TEST(damage_to_any_page_is_found)
 {
     for (size_t page = 0;; page++) {
         make_store();
         rig_fill("t", 200, (struct text){0});
         rig_close();
-        if (page * 4096 == rig_size_of("timerd.db"))
+        if (page == pages_in_use())
             return;
         spoil(page * 4096);
         expect_refused("is damaged");
@@ -122,7 +130,7 @@ TEST(a_file_cut_short_is_refused)
     make_store();
     rig_fill("t", 1000, (struct text){0});
     rig_close();
-    ck_assert_int_eq(truncate(rig_path("timerd.db"), (off_t)rig_size_of("timerd.db") - 4096), 0);
+    ck_assert_int_eq(truncate(rig_path("timerd.db"), (off_t)(pages_in_use() - 1) * 4096), 0);
     expect_refused("is damaged");
 }
 

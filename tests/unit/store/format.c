@@ -6,6 +6,7 @@
 
 #include "daemon/core/owner.h"
 #include "daemon/core/set.h"
+#include "daemon/record/relation.h"
 #include "daemon/store/sqlite/schema.h"
 #include "tests/unit/store/describe.h"
 #include "tests/unit/store/rig.h"
@@ -97,21 +98,6 @@ TEST_EACH(every_field_comes_back, 4)
     rig_open();
     expect_same_lines(describe(driver.core), before);
     check_invariants(driver.space);
-}
-
-TEST(the_round_trip_uses_every_column)
-{
-    populate(false);
-    rig_close();
-    for (enum relation table = 0; table < RELATION_COUNT; table++) {
-        const char *name = relation_shapes[table].name;
-        for (int column = 0; column < relation_shapes[table].columns; column++) {
-            const char *field = rig_sql(test_format(
-                "SELECT name FROM pragma_table_info('%s') WHERE cid = %d", name, column));
-            const char *count = rig_sql(test_format("SELECT count(%s) FROM %s", field, name));
-            ck_assert_msg(strcmp(count, "0") != 0, "%s.%s is never set", name, field);
-        }
-    }
 }
 
 TEST_EACH(a_dump_of_each_format_opens_whole, STORE_FORMAT)

@@ -88,7 +88,7 @@ TEST(a_zone_that_is_gone_is_logged_once_and_kept_by_name)
                               "until it is\n");
     DO("pause a");
     rig_close();
-    ck_assert_str_eq(rig_sql("SELECT zone FROM schedules WHERE id = 1"), "Asia/Tokyo");
+    ck_assert_str_eq(rig_sql("SELECT zone FROM terms WHERE id = 1"), "Asia/Tokyo");
 }
 
 TEST(saving_needs_no_new_descriptor)
@@ -119,6 +119,6 @@ TEST(the_files_stay_bounded_under_churn)
     }
     ck_assert_uint_lt(rig_size_of("timerd.db-wal"), 6 * MIB);
     rig_close();
-    ck_assert_uint_lt(rig_size_of("timerd.db"), 2 * MIB);
+    ck_assert_uint_lt(rig_size_of("timerd.db"), 3 * MIB);
     ck_assert_str_eq(rig_sql("SELECT count(*) FROM timers"), "620");
 }

@@ -35,7 +35,7 @@ TEST(progress_is_saved_a_moment_after_it_first_appears)
     ck_assert_int_eq(pump(1), 50 * MILLISECOND);
     DO("pass 0.05");
     expect_commit_now();
-    ck_assert_str_eq(rig_sql("SELECT seq FROM schedules"), "5");
+    ck_assert_str_eq(rig_sql("SELECT seq FROM progress"), "5");
 }
 
 static const char *const needs_anchor[] = {"set a after=1d", "clock.create a"};

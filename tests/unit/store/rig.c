@@ -46,8 +46,7 @@ bool rig_try_open(void)
     zones_free(driver.zones);
     driver.zones = zones_new(rig.zone_folder, driver.local_zone_file);
     struct store_options options = {
-        .backend = &sqlite_backend,
-        .folder = rig.folder,
+        .is_fake_time = rig.is_fake_time,
         .zones = driver.zones,
         .core = {.seed = {{1, (uint64_t)driver.boots}},
                  .max_memory = 1024 * MIB,
@@ -56,6 +55,7 @@ bool rig_try_open(void)
         .log = keep_log,
     };
     snprintf(options.core.boot.text, sizeof options.core.boot.text, "boot %d", driver.boots);
+    rig_choose_backend(&options);
     rig.store = store_open(&options, &driver.core, &rig.fault);
     if (!rig.store)
         return false;
@@ -104,9 +104,13 @@ void rig_crash(void)
 uint64_t rig_submit(void)
 {
     const uint64_t ticket = driver.core->unsaved.ticket;
-    while (store_pump(rig.store, ticket) <= driver.kernel.of[KERNEL_MONOTONIC])
-        continue;
-    ck_assert_uint_eq(driver.core->unsaved.ticket, ticket + 1);
+    for (;;) {
+        const bool is_waiting = store_pump(rig.store, ticket) > driver.kernel.of[KERNEL_MONOTONIC];
+        if (driver.core->unsaved.ticket > ticket)
+            break;
+        if (is_waiting) /* for a piece to be set aside */
+            rig_collect();
+    }
     return ticket;
 }
 

@@ -15,6 +15,7 @@ struct rig {
     struct store *store; /* NULL while it is closed */
     const char *folder;
     const char *zone_folder;
+    bool is_fake_time;
     struct fault fault; /* of the latest refusal to open */
     char log[4096];
 };
@@ -23,6 +24,9 @@ extern struct rig rig;
 
 /* A machine that has been up for an hour, with a sound disk (faulty_disk.h) and no store. */
 void rig_prepare(void);
+
+/* Fills in the back end and its options: see rig_backend.c. */
+void rig_choose_backend(struct store_options *options);
 
 bool rig_try_open(void);
 void rig_open(void);

@@ -7,7 +7,7 @@
 
 #include "daemon/core/space.h"
 
-#define MOST_COLUMNS 48
+#define MOST_COLUMNS 24
 
 enum cell_type {
     CELL_NULL,
@@ -26,7 +26,6 @@ struct cell {
 struct row {
     int count;   /* of its relation's columns, even if that is over MOST_COLUMNS */
     bool exists; /* false after the last row */
-    const char *names[MOST_COLUMNS];
     struct cell cells[MOST_COLUMNS];
 };
 
@@ -34,7 +33,7 @@ struct cells {
     char *packed;          /* where the next cell goes, if packing; the caller has made room */
     const struct row *row; /* if loading */
     int column;            /* the next to be loaded */
-    const char *spoilt;    /* the first loaded column whose value cannot be right */
+    int spoilt;            /* the first loaded column, from 1, whose value cannot be right */
 };
 
 struct flag {
@@ -63,7 +62,7 @@ void cells_namespace(struct cells *cells, struct space_key *key);
  * are never stored. Gives the value, as it was or as loaded. */
 unsigned cells_word(struct cells *cells, unsigned value, const char *const words[], size_t count);
 
-/* The words of the flags that are set, with spaces between. */
+/* The words of the flags that are set, with spaces between. Loading clears the others. */
 void cells_flags(struct cells *cells, const struct flag flags[], size_t count);
 
 /* Marks the column just loaded as one that cannot be right. */

@@ -1,4 +1,4 @@
-#include "daemon/store/cells.h"
+#include "daemon/record/cells.h"
 
 #include "proto/scan.h"
 
@@ -21,7 +21,7 @@ static void pack_text(struct cells *cells, struct text text)
 void cells_refuse(struct cells *cells)
 {
     if (!cells->spoilt)
-        cells->spoilt = cells->row->names[cells->column - 1];
+        cells->spoilt = cells->column;
 }
 
 /* Steps to the next column. NULL unless it has a value of this type. */
@@ -174,6 +174,8 @@ void cells_flags(struct cells *cells, const struct flag flags[], size_t count)
         pack_flags(cells, flags, count);
         return;
     }
+    for (size_t i = 0; i < count; i++)
+        *flags[i].is_set = false;
     struct text words;
     cells_text(cells, &words, SIZE_MAX);
     for (size_t at = 0; at < words.length;) {

@@ -1,0 +1,21 @@
+/* A file with no name, in which the pieces of a very large batch wait for its commit. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "proto/buffer.h"
+
+struct spill {
+    int file; /* -1 if it could not be made: nothing can then be added */
+    off_t length;
+};
+
+void spill_open(struct spill *spill, int folder);
+void spill_close(struct spill *spill);
+
+bool spill_add(struct spill *spill, const struct buffer *piece);
+
+/* Reads the piece at `*offset`, which is below `length`, and moves past it. */
+bool spill_read(const struct spill *spill, off_t *offset, struct buffer *piece);
+
+void spill_clear(struct spill *spill);

@@ -1,0 +1,78 @@
+#include "daemon/store/sqlite/upkeep.h"
+
+/* Short, because a sync is quicker where it overwrites the log than where it extends it. */
+#define LONG_LOG_PAGES 1000
+/* The next commit waits for a step of folding, so steps are short. */
+#define SETS_IN_A_STEP 256
+
+/* This also keeps SQLite from making checkpoints inside commits, where replies wait on them. */
+static int note_log_length(void *upkeep, sqlite3 *db, const char *name, int pages)
+{
+    (void)db;
+    (void)name;
+    ((struct upkeep *)upkeep)->log_pages = pages;
+    return SQLITE_OK;
+}
+
+void upkeep_begin(struct upkeep *upkeep, struct removals *removals)
+{
+    *upkeep = (struct upkeep){.db = removals->db, .removals = removals, .has_removals = true};
+    sqlite3_wal_hook(upkeep->db, note_log_length, upkeep);
+}
+
+/* Copies the log into the file, so that the log is written from its start again. */
+static void checkpoint(struct upkeep *upkeep)
+{
+    sqlite3_wal_checkpoint_v2(upkeep->db, "main", SQLITE_CHECKPOINT_PASSIVE, NULL, NULL);
+    upkeep->log_pages = 0;
+}
+
+static void checkpoint_if_long(struct upkeep *upkeep)
+{
+    if (upkeep->log_pages >= LONG_LOG_PAGES)
+        checkpoint(upkeep);
+}
+
+static int64_t count_removals(struct upkeep *upkeep)
+{
+    int64_t rows = 0;
+    if (upkeep->has_removals && removals_count(upkeep->removals, &rows))
+        upkeep->has_removals = rows > 0;
+    return rows;
+}
+
+/* A fold may rewrite the whole file, so it waits until half as much has been written anyway. */
+static bool is_fold_due(struct upkeep *upkeep, int64_t file_bytes)
+{
+    const int64_t rows = count_removals(upkeep);
+    const bool is_due = rows >= REMOVALS_IN_A_FOLD || upkeep->bytes_since >= file_bytes / 2;
+    if (rows == 0 || is_due)
+        upkeep->bytes_since = 0;
+    return rows > 0 && is_due;
+}
+
+void upkeep_follow(struct upkeep *upkeep, int64_t bytes, size_t removed, int64_t file_bytes)
+{
+    struct removals *removals = upkeep->removals;
+    upkeep->has_removals |= removed > 0;
+    upkeep->bytes_since += bytes;
+    checkpoint_if_long(upkeep);
+    if (!removals_are_folding(removals) && !is_fold_due(upkeep, file_bytes))
+        return;
+    /* Twice as many go as came, so that a fold ends however busy the store is. */
+    const size_t enough = (removals_are_folding(removals) ? removals->done : 0) + 2 * removed;
+    while (removals_fold_some(removals, SETS_IN_A_STEP)) {
+        checkpoint_if_long(upkeep);
+        if (!removals_are_folding(removals) || removals->done >= enough)
+            return;
+    }
+}
+
+void upkeep_make_room(struct upkeep *upkeep)
+{
+    checkpoint(upkeep);
+    /* A full disk may leave the log room only for smaller steps. */
+    for (size_t step = SETS_IN_A_STEP; step > 0 && count_removals(upkeep) > 0; checkpoint(upkeep))
+        if (!removals_fold_some(upkeep->removals, step))
+            step /= 4;
+}

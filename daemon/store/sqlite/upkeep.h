@@ -1,0 +1,21 @@
+/* What the writer does between commits: checkpoints, and folding in removals. A failure here loses
+ * nothing, and is met again by a later commit if it matters. */
+#pragma once
+
+#include "daemon/store/sqlite/removals.h"
+
+struct upkeep {
+    sqlite3 *db;
+    struct removals *removals;
+    int log_pages;       /* in the write-ahead log since its last checkpoint */
+    bool has_removals;   /* some may wait to be folded in */
+    int64_t bytes_since; /* committed while they waited */
+};
+
+void upkeep_begin(struct upkeep *upkeep, struct removals *removals);
+
+/* A share of the work that keeps up with a commit of this size, in a file of that size. */
+void upkeep_follow(struct upkeep *upkeep, int64_t bytes, size_t removed, int64_t file_bytes);
+
+/* Frees all the room that it can, in the file and in the log. */
+void upkeep_make_room(struct upkeep *upkeep);
