@@ -51,19 +51,22 @@ static int64_t digit_at(const struct decimal *number, int64_t place)
     return place < (int64_t)number->fraction.length ? number->fraction.bytes[place] - '0' : 0;
 }
 
-bool decimal_is_below(const struct decimal *number, struct text bound)
+bool decimal_significant(const struct decimal *number, char *digits, size_t most, int64_t *power)
 {
-    const int64_t digits = (int64_t)(number->whole.length + number->fraction.length);
     int64_t first = 0;
-    while (first < digits && digit_at(number, first) == 0)
+    int64_t end = (int64_t)(number->whole.length + number->fraction.length);
+    while (end > 1 && digit_at(number, end - 1) == 0)
+        end--;
+    while (first < end - 1 && digit_at(number, first) == 0)
         first++;
-    const int64_t whole_digits = (int64_t)number->whole.length + number->exponent - first;
-    if (first == digits || whole_digits != (int64_t)bound.length)
-        return first == digits || whole_digits < (int64_t)bound.length;
-    for (int64_t place = 0; place < whole_digits; place++)
-        if (digit_at(number, first + place) != bound.bytes[place] - '0')
-            return digit_at(number, first + place) < bound.bytes[place] - '0';
-    return false;
+    if (end - first > (int64_t)most)
+        return false;
+    for (int64_t place = first; place < end; place++)
+        digits[place - first] = (char)('0' + digit_at(number, place));
+    digits[end - first] = '\0';
+    const bool is_zero = digit_at(number, first) == 0;
+    *power = is_zero ? 0 : (int64_t)number->whole.length + number->exponent - first - 1;
+    return true;
 }
 
 struct fine_nanos decimal_times(const struct decimal *number, nanos unit)

@@ -17,8 +17,9 @@ bool decimal_read(struct text *rest, struct decimal *number);
  * `whole` saturates at NEVER. */
 struct fine_nanos decimal_times(const struct decimal *number, nanos unit);
 
-/* Whether `number` is less than `bound`, the digits of a whole number with no leading zero. */
-bool decimal_is_below(const struct decimal *number, struct text bound);
+/* Writes its digits, with no zeros at either end ("0" for zero) and then a NUL, and gives the first
+ * one's power of ten. False if there are more than `most`. */
+bool decimal_significant(const struct decimal *number, char *digits, size_t most, int64_t *power);
 
 /* Saturates at NEVER. */
 struct fine_nanos fine_nanos_add(struct fine_nanos a, struct fine_nanos b);

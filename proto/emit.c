@@ -2,13 +2,16 @@
 
 #include <endian.h>
 #include <float.h>
-#include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 
+#include "proto/decimal.h"
+#include "proto/reader.h"
 #include "proto/scan.h"
+#include "proto/token.h"
 
 #define EIGHT_DIGITS 100000000
+#define ESCAPE_BYTES 6
+#define LEAST_DOUBLE_POWER (-324)
 
 static void emit_escape(struct buffer *out, char byte)
 {
@@ -111,67 +114,50 @@ void emit_seconds(struct buffer *out, nanos time)
         add_digits(out, digits, 8 - (size_t)__builtin_clzll(digits) / 8);
 }
 
-/* The fewest significant digits that read back as `size`; gives the first one's power of ten. */
-static int shortest_digits(double size, char digits[static DBL_DECIMAL_DIG + 1])
-{
-    /* Any DBL_DIG digits survive a normal double, so fewer would only drop trailing zeros. */
-    char printed[40];
-    for (int count = size < DBL_MIN ? 1 : DBL_DIG; count <= DBL_DECIMAL_DIG; count++) {
-        snprintf(printed, sizeof printed, "%.*e", count - 1, size);
-        if (strtod(printed, NULL) == size)
-            break;
-    }
-    size_t length = 0;
-    const char *at = printed;
-    for (; *at != 'e'; at++)
-        if (*at >= '0' && *at <= '9')
-            digits[length++] = *at;
-    while (length > 1 && digits[length - 1] == '0')
-        length--;
-    digits[length] = '\0';
-    return (int)strtol(at + 1, NULL, 10);
-}
-
-static void emit_real(struct buffer *out, double real)
+/* `power` is that of the first digit. */
+static void emit_real(struct buffer *out, struct text digits, int64_t power)
 {
     static const char zeros[] = "0000000000000000";
-    if (!isfinite(real)) {
-        out->failed = true;
+    const bool has_exponent = power < -5 || power > DBL_DIG;
+    if (power < 0 && !has_exponent) {
+        EMIT(out, "0.");
+        buffer_add(out, (struct text){zeros, (size_t)(-power - 1)});
+        buffer_add(out, digits);
         return;
     }
-    if (signbit(real))
-        EMIT(out, "-");
-    char digits[DBL_DECIMAL_DIG + 1];
-    const int power = shortest_digits(signbit(real) ? -real : real, digits);
-    const int count = (int)strlen(digits);
-    if (power < -5 || power > DBL_DIG)
-        buffer_printf(out, "%c%s%se%d", digits[0], count > 1 ? "." : "", digits + 1, power);
-    else if (power < 0)
-        buffer_printf(out, "0.%.*s%s", -power - 1, zeros, digits);
-    else if (count <= power + 1)
-        buffer_printf(out, "%s%.*s.0", digits, power + 1 - count, zeros);
-    else
-        buffer_printf(out, "%.*s.%s", power + 1, digits, digits + power + 1);
+    const size_t places = has_exponent ? 1 : (size_t)power + 1;
+    const struct text whole = read_bytes(&digits, places < digits.length ? places : digits.length);
+    buffer_add(out, whole);
+    buffer_add(out, (struct text){zeros, places - whole.length});
+    if (digits.length > 0 || !has_exponent) {
+        EMIT(out, ".");
+        buffer_add(out, digits.length > 0 ? digits : TEXT("0"));
+    }
+    if (has_exponent) {
+        EMIT(out, "e");
+        emit_integer(out, power);
+    }
 }
 
-/* A decimal this short is already the shortest form of its double, but for trailing zeros. */
-static bool is_short_decimal(struct text number)
-{
-    return number.length <= DBL_DIG + 1 && !memmem(number.bytes, number.length, ".00000", 6);
-}
-
+/* No double is involved, so no digit can change. A real that could be a double's shortest form is
+ * only respelled, and any other is copied. */
 static void compact_number(struct buffer *out, struct text number)
 {
-    const bool has_exponent =
-        memchr(number.bytes, 'e', number.length) || memchr(number.bytes, 'E', number.length);
-    if (!has_exponent && !memchr(number.bytes, '.', number.length)) {
+    struct text size = number;
+    const bool is_negative = read_byte(&size, '-');
+    struct decimal decimal;
+    decimal_read(&size, &decimal);
+    char digits[DBL_DECIMAL_DIG + 1];
+    int64_t power;
+    if (decimal.whole.length + is_negative == number.length) {
         buffer_add(out, text_equal(number, TEXT("-0")) ? TEXT("0") : number);
-    } else if (!has_exponent && is_short_decimal(number)) {
-        while (number.bytes[number.length - 1] == '0' && number.bytes[number.length - 2] != '.')
-            number.length--;
-        buffer_add(out, number);
+    } else if (decimal_significant(&decimal, digits, DBL_DECIMAL_DIG, &power) &&
+               power >= LEAST_DOUBLE_POWER && power <= DBL_MAX_10_EXP) {
+        if (is_negative)
+            EMIT(out, "-");
+        emit_real(out, text_of(digits), power);
     } else {
-        emit_real(out, scan_real(number));
+        buffer_add(out, number);
     }
 }
 
@@ -194,18 +180,26 @@ void emit_compact(struct buffer *out, struct text value, size_t most)
     struct scanner scanner = scanner_of(value);
     while (scanner.at < scanner.end && out->length <= most) {
         const char byte = *scanner.at;
-        if (byte == '"' || byte == '-' || (byte >= '0' && byte <= '9')) {
-            const struct text token = scan_value(&scanner);
-            if (!token.bytes)
-                out->failed = true;
-            else if (byte == '"')
-                compact_string(out, token);
-            else
-                compact_number(out, token);
-        } else {
-            if (byte > ' ')
-                buffer_add_byte(out, byte);
-            scanner.at++;
+        if (byte <= ' ') {
+            scanner.at = token_skip_spaces(scanner.at + 1, scanner.end);
+            continue;
         }
+        if (byte != '"' && byte != '-' && !ascii_is_digit(byte)) {
+            buffer_add_byte(out, *scanner.at++);
+            continue;
+        }
+        /* Nothing shrinks by more than a needless \u escape does. */
+        const size_t room = most - out->length;
+        const size_t longest = room < value.length ? (room + 1) * ESCAPE_BYTES : value.length;
+        const struct text token = scan_short_value(&scanner, longest);
+        if (!token.bytes) {
+            out->failed |= (size_t)(scanner.end - scanner.at) <= longest;
+            buffer_add(out, (struct text){scanner.at, out->failed ? 0 : room + 1});
+            return;
+        }
+        if (byte == '"')
+            compact_string(out, token);
+        else
+            compact_number(out, token);
     }
 }

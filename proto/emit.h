@@ -16,6 +16,7 @@ void emit_unsigned(struct buffer *out, uint64_t value);
 void emit_seconds(struct buffer *out, nanos time);
 
 /* Copies a scanned value without its spaces and needless escapes, and with each number
- * in its shortest form. A real stays a real: 1.50 becomes 1.5, and 1e0 becomes 1.0.
+ * in its shortest form. A real stays a real: 1.50 becomes 1.5, and 1e0 becomes 1.0. A number with
+ * more digits or a greater exponent than a double has is left as it is.
  * Stops early once `out` is longer than `most`. */
 void emit_compact(struct buffer *out, struct text value, size_t most);

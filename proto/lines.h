@@ -19,7 +19,7 @@ struct lines {
 
 enum line_status {
     LINE_READY,
-    LINE_TOO_LONG, /* said once for each such line, as soon as it is known */
+    LINE_TOO_LONG, /* said once for each such line, as soon as it is known, with its start */
     LINE_NONE,     /* more input is needed, or there is none left */
 };
 

@@ -14,6 +14,7 @@ proto_sources = files(
   'suggest.c',
   'text.c',
   'timer_params.c',
+  'token.c',
 )
 
 proto = declare_dependency(

@@ -19,36 +19,20 @@ enum scan_type {
     SCAN_OBJECT,
 };
 
-enum scan_flaw_kind {
-    SCAN_FLAWLESS,
-    SCAN_BROKEN,
-    SCAN_TOO_DEEP,       /* a value inside LIMIT_NESTING containers */
-    SCAN_HUGE_NUMBER,    /* an integer beyond 64 bits, or another number beyond a double */
-    SCAN_HALF_SURROGATE, /* a \u escape that lacks its other half */
-    SCAN_NUL_IN_KEY,
-};
-
-struct scan_flaw {
-    enum scan_flaw_kind kind;
-    const char *token; /* the start of the token that has the flaw */
-    const char *lead;  /* a short start of a JSON text, after which that token is as wrong */
-};
-
 struct scanner {
     const char *at;
     const char *end;
     bool gave_up;
-    bool at_first;         /* nothing of the innermost open container has been read */
-    uint32_t depth;        /* open containers */
-    uint32_t values;       /* read so far, containers included */
-    uint32_t most_values;  /* the scanner gives up soon after this many */
-    struct scan_flaw flaw; /* the first one */
+    /* It gave up, or passed half of a surrogate pair, a key with \u0000, or a value inside
+     * LIMIT_NESTING containers. */
+    bool has_flaw;
+    bool at_first;  /* nothing of the innermost open container has been read */
+    uint32_t depth; /* open containers */
 };
 
 static inline struct scanner scanner_of(struct text text)
 {
-    return (struct scanner){
-        .at = text.bytes, .end = text.bytes + text.length, .most_values = UINT32_MAX};
+    return (struct scanner){.at = text.bytes, .end = text.bytes + text.length};
 }
 
 /* Steps into the object ('{') or array ('[') that comes next; false if something else does. */
@@ -63,15 +47,14 @@ bool scan_element(struct scanner *scanner);
 /* Reads one whole value; absent if the scanner gave up. */
 struct text scan_value(struct scanner *scanner);
 
+/* The same for sound text, at a bounded cost: absent, and not read, if over `most` bytes long. */
+struct text scan_short_value(struct scanner *scanner, size_t most);
+
 /* Whether all the text has been read without giving up. */
 bool scan_finished(struct scanner *scanner);
 
 /* Whether `text` is one value, with no flaw. */
 bool scan_is_flawless(struct text text);
-
-/* Where a string token stops: at its closing quote, at what breaks it, or at `end`. `half` is set
- * to its first half surrogate, if it has one and `half` is still NULL. */
-const char *scan_string_stop(const char *token, const char *end, const char **half);
 
 /* The rest work on values that were scanned. */
 

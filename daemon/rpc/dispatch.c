@@ -1,9 +1,12 @@
 #include "daemon/rpc/dispatch.h"
 
+#include <stdlib.h>
+
 #include "daemon/core/owner.h"
 #include "daemon/rpc/account.h"
 #include "daemon/rpc/output.h"
 #include "daemon/rpc/tenant.h"
+#include "daemon/rpc/wire/survey.h"
 
 /* With a part line before it, this still fits a buffer of 32 KiB. */
 #define READ_BYTES (30 * KIB)
@@ -116,59 +119,83 @@ static void start_request(struct session *session, struct request *request)
     struct call *call = &session->call;
     prefetch_name(&call->space->timers, request);
     owner_note_request(call->owner);
-    const bool is_valid = request_check(request, &call->fault);
+    bool wants_reply;
+    const bool is_valid = request_check(request, &wants_reply, &call->fault);
     const struct method *method = method_find(request->method);
     /* Until it has succeeded, so that what is pipelined after it cannot land in the wrong place. */
     if (method && method->chooses_namespace)
         session->is_denied = true;
-    begin_reply(session, request->id, request->id.bytes || !is_valid);
+    begin_reply(session, request->id, wants_reply);
+    call->space->awaited_ticket = 0;
     /* With no memory to answer in, it is better that nothing happens. */
     if (call->out.failed || !is_valid || !admit(session, request, method)) {
         end_reply(session, true);
         return;
     }
-    call->space->awaited_ticket = 0;
     note(session, session->method->handle(call, &call->service->arguments));
 }
 
-/* `line` is absent for one that was too long. */
-static void dispatch_line(struct session *session, struct text line)
+static void begin_survey(struct session *session, const char *element)
 {
-    struct service *service = session->call.service;
-    struct fault *fault = &session->call.fault;
-    enum line_kind kind = LINE_IS_BAD;
-    service->effort += line.length / BYTES_PER_EFFORT;
-    if (line.bytes)
-        kind = request_read_line(line, &service->request, &session->batch, fault);
-    else
-        fault_set(fault, FAULT_LIMIT, NULL,
-                  "a line can be at most %zu bytes long; the rest of this one is discarded",
-                  LIMIT_LINE_BYTES);
+    session->survey = survey_new(session->line, element);
+    session->is_broken |= !session->survey;
+}
 
-    if (kind == LINE_IS_REQUEST) {
-        start_request(session, &service->request);
-    } else if (kind == LINE_IS_BATCH) {
+static void continue_survey(struct session *session)
+{
+    struct survey *survey = session->survey;
+    const char *from = survey->at;
+    const bool goes_on = survey_step(survey);
+    session->call.service->effort += (size_t)(survey->at - from) / SURVEYED_BYTES_PER_EFFORT;
+    if (goes_on)
+        return;
+    session->survey = NULL;
+    if (survey_found_batch(survey)) {
         session->stage = SESSION_IN_BATCH;
+        session->batch = scanner_of(session->line);
+        scan_open(&session->batch, '[');
         session->batch_requests = 0;
         session->batch_bytes = 0;
     } else {
-        begin_reply(session, (struct text){0}, true);
-        end_reply(session, true);
+        if (survey->is_in_batch)
+            session->batch.at = survey->at;
+        start_request(session, &survey->request);
     }
+    free(survey);
+    if (session->stage != SESSION_IN_BATCH)
+        session_give_up_overdraft(session);
+}
+
+static void dispatch_line(struct session *session)
+{
+    struct service *service = session->call.service;
+    struct scanner scanner = scanner_of(session->line);
+    if (session->line.length > QUICK_LINE_BYTES || !request_read(&service->request, &scanner) ||
+        !scan_finished(&scanner)) {
+        begin_survey(session, NULL);
+        return;
+    }
+    service->effort += session->line.length / BYTES_PER_EFFORT;
+    start_request(session, &service->request);
+    session_give_up_overdraft(session);
 }
 
 /* False once the batch has ended. */
 static bool dispatch_next_in_batch(struct session *session)
 {
     struct request *request = &session->call.service->request;
-    if (!request_next_in_batch(&session->batch, request)) {
+    if (!scan_element(&session->batch)) {
         session->stage = SESSION_READING;
         output_end_batch(session);
         return false;
     }
     session->batch_requests++;
-    session->call.service->effort += request->params.length / BYTES_PER_EFFORT;
-    start_request(session, request);
+    if (request_read(request, &session->batch)) {
+        session->call.service->effort += request->params.length / BYTES_PER_EFFORT;
+        start_request(session, request);
+    } else {
+        begin_survey(session, session->batch.at);
+    }
     return true;
 }
 
@@ -259,12 +286,8 @@ static void read_some(struct session *session)
 
 static void take_input(struct session *session)
 {
-    struct text line;
-    const enum line_status status = lines_next(&session->input, &line);
-    if (status != LINE_NONE) {
-        dispatch_line(session, status == LINE_READY ? line : (struct text){0});
-        if (session->stage != SESSION_IN_BATCH)
-            session_give_up_overdraft(session);
+    if (lines_next(&session->input, &session->line) != LINE_NONE) {
+        dispatch_line(session);
     } else if (session->input.ended) {
         session_begin_leaving(session);
     } else if (session->is_readable) {
@@ -293,6 +316,10 @@ bool dispatch_step(struct session *session)
 {
     if (session->call.step)
         return dispatch_continue(session);
+    if (session->survey) {
+        continue_survey(session);
+        return true;
+    }
     if (!list_is_empty(&session->waiting))
         list_remove(&session->waiting);
 

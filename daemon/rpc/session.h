@@ -78,6 +78,8 @@ struct session {
     bool is_denied;           /* a namespace.use was refused, and none has succeeded since */
     struct owner *next_owner; /* in the namespace that it moves to once that is answered */
 
+    struct text line;      /* that is being dealt with. No input is read meanwhile */
+    struct survey *survey; /* of that line, or NULL */
     struct scanner batch;
     size_t batch_requests;
     size_t batch_bytes;

@@ -1,10 +1,11 @@
-/* The scanner against jansson. They accept the same texts and decode them the same, an error reads
- * as if jansson had seen the whole line, and compacting loses nothing. */
+/* The scanner and the survey against jansson. But for numbers that jansson cannot hold, they accept
+ * the same texts and decode them the same, an error reads as if jansson had seen the whole line,
+ * and compacting loses nothing. */
 #include <jansson.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "daemon/rpc/wire/flaw.h"
+#include "daemon/rpc/wire/survey.h"
 #include "proto/emit.h"
 #include "proto/reader.h"
 #include "proto/scan.h"
@@ -111,37 +112,79 @@ static void check_find(struct text object, const json_t *expected)
         require_loads_as(member, expected_member);
 }
 
-static void check_wording(struct text line, const struct scan_flaw *flaw)
+static bool overflows(const json_error_t *error)
 {
-    json_error_t error;
-    REQUIRE(!json_loadb(line.bytes, line.length, JSON_DECODE_ANY | JSON_ALLOW_NUL, &error));
+    return json_error_code(error) == json_error_numeric_overflow;
+}
+
+static void check_wording(struct text line, const struct flaw *flaw, const json_error_t *error)
+{
     /* These may quote the token before the flaw, or come from a token that the piece cuts short. */
-    if (json_error_code(&error) == json_error_invalid_utf8 ||
-        (line.bytes + error.position - flaw->token >= 4096 && *flaw->token != '"'))
+    if (json_error_code(error) == json_error_invalid_utf8 ||
+        (line.bytes + error->position - flaw->token >= 4096 && !flaw->stop))
         return;
     char expected[256];
     snprintf(expected, sizeof expected, "invalid JSON at column %d: %s",
-             error.column > 0 ? error.column : 1, error.text);
+             error->column > 0 ? error->column : 1, error->text);
     text_make_printable(expected);
     struct fault fault;
     flaw_explain(line, flaw, &fault);
     REQUIRE(strncmp(fault.message, expected, strlen(expected)) == 0);
 }
 
+static bool is_same_span(struct text a, struct text b)
+{
+    return a.bytes == b.bytes && a.length == b.length;
+}
+
+static void check_same_request(struct text line, const struct request *surveyed)
+{
+    struct request quick;
+    struct scanner scanner = scanner_of(line);
+    if (!request_read(&quick, &scanner) || !scan_finished(&scanner))
+        return;
+    REQUIRE(is_same_span(quick.id, surveyed->id) && is_same_span(quick.method, surveyed->method));
+    REQUIRE(is_same_span(quick.params, surveyed->params));
+    REQUIRE(quick.member_count == surveyed->member_count);
+    for (size_t i = 0; i < quick.member_count && i < MOST_MEMBERS; i++)
+        REQUIRE(is_same_span(quick.members[i].key, surveyed->members[i].key) &&
+                is_same_span(quick.members[i].value, surveyed->members[i].value));
+}
+
+static struct flaw survey_whole(struct text line)
+{
+    struct survey *survey = survey_new(line, NULL);
+    REQUIRE(survey);
+    while (survey_step(survey))
+        continue;
+    check_same_request(line, &survey->request);
+    const struct flaw flaw = survey->request.flaw;
+    free(survey);
+    return flaw;
+}
+
 void fuzz_one(struct text input)
 {
+    const struct flaw flaw = survey_whole(input);
+    REQUIRE(scan_is_flawless(input) == (flaw.kind == FLAW_NONE));
     /* jansson 2.14 overlooks a raw NUL after a number or a word. */
-    const bool has_nul = text_has_byte(input, '\0');
-    json_t *expected = has_nul ? NULL : load(input);
-    struct scanner scanner = scanner_of(input);
-    const struct text value = scan_value(&scanner);
-    const bool is_flawless = scan_finished(&scanner) && scanner.flaw.kind == SCAN_FLAWLESS;
-    REQUIRE(is_flawless == (expected != NULL));
-    if (!expected) {
-        if (input.length > 0 && !has_nul && !text_has_byte(input, '\n'))
-            check_wording(input, &scanner.flaw);
+    if (text_has_byte(input, '\0')) {
+        REQUIRE(flaw.kind != FLAW_NONE);
         return;
     }
+    json_error_t error;
+    json_t *expected =
+        json_loadb(input.bytes, input.length, JSON_DECODE_ANY | JSON_ALLOW_NUL, &error);
+    if (!expected && overflows(&error))
+        return;
+    REQUIRE((flaw.kind == FLAW_NONE) == (expected != NULL));
+    if (!expected) {
+        if (input.length > 0 && !text_has_byte(input, '\n'))
+            check_wording(input, &flaw, &error);
+        return;
+    }
+    struct scanner scanner = scanner_of(input);
+    const struct text value = scan_value(&scanner);
     require_decodes_as(input, expected);
     check_compact(value, expected);
     if (json_is_object(expected))

@@ -68,12 +68,12 @@ static enum call_status activate(struct call *call)
     return CALL_ANSWERED;
 }
 
-static bool add_pattern(struct call *call, struct text value)
+static bool add_pattern(struct call *call)
 {
     struct buffer room = {0};
     struct text pattern;
     const bool added =
-        param_decode_pattern(value, &room, &pattern, &call->fault) &&
+        param_decode_pattern(&call->task.subscribing.patterns, &room, &pattern, &call->fault) &&
         subscriptions_add(&tenant_of(call)->subscriptions, call->task.subscribing.subscription,
                           pattern, &call->fault);
     buffer_free(&room);
@@ -86,8 +86,7 @@ static enum call_status add_from_array(struct call *call)
 {
     struct subscribing *task = &call->task.subscribing;
     if (scan_element(&task->patterns))
-        return add_pattern(call, scan_value(&task->patterns)) ? CALL_CONTINUES
-                                                              : call_continue(call, undo);
+        return add_pattern(call) ? CALL_CONTINUES : call_continue(call, undo);
     if (task->subscription->watches)
         return activate(call);
     fault_set(&call->fault, FAULT_INVALID_PARAMS, "match",
@@ -121,7 +120,7 @@ static enum call_status subscribe(struct call *call, const struct arguments *arg
         return CALL_REFUSED;
     if (scan_open(&task->patterns, '['))
         return call_continue(call, add_from_array);
-    return add_pattern(call, match) ? activate(call) : call_continue(call, undo);
+    return add_pattern(call) ? activate(call) : call_continue(call, undo);
 }
 
 static enum call_status take_apart(struct call *call)

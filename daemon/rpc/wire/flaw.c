@@ -8,23 +8,21 @@
 #define WINDOW_BYTES (4 * KIB)
 
 /* Adds what stands in for the line before the place returned, from which it is to be copied. */
-static const char *add_lead(struct buffer *piece, const struct scan_flaw *flaw, const char *end)
+static const char *add_lead(struct buffer *piece, const struct flaw *flaw)
 {
     buffer_add(piece, text_of(flaw->lead));
-    for (size_t i = 0; flaw->kind == SCAN_TOO_DEEP && i < LIMIT_NESTING; i++)
+    for (size_t i = 0; flaw->kind == FLAW_TOO_DEEP && i < LIMIT_NESTING; i++)
         EMIT(piece, "[");
-    if (flaw->token == end || *flaw->token != '"')
-        return flaw->token;
-    const char *half = NULL;
-    const char *stop = scan_string_stop(flaw->token, end, &half);
-    if ((size_t)(stop - flaw->token) < WINDOW_BYTES / 2)
+    const char *half = flaw->half;
+    const char *stop = flaw->stop;
+    if (!stop || (size_t)(stop - flaw->token) < WINDOW_BYTES / 2)
         return flaw->token;
     /* Of a long string, only its flaw and its end matter. */
     EMIT(piece, "\"");
     if (half)
         buffer_add(piece,
                    (struct text){half, stop - half >= 12 && !memcmp(half + 6, "\\u", 2) ? 12 : 6});
-    if (flaw->kind == SCAN_NUL_IN_KEY)
+    if (flaw->kind == FLAW_NUL_IN_KEY)
         EMIT(piece, "\\u0000");
     EMIT(piece, "too long for jansson to quote");
     return stop;
@@ -49,8 +47,6 @@ static const char *advice_for(const json_error_t *error, struct text line, bool 
     switch (json_error_code(error)) {
     case json_error_stack_overflow:
         return "; nesting is limited to 2048 levels";
-    case json_error_numeric_overflow:
-        return "; an integer must fit in 64 bits, signed, and any other number in a double";
     case json_error_invalid_utf8:
         return "; text must be valid UTF-8";
     case json_error_null_byte_in_key:
@@ -72,11 +68,11 @@ static void refuse(struct fault *fault, int column, const char *what, const char
               column > 0 ? column : 1, what, advice);
 }
 
-void flaw_explain(struct text line, const struct scan_flaw *flaw, struct fault *fault)
+void flaw_explain(struct text line, const struct flaw *flaw, struct fault *fault)
 {
     const char *end = line.bytes + line.length;
     struct buffer piece = {0};
-    const char *from = add_lead(&piece, flaw, end);
+    const char *from = add_lead(&piece, flaw);
     const int lead = (int)piece.length;
     const int before = count_characters(line.bytes, from);
     const size_t left = (size_t)(end - from);
@@ -91,7 +87,7 @@ void flaw_explain(struct text line, const struct scan_flaw *flaw, struct fault *
         (void)REFUSE_NO_MEMORY(fault);
     else if (from == flaw->token && left > 0 && *from == '\0')
         refuse(fault, before + 1, "a NUL byte", "");
-    else if (!error.text[0] || (is_cut && json_error_code(&error) != json_error_numeric_overflow))
+    else if (!error.text[0] || is_cut || json_error_code(&error) == json_error_numeric_overflow)
         refuse(fault, before + 1, "invalid token", "");
     else
         refuse(fault, before + error.column - lead, error.text,

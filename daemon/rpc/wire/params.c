@@ -8,6 +8,8 @@
 #include "proto/name.h"
 #include "proto/suggest.h"
 
+/* Far more than any name, time or expression needs, even with every character escaped. */
+#define LONGEST_PLAIN_VALUE (16 * KIB)
 #define KEPT_SCRATCH_BYTES (256 * KIB)
 
 static bool refuse_type(struct text value, const char *wanted, struct fault *fault)
@@ -36,9 +38,17 @@ static bool read_string(struct text value, struct buffer *room, size_t most, str
     return true;
 }
 
-bool param_decode_pattern(struct text value, struct buffer *room, struct text *pattern,
+static bool refuse_length(struct fault *fault)
+{
+    return REFUSE_VALUE(fault, "is far too long, at over %zu bytes", LONGEST_PLAIN_VALUE);
+}
+
+bool param_decode_pattern(struct scanner *patterns, struct buffer *room, struct text *pattern,
                           struct fault *fault)
 {
+    const struct text value = scan_short_value(patterns, LONGEST_PLAIN_VALUE);
+    if (!value.bytes)
+        return refuse_length(fault);
     return read_string(value, room, value.length, pattern, fault) && pattern_check(*pattern, fault);
 }
 
@@ -139,6 +149,9 @@ static bool decode(struct arguments *arguments, const struct param *param, size_
 {
     const struct text value = argument->text;
     const enum scan_type type = scan_type_of(value);
+    if (value.length > LONGEST_PLAIN_VALUE && param->type != PARAM_JSON &&
+        param->type != PARAM_ARRAY && param->type != PARAM_PATTERNS)
+        return refuse_length(fault);
     switch (param->type) {
     case PARAM_BOOLEAN:
         argument->number = value.bytes[0] == 't';

@@ -33,8 +33,8 @@ bool arguments_decode(struct arguments *arguments, const struct method *method,
                       const struct request *request, struct fault *fault);
 void arguments_free(struct arguments *arguments);
 
-/* One pattern of a PARAM_PATTERNS. `room` must be empty. */
-bool param_decode_pattern(struct text value, struct buffer *room, struct text *pattern,
+/* Reads the next pattern of a PARAM_PATTERNS. `room` must be empty. */
+bool param_decode_pattern(struct scanner *patterns, struct buffer *room, struct text *pattern,
                           struct fault *fault);
 
 static inline bool argument_given(const struct arguments *arguments, int index)

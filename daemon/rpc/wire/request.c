@@ -1,8 +1,8 @@
 #include "daemon/rpc/wire/request.h"
 
-#include "daemon/rpc/wire/flaw.h"
-#include "proto/protocol.h"
 #include "proto/suggest.h"
+
+_Static_assert(QUICK_LINE_BYTES <= LIMIT_LINE_VALUES, "only a survey counts values");
 
 static void read_params(struct scanner *scanner, struct request *request)
 {
@@ -12,98 +12,59 @@ static void read_params(struct scanner *scanner, struct request *request)
         return;
     }
     const char *start = scanner->at - 1;
-    for (struct member member; scan_member(scanner, &member.key); request->member_count++) {
+    for (struct member member; scan_member(scanner, &member.key);) {
         member.value = scan_value(scanner);
-        if (request->member_count < MOST_MEMBERS)
-            request->members[request->member_count] = member;
+        request_add_param(request, member);
     }
     request->params = (struct text){start, (size_t)(scanner->at - start)};
 }
 
-/* The member that a quoted key names, or NULL. */
-static inline struct text *member_for(struct request *request, struct text key)
+static inline struct text *member_called(struct request *request, struct text name)
 {
-    return text_equal(key, TEXT("jsonrpc"))  ? &request->version
-           : text_equal(key, TEXT("id"))     ? &request->id
-           : text_equal(key, TEXT("method")) ? &request->method
-           : text_equal(key, TEXT("params")) ? &request->params
-                                             : NULL;
+    return text_equal(name, TEXT("jsonrpc"))  ? &request->version
+           : text_equal(name, TEXT("id"))     ? &request->id
+           : text_equal(name, TEXT("method")) ? &request->method
+           : text_equal(name, TEXT("params")) ? &request->params
+                                              : NULL;
 }
 
-static void read_request(struct scanner *scanner, struct request *request)
+struct text *request_member(struct request *request, struct text key)
 {
-    memset(request, 0, offsetof(struct request, members));
-    request->is_object = scan_open(scanner, '{');
-    if (!request->is_object) {
-        scan_value(scanner);
-        return;
-    }
-    for (struct text key; scan_member(scanner, &key);) {
-        struct word_room room;
-        struct text *member = member_for(request, (struct text){key.bytes + 1, key.length - 2});
-        if (!member)
-            member = member_for(request, scan_word(key, &room));
-        if (member == &request->params) {
-            read_params(scanner, request);
-        } else if (member) {
-            *member = scan_value(scanner);
-        } else {
-            request->stray_key = key;
-            scan_value(scanner);
-        }
-    }
+    struct word_room room;
+    struct text *member = member_called(request, (struct text){key.bytes + 1, key.length - 2});
+    if (!member)
+        member = member_called(request, scan_word(key, &room));
+    if (!member)
+        request->stray_key = key;
+    return member;
 }
 
-enum line_kind request_read_line(struct text line, struct request *request, struct scanner *batch,
-                                 struct fault *fault)
+bool request_read(struct request *request, struct scanner *scanner)
 {
-    struct scanner scanner = scanner_of(line);
-    scanner.most_values = LIMIT_LINE_VALUES;
-    read_request(&scanner, request);
-    if (scanner.values > LIMIT_LINE_VALUES) {
-        fault_set(fault, FAULT_LIMIT, NULL,
-                  "a line can hold at most %d JSON values; send less in each line",
-                  LIMIT_LINE_VALUES);
-        return LINE_IS_BAD;
-    }
-    if (!scan_finished(&scanner) || scanner.flaw.kind != SCAN_FLAWLESS) {
-        flaw_explain(line, &scanner.flaw, fault);
-        return LINE_IS_BAD;
-    }
-    if (request->is_object)
-        return LINE_IS_REQUEST;
-    *batch = scanner_of(line);
-    /* An empty array is not a batch but a bad request. */
-    const bool is_batch = scanner.values > 1 && scan_open(batch, '[');
-    return is_batch ? LINE_IS_BATCH : LINE_IS_REQUEST;
-}
-
-bool request_next_in_batch(struct scanner *batch, struct request *request)
-{
-    if (!scan_element(batch))
+    struct scanner ahead = *scanner;
+    if ((size_t)(ahead.end - ahead.at) > QUICK_LINE_BYTES)
+        ahead.end = ahead.at + QUICK_LINE_BYTES;
+    request_clear(request);
+    request->is_object = scan_open(&ahead, '{');
+    if (!request->is_object)
         return false;
-    read_request(batch, request);
-    return true;
+    for (struct text key; scan_member(&ahead, &key);) {
+        struct text *member = request_member(request, key);
+        if (member == &request->params)
+            read_params(&ahead, request);
+        else if (member)
+            *member = scan_value(&ahead);
+        else
+            scan_value(&ahead);
+    }
+    if (!ahead.has_flaw)
+        scanner->at = ahead.at;
+    return !ahead.has_flaw;
 }
 
 #define REFUSE_REQUEST(fault, ...) REFUSE(fault, FAULT_INVALID_REQUEST, NULL, __VA_ARGS__)
 
-/* Libraries add members of their own, for tracing say. Only a slip for one of ours is refused. */
-static bool check_stray_key(const struct request *request, struct fault *fault)
-{
-    struct word_room room;
-    struct suggestion suggestion = {.typed = scan_word(request->stray_key, &room)};
-    if (!request->params.bytes)
-        suggestion_offer(&suggestion, "params");
-    if (!request->id.bytes)
-        suggestion_offer(&suggestion, "id");
-    if (!suggestion.best)
-        return true;
-    return REFUSE_REQUEST(fault, "a request has no member \"%.*s\"; did you mean \"%s\"?",
-                          TEXT_ARGS(suggestion.typed), suggestion.best);
-}
-
-bool request_check(struct request *request, struct fault *fault)
+static bool check_envelope(struct request *request, struct fault *fault)
 {
     struct word_room room;
     const enum scan_type id = scan_type_of(request->id);
@@ -122,5 +83,65 @@ bool request_check(struct request *request, struct fault *fault)
         return REFUSE_REQUEST(fault, "a request needs a \"method\" that is a string");
     if (params == SCAN_BOOLEAN || params == SCAN_NUMBER || params == SCAN_STRING)
         return REFUSE_REQUEST(fault, "\"params\" must be an object");
-    return !request->stray_key.bytes || check_stray_key(request, fault);
+    return true;
+}
+
+/* Libraries add members of their own, for tracing say. Only a slip for "params" is refused, since
+ * the call would otherwise go ahead with none. */
+static bool check_stray_key(const struct request *request, struct fault *fault)
+{
+    struct word_room room;
+    struct suggestion suggestion = {.typed = scan_word(request->stray_key, &room)};
+    suggestion_offer(&suggestion, "params");
+    return !suggestion.best ||
+           REFUSE_REQUEST(fault, "a request has no member \"%.*s\"; did you mean \"params\"?",
+                          TEXT_ARGS(suggestion.typed));
+}
+
+/* The param in whose value `at` lies, or NULL. */
+static const struct member *param_at(const struct request *request, const char *at)
+{
+    for (size_t i = 0; i < request->member_count && i < MOST_MEMBERS; i++) {
+        const struct text value = request->members[i].value;
+        if (at >= value.bytes && at < value.bytes + value.length)
+            return &request->members[i];
+    }
+    return NULL;
+}
+
+static bool refuse_flaw(const struct request *request, struct fault *fault)
+{
+    const struct flaw *flaw = &request->flaw;
+    const bool is_half = flaw->kind == FLAW_HALF_SURROGATE && !request->is_broken;
+    const struct member *param = is_half ? param_at(request, flaw->half) : NULL;
+    if (!param) {
+        flaw_explain(request->line, flaw, fault);
+        return false;
+    }
+    struct word_room room;
+    char name[sizeof fault->param] = "";
+    const struct text key = text_excerpt(scan_word(param->key, &room));
+    memcpy(name, key.bytes, key.length);
+    return REFUSE_PARAM(fault, name,
+                        "%s holds %.6s, which is half of a surrogate pair; text may have been cut "
+                        "inside a character",
+                        name, flaw->half);
+}
+
+bool request_check(struct request *request, bool *wants_reply, struct fault *fault)
+{
+    const bool has_envelope = check_envelope(request, fault);
+    *wants_reply = request->id.bytes || !has_envelope || request->is_broken || request->is_too_long;
+    if (request->is_too_long)
+        return REFUSE(fault, FAULT_LIMIT, NULL,
+                      "a line can be at most %zu bytes long; the rest of this one is discarded",
+                      LIMIT_LINE_BYTES);
+    if (request->has_too_many_values)
+        return REFUSE(fault, FAULT_LIMIT, NULL,
+                      "a line can hold at most %d JSON values; send less in each line",
+                      LIMIT_LINE_VALUES);
+    if (request->flaw.kind != FLAW_NONE)
+        return refuse_flaw(request, fault);
+    return has_envelope &&
+           (!request->stray_key.bytes || request->params.bytes || check_stray_key(request, fault));
 }

@@ -1,7 +1,8 @@
 /* From a line to JSON-RPC requests. */
 #pragma once
 
-#include "proto/fault.h"
+#include "daemon/rpc/wire/flaw.h"
+#include "proto/protocol.h"
 #include "proto/scan.h"
 
 /* More than any method has, so that one past this is unknown or repeated. */
@@ -20,22 +21,38 @@ struct request {
     struct text method;
     struct text params;
     struct text stray_key; /* quoted */
-    size_t member_count;   /* of params; only the first MOST_MEMBERS are kept */
+    /* Only a survey finds these. */
+    struct text line;
+    struct flaw flaw; /* the first */
+    bool is_broken;   /* so there may be more to it than was read */
+    bool is_too_long;
+    bool has_too_many_values;
+    size_t member_count; /* of params; only the first MOST_MEMBERS are kept */
     struct member members[MOST_MEMBERS];
 };
 
-enum line_kind {
-    LINE_IS_BAD,
-    LINE_IS_REQUEST,
-    LINE_IS_BATCH,
-};
+/* No line that is read at once is longer, which is too short to hold too many values. */
+#define QUICK_LINE_BYTES (16 * KIB)
 
-/* Fills in `request`, or for a batch readies `batch` for request_next_in_batch. */
-enum line_kind request_read_line(struct text line, struct request *request, struct scanner *batch,
-                                 struct fault *fault);
+static inline void request_clear(struct request *request)
+{
+    memset(request, 0, offsetof(struct request, members));
+}
 
-/* False after the last. */
-bool request_next_in_batch(struct scanner *batch, struct request *request);
+/* Reads the next value at once, if it is short and flawless. If not, it is false, leaves the
+ * scanner where it was, and the value needs a survey. */
+bool request_read(struct request *request, struct scanner *scanner);
 
-/* Refuses what is not a JSON-RPC 2.0 request, and clears an id that cannot be echoed. */
-bool request_check(struct request *request, struct fault *fault);
+/* Where the value of the member with this quoted key belongs; NULL for a stray one. */
+struct text *request_member(struct request *request, struct text key);
+
+static inline void request_add_param(struct request *request, struct member member)
+{
+    if (request->member_count < MOST_MEMBERS)
+        request->members[request->member_count] = member;
+    request->member_count++;
+}
+
+/* Refuses what is not a sound JSON-RPC 2.0 request, and clears an id that cannot be echoed.
+ * `wants_reply` is false only for what is plainly a request with no id. */
+bool request_check(struct request *request, bool *wants_reply, struct fault *fault);

@@ -31,7 +31,7 @@ TEST(the_rest_of_a_long_line_is_discarded_unbuffered)
 
 TEST_EACH(a_line_may_have_65536_values, 2)
 {
-    /* Seven values are the request's own. A NUL escape takes the line past the fast scanner. */
+    /* Seven values are the request's own. */
     const char *last = _i ? "'\\u0000'" : "0";
     struct client *client = bare_scene();
     expect_invalid(client, "x", "daemon.info", "{'x':[%s%s]}", repeat("0,", 65536 - 7), last);
@@ -64,17 +64,16 @@ TEST(nesting_may_be_2048_deep)
     ck_assert_msg(strstr(message, "depth") || strstr(message, "nest"), "%s", message);
 }
 
-TEST(integers_may_have_64_bits)
+TEST(numbers_of_any_size_keep_their_digits_through_a_restart)
 {
-    struct client *client = scene();
-    set(client, "t", "'after':1,'payload':[9223372036854775807,-9223372036854775808]");
-    expect_timer(client, "t", "{'payload':[9223372036854775807,-9223372036854775808]}");
-    const char *const beyond[] = {"9223372036854775808", "-9223372036854775809"};
-    for (size_t i = 0; i < COUNT_OF(beyond); i++) {
-        expect_words(expect_refusal(client, "parse_error", NULL, "timer.set",
-                                    "{'name':'t','after':1,'payload':%s}", beyond[i]),
-                     "integer");
-    }
+    struct daemon *daemon = daemon_start(NULL);
+    const char *numbers =
+        "[9223372036854775808,-100000000000000000000,123456789012345678.12,1e400]";
+    call(client_connect(daemon), "timer.set", "{'name':'t','after':999,'payload':%s}", numbers);
+    daemon_restart(daemon);
+    struct client *client = client_connect(daemon);
+    send_request(client, "timer.get", "{'name':'t'}");
+    ck_assert(next_line(client) && line_has(client, numbers));
 }
 
 TEST(a_batch_may_have_a_thousand_requests)

@@ -95,14 +95,15 @@ TEST(a_bad_line_gets_an_error_and_the_connection_goes_on)
         TEXT(INFO INFO),      TEXT("{\"a\":1,}"),     TEXT("[1,]"),       TEXT("\"\xff\""),
         TEXT("\"\xc0\xaf\""), TEXT("\"\\ud800\""),    TEXT("\"\\x\""),    TEXT("\"a\tb\""),
         TEXT("\0"),           TEXT("{\"a\":\"\0\"}"), TEXT("{\"a\":01}"), TEXT("{\"a\":NaN}"),
-        TEXT("{'a':1}"),      TEXT("[1e999]"),        TEXT("\x1b[2J"),    TEXT("\"\xed\xa0\x80\""),
+        TEXT("{'a':1}"),      TEXT("[1e]"),           TEXT("\x1b[2J"),    TEXT("\"\xed\xa0\x80\""),
         TEXT(INFO "\0"),      TEXT("[" INFO ",]"),
     };
     struct client *client = bare_scene();
     for (size_t i = 0; i < COUNT_OF(lines); i++) {
         send_bytes(client, lines[i]);
         send_bytes(client, TEXT("\n" INFO "\n"));
-        json_t *reply = expect_json(next_reply(client), "{'id':null,'error':{'code':-32700}}");
+        json_t *reply = expect_json(next_reply(client), "{'id':%s,'error':{'code':-32700}}",
+                                    strncmp(lines[i].bytes, INFO, strlen(INFO)) ? "null" : "1");
         expect_words(expect_error(reply, "parse_error", NULL), "column");
         expect_info(client);
     }

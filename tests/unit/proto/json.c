@@ -30,27 +30,22 @@ TEST(a_raw_nul_is_refused_though_jansson_overlooks_it)
 
 static const struct {
     const char *text;
-    enum scan_flaw_kind flaw;
+    bool has_flaw;
 } corners[] = {
-    {"\"\\u0000\"", SCAN_FLAWLESS},
-    {"{\"\\\\u0000\":1}", SCAN_FLAWLESS},
-    {"{\"a\\u0000\":1}", SCAN_NUL_IN_KEY},
-    {"\"\\ud83d\\ude00\"", SCAN_FLAWLESS},
-    {"\"\\ud83d\\u0041\"", SCAN_HALF_SURROGATE},
-    {"\"\\ude00\"", SCAN_HALF_SURROGATE},
-    {"[9223372036854775807,-9223372036854775808]", SCAN_FLAWLESS},
-    {"9223372036854775808", SCAN_HUGE_NUMBER},
-    {"-9223372036854775809", SCAN_HUGE_NUMBER},
-    {"[1.7976931348623158e308,0.01e310,0e999,1e-999,9223372036854775808.0]", SCAN_FLAWLESS},
-    {"-1.7976931348623159e308", SCAN_HUGE_NUMBER},
-    {"1e99999999999999999999", SCAN_HUGE_NUMBER},
+    {"\"\\u0000\"", false},
+    {"{\"\\\\u0000\":1}", false},
+    {"{\"a\\u0000\":1}", true},
+    {"\"\\ud83d\\ude00\"", false},
+    {"\"\\ud83d\\u0041\"", true},
+    {"\"\\ude00\"", true},
+    {"[9223372036854775808,-1.7976931348623159e308,1e99999999999999999999]", false},
 };
 
 TEST_EACH(a_flaw_in_good_syntax_is_noted_and_read_past, COUNT_OF(corners))
 {
     struct scanner scanner = scanner_of(text_of(corners[_i].text));
     ck_assert(scan_value(&scanner).bytes && scan_finished(&scanner));
-    ck_assert_int_eq(scanner.flaw.kind, corners[_i].flaw);
+    ck_assert_int_eq(scanner.has_flaw, corners[_i].has_flaw);
 }
 
 TEST(endless_nesting_does_not_exhaust_the_stack)
@@ -59,7 +54,7 @@ TEST(endless_nesting_does_not_exhaust_the_stack)
     memset(brackets, '[', sizeof brackets);
     struct scanner scanner = scanner_of((struct text){brackets, sizeof brackets});
     ck_assert_ptr_null(scan_value(&scanner).bytes);
-    ck_assert_int_eq(scanner.flaw.kind, SCAN_TOO_DEEP);
+    ck_assert(scanner.has_flaw);
 }
 
 TEST(the_last_member_of_a_name_is_found_however_it_is_spelled)
@@ -147,7 +142,10 @@ static const char *const compactions[][2] = {
     {" { \"a b\" : [ 1 , null ] } ", "{\"a b\":[1,null]}"},
     {"\"\\u00e9\\/\\ud83d\\ude00\"", "\"é/😀\""},
     {"[1.50,1e0,-0,-0.0,1E21,0.0000001]", "[1.5,1.0,0,-0.0,1e21,1e-7]"},
-    {"0.10000000000000001", "0.1"},
+    {"[0.000010,12.5e-7,0e9,1e15,1E+16,0.30000000000000004000]",
+     "[0.00001,1.25e-6,0.0,1000000000000000.0,1e16,0.30000000000000004]"},
+    {"[0.10000000000000001,100000000000000000000,123456789012345678.120,1E+400,1e-400]",
+     "[0.10000000000000001,100000000000000000000,123456789012345678.120,1E+400,1e-400]"},
 };
 
 TEST_EACH(compacting_keeps_the_value, COUNT_OF(compactions))
