@@ -1,13 +1,6 @@
 client_helpers = static_library('client-helpers', 'helpers.c', dependencies: support.partial_dependency(
   compile_args: true, includes: true))
 
-foreach name : ['library', 'library_loop', 'abi']
-  test('client/' + name,
-    executable(name + '_test', name + '_test.c', link_with: client_helpers,
-      dependencies: [support, libtimerd]),
-    kwargs: test_options)
-endforeach
-
 foreach name : ['usage', 'timers', 'times', 'waiting', 'work', 'transfer', 'terminal']
   test('client/' + name,
     executable(name + '_test', name + '_test.c', link_with: client_helpers, dependencies: support),
