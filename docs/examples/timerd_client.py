@@ -39,7 +39,8 @@ class Timerd:
         line = self._stream.readline()
         if not line:
             raise ConnectionError("timerd closed the connection")
-        return json.loads(line)
+        message: dict[str, Any] = json.loads(line)
+        return message
 
 
 if __name__ == "__main__":

@@ -52,7 +52,8 @@ def compare_types(released: Programs, today: Programs) -> None:
 
 def compare_constants(released: Programs, today: Programs) -> None:
     """No function's type mentions most of them, so abidiff does not see them."""
-    names = re.findall(r"^(?:#define| +) ?(TIMERD_\w+) \S", released.header.read_text(), re.MULTILINE)
+    header = released.header.read_text()
+    names = re.findall(r"^(?:#define| +) ?(TIMERD_\w+) \S", header, re.MULTILINE)
     prints = "".join(f'printf("{name} %lld\\n", (long long){name});' for name in names)
     program = f"#include <stdio.h>\n#include <timerd.h>\nint main(void) {{ {prints} }}"
     values = []
