@@ -93,8 +93,8 @@ struct watch {
 static void report_gap(enum gap gap)
 {
     if (gap == GAP_FORGOTTEN)
-        complain("warning: firings may be missing: there were more meanwhile than the 10,000, or "
-                 "4 MiB, that the daemon remembers");
+        complain("warning: firings may be missing: there were more meanwhile than the daemon "
+                 "remembers");
     else if (gap == GAP_RESTART)
         hint("It has restarted, so what it had not sent before that is lost.");
 }

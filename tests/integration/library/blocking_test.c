@@ -2,36 +2,14 @@
 #include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <timerd.h>
 #include <unistd.h>
 
-#include "tests/integration/client/helpers.h"
-
-static void close_connection(void *timerd)
-{
-    timerd_close(timerd);
-}
-
-static struct timerd *open_connection(void)
-{
-    struct timerd *timerd = timerd_connect(NULL);
-    ck_assert_ptr_nonnull(timerd);
-    test_defer(close_connection, timerd);
-    return timerd;
-}
-
-static const struct timerd_event *next_of(struct timerd *timerd, int type)
-{
-    const struct timerd_event *event;
-    ck_assert_int_eq(timerd_next(timerd, (int)(PATIENCE / MILLISECOND), &event), 1);
-    ck_assert_int_eq(event->type, type);
-    return event;
-}
+#include "tests/integration/library/program.h"
 
 TEST(a_timer_is_set_and_fires)
 {
     serve(NULL);
-    struct timerd *timerd = open_connection();
+    struct timerd *timerd = program_connect(BLOCKING, 0);
     int64_t id;
     ck_assert_int_gt(timerd_subscribe(timerd, "tea", 0), 0);
     ck_assert_int_eq(
@@ -39,7 +17,7 @@ TEST(a_timer_is_set_and_fires)
                    &TIMERD_TIMER(.name = "tea", .after_ns = MILLISECOND, .payload = "a \"b\"\né"),
                    &id),
         TIMERD_CREATED);
-    const struct timerd_event *event = next_of(timerd, TIMERD_EVENT_FIRED);
+    const struct timerd_event *event = program_next(timerd, TIMERD_EVENT_FIRED);
     ck_assert_str_eq(event->name, "tea");
     ck_assert_str_eq(event->payload, "a \"b\"\né");
     ck_assert_str_eq(event->payload_json, "\"a \\\"b\\\"\\né\"");
@@ -53,7 +31,7 @@ TEST(a_timer_is_set_and_fires)
 TEST(every_member_reaches_the_daemon)
 {
     struct client *client = serve(NULL);
-    struct timerd *timerd = open_connection();
+    struct timerd *timerd = program_connect(BLOCKING, 0);
     ck_assert_int_eq(
         timerd_set(timerd,
                    &TIMERD_TIMER(.name = "a", .at_ns = 7000000000123456789, .every_ns = MINUTE,
@@ -91,36 +69,36 @@ TEST(every_member_reaches_the_daemon)
 TEST(events_that_come_during_calls_are_kept_in_order)
 {
     serve(NULL);
-    struct timerd *timerd = open_connection();
+    struct timerd *timerd = program_connect(BLOCKING, 0);
     int64_t id;
     timerd_subscribe(timerd, NULL, TIMERD_WITH_CHANGES);
     timerd_set(timerd, &TIMERD_TIMER(.name = "g/a", .after_ns = HOUR), &id);
     ck_assert_int_eq(timerd_pause(timerd, "g/*", 0), 1);
     ck_assert_int_eq(timerd_resume(timerd, "g/a", id + 1), TIMERD_NOT_FOUND);
     ck_assert_int_eq(timerd_resume(timerd, "g/a", id), 1);
-    const struct timerd_event *first = next_of(timerd, TIMERD_EVENT_CHANGED);
+    const struct timerd_event *first = program_next(timerd, TIMERD_EVENT_CHANGED);
     ck_assert_int_eq(timerd_cancel(timerd, first->name, first->id), 1);
     ck_assert_int_eq(timerd_cancel(timerd, first->name, 0), 0);
     ck_assert_str_eq(first->change, "created");
     for (const char *const *change = ARGS("paused", "resumed", "cancelled"); *change; change++)
-        ck_assert_str_eq(next_of(timerd, TIMERD_EVENT_CHANGED)->change, *change);
+        ck_assert_str_eq(program_next(timerd, TIMERD_EVENT_CHANGED)->change, *change);
 }
 
 TEST(a_job_is_retried_and_acked)
 {
     struct client *client = serve(NULL);
-    struct timerd *timerd = open_connection();
+    struct timerd *timerd = program_connect(BLOCKING, 0);
     ck_assert_int_eq(timerd_take(timerd, "q", 1), 0);
     timerd_set(
         timerd,
         &TIMERD_TIMER(.name = "a", .queue = "q", .backoff_ns = TIMERD_ZERO, .retain_ns = HOUR),
         NULL);
-    const struct timerd_event *job = next_of(timerd, TIMERD_EVENT_JOB);
+    const struct timerd_event *job = program_next(timerd, TIMERD_EVENT_JOB);
     ck_assert(job->attempt == 1 && job->lease_ns == 30 * SECOND && strcmp(job->queue, "q") == 0);
     ck_assert_int_eq(timerd_touch(timerd, job->job), 1);
     ck_assert_int_eq(timerd_retry(timerd, job->job, NULL), 1);
     ck_assert_int_eq(timerd_ack(timerd, job->job, NULL), 0);
-    job = next_of(timerd, TIMERD_EVENT_JOB);
+    job = program_next(timerd, TIMERD_EVENT_JOB);
     ck_assert_int_eq(timerd_ack(timerd, job->job, "[1]"), 1);
     expect_json(get_timer(client, "a"), "{'state':'done','last_run':{'ok':true,'result':[1]}}");
 }
@@ -128,7 +106,7 @@ TEST(a_job_is_retried_and_acked)
 TEST(bad_input_is_named_and_the_connection_goes_on)
 {
     struct client *client = serve(NULL);
-    struct timerd *timerd = open_connection();
+    struct timerd *timerd = program_connect(BLOCKING, 0);
     ck_assert_int_eq(timerd_set(timerd, &TIMERD_TIMER(.name = "a", .after_ns = -1), NULL),
                      TIMERD_INVALID_PARAMS);
     ck_assert_str_eq(timerd_error_param(timerd), "after");
@@ -142,7 +120,6 @@ TEST(bad_input_is_named_and_the_connection_goes_on)
     ck_assert_int_eq(timerd_call(timerd, "daemon.info", "{}}\n{", NULL), TIMERD_PARSE_ERROR);
     ck_assert_int_eq(timerd_call(timerd, "timer.sett", NULL, NULL), TIMERD_UNKNOWN_METHOD);
     ck_assert_int_eq(timerd_cancel(timerd, NULL, 0), TIMERD_INVALID_PARAMS);
-    /* Its error has a null id. */
     ck_assert_int_eq(
         timerd_set(timerd, &TIMERD_TIMER(.name = "a", .payload = test_format("%*s", 2 << 20, "")),
                    NULL),
@@ -156,14 +133,14 @@ TEST(a_reply_that_comes_too_late_is_an_event)
 {
     struct daemon *daemon;
     serve(&daemon);
-    struct timerd *timerd = open_connection();
+    struct timerd *timerd = program_connect(BLOCKING, 0);
     process_signal(daemon->process, SIGSTOP);
     timerd_use_timeout(timerd, 10);
     ck_assert_int_eq(timerd_call(timerd, "daemon.info", NULL, NULL), TIMERD_TIMED_OUT);
     process_signal(daemon->process, SIGCONT);
     timerd_use_timeout(timerd, -1);
     ck_assert_int_eq(timerd_cancel(timerd, "a", 0), 0);
-    const struct timerd_event *late = next_of(timerd, TIMERD_EVENT_REPLY);
+    const struct timerd_event *late = program_next(timerd, TIMERD_EVENT_REPLY);
     ck_assert_int_eq(late->request, 1);
     expect_text(late->json, "\"pid\"");
 }
@@ -173,12 +150,12 @@ TEST(a_dead_daemon_raises_no_sigpipe_and_loses_no_event)
     signal(SIGPIPE, SIG_DFL);
     struct daemon *daemon;
     serve(&daemon);
-    struct timerd *timerd = open_connection();
+    struct timerd *timerd = program_connect(BLOCKING, 0);
     timerd_subscribe(timerd, NULL, TIMERD_WITH_CHANGES);
     timerd_set(timerd, &TIMERD_TIMER(.name = "a", .after_ns = HOUR), NULL);
     daemon_stop(daemon);
     ck_assert_int_eq(timerd_cancel(timerd, "a", 0), TIMERD_DISCONNECTED);
-    ck_assert_str_eq(next_of(timerd, TIMERD_EVENT_CHANGED)->name, "a");
+    ck_assert_str_eq(program_next(timerd, TIMERD_EVENT_CHANGED)->name, "a");
     const struct timerd_event *event;
     ck_assert_int_eq(timerd_next(timerd, -1, &event), TIMERD_DISCONNECTED);
 }
