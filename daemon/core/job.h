@@ -33,6 +33,18 @@ struct job {
     struct run last_run;
 };
 
+/* The latest finished attempt under the timer's name, or NULL. */
+static inline const struct run *timer_last_run(const struct timer *timer)
+{
+    const struct job *job = timer_job(timer);
+    return job && job->last_run.outcome != RUN_NONE ? &job->last_run : NULL;
+}
+
+static inline bool timer_is_failing(const struct timer *timer)
+{
+    return timer_last_run(timer) && timer_last_run(timer)->outcome != RUN_OK;
+}
+
 #define USUAL_BACKOFF INT64_C(-1)
 
 /* The assigned job with this number, or NULL. */

@@ -53,6 +53,15 @@ void queue_remove_timer(struct queue *queue)
     free_if_unused(queue);
 }
 
+nanos queue_oldest_wait(const struct queue *queue)
+{
+    if (queue->ready.count == 0)
+        return 0;
+    const struct job *job = CONTAINER_OF(heap_first(&queue->ready), struct job, node);
+    const nanos since = nanos_max(job->started, job->firing.time);
+    return nanos_max(0, nanos_subtract(core_now(queue->space->core, KERNEL_REALTIME), since));
+}
+
 static bool can_assign(const struct queue *queue)
 {
     return queue->ready.count > 0 && !list_is_empty(&queue->line);

@@ -9,6 +9,7 @@ struct queue {
     struct space *space;
     struct heap ready; /* its `reserved` counts the queue's timers */
     uint64_t jobs_in[JOB_STATE_COUNT];
+    uint64_t failing;      /* timers whose last run failed */
     uint32_t workers;      /* those that are taking */
     uint32_t pins;         /* all workers, some of which only finish what they have */
     struct list line;      /* workers with room, the next to be served first */
@@ -40,6 +41,15 @@ static inline uint64_t queue_waiting(const struct queue *queue)
 {
     return queue->jobs_in[JOB_PARKED] + queue->jobs_in[JOB_READY] + queue->jobs_in[JOB_BACKOFF];
 }
+
+/* NULL if the timer has none. */
+static inline struct queue *queue_of_timer(const struct timer *timer)
+{
+    return timer_job(timer) ? timer_job(timer)->queue : NULL;
+}
+
+/* How long its oldest ready job has been ready, or 0 if it has none. */
+nanos queue_oldest_wait(const struct queue *queue);
 
 /* Keeps up to `prefetch` jobs assigned to the owner; 0 stops. step_once does the assigning. */
 bool queue_take(struct owner *owner, struct text name, uint32_t prefetch, uint64_t *waiting,

@@ -1,9 +1,8 @@
 /* timer.set, and schedule.preview, which reads a calendar the same way. */
-#include <jansson.h>
-
 #include "daemon/core/set.h"
 #include "daemon/rpc/methods/call.h"
 #include "daemon/rpc/service.h"
+#include "daemon/rpc/wire/likeness.h"
 
 /* Both methods have `calendar` right after `cron`, whose index these take. */
 _Static_assert(TIMER_PARAM_CALENDAR == TIMER_PARAM_CRON + 1, "calendar must follow cron");
@@ -113,26 +112,13 @@ static bool read_dates(struct call *call, const struct arguments *arguments,
            call_instant(call, arguments, TIMER_PARAM_UNTIL, spec->zone, &spec->terms.until);
 }
 
-static bool is_same_json(struct text a, struct text b)
-{
-    /* Both are compact and in shortest form, so only the order of keys can differ. */
-    if (a.length != b.length || !memchr(a.bytes, '{', a.length))
-        return false;
-    json_t *one = json_loadb(a.bytes, a.length, JSON_ALLOW_NUL, NULL);
-    json_t *other = json_loadb(b.bytes, b.length, JSON_ALLOW_NUL, NULL);
-    const bool is_same = json_equal(one, other);
-    json_decref(one);
-    json_decref(other);
-    return is_same;
-}
-
 /* The core compares payloads as bytes, so `ensure` hands it the old bytes if they mean the same. */
 static void match_old_payload(struct call *call, struct timer_spec *spec)
 {
     const struct timer *old = table_find(&call->space->timers, spec->name);
-    const struct text payload = old ? timer_details(old)->payload : (struct text){0};
+    const struct text payload = old ? timer_payload(old) : (struct text){0};
     if (payload.bytes && !text_equal(payload, spec->payload) &&
-        is_same_json(payload, spec->payload))
+        likeness_is_same(&call->space->core->seed, payload, spec->payload))
         spec->payload = payload;
 }
 
