@@ -7,7 +7,7 @@
 static enum status perform_work(const struct invocation *invocation, struct link *link)
 {
     struct work work = {invocation->arguments[0], invocation->program, .jobs = 1,
-                        .kill_after = NEVER};
+                        .kill_after = NEVER, .stop_grace = NEVER};
     struct fault fault;
     if (!work.program)
         return MISUSED(invocation, "work needs a command, after '--'");
@@ -21,8 +21,10 @@ static enum status perform_work(const struct invocation *invocation, struct link
 
 static enum status perform_runner(const struct invocation *invocation, struct link *link)
 {
-    struct work work = {.queue = RUN_QUEUE, .jobs = 64, .kill_after = NEVER};
-    if (!flag_integer(invocation, "jobs", 1, LIMIT_PREFETCH, &work.jobs))
+    struct work work = {.queue = RUN_QUEUE, .jobs = 64, .kill_after = NEVER, .stop_grace = NEVER};
+    work.is_shared = flag_value(invocation, "shared") != NULL;
+    if (!flag_integer(invocation, "jobs", 1, LIMIT_PREFETCH, &work.jobs) ||
+        !flag_duration(invocation, "stop-grace", &work.stop_grace))
         return STATUS_USAGE;
     if (link->namespace_key)
         return FAIL(
@@ -74,13 +76,15 @@ const struct command work_command = {
 
 const struct command runner_command = {
     .name = "runner",
-    .usage = "[--jobs N]",
+    .usage = "[--jobs N] [--shared] [--stop-grace DURATION]",
     .summary = "Run the commands given to 'set ... -- COMMAND'",
-    .details = WORDS("It serves the queue '" RUN_QUEUE
-                     "' of your own namespace, and only for a daemon that root or you",
-                     "run. The service timerd-runner keeps one running."),
+    .details = WORDS("It serves your own namespace, and only for a daemon that root or you run. Under systemd,",
+ "your first command gets one enabled. SIGTERM lets running commands finish, and SIGURG",
+ "moves it to a newly installed timerctl."),
     .examples = WORDS("timerctl runner", "timerctl runner --jobs 2"),
-    .flags = FLAGS(FLAG("jobs", "N", "run this many at once (default: 64)")),
+    .flags = FLAGS(FLAG("jobs", "N", "run this many at once (default: 64)"),
+ FLAG("shared", NULL, "run the commands of a fleet, which any of its hosts can set"),
+ FLAG("stop-grace", "DURATION", "after SIGTERM, end commands that run longer than this")),
     .perform = perform_runner,
 };
 

@@ -1,19 +1,24 @@
 #include "client/cli/runner/child.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <signal.h>
-#include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "client/cli/link/json.h"
+#include "client/cli/runner/cgroup.h"
+#include "client/cli/runner/descendants.h"
+#include "client/cli/runner/launch.h"
 #include "client/cli/text/output.h"
 
-#define KILL_DELAY (10 * SECOND)
-#define STRAGGLER_INTERVAL (100 * MILLISECOND)
+/* Its default action is none, so it does no harm to a runner of release 1.0. */
+#define UPGRADE_SIGNAL SIGURG
+#define RESEND_INTERVAL (100 * MILLISECOND)
+
+static const struct keeper_deadlines no_lease = {NEVER, NEVER};
 
 int children_listen(void)
 {
@@ -27,9 +32,18 @@ int children_listen(void)
         sigaddset(&signals, SIGHUP);
     signal(SIGCHLD, SIG_DFL);
     sigprocmask(SIG_BLOCK, &signals, NULL);
-    /* Reaping what commands leave behind lets a process group be seen to be empty. */
+    /* What commands leave behind is reaped here, since a container may have no init to do it. */
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     return signalfd(-1, &signals, SFD_NONBLOCK | SFD_CLOEXEC);
+}
+
+void children_listen_for_upgrade(int fd)
+{
+    sigset_t signals;
+    sigprocmask(SIG_BLOCK, NULL, &signals);
+    sigaddset(&signals, UPGRADE_SIGNAL);
+    sigprocmask(SIG_BLOCK, &signals, NULL);
+    signalfd(fd, &signals, 0);
 }
 
 void children_read_signals(int fd, struct stop_request *stop)
@@ -37,7 +51,8 @@ void children_read_signals(int fd, struct stop_request *stop)
     struct signalfd_siginfo info;
     while (read(fd, &info, sizeof info) == sizeof info) {
         stop->urgently |= stop->gently && info.ssi_signo == SIGINT;
-        stop->gently |= info.ssi_signo != SIGCHLD;
+        stop->gently |= info.ssi_signo != SIGCHLD && info.ssi_signo != UPGRADE_SIGNAL;
+ stop->upgrade |= info.ssi_signo == UPGRADE_SIGNAL;
     }
 }
 
@@ -47,132 +62,121 @@ bool children_reap(pid_t *pid, int *wait_status)
     return *pid > 0;
 }
 
-/* A variable cannot hold a NUL, so a string that has one stays JSON rather than being cut short. */
-static void set_variable(const char *name, struct text value)
+void children_collect(void)
 {
-    struct buffer bare = {0};
-    add_bare(&bare, value);
-    if (strlen(string_of(&bare)) < bare.length) {
-        bare.length = 0;
-        buffer_add(&bare, value);
-    }
-    setenv(name, string_of(&bare), 1);
-    buffer_free(&bare);
+    while (waitpid(-1, NULL, WNOHANG) > 0)
+        continue;
 }
 
-static void set_environment(const struct child_plan *plan)
+static _Noreturn void become_keeper(const struct child_plan *plan, int socket)
 {
-    static const char *const variables[][2] = {
-        {"TIMERD_NAME", "name"},   {"TIMERD_ID", "id"},   {"TIMERD_SEQ", "seq"},
-        {"TIMERD_COUNT", "count"}, {"TIMERD_DUE", "due"}, {"TIMERD_ATTEMPT", "attempt"},
-    };
-    struct scanner members = scanner_of(plan->environment.bytes ? plan->environment : TEXT("{}"));
-    struct buffer name = {0};
-    const bool is_object = scan_open(&members, '{');
-    for (struct text key; is_object && scan_member(&members, &key); name.length = 0) {
-        add_bare(&name, key);
-        set_variable(string_of(&name), scan_value(&members));
-    }
-    buffer_free(&name);
-    for (size_t i = 0; i < COUNT_OF(variables); i++) {
-        if (field_exists(plan->event, variables[i][1]))
-            set_variable(variables[i][0], scan_find(plan->event, variables[i][1]));
-        else
-            unsetenv(variables[i][0]);
-    }
-    set_variable("TIMERD_PAYLOAD", plan->payload);
-}
-
-static _Noreturn void give_up(const char *action, const char *object, int status)
-{
-    complain("cannot %s '%s': %s", action, object, strerror(errno));
-    _exit(status);
-}
-
-static _Noreturn void become_command(const struct child_plan *plan)
-{
+    const pid_t keeper = getpid();
+    /* Ctrl-Z, or a SIGKILL for timerctl's group, must leave the keeper at work. */
     setpgid(0, 0);
-    if (plan->outputs &&
-        (dup2(plan->outputs[0], STDOUT_FILENO) < 0 || dup2(plan->outputs[1], STDERR_FILENO) < 0))
-        give_up("pass on the output of", plan->argv[0], EXIT_CANNOT_RUN);
-    close(STDIN_FILENO);
-    if (open("/dev/null", O_RDONLY) != STDIN_FILENO)
-        give_up("open", "/dev/null", EXIT_CANNOT_RUN);
-    if (plan->folder && (chdir(plan->folder) != 0 || setenv("PWD", plan->folder, 1) != 0))
-        give_up("enter the folder", plan->folder, EXIT_CANNOT_RUN);
-    set_environment(plan);
-
-    sigset_t none;
-    sigemptyset(&none);
-    signal(SIGPIPE, SIG_DFL);
-    signal(SIGTERM, SIG_DFL);
-    signal(SIGINT, SIG_DFL);
-    sigprocmask(SIG_SETMASK, &none, NULL);
-    execvp(plan->argv[0], plan->argv);
-    give_up("run", plan->argv[0], errno == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN);
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    const pid_t command = fork();
+    if (command == 0)
+        launch_command(plan, keeper);
+    if (command < 0)
+        launch_give_up(plan, "start", plan->argv[0], EXIT_CANNOT_RUN);
+    /* Both sides make the group, so that it exists whichever runs first. */
+    setpgid(command, command);
+    keeper_serve(&(struct keeper_plan){
+        .socket = socket,
+        .command = command,
+        .kill_after = plan->kill_after,
+        .lease = plan->lease ? *plan->lease : no_lease,
+        .lease_clock = plan->lease ? plan->lease_clock : CLOCK_MONOTONIC,
+    });
 }
 
 bool child_start(struct child *child, const struct child_plan *plan)
 {
+    int ends[2];
+    *child = (struct child){.socket = -1, .order = {plan->lease ? *plan->lease : no_lease, NEVER}};
     output_flush();
-    *child = (struct child){
-        .pid = fork(),
-        .term_at = nanos_add(moment_on(CLOCK_MONOTONIC), plan->kill_after),
-        .kill_at = NEVER,
-    };
-    if (child->pid == 0)
-        become_command(plan);
-    /* Both sides make the group, so that it exists whichever runs first. */
-    if (child->pid > 0)
-        setpgid(child->pid, child->pid);
-    return child->pid > 0;
+    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
+        return false;
+    child->keeper = fork();
+    if (child->keeper == 0)
+        become_keeper(plan, ends[1]);
+    const int cause = errno;
+    close(ends[1]);
+    if (child->keeper > 0)
+        child->socket = ends[0];
+    else
+        close(ends[0]);
+    errno = cause;
+    return child->keeper > 0;
 }
 
-void child_note_exit(struct child *child, pid_t pid, int wait_status)
+static void send_order(struct child *child)
 {
-    if (pid == child->pid && !child->has_exited) {
-        child->has_exited = true;
-        child->wait_status = wait_status;
-        child->term_at = NEVER;
+    child->order_is_unsent =
+        send(child->socket, &child->order, sizeof child->order, MSG_DONTWAIT | MSG_NOSIGNAL) < 0;
+}
+
+void child_terminate_within(struct child *child, nanos delay)
+{
+    if (delay < child->order.end_within) {
+        child->order.end_within = delay;
+        send_order(child);
     }
-}
-
-static void signal_all(const struct child *child, int number)
-{
-    /* The command may have moved itself out of its group. */
-    if (!child->has_exited && getpgid(child->pid) != child->pid)
-        kill(child->pid, number);
-    kill(-child->pid, number);
 }
 
 void child_terminate(struct child *child)
 {
-    if (child->has_exited || child->kill_at != NEVER)
-        return;
-    signal_all(child, SIGTERM);
-    signal_all(child, SIGCONT);
-    child->term_at = NEVER;
-    child->kill_at = moment_on(CLOCK_MONOTONIC) + KILL_DELAY;
+    child_terminate_within(child, KEEPER_KILL_DELAY);
+}
+
+void child_renew(struct child *child, struct keeper_deadlines lease)
+{
+    child->order.lease = lease;
+    send_order(child);
+}
+
+/* Something killed the keeper, or it could not start the command. */
+static void take_over(struct child *child)
+{
+    child->wait_status = child->pid > 0 ? SIGKILL : EXIT_CANNOT_RUN << 8;
+    descendants_kill_group(child->pid);
+    cgroup_kill(child->keeper);
+    cgroup_remove(child->keeper);
 }
 
 bool child_tend(struct child *child, nanos *wake)
 {
-    const nanos now = moment_on(CLOCK_MONOTONIC);
-    if (now >= child->term_at) {
-        child->timed_out = true;
-        child_terminate(child);
+    while (child->socket >= 0) {
+        struct keeper_report report = {.is_over = true};
+        const ssize_t size = recv(child->socket, &report, sizeof report, MSG_DONTWAIT);
+        /* A keeper that exits with an order unread causes this, ahead of its last report. */
+        if (size < 0 && errno == ECONNRESET)
+            continue;
+        if (size < 0 && errno == EAGAIN)
+            break;
+        if (size == sizeof report && report.signal != 0) {
+            /* The caller must hear of it before it starts another command. */
+            raise(report.signal);
+            *wake = 0;
+            break;
+        }
+        if (size == sizeof report) {
+            child->pid = report.pid;
+            child->wait_status = report.wait_status;
+            child->cause = report.cause;
+        } else {
+            take_over(child);
+        }
+        if (report.is_over) {
+            close(child->socket);
+            child->socket = -1;
+        }
     }
-    if (now >= child->kill_at) {
-        signal_all(child, SIGKILL);
-        child->kill_at = NEVER;
+    if (child->socket >= 0 && child->order_is_unsent) {
+        send_order(child);
+        *wake = nanos_min(*wake, moment_on(CLOCK_MONOTONIC) + RESEND_INTERVAL);
     }
-    /* Once told to end, the whole group must: what outlives the command still gets its SIGKILL. */
-    if (child->has_exited && (child->kill_at == NEVER || kill(-child->pid, 0) != 0))
-        return true;
-    *wake = nanos_min(*wake, nanos_min(child->term_at, child->kill_at));
-    if (child->has_exited)
-        *wake = nanos_min(*wake, now + STRAGGLER_INTERVAL);
-    return false;
+    return child->socket < 0;
 }
 
 void child_put_outcome(const struct child *child, struct buffer *result)
@@ -182,6 +186,6 @@ void child_put_outcome(const struct child *child, struct buffer *result)
                 WIFSIGNALED(status) ? EXIT_SIGNAL_BASE + WTERMSIG(status) : WEXITSTATUS(status));
     if (WIFSIGNALED(status))
         put_integer(result, "signal", WTERMSIG(status));
-    if (child->timed_out)
+    if (child->cause == KEEPER_TIME_LIMIT)
         put_json(result, "timed_out", TEXT("true"));
 }

@@ -5,69 +5,82 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
-#include "client/cli/link/json.h"
+#include "client/cli/runner/descriptors.h"
+#include "client/cli/runner/log.h"
 #include "client/cli/text/output.h"
-#include "proto/emit.h"
 
-#define TAIL_BYTES (4 * KIB)
-#define READ_BYTES (64 * KIB)
+enum {
+    TO_LOG = -1
+};
 
 struct relay {
     int source; /* -1 once it has ended */
-    int target;
-    struct buffer pending;
+    int target; /* a descriptor, or TO_LOG */
+    struct log_stream stream;
+    struct buffer pending; /* for a descriptor */
     size_t written;
-    struct buffer *tail; /* NULL once the command has exited */
+    struct transcript *transcript; /* NULL once the run is over */
+    bool has_exited;
+    int owed; /* what is left of the bytes that were unread when the command exited */
 };
 
-bool relays_open(struct relays *relays, struct buffer *tail, int write_ends[static 2])
+static void add(struct relays *relays, struct relay relay)
 {
+    relays->items = allocated(reallocarray(relays->items, relays->count + 1, sizeof relay));
+    relays->items[relays->count++] = relay;
+}
+
+bool relays_open(struct relays *relays, struct transcript *transcript, const char *name,
+                 int write_ends[static 2])
+{
+    static uint32_t streams;
     int out[2];
-    int err[2];
+    int err[2] = {-1, -1};
     if (pipe2(out, O_CLOEXEC) != 0)
         return false;
-    if (pipe2(err, O_CLOEXEC) != 0) {
+    if (name ? (err[1] = fcntl(out[1], F_DUPFD_CLOEXEC, 0)) < 0 : pipe2(err, O_CLOEXEC) != 0) {
         close(out[0]);
         close(out[1]);
         return false;
     }
-    relays->items =
-        allocated(reallocarray(relays->items, relays->count + 2, sizeof *relays->items));
-    relays->items[relays->count++] =
-        (struct relay){.source = out[0], .target = STDOUT_FILENO, .tail = tail};
-    relays->items[relays->count++] =
-        (struct relay){.source = err[0], .target = STDERR_FILENO, .tail = tail};
+    struct relay relay = {.source = out[0], .target = STDOUT_FILENO, .transcript = transcript};
+    if (name) {
+        relay.target = TO_LOG;
+        relay.stream = (struct log_stream){phrase_of("%s", name), .id = ++streams};
+    } else {
+        add(relays, relay);
+        relay.source = err[0];
+        relay.target = STDERR_FILENO;
+    }
+    add(relays, relay);
     write_ends[0] = out[1];
     write_ends[1] = err[1];
     return true;
 }
 
-static void keep_tail(struct buffer *tail, struct text news)
+static void read_some(struct relay *relay)
 {
-    buffer_add(tail, news);
-    if (tail->length <= TAIL_BYTES)
-        return;
-    size_t start = tail->length - TAIL_BYTES;
-    for (int i = 0; i < 3 && ((uint8_t)tail->bytes[start] & 0xc0) == 0x80; i++)
-        start++; /* not in the middle of a character */
-    tail->length -= start;
-    memmove(tail->bytes, tail->bytes + start, tail->length);
-}
-
-static void read_some(struct relay *relay, size_t most)
-{
-    char *room = allocated(buffer_room(&relay->pending, most));
-    const ssize_t size = read(relay->source, room, most);
+    static char bytes[SCRIBE_TEXT_BYTES];
+    const ssize_t size = read(relay->source, bytes, sizeof bytes);
     if (size <= 0) {
         close(relay->source);
         relay->source = -1;
+        relay->owed = 0;
+        if (relay->target == TO_LOG)
+            log_break(&relay->stream);
         return;
     }
-    relay->pending.length += (size_t)size;
-    if (relay->tail)
-        keep_tail(relay->tail, (struct text){room, (size_t)size});
+    const struct text news = {bytes, (size_t)size};
+    relay->owed -= size < relay->owed ? (int)size : relay->owed;
+    if (relay->transcript)
+        transcript_add(relay->transcript, news);
+    if (relay->target != TO_LOG)
+        buffer_add(&relay->pending, news);
+    else if (!log_output(&relay->stream, news) && relay->transcript)
+        relay->transcript->unlogged += size;
 }
 
 /* A descriptor that polls as writable takes PIPE_BUF bytes without blocking. */
@@ -91,43 +104,121 @@ static void write_some(struct relays *relays, struct relay *relay, int timeout_m
     relay->written = 0;
 }
 
-void relays_detach(struct relays *relays, const struct buffer *tail)
+bool relays_detach(struct relays *relays, struct transcript *transcript)
 {
+    bool is_complete = true;
     for (size_t i = 0; i < relays->count; i++) {
         struct relay *relay = &relays->items[i];
-        if (relay->tail != tail)
+        if (relay->transcript != transcript)
             continue;
-        int unread = 0;
-        if (relay->source >= 0 && ioctl(relay->source, FIONREAD, &unread) == 0 && unread > 0)
-            read_some(relay, (size_t)unread);
-        relay->tail = NULL;
+        if (!relay->has_exited && relay->source >= 0)
+            ioctl(relay->source, FIONREAD, &relay->owed);
+        relay->has_exited = true;
+        while (relay->owed > 0 && !log_is_busy())
+            read_some(relay);
+        if (relay->owed > 0) {
+            is_complete = false;
+            continue;
+        }
+        if (relay->target == TO_LOG && relay->source >= 0)
+            log_break(&relay->stream);
+        relay->transcript = NULL;
     }
+    return is_complete;
 }
 
-void relays_watch(const struct relays *relays, struct pollfd *watched)
+void relays_watch(const struct relays *relays, struct pollfd *watched, nanos *wake)
 {
+    const bool is_busy = log_is_busy();
     for (size_t i = 0; i < relays->count; i++) {
         const struct relay *relay = &relays->items[i];
-        watched[i] = relay->pending.length > 0 ? (struct pollfd){relay->target, POLLOUT, 0}
-                                               : (struct pollfd){relay->source, POLLIN, 0};
+        watched[i] = relay->pending.length > 0
+                         ? (struct pollfd){relay->target, POLLOUT, 0}
+                         : (struct pollfd){is_busy ? -1 : relay->source, POLLIN, 0};
+        /* Its run may be waiting only for relays_detach() to be called again. */
+        if (relay->has_exited && relay->transcript && !is_busy)
+            *wake = 0;
     }
 }
 
-void relays_move(struct relays *relays, const struct pollfd *watched)
+static void forget_ended(struct relays *relays)
 {
     size_t kept = 0;
     for (size_t i = 0; i < relays->count; i++) {
         struct relay *relay = &relays->items[i];
-        if (watched[i].revents && relay->pending.length == 0)
-            read_some(relay, READ_BYTES);
-        if (watched[i].revents)
-            write_some(relays, relay, 0);
         if (relay->source < 0 && relay->pending.length == 0)
             buffer_free(&relay->pending);
         else
             relays->items[kept++] = *relay;
     }
     relays->count = kept;
+}
+
+void relays_move(struct relays *relays, const struct pollfd *watched)
+{
+    for (size_t step = 0; step < relays->count && !log_is_busy(); step++) {
+        const size_t i = relays->turn = (relays->turn + 1) % relays->count;
+        struct relay *relay = &relays->items[i];
+        if (watched[i].revents && relay->pending.length == 0)
+            read_some(relay);
+        if (watched[i].revents)
+            write_some(relays, relay, 0);
+    }
+    forget_ended(relays);
+}
+
+/* Lets go of those that still have a run, or of those that have none. */
+static void abandon(struct relays *relays, bool with_run)
+{
+    for (size_t i = 0; i < relays->count; i++) {
+        struct relay *relay = &relays->items[i];
+        if ((relay->transcript != NULL) != with_run)
+            continue;
+        if (relay->source >= 0)
+            close(relay->source);
+        relay->source = -1;
+        relay->pending.length = 0;
+    }
+    forget_ended(relays);
+}
+
+static _Noreturn void serve_alone(struct relays *relays)
+{
+    prctl(PR_SET_NAME, "timerd-relay");
+    abandon(relays, true);
+    int *kept = allocated(calloc(relays->count + 3, sizeof *kept));
+    for (size_t i = 0; i < relays->count; i++)
+        kept[i] = relays->items[i].source;
+    kept[relays->count] = STDOUT_FILENO;
+    kept[relays->count + 1] = STDERR_FILENO;
+    kept[relays->count + 2] = log_inherit();
+    descriptors_keep_only(kept, relays->count + 3);
+    free(kept);
+
+    struct pollfd *watched = allocated(calloc(relays->count + 1, sizeof *watched));
+    for (;;) {
+        nanos wake = NEVER;
+        watched[relays->count] = log_tend(&wake);
+        if (relays->reader_has_gone || (relays->count == 0 && !log_is_busy()))
+            _exit(0);
+        relays_watch(relays, watched, &wake);
+        poll(watched, relays->count + 1, milliseconds_until(wake));
+        relays_move(relays, watched);
+    }
+}
+
+void relays_shed(struct relays *relays, size_t least)
+{
+    size_t lingering = 0;
+    for (size_t i = 0; i < relays->count; i++)
+        lingering += !relays->items[i].transcript;
+    if (lingering < least)
+        return;
+    const pid_t pid = fork();
+    if (pid == 0)
+        serve_alone(relays);
+    if (pid > 0)
+        abandon(relays, false);
 }
 
 void relays_close(struct relays *relays)
@@ -140,26 +231,4 @@ void relays_close(struct relays *relays)
         buffer_free(&relay->pending);
     }
     free(relays->items);
-}
-
-void put_output(struct buffer *result, struct text tail)
-{
-    struct buffer repaired = {0};
-    add_repaired(&repaired, tail);
-    struct text output = buffer_text(&repaired);
-    put_key(result, "output");
-    const size_t start = result->length;
-    for (;;) {
-        result->length = start;
-        emit_string(result, output);
-        const size_t size = result->length + strlen("}");
-        if (size <= LIMIT_RESULT_BYTES || result->failed)
-            break;
-        /* No byte takes more than the six of "\u0000", so this never drops more than it must. */
-        for (size_t dropped = 0; 6 * dropped < size - LIMIT_RESULT_BYTES; dropped++) {
-            const size_t length = utf8_length(output.bytes, output.length);
-            output = (struct text){output.bytes + length, output.length - length};
-        }
-    }
-    buffer_free(&repaired);
 }

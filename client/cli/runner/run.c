@@ -1,47 +1,65 @@
 #include "client/cli/runner/run.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "client/cli/link/json.h"
+#include "client/cli/runner/log.h"
+#include "client/cli/runner/payload.h"
 #include "client/cli/text/describe.h"
-#include "proto/duration.h"
 
-struct run *run_new(const struct timerd_event *assigned)
+struct run *run_new(const struct timerd_event *assigned, enum run_kind kind)
 {
+    const struct text job = text_of(assigned->json);
     struct run *run = allocated(calloc(1, sizeof *run));
-    run->name = field_phrase(text_of(assigned->json), "name");
+    run->kind = kind;
+    if (kind == RUN_ALERT)
+        run->name = field_phrase(scan_find(job, "payload"), "name");
+    if (!run->name.text[0])
+        run->name = field_phrase(job, "name");
     run->id = assigned->id;
-    buffer_add(&run->assignment, text_of(assigned->json));
+    buffer_add(&run->assignment, job);
     return run;
 }
 
 void run_free(struct run *run)
 {
     buffer_free(&run->assignment);
-    buffer_free(&run->tail);
+    transcript_close(&run->transcript);
     buffer_free(&run->result);
     free(run);
 }
 
+static const char *subject(const struct run *run)
+{
+    return run->kind == RUN_ALERT ? "the on-failure command" : "the command";
+}
+
 static void fail_to_start(struct run *run, const char *why)
 {
-    complain("%s: %s", run->name.text, why);
+    log_note(LOG_ERR, run->name.text, "%s", why);
     put_integer(&run->result, "exit", EXIT_CANNOT_RUN);
-    put_output(&run->result, text_of(why));
+    put_string(&run->result, "output", why);
     run->stage = RUN_FINISHED;
 }
 
-static void launch(struct run *run, struct child_plan plan, struct relays *relays)
+static void launch(struct run *run, struct child_plan plan, size_t kept, struct relays *relays)
 {
     int outputs[2];
     plan.outputs = outputs;
-    const bool opened = relays_open(relays, &run->tail, outputs);
+    const bool opened = transcript_open(&run->transcript, kept) &&
+                        relays_open(relays, &run->transcript,
+                                    run->kind == RUN_WORK ? NULL : run->name.text, outputs);
     if (opened && child_start(&run->child, &plan)) {
         run->stage = RUN_STARTED;
+        run->started_at = moment_on(CLOCK_BOOTTIME);
+        log_note(LOG_INFO, run->name.text, "%s started%s", subject(run),
+                 run->attempt > 1 ? phrase_of(" (attempt %" PRId64 ")", run->attempt).text : "");
     } else {
-        fail_to_start(run, phrase_of("cannot start the command: %s", strerror(errno)).text);
-        relays_detach(relays, &run->tail);
+        fail_to_start(run, phrase_of("cannot start %s: %s", subject(run), strerror(errno)).text);
+        relays_detach(relays, &run->transcript);
     }
     if (opened) {
         close(outputs[0]);
@@ -49,85 +67,53 @@ static void launch(struct run *run, struct child_plan plan, struct relays *relay
     }
 }
 
-/* A copy of a string that can be passed to the kernel; NULL for any other value. */
-static char *copy_string(struct text value)
+void run_start(struct run *run, struct child_plan plan, size_t kept, struct relays *relays)
 {
-    struct buffer copy = {0};
-    add_bare(&copy, value);
-    if (scan_type_of(value) != SCAN_STRING || strlen(string_of(&copy)) < copy.length)
-        buffer_free(&copy);
-    return copy.bytes;
-}
-
-static bool read_kill_after(struct text job, nanos *kill_after)
-{
-    if (!field_exists(job, "kill_after"))
-        return true;
-    struct buffer bare = {0};
-    struct fault ignored;
-    add_bare(&bare, scan_find(job, "kill_after"));
-    const bool is_duration = duration_parse(buffer_text(&bare), kill_after, &ignored);
-    buffer_free(&bare);
-    return is_duration;
-}
-
-/* Anyone in the namespace can put any payload in the queue, so none of it is taken for granted. */
-static void launch_own_command(struct run *run, struct child_plan plan, struct relays *relays)
-{
-    const struct text job = plan.payload;
-    const struct text words = scan_find(job, "argv");
-    char **argv = allocated(calloc(words.length + 1, sizeof *argv));
-    size_t count = 0;
-    struct text word;
-    for (struct scanner items = items_of(words); items_next(&items, &word); count++)
-        if (!(argv[count] = copy_string(word)))
-            break;
-    char *folder = copy_string(scan_find(job, "cwd"));
-    plan.argv = argv;
-    plan.folder = folder;
-    plan.environment = scan_find(job, "env");
-    plan.payload = field_exists(job, "payload") ? scan_find(job, "payload") : (struct text){0};
-
-    if (count == 0 || word.bytes)
-        fail_to_start(run, "the payload needs argv, a list of strings; 'timerctl set NAME ... -- "
-                           "COMMAND' makes one");
-    else if (!folder && field_exists(job, "cwd"))
-        fail_to_start(run, "the payload's cwd must be a string");
-    else if (field_exists(job, "env") && scan_type_of(plan.environment) != SCAN_OBJECT)
-        fail_to_start(run, "the payload's env must be an object");
-    else if (!read_kill_after(job, &plan.kill_after))
-        fail_to_start(run, "the payload's kill_after must be a duration");
+    struct payload payload = {0};
+    plan.event = text_of(string_of(&run->assignment));
+    plan.payload = scan_find(plan.event, "payload");
+    const char *fault = run->kind == RUN_COMMAND ? payload_read_command(&payload, &plan)
+                        : run->kind == RUN_ALERT ? payload_read_report(&payload, &plan)
+                                                 : NULL;
+    if (fault)
+        fail_to_start(run, fault);
     else
-        launch(run, plan, relays);
-    for (size_t i = 0; i < count; i++)
-        free(argv[i]);
-    free(argv);
-    free(folder);
+        launch(run, plan, kept, relays);
+    if (fault && run->kind == RUN_ALERT)
+        run->outcome = RUN_HOPELESS;
+    payload_free(&payload);
+    buffer_free(&run->assignment);
 }
 
-void run_start(struct run *run, char *const *program, nanos kill_after, struct relays *relays)
+static void log_outcome(struct run *run)
 {
-    const struct text event = text_of(string_of(&run->assignment));
-    const struct child_plan plan = {
-        .argv = program,
-        .event = event,
-        .payload = scan_find(event, "payload"),
-        .kill_after = kill_after,
-    };
-    if (program)
-        launch(run, plan, relays);
+    const char *name = run->name.text;
+    const struct phrase exit = describe_exit(text_of(object_text(&run->result)));
+    const struct phrase span = format_span(moment_on(CLOCK_BOOTTIME) - run->started_at);
+    if (run->child.cause == KEEPER_LEASE || run->claim.is_revoked)
+        log_note(run->claim.state == CLAIM_LOST || run->child.cause == KEEPER_LEASE ? LOG_ERR
+                                                                                    : LOG_NOTICE,
+                 name, "%s was ended%s (%s) after %s", subject(run),
+                 run->child.cause == KEEPER_LEASE ? ", since its lease was not renewed" : "",
+                 exit.text, span.text);
+    else if (run->outcome == RUN_SUCCEEDED)
+        log_note(LOG_INFO, name, "%s succeeded after %s", subject(run), span.text);
     else
-        launch_own_command(run, plan, relays);
+        log_note(LOG_ERR, name, "%s failed (%s) after %s", subject(run), exit.text, span.text);
 }
 
-void run_finish(struct run *run, struct relays *relays)
+void run_tend(struct run *run, struct relays *relays, nanos *wake)
 {
-    relays_detach(relays, &run->tail);
-    child_put_outcome(&run->child, &run->result);
-    run->succeeded = run->child.wait_status == 0;
-    if (!run->succeeded)
-        complain("%s: the command failed (%s)", run->name.text,
-                 describe_exit(text_of(object_text(&run->result))).text);
-    put_output(&run->result, buffer_text(&run->tail));
+    if (!child_tend(&run->child, wake) || !relays_detach(relays, &run->transcript))
+        return;
+    /* A command that is cut short for want of a lease may exit 0 with its work undone. */
+    const bool was_cut_short = run->child.cause == KEEPER_LEASE || run->claim.is_revoked;
+    run->outcome = run->child.wait_status == 0 && !was_cut_short ? RUN_SUCCEEDED : RUN_FAILED;
     run->stage = RUN_FINISHED;
+    child_put_outcome(&run->child, &run->result);
+    log_outcome(run);
+    if (run->transcript.unlogged > 0)
+        put_integer(&run->result, "unlogged", run->transcript.unlogged);
+    transcript_end(&run->transcript);
+    run->result_offset = transcript_put_tail(&run->transcript, &run->result);
 }

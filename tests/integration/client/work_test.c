@@ -75,11 +75,10 @@ TEST(the_result_holds_as_much_of_the_end_of_the_output_as_fits)
                                                  "end");
     const size_t size = strlen(json_show(json_at(run, "result")));
     ck_assert(size <= 8192 && size > 8192 - 6);
-    expect_text(ctl("get", "a"), "\\u0001\xef\xbf\xbd"
-                                 "end\n");
+    expect_text(ctl("get", "a"), "\\u0001\\u0001");
     expect_text(ctl("list"), "failed (exit 3)");
-    expect_text(stop(runner), "1\n2\n3\n");
-    ck_assert_uint_eq(count_of(runner->out, "\n"), 50000);
+    expect_text(stop(runner), "a: 1\na: 2\na: 3\n");
+    ck_assert_uint_eq(count_of(runner->out, "\n"), 50001);
 }
 
 TEST(kill_after_ends_the_whole_group)
@@ -89,7 +88,7 @@ TEST(kill_after_ends_the_whole_group)
     json_t *run = last_run_of(client, "sleep 600 & echo $!; wait", "200ms");
     expect_json(run, "{'ok':false,'result':{'exit':143,'signal':15,'timed_out':true}}");
     const pid_t sleeper = (pid_t)strtol(string_at(run, "result.output"), NULL, 10);
-    ck_assert(sleeper == 0 || kill(sleeper, 0) != 0);
+    ck_assert(sleeper == 0 || access(test_format("/proc/%d", sleeper), F_OK) != 0);
     expect_text(ctl("get", "a"), "timed out, killed by SIGTERM");
     stop(runner);
 }
@@ -129,8 +128,10 @@ TEST(the_runner_runs_a_command_where_and_how_it_was_set)
     await_timer(client, "a", "{'state':'done'}");
     expect_text(ctl("get", "a"), test_format("%s 1 x=y --json hi\n", folder));
 
-    ck_assert_str_eq(
-        expect_exit(ctl_start("set", "b", "0", "--chdir", folder, "--", "./absent"), 0)->err, "");
+    ck_assert_str_eq(expect_exit(ctl_start("set", "b", "1h", "--", "true"), 0)->err, "");
+    expect_text(
+        expect_exit(ctl_start("set", "b", "0", "--chdir", folder, "--", "./absent"), 0)->err,
+        "--chdir");
     expect_text(
         string_at(await_timer(client, "b", "{'state':'failed','last_run':{'result':{'exit':127}}}"),
                   "last_run.result.output"),
@@ -152,7 +153,7 @@ TEST(the_runner_refuses_another_users_daemon_on_every_connection)
     struct daemon *daemon;
     struct client *client = serve(&daemon);
     struct process *runner = ctl_start("runner");
-    WAIT_UNTIL(json_array_size(json_at(call(client, "queue.list", "{}"), "queues")) == 1);
+    WAIT_UNTIL(json_array_size(json_at(call(client, "queue.list", "{}"), "queues")) > 0);
     daemon_stop(daemon);
     daemon->as = &(struct identity){.uid = 4242, .gid = 4242};
     expect_exit(process_start(ARGS("chown", "-R", "4242:4242", daemon->folder), NULL), 0);
