@@ -13,3 +13,5 @@ endforeach
 
 subdir('system')
 subdir('user')
+
+install_data('timerd-move-runners', install_dir: get_option('libexecdir'), install_mode: 'rwxr-xr-x')

@@ -78,13 +78,15 @@ const struct command runner_command = {
     .name = "runner",
     .usage = "[--jobs N] [--shared] [--stop-grace DURATION]",
     .summary = "Run the commands given to 'set ... -- COMMAND'",
-    .details = WORDS("It serves your own namespace, and only for a daemon that root or you run. Under systemd,",
- "your first command gets one enabled. SIGTERM lets running commands finish, and SIGURG",
- "moves it to a newly installed timerctl."),
+    .details = WORDS(
+        "It serves your own namespace, and only for a daemon that root or you run. Under systemd,",
+        "your first command gets one enabled. SIGTERM lets running commands finish, and SIGURG",
+        "moves it to a newly installed timerctl."),
     .examples = WORDS("timerctl runner", "timerctl runner --jobs 2"),
-    .flags = FLAGS(FLAG("jobs", "N", "run this many at once (default: 64)"),
- FLAG("shared", NULL, "run the commands of a fleet, which any of its hosts can set"),
- FLAG("stop-grace", "DURATION", "after SIGTERM, end commands that run longer than this")),
+    .flags = FLAGS(
+        FLAG("jobs", "N", "run this many at once (default: 64)"),
+        FLAG("shared", NULL, "run the commands of a fleet, which any of its hosts can set"),
+        FLAG("stop-grace", "DURATION", "after SIGTERM, end commands that run longer than this")),
     .perform = perform_runner,
 };
 

@@ -52,7 +52,7 @@ void children_read_signals(int fd, struct stop_request *stop)
     while (read(fd, &info, sizeof info) == sizeof info) {
         stop->urgently |= stop->gently && info.ssi_signo == SIGINT;
         stop->gently |= info.ssi_signo != SIGCHLD && info.ssi_signo != UPGRADE_SIGNAL;
- stop->upgrade |= info.ssi_signo == UPGRADE_SIGNAL;
+        stop->upgrade |= info.ssi_signo == UPGRADE_SIGNAL;
     }
 }
 

@@ -47,7 +47,7 @@ void children_listen_for_upgrade(int fd);
 struct stop_request {
     bool gently;   /* SIGTERM, SIGHUP or SIGINT: let commands finish */
     bool urgently; /* SIGINT after one of those: end them */
-    bool upgrade; /* SIGURG, where children_listen_for_upgrade() was called */
+    bool upgrade;  /* SIGURG, where children_listen_for_upgrade() was called */
 };
 
 /* Reads that descriptor without waiting. Sets, and never clears, the members of `stop`. */

@@ -229,10 +229,10 @@ static int64_t hand_back(const struct claimant *claimant, struct run *run)
         send_progress(claimant, run, run->result_offset);
     transcript_close(&run->transcript);
     run->result_offset = 0;
-    return (run->outcome == RUN_SUCCEEDED  ? timerd_ack
-            : run->outcome == RUN_HOPELESS ? timerd_fail
-                                           : timerd_retry)(claimant->timerd, job,
-                                                           object_text(&run->result));
+    return (run->outcome == RUN_SUCCEEDED ? timerd_ack
+            : run->outcome == RUN_HOPELESS
+                ? timerd_fail
+                : timerd_retry)(claimant->timerd, job, object_text(&run->result));
 }
 
 bool claim_tend(const struct claimant *claimant, struct run *run, nanos *wake)

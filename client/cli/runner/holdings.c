@@ -67,8 +67,8 @@ void holdings_use(struct holdings *holdings, struct timerd *timerd)
 
 static void accept_job(struct holdings *holdings, const struct timerd_event *assigned)
 {
-    const bool is_alert =
-        holdings->queue_count > 1 && text_equal(text_of(assigned->queue), TEXT(RUN_FAILURES_QUEUE_NAME));
+    const bool is_alert = holdings->queue_count > 1 &&
+                          text_equal(text_of(assigned->queue), TEXT(RUN_FAILURES_QUEUE_NAME));
     struct run **slot = &holdings->runs;
     while (*slot && !claim_fits(*slot, assigned))
         slot = &(*slot)->next;
@@ -137,7 +137,8 @@ static void start_if_room(struct holdings *holdings, struct run *queued)
 {
     const struct work *work = holdings->work;
     struct keeper_deadlines lease;
-    struct child_plan plan = {.argv = work->program, .kill_after = work->kill_after, .lease = &lease};
+    struct child_plan plan = {
+        .argv = work->program, .kill_after = work->kill_after, .lease = &lease};
     int64_t places = holdings->queues[queued->kind == RUN_ALERT].places;
     int large = 0;
     for (const struct run *run = holdings->runs; run; run = run->next) {

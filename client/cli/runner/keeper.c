@@ -38,8 +38,7 @@ static void signal_run(const struct keeper *keeper, int number)
 
 static void end_run(struct keeper *keeper, enum keeper_cause cause, nanos kill_delay)
 {
-    keeper->kill_at =
-        nanos_min(keeper->kill_at, nanos_add(moment_on(CLOCK_MONOTONIC), kill_delay));
+    keeper->kill_at = nanos_min(keeper->kill_at, nanos_add(moment_on(CLOCK_MONOTONIC), kill_delay));
     if (keeper->report.cause != KEEPER_NO_CAUSE)
         return;
     keeper->report.cause = cause;

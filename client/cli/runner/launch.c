@@ -74,8 +74,9 @@ static bool open_input(struct text input)
         return open("/dev/null", O_RDONLY) == STDIN_FILENO;
     struct buffer bare = {0};
     add_bare(&bare, input);
-    const bool is_open = memfd_create("stdin", 0) == STDIN_FILENO &&
-                         pwrite(STDIN_FILENO, string_of(&bare), bare.length, 0) == (ssize_t)bare.length;
+    const bool is_open =
+        memfd_create("stdin", 0) == STDIN_FILENO &&
+        pwrite(STDIN_FILENO, string_of(&bare), bare.length, 0) == (ssize_t)bare.length;
     buffer_free(&bare);
     return is_open;
 }

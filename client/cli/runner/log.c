@@ -125,7 +125,8 @@ bool log_is_busy(void)
 
 static bool post_for(struct log_stream *stream, enum scribe_kind kind, struct text text)
 {
-    if (!post(&(struct scribe_header){kind, LOG_INFO, stream->id, stream->lost, stream->name}, text))
+    if (!post(&(struct scribe_header){kind, LOG_INFO, stream->id, stream->lost, stream->name},
+              text))
         return false;
     stream->lost = 0;
     return true;
@@ -190,7 +191,6 @@ void log_close(void)
     state.socket = -1;
     buffer_free(&state.backlog);
     const nanos deadline = moment_on(CLOCK_MONOTONIC) + PATIENCE;
-    while (waitpid(state.scribe, NULL, WNOHANG) == 0 &&
-           moment_on(CLOCK_MONOTONIC) < deadline)
+    while (waitpid(state.scribe, NULL, WNOHANG) == 0 && moment_on(CLOCK_MONOTONIC) < deadline)
         poll(NULL, 0, 1);
 }

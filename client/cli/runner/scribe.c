@@ -41,9 +41,10 @@ static bool output_is_journal(void)
 {
     struct stat status;
     return fstat(STDOUT_FILENO, &status) == 0 &&
-           text_equal(text_of(getenv("JOURNAL_STREAM")),
-                      text_of(phrase_of("%ju:%ju", (uintmax_t)status.st_dev,
-                                        (uintmax_t)status.st_ino).text));
+           text_equal(
+               text_of(getenv("JOURNAL_STREAM")),
+               text_of(
+                   phrase_of("%ju:%ju", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino).text));
 }
 
 static bool write_all(int fd, struct text text)
@@ -190,10 +191,11 @@ static void take_packet(struct scribe *scribe, const struct scribe_header *heade
     if (partial->line.length > 0 && (header->lost > 0 || header->kind == SCRIBE_BREAK))
         end_line(scribe, partial);
     if (header->lost > 0)
-        write_line(scribe,
-                   &(struct scribe_header){SCRIBE_NOTE, LOG_WARNING, .name = header->name},
-                   text_of(phrase_of("%s of output were dropped, because the log was not being read",
-                                     format_count(header->lost, "byte").text).text));
+        write_line(
+            scribe, &(struct scribe_header){SCRIBE_NOTE, LOG_WARNING, .name = header->name},
+            text_of(phrase_of("%s of output were dropped, because the log was not being read",
+                              format_count(header->lost, "byte").text)
+                        .text));
     add_output(scribe, partial, text);
     if (partial->line.length > 0) {
         partial->next = scribe->partials;

@@ -63,7 +63,12 @@ static size_t count_unfinished(struct text text)
     for (size_t count = 1; count <= 3 && count <= text.length; count++) {
         const uint8_t byte = (uint8_t)text.bytes[text.length - count];
         if (!continues_character((char)byte))
-            return count < (byte >= 0xf0 ? 4U : byte >= 0xe0 ? 3U : byte >= 0xc0 ? 2U : 1U) ? count : 0;
+            return count < (byte >= 0xf0   ? 4U
+                            : byte >= 0xe0 ? 3U
+                            : byte >= 0xc0 ? 2U
+                                           : 1U)
+                       ? count
+                       : 0;
     }
     return 0;
 }
@@ -122,7 +127,8 @@ static int64_t try_put(const struct transcript *transcript, struct buffer *objec
 int64_t transcript_put_tail(const struct transcript *transcript, struct buffer *object)
 {
     int64_t start = align(transcript, transcript->length - (int64_t)TRANSCRIPT_TAIL_BYTES);
-    for (int64_t excess; (excess = try_put(transcript, object, start, transcript->length, start > 0));)
+    for (int64_t excess;
+         (excess = try_put(transcript, object, start, transcript->length, start > 0));)
         start = align(transcript, start + excess);
     return start;
 }

@@ -12,8 +12,8 @@
 struct transcript {
     char *ring;
     size_t capacity;
-    int64_t length;    /* of all the output */
-    int64_t unlogged;  /* how many of the command's bytes the log dropped */
+    int64_t length;     /* of all the output */
+    int64_t unlogged;   /* how many of the command's bytes the log dropped */
     char unfinished[3]; /* the start of a character whose rest has not come */
     size_t unfinished_length;
 };

@@ -56,10 +56,10 @@ bool upgrade_perform(struct upgrade *upgrade)
 {
     int ends[2] = {-1, -1};
     int gate[2] = {-1, -1};
-    const pid_t copy = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0 &&
-                               pipe2(gate, O_CLOEXEC) == 0
-                           ? fork()
-                           : -1;
+    const pid_t copy =
+        socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0 && pipe2(gate, O_CLOEXEC) == 0
+            ? fork()
+            : -1;
     if (copy == 0) {
         close(ends[0]);
         close(gate[1]);

@@ -31,7 +31,8 @@ void start_tethered(const char *name, const struct tether *tether, const char *s
 /* Waits until the timer's last run matches, and returns that run. */
 json_t *await_run(struct client *client, const char *name, const char *expected);
 
-/* Starts a runner with these options, which may be NULL, and waits until it has taken its queues. */
+/* Starts a runner with these options, which may be NULL, and waits until it has taken its queues.
+ */
 struct process *start_runner(struct client *client, const struct process_options *options,
                              const char *const *arguments);
 

@@ -15,8 +15,8 @@ static void run_many(struct client *client, int count, const char *argv)
              "'payload':{'argv':%s}}",
              i, argv);
     call(client, "group.resume", "{'group':'many'}");
-    WAIT_UNTIL(json_array_size(json_at(
-                   call(client, "timer.list", "{'state':'waiting','limit':1}"), "timers")) == 0);
+    WAIT_UNTIL(json_array_size(json_at(call(client, "timer.list", "{'state':'waiting','limit':1}"),
+                                       "timers")) == 0);
     expect_json(call(client, "timer.list", "{'match':'many/*','limit':1}"), "{'timers':[]}");
 }
 
@@ -38,8 +38,7 @@ TEST_EACH(processes_left_in_the_background_do_not_use_up_the_descriptors, 2)
     struct process *runner = start_runner(client, &options, ARGS("runner", "--jobs", "8"));
     struct tether *tether = tether_new();
     const int count = _i ? 150 : 600;
-    run_many(client, count,
-             test_format("['sh','-c','%s (linger; echo late) &']", tether->prelude));
+    run_many(client, count, test_format("['sh','-c','%s (linger; echo late) &']", tether->prelude));
     tether_release(tether);
     WAIT_UNTIL(count_of(read_file(runner->out_path, NULL), ": late\n") == (size_t)count);
     stop_runner(runner);
@@ -75,16 +74,16 @@ TEST_EACH(a_worker_attaches_to_a_full_namespace_and_drains_it, 2)
     struct client *client = client_connect(daemon);
     int count = 0;
     for (int size = 60000; size > 0; size /= 4)
-        while (json_object_get(
-            try_call(client, "timer.set",
-                     "{'name':'%d','after':0,'queue':'run','lifetime':'memory',"
-                     "'payload':{'argv':['true'],'padding':'%*s'}}",
-                     count, size, ""),
-            "result"))
+        while (json_object_get(try_call(client, "timer.set",
+                                        "{'name':'%d','after':0,'queue':'run','lifetime':'memory',"
+                                        "'payload':{'argv':['true'],'padding':'%*s'}}",
+                                        count, size, ""),
+                               "result"))
             count++;
     ck_assert_int_gt(count, 50);
-    struct process *worker = _i ? ctl_start("--socket", daemon->socket, "runner")
-                                : ctl_start("--socket", daemon->socket, "work", "run", "--", "true");
+    struct process *worker =
+        _i ? ctl_start("--socket", daemon->socket, "runner")
+           : ctl_start("--socket", daemon->socket, "work", "run", "--", "true");
     WAIT_UNTIL(json_array_size(json_at(call(client, "timer.list", "{'limit':1}"), "timers")) == 0);
     stop_runner(worker);
 }

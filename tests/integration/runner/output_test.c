@@ -106,9 +106,9 @@ TEST(progress_says_where_a_command_runs_and_what_it_has_printed)
     /* The character's second byte is yet to come. */
     start_tethered("a", tether, "printf \"$$ caf\\303\"; arrive; linger; printf '\\251'", NULL);
     const json_t *progress;
-    WAIT_UNTIL(*string_at(progress = json_at(await_timer(client, "a", "{'job':{'progress':{}}}"),
-                                             "job.progress"),
-                          "output"));
+    WAIT_UNTIL(*string_at(
+        progress = json_at(await_timer(client, "a", "{'job':{'progress':{}}}"), "job.progress"),
+        "output"));
     char host[256];
     ck_assert_int_eq(gethostname(host, sizeof host), 0);
     const long long pid = integer_at(progress, "pid");

@@ -34,8 +34,9 @@ static json_t *answer_until_result(struct client *peer)
 /* The runner reads in order, so its answer to a bad job shows that it has had all before that. */
 static void await_reading(struct client *peer)
 {
-    notify(peer, "job.assigned",
-           "{'name':'b','id':2,'seq':1,'count':1,'attempt':1,'job':'k','lease':3600,'queue':'run'}");
+    notify(
+        peer, "job.assigned",
+        "{'name':'b','id':2,'seq':1,'count':1,'attempt':1,'job':'k','lease':3600,'queue':'run'}");
     expect_json(answer_until_result(peer), "{'method':'job.retry','params':{'job':'k'}}");
 }
 
@@ -99,7 +100,8 @@ TEST(a_queue_that_there_is_no_room_for_is_asked_for_again)
     struct process *runner = ctl_start("runner");
     struct client *peer = stand_in_accept(listener);
     answer(peer, expect_request(peer, "job.take", "{'queue':'run'}"), "{'waiting':0}");
-    refuse(peer, expect_request(peer, "job.take", "{'queue':'run-failures'}"), 3, "{'kind':'limit'}");
+    refuse(peer, expect_request(peer, "job.take", "{'queue':'run-failures'}"), 3,
+           "{'kind':'limit'}");
     answer(peer, expect_request(peer, "job.take", "{'queue':'run-failures'}"), "{'waiting':0}");
     expect_text(stop_runner(runner)->err, "cannot take the queue 'run-failures' yet");
 }

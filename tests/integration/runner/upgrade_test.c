@@ -17,8 +17,8 @@ static struct process *start_installed_runner(const struct daemon *daemon, const
 {
     program = test_format("%s/timerctl", test_folder());
     install();
-    return process_start(
-        ARGS(program, "--socket", daemon->socket, "runner", "--stop-grace", grace), NULL);
+    return process_start(ARGS(program, "--socket", daemon->socket, "runner", "--stop-grace", grace),
+                         NULL);
 }
 
 static bool runs_installed_program(const struct process *runner)
