@@ -149,10 +149,8 @@ static enum status run_commands(struct watch *watch, int signals)
     enum status status = STATUS_DONE;
     for (;;) {
         nanos wake = NEVER;
-        pid_t pid;
         children_read_signals(signals, &stop);
-        for (int wait_status; children_reap(&pid, &wait_status);)
-            child_note_exit(&child, pid, wait_status);
+        children_reap();
         if (is_running && stop.urgently)
             child_terminate(&child);
         if (is_running && child_tend(&child, &wake)) {

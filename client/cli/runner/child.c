@@ -56,13 +56,7 @@ void children_read_signals(int fd, struct stop_request *stop)
     }
 }
 
-bool children_reap(pid_t *pid, int *wait_status)
-{
-    *pid = waitpid(-1, wait_status, WNOHANG);
-    return *pid > 0;
-}
-
-void children_collect(void)
+void children_reap(void)
 {
     while (waitpid(-1, NULL, WNOHANG) > 0)
         continue;

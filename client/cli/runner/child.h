@@ -54,10 +54,7 @@ struct stop_request {
 void children_read_signals(int fd, struct stop_request *stop);
 
 /* Collects the processes that have exited. */
-void children_collect(void);
-
-bool children_reap(pid_t *pid, int *wait_status);
-#define child_note_exit(child, pid, wait_status) ((void)0)
+void children_reap(void);
 
 /* False, with errno set, only if no process could be made. A command that cannot be run says why
  * on its standard error and exits 126 or 127. */

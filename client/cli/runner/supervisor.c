@@ -56,7 +56,7 @@ static void hear_requests(struct supervisor *supervisor)
     const bool was_stopping = stop->gently;
     const nanos now = moment_on(CLOCK_MONOTONIC);
     children_read_signals(supervisor->signals, stop);
-    children_collect();
+    children_reap();
     stop->gently |= upgrade_hear(&supervisor->upgrade);
     if (stop->gently && !was_stopping) {
         const int64_t running = holdings_count_running(holdings);
