@@ -51,7 +51,7 @@ void output_want_flush(struct session *session)
     tenant_wake(session->tenant);
 }
 
-static void go_deaf(struct session *session)
+void output_go_deaf(struct session *session)
 {
     session->is_deaf = true;
     session->dropped = 0;
@@ -65,7 +65,7 @@ static void note_queued(struct session *session, bool queued)
 {
     if (!queued) {
         session->is_broken = true;
-        go_deaf(session);
+        output_go_deaf(session);
     }
     output_recount(session);
     output_want_flush(session);
@@ -151,7 +151,7 @@ static void write_some(struct session *session)
         return;
     const ssize_t written = session->transport->write(session->context, vectors, count);
     if (written == TRANSPORT_GONE) {
-        go_deaf(session);
+        output_go_deaf(session);
     } else if (written == TRANSPORT_WOULD_BLOCK) {
         session->is_write_blocked = true;
     } else {

@@ -28,3 +28,6 @@ void output_recount(struct session *session);
 
 /* Lets the next session that waits for its account's budget try again. */
 void output_wake_waiting(struct account *account);
+
+/* Throws away its output, from now on too. */
+void output_go_deaf(struct session *session);

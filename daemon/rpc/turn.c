@@ -174,6 +174,18 @@ void turn_stop(struct service *service)
         tenant_wake(CONTAINER_OF(link, struct tenant, link));
 }
 
+void turn_abandon(struct service *service)
+{
+    LIST_FOR_EACH (link, &service->sessions) {
+        struct session *session = CONTAINER_OF(link, struct session, link);
+        session_lose_link(session);
+        output_go_deaf(session);
+    }
+    turn_stop(service);
+    while (turn_pass(service))
+        continue;
+}
+
 void turn_free_service(struct service *service)
 {
     if (!service)

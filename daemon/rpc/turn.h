@@ -17,5 +17,9 @@ void turn_store_changed(struct service *service);
 /* From now on it finishes the requests that have begun, but takes no more and fires nothing. */
 void turn_stop(struct service *service);
 
+/* Stops without sending another byte, for a host that another may have replaced. It is then not
+ * busy. */
+void turn_abandon(struct service *service);
+
 /* Closes all sessions, leaving the core as it is. The service must not be busy. Takes NULL. */
 void turn_free_service(struct service *service);

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -70,17 +71,15 @@ static bool is_within_rate(struct site *site)
     return true;
 }
 
-void log_message(int priority, const char *format, ...)
+__attribute__((format(printf, 2, 0))) static void say(int priority, const char *format,
+                                                      va_list arguments)
 {
-    struct site *site = priority <= least_urgent ? site_of(format, priority) : NULL;
-    if (!site || !is_within_rate(site))
+    struct site *site = site_of(format, priority);
+    if (!is_within_rate(site))
         return;
 
     char message[1024];
-    va_list arguments;
-    va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
-    va_end(arguments);
     text_make_printable(message);
 
     char note[80] = "";
@@ -94,4 +93,17 @@ void log_message(int priority, const char *format, ...)
     else
         fprintf(stderr, "%s: %s%s%s\n", program_invocation_short_name,
                 priority == LOG_WARNING ? "warning: " : "", message, note);
+}
+
+void log_message(int priority, const char *format, ...)
+{
+    static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+    if (priority > least_urgent)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    pthread_mutex_lock(&mutex);
+    say(priority, format, arguments);
+    pthread_mutex_unlock(&mutex);
+    va_end(arguments);
 }

@@ -6,5 +6,6 @@
 /* `level` is a syslog priority: less urgent messages are left out. */
 void log_init(int level);
 
-/* Repeats, which are told by their format, are limited to a few in each half minute. */
+/* Repeats, which are told by their format, are limited to a few in each half minute. Any
+ * thread may call it. */
 __attribute__((format(printf, 2, 3))) void log_message(int priority, const char *format, ...);

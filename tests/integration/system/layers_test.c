@@ -27,10 +27,12 @@ static const struct layer {
     {"daemon/core/", ARGS(CORE)},
     {"daemon/record/", ARGS(RECORD)},
     {"daemon/store/sqlite/", ARGS("sqlite3.h", STORE)},
+    {"daemon/store/postgres/", ARGS("libpq-fe.h", STORE)},
     {"daemon/store/", ARGS(STORE)},
     {"daemon/rpc/", ARGS(RPC)},
     {"daemon/server/", ARGS(SERVER)},
     {"daemon/main.c", ARGS(SERVER)},
+    {"daemon/fleet/", ARGS("daemon/fleet/", "openssl/", SERVER)},
     {"client/lib/", ARGS("client/lib/", "jansson.h", PROTO)},
     {"client/enabler/", ARGS("client/enabler/", "systemd/")},
     {"client/cli/", ARGS("client/cli/", "client/enabler/", "client/lib/timerd.h", "timerd.h",
@@ -47,12 +49,13 @@ static const struct secret {
      ARGS("daemon/core/*.c")},
     {ARGS("daemon/store/sqlite/sqlite.h"), ARGS("daemon/store/sqlite/*", "daemon/main.c")},
     {ARGS("daemon/store/sqlite/"), ARGS("daemon/store/sqlite/*")},
+    {ARGS("daemon/store/postgres/"), ARGS("daemon/store/postgres/*", "daemon/fleet/*")},
 };
 
 /* An include in angle brackets that starts with none of these is libc's. */
 static const char *const *const beyond_libc =
     ARGS("proto/", "daemon/", "client/", "tests/", "timerd.h", "jansson", "sqlite3", "event",
-         "systemd/", "check.h", "yaml.h", CURSES);
+         "systemd/", "check.h", "yaml.h", "libpq", "openssl/", CURSES);
 
 /* The parts of libc that the core and its containers must do without: I/O, clocks and threads. */
 static const char *const *const impure =
