@@ -115,6 +115,7 @@ static bool load(struct daemon *daemon, struct fault *fault)
         .zones = daemon->zones,
         .core = {.max_memory = options->max_memory, .max_total_memory = options->max_total_memory},
         .log = log_for_store,
+        .is_fake_time = options->has_fake_time,
     };
     if (options->has_fake_time && !read_fake_time(daemon, fault))
         return false;
