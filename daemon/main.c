@@ -54,12 +54,21 @@ static void log_for_store(int priority, const char *message)
     log_message(priority, "%s", message);
 }
 
+static void check_local_zone(const struct daemon *daemon)
+{
+    struct fault fault;
+    if (!zones_get(daemon->zones, TEXT("local"), &fault))
+        log_message(LOG_WARNING, "timers in the machine's zone may fire at wrong times: %s",
+                    fault.message);
+}
+
 static void on_zones_changed(void *context)
 {
     const struct daemon *daemon = context;
     if (!zones_refresh(daemon->zones))
         return;
     log_message(LOG_INFO, "time zones have changed; calendar timers follow them");
+    check_local_zone(daemon);
     core_redate(daemon->core, SWEEP_REDATE);
 }
 
@@ -103,6 +112,7 @@ static bool load(struct daemon *daemon, struct fault *fault)
     daemon->zones = zones_new(options->zone_folder, options->local_zone_file);
     if (!daemon->zones)
         return fail(fault, "read time zones");
+    check_local_zone(daemon);
     daemon->zone_watch = zone_watch_new(loop_base(daemon->loop), options->zone_folder,
                                         options->local_zone_file, on_zones_changed, daemon);
     if (!daemon->zone_watch)

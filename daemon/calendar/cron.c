@@ -101,6 +101,12 @@ static bool parse_weekday(const struct field_parser *parser, struct text item)
     return true;
 }
 
+/* Jenkins writes "H" or "H(0-29)" for a value chosen at random, and OpenBSD "6~15". */
+static bool is_random(struct text item)
+{
+    return text_has_byte(item, '~') || text_is_word(read_letters(&item), "H");
+}
+
 static bool parse_field(const struct field_parser *parser)
 {
     const bool is_day = parser->field == FIELD_DAY;
@@ -113,6 +119,9 @@ static bool parse_field(const struct field_parser *parser)
     }
     for (struct text rest = parser->text; rest.bytes;) {
         const struct text item = read_part(&rest, ',');
+        if (is_random(item))
+            return REFUSE_FIELD(parser, "asks for a random value; give the earliest one, and the "
+                                        "longest delay in jitter");
         if (!(is_day       ? parse_day(parser, item)
               : is_weekday ? parse_weekday(parser, item)
                            : parse_range(parser, item)))
@@ -221,8 +230,7 @@ static bool parse_shorthand(struct text expression, struct calendar *calendar, s
                                    : parse_words(text_of(shorthands[i].fields), calendar, fault);
 
     if (text_is_word(name, "@reboot"))
-        return REFUSE_VALUE(fault, "@reboot names no time of day; run the command from a systemd "
-                                   "unit, or have a unit set a timer with after");
+        return REFUSE_VALUE(fault, "@reboot names no time of day; give boot instead, as 0 or a delay");
     if (text_is_word(name, "@every"))
         return REFUSE_VALUE(fault, "@every is a period, not a date; give the duration in every");
     return REFUSE_VALUE(fault,

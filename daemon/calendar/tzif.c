@@ -126,6 +126,7 @@ int tzif_parse(struct text file, struct tzif *tzif)
     if (has_footer && !read_block(&file, 8, &block))
         return EBADMSG;
 
+    tzif->counts_leap_seconds = block.leaps.length > 0;
     if (block.type_indexes.length > 0) {
         tzif->spans = calloc(block.type_indexes.length, sizeof *tzif->spans);
         if (!tzif->spans)

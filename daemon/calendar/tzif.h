@@ -8,6 +8,7 @@ struct tzif {
     struct zone_span *spans; /* in order; the first has no beginning */
     size_t span_count;
     struct zone_rule rule; /* from the end of the last span on */
+    bool counts_leap_seconds;
 };
 
 struct zone {

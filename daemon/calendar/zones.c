@@ -78,12 +78,6 @@ static void discard(struct zones *zones, size_t place)
             (--zones->count - place) * sizeof(struct zone *));
 }
 
-/* The files under right/ count leap seconds, and stop where the list of those does. */
-static bool is_allowed(struct text name)
-{
-    return zone_file_name_is_valid(name) && !read_literal(&name, "right/");
-}
-
 /* 0 or an errno. UTC needs no tzdata, and is also what a machine with no zone is in. */
 static int read_zone(const struct zones *zones, const char *name, struct tzif *tzif)
 {
@@ -94,7 +88,7 @@ static int read_zone(const struct zones *zones, const char *name, struct tzif *t
         const int error = zone_file_read(zones->local_file, tzif);
         return error == ENOENT ? 0 : error;
     }
-    return is_allowed(text_of(name)) ? zone_file_read_in(zones->folder, name, tzif) : ENOENT;
+    return zone_file_name_is_valid(text_of(name)) ? zone_file_read_in(zones->folder, name, tzif) : ENOENT;
 }
 
 /* 0 or an errno. A file that is gone or half written, as during an upgrade, leaves the old rules.
@@ -123,6 +117,12 @@ static const struct zone *refuse(struct text name, int error, struct fault *faul
                   "system's tzdata, with its capitals, such as \"Europe/Berlin\" or "
                   "\"America/New_York\"",
                   TEXT_ARGS(name));
+    else if (error == ENOTSUP)
+        fault_set(fault, FAULT_INVALID_PARAMS, NULL,
+                  "the time zone \"%.*s\" is one of those under right/, which count leap seconds "
+                  "and so disagree with Unix time; name the plain zone in tz, such as "
+                  "\"Europe/Berlin\"",
+                  TEXT_ARGS(name));
     else if (error == EBADMSG)
         fault_set(fault, FAULT_INVALID_PARAMS, NULL,
                   "the file of the time zone \"%.*s\" is damaged or is no zone file; name another "
@@ -134,6 +134,14 @@ static const struct zone *refuse(struct text name, int error, struct fault *faul
     return NULL;
 }
 
+/* 0 or an errno. Rules that count leap seconds also stop where the list of those does, so they are
+ * good only for timers that have them already. */
+static int load_for_new_use(struct zones *zones, struct zone *zone, bool *changed)
+{
+    const int error = zone->is_missing ? load(zones, zone, changed) : 0;
+    return error == 0 && zone->tzif.counts_leap_seconds ? ENOTSUP : error;
+}
+
 const struct zone *zones_get(struct zones *zones, struct text name, struct fault *fault)
 {
     if (text_is_word(name, "UTC"))
@@ -141,11 +149,11 @@ const struct zone *zones_get(struct zones *zones, struct text name, struct fault
     size_t place;
     struct zone *zone = find(zones, name, &place);
     if (zone) {
-        const int error = zone->is_missing ? load(zones, zone, &zones->changed) : 0;
+        const int error = load_for_new_use(zones, zone, &zones->changed);
         return error == 0 ? zone : refuse(name, error, fault);
     }
 
-    if (!is_allowed(name))
+    if (!zone_file_name_is_valid(name))
         return refuse(name, ENOENT, fault);
     if (zones->count >= MOST_ZONES) {
         fault_set(fault, FAULT_LIMIT, NULL, "%d time zones are in use; name one of those",
@@ -155,7 +163,7 @@ const struct zone *zones_get(struct zones *zones, struct text name, struct fault
     zone = insert(zones, name, place);
     if (!zone)
         return refuse(name, ENOMEM, fault);
-    const int error = load(zones, zone, &(bool){false});
+    const int error = load_for_new_use(zones, zone, &(bool){false});
     if (error == 0)
         return zone;
     discard(zones, place);

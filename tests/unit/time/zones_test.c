@@ -91,7 +91,6 @@ TEST(a_name_that_is_unknown_or_leaves_the_folder_is_refused)
         "Loop",
         "Pipe",
         "posix/posix/posix/Asia/Tokyo",
-        "right/Asia/Tokyo",
         "+09:00",
         "Asia/Tokyo ",
         zone_folder_path(&folder, "zoneinfo/Asia/Tokyo"),
@@ -180,13 +179,18 @@ TEST(with_no_descriptor_left_known_zones_still_work)
     ck_assert_int_eq(offset_of(get("Asia/Kolkata")), KOLKATA);
 }
 
-TEST(a_machine_zone_with_leap_seconds_changes_on_time)
+TEST(a_zone_with_leap_seconds_is_only_for_timers_that_have_it)
 {
     if (access(SYSTEM_ZONES "/right/Europe/Berlin", R_OK) != 0)
         test_skip("tzdata has no right/ folder");
     folder = zone_folder_new();
     zone_folder_install(&folder, "etc/localtime", "right/Europe/Berlin");
     open_zones();
-    ck_assert_int_eq(zone_span_at(get("local"), time_of("2020-01-01") / SECOND).end,
+    zone_folder_install(&folder, "zoneinfo/Leaping", "right/Europe/Berlin");
+    struct fault fault;
+    expect_cause(zones_get(zones, TEXT("local"), &fault), &fault, "local", "leap seconds");
+    expect_cause(zones_get(zones, TEXT("Leaping"), &fault), &fault, "Leaping", "leap seconds");
+    const struct zone *stored = zones_get_or_utc(zones, TEXT("local"), &(bool){false});
+    ck_assert_int_eq(zone_span_at(stored, time_of("2020-01-01") / SECOND).end,
                      time_of("2020-03-29T01:00Z") / SECOND);
 }
