@@ -8,6 +8,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "daemon/base/hash.h"
+
 #define USUAL_OVERFLOW_ID 65534
 
 __attribute__((format(printf, 1, 2))) static FILE *open_path(const char *format, ...)
@@ -82,4 +84,17 @@ uint32_t machine_unmapped_id(const char *root, const char *kind)
         return NO_ID;
     return (uint32_t)number_in(open_path("%s/proc/sys/kernel/overflow%s", root, kind),
                                USUAL_OVERFLOW_ID);
+}
+
+uint32_t machine_time_namespace(const char *root)
+{
+    FILE *file = open_path("%s/proc/self/timens_offsets", root);
+    if (!file)
+        return 0;
+    char offsets[256] = "";
+    const size_t length = fread(offsets, 1, sizeof offsets - 1, file);
+    fclose(file);
+    if (!strpbrk(offsets, "123456789"))
+        return 0;
+    return (uint32_t)hash_bytes(&(struct hash_seed){0}, (struct text){offsets, length}) | 1;
 }

@@ -12,3 +12,6 @@ uint64_t machine_memory(const char *root);
 /* The "uid" or "gid" that stands for everyone whom the daemon's user namespace does not map, or
  * NO_ID if it maps everyone. */
 uint32_t machine_unmapped_id(const char *root, const char *kind);
+
+/* Tells time namespaces with different offsets apart; 0 for one that has none. */
+uint32_t machine_time_namespace(const char *root);

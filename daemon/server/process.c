@@ -10,6 +10,7 @@
 #include "daemon/rpc/fake_time.h"
 #include "daemon/server/alarms.h"
 #include "daemon/server/log.h"
+#include "daemon/server/machine.h"
 
 void process_prepare(void)
 {
@@ -45,12 +46,19 @@ bool process_fake_boot(struct core_options *options, nanos wall)
     return true;
 }
 
+/* In another time namespace the kernel's clocks start from elsewhere, as they do after a reboot. */
+static void name_boot(struct boot_id *name, sd_id128_t boot)
+{
+    _Static_assert(sizeof name->text >= SD_ID128_STRING_MAX, "a boot id must fit");
+    boot.qwords[0] ^= machine_time_namespace("");
+    sd_id128_to_string(boot, name->text);
+}
+
 bool process_describe_machine(struct core_options *options)
 {
     sd_id128_t boot;
-    _Static_assert(sizeof options->boot.text >= SD_ID128_STRING_MAX, "a boot id must fit");
     if (sd_id128_get_boot(&boot) >= 0)
-        sd_id128_to_string(boot, options->boot.text);
+        name_boot(&options->boot, boot);
     else
         log_message(LOG_WARNING, "cannot read the boot id, so each restart counts as a reboot");
     alarms_read_clocks(&options->kernel);
