@@ -54,7 +54,7 @@ void lines_trim(struct lines *lines)
 void lines_free(struct lines *lines)
 {
     buffer_free(&lines->buffer);
-    *lines = (struct lines){.limit = lines->limit};
+    *lines = (struct lines){.limit = lines->limit, .tail_bytes = lines->tail_bytes};
 }
 
 static struct text without_marks(struct text line)
@@ -90,8 +90,12 @@ enum line_status lines_next(struct lines *lines, struct text *line)
         lines->searched = newline ? end + 1 : end;
         if (!complete && !was_discarding && (line->length <= lines->limit || may_be_a_mark))
             break;
-        lines->start = lines->searched;
+        lines->start = complete ? lines->searched : end - lines->tail_bytes;
         lines->discarding = !complete;
+        if (was_discarding && !complete)
+            break;
+        if (was_discarding && lines->tail_bytes > 0)
+            return LINE_TAIL;
         if (was_discarding)
             continue;
         lines->number++;

@@ -9,7 +9,8 @@
 /* Start with {.limit = ...}: the most bytes in a line, its ending aside. */
 struct lines {
     size_t limit;
-    uint64_t number; /* of the line last returned, from 1, blank ones counted */
+    size_t tail_bytes; /* if not 0, LINE_TAIL gives at least this much. At most `limit` */
+    uint64_t number;   /* of the line last returned, from 1, blank ones counted */
     struct buffer buffer;
     size_t start;    /* of the first line not yet returned */
     size_t searched; /* no newline lies between `start` and here */
@@ -20,6 +21,7 @@ struct lines {
 enum line_status {
     LINE_READY,
     LINE_TOO_LONG, /* said once for each such line, as soon as it is known, with its start */
+    LINE_TAIL,     /* the end of such a line, unless it had come by then */
     LINE_NONE,     /* more input is needed, or there is none left */
 };
 

@@ -230,7 +230,8 @@ static bool parse_shorthand(struct text expression, struct calendar *calendar, s
                                    : parse_words(text_of(shorthands[i].fields), calendar, fault);
 
     if (text_is_word(name, "@reboot"))
-        return REFUSE_VALUE(fault, "@reboot names no time of day; give boot instead, as 0 or a delay");
+        return REFUSE_VALUE(fault,
+                            "@reboot names no time of day; give boot instead, as 0 or a delay");
     if (text_is_word(name, "@every"))
         return REFUSE_VALUE(fault, "@every is a period, not a date; give the duration in every");
     return REFUSE_VALUE(fault,

@@ -88,7 +88,8 @@ static int read_zone(const struct zones *zones, const char *name, struct tzif *t
         const int error = zone_file_read(zones->local_file, tzif);
         return error == ENOENT ? 0 : error;
     }
-    return zone_file_name_is_valid(text_of(name)) ? zone_file_read_in(zones->folder, name, tzif) : ENOENT;
+    return zone_file_name_is_valid(text_of(name)) ? zone_file_read_in(zones->folder, name, tzif)
+                                                  : ENOENT;
 }
 
 /* 0 or an errno. A file that is gone or half written, as during an upgrade, leaves the old rules.

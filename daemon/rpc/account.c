@@ -10,6 +10,10 @@
  * backlogged are the first to be refused. */
 #define SHARE_OF_FREE 8
 
+/* The buffers of all connections can have this much without counting toward --max-total-memory.
+ * They can also take half of what timers leave free of it, which does count. */
+#define UNCOUNTED_BYTES (24 * MIB)
+
 struct account *account_open(struct service *service, uint32_t uid, struct fault *fault)
 {
     const struct table_key key =
@@ -21,6 +25,7 @@ struct account *account_open(struct service *service, uint32_t uid, struct fault
             (void)REFUSE_NO_MEMORY(fault);
             return NULL;
         }
+        account->service = service;
         list_init(&account->waiting);
         table_label(&service->accounts, account, key);
         table_insert(&service->accounts, &account->link);
@@ -44,11 +49,44 @@ void account_close(struct service *service, struct account *account)
     free(account);
 }
 
+void account_recount(struct account *account, size_t before, size_t after)
+{
+    struct service *service = account->service;
+    account->buffered += after - before;
+    service->buffered += after - before;
+    if (service->buffered <= UNCOUNTED_BYTES && service->buffer_quota.used == 0)
+        return;
+    quota_refund(&service->buffer_quota, service->buffer_quota.used);
+    if (service->buffered > UNCOUNTED_BYTES)
+        quota_force(&service->buffer_quota, service->buffered - UNCOUNTED_BYTES);
+}
+
+static uint64_t left_of(uint64_t limit, uint64_t taken)
+{
+    return limit > taken ? limit - taken : 0;
+}
+
+static uint64_t lesser(uint64_t a, uint64_t b)
+{
+    return a < b ? a : b;
+}
+
+static uint64_t free_bytes(const struct account *account)
+{
+    const struct service *service = account->service;
+    const struct quota_pool *pool = service->buffer_quota.pool;
+    const uint64_t of_all =
+        UNCOUNTED_BYTES + left_of(pool->limit_total, pool->used - service->buffer_quota.used) / 2;
+    const uint64_t assured = (uint64_t)account->connections * ASSURED_BYTES;
+    /* One uid leaves a quarter for the others. */
+    const uint64_t of_user = lesser(left_of(LIMIT_USER_BUFFER_BYTES, assured), of_all / 4 * 3);
+    return lesser(left_of(of_all, service->buffered), left_of(of_user, account->buffered));
+}
+
 bool account_has_room(const struct account *account, size_t used, size_t more)
 {
     if (used < ASSURED_BYTES)
         return true;
-    const size_t taken = account->buffered + more + account->connections * ASSURED_BYTES;
-    return used + more <= LIMIT_CONNECTION_BUFFER_BYTES && taken < LIMIT_USER_BUFFER_BYTES &&
-           used + more <= (LIMIT_USER_BUFFER_BYTES - taken) * SHARE_OF_FREE;
+    return used + more <= LIMIT_CONNECTION_BUFFER_BYTES &&
+           used + more <= left_of(free_bytes(account), more) * SHARE_OF_FREE;
 }

@@ -156,6 +156,10 @@ static void continue_survey(struct session *session)
         scan_open(&session->batch, '[');
         session->batch_requests = 0;
         session->batch_bytes = 0;
+    } else if (session->input.discarding && survey->request.is_object &&
+               !survey->request.id.bytes) {
+        /* Many libraries write the id last. */
+        session->awaits_tail = true;
     } else {
         if (survey->is_in_batch)
             session->batch.at = survey->at;
@@ -177,6 +181,17 @@ static void dispatch_line(struct session *session)
     }
     service->effort += session->line.length / BYTES_PER_EFFORT;
     start_request(session, &service->request);
+    session_give_up_overdraft(session);
+}
+
+static void dispatch_tail(struct session *session)
+{
+    struct request *request = &session->call.service->request;
+    if (session->awaits_tail) {
+        request_read_tail(request, session->line);
+        start_request(session, request);
+    }
+    session->awaits_tail = false;
     session_give_up_overdraft(session);
 }
 
@@ -286,7 +301,10 @@ static void read_some(struct session *session)
 
 static void take_input(struct session *session)
 {
-    if (lines_next(&session->input, &session->line) != LINE_NONE) {
+    const enum line_status status = lines_next(&session->input, &session->line);
+    if (status == LINE_TAIL) {
+        dispatch_tail(session);
+    } else if (status != LINE_NONE) {
         dispatch_line(session);
     } else if (session->input.ended) {
         session_begin_leaving(session);
@@ -316,6 +334,10 @@ bool dispatch_step(struct session *session)
 {
     if (session->call.step)
         return dispatch_continue(session);
+    if (session->tenant->replay.session == session) {
+        replay_step(&session->tenant->replay);
+        return true;
+    }
     if (session->survey) {
         continue_survey(session);
         return true;

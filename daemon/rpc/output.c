@@ -30,7 +30,7 @@ void output_recount(struct session *session)
     const size_t buffered = backlog + session->outbox.batch.length + lines_pending(&session->input);
     if (buffered < session->buffered)
         output_wake_waiting(account);
-    account->buffered += buffered - session->buffered;
+    account_recount(account, session->buffered, buffered);
     session->buffered = buffered;
 
     struct owner *owner = session->call.owner;
@@ -99,14 +99,18 @@ static bool add_notification(struct session *session, struct text line, uint64_t
     return outbox_add_notification(&session->outbox, line, ticket);
 }
 
-void output_notify(struct session *session, struct text line, uint64_t ticket)
+/* `line` is absent if it could not be made. */
+static void add_or_drop(struct session *session, struct text line, uint64_t ticket)
 {
     /* A reader that keeps up must not lose lines only because its turn to write has not come. */
-    if (!session->is_write_blocked && !has_room_for(session, line.length))
+    bool has_room = has_room_for(session, line.length);
+    if (!has_room && !session->is_write_blocked) {
         output_flush(session);
+        has_room = has_room_for(session, line.length);
+    }
     if (session->is_deaf)
         return;
-    if (!line.bytes || !has_room_for(session, line.length) || !mark_gap(session) ||
+    if (!line.bytes || !has_room || !mark_gap(session) ||
         !add_notification(session, line, ticket)) {
         session->dropped++;
         session->tenant->dropped++;
@@ -116,13 +120,43 @@ void output_notify(struct session *session, struct text line, uint64_t ticket)
     note_queued(session, true);
 }
 
+/* False if the line can be queued now. The replay bounds what is postponed, so none is dropped. */
+static bool postpone(struct session *session, struct text line, uint64_t ticket)
+{
+    if (session->tenant->replay.session != session || session->is_deaf)
+        return false;
+    service_want_ticket(session->call.service, ticket);
+    note_queued(session, line.bytes && outbox_postpone(&session->outbox, line, ticket));
+    return true;
+}
+
+void output_notify(struct session *session, struct text line, uint64_t ticket)
+{
+    if (!postpone(session, line, ticket))
+        add_or_drop(session, line, ticket);
+}
+
 void output_to_worker(struct session *session, struct text line, uint64_t ticket)
 {
-    if (session->is_deaf)
+    if (session->is_deaf || postpone(session, line, ticket))
         return;
     session->tenant->service->effort += line.length / BYTES_PER_EFFORT;
     note_queued(session,
                 line.bytes && mark_gap(session) && add_notification(session, line, ticket));
+}
+
+void output_replay(struct session *session, struct text line)
+{
+    add_or_drop(session, line, 0);
+}
+
+void output_end_replay(struct session *session)
+{
+    if (session->outbox.postponed.length == 0)
+        return;
+    const bool is_marked = mark_gap(session);
+    outbox_add_postponed(&session->outbox);
+    note_queued(session, is_marked);
 }
 
 void output_reply(struct session *session)

@@ -16,6 +16,11 @@ void output_notify(struct session *session, struct text line, uint64_t ticket);
 /* Queues an assignment or a revocation, which is never dropped. */
 void output_to_worker(struct session *session, struct text line, uint64_t ticket);
 
+/* Queues a remembered firing, or counts it as dropped. It goes ahead of the two kinds above, which
+ * are postponed until the replay ends. */
+void output_replay(struct session *session, struct text line);
+void output_end_replay(struct session *session);
+
 /* Queues `reply`, alone or in the batch. */
 void output_reply(struct session *session);
 void output_end_batch(struct session *session);

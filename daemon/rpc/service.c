@@ -13,6 +13,7 @@ struct service *service_new(const struct service_options *options)
     service->options = *options;
     service->started = options->core->time.now;
     table_init(&service->accounts, offsetof(struct account, uid), &options->core->seed);
+    service->buffer_quota.pool = &options->core->memory;
     list_init(&service->tenants);
     list_init(&service->ready);
     list_init(&service->resting);

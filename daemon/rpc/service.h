@@ -44,7 +44,9 @@ struct service_options {
 struct service {
     struct service_options options;
     struct readings started;
-    struct table accounts; /* by uid */
+    struct table accounts;     /* by uid */
+    size_t buffered;           /* by all of them */
+    struct quota buffer_quota; /* the part of that which counts toward --max-total-memory */
     struct list tenants;
     struct list ready;   /* tenants with work, the next to have a turn first */
     struct list resting; /* tenants with work that have had a turn in this pass */

@@ -65,7 +65,7 @@ struct session *session_open(struct service *service, const struct peer *peer,
     session->transport = transport;
     session->context = context;
     session->is_readable = true;
-    session->input.limit = LIMIT_LINE_BYTES;
+    session->input = (struct lines){.limit = LIMIT_LINE_BYTES, .tail_bytes = LINE_TAIL_BYTES};
     session->call.session = session;
     session->call.service = service;
     list_init(&session->link);
@@ -140,7 +140,7 @@ void session_free(struct session *session)
     list_remove(&session->waiting);
     list_remove(&session->parked);
     session->tenant->sessions--;
-    session->account->buffered -= session->buffered;
+    account_recount(session->account, session->buffered, 0);
     output_wake_waiting(session->account);
     account_close(session->call.service, session->account);
     subscriptions_free_subscriber(&session->subscriber);

@@ -80,6 +80,7 @@ struct session {
 
     struct text line;      /* that is being dealt with. No input is read meanwhile */
     struct survey *survey; /* of that line, or NULL */
+    bool awaits_tail;      /* of a line that is too long, whose start had no id */
     struct scanner batch;
     size_t batch_requests;
     size_t batch_bytes;

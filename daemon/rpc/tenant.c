@@ -23,6 +23,7 @@ struct tenant *tenant_of_space(struct service *service, struct space *space)
     list_append(&service->tenants, &tenant->link);
     subscriptions_init(&tenant->subscriptions, space);
     recent_init(&tenant->recent, space, service->started.of[KERNEL_REALTIME]);
+    replay_init(&tenant->replay, &tenant->recent);
     space->context = tenant;
     return tenant;
 }
@@ -34,6 +35,7 @@ void tenant_free(struct tenant *tenant)
     list_remove(&tenant->in_line);
     subscriptions_free(&tenant->subscriptions);
     recent_free(&tenant->recent);
+    buffer_free(&tenant->replay.line);
     buffer_free(&tenant->delivery.line);
     free(tenant);
 }
@@ -68,9 +70,9 @@ static void note_firing(struct tenant *tenant, const struct event *event)
     else if (clock->kind == OWN_SCALED)
         lateness_add(&tenant->lateness,
                      scale_wait(nanos_min(firing->late, NEVER / 1000), 0, clock->scale));
-    recent_add(&tenant->recent,
-               &(struct remembered){firing->serial, firing->time, timer_name(event->timer),
-                                    line_of(tenant, event)});
+    const struct fired fired = encode_fired_of(event);
+    recent_add(&tenant->recent, &fired);
+    tenant->service->effort += fired.payload.length / BYTES_PER_EFFORT;
 }
 
 /* The commit that the event must not leave before, or 0. */
@@ -119,8 +121,8 @@ static bool begin_event(struct tenant *tenant, const struct event *event)
         note_firing(tenant, event);
     delivery->is_heard = false;
     delivery->stamp++;
-    subscriptions_start_audience(&delivery->audience, &tenant->subscriptions,
-                                 timer_name(event->timer));
+    topics_start_walk(&delivery->audience, &tenant->subscriptions.topics, timer_name(event->timer),
+                      interest);
     return true;
 }
 
@@ -128,11 +130,9 @@ static bool begin_event(struct tenant *tenant, const struct event *event)
 static bool tell_subscribers(struct tenant *tenant, const struct event *event)
 {
     struct delivery *delivery = &tenant->delivery;
-    const enum interest interest = interest_in(event->kind);
-    for (const struct subscription *match;
-         subscriptions_next_in_audience(&delivery->audience, &match);) {
+    for (const struct subscription *match; subscriptions_walk_on(&delivery->audience, &match);) {
         struct session *session = match ? match->subscriber->session : NULL;
-        if (session && session->stamp != delivery->stamp && match->wants[interest]) {
+        if (session && session->stamp != delivery->stamp) {
             session->stamp = delivery->stamp;
             delivery->is_heard = true;
             output_notify(session, line_of(tenant, event), ticket_of(tenant, event));
@@ -140,7 +140,7 @@ static bool tell_subscribers(struct tenant *tenant, const struct event *event)
         if (!service_spend(tenant->service, EFFORT_MATCH))
             return false;
     }
-    tenant->unheard += interest == INTEREST_FIRINGS && !delivery->is_heard;
+    tenant->unheard += event->kind == EVENT_FIRED && !delivery->is_heard;
     return true;
 }
 

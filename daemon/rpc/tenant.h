@@ -11,7 +11,7 @@ struct delivery {
     bool has_begun;
     bool is_heard;
     uint64_t stamp; /* marks the sessions that have it, so that none gets it twice */
-    struct audience audience;
+    struct topics_walk audience;
     struct buffer line; /* encoded once, for all of them */
 };
 

@@ -40,7 +40,7 @@ static bool follow_up(struct tenant *tenant)
             dispatch_send_reply(tenant->answering);
             continue;
         }
-        if (tenant->replay.subscription)
+        if (tenant->replay.session && replay_is_urgent(&tenant->replay))
             replay_step(&tenant->replay);
         else if (!do_prompt_work(tenant))
             return true;

@@ -1,2 +1,3 @@
 rpc_sources += files(
-  'lateness.c', 'recent.c', 'replay.c', 'subscriptions.c')
+  'lateness.c', 'recent.c', 'replay.c', 'subscriptions.c',
+  'topics.c')

@@ -2,21 +2,28 @@
 
 #include "daemon/core/core.h"
 
-/* Under a small --max-memory, recent firings must leave the timers most of it. */
+/* Under a small memory limit, recent firings must leave the timers most of it. */
 #define SHARE_DIVISOR 8
 
-/* Followed by the name and the line. */
-struct header {
-    uint64_t serial;
-    nanos time;
-    uint32_t name_length;
-    uint32_t line_length;
+#define PASSED_AT_ONCE 64
+
+/* Followed by the name, the clock and the payload. */
+struct __attribute__((packed)) entry {
+    uint64_t id;
+    struct firing firing;
+    uint32_t payload_length;
+    uint8_t name_length;
+    uint8_t clock_length;
+    char text[];
 };
 
 void recent_init(struct recent *recent, struct space *space, nanos started)
 {
     const struct core *core = space->core;
-    const uint64_t share = core->memory.limit_each / SHARE_DIVISOR;
+    const struct quota_pool *pool = &core->memory;
+    const uint64_t share =
+        (pool->limit_each < pool->limit_total ? pool->limit_each : pool->limit_total) /
+        SHARE_DIVISOR;
     *recent = (struct recent){
         .quota = &space->quota,
         .most_bytes = share < LIMIT_RECENT_BYTES ? (size_t)share : LIMIT_RECENT_BYTES,
@@ -31,72 +38,108 @@ void recent_free(struct recent *recent)
     spool_clear(&recent->entries);
 }
 
-/* Gives the size of the entry. */
-static size_t read_entry(const char *entry, struct remembered *firing)
+static size_t size_of(const struct entry *entry)
 {
-    struct header header;
-    memcpy(&header, entry, sizeof header);
-    const char *name = entry + sizeof header;
-    *firing = (struct remembered){header.serial,
-                                  header.time,
-                                  {name, header.name_length},
-                                  {name + header.name_length, header.line_length}};
-    return sizeof header + header.name_length + header.line_length;
+    return sizeof *entry + entry->name_length + entry->clock_length + entry->payload_length;
 }
 
-static void note_forgotten(struct recent *recent, const struct remembered *firing)
+static void note_forgotten(struct recent *recent, uint64_t serial, nanos time)
 {
-    if (firing->serial > recent->forgotten_serial)
-        recent->forgotten_serial = firing->serial;
-    recent->forgotten_time = nanos_max(recent->forgotten_time, firing->time);
+    if (serial > recent->forgotten_serial)
+        recent->forgotten_serial = serial;
+    recent->forgotten_time = nanos_max(recent->forgotten_time, time);
 }
 
-static void forget_oldest(struct recent *recent)
+/* Firings cannot be refused, so when the daemon is full they push out their namespace's oldest. */
+static void forget_excess(struct recent *recent, size_t added)
 {
-    struct remembered oldest;
-    const size_t size = read_entry(spool_front(&recent->entries), &oldest);
-    note_forgotten(recent, &oldest);
-    recent->count--;
-    recent->line_bytes -= oldest.line.length;
-    quota_refund(recent->quota, size);
-    spool_consume(&recent->entries, size);
-    /* It left the cache thousands of firings ago, and the next firing will read it. */
-    if (recent->count > 0)
-        __builtin_prefetch(spool_front(&recent->entries));
+    const struct quota_pool *pool = recent->quota->pool;
+    size_t most_bytes = recent->most_bytes;
+    if (pool->used > pool->limit_total && recent->entries.length - added < most_bytes)
+        most_bytes = recent->entries.length - added;
+    while (recent->count > LIMIT_RECENT_FIRINGS || recent->entries.length > most_bytes) {
+        const struct entry *oldest = (const struct entry *)spool_front(&recent->entries);
+        const size_t size = size_of(oldest);
+        note_forgotten(recent, oldest->firing.serial, oldest->firing.time);
+        recent->count--;
+        quota_refund(recent->quota, size);
+        spool_consume(&recent->entries, size);
+    }
 }
 
-void recent_add(struct recent *recent, const struct remembered *firing)
+static char *copy(char *room, struct text text)
 {
-    const struct header header = {firing->serial, firing->time, (uint32_t)firing->name.length,
-                                  (uint32_t)firing->line.length};
-    const size_t size = sizeof header + header.name_length + header.line_length;
-    char *entry = firing->line.bytes ? spool_extend(&recent->entries, size) : NULL;
+    return text.bytes ? mempcpy(room, text.bytes, text.length) : room;
+}
+
+void recent_add(struct recent *recent, const struct fired *fired)
+{
+    const size_t size =
+        sizeof(struct entry) + fired->name.length + fired->clock.length + fired->payload.length;
+    struct entry *entry = (struct entry *)spool_extend(&recent->entries, size);
     if (!entry) {
-        note_forgotten(recent, firing);
+        note_forgotten(recent, fired->firing.serial, fired->firing.time);
         return;
     }
-    memcpy(entry, &header, sizeof header);
-    memcpy(entry + sizeof header, firing->name.bytes, header.name_length);
-    memcpy(entry + sizeof header + header.name_length, firing->line.bytes, header.line_length);
+    entry->id = fired->id;
+    entry->firing = fired->firing;
+    entry->payload_length = (uint32_t)fired->payload.length;
+    entry->name_length = (uint8_t)fired->name.length;
+    entry->clock_length = (uint8_t)fired->clock.length;
+    copy(copy(copy(entry->text, fired->name), fired->clock), fired->payload);
     quota_force(recent->quota, size);
     recent->count++;
-    recent->line_bytes += header.line_length;
-    while (recent->count > LIMIT_RECENT_FIRINGS || recent->line_bytes > recent->most_bytes)
-        forget_oldest(recent);
+    if (!recent->is_being_read)
+        forget_excess(recent, size);
 }
 
-struct recent_cursor recent_start(const struct recent *recent)
+struct recent_cursor recent_open(struct recent *recent)
 {
     const struct chunk *first = recent->entries.first;
-    return (struct recent_cursor){first, first ? first->start : 0};
+    recent->is_being_read = true;
+    recent->bytes_when_opened = recent->entries.length;
+    return (struct recent_cursor){first, first ? first->start : 0, recent->count};
 }
 
-bool recent_next(struct recent_cursor *cursor, struct remembered *firing)
+void recent_close(struct recent *recent)
 {
-    if (!cursor->chunk)
-        return false;
-    cursor->offset += read_entry(cursor->chunk->bytes + cursor->offset, firing);
-    if (cursor->offset == cursor->chunk->end)
-        *cursor = (struct recent_cursor){cursor->chunk->next, 0};
-    return true;
+    recent->is_being_read = false;
+    forget_excess(recent, recent_growth(recent));
+}
+
+static struct text text_or_absent(const char *bytes, size_t length)
+{
+    return (struct text){length > 0 ? bytes : NULL, length};
+}
+
+static bool starts_with(const struct entry *entry, struct text head)
+{
+    /* Names that share a group differ late, so the last byte is tried first. */
+    return head.length == 0 || (entry->name_length >= head.length &&
+                                entry->text[head.length - 1] == head.bytes[head.length - 1] &&
+                                memcmp(entry->text, head.bytes, head.length) == 0);
+}
+
+bool recent_find(struct recent_cursor *cursor, uint64_t after_serial, struct text head,
+                 struct fired *fired)
+{
+    for (int passed = 0; passed < PASSED_AT_ONCE && cursor->left > 0; passed++) {
+        if (cursor->offset == cursor->chunk->end)
+            *cursor = (struct recent_cursor){cursor->chunk->next, 0, cursor->left};
+        const struct entry *entry = (const struct entry *)(cursor->chunk->bytes + cursor->offset);
+        cursor->offset += size_of(entry);
+        cursor->left--;
+        if (entry->firing.serial <= after_serial || !starts_with(entry, head))
+            continue;
+        const char *clock = entry->text + entry->name_length;
+        *fired = (struct fired){
+            .id = entry->id,
+            .name = {entry->text, entry->name_length},
+            .clock = text_or_absent(clock, entry->clock_length),
+            .payload = text_or_absent(clock + entry->clock_length, entry->payload_length),
+            .firing = entry->firing,
+        };
+        return true;
+    }
+    return false;
 }

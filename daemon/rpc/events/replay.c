@@ -2,54 +2,83 @@
 
 #include "daemon/rpc/output.h"
 
-void replay_begin(struct replay *replay, struct subscription *subscription,
-                  const struct subscriptions *all, const struct recent *recent,
-                  uint64_t after_serial, nanos since)
+#define MOST_KEPT_BYTES (256 * KIB)
+#define PATTERNS_AT_ONCE 16
+
+void replay_init(struct replay *replay, struct recent *recent)
 {
-    *replay = (struct replay){
-        .subscription = subscription,
-        .all = all,
-        .after_serial = after_serial,
-        .since = since,
-        .cursor = recent_start(recent),
-    };
+    *replay = (struct replay){.recent = recent};
+    list_init(&replay->waiting);
 }
 
-static bool take_next_firing(struct replay *replay)
+void replay_begin(struct replay *replay, struct subscription *subscription, uint64_t after_serial,
+                  nanos since)
 {
-    struct remembered *firing = &replay->firing;
-    if (!recent_next(&replay->cursor, firing)) {
-        replay->subscription = NULL;
-        return false;
-    }
-    replay->has_firing = firing->serial > replay->after_serial && firing->time >= replay->since;
+    replay->session = subscription->subscriber->session;
+    replay->subscription = subscription;
+    replay->after_serial = after_serial;
+    replay->since = since;
+    replay->cursor = recent_open(replay->recent);
+}
+
+bool replay_is_urgent(const struct replay *replay)
+{
+    return recent_growth(replay->recent) + replay->session->outbox.postponed.length >
+           MOST_KEPT_BYTES;
+}
+
+static void end(struct replay *replay)
+{
+    output_end_replay(replay->session);
+    replay->session = NULL;
+    recent_close(replay->recent);
+    buffer_free(&replay->line);
+    if (!list_is_empty(&replay->waiting))
+        output_schedule(CONTAINER_OF(list_take_first(&replay->waiting), struct session, parked));
+}
+
+static void take_next_firing(struct replay *replay)
+{
+    struct subscription *subscription = replay->subscription;
+    const struct text head = {subscription->watches->pattern, subscription->common_head};
+    const struct firing *firing = &replay->fired.firing;
+    replay->has_firing = recent_find(&replay->cursor, replay->after_serial, head, &replay->fired) &&
+                         firing->time >= replay->since;
     if (!replay->has_firing)
-        return true;
-    if (firing->serial <= replay->subscription->after_serial)
-        replay->subscription->after_serial = firing->serial - 1;
+        return;
+    if (firing->serial <= subscription->after_serial)
+        subscription->after_serial = firing->serial - 1;
     replay->is_wanted = false;
     replay->was_sent = false;
-    subscriptions_start_audience(&replay->audience, replay->all, firing->name);
-    return true;
+    subscriptions_start_own_walk(&replay->walk, subscription->subscriber, replay->fired.name);
 }
 
-bool replay_step(struct replay *replay)
+static void send_firing(struct replay *replay)
 {
-    if (!replay->subscription)
-        return false;
-    if (!replay->has_firing)
-        return take_next_firing(replay);
+    struct buffer *line = &replay->line;
+    buffer_reset(line, SIZE_MAX);
+    encode_fired(line, &replay->fired);
+    output_replay(replay->session, line->failed ? (struct text){0} : buffer_text(line));
+}
 
-    const struct subscriber *subscriber = replay->subscription->subscriber;
-    const struct subscription *match;
-    replay->has_firing = subscriptions_next_in_audience(&replay->audience, &match);
-    if (!replay->has_firing) {
-        if (replay->is_wanted && !replay->was_sent)
-            output_notify(subscriber->session, replay->firing.line, 0);
-    } else if (match == replay->subscription) {
-        replay->is_wanted = true;
-    } else if (match && match->subscriber == subscriber) {
-        replay->was_sent |= replay->firing.serial > match->after_serial;
+void replay_step(struct replay *replay)
+{
+    if (!replay->has_firing && (replay->cursor.left == 0 || replay->session->is_deaf)) {
+        end(replay);
+        return;
     }
-    return true;
+    if (!replay->has_firing)
+        take_next_firing(replay);
+    for (int tried = 0; replay->has_firing && tried < PATTERNS_AT_ONCE; tried++) {
+        const struct subscription *match;
+        replay->has_firing = subscriptions_own_walk_on(&replay->walk, &match);
+        if (!replay->has_firing) {
+            if (replay->is_wanted && !replay->was_sent)
+                send_firing(replay);
+        } else if (match == replay->subscription) {
+            replay->is_wanted = true;
+        } else if (match) {
+            replay->was_sent |= replay->fired.firing.serial > match->after_serial;
+        }
+    }
 }

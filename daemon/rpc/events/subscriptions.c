@@ -1,26 +1,21 @@
 #include "daemon/rpc/events/subscriptions.h"
 
-#include <assert.h>
-
 #include "daemon/core/core.h"
 #include "proto/name.h"
 
-struct topic {
-    struct table_link link;
-    struct list watches;
-    char key[];
-};
+/* A connection can have this many subscriptions and patterns even in a namespace that is full,
+ * since those who watch it may be the ones to empty it. */
+#define ASSURED_HOLDINGS 32
 
 void subscriptions_init(struct subscriptions *all, struct space *space)
 {
-    *all = (struct subscriptions){.quota = &space->quota};
-    table_init(&all->topics, offsetof(struct topic, key), &space->core->seed);
-    list_init(&all->elsewhere);
+    *all = (struct subscriptions){0};
+    topics_init(&all->topics, space);
 }
 
 void subscriptions_free(struct subscriptions *all)
 {
-    table_free(&all->topics, NULL);
+    topics_free(&all->topics);
 }
 
 void subscriptions_init_subscriber(struct subscriber *subscriber, struct session *session,
@@ -28,42 +23,42 @@ void subscriptions_init_subscriber(struct subscriber *subscriber, struct session
 {
     *subscriber = (struct subscriber){.session = session};
     table_init(&subscriber->by_number, offsetof(struct subscription, number), seed);
+    table_init(&subscriber->names, offsetof(struct watch, pattern), seed);
+    list_init(&subscriber->wildcards);
 }
 
 void subscriptions_free_subscriber(struct subscriber *subscriber)
 {
     table_free(&subscriber->by_number, NULL);
+    table_free(&subscriber->names, NULL);
 }
 
-/* A group with its slash, which no name can be. */
-static struct text group_key(struct text group)
+static void *allocate(struct subscriptions *all, struct subscriber *subscriber, size_t size,
+                      struct fault *fault)
 {
-    return (struct text){group.bytes, group.bytes ? group.length + 1 : 0};
+    const bool is_assured = subscriber->holdings < ASSURED_HOLDINGS;
+    void *memory = is_assured ? topics_allocate(&all->topics, size)
+                              : quota_allocate(all->topics.quota, size, fault);
+    if (!memory && is_assured)
+        (void)REFUSE_NO_MEMORY(fault);
+    subscriber->holdings += memory != NULL;
+    return memory;
 }
 
-static struct topic *find_or_make_topic(struct subscriptions *all, struct text text,
-                                        struct fault *fault)
+static void release(struct subscriptions *all, struct subscriber *subscriber, void *memory,
+                    size_t size)
 {
-    const struct table_key key = table_key(&all->topics, text);
-    struct topic *topic = table_lookup(&all->topics, key);
-    if (topic)
-        return topic;
-    topic = quota_allocate(all->quota, sizeof *topic + text.length, fault);
-    if (!topic)
-        return NULL;
-    list_init(&topic->watches);
-    table_label(&all->topics, topic, key);
-    table_insert(&all->topics, &topic->link);
-    return topic;
+    subscriber->holdings--;
+    quota_free(all->topics.quota, memory, size);
 }
 
 struct subscription *subscriptions_new(struct subscriptions *all, struct subscriber *subscriber,
                                        const bool wants[static INTEREST_COUNT], struct fault *fault)
 {
-    struct subscription *subscription = quota_allocate(all->quota, sizeof *subscription, fault);
+    struct subscription *subscription = allocate(all, subscriber, sizeof *subscription, fault);
     if (!subscription)
         return NULL;
-    *subscription = (struct subscription){.subscriber = subscriber};
+    *subscription = (struct subscription){.subscriber = subscriber, .common_head = UINT8_MAX};
     for (int interest = 0; interest < INTEREST_COUNT; interest++) {
         subscription->wants[interest] = wants[interest];
         all->interested[interest] += wants[interest];
@@ -71,37 +66,73 @@ struct subscription *subscriptions_new(struct subscriptions *all, struct subscri
     return subscription;
 }
 
+static struct text pattern_of(const struct watch *watch)
+{
+    return (struct text){watch->pattern, watch->link.length};
+}
+
+static void shorten_common_head(struct subscription *subscription, struct text pattern)
+{
+    const char *other = subscription->watches ? subscription->watches->pattern : pattern.bytes;
+    uint8_t length = 0;
+    while (length < subscription->common_head && length < pattern.length &&
+           pattern.bytes[length] != '*' && pattern.bytes[length] == other[length])
+        length++;
+    subscription->common_head = length;
+}
+
+static void list_watch(struct subscriber *subscriber, struct watch *watch, struct text pattern)
+{
+    const struct table_key key = table_key(&subscriber->names, pattern);
+    struct watch *twin = table_lookup(&subscriber->names, key);
+    table_label(&subscriber->names, watch, key);
+    list_init(&watch->ring);
+    if (pattern_has_wildcard(pattern)) {
+        list_append(&subscriber->wildcards, &watch->ring);
+        subscriber->wildcard_count++;
+    } else if (twin) {
+        list_append(&twin->ring, &watch->ring);
+    } else {
+        table_insert(&subscriber->names, &watch->link);
+    }
+}
+
+static void unlist_watch(struct subscriber *subscriber, struct watch *watch)
+{
+    subscriber->wildcard_count -= pattern_has_wildcard(pattern_of(watch));
+    if (table_find(&subscriber->names, pattern_of(watch)) == watch) {
+        table_remove(&subscriber->names, &watch->link);
+        if (!list_is_empty(&watch->ring))
+            table_insert(&subscriber->names,
+                         &CONTAINER_OF(watch->ring.next, struct watch, ring)->link);
+    }
+    list_remove(&watch->ring);
+}
+
 bool subscriptions_add(struct subscriptions *all, struct subscription *subscription,
                        struct text pattern, struct fault *fault)
 {
-    assert(pattern.bytes);
-    const bool is_wildcard = pattern_has_wildcard(pattern);
-    if (is_wildcard && subscription->subscriber->wildcards == LIMIT_WILDCARD_PATTERNS)
+    struct subscriber *subscriber = subscription->subscriber;
+    const char *star = memchr(pattern.bytes, '*', pattern.length);
+    if (star && subscriber->wildcard_count == LIMIT_WILDCARD_PATTERNS)
         return REFUSE(fault, FAULT_LIMIT, NULL,
                       "a connection can have at most %d patterns with '*'; use fewer, wider ones",
                       LIMIT_WILDCARD_PATTERNS);
-    struct watch *watch = quota_allocate(all->quota, sizeof *watch + pattern.length, fault);
+    struct watch *watch = allocate(all, subscriber, sizeof *watch + pattern.length, fault);
     if (!watch)
         return false;
-    const struct text key = is_wildcard ? group_key(pattern_group(pattern)) : pattern;
-    struct topic *topic = key.bytes ? find_or_make_topic(all, key, fault) : NULL;
-    if (key.bytes && !topic) {
-        quota_free(all->quota, watch, sizeof *watch + pattern.length);
-        return false;
-    }
-
     *watch = (struct watch){
+        .has_middle = star != memrchr(pattern.bytes, '*', pattern.length),
         .subscription = subscription,
         .next = subscription->watches,
-        .topic = topic,
-        .needs_match = pattern.length > key.length + 1,
-        .length = (uint8_t)pattern.length,
     };
-    memcpy(watch->pattern, pattern.bytes, pattern.length);
-    list_init(&watch->link);
-    list_append(topic ? &topic->watches : &all->elsewhere, &watch->link);
+    if (!topics_add(&all->topics, &watch->filing, pattern, subscription->wants)) {
+        release(all, subscriber, watch, sizeof *watch + pattern.length);
+        return REFUSE_NO_MEMORY(fault);
+    }
+    list_watch(subscriber, watch, pattern);
+    shorten_common_head(subscription, pattern);
     subscription->watches = watch;
-    subscription->subscriber->wildcards += is_wildcard;
     return true;
 }
 
@@ -134,64 +165,57 @@ struct subscription *subscriptions_after(const struct subscriber *subscriber,
 
 bool subscriptions_shrink(struct subscriptions *all, struct subscription *subscription)
 {
+    struct subscriber *subscriber = subscription->subscriber;
     if (subscription->is_active)
-        table_remove(&subscription->subscriber->by_number, &subscription->link);
+        table_remove(&subscriber->by_number, &subscription->link);
     subscription->is_active = false;
     struct watch *watch = subscription->watches;
     if (!watch) {
         for (int interest = 0; interest < INTEREST_COUNT; interest++)
             all->interested[interest] -= subscription->wants[interest];
-        quota_free(all->quota, subscription, sizeof *subscription);
+        release(all, subscriber, subscription, sizeof *subscription);
         return false;
     }
-
-    struct topic *topic = watch->topic;
     subscription->watches = watch->next;
-    subscription->subscriber->wildcards -=
-        pattern_has_wildcard((struct text){watch->pattern, watch->length});
-    list_remove(&watch->link);
-    quota_free(all->quota, watch, sizeof *watch + watch->length);
-    if (topic && list_is_empty(&topic->watches)) {
-        table_remove(&all->topics, &topic->link);
-        quota_free(all->quota, topic, sizeof *topic + topic->link.length);
-    }
+    unlist_watch(subscriber, watch);
+    topics_remove(&all->topics, &watch->filing);
+    release(all, subscriber, watch, sizeof *watch + watch->link.length);
     return true;
 }
 
-static void include_topic(struct audience *audience, const struct subscriptions *all,
-                          struct text key)
+bool subscriptions_walk_on(struct topics_walk *walk, const struct subscription **match)
 {
-    const struct topic *topic = key.bytes ? table_find(&all->topics, key) : NULL;
-    if (topic)
-        audience->heads[audience->heads_left++] = &topic->watches;
+    const struct filing *filing;
+    if (!topics_walk_on(walk, &filing))
+        return false;
+    const struct watch *watch = filing ? CONTAINER_OF(filing, struct watch, filing) : NULL;
+    const bool matches = watch && watch->subscription->is_active &&
+                         (!watch->has_middle || pattern_match(pattern_of(watch), walk->name));
+    *match = matches ? watch->subscription : NULL;
+    return true;
 }
 
-void subscriptions_start_audience(struct audience *audience, const struct subscriptions *all,
+void subscriptions_start_own_walk(struct own_walk *walk, const struct subscriber *subscriber,
                                   struct text name)
 {
-    audience->name = name;
-    audience->heads[0] = &all->elsewhere;
-    audience->heads_left = 1;
-    if (all->topics.count > 0) {
-        include_topic(audience, all, name);
-        include_topic(audience, all, group_key(name_group(name)));
-    }
-    audience->at = audience->heads[audience->heads_left - 1]->next;
+    const struct watch *named =
+        subscriber->names.count > 0 ? table_find(&subscriber->names, name) : NULL;
+    const struct list *twins = named ? &named->ring : NULL;
+    *walk =
+        (struct own_walk){name, &subscriber->wildcards, subscriber->wildcards.next, twins, twins};
 }
 
-bool subscriptions_next_in_audience(struct audience *audience,
-                                    const struct subscription **subscription)
+bool subscriptions_own_walk_on(struct own_walk *walk, const struct subscription **match)
 {
-    while (audience->at == audience->heads[audience->heads_left - 1]) {
-        if (audience->heads_left == 1)
-            return false;
-        audience->at = audience->heads[--audience->heads_left - 1]->next;
+    if (walk->twin) {
+        *match = CONTAINER_OF(walk->twin, struct watch, ring)->subscription;
+        walk->twin = walk->twin->next == walk->twins ? NULL : walk->twin->next;
+        return true;
     }
-    const struct watch *watch = CONTAINER_OF(audience->at, struct watch, link);
-    audience->at = audience->at->next;
-    const bool matches =
-        !watch->needs_match ||
-        pattern_match((struct text){watch->pattern, watch->length}, audience->name);
-    *subscription = matches && watch->subscription->is_active ? watch->subscription : NULL;
+    if (walk->wildcard == walk->wildcards)
+        return false;
+    const struct watch *watch = CONTAINER_OF(walk->wildcard, struct watch, ring);
+    walk->wildcard = walk->wildcard->next;
+    *match = pattern_match(pattern_of(watch), walk->name) ? watch->subscription : NULL;
     return true;
 }

@@ -1,23 +1,14 @@
-/* Who wants to hear of which timers. Patterns that are a name, or lie within one group, are found
- * by lookup; only the rest are tried against every event. */
+/* Who wants to hear of which timers. Each pattern can be found in two ways: among all of its
+ * namespace's, for a live event, and among its connection's alone, for a replay. */
 #pragma once
 
-#include "daemon/core/space.h"
+#include "daemon/rpc/events/topics.h"
 
 struct session;
 
-enum interest {
-    INTEREST_FIRINGS,
-    INTEREST_CHANGES,
-    INTEREST_RUNS,
-    INTEREST_COUNT,
-};
-
 /* A namespace's. */
 struct subscriptions {
-    struct quota *quota;
-    struct table topics;               /* by name, or by "GROUP/" */
-    struct list elsewhere;             /* watches with no topic */
+    struct topics topics;
     size_t interested[INTEREST_COUNT]; /* subscriptions */
 };
 
@@ -25,14 +16,18 @@ struct subscriptions {
 struct subscriber {
     struct session *session;
     struct table by_number;
+    struct table names;    /* one watch for each pattern with no star */
+    struct list wildcards; /* the watches of all other patterns */
+    uint32_t wildcard_count;
+    size_t holdings; /* subscriptions and watches */
     uint64_t last_number;
-    uint32_t wildcards;
 };
 
 struct subscription {
     struct table_link link;
     bool wants[INTEREST_COUNT];
-    bool is_active; /* not while it is being built or taken apart */
+    bool is_active;      /* not while it is being built or taken apart */
+    uint8_t common_head; /* how many bytes all its patterns start with, before any star */
     uint64_t number;
     uint64_t after_serial; /* it has been sent the matching firings after this one */
     struct subscriber *subscriber;
@@ -41,12 +36,12 @@ struct subscription {
 
 /* One pattern of a subscription. */
 struct watch {
-    struct list link;
+    struct table_link link; /* in its subscriber's names, unless a twin stands there for it */
+    bool has_middle;        /* between two stars, so that fitting its topic is not enough */
+    struct list ring;       /* with its twins, or in its subscriber's wildcards */
+    struct filing filing;
     struct subscription *subscription;
     struct watch *next; /* of the same subscription */
-    struct topic *topic;
-    bool needs_match; /* having its topic is not enough */
-    uint8_t length;
     char pattern[];
 };
 
@@ -76,17 +71,18 @@ struct subscription *subscriptions_after(const struct subscriber *subscriber,
 /* Stops it and takes one pattern off; or frees it, and is false. */
 bool subscriptions_shrink(struct subscriptions *all, struct subscription *subscription);
 
-/* A walk over the watches that might match one name. Subscriptions must not change during it. */
-struct audience {
+/* One step among all who may want an event; false at the end. `match` is NULL if it found none. */
+bool subscriptions_walk_on(struct topics_walk *walk, const struct subscription **match);
+
+/* The same among one connection's patterns, which must not change meanwhile. */
+struct own_walk {
     struct text name;
-    const struct list *heads[3];
-    size_t heads_left;
-    const struct list *at;
+    const struct list *wildcards;
+    const struct list *wildcard; /* the next to try */
+    const struct list *twins;
+    const struct list *twin; /* the next, or NULL */
 };
 
-void subscriptions_start_audience(struct audience *audience, const struct subscriptions *all,
+void subscriptions_start_own_walk(struct own_walk *walk, const struct subscriber *subscriber,
                                   struct text name);
-
-/* Tries the next watch, and is false if there is none. `subscription` is NULL unless it matches. */
-bool subscriptions_next_in_audience(struct audience *audience,
-                                    const struct subscription **subscription);
+bool subscriptions_own_walk_on(struct own_walk *walk, const struct subscription **match);

@@ -26,6 +26,15 @@ struct previewing {
     int64_t left;
 };
 
+struct listing_runs {
+    uint8_t length;
+    char name[LIMIT_NAME_BYTES];
+    uint64_t id;
+    uint64_t before;
+    int64_t left;
+    bool has_items;
+};
+
 struct call {
     struct session *session;
     struct service *service;
@@ -41,6 +50,7 @@ struct call {
         struct subscribing subscribing;
         struct previewing previewing;
         struct advance advance;
+        struct listing_runs runs;
     } task;
 };
 

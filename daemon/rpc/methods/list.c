@@ -13,7 +13,11 @@ enum {
     MATCH,
     STATE,
     QUEUE,
-    SOONEST
+    SOONEST,
+    FAILING,
+    CLOCK,
+    HISTORY,
+    ZONE_MISSING
 };
 
 #define CURSOR_PARAM [CURSOR] = PARAM("cursor", PARAM_STRING)
@@ -30,21 +34,43 @@ static const struct param timer_list_params[] = {
     [STATE] = PARAM("state", PARAM_WORD, .words = timer_state_words, .fallback = ANY_STATE),
     [QUEUE] = PARAM("queue", PARAM_NAME),
     [SOONEST] = PARAM("soonest", PARAM_BOOLEAN),
+    [FAILING] = PARAM("failing", PARAM_BOOLEAN),
+    [CLOCK] = PARAM("clock", PARAM_NAME),
+    [HISTORY] = PARAM("history", PARAM_BOOLEAN),
+    [ZONE_MISSING] = PARAM("zone_missing", PARAM_BOOLEAN),
 };
 
-static struct text pattern_of(const struct timer_filter *filter)
+static struct text text_of_kept(const struct kept_name *kept)
 {
-    return (struct text){filter->pattern, filter->pattern_length};
+    return (struct text){kept->bytes, kept->length};
 }
 
-static bool is_wanted_timer(const void *context, const void *timer)
+static bool is_in_queue(const struct timer *timer, struct text name)
+{
+    const struct queue *queue = queue_of_timer(timer);
+    return queue && text_equal(queue_name(queue), name);
+}
+
+static bool has_zone_missing(const struct timer *timer)
+{
+    const struct zone *zone = timer_spec_of(timer).zone;
+    return zone && zone_is_missing(zone);
+}
+
+static bool is_wanted_timer(const void *context, const void *object)
 {
     const struct timer_filter *filter = context;
-    const struct job *job = timer_details(timer)->job;
-    const struct text queue = {filter->queue, filter->queue_length};
+    const struct timer *timer = object;
+    const struct text pattern = text_of_kept(&filter->pattern);
+    const struct text queue = text_of_kept(&filter->queue);
+    const struct text clock = text_of_kept(&filter->clock);
     return (filter->state == ANY_STATE || filter->state == timer_state(timer)) &&
-           (queue.length == 0 || (job && text_equal(queue, queue_name(job->queue)))) &&
-           (filter->pattern_length == 0 || pattern_match(pattern_of(filter), timer_name(timer)));
+           (!filter->only_failing || timer_is_failing(timer)) &&
+           (!filter->only_with_history || timer_spec_of(timer).job.history > 0) &&
+           (!filter->only_with_zone_missing || has_zone_missing(timer)) &&
+           (queue.length == 0 || is_in_queue(timer, queue)) &&
+           (clock.length == 0 || text_equal(clock, clock_name(timer->clock))) &&
+           (pattern.length == 0 || pattern_match(pattern, timer_name(timer)));
 }
 
 static void encode_listed_timer(struct buffer *out, const void *timer)
@@ -61,7 +87,7 @@ struct few {
 
 static bool find_few(const struct call *call, struct few *few)
 {
-    const struct text pattern = pattern_of(&call->task.listing.filter);
+    const struct text pattern = text_of_kept(&call->task.listing.filter.pattern);
     *few = (struct few){.timers = &few->only};
     if (pattern.length == 0)
         return false;
@@ -102,6 +128,11 @@ static enum call_status show_soonest(struct call *call)
     const struct timer *timer;
     if (soonest_sort_one(soonest))
         return CALL_CONTINUES;
+    /* With no cursor, a page that ended early would pass for the whole answer. */
+    if (!listing_has_room(call))
+        return CALL_REFUSE(call, FAULT_LIMIT, "limit",
+                           "too many replies and notifications are unread to buffer this page; "
+                           "read them, or give a lower limit");
     if (soonest_next(soonest, call->space, &timer) && (!timer || listing_add(call, timer)))
         return CALL_CONTINUES;
     return listing_end(call, NULL);
@@ -118,30 +149,38 @@ static enum call_status search_soonest(struct call *call)
     return CALL_CONTINUES;
 }
 
+static enum call_status skim_soonest(struct call *call)
+{
+    struct listing *listing = &call->task.listing;
+    struct soonest *soonest = &listing->soonest;
+    if (!soonest_offer_waiting(soonest, call->space, is_wanted_timer, &listing->filter))
+        listing->work = soonest_skim(soonest, call->space, is_wanted_timer, &listing->filter)
+                            ? show_soonest
+                            : search_soonest;
+    return CALL_CONTINUES;
+}
+
 static enum call_status start_soonest(struct call *call)
 {
     struct listing *listing = &call->task.listing;
     struct few few;
-    if (!soonest_init(&listing->soonest, (uint32_t)listing->limit)) {
+    if (!soonest_init(&listing->soonest, call->space, (uint32_t)listing->limit)) {
         (void)REFUSE_NO_MEMORY(&call->fault);
         return CALL_REFUSED;
     }
-    listing->work = show_soonest;
-    if (find_few(call, &few)) {
-        for (size_t i = 0; i < few.count; i++)
-            if (is_wanted_timer(&listing->filter, few.timers[i]))
-                soonest_offer(&listing->soonest, few.timers[i]);
-    } else if (!soonest_skim(&listing->soonest, call->space, is_wanted_timer, &listing->filter)) {
-        listing->work = search_soonest;
-    }
+    const bool has_few = find_few(call, &few);
+    for (size_t i = 0; has_few && i < few.count; i++)
+        if (is_wanted_timer(&listing->filter, few.timers[i]))
+            soonest_offer(&listing->soonest, few.timers[i]);
+    listing->work = has_few ? show_soonest : skim_soonest;
     return CALL_CONTINUES;
 }
 
-static uint8_t keep(char *room, struct text text)
+static void keep(struct kept_name *kept, struct text text)
 {
+    kept->length = (uint8_t)text.length;
     if (text.length > 0)
-        memcpy(room, text.bytes, text.length);
-    return (uint8_t)text.length;
+        memcpy(kept->bytes, text.bytes, text.length);
 }
 
 static enum call_status begin(struct call *call, const struct arguments *arguments,
@@ -165,9 +204,13 @@ static enum call_status list_timers(struct call *call, const struct arguments *a
         .limit = argument_number(arguments, LIMIT),
         .work = soonest ? start_soonest : start_page,
         .filter.state = argument_number(arguments, STATE),
+        .filter.only_failing = argument_number(arguments, FAILING),
+        .filter.only_with_history = argument_number(arguments, HISTORY),
+        .filter.only_with_zone_missing = argument_number(arguments, ZONE_MISSING),
     };
-    listing->filter.pattern_length = keep(listing->filter.pattern, argument_text(arguments, MATCH));
-    listing->filter.queue_length = keep(listing->filter.queue, argument_text(arguments, QUEUE));
+    keep(&listing->filter.pattern, argument_text(arguments, MATCH));
+    keep(&listing->filter.queue, argument_text(arguments, QUEUE));
+    keep(&listing->filter.clock, argument_text(arguments, CLOCK));
     return begin(call, arguments, TEXT("{\"timers\":["));
 }
 
@@ -240,6 +283,8 @@ static void encode_queue(struct buffer *out, const void *object)
     FIELD(out, "assigned", emit_unsigned, queue->jobs_in[JOB_ASSIGNED]);
     FIELD(out, "failed", emit_unsigned, queue->jobs_in[JOB_FAILED]);
     FIELD(out, "workers", emit_unsigned, queue->workers);
+    FIELD(out, "failing", emit_unsigned, queue->failing);
+    FIELD(out, "oldest", emit_seconds, queue_oldest_wait(queue));
     EMIT(out, "}");
 }
 

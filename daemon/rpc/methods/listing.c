@@ -3,7 +3,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "daemon/rpc/methods/call.h"
+#include "daemon/rpc/account.h"
+#include "daemon/rpc/session.h"
 #include "daemon/rpc/tenant.h"
 
 /* Each page being written takes memory, so a namespace writes only a few at once. */
@@ -71,11 +72,16 @@ enum call_status listing_begin(struct call *call, struct text opening)
     return call_continue(call, step_in_turn);
 }
 
+bool listing_has_room(const struct call *call)
+{
+    return account_has_room(call->session->account, call->session->buffered + call->out.length, 0);
+}
+
 bool listing_add(struct call *call, const void *object)
 {
     struct listing *listing = &call->task.listing;
     const size_t before = call->out.length;
-    if (listing->count == listing->limit)
+    if (listing->count == listing->limit || (listing->count > 0 && !listing_has_room(call)))
         return false;
     if (before > listing->start)
         EMIT(&call->out, ",");

@@ -6,13 +6,21 @@
 
 #define ANY_STATE INT64_C(-1)
 
+/* A name or a pattern, kept beyond the handler. Its length is 0 if none was given. */
+struct kept_name {
+    uint8_t length;
+    char bytes[LIMIT_NAME_BYTES];
+};
+
 /* What timer.list asks for. */
 struct timer_filter {
     int64_t state; /* enum timer_state, or ANY_STATE */
-    uint8_t pattern_length;
-    uint8_t queue_length;
-    char pattern[LIMIT_NAME_BYTES];
-    char queue[LIMIT_NAME_BYTES];
+    bool only_failing;
+    bool only_with_history;
+    bool only_with_zone_missing;
+    struct kept_name pattern;
+    struct kept_name queue;
+    struct kept_name clock;
 };
 
 struct listing {
@@ -39,6 +47,9 @@ enum call_status listing_begin(struct call *call, struct text opening);
 
 /* The usual `work`: goes through the table from the cursor. */
 enum call_status listing_step(struct call *call);
+
+/* Whether the connection may buffer more of this page. */
+bool listing_has_room(const struct call *call);
 
 /* Adds an item; false, adding nothing, if the page is full. */
 bool listing_add(struct call *call, const void *object);

@@ -3,11 +3,12 @@
 #include <stdlib.h>
 
 #include "daemon/core/core.h"
-#include "daemon/core/job.h"
 #include "daemon/core/schedule.h"
 
 /* About a millisecond's worth. */
 #define SKIM_VISITS 4000
+
+#define WAITING_AT_ONCE 16
 
 /* The soonest timers are the likeliest to end before they are shown. These take their places. */
 #define SPARE_PICKS 64
@@ -37,7 +38,7 @@ static int64_t key_of(const struct timer *timer)
     return nanos_add(time->now.of[KERNEL_REALTIME], scale_wait(remaining, 0, clock->scale)) / 4;
 }
 
-bool soonest_init(struct soonest *soonest, uint32_t wanted)
+bool soonest_init(struct soonest *soonest, const struct space *space, uint32_t wanted)
 {
     const uint32_t limit = wanted + SPARE_PICKS;
     *soonest = (struct soonest){
@@ -46,6 +47,8 @@ bool soonest_init(struct soonest *soonest, uint32_t wanted)
         .limit = limit,
         .wanted = wanted,
     };
+    table_init(&soonest->names, offsetof(struct pick, name), &space->core->seed);
+    list_init(&soonest->bookmark.open);
     while (soonest->latest.reserved < limit && heap_reserve(&soonest->latest))
         continue;
     if (soonest->picks && soonest->order && soonest->latest.reserved == limit)
@@ -56,6 +59,10 @@ bool soonest_init(struct soonest *soonest, uint32_t wanted)
 
 void soonest_free(struct soonest *soonest)
 {
+    if (soonest->limit == 0)
+        return;
+    list_remove(&soonest->bookmark.open);
+    table_free(&soonest->names, NULL);
     free(soonest->picks);
     free(soonest->order);
     heap_free(&soonest->latest);
@@ -77,24 +84,45 @@ void soonest_offer(struct soonest *soonest, const struct timer *timer)
     /* Keys and ids go in negated, which makes the heap give the latest first. */
     const int64_t key = key_of(timer);
     const uint64_t rank = ~timer_id(timer);
-    struct pick *pick = &soonest->picks[soonest->count];
-    if (is_full(soonest)) {
+    if (is_full(soonest) &&
+        (key > latest_key(soonest) ||
+         (key == latest_key(soonest) && rank < heap_first(&soonest->latest)->rank)))
+        return;
+    const struct table_key name = {timer_name(timer), timer->link.hash};
+    struct pick *pick = table_lookup(&soonest->names, name);
+    if (!pick && is_full(soonest))
         pick = CONTAINER_OF(heap_first(&soonest->latest), struct pick, node);
-        if (key > latest_key(soonest) || (key == latest_key(soonest) && rank < pick->node.rank))
-            return;
+    if (pick) {
         heap_remove(&soonest->latest, &pick->node);
+        table_remove(&soonest->names, &pick->link);
     } else {
-        soonest->count++;
+        pick = &soonest->picks[soonest->count++];
     }
     pick->node.rank = rank;
-    pick->length = timer->link.length;
-    memcpy(pick->name, timer->name, pick->length);
+    table_label(&soonest->names, pick, name);
+    table_insert(&soonest->names, &pick->link);
     heap_push(&soonest->latest, &pick->node, -key);
+}
+
+bool soonest_offer_waiting(struct soonest *soonest, struct space *space, soonest_filter *is_wanted,
+                           const void *filter)
+{
+    struct list *bookmark = &soonest->bookmark.open;
+    struct list *link = list_is_empty(bookmark) ? space->open_jobs.next : bookmark->next;
+    list_remove(bookmark);
+    for (int i = 0; i < WAITING_AT_ONCE && link != &space->open_jobs; i++, link = link->next) {
+        const struct timer *timer = CONTAINER_OF(link, struct job, open)->timer;
+        if (timer && !timer->withdrawn && is_wanted(filter, timer))
+            soonest_offer(soonest, timer);
+    }
+    if (link != &space->open_jobs)
+        list_append(link, bookmark);
+    return link != &space->open_jobs;
 }
 
 struct skim {
     struct soonest *soonest;
-    bool (*is_wanted)(const void *filter, const void *timer);
+    soonest_filter *is_wanted;
     const void *filter;
     int32_t visits_left;
     struct heap frontier;    /* entries whose parents have been visited; a rank is an index */
@@ -139,11 +167,22 @@ static void skim_heap(struct skim *skim, const struct heap *heap)
     }
 }
 
-bool soonest_skim(struct soonest *soonest, const struct space *space,
-                  bool (*is_wanted)(const void *filter, const void *timer), const void *filter)
+/* Visits the running own clocks from this place in their heap, as far as any can be soon enough. */
+static void skim_clocks(struct skim *skim, const struct heap *clocks, size_t index)
 {
-    if (space->timers.count <= SKIM_VISITS)
-        return false;
+    if (index >= clocks->count || clocks->entries[index].key == NEVER)
+        return;
+    const struct heap *due = &CONTAINER_OF(clocks->entries[index].node, struct clock, wake)->due;
+    if (due->count > 0 && !visit(skim, timer_of_node(heap_first(due))))
+        return;
+    skim_heap(skim, due);
+    for (size_t child = 1; child <= HEAP_CHILDREN; child++)
+        skim_clocks(skim, clocks, index * HEAP_CHILDREN + child);
+}
+
+bool soonest_skim(struct soonest *soonest, const struct space *space, soonest_filter *is_wanted,
+                  const void *filter)
+{
     struct skim skim = {
         .soonest = soonest,
         .is_wanted = is_wanted,
@@ -155,25 +194,11 @@ bool soonest_skim(struct soonest *soonest, const struct space *space,
         return false;
     for (int clock = 0; clock < KERNEL_CLOCK_COUNT; clock++)
         skim_heap(&skim, &space->kernel_clocks[clock]->due);
-    for (uint32_t i = 0; i < space->scaled_clocks.count && --skim.visits_left >= 0; i++)
-        skim_heap(&skim,
-                  &CONTAINER_OF(space->scaled_clocks.entries[i].node, struct clock, wake)->due);
-    /* A timer that waits for its job is in no heap, but still counts down. */
-    for (const struct list *link = space->open_jobs.next;
-         link != &space->open_jobs && --skim.visits_left >= 0; link = link->next) {
-        const struct timer *timer = CONTAINER_OF(link, struct job, open)->timer;
-        if (!timer->withdrawn)
-            visit(&skim, timer);
-    }
+    skim_clocks(&skim, &space->scaled_clocks, 0);
     free(skim.nodes);
     heap_free(&skim.frontier);
-
-    if (skim.visits_left >= 0 && is_full(soonest) &&
-        latest_key(soonest) >> TIER_SHIFT == TIER_COUNTING)
-        return true;
-    soonest->count = 0;
-    soonest->latest.count = 0;
-    return false;
+    return skim.visits_left >= 0 && is_full(soonest) &&
+           latest_key(soonest) >> TIER_SHIFT == TIER_COUNTING;
 }
 
 bool soonest_sort_one(struct soonest *soonest)
@@ -191,7 +216,7 @@ bool soonest_next(struct soonest *soonest, const struct space *space, const stru
     if (soonest->tried == soonest->count || soonest->wanted == 0)
         return false;
     const struct pick *pick = soonest->order[soonest->tried++];
-    *timer = table_find(&space->timers, (struct text){pick->name, pick->length});
+    *timer = table_find(&space->timers, (struct text){pick->name, pick->link.length});
     if (*timer && timer_id(*timer) != ~pick->node.rank)
         *timer = NULL;
     soonest->wanted -= *timer != NULL;

@@ -48,11 +48,18 @@ static enum call_status activate(struct call *call)
     const struct subscribing *task = &call->task.subscribing;
     struct tenant *tenant = tenant_of(call);
     const uint64_t serial = call->space->serial;
+    const bool wants_replay = task->has_since || task->has_resume;
+    if (wants_replay && tenant->replay.session) {
+        list_append(&tenant->replay.waiting, &call->session->parked);
+        call->step = activate;
+        return CALL_IS_PARKED;
+    }
+    list_remove(&call->session->parked);
     subscriptions_activate(task->subscription, serial);
     EMIT(&call->out, "{\"subscription\":");
     emit_unsigned(&call->out, task->subscription->number);
     FIELD(&call->out, "serial", emit_unsigned, serial);
-    if (task->has_since || task->has_resume) {
+    if (wants_replay) {
         /* A serial from the future is from a store that has since been wiped. */
         const bool is_complete =
             task->has_since
@@ -61,8 +68,7 @@ static enum call_status activate(struct call *call)
         FIELD(&call->out, "complete", emit_boolean, is_complete);
         if (call->service->options.holds_events)
             space_await_changes(call->space);
-        replay_begin(&tenant->replay, task->subscription, &tenant->subscriptions, &tenant->recent,
-                     task->resume, task->since);
+        replay_begin(&tenant->replay, task->subscription, task->resume, task->since);
     }
     EMIT(&call->out, "}");
     return CALL_ANSWERED;

@@ -77,6 +77,19 @@ bool outbox_end_batch(struct outbox *outbox)
     return true;
 }
 
+bool outbox_postpone(struct outbox *outbox, struct text line, uint64_t ticket)
+{
+    if (ticket > outbox->last_ticket)
+        outbox->last_ticket = ticket;
+    return hold(&outbox->postponed, &(struct reply){.text = line, .ticket = ticket});
+}
+
+void outbox_add_postponed(struct outbox *outbox)
+{
+    outbox->behind_reply += outbox->postponed.length;
+    spool_splice(&outbox->held, &outbox->postponed);
+}
+
 static struct header first_header(const struct outbox *outbox)
 {
     struct header header;
@@ -137,5 +150,6 @@ void outbox_clear(struct outbox *outbox)
     spool_clear(&outbox->ready);
     spool_clear(&outbox->held);
     spool_clear(&outbox->batch);
+    spool_clear(&outbox->postponed);
     *outbox = (struct outbox){0};
 }

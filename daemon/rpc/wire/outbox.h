@@ -7,9 +7,10 @@
 #include "daemon/rpc/wire/spool.h"
 
 struct outbox {
-    struct spool ready; /* bytes that may be written */
-    struct spool held;  /* messages, each after a header */
-    struct spool batch; /* the same, for the replies of a batch that has not ended */
+    struct spool ready;     /* bytes that may be written */
+    struct spool held;      /* messages, each after a header */
+    struct spool batch;     /* the same, for the replies of a batch that has not ended */
+    struct spool postponed; /* the same, for notifications that must follow a replay */
     uint64_t batch_ticket;
     uint64_t last_ticket; /* the greatest that anything has waited for */
     size_t reply_bytes;   /* at least as many as are unwritten */
@@ -28,6 +29,9 @@ bool outbox_add_notification(struct outbox *outbox, struct text line, uint64_t t
 bool outbox_add_reply(struct outbox *outbox, const struct reply *reply);
 bool outbox_add_to_batch(struct outbox *outbox, const struct reply *reply);
 bool outbox_end_batch(struct outbox *outbox);
+bool outbox_postpone(struct outbox *outbox, struct text line, uint64_t ticket);
+
+void outbox_add_postponed(struct outbox *outbox);
 
 /* Makes ready, up to about a socket's worth, what no longer has to wait. While `failure` is not
  * NULL nothing waits. */

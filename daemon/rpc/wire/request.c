@@ -62,6 +62,28 @@ bool request_read(struct request *request, struct scanner *scanner)
     return !ahead.has_flaw;
 }
 
+void request_read_tail(struct request *request, struct text tail)
+{
+    const char *end = tail.bytes + tail.length;
+    const char *at = tail.length > LINE_TAIL_BYTES ? end - LINE_TAIL_BYTES : tail.bytes;
+    request_clear(request);
+    request->is_object = true;
+    request->is_too_long = true;
+    /* Only from a comma of the outermost object do members lead to the end of the line. */
+    for (; (at = memchr(at, ',', (size_t)(end - at))); at++) {
+        struct scanner scanner = {.at = at, .end = end, .depth = 1};
+        struct text id = {0};
+        for (struct text key; scan_member(&scanner, &key);) {
+            const struct text value = scan_value(&scanner);
+            id = text_equal(key, TEXT("\"id\"")) ? value : id;
+        }
+        if (scan_finished(&scanner) && !scanner.has_flaw) {
+            request->id = id;
+            return;
+        }
+    }
+}
+
 #define REFUSE_REQUEST(fault, ...) REFUSE(fault, FAULT_INVALID_REQUEST, NULL, __VA_ARGS__)
 
 static bool check_envelope(struct request *request, struct fault *fault)

@@ -43,6 +43,12 @@ static inline void request_clear(struct request *request)
  * scanner where it was, and the value needs a survey. */
 bool request_read(struct request *request, struct scanner *scanner);
 
+/* Enough for an id and the other short members that can follow the params. */
+#define LINE_TAIL_BYTES 256
+
+/* Makes the request of a line that was too long, with an id if that is among its last members. */
+void request_read_tail(struct request *request, struct text tail);
+
 /* Where the value of the member with this quoted key belongs; NULL for a stray one. */
 struct text *request_member(struct request *request, struct text key);
 

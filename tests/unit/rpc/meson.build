@@ -1,2 +1,7 @@
 test('soonest', executable('test-soonest', 'soonest.c', dependencies: [core_driver, rpc]),
   kwargs: test_options)
+
+test('rpc',
+  executable('test-rpc', 'answers.c', 'costs.c', 'memory.c', 'replays.c', 'rig.c',
+    dependencies: [rpc, support]),
+  kwargs: test_options)

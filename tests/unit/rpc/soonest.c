@@ -31,7 +31,7 @@ static void skim_shuffled_timers(struct soonest *soonest, uint32_t wanted)
                                         &(enum outcome){0}, &(struct fault){0}));
         timer_clear_events(driver.space);
     }
-    ck_assert(soonest_init(soonest, wanted));
+    ck_assert(soonest_init(soonest, driver.space, wanted));
     ck_assert_msg(soonest_skim(soonest, driver.space, wants_all, NULL), "needs a whole search");
     while (soonest_sort_one(soonest))
         continue;
