@@ -233,6 +233,37 @@ TEST(a_store_that_is_moved_away_fails_until_it_is_back)
     rig_await(ticket);
 }
 
+/* The pieces that were set aside are needed again for each try. */
+TEST(a_very_large_commit_that_fails_is_saved_whole_later)
+{
+    rig_start();
+    rig_fill("a", 200, text_of(test_format("\"%60000d\"", 0)));
+    faulty_disk_break(DISK_WRITE_ERROR, 3000);
+    const uint64_t ticket = rig_submit();
+    expect_failure_then_heal(DISK_WRITE_ERROR, ticket);
+    rig_crash();
+    rig_open();
+    ck_assert_uint_eq(driver.space->timers.count, 200);
+}
+
+TEST(removals_that_are_not_folded_in_yet_stay_removed)
+{
+    rig_start();
+    rig_fill("t", 5000, (struct text){0});
+    rig_save();
+    for (int i = 0; i < 5000; i += 100)
+        DO(test_format("cancel t%d", i));
+    rig_save();
+    ck_assert_str_eq(rig_sql("SELECT count(*) FROM removed"), "50");
+    ck_assert_str_eq(rig_sql("SELECT count(*) FROM overview"), "4950");
+    const char *before = describe(driver.core);
+    rig_crash();
+    rig_open();
+    expect_same_lines(describe(driver.core), before);
+    rig_close();
+    ck_assert_str_eq(rig_sql("SELECT count(*) FROM timers"), "4950");
+}
+
 TEST(a_small_commit_is_one_sync)
 {
     rig_start();

@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "proto/buffer.h"
+#include "tests/support/files.h"
 #include "tests/support/harness.h"
 
 struct unsynced {
@@ -127,6 +128,13 @@ void faulty_disk_install(void)
     vfs.zName = "faulty";
     vfs.xOpen = on_open;
     sqlite3_vfs_register(&vfs, 1);
+}
+
+void faulty_disk_adopt(const char *path)
+{
+    struct text file;
+    file.bytes = read_file(path, &file.length);
+    buffer_add(&images[0].synced, file);
 }
 
 static void unlock_and_tell(void)

@@ -15,6 +15,9 @@ enum disk_fault {
 /* Call before a store is opened. It forgets any earlier store. */
 void faulty_disk_install(void);
 
+/* Takes a database that was made without it as being on disk. */
+void faulty_disk_adopt(const char *path);
+
 /* Lets `spared` calls of the kind through, and then strikes at each until it is healed. */
 void faulty_disk_break(enum disk_fault fault, int spared);
 void faulty_disk_heal(void);

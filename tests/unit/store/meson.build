@@ -1,6 +1,8 @@
-test('store', executable('test-store',
-    'damage.c', 'describe.c', 'faults.c', 'faulty_disk.c', 'format.c', 'opening.c', 'pacing.c',
-    'restarts.c', 'rig.c', 'rig_backend.c',
+# These hold for every back end, which adds a rig_backend.c of its own.
+store_suite = files('describe.c', 'populate.c', 'restarts.c', 'rig.c', 'round_trip.c')
+
+test('store', executable('test-store', store_suite,
+    'damage.c', 'faults.c', 'faulty_disk.c', 'format.c', 'opening.c', 'pacing.c', 'rig_backend.c',
     dependencies: [core_driver, store, support]),
   suite: 'store',
   kwargs: test_options)

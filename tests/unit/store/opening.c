@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "daemon/store/sqlite/sqlite.h"
 #include "tests/unit/store/rig.h"
 
 static unsigned mode_of(const char *name)

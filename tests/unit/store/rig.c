@@ -1,14 +1,12 @@
 #include "tests/unit/store/rig.h"
 
 #include <poll.h>
-#include <sqlite3.h>
 #include <stdio.h>
 #include <sys/stat.h>
 
 #include "daemon/core/owner.h"
 #include "daemon/core/set.h"
 #include "tests/unit/core/driver/transcript.h"
-#include "tests/unit/store/faulty_disk.h"
 
 struct rig rig;
 
@@ -32,13 +30,13 @@ void rig_prepare(void)
     if (!rig.folder)
         test_defer(finish, NULL);
     finish(NULL);
-    faulty_disk_install();
     rig = (struct rig){.folder = test_folder(), .zone_folder = "/usr/share/zoneinfo"};
     driver = (struct driver){
         .kernel = {{HOUR, HOUR, DRIVER_EPOCH}},
         .local_zone_file = rig_path("localtime"),
         .on_event = say_event,
     };
+    rig_prepare_backend();
 }
 
 bool rig_try_open(void)
@@ -90,15 +88,6 @@ void rig_close(void)
 {
     if (!rig_try_close())
         test_fail("the store could not be saved:\n%s", rig.log);
-}
-
-void rig_crash(void)
-{
-    const char *copy = test_folder();
-    const char *const *command = ARGS("cp", rig_path("timerd.db"), rig_path("timerd.db-wal"), copy);
-    ck_assert_int_eq(process_run(command, NULL)->status, 0);
-    rig_try_close();
-    rig.folder = copy;
 }
 
 uint64_t rig_submit(void)
@@ -163,25 +152,4 @@ size_t rig_size_of(const char *name)
 {
     struct stat status;
     return stat(rig_path(name), &status) == 0 ? (size_t)status.st_size : 0;
-}
-
-static int keep_first(void *answer, int count, char **values, char **names)
-{
-    (void)count;
-    (void)names;
-    *(const char **)answer = test_format("%s", values[0] ? values[0] : "NULL");
-    return 0;
-}
-
-const char *rig_sql(const char *sql)
-{
-    sqlite3 *db;
-    const char *answer = "";
-    const int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE;
-    if (sqlite3_open_v2(rig_path("timerd.db"), &db, flags, "unix") != SQLITE_OK ||
-        sqlite3_exec(db, "PRAGMA synchronous = OFF", NULL, NULL, NULL) != SQLITE_OK ||
-        sqlite3_exec(db, sql, keep_first, &answer, NULL) != SQLITE_OK)
-        test_fail("%.200s: %s", sql, sqlite3_errmsg(db));
-    sqlite3_close(db);
-    return answer;
 }

@@ -2,7 +2,6 @@
  * injected time. Use these in place of the script's own "save", "down" and "reboot". */
 #pragma once
 
-#include "daemon/store/sqlite/sqlite.h"
 #include "daemon/store/store.h"
 #include "proto/buffer.h"
 #include "tests/support/files.h"
@@ -25,7 +24,8 @@ extern struct rig rig;
 /* A machine that has been up for an hour, with a sound disk (faulty_disk.h) and no store. */
 void rig_prepare(void);
 
-/* Fills in the back end and its options: see rig_backend.c. */
+/* These two, rig_crash and rig_sql are in rig_backend.c. The first makes way for a new store. */
+void rig_prepare_backend(void);
 void rig_choose_backend(struct store_options *options);
 
 bool rig_try_open(void);

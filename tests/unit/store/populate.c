@@ -1,0 +1,74 @@
+#include "tests/unit/store/populate.h"
+
+#include "daemon/core/owner.h"
+#include "daemon/core/set.h"
+
+static const char *const script[] = {
+    "clock.create game manual scale=0.5",
+    "clock.create slow scale=0.001",
+    "set plain after=1h",
+    "set dated at=+2d priority=-128 missed=all",
+    "set frozen after=1h clock=monotonic paused priority=127",
+    "set shifted after=1h",
+    "set g/held after=1h",
+    "set é'\"; after=1h payload={\"k\":[1.0,\"\\u0000é\"]}",
+    "set all at=+1 every=7 times=1000 until=+9d jitter=3 missed=skip grace=2 retain=1",
+    "set cron cron=30_2_*_*_1-5 tz=Europe/Berlin jitter=1h",
+    "set done after=0 retain=1d",
+    "set scaled after=1 clock=slow",
+    "set assigned every=1 clock=game queue=a lease=1h attempts=0",
+    "set ready every=10 queue=nobody missed=skip",
+    "set backoff after=0 queue=b backoff=1h",
+    "set failed after=0 queue=f attempts=1 lease=1",
+    "set acked after=0 every=1d queue=k",
+    "set lost after=0 queue=l backoff=2h",
+    "set withdrawn after=0 queue=w lease=1h",
+    "set dropping every=40 missed=skip",
+    "take a",
+    "take b",
+    "take f",
+    "take k",
+    "take l as=1",
+    "take w",
+    "retry backoff result=\"no\"",
+    "ack acked result={\"exit\":0}",
+    "close 1",
+    "set withdrawn after=1d",
+    "stall 30.5",
+    "stall 69.5",
+    "tick game 4.000000001 frame=7",
+    "shift shifted 5m",
+    "shift cron 1m",
+    "group.pause g",
+    "group.pause empty",
+    "clock.pause slow",
+};
+
+static void set_in_another_namespace(void)
+{
+    struct space *space = core_space(driver.core, (struct space_key){SPACE_GROUP, UINT32_MAX});
+    struct timer_spec spec = timer_spec_defaults;
+    struct calendar calendar;
+    struct text zone;
+    struct fault fault;
+    enum outcome outcome;
+    spec.name = TEXT("plain");
+    spec.start = START_CALENDAR;
+    spec.expression = TEXT("Mon *-*-1..7 09:00 Asia/Tokyo");
+    ck_assert(calendar_parse_systemd(spec.expression, &calendar, &zone, &fault));
+    spec.calendar = &calendar;
+    spec.zone = zones_get(driver.zones, zone, &fault);
+    ck_assert(set_timer(owner_new(space, NULL), &spec, IF_EXISTS_ERROR, &outcome, &fault));
+    timer_clear_events(space);
+}
+
+void populate(bool saves_each_step)
+{
+    rig_start();
+    set_in_another_namespace();
+    for (size_t i = 0; i < COUNT_OF(script); i++) {
+        DO(script[i]);
+        if (saves_each_step)
+            rig_save();
+    }
+}
