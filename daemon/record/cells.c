@@ -90,8 +90,7 @@ static bool is_json_line(struct text json)
         if (length == 0 || byte < ' ')
             return false;
     }
-    struct scanner scanner = scanner_of(json);
-    return scan_value(&scanner).bytes && scan_finished(&scanner);
+    return scan_is_flawless(json);
 }
 
 void cells_json(struct cells *cells, struct text *json, size_t longest)

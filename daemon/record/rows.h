@@ -4,6 +4,10 @@
 #include "daemon/core/core.h"
 #include "daemon/record/relation.h"
 
+/* Room for the packed rows of any record, and a footing. An expression and its zone came in one
+ * line; the last term covers names and numbers. */
+#define ROWS_LARGEST (LIMIT_LINE_BYTES + LIMIT_PAYLOAD_BYTES + LIMIT_RESULT_BYTES + 8 * KIB)
+
 /* What is saved beside the records. */
 struct footing {
     struct anchor anchor;

@@ -1,10 +1,5 @@
 #include "daemon/store/batch.h"
 
-#include "proto/protocol.h"
-
-/* An expression and its zone came in one line; the last term covers names and numbers. */
-#define LARGEST_RECORD (LIMIT_LINE_BYTES + LIMIT_PAYLOAD_BYTES + LIMIT_RESULT_BYTES + 8 * KIB)
-
 struct header {
     uint32_t length; /* of the cells that follow */
     uint16_t kind;
@@ -13,7 +8,7 @@ struct header {
 
 bool batch_reserve(struct buffer *batch)
 {
-    return buffer_room(batch, LARGEST_RECORD) != NULL;
+    return buffer_room(batch, ROWS_LARGEST) != NULL;
 }
 
 static struct cells begin_change(const struct buffer *batch)

@@ -95,8 +95,11 @@ static enum attempt try_once(struct committer *committer, const struct buffer *b
      * store already has may be enough. */
     if (is_in_doubt)
         upkeep_make_room(&committer->upkeep);
-    if (!database_check_files(committer->database, cause))
+    if (!database_check_files(committer->database, cause)) {
+        /* A log that has lost its name holds the only copy of the latest commits. */
+        upkeep_checkpoint(&committer->upkeep);
         return ATTEMPT_FAILED;
+    }
     apply_begin(&committer->applier, is_in_doubt ? batch : NULL);
     const enum attempt attempt = transact(committer, batch, cause);
     sql_roll_back(committer->database->db);

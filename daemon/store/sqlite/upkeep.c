@@ -20,8 +20,7 @@ void upkeep_begin(struct upkeep *upkeep, struct removals *removals)
     sqlite3_wal_hook(upkeep->db, note_log_length, upkeep);
 }
 
-/* Copies the log into the file, so that the log is written from its start again. */
-static void checkpoint(struct upkeep *upkeep)
+void upkeep_checkpoint(struct upkeep *upkeep)
 {
     sqlite3_wal_checkpoint_v2(upkeep->db, "main", SQLITE_CHECKPOINT_PASSIVE, NULL, NULL);
     upkeep->log_pages = 0;
@@ -30,7 +29,7 @@ static void checkpoint(struct upkeep *upkeep)
 static void checkpoint_if_long(struct upkeep *upkeep)
 {
     if (upkeep->log_pages >= LONG_LOG_PAGES)
-        checkpoint(upkeep);
+        upkeep_checkpoint(upkeep);
 }
 
 static int64_t count_removals(struct upkeep *upkeep)
@@ -70,9 +69,10 @@ void upkeep_follow(struct upkeep *upkeep, int64_t bytes, size_t removed, int64_t
 
 void upkeep_make_room(struct upkeep *upkeep)
 {
-    checkpoint(upkeep);
+    upkeep_checkpoint(upkeep);
     /* A full disk may leave the log room only for smaller steps. */
-    for (size_t step = SETS_IN_A_STEP; step > 0 && count_removals(upkeep) > 0; checkpoint(upkeep))
+    for (size_t step = SETS_IN_A_STEP; step > 0 && count_removals(upkeep) > 0;
+         upkeep_checkpoint(upkeep))
         if (!removals_fold_some(upkeep->removals, step))
             step /= 4;
 }

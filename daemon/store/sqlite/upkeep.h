@@ -17,5 +17,8 @@ void upkeep_begin(struct upkeep *upkeep, struct removals *removals);
 /* A share of the work that keeps up with a commit of this size, in a file of that size. */
 void upkeep_follow(struct upkeep *upkeep, int64_t bytes, size_t removed, int64_t file_bytes);
 
+/* Copies the log into the file, so that the log is written from its start again. */
+void upkeep_checkpoint(struct upkeep *upkeep);
+
 /* Frees all the room that it can, in the file and in the log. */
 void upkeep_make_room(struct upkeep *upkeep);

@@ -3,7 +3,8 @@ bad_disk = shared_module('bad-disk', 'bad_disk.c',
   dependencies: cc.find_library('dl', required: false),
   override_options: ['b_sanitize=none'])
 
-test('durability', executable('test-durability', 'crash.c', 'replies.c', 'restarts.c',
+test('durability', executable('test-durability',
+    'crash.c', 'limits.c', 'replies.c', 'restarts.c',
     c_args: '-DBAD_DISK_PATH="@0@"'.format(bad_disk.full_path()),
     dependencies: [support, sqlite]),
   suite: 'store',

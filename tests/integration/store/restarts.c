@@ -1,7 +1,16 @@
 /* What the real daemon has after a stop or a kill. */
+#include <fcntl.h>
+#include <sched.h>
 #include <sqlite3.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "tests/support/support.h"
+
+#ifndef CLONE_NEWTIME
+#define CLONE_NEWTIME 0x80
+#endif
 
 static struct client *come_back(struct daemon *daemon, bool is_killed)
 {
@@ -152,15 +161,81 @@ TEST(a_failed_job_stays_failed)
                 "{'state':'failed','last_run':{'ok':false,'result':'no'}}");
 }
 
-TEST(a_backup_of_a_running_daemon_can_be_started_from)
+/* The first shell block under that heading of the manual, for this state folder. */
+static const char *backup_command(const char *state_dir)
 {
+    const char *page = read_file(test_format("%s/docs/durability.md", source_root), NULL);
+    const char *start = strstr(strstr(page, "## Backup"), "```sh\n") + strlen("```sh\n");
+    const char *folder = strstr(start, "/var/lib/timerd");
+    const char *rest = folder + strlen("/var/lib/timerd");
+    return test_format("%.*s%s%.*s", (int)(folder - start), start, state_dir,
+                       (int)(strstr(rest, "```") - rest), rest);
+}
+
+TEST(the_documented_backup_is_private_and_repeatable_and_can_be_started_from)
+{
+    require_program("sqlite3");
+    umask(022);
     struct daemon *daemon = daemon_start(NULL);
     struct daemon *copy = daemon_new();
     copy->state_dir = test_folder();
-    call(client_connect(daemon), "timer.set", "{'name':'a','after':'1h'}");
-    ask_store(daemon, test_format("VACUUM INTO '%s/timerd.db'", copy->state_dir));
+    for (int round = 0; round < 2; round++) {
+        call(client_connect(daemon), "timer.set", "{'name':'a','after':'1h','payload':%d}", round);
+        const struct process *backup =
+            process_run(ARGS("sh", "-ec", backup_command(daemon->state_dir)),
+                        &(struct process_options){.folder = copy->state_dir});
+        ck_assert_msg(backup->status == 0, "%s", backup->err);
+    }
+    const char *path = test_format("%s/timerd-backup.db", copy->state_dir);
+    struct stat status;
+    ck_assert_int_eq(stat(path, &status), 0);
+    ck_assert_uint_eq(status.st_mode & 0777, 0600);
+    ck_assert_int_eq(rename(path, test_format("%s/timerd.db", copy->state_dir)), 0);
     daemon_launch(copy);
-    expect_json(call(client_connect(copy), "timer.get", "{'name':'a'}"), "{'state':'running'}");
+    expect_json(call(client_connect(copy), "timer.get", "{'name':'a'}"), "{'payload':1}");
+}
+
+TEST_EACH(a_removed_log_is_noticed_and_what_was_confirmed_is_kept, 2)
+{
+    struct daemon *daemon = daemon_start(NULL);
+    struct client *client = client_connect(daemon);
+    const char *log = test_format("%s/timerd.db-wal", daemon->state_dir);
+    call(client, "timer.set", "{'name':'before','after':'1h'}");
+    ck_assert_int_eq(unlink(log), 0);
+    if (_i)
+        write_file(log, "");
+    const char *message =
+        expect_refusal(client, "not_saved", NULL, "timer.set", "{'name':'after','after':'1h'}");
+    ck_assert_ptr_nonnull(strstr(message, "timerd.db-wal has been removed or replaced"));
+    call(come_back(daemon, true), "timer.get", "{'name':'before'}");
+}
+
+/* The daemon is the next program that this child runs. */
+static void move_clocks_a_day_on(void)
+{
+    const char offsets[] = "boottime 86400 0\nmonotonic 86400 0\n";
+    const int file = unshare(CLONE_NEWTIME) == 0 ? open("/proc/self/timens_offsets", O_WRONLY) : -1;
+    const bool is_set = write(file, offsets, sizeof offsets - 1) > 0;
+    if (!is_set || setns(open("/proc/self/ns/time_for_children", O_RDONLY), CLONE_NEWTIME) != 0)
+        _exit(127);
+}
+
+TEST(a_restart_into_or_out_of_a_time_namespace_moves_no_deadline)
+{
+    if (process_run(ARGS("unshare", "--time", "--boottime", "1", "--fork", "true"), NULL)->status)
+        test_skip("time namespaces cannot be made here");
+    struct daemon *daemon = daemon_start(NULL);
+    struct client *client = client_connect(daemon);
+    call(client, "timer.set", "{'name':'boottime','after':'1h'}");
+    call(client, "timer.set", "{'name':'monotonic','after':'1h','clock':'monotonic'}");
+    for (int round = 0; round < 3; round++) {
+        daemon->prepare = round < 2 ? move_clocks_a_day_on : NULL;
+        client = come_back(daemon, false);
+        for (const char *const *name = ARGS("boottime", "monotonic"); *name; name++)
+            ck_assert_double_eq_tol(
+                number_at(call(client, "timer.get", "{'name':'%s'}", *name), "remaining"), 3500,
+                101);
+    }
 }
 
 TEST(a_store_in_use_or_from_the_future_stops_start_up)
