@@ -124,6 +124,7 @@ static bool load(struct daemon *daemon, struct fault *fault)
         .folder = options->state_folder,
         .zones = daemon->zones,
         .core = {.max_memory = options->max_memory, .max_total_memory = options->max_total_memory},
+        .read_pace = alarms_read_pace,
         .log = log_for_store,
         .is_fake_time = options->has_fake_time,
     };
