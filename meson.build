@@ -23,8 +23,17 @@ ncurses = dependency('ncursesw')
 sqlite = dependency('sqlite3', version: '>= 3.37')
 threads = dependency('threads')
 
+# Only timerd-fleet links these two.
+libpq = dependency('libpq', version: '>= 14', required: get_option('fleet'))
+openssl = dependency('openssl', version: '>= 3', required: get_option('fleet'))
+has_fleet = libpq.found() and openssl.found()
+
 subdir('proto')
 subdir('daemon')
+if has_fleet
+  subdir('daemon/store/postgres')
+  subdir('daemon/fleet')
+endif
 subdir('client')
 subdir('systemd')
 subdir('docs')

@@ -1,0 +1,11 @@
+/* Threads for what would block the event loop. */
+#pragma once
+
+#include <pthread.h>
+#include <stdbool.h>
+
+/* The thread gets no signals. False, with errno set, on failure. */
+bool thread_start(pthread_t *thread, const char *name, void *(*run)(void *), void *argument);
+
+/* An eventfd that never blocks, or -1. */
+int thread_new_signal(void);

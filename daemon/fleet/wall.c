@@ -1,0 +1,18 @@
+#include "daemon/fleet/wall.h"
+
+#include <time.h>
+
+nanos wall_boottime(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_BOOTTIME, &now);
+    return now.tv_sec * SECOND + now.tv_nsec;
+}
+
+/* The true lead lies between two bounds. Taking the lower makes timers late rather than early, and
+ * keeping a lead that lies between them stops one slow answer from setting the clock back. */
+nanos wall_correct(nanos lead, nanos sent, nanos reading, nanos answered)
+{
+    const nanos least = reading - answered;
+    return lead < least || lead > reading - sent ? least : lead;
+}

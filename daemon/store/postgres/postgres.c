@@ -1,0 +1,198 @@
+#include "daemon/store/postgres/postgres.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "daemon/store/postgres/arrays.h"
+#include "daemon/store/postgres/pages.h"
+
+/* How long one statement may take. A commit waits this long for a synchronous standby. */
+#define STATEMENT_PATIENCE (10 * SECOND)
+#define FENCE_VALUES 2
+#define VALUES (FENCE_VALUES + SAVE_ARRAYS)
+
+struct postgres {
+    struct backend backend;
+    struct sql sql;
+    char schema[LONGEST_FLEET_NAME + 8];
+    char epoch[24];
+    char token[TOKEN_BYTES];
+    struct pages pages;
+    struct arrays arrays;
+};
+
+static struct postgres *postgres_of(struct backend *backend)
+{
+    return (struct postgres *)backend;
+}
+
+static bool pass_on(const struct postgres *postgres, struct fault *fault)
+{
+    *fault = postgres->sql.fault;
+    return false;
+}
+
+static struct backend *open_database(const struct store_options *options, struct fault *fault)
+{
+    const struct postgres_options *given = options->context;
+    struct postgres *postgres = calloc(1, sizeof *postgres);
+    if (!postgres) {
+        (void)REFUSE_NO_MEMORY(fault);
+        return NULL;
+    }
+    snprintf(postgres->schema, sizeof postgres->schema, "timerd_%s", given->login.fleet);
+    snprintf(postgres->epoch, sizeof postgres->epoch, "%" PRId64, given->leader->epoch);
+    memcpy(postgres->token, given->leader->token, TOKEN_BYTES);
+    postgres->backend = (struct backend){
+        .calls = &postgres_backend, .name = postgres->schema, .progress = &postgres->sql.progress};
+    postgres->sql.interrupt = given->interrupt;
+    postgres->sql.patience = STATEMENT_PATIENCE;
+    if (login_open(&postgres->sql, &given->login))
+        return &postgres->backend;
+    pass_on(postgres, fault);
+    sql_close(&postgres->sql);
+    free(postgres);
+    return NULL;
+}
+
+static bool read_row(struct backend *backend, enum relation relation, struct row *row,
+                     struct fault *fault)
+{
+    struct postgres *postgres = postgres_of(backend);
+    if (!pages_read(&postgres->pages, &postgres->sql, relation, row))
+        return pass_on(postgres, fault);
+    if (row->exists)
+        postgres->arrays.highest_ids[relation] = row->cells[0].integer;
+    return true;
+}
+
+static void end_reading(struct backend *backend)
+{
+    pages_free(&postgres_of(backend)->pages);
+}
+
+static void blame_damage(const struct backend *backend, const char *detail, struct fault *fault)
+{
+    fault_set(fault, FAULT_STORE_UNAVAILABLE, NULL,
+              "the schema %s is damaged: %s. It was left as it is; mend or delete that with psql, "
+              "or restore a backup",
+              backend->name, detail);
+}
+
+static bool find_row_types(struct postgres *postgres)
+{
+    struct buffer text = {0};
+    for (enum relation relation = 0; relation < RELATION_COUNT; relation++)
+        buffer_printf(&text, "%s '%s'::regtype::oid", relation == 0 ? "SELECT" : ",",
+                      relation_shapes[relation].name);
+    PGresult *row = sql_row(&postgres->sql, buffer_string(&text), NULL);
+    buffer_free(&text);
+    if (!row)
+        return false;
+    for (enum relation relation = 0; relation < RELATION_COUNT; relation++)
+        postgres->arrays.row_types[relation] = (uint32_t)sql_integer(row, (int)relation);
+    PQclear(row);
+    return true;
+}
+
+static bool has_finished(struct sql *sql, int was_sent)
+{
+    PGresult *result = sql_finish(sql, was_sent);
+    const bool is_done = result != NULL;
+    PQclear(result);
+    return is_done;
+}
+
+static bool prepare_saving(struct backend *backend, struct fault *fault)
+{
+    struct postgres *postgres = postgres_of(backend);
+    struct sql *sql = &postgres->sql;
+    char text[32 + 6 * VALUES];
+    int length = 0;
+    for (int value = 1; value <= VALUES; value++)
+        length += snprintf(text + length, sizeof text - (size_t)length, "%s$%d%s",
+                           value == 1 ? "SELECT save(" : "", value, value == VALUES ? ")" : ", ");
+    return (find_row_types(postgres) &&
+            has_finished(sql, PQsendPrepare(sql->connection, "save", text, 0, NULL))) ||
+           pass_on(postgres, fault);
+}
+
+static bool send_arrays(struct postgres *postgres)
+{
+    const char *values[VALUES] = {postgres->epoch, postgres->token};
+    int lengths[VALUES] = {0};
+    int formats[VALUES] = {0};
+    for (int value = FENCE_VALUES; value < VALUES; value++) {
+        const struct buffer *array = &postgres->arrays.of[value - FENCE_VALUES];
+        values[value] = array->length > 0 ? array->bytes : NULL;
+        lengths[value] = (int)array->length;
+        formats[value] = BINARY;
+    }
+    struct sql *sql = &postgres->sql;
+    return has_finished(
+        sql, PQsendQueryPrepared(sql->connection, "save", VALUES, values, lengths, formats, 0));
+}
+
+/* Only a very large batch takes more than one statement. If this host freezes between those, the
+ * next one ends its backend. */
+static bool save(struct postgres *postgres, const struct buffer *batch)
+{
+    struct sql *sql = &postgres->sql;
+    bool is_in_transaction = false;
+    size_t offset = 0;
+    do {
+        if (!arrays_fill(&postgres->arrays, batch, &offset))
+            return SQL_FAIL(sql, "out of memory");
+        if (!is_in_transaction && offset < batch->length) {
+            is_in_transaction = true;
+            if (!sql_do(sql, "BEGIN", NULL))
+                return false;
+        }
+        sql->was_warned = false;
+        if (!send_arrays(postgres))
+            return false;
+    } while (offset < batch->length);
+    if (is_in_transaction && !sql_do(sql, "COMMIT", NULL))
+        return false;
+    return !sql->was_warned ||
+           SQL_FAIL(sql, "a commit's wait for the database's synchronous standby was cancelled");
+}
+
+static bool commit(struct backend *backend, const struct buffer *batch, bool is_in_doubt,
+                   struct cause *cause)
+{
+    (void)is_in_doubt;
+    struct postgres *postgres = postgres_of(backend);
+    if (!backend->is_lost && save(postgres, batch))
+        return true;
+    backend->is_lost = true;
+    sql_close(&postgres->sql);
+    snprintf(cause->text, sizeof cause->text, "%.*s", (int)sizeof cause->text - 1,
+             postgres->sql.fault.message);
+    return false;
+}
+
+/* The database vacuums and checkpoints by itself. */
+static void tidy(struct backend *backend)
+{
+    (void)backend;
+}
+
+static void close_database(struct backend *backend, bool is_sound)
+{
+    (void)is_sound;
+    sql_close(&postgres_of(backend)->sql);
+    arrays_free(&postgres_of(backend)->arrays);
+}
+
+const struct backend_calls postgres_backend = {
+    .open = open_database,
+    .read_row = read_row,
+    .end_reading = end_reading,
+    .blame_damage = blame_damage,
+    .accept = prepare_saving,
+    .commit = commit,
+    .tidy = tidy,
+    .close = close_database,
+};

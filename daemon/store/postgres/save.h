@@ -1,0 +1,30 @@
+/* The function `save`, with which a commit is one statement. It checks the fence, and then applies
+ * arrays of changes, each of which is NULL if it is empty. */
+#pragma once
+
+#include "daemon/record/relation.h"
+#include "proto/buffer.h"
+
+/* After the epoch and the token, it takes one array of each of these for each relation in turn. */
+enum save_part {
+    SAVE_DROPPED, /* keys to delete. From timers, all their rows go; for runs, see CHANGE_TRIM */
+    SAVE_ADDED,   /* rows whose keys cannot be there yet */
+    SAVE_PUT,     /* rows that may replace others */
+    SAVE_PART_COUNT,
+};
+
+#define SAVE_ARRAYS (RELATION_COUNT * SAVE_PART_COUNT)
+
+static inline int save_index(enum relation relation, enum save_part part)
+{
+    return (int)relation * SAVE_PART_COUNT + (int)part;
+}
+
+/* Whether an array holds bare ids. The others hold rows of their relation's type. */
+static inline bool save_takes_ids(enum relation relation, enum save_part part)
+{
+    return part == SAVE_DROPPED && relation < RELATION_RUNS;
+}
+
+/* Appends the statement that makes the function. */
+void save_define(struct buffer *text);

@@ -1,0 +1,151 @@
+#include "daemon/store/postgres/sql.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define POLL_INTERVAL (100 * MILLISECOND)
+
+bool sql_blame_connection(struct sql *sql, const char *what)
+{
+    char line[320];
+    size_t length = 0;
+    for (const char *at = PQerrorMessage(sql->connection); *at && length < sizeof line - 1; at++) {
+        if (!strchr("\n\t ", *at))
+            line[length++] = *at;
+        else if (length > 0 && line[length - 1] != ' ')
+            line[length++] = ' ';
+    }
+    length -= length > 0 && line[length - 1] == ' ';
+    return SQL_FAIL(sql, "%s: %.*s", what, (int)length, line);
+}
+
+static bool blame_loss(struct sql *sql)
+{
+    return sql_blame_connection(sql, "lost the database");
+}
+
+/* Silence is counted in polls, so that a process that stood still does not blame the database. */
+static bool await_socket(struct sql *sql, short events)
+{
+    struct pollfd watched[] = {{PQsocket(sql->connection), events, 0}, {sql->interrupt, POLLIN, 0}};
+    if (watched[0].fd < 0)
+        return blame_loss(sql);
+    for (nanos silence = 0; silence < sql->patience; silence += POLL_INTERVAL) {
+        atomic_fetch_add_explicit(&sql->progress, 1, memory_order_relaxed);
+        if (poll(watched, 2, (int)(POLL_INTERVAL / MILLISECOND)) < 0 && errno != EINTR)
+            return SQL_FAIL(sql, "cannot wait for the database: %s", strerror(errno));
+        if (watched[1].revents)
+            return SQL_FAIL(sql, "this host has stepped down");
+        if (watched[0].revents)
+            return PQconsumeInput(sql->connection) || blame_loss(sql);
+    }
+    return SQL_FAIL(sql,
+                    "the database has not answered for %d s; check the network, its locks and its "
+                    "synchronous standby",
+                    (int)(sql->patience / SECOND));
+}
+
+static bool flush(struct sql *sql)
+{
+    int unsent;
+    while ((unsent = PQflush(sql->connection)) > 0)
+        if (!await_socket(sql, POLLIN | POLLOUT))
+            return false;
+    return unsent == 0 || blame_loss(sql);
+}
+
+static void blame_result(struct sql *sql, const PGresult *result)
+{
+    const char *state = PQresultErrorField(result, PG_DIAG_SQLSTATE);
+    const char *message = PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
+    if (!state || !message) {
+        blame_loss(sql);
+        return;
+    }
+    snprintf(sql->state, sizeof sql->state, "%s", state);
+    if (strcmp(state, "42501") == 0)
+        (void)SQL_DENY(sql,
+                       "the database says: %s; use on every host the role that owns the fleet's "
+                       "schema, and for the first start GRANT CREATE ON DATABASE %s TO %s",
+                       message, PQdb(sql->connection), PQuser(sql->connection));
+    else
+        (void)SQL_FAIL(sql, "the database says: %s", message);
+}
+
+PGresult *sql_finish(struct sql *sql, int was_sent)
+{
+    sql->state[0] = '\0';
+    if (!(was_sent ? flush(sql) : blame_loss(sql)))
+        return NULL;
+    PGresult *last = NULL;
+    bool has_failed = false;
+    for (;;) {
+        while (PQisBusy(sql->connection)) {
+            if (!await_socket(sql, POLLIN)) {
+                PQclear(last);
+                return NULL;
+            }
+        }
+        PGresult *next = PQgetResult(sql->connection);
+        if (!next)
+            break;
+        PQclear(last);
+        last = next;
+        const ExecStatusType status = PQresultStatus(last);
+        if (status != PGRES_COMMAND_OK && status != PGRES_TUPLES_OK && !has_failed) {
+            has_failed = true;
+            blame_result(sql, last);
+        }
+    }
+    if (!has_failed)
+        return last;
+    PQclear(last);
+    return NULL;
+}
+
+PGresult *sql_query(struct sql *sql, const char *text, const char *const *values)
+{
+    if (!text) {
+        (void)SQL_FAIL(sql, "out of memory");
+        return NULL;
+    }
+    int count = 0;
+    while (values && values[count])
+        count++;
+    return sql_finish(
+        sql, values ? PQsendQueryParams(sql->connection, text, count, NULL, values, NULL, NULL, 0)
+                    : PQsendQuery(sql->connection, text));
+}
+
+bool sql_do(struct sql *sql, const char *text, const char *const *values)
+{
+    PGresult *result = sql_query(sql, text, values);
+    const bool is_done = result != NULL;
+    PQclear(result);
+    return is_done;
+}
+
+PGresult *sql_row(struct sql *sql, const char *text, const char *const *values)
+{
+    PGresult *result = sql_query(sql, text, values);
+    if (!result || PQntuples(result) == 1)
+        return result;
+    PQclear(result);
+    (void)SQL_DENY(sql, "this role sees no row where the fleet's schema has one; use the role that "
+                        "owns the schema, or restore it from a backup");
+    return NULL;
+}
+
+int64_t sql_integer(const PGresult *row, int column)
+{
+    return strtoll(PQgetvalue(row, 0, column), NULL, 10);
+}
+
+void sql_close(struct sql *sql)
+{
+    PQfinish(sql->connection);
+    sql->connection = NULL;
+}
