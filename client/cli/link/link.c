@@ -221,21 +221,6 @@ enum status link_connect(struct link *link)
     return STATUS_NO_DAEMON;
 }
 
-enum status link_reconnect(struct link *link)
-{
-    const nanos now = moment_on(CLOCK_MONOTONIC);
-    if (link->timerd || now < link->retry_at)
-        return link->timerd ? STATUS_DONE : STATUS_NO_DAEMON;
-    link->retry_at = now + 100 * MILLISECOND;
-    link->timerd = link->connection = timerd_connect(link->path);
-    const enum status status = link->timerd ? greet(link) : STATUS_NO_DAEMON;
-    if (status == STATUS_DONE) {
-        if (!link->quiet)
-            complain("reconnected");
-    }
-    return status;
-}
-
 enum status link_call(struct link *link, const char *method, const char *params,
                       struct text *result)
 {

@@ -27,7 +27,6 @@ struct link {
     char version[32]; /* the daemon's; "" until it has been asked */
     bool was_connected;
     bool is_reconnecting; /* libtimerd has been told to */
-    nanos retry_at;
 };
 
 /* Reads the flags that choose a daemon and a namespace. Does not connect yet. */
@@ -68,9 +67,6 @@ enum status link_check(struct link *link, int64_t returned);
 
 /* The exit status for one of the library's. */
 enum status status_for(int64_t returned);
-
-/* Never waits: makes one try if `retry_at` has come. STATUS_NO_DAEMON means "not yet". */
-enum status link_reconnect(struct link *link);
 
 /* Never waits: takes an event if there is one, and otherwise leaves `*event` NULL. With
  * `reconnects`, it is STATUS_NO_DAEMON once for each loss, requests in doubt get no reply, and
