@@ -1,0 +1,143 @@
+// What is measured. Each trial gets a system that has just been started, and returns its figures.
+'use strict';
+
+const assert = require('node:assert');
+const { performance } = require('node:perf_hooks');
+const { setTimeout: sleep } = require('node:timers/promises');
+
+const BATCH = 5000; // two are under way at once
+const HELD_JOBS = 1000;
+const HOUR_MS = 3600e3;
+
+const FAULTS = {
+  kill: (host) => host.process.kill('SIGKILL'),
+  stop: (host) => host.process.kill('SIGTERM'),
+  freeze: (host) => host.process.kill('SIGSTOP'),
+  cut: (host) => (host.tap.isCut = true),
+};
+
+async function secondsOf(action) {
+  const start = performance.now();
+  await action();
+  return (performance.now() - start) / 1000;
+}
+
+async function fill(system, count, dueMsOf) {
+  let next = 0;
+  const lane = async () => {
+    while (next < count) {
+      const jobs = [];
+      for (; next < count && jobs.length < BATCH; next++) {
+        jobs.push({ number: next, dueMs: dueMsOf(next) });
+      }
+      await system.setMany(jobs);
+    }
+  };
+  await Promise.all([lane(), lane()]);
+}
+
+function inAnHour() {
+  return Date.now() + HOUR_MS;
+}
+
+async function expectCount(system, count) {
+  assert.strictEqual(await system.count(), count, 'the wrong number of timers is stored');
+}
+
+// Starts the worker. `finished` is for when each job has come once, and been acknowledged.
+async function startWork(system, count, handle = () => {}) {
+  const seen = new Set();
+  let noteLast;
+  const last = new Promise((resolve) => (noteLast = resolve));
+  await system.work(HELD_JOBS, (number) => {
+    handle(number);
+    assert(number >= 0 && number < count && !seen.has(number), `job ${number} was not expected`);
+    if (seen.add(number).size === count) noteLast();
+  });
+  return { finished: last.then(() => system.awaitAcknowledgements()) };
+}
+
+async function pipelinedSets(system, count) {
+  const seconds = await secondsOf(() => fill(system, count, inAnHour));
+  await expectCount(system, count);
+  return { rate: count / seconds };
+}
+
+async function singleSets(system, count) {
+  const seconds = await secondsOf(async () => {
+    for (let number = 0; number < count; number++) await system.set({ number, dueMs: inAnHour() });
+  });
+  await expectCount(system, count);
+  return { rate: count / seconds };
+}
+
+async function jobs(system, count) {
+  await fill(system, count, () => Date.now() - 1000);
+  await expectCount(system, count);
+  const seconds = await secondsOf(async () => (await startWork(system, count)).finished);
+  await expectCount(system, 0);
+  return { rate: count / seconds };
+}
+
+// The wall clock has only whole milliseconds here, so a finer clock is set at its next tick. The
+// best of several tries is taken, since being descheduled sets it behind.
+function fineWallClock() {
+  let offset = -Infinity;
+  for (let tries = 0; tries < 10; tries++) {
+    const tick = Date.now() + 1;
+    while (Date.now() < tick);
+    offset = Math.max(offset, tick - performance.now());
+  }
+  return () => offset + performance.now();
+}
+
+async function lateness(system, count) {
+  const wallMs = fineWallClock();
+  const late = [];
+  let firstMs = 0;
+  const dueMsOf = (number) => firstMs + 3 * number;
+  const { finished } = await startWork(system, count, (number) => {
+    late.push((wallMs() - dueMsOf(number)) / 1000);
+  });
+  firstMs = Date.now() + 1000;
+  await fill(system, count, dueMsOf);
+  assert(Date.now() < firstMs, 'the jobs were due before they had all been set');
+  await finished;
+  late.sort((a, b) => a - b);
+  const percentile = (share) => late[Math.ceil(share * count) - 1];
+  return { p50: percentile(0.5), p99: percentile(0.99), early: late.filter((s) => s < 0).length };
+}
+
+// The queries a second of the host that makes the most.
+async function idle(system, seconds) {
+  await fill(system, 1000, inAnHour);
+  await startWork(system, 1000);
+  await sleep(500);
+  for (const tap of system.taps) tap.queries = 0;
+  const watched = await secondsOf(() => sleep(1000 * seconds));
+  return { queries: Math.max(...system.taps.map((tap) => tap.queries)) / watched };
+}
+
+// Gives the figures of every round, since one fleet serves for all.
+async function takeovers(fleet, count, faults, rounds) {
+  await fill(fleet, count, inAnHour);
+  const all = [];
+  for (let round = 0; round < rounds; round++) {
+    const figures = {};
+    for (const fault of faults) {
+      // The rounds strike at different points between two heartbeats, which are 500 ms apart.
+      await sleep(100 + (500 * round) / rounds);
+      let activePid;
+      figures[fault] = await secondsOf(async () => {
+        FAULTS[fault](fleet.hosts[0]);
+        activePid = await fleet.awaitTakeover();
+      });
+      await fleet.mend(activePid);
+      await expectCount(fleet, count);
+    }
+    all.push(figures);
+  }
+  return all;
+}
+
+module.exports = { idle, jobs, lateness, pipelinedSets, singleSets, takeovers };
