@@ -208,7 +208,7 @@ int64_t timerd_call(struct timerd *timerd, const char *method, const char *param
 /* ---- Events ---- */
 
 enum timerd_event_type {
-    TIMERD_EVENT_OTHER = 0,      /* a notification that is newer than this library */
+    TIMERD_EVENT_OTHER = 0,      /* any other notification: see `method` */
     TIMERD_EVENT_FIRED = 1,      /* timer.fired */
     TIMERD_EVENT_CHANGED = 2,    /* timer.changed */
     TIMERD_EVENT_JOB = 3,        /* job.assigned */

@@ -12,30 +12,25 @@ cc program.c $(pkg-config --cflags --libs timerd)
 
 # DESCRIPTION
 
-*libtimerd* is the C client of *timerd*(8). It serves blocking programs and
-event loops alike. It starts no thread, raises no SIGPIPE and prints nothing.
-One thread at a time may use a connection.
+*libtimerd* is the C client of *timerd*(8). It starts no thread, raises no
+SIGPIPE and prints nothing. One thread at a time may use a connection.
 
-Strings are UTF-8. Times are nanoseconds, as durations or since 1970;
-*TIMERD_SECOND* and *TIMERD_MILLISECOND* help to write them. Later versions may
-add values to any enum, and members at the end of any struct.
+Strings are UTF-8. Times are nanoseconds (*TIMERD_SECOND*, *TIMERD_MILLISECOND*),
+as durations or since 1970. Later versions may extend any enum or struct.
 
 # CONNECTING
 
 struct timerd \**timerd_connect*(const char \*_path_);
-	Connects to the socket at _path_, or to the default one if that is NULL. On
-	failure it sets _errno_ and returns NULL, which every other call takes as a
-	lost connection.
+	Connects to _path_, or if that is NULL to the default socket. On failure it
+	sets _errno_ and returns NULL, which other calls take as a lost connection.
 
 void *timerd_close*(struct timerd \*_timerd_);
-	Frees the connection and all that it lent out. Requests not yet written are
-	dropped.
+	Frees the connection, its event and its result. Unwritten requests are dropped.
 
 size_t *timerd_socket_path*(enum timerd_scope _scope_, char \*_path_, size_t _size_);
 	Writes a socket's path as *snprintf*(3) would. _scope_ is
-	*TIMERD_SCOPE_SYSTEM*, *TIMERD_SCOPE_USER* or *TIMERD_SCOPE_DEFAULT*. The
-	default is $TIMERD_SOCKET; else, unless root, the user's socket if there is
-	one; else the system's.
+	*TIMERD_SCOPE_SYSTEM*, *TIMERD_SCOPE_USER* or *TIMERD_SCOPE_DEFAULT*, which
+	chooses as *timerctl*(1) does.
 
 void *timerd_use_timeout*(struct timerd \*_timerd_, int _timeout_ms_);
 	Limits how long each later request waits; -1, the default, is for ever. A
@@ -43,6 +38,25 @@ void *timerd_use_timeout*(struct timerd \*_timerd_, int _timeout_ms_);
 
 const char \**timerd_version*(void);
 	The library's version.
+
+# RECONNECTING
+
+int *timerd_use_reconnect*(struct timerd \*_timerd_, unsigned _flags_);
+	With *TIMERD_RECONNECT*, the connection outlasts the daemon; 0 turns that off.
+
+After a loss, every call that waits or reads tries to connect again. It restores
+the namespace, resumes the subscriptions under their old numbers, and takes the
+queues again. Jobs in hand can still be reported, and no longer count toward
+_prefetch_. After a crash, a firing may come twice.
+
+A request that was in doubt fails with *TIMERD_AWAY*, as do those queued behind
+it. None is sent again. Later requests wait for the daemon, and one that times
+out unsent is withdrawn. The connection is lost for good if another uid runs the
+daemon, or if that refuses what is to be restored.
+
+Two more flags each imply the first. With *TIMERD_RECONNECT_NO_WAIT*, requests
+fail while the daemon is away. *TIMERD_RECONNECT_NAMESPACE_ONLY* leaves
+subscribing and taking to the program.
 
 # REQUESTS
 
@@ -54,16 +68,12 @@ int64_t *timerd_set*(struct timerd \*_timerd_, const struct timerd_timer \*_time
 	*TIMERD_CREATED*, *TIMERD_REPLACED*, *TIMERD_UPDATED* or *TIMERD_KEPT*.
 
 	Make _timer_ with *TIMERD_TIMER*(.name = ...), or zero it and set its _size_.
-	Its members mean what the options of *timerctl set* do:
-
-	- Strings: name, cron, calendar, tz, clock, missed, if_exists, lifetime,
-	  queue, and payload or payload_json.
-	- Times: after_ns, at_ns, every_ns, until_ns, grace_ns, jitter_ns, retain_ns,
-	  lease_ns and backoff_ns.
-	- Integers: times, attempts, priority and paused.
+	C++ needs the second way, which _timerd.h_ shows. Its members are the params
+	of _timer.set_, with *\_ns* after those that are times. _payload_ is text, and
+	_payload_json_ any JSON.
 
 	0 and NULL leave a member out; *TIMERD_ZERO* asks for a real 0. A timer with
-	no schedule is due at once.
+	no schedule is due at once. A 1.0 daemon refuses the params that it lacks.
 
 int64_t *timerd_cancel*(struct timerd \*_timerd_, const char \*_match_, int64_t _id_);++
 int64_t *timerd_pause*(struct timerd \*_timerd_, const char \*_match_, int64_t _id_);++
@@ -82,13 +92,17 @@ int64_t *timerd_take*(struct timerd \*_timerd_, const char \*_queue_, int _prefe
 
 int64_t *timerd_ack*(struct timerd \*_timerd_, const char \*_job_, const char \*_result_json_);++
 int64_t *timerd_retry*(struct timerd \*_timerd_, const char \*_job_, const char \*_result_json_);++
+int64_t *timerd_fail*(struct timerd \*_timerd_, const char \*_job_, const char \*_result_json_);++
+int64_t *timerd_release*(struct timerd \*_timerd_, const char \*_job_, int64_t _after_ns_);++
 int64_t *timerd_touch*(struct timerd \*_timerd_, const char \*_job_);
-	Say that a job is done, has failed, or needs its lease started again. Return
-	1, or 0 if it is no longer assigned. The result may be NULL.
+	In turn: finish a job, fail this attempt, give the job up, hand it back for
+	later without using an attempt, and renew its lease. Return 1, or 0 if it is
+	no longer assigned. The result may be NULL. Giving up, and a delay above 0,
+	need timerd 1.1.
 
 int64_t *timerd_call*(struct timerd \*_timerd_, const char \*_method_, const char \*_params_json_, const char \*\*_result_json_);
-	Calls any method, and returns 0. The params and the result may be NULL. The
-	result is valid until the next request on the connection.
+	Calls any method, and returns 0. Both JSON arguments may be NULL. The result
+	is valid until the next request.
 
 # EVENTS
 
@@ -100,15 +114,12 @@ int *timerd_next*(struct timerd \*_timerd_, int _timeout_ms_, const struct timer
 Every event has a _type_, and its whole text in _json_. Members that do not
 apply are 0 or NULL.
 
-*TIMERD_EVENT_FIRED*
-	name, id, seq, count, skipped, last, serial, due_ns, late_ns and time_ns;
-	payload_json, and payload if it is a string; clock and frame on an own clock.
+*TIMERD_EVENT_FIRED*, *TIMERD_EVENT_CHANGED*, *TIMERD_EVENT_JOB*
+	The members of that notification in the protocol, named as a timer's are.
+	_payload_ is set only for a string.
 
-*TIMERD_EVENT_JOB*
-	The same, and queue, job, attempt and lease_ns.
-
-*TIMERD_EVENT_CHANGED*
-	name, id, time_ns and change.
+*TIMERD_EVENT_REVOKED*
+	job and reason. Stop the work if that is "aborted" or "lease_expired".
 
 *TIMERD_EVENT_DROPPED*
 	count, of notifications lost because the program read too slowly.
@@ -117,20 +128,25 @@ apply are 0 or NULL.
 	The answer to a request that did not wait: request and status; message if it
 	failed; id and count if its result has them.
 
+*TIMERD_EVENT_AWAY*, *TIMERD_EVENT_RECONNECTED*
+	The daemon was lost; everything has been restored. The second has complete,
+	which is 0 if firings may be missing, as after any restart.
+
 *TIMERD_EVENT_OTHER*
-	A notification newer than this library, named in method.
+	Any other notification, named in method.
 
 # IN AN EVENT LOOP
 
 int *timerd_fd*(const struct timerd \*_timerd_);++
 short *timerd_poll_events*(const struct timerd \*_timerd_);
-	What to give *poll*(2). Ask for the events anew before each poll. When the
-	descriptor is ready, call *timerd_next*() with a timeout of 0 until it
-	returns 0.
+	What to give *poll*(2). Ask for both anew before each poll. Reconnecting
+	replaces the descriptor, perhaps under the same number, so with *epoll*(7)
+	register it anew too. When it is ready, call *timerd_next*() with a timeout of
+	0 until that returns 0.
 
 int64_t *timerd_send*(struct timerd \*_timerd_, const char \*_method_, const char \*_params_json_);
-	Makes a request without blocking, and returns its number. The reply comes as
-	an event with that number as its _request_.
+	Makes a request without blocking. Returns the number that its reply has as
+	_request_.
 
 void *timerd_use_async*(struct timerd \*_timerd_, int _async_);
 	While _async_ is not 0, every call under *REQUESTS* acts as *timerd_send*()
@@ -143,26 +159,14 @@ const char \**timerd_status_name*(int64_t _status_);
 
 const char \**timerd_error_message*(const struct timerd \*_timerd_);++
 const char \**timerd_error_param*(const struct timerd \*_timerd_);
-	What was wrong with the latest call that failed, and the param at fault. Each
-	is "" if there is none, and is valid until the next call.
+	The latest failure's cause and the param at fault, or "". Each is valid until
+	the next call.
 
-*TIMERD_OK* is 0. After the following, nothing has changed:
-
-*TIMERD_NOT_FOUND*, *TIMERD_EXISTS*
-	There is no such timer or clock; the name is taken.
-
-*TIMERD_LIMIT*, *TIMERD_DENIED*, *TIMERD_BUSY*
-	A limit was reached; the namespace is closed to the caller; the timer is
-	waiting for its job.
-
-*TIMERD_STORE_UNAVAILABLE*
-	The daemon cannot save, so it refuses durable changes.
-
-*TIMERD_PARSE_ERROR*, *TIMERD_INVALID_REQUEST*, *TIMERD_UNKNOWN_METHOD*, *TIMERD_INVALID_PARAMS*
-	The request was wrong.
-
-*TIMERD_INTERNAL*, *TIMERD_REFUSED*
-	The daemon failed; it gave an error newer than this library.
+*TIMERD_OK* is 0. These are the protocol's errors of the same names, after which
+nothing has changed: *TIMERD_NOT_FOUND*, *TIMERD_EXISTS*, *TIMERD_LIMIT*,
+*TIMERD_DENIED*, *TIMERD_BUSY*, *TIMERD_STORE_UNAVAILABLE*, *TIMERD_PARSE_ERROR*,
+*TIMERD_INVALID_REQUEST*, *TIMERD_UNKNOWN_METHOD*, *TIMERD_INVALID_PARAMS* and
+*TIMERD_INTERNAL*. *TIMERD_REFUSED* stands for any newer one.
 
 After these, the request has or may have taken effect:
 
@@ -170,14 +174,14 @@ After these, the request has or may have taken effect:
 	It has, but is not on disk yet. The daemon keeps trying.
 
 *TIMERD_DISCONNECTED*
-	The connection is lost for good. Close it, and connect again.
+	The connection is lost for good.
 
-*TIMERD_TIMED_OUT*, *TIMERD_NO_MEMORY*
-	The timeout passed; the library ran out of memory.
+*TIMERD_AWAY*, *TIMERD_TIMED_OUT*, *TIMERD_NO_MEMORY*
+	The daemon went before it answered; the timeout passed; the library ran out
+	of memory.
 
 # SEE ALSO
 
 *timerctl*(1), *timerd*(8)
 
-_recipes.md_ in timerd's documentation has two whole programs, and
-_protocol.md_ every method.
+timerd's _protocol.md_ has every method, and _recipes.md_ two whole programs.
