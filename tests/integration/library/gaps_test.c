@@ -192,6 +192,25 @@ TEST(watch_fails_if_a_signal_stops_it_before_the_count)
     expect_text(expect_exit(watcher, 1)->err, "1 firing short of --count");
 }
 
+TEST(both_attach_to_a_full_namespace)
+{
+    struct daemon *daemon = daemon_start(ARGS("--max-memory", "1M"));
+    struct client *client = client_connect(daemon);
+    call(client, "timer.set", "{'name':'tea','every':'1h'}");
+    for (int size = 32768, i = 0; size > 0; i++) {
+        const json_t *reply =
+            try_call(client, "timer.set",
+                     "{'name':'%d','after':'1h','lifetime':'memory','payload':'%*s'}", i, size, "");
+        size /= json_object_get(reply, "error") ? 2 : 1;
+    }
+    struct process *watcher = ctl_start("--socket", daemon->socket, "watch", "t*", "--count", "1");
+    struct process *waiter = ctl_start("--socket", daemon->socket, "wait", "tea");
+    WAIT_UNTIL(call(client, "timer.trigger", "{'name':'tea'}") && process_ended(watcher) &&
+               process_ended(waiter));
+    expect_exit(watcher, 0);
+    expect_exit(waiter, 0);
+}
+
 TEST(recent_is_by_the_daemons_clock)
 {
     const struct daemon *daemon = daemon_start_fake(NULL);
