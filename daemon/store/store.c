@@ -14,8 +14,6 @@
 #define RESERVE (UINT64_C(1) << 32)
 #define PROGRESS_DELAY (200 * MILLISECOND)
 #define ANCHOR_INTERVAL MINUTE
-/* For so long, a commit may do without the anchor: see needs_anchor. */
-#define ANCHOR_FRESH_FOR (10 * SECOND)
 #define WATCH_INTERVAL (250 * MILLISECOND)
 #define SLICE_RECORDS 2048
 #define SLICE_BYTES (512 * KIB)
@@ -109,11 +107,9 @@ static bool rests_on_anchor(const struct record *record)
 /* The anchor has a page of its own, which would double what a small commit writes. */
 static bool needs_anchor(const struct store *store)
 {
-    const struct core *core = store->core;
-    const struct anchor *saved = &store->footing.anchor;
     return store->rests_on_anchor || store->writer.batch.length == 0 ||
-           core->unsaved.anchor_is_stale || reserve_is_low(store) || !saved->wall_was_set ||
-           core_now(core, KERNEL_BOOTTIME) - saved->now.of[KERNEL_BOOTTIME] >= ANCHOR_FRESH_FOR;
+           store->core->unsaved.anchor_is_stale || reserve_is_low(store) ||
+           !store->footing.anchor.wall_was_set || now_of(store) >= store->anchor_due;
 }
 
 static void begin_batch(struct store *store)

@@ -248,10 +248,17 @@ bool database_open(struct database *database, const struct store_options *option
            database_refuse(database, fault);
 }
 
-static ino_t log_inode(const struct database *database)
+/* Once a file's times have been asked for, Linux updates them at its next write, which makes the
+ * sync after that half as slow again. */
+static uint64_t log_inode(const struct database *database)
 {
+#ifdef STATX_INO
+    struct statx status;
+    return statx(database->folder, LOG_NAME, 0, STATX_INO, &status) == 0 ? status.stx_ino : 0;
+#else
     struct stat status;
     return fstatat(database->folder, LOG_NAME, &status, 0) == 0 ? status.st_ino : 0;
+#endif
 }
 
 static bool end_migration(struct database *database, struct fault *fault)

@@ -1,8 +1,6 @@
 /* The file timerd.db: making it, opening it, and deciding whether it can be trusted. */
 #pragma once
 
-#include <sys/types.h>
-
 #include "daemon/store/backend.h"
 #include "daemon/store/sqlite/disk.h"
 
@@ -13,7 +11,7 @@ struct database {
     int folder; /* locked */
     bool is_new;
     int found_format;
-    ino_t log_inode;
+    uint64_t log_inode;
 };
 
 /* Opens it, checks its format and structure, and leaves a transaction open in which it is of the

@@ -2,15 +2,18 @@
 
 /* Short, because a sync is quicker where it overwrites the log than where it extends it. */
 #define LONG_LOG_PAGES 1000
+#define LONG_LOG_COMMITS 128
 /* The next commit waits for a step of folding, so steps are short. */
 #define SETS_IN_A_STEP 256
 
 /* This also keeps SQLite from making checkpoints inside commits, where replies wait on them. */
-static int note_log_length(void *upkeep, sqlite3 *db, const char *name, int pages)
+static int note_log_length(void *context, sqlite3 *db, const char *name, int pages)
 {
     (void)db;
     (void)name;
-    ((struct upkeep *)upkeep)->log_pages = pages;
+    struct upkeep *upkeep = context;
+    upkeep->log_pages = pages;
+    upkeep->log_commits++;
     return SQLITE_OK;
 }
 
@@ -23,12 +26,12 @@ void upkeep_begin(struct upkeep *upkeep, struct removals *removals)
 void upkeep_checkpoint(struct upkeep *upkeep)
 {
     sqlite3_wal_checkpoint_v2(upkeep->db, "main", SQLITE_CHECKPOINT_PASSIVE, NULL, NULL);
-    upkeep->log_pages = 0;
+    upkeep->log_pages = upkeep->log_commits = 0;
 }
 
 static void checkpoint_if_long(struct upkeep *upkeep)
 {
-    if (upkeep->log_pages >= LONG_LOG_PAGES)
+    if (upkeep->log_pages >= LONG_LOG_PAGES || upkeep->log_commits >= LONG_LOG_COMMITS)
         upkeep_checkpoint(upkeep);
 }
 

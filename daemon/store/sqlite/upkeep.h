@@ -7,7 +7,8 @@
 struct upkeep {
     sqlite3 *db;
     struct removals *removals;
-    int log_pages;       /* in the write-ahead log since its last checkpoint */
+    int log_pages; /* in the write-ahead log since its last checkpoint */
+    int log_commits;
     bool has_removals;   /* some may wait to be folded in */
     int64_t bytes_since; /* committed while they waited */
 };
