@@ -14,9 +14,9 @@ class Connection {
   constructor(socket) {
     this.socket = socket;
     this.onNotification = () => {};
-    this.unanswered = new Map();
-    this.lastId = 0;
-    this.unsent = '';
+    this.sent = 0;
+    this.answered = 0;
+    this.groups = []; // the calls of callEach() that lack replies, oldest first
     let unfinished = '';
     socket.on('data', (piece) => {
       const lines = (unfinished + piece).split('\n');
@@ -25,31 +25,35 @@ class Connection {
     });
     socket.on('error', () => {}); // 'close' follows
     socket.on('close', () => {
-      for (const { reject } of this.unanswered.values()) reject(new Error('the host hung up'));
+      for (const { reject } of this.groups) reject(new Error('the host hung up'));
     });
   }
 
+  // Replies come in the order of the requests.
   hear({ id, method, params, result, error }) {
-    const request = this.unanswered.get(id);
-    this.unanswered.delete(id);
-    if (method) this.onNotification(method, params);
-    else if (!request) this.close();
-    else if (error) request.reject(new Error(error.message));
-    else request.resolve(result);
+    if (method) return this.onNotification(method, params);
+    if (id !== ++this.answered) return this.close();
+    const [group] = this.groups;
+    if (error) group.reject(new Error(error.message));
+    if (id === group.lastId) this.groups.shift().resolve(result);
   }
 
-  // The requests of one turn of the event loop share a write.
-  call(method, params = {}) {
+  // Makes a request for each JSON text, and gives the last result if none fails. A promise for
+  // each would cost this client more than the request costs the fleet.
+  callEach(method, paramsTexts) {
     if (this.socket.destroyed) return Promise.reject(new Error('the host hung up'));
-    if (!this.unsent) {
-      process.nextTick(() => {
-        this.socket.write(this.unsent);
-        this.unsent = '';
-      });
+    let lines = '';
+    for (const params of paramsTexts) {
+      lines += `{"jsonrpc":"2.0","id":${++this.sent},"method":"${method}","params":${params}}\n`;
     }
-    const id = ++this.lastId;
-    this.unsent += `${JSON.stringify({ jsonrpc: '2.0', id, method, params })}\n`;
-    return new Promise((resolve, reject) => this.unanswered.set(id, { resolve, reject }));
+    this.socket.write(lines);
+    return new Promise((resolve, reject) => {
+      this.groups.push({ lastId: this.sent, resolve, reject });
+    });
+  }
+
+  call(method, params = {}) {
+    return this.callEach(method, [JSON.stringify(params)]);
   }
 
   close() {

@@ -5,7 +5,7 @@ const assert = require('node:assert');
 const { spawn } = require('node:child_process');
 const { once } = require('node:events');
 const fs = require('node:fs');
-const { setTimeout: sleep } = require('node:timers/promises');
+const { setImmediate, setTimeout: sleep } = require('node:timers/promises');
 
 const { Connection } = require('./connection');
 const { URI, Tap, dropSchema } = require('./database');
@@ -19,7 +19,8 @@ process.on('exit', () => fs.rmSync(folder, { recursive: true }));
 let hostsStarted = 0;
 
 function paramsOf({ number, dueMs }) {
-  return { name: `bench/${String(number).padStart(10, '0')}`, at: dueMs / 1000, queue: QUEUE };
+  const name = `bench/${String(number).padStart(10, '0')}`;
+  return `{"name":"${name}","at":${dueMs / 1000},"queue":"${QUEUE}"}`;
 }
 
 // Makes requests on a new connection. Gives their results, or null if that fails in any way.
@@ -83,38 +84,40 @@ class Fleet {
     await dropSchema('timerd_bench');
   }
 
-  async set(job) {
-    const { outcome } = await this.connection.call('timer.set', paramsOf(job));
-    assert.strictEqual(outcome, 'created');
+  set(job) {
+    return this.setMany([job]);
   }
 
   setMany(jobs) {
-    return Promise.all(jobs.map((job) => this.set(job)));
+    return this.connection.callEach('timer.set', jobs.map(paramsOf));
   }
 
   async count() {
     return (await this.connection.call('daemon.stats')).timers;
   }
 
-  // Calls `handle` with the number of each job, and then acknowledges it.
+  // Calls `handle` with the number of each job, and acknowledges those of one read in one write.
   async work(heldJobs, handle) {
+    const acks = [];
+    const sendAcks = () => (this.lastAck = this.connection.callEach('job.ack', acks.splice(0)));
     this.connection.onNotification = (method, { name, job }) => {
       assert.strictEqual(method, 'job.assigned');
       handle(Number(name.slice('bench/'.length)));
-      this.lastAck = this.connection.call('job.ack', { job });
+      if (acks.push(JSON.stringify({ job })) === 1) process.nextTick(sendAcks);
     };
     await this.connection.call('job.take', { queue: QUEUE, prefetch: heldJobs });
   }
 
   // Replies come in order, so the last one confirms all.
   async awaitAcknowledgements() {
+    await setImmediate();
     await this.lastAck;
   }
 
   // Waits until the standby gets a durable set confirmed by another host than the active one.
   async awaitTakeover() {
     const [old, standby] = this.hosts;
-    const set = ['timer.set', paramsOf({ number: 0, dueMs: Date.now() + 3600e3 })];
+    const set = ['timer.set', JSON.parse(paramsOf({ number: 0, dueMs: Date.now() + 3600e3 }))];
     for (;;) {
       const results = await tryCalls(standby, set, ['daemon.info']);
       const active = results && results[1].fleet.active;
