@@ -1,8 +1,6 @@
 /* timerctl set */
-#include <pwd.h>
-#include <unistd.h>
-
 #include "client/cli/commands/wait.h"
+#include "client/cli/runner/ensure.h"
 #include "client/cli/schedule/params.h"
 #include "client/cli/schedule/program.h"
 #include "client/cli/schedule/startable.h"
@@ -108,29 +106,6 @@ static void warn_of_ignored(const struct settings *settings, struct text result)
     buffer_free(&flags);
 }
 
-static void note_runners(struct text queue, void *has_runner)
-{
-    if (field_is(queue, "name", RUN_QUEUE) && field_integer(queue, "workers") > 0)
-        *(bool *)has_runner = true;
-}
-
-static void warn_of_no_runner(struct link *link)
-{
-    bool has_runner = false;
-    if (link_list(link, "queue.list", &(struct buffer){0}, "queues", note_runners, &has_runner) !=
-            STATUS_DONE ||
-        has_runner)
-        return;
-    const struct passwd *user = getpwuid(geteuid());
-    complain("warning: no runner is attached, so the command will not run until there is one");
-    hint("Start one while you are logged in:  systemctl --user enable --now timerd-runner");
-    hint("or for good:                        sudo systemctl enable --now timerd-runner@%s",
-         user ? user->pw_name : "USER");
-    const char *socket = flag_value(link->invocation, "socket");
-    hint("or in a terminal:                   timerctl runner%s%s", socket ? " --socket " : "",
-         socket ? socket : "");
-}
-
 /* Whether the timer has a command now, which these params would leave it without. */
 static enum status endangers_command(const struct settings *settings, struct link *link,
                                      struct text params, bool *is_endangered)
@@ -158,6 +133,8 @@ static enum status set_timer(const struct settings *settings, struct link *link,
     enum status status = endangers_command(settings, link, text_of(request), &is_endangered);
     if (status == STATUS_DONE)
         status = link_call(link, "timer.set", request, &result);
+    if (status == STATUS_REFUSED)
+        params_advise(settings);
     if (status != STATUS_DONE)
         return status;
     if (wait) {
@@ -180,7 +157,7 @@ static enum status set_timer(const struct settings *settings, struct link *link,
     if (program_is_given(settings))
         startable_warn(text_of(request), false);
     if (program_is_given(settings) && !is_dry)
-        warn_of_no_runner(link);
+        ensure_runner(link);
     if (!wait && settings_say(settings, "lifetime", "connection"))
         complain(
             "warning: with --lifetime connection and no --wait, the timer ends with this command");

@@ -3,6 +3,7 @@
 #include "client/cli/info.h"
 #include "client/cli/schedule/program.h"
 #include "client/cli/text/describe.h"
+#include "client/cli/text/expression.h"
 #include "client/cli/text/when.h"
 #include "client/cli/timer_flags.h"
 
@@ -29,8 +30,7 @@ const char *params_implied_by_command(const char *key)
 
 bool params_have_schedule(const struct settings *settings)
 {
-    return settings_have_any(settings,
-                             WORDS("after", "at", "every", "cron", "calendar", "rest", "boot"));
+    return settings_have_any(settings, PARAMS_SCHEDULE_FLAGS);
 }
 
 static enum status check_combinations(const struct settings *settings, bool is_command)
@@ -121,7 +121,7 @@ static enum status put_implied(struct buffer *params, const struct settings *set
         const char *key = command_defaults[i].key;
         const bool is_wanted = settings_unset(settings, key) ||
                                (!program_is_in(timer) && !settings_have(settings, key));
-        if (is_wanted && settings_find_flag(key) && (strcmp(key, "history") != 0 || !link_is_old(link)))
+        if (is_wanted && (strcmp(key, "history") != 0 || !link_is_old(link)))
             put_json(params, key, text_of(command_defaults[i].json));
     }
     if (status == STATUS_DONE && program_has_alert(settings) &&
@@ -164,4 +164,11 @@ enum status params_put(struct buffer *params, const struct settings *settings, s
         status = put_dates(params, settings, timer);
     return status == STATUS_DONE && is_command ? put_implied(params, settings, timer, link)
                                                : status;
+}
+
+void params_advise(const struct settings *settings)
+{
+    for (const char *const *flag = WORDS("cron", "calendar"); *flag; flag++)
+        if (settings_have(settings, *flag))
+            expression_advise(flag_value(&settings->given, *flag));
 }

@@ -4,6 +4,8 @@
 #include "client/cli/link/link.h"
 #include "client/cli/schedule/settings.h"
 
+#define PARAMS_SCHEDULE_FLAGS WORDS("after", "at", "every", "cron", "calendar", "rest", "boot")
+
 /* Whether the settings say when the timer fires. */
 bool params_have_schedule(const struct settings *settings);
 
@@ -12,6 +14,9 @@ bool params_have_schedule(const struct settings *settings);
  * wrong. */
 enum status params_put(struct buffer *params, const struct settings *settings, struct text timer,
                        struct link *link);
+
+/* For settings that the daemon has refused: advises on an expression from another scheduler. */
+void params_advise(const struct settings *settings);
 
 /* The JSON value that a param has by default in a timer with a command, or NULL. */
 const char *params_implied_by_command(const char *key);

@@ -104,7 +104,9 @@ static enum status put_folder(struct buffer *job, const struct settings *setting
         status = FAIL(STATUS_REFUSED, "cannot use the folder '%s': %s", wanted, strerror(errno));
     else if (!found && !is_known)
         complain("warning: cannot find the folder '%s' now: %s", wanted, strerror(errno));
-    put_string(job, "cwd", found ? found : wanted);
+    /* In a file, a full path keeps its links, which a deploy may point elsewhere. */
+    const bool is_as_written = !found || (settings->file && chosen && chosen[0] == '/');
+    put_string(job, "cwd", is_as_written ? wanted : found);
     free(found);
     buffer_free(&path);
     return status;

@@ -92,7 +92,14 @@ size_t settings_line(const struct settings *settings, const char *flag)
 const char *settings_read(const struct settings *settings, const char *flag)
 {
     const char *value = flag_value(&settings->given, flag);
+    if (value && settings->file)
+        settings_point_at(settings->file, settings_line(settings, flag));
     return value;
+}
+
+void settings_point_at(const char *file, size_t line)
+{
+    complain_at(phrase_of("%.200s, line %zu", file, line).text);
 }
 
 enum status settings_refuse(const struct settings *settings, const char *flag, const char *format,
@@ -106,7 +113,8 @@ enum status settings_refuse(const struct settings *settings, const char *flag, c
     for (char *at = message; settings->file && (at = strstr(at, "--")); at++)
         if (ascii_is_letter(at[2]) && (at == message || at[-1] == ' '))
             memmove(at, at + 2, strlen(at + 2) + 1);
-    (void)flag;
+    if (settings->file)
+        settings_point_at(settings->file, settings_line(settings, flag));
     complain("%s", message);
     if (!settings->file)
         help_hint(settings->given.command);

@@ -50,6 +50,9 @@ size_t settings_line(const struct settings *settings, const char *flag);
 /* The flag's value, or NULL. In a file, later complaints name its line. */
 const char *settings_read(const struct settings *settings, const char *flag);
 
+/* Has later complaints name this line. */
+void settings_point_at(const char *file, size_t line);
+
 /* Complains about `flag` and is STATUS_USAGE. In a file, flags in `format` lose their dashes. */
 __attribute__((format(printf, 3, 4))) enum status
 settings_refuse(const struct settings *settings, const char *flag, const char *format, ...);

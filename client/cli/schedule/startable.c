@@ -1,5 +1,6 @@
 #include "client/cli/schedule/startable.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -61,7 +62,33 @@ static void advise(const char *program, const char *folder, bool is_in_file)
              is_in_file ? "shell" : "--shell");
 }
 
-static void check(const char *program, const char *folder, const char *own_path, bool is_in_file)
+/* The kernel refuses a script whose interpreter is missing, or seems so because of a CR. */
+static bool warn_of_interpreter(const char *program, const char *folder)
+{
+    struct buffer path = {0};
+    char line[256] = "";
+    buffer_printf(&path, "%s/%s", program[0] == '/' ? "" : folder, program);
+    FILE *script = fopen(string_of(&path), "re");
+    buffer_free(&path);
+    const bool is_script =
+        script && fgets(line, sizeof line, script) && strncmp(line, "#!", 2) == 0;
+    if (script)
+        fclose(script);
+    if (!is_script)
+        return false;
+    const bool has_return = strstr(line, "\r\n") != NULL;
+    char *interpreter = line + 2 + strspn(line + 2, " \t");
+    interpreter[strcspn(interpreter, " \t\n")] = '\0';
+    if (!has_return && (!*interpreter || look_at(folder, TEXT(""), interpreter) == FOUND))
+        return false;
+    complain("warning: the runner will not be able to start '%s': %s", program,
+             has_return ? "its first line ends in CRLF"
+                        : phrase_of("there is no interpreter %s", interpreter).text);
+    hint(has_return ? "Save it with LF line ends." : "Install that, or mend the script's #! line.");
+    return true;
+}
+
+static bool check(const char *program, const char *folder, const char *own_path, bool is_in_file)
 {
     const bool is_path = strchr(program, '/') != NULL;
     const enum finding finding =
@@ -69,7 +96,7 @@ static void check(const char *program, const char *folder, const char *own_path,
         : startable_is_on_path(program, own_path ? own_path : SERVICE_PATH, folder) ? FOUND
                                                                                     : MISSING;
     if (finding == FOUND)
-        return;
+        return is_path && warn_of_interpreter(program, folder);
     if (!is_path && !own_path && startable_is_on_path(program, getenv("PATH"), folder)) {
         complain("warning: '%s' is in your PATH, but not in that of a runner under systemd",
                  program);
@@ -84,25 +111,27 @@ static void check(const char *program, const char *folder, const char *own_path,
                  program, is_relative ? " in " : "", is_relative ? folder : "");
         advise(program, folder, is_in_file);
     }
+    return true;
 }
 
-void startable_warn(struct text params, bool is_in_file)
+bool startable_warn(struct text params, bool is_in_file)
 {
     const struct text job = scan_find(params, "payload");
     const struct text own_path = scan_find(scan_find(job, "env"), "PATH");
     struct scanner words = items_of(scan_find(job, "argv"));
     struct text first;
     if (!items_next(&words, &first))
-        return;
+        return false;
     struct buffer program = {0};
     struct buffer folder = {0};
     struct buffer path = {0};
     add_bare(&program, first);
     add_bare(&folder, scan_find(job, "cwd"));
     add_bare(&path, own_path);
-    check(string_of(&program), string_of(&folder), own_path.bytes ? string_of(&path) : NULL,
-          is_in_file);
+    const bool has_warned = check(string_of(&program), string_of(&folder),
+                                  own_path.bytes ? string_of(&path) : NULL, is_in_file);
     buffer_free(&program);
     buffer_free(&folder);
     buffer_free(&path);
+    return has_warned;
 }

@@ -4,8 +4,8 @@
 #include "proto/text.h"
 
 /* Warns, and says what to write instead, in a schedule file or on the command line. `params` are
- * those of timer.set or timer.edit, and need hold no command. */
-void startable_warn(struct text params, bool is_in_file);
+ * those of timer.set or timer.edit, and need hold no command. False if all is well. */
+bool startable_warn(struct text params, bool is_in_file);
 
 /* Whether one of the folders in `path`, which may be NULL, has the program. Those that are relative
  * start from `folder`. */
