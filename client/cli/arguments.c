@@ -29,8 +29,7 @@ static bool is_among(const char *word, const char *const *words)
     return *words != NULL;
 }
 
-/* Of most flags the last value counts, as scripts may expect. Two schedules are surely both meant.
- */
+/* Of most flags the last value counts, as scripts may expect. But two schedules are both meant. */
 static bool check_repeat(const struct invocation *invocation, const char *name, const char *value)
 {
     const char *earlier = flag_value(invocation, name);

@@ -15,7 +15,7 @@ struct command {
     const char *name;            /* one word, or two as in "group pause" */
     const char *usage;           /* what follows the name */
     const char *summary;         /* NULL hides it from help and from suggestions */
-    const char *const *details;  /* lines of help; may be NULL */
+    const char *const *details;  /* a paragraph of help, in parts; may be NULL */
     const char *const *examples; /* whole command lines */
     const struct flag *flags;    /* may be NULL */
     bool takes_timer_params;     /* each has a flag, before those in `flags` */

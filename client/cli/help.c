@@ -2,7 +2,10 @@
 
 #include "client/cli/command.h"
 #include "client/cli/text/format.h"
-#include "client/cli/text/grid.h"
+
+enum {
+    HELP_COLUMNS = 80
+};
 
 static void print_heading(const char *heading)
 {
@@ -16,23 +19,62 @@ static void print_heading(const char *heading)
 static void print_lines(const char *indent, const char *const *lines)
 {
     for (; lines && *lines; lines++)
-        say("%s%s", **lines ? indent : "", *lines);
+        say("%s%s", indent, *lines);
+}
+
+/* Goes on after what `line` holds, and starts each further line with `indent` spaces. */
+static void add_words(struct buffer *line, int indent, const char *words)
+{
+    while (*(words += strspn(words, " "))) {
+        const size_t length = strcspn(words, " ");
+        if (line->length + 1 + length > HELP_COLUMNS && line->length > (size_t)indent) {
+            print_line(line);
+            buffer_printf(line, "%*s", indent, "");
+        }
+        buffer_printf(line, "%s%.*s", line->length > (size_t)indent ? " " : "", (int)length, words);
+        words += length;
+    }
+}
+
+static void print_paragraph(const char *const *parts)
+{
+    struct buffer line = {0};
+    print_line(&line);
+    for (; *parts; parts++)
+        add_words(&line, 0, *parts);
+    print_line(&line);
+    buffer_free(&line);
+}
+
+/* A term, and beside it what it means. */
+static void print_entry(int width, const char *term, const char *meaning)
+{
+    struct buffer line = {0};
+    buffer_printf(&line, "  %-*s  ", width, term);
+    add_words(&line, (int)line.length, meaning);
+    print_line(&line);
+    buffer_free(&line);
+}
+
+static struct phrase term_of(const struct flag *flag)
+{
+    return phrase_of("--%s %s", flag->name, flag->value ? flag->value : "");
 }
 
 static void print_flags(const char *heading, const struct command *command)
 {
     print_heading(heading);
-    struct grid grid = {.columns = 2, .indent = "  "};
+    int width = 0;
     const struct flag *flag;
+    for (size_t i = 0; (flag = command_flag(command, i)); i++)
+        if ((int)strlen(term_of(flag).text) > width)
+            width = (int)strlen(term_of(flag).text);
     for (size_t i = 0; (flag = command_flag(command, i)); i++) {
-        grid_add(&grid, STYLE_PLAIN,
-                 phrase_of("--%s %s", flag->name, flag->value ? flag->value : "").text);
         struct phrase help = phrase_of("%s", flag->help);
         for (const char *const *choice = flag->choices; choice && *choice; choice++)
             help = phrase_of("%s%s%s", help.text, choice == flag->choices ? ": " : ", ", *choice);
-        grid_add(&grid, STYLE_PLAIN, help.text);
+        print_entry(width, term_of(flag).text, help.text);
     }
-    grid_print(&grid);
 }
 
 static struct phrase usage_of(const struct command *command)
@@ -53,7 +95,7 @@ static void print_commands(const char *family)
         if (!family && command_heading(commands[i]))
             print_heading(command_heading(commands[i]));
         if (commands[i]->summary && (!family || command_is_in(commands[i], family)))
-            say("  %-*s  %s", width, commands[i]->name, commands[i]->summary);
+            print_entry(width, commands[i]->name, commands[i]->summary);
     }
 }
 
@@ -88,8 +130,7 @@ void help_command(const struct command *command)
     if (command->summary)
         say("%s.", command->summary);
     if (command->details)
-        print_text(TEXT(""));
-    print_lines("", command->details);
+        print_paragraph(command->details);
     if (command_flag(command, 0))
         print_flags("Options:", command);
     print_flags("Options of every command:", &global_options);

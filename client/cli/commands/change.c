@@ -105,6 +105,7 @@ static enum status kill_and_cancel(const struct invocation *invocation, struct l
     if (!flag_id(invocation, &id) ||
         !put_target(&params, invocation, strchr(target, '*') ? "match" : "name", target))
         return STATUS_USAGE;
+    complain_if_interrupted("what is not cancelled yet stays paused");
     link->quiet = true;
     link_call(link, "timer.pause", object_text(&params), NULL);
     link->quiet = false;

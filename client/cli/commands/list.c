@@ -116,8 +116,19 @@ static void add_row(struct grid *grid, const struct listing *listing, const stru
                  describe_last_run(timer).text);
 }
 
-static void print_listing(struct listing *listing, bool json, const char *template)
+static const char *describe_emptiness(const struct invocation *invocation)
 {
+    const bool is_filtered = invocation->arguments[0] || flag_value(invocation, "state") ||
+                             flag_value(invocation, "queue");
+    return is_filtered                         ? "No timers match."
+           : flag_value(invocation, "failing") ? "No timers are failing."
+                                               : "No timers.";
+}
+
+static void print_listing(struct listing *listing, const struct invocation *invocation)
+{
+    const bool json = invocation->json;
+    const char *template = flag_value(invocation, "format");
     const size_t count = listing->entries.length / sizeof(struct entry);
     struct entry *entries = (void *)string_of(&listing->entries);
     const char *texts = string_of(&listing->texts);
@@ -138,7 +149,7 @@ static void print_listing(struct listing *listing, bool json, const char *templa
         }
     }
     buffer_free(&line);
-    grid_finish(&grid, json || template ? NULL : "No timers.");
+    grid_finish(&grid, json || template ? NULL : describe_emptiness(invocation));
 }
 
 /* The protocol's "failed" is only for a timer that has ended, which a repeating one never does. */
@@ -184,7 +195,7 @@ static enum status perform_list(const struct invocation *invocation, struct link
         (listing.has_queues || wants_failed))
         status = queues_fetch(&listing.queues, link);
     if (status == STATUS_DONE)
-        print_listing(&listing, invocation->json, template);
+        print_listing(&listing, invocation);
     if (status == STATUS_DONE && wants_failed)
         mention_failing(&listing.queues);
     queues_free(&listing.queues);
@@ -196,7 +207,7 @@ static enum status perform_list(const struct invocation *invocation, struct link
 
 const struct command list_command = {
     .name = "list",
-    .usage = "[PATTERN] [--failing] [--state STATE] [--queue QUEUE] [--format TEMPLATE]",
+    .usage = "[PATTERN] [OPTION]...",
     .summary = "List timers, soonest first",
     .details = WORDS(
         "--state takes the protocol's words: running is shown as scheduled, and waiting as queued,",

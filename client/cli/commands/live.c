@@ -6,6 +6,7 @@
 enum status live_subscribe(struct link *link, const char *pattern)
 {
     struct buffer params = {0};
+    link->resumes = true;
     put_string(&params, "match", pattern);
     put_json(&params, "runs", TEXT("true"));
     put_json(&params, "changes", TEXT("true"));

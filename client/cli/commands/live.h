@@ -10,7 +10,7 @@ enum live_news {
     LIVE_ENDED,
 };
 
-/* Subscribes to the runs and the changes of the timers that match. */
+/* Subscribes to the runs and the changes of the timers that match, also after a reconnection. */
 enum status live_subscribe(struct link *link, const char *pattern);
 enum live_news live_news_of(const struct timerd_event *event);
 

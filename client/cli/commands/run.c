@@ -1,5 +1,4 @@
 /* timerctl run */
-#include <signal.h>
 #include <unistd.h>
 
 #include "client/cli/commands/live.h"
@@ -170,14 +169,6 @@ static enum status await_end(struct run *run)
     }
 }
 
-static void say_that_it_goes_on(int number)
-{
-    static const char message[] = "\ntimerctl: the run goes on; 'timerctl kill' ends it\n";
-    (void)!write(STDERR_FILENO, message, sizeof message - 1);
-    signal(number, SIG_DFL);
-    raise(number);
-}
-
 static enum status perform_run(const struct invocation *invocation, struct link *link)
 {
     struct run run = {
@@ -197,8 +188,7 @@ static enum status perform_run(const struct invocation *invocation, struct link 
         status = trigger(&run);
     if (status == STATUS_DONE) {
         output_without_reader(WITHOUT_READER_GO_ON);
-        if (signal(SIGINT, say_that_it_goes_on) == SIG_IGN)
-            signal(SIGINT, SIG_IGN);
+        complain_if_interrupted("the run goes on; 'timerctl kill' ends it");
         status = await_end(&run);
     }
     buffer_free(&run.earlier_run);

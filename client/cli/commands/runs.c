@@ -116,6 +116,8 @@ static void take_news(struct view *view, const struct timerd_event *event)
     }
     if (event->type == TIMERD_EVENT_DROPPED)
         complain("warning: runs came faster than they were read, and some are not shown");
+    if (event->type == TIMERD_EVENT_RECONNECTED)
+        complain("warning: a run that ended while the daemon was out of reach is not shown");
     if (text_equal(text_of(event->change), TEXT("cancelled")))
         complain("%s was cancelled; waiting for it to be set again", view->name);
 }
@@ -170,8 +172,9 @@ static enum status perform_runs(const struct invocation *invocation, struct link
         .with_output = flag_value(invocation, "output"),
         .output.indent = "    ",
     };
-    if (!flag_integer(invocation, "count", 1, MOST_RUNS, &view.count))
+    if (!flag_integer(invocation, "count", 1, INT64_MAX, &view.count))
         return STATUS_USAGE;
+    view.count = view.count < MOST_RUNS ? view.count : MOST_RUNS;
     struct text timer;
     enum status status = link_require(link, "timerctl runs");
     if (status == STATUS_DONE)

@@ -28,6 +28,7 @@ static struct {
 static enum without_reader without_reader;
 
 static struct buffer complaint_place;
+static struct text last_words;
 
 void output_start(void)
 {
@@ -272,6 +273,22 @@ void complain_at(const char *place)
     EMIT(&complaint_place, "timerctl: ");
     add_visible(&complaint_place, text_of(place));
     EMIT(&complaint_place, ": ");
+}
+
+static void say_last_words(int number)
+{
+    const struct text parts[] = {TEXT("\ntimerctl: "), last_words, TEXT("\n")};
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        (void)!write(STDERR_FILENO, parts[i].bytes, parts[i].length);
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+void complain_if_interrupted(const char *message)
+{
+    last_words = text_of(message);
+    if (signal(SIGINT, say_last_words) == SIG_IGN)
+        signal(SIGINT, SIG_IGN);
 }
 
 void hint(const char *format, ...)

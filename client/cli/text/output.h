@@ -83,6 +83,9 @@ __attribute__((format(printf, 1, 2))) void hint(const char *format, ...);
 /* Has later complaints name a place, such as a file's line, until it is called with NULL. */
 void complain_at(const char *place);
 
+/* Has Ctrl-C say what it leaves behind, before it ends the program. `message` must last. */
+void complain_if_interrupted(const char *message);
+
 /* Complains and is `status`, for `return FAIL(...)`. */
 #define FAIL(status, ...) (complain(__VA_ARGS__), (status))
 

@@ -12,13 +12,22 @@ static void use_socket(const char *path)
     setenv("TIMERD_SOCKET", path, 1);
 }
 
-struct client *serve(struct daemon **daemon)
+static struct client *use_daemon(struct daemon *started, struct daemon **daemon)
 {
-    struct daemon *started = daemon_start(NULL);
     use_socket(started->socket);
     if (daemon)
         *daemon = started;
     return client_connect(started);
+}
+
+struct client *serve(struct daemon **daemon)
+{
+    return use_daemon(daemon_start(NULL), daemon);
+}
+
+struct client *serve_fake(struct daemon **daemon)
+{
+    return use_daemon(daemon_start_fake(NULL), daemon);
 }
 
 static const char *const *joined(const char *const *first, const char *const *second)

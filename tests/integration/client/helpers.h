@@ -6,6 +6,9 @@
 /* Starts the daemon that timerctl then finds through $TIMERD_SOCKET, and connects to it. */
 struct client *serve(struct daemon **daemon);
 
+/* The same on fake time, which starts at FAKE_START. */
+struct client *serve_fake(struct daemon **daemon);
+
 struct process *ctl_start_with(const struct process_options *options, const char *const *arguments);
 #define ctl_start(...) ctl_start_with(NULL, ARGS(__VA_ARGS__))
 

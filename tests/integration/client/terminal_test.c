@@ -48,7 +48,7 @@ TEST(colour_is_for_terminals_unless_declined)
     call(serve(NULL), "timer.set", "{'name':'tea','after':'1h'}");
     ck_assert_uint_eq(count_of(ctl("list"), "\033"), 0);
     start_on_terminal("NO_COLOR", ARGS("list"));
-    await_screen("\033[32mrunning");
+    await_screen("\033[32mscheduled");
     start_on_terminal("NO_COLOR=1", ARGS("list"));
     await_screen("once");
     ck_assert_uint_eq(count_of(screen, "\033"), 0);

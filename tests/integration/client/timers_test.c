@@ -126,7 +126,7 @@ TEST(list_goes_by_real_time_left_and_lines_up)
         expect_exit(
             ctl_start_with(&(struct process_options){.env = ARGS("LC_ALL=C")}, ARGS("list")), 0)
             ->out;
-    expect_text(table, "\nお茶の時間  running");
+    expect_text(table, "\nお茶の時間  scheduled");
     expect_text(table, "\nheld        paused");
     expect_json(ctl_json("list", "--state", "paused"), "{'name':'held'}");
     expect_json(ctl_json("list", "--queue", "q"), "{'after':3600}");
@@ -152,24 +152,41 @@ TEST(list_is_whole_and_sorted_beyond_one_page_and_a_closed_pipe_is_quiet)
         "0\n");
 }
 
-TEST(status_and_metrics)
+TEST(list_prints_a_template_for_each_timer)
 {
-    struct client *client = serve(NULL);
-    call(client, "timer.set", "{'name':'a','after':0,'queue':'q\\\"x'}");
-    await_timer(client, "a", "{'state':'waiting'}");
-    expect_json(ctl_json("status"), "{'timers':1,'fired':1,'store':'ok','version':'%s'}",
-                TIMERD_VERSION);
-    expect_text(ctl("status"), "Store        ok\n");
-    expect_json(ctl_json("queue", "list"), "{'waiting':1}");
-    const char *metrics = ctl("status", "--prometheus");
-    for (const char *const *line =
-             ARGS("timerd_timers 1", "timerd_fired_total 1", "timerd_store_ok 1",
-                  "# TYPE timerd_lateness_seconds histogram",
-                  "timerd_lateness_seconds_bucket{le=\"+Inf\"} 1",
-                  "timerd_lateness_seconds_count 1", "timerd_queue_waiting{queue=\"q\\\"x\"} 1");
-         *line; line++)
-        expect_text(metrics, test_format("\n%s\n", *line));
-    ck_assert_uint_gt(count_of(metrics, "_bucket{le="), 3);
-    ck_assert_uint_eq(count_of(metrics, "# HELP timerd_"), count_of(metrics, "# TYPE timerd_"));
-    ck_assert_uint_eq(count_of(metrics, " \n"), 0);
+    struct client *client = serve_fake(NULL);
+    call(client, "timer.set", "{'name':'a','after':100,'payload':{'to':['x','y\\u001b']}}");
+    call(client, "timer.set", "{'name':'b','after':1000}");
+    advance_time(client, "29s");
+    ck_assert_str_eq(ctl("list", "--format", "{name} {state} {percent}% [{payload.to.1}]"),
+                     "a running 29% [y\\u001b]\nb running 2% []\n");
+    expect_text(ctl_fails(2, "list", "--format", "{last_run.okk}"), "did you mean {last_run.ok}");
+    expect_text(ctl_fails(2, "list", "--format", "{name.first}"), "no field {name.first}");
+    ctl_fails(2, "list", "--format", "{name}", "--json");
+    expect_text(expect_exit(ctl_start("list", "c*"), 0)->err, "No timers match");
+}
+
+TEST(a_change_that_cannot_take_effect_yet_says_so)
+{
+    struct client *client = serve_fake(NULL);
+    call(client, "timer.set", "{'name':'held','every':'1h','queue':'run','paused':true}");
+    expect_text(expect_exit(ctl_start("trigger", "held"), 0)->err, "its job waits for a resume");
+    call(client, "timer.set", "{'name':'lonely','every':'1h','queue':'run'}");
+    expect_text(expect_exit(ctl_start("trigger", "lonely"), 0)->err, "no runner is attached");
+    call(client, "timer.set", "{'name':'g/a','every':'1h','paused':true}");
+    call(client, "group.pause", "{'group':'g'}");
+    expect_text(expect_exit(ctl_start("resume", "g/a"), 0)->err, "timerctl group resume g");
+    call(client, "timer.set", "{'name':'plain','every':'1h'}");
+    ck_assert_str_eq(expect_exit(ctl_start("trigger", "plain"), 0)->err, "");
+}
+
+TEST(a_tick_reports_the_frames_that_it_skipped)
+{
+    serve(NULL);
+    ctl("clock", "create", "game", "--manual");
+    ctl("clock", "tick", "game", "1", "--frame", "0");
+    ck_assert_str_eq(expect_exit(ctl_start("clock", "tick", "game", "1", "--frame", "1"), 0)->err,
+                     "");
+    expect_text(expect_exit(ctl_start("clock", "tick", "game", "1", "--frame", "30"), 0)->err,
+                "28 frames skipped");
 }

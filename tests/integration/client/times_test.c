@@ -1,7 +1,4 @@
 /* Times as people type them, and the zone that they are read in. */
-#include <stdlib.h>
-#include <time.h>
-
 #include "tests/integration/client/helpers.h"
 
 #define TOKYO (9LL * 3600)
@@ -14,27 +11,24 @@ static const char *ctl_in(const char *zone, int status, const char *const *argum
     return status == 0 ? process->out : process->err;
 }
 
-static long long wall_now(void)
+static long long at_of(struct client *client, const char *name)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    return now.tv_sec;
+    return (long long)number_at(get_timer(client, name), "at");
 }
 
+/* Fake time starts at 9:00 in Tokyo, which is therefore not the next such time. */
 TEST(a_time_of_day_is_the_next_such_time)
 {
     static const struct {
         const char *typed;
-        int minute;
-    } cases[] = {{"14:30", 870},   {"9am", 540},  {"9:15 PM", 1275}, {"12am", 0},
-                 {"12:05pm", 725}, {"noon", 720}, {"07:00:00", 420}, {"6 p.m.", 1080}};
-    struct client *client = serve(NULL);
+        int minutes_ahead;
+    } cases[] = {{"14:30", 330},   {"9am", 1440}, {"9:15 PM", 735},   {"12am", 900},
+                 {"12:05pm", 185}, {"noon", 180}, {"07:00:00", 1320}, {"6 p.m.", 540},
+                 {"in 20 minutes", 20}, {"+20m", 20}};
+    struct client *client = serve_fake(NULL);
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        const long long before = wall_now();
-        ctl_in("Asia/Tokyo", 0, ARGS("set", "a", "--at", cases[i].typed, "--paused"));
-        const long long at = (long long)number_at(get_timer(client, "a"), "at");
-        ck_assert_int_eq((at + TOKYO) % ONE_DAY, cases[i].minute * 60LL);
-        ck_assert(at > before && at <= wall_now() + ONE_DAY);
+        ctl_in("Asia/Tokyo", 0, ARGS("set", "a", "--at", cases[i].typed));
+        ck_assert_int_eq(at_of(client, "a"), FAKE_START + cases[i].minutes_ahead * 60LL);
     }
     for (const char *const *bad =
              ARGS("24:00", "13pm", "9:5", "9:60", "tomorrow 7", "03/04/2027", "");
@@ -44,18 +38,76 @@ TEST(a_time_of_day_is_the_next_such_time)
 
 TEST(a_day_may_be_named)
 {
-    struct client *client = serve(NULL);
-    const long long today = (wall_now() + TOKYO) / ONE_DAY;
-    ctl("set", "a", "--tz", "Asia/Tokyo", "--paused", "--at", "tomorrow", "7:00");
-    const long long wall = (long long)number_at(get_timer(client, "a"), "at") + TOKYO;
-    ck_assert_int_eq(wall % ONE_DAY, 7LL * 3600);
-    ck_assert(wall / ONE_DAY == today + 1 || wall / ONE_DAY == (wall_now() + TOKYO) / ONE_DAY + 1);
+    struct client *client = serve_fake(NULL);
+    ctl("set", "a", "--tz", "Asia/Tokyo", "--at", "tomorrow", "7:00");
+    ck_assert_int_eq(at_of(client, "a"), FAKE_START + ONE_DAY + 7 * 3600LL - TOKYO);
+    ctl("set", "b", "--at", "Thu 9am", "--every", "1h", "--until", "17:00");
+    const long long thursday = FAKE_START + 2 * ONE_DAY;
+    expect_json(get_timer(client, "b"), "{'at':%lld,'until':%lld}", thursday + 9 * 3600LL,
+                thursday + 17 * 3600LL);
+}
 
-    ctl("set", "b", "--at", "Thu 9am", "--every", "1h", "--until", "17:00", "--paused");
-    const json_t *timer = get_timer(client, "b");
-    ck_assert_int_eq((long long)number_at(timer, "at") % (7 * ONE_DAY),
-                     9LL * 3600); /* 1970 began on a Thursday */
-    ck_assert_int_eq((long long)(number_at(timer, "until") - number_at(timer, "at")), 8LL * 3600);
+TEST(a_date_or_a_zone_with_one_meaning_is_accepted)
+{
+    struct client *client = serve_fake(NULL);
+    const long long march_4 = FAKE_START + 62 * ONE_DAY;
+    ctl("set", "a", "--at", "2030/03/04");
+    ck_assert_int_eq(at_of(client, "a"), march_4);
+    for (const char *const *typed = ARGS("4 Mar 2030 10:00", "March 4, 2030 10am", "2030/3/4 10:00");
+         *typed; typed++) {
+        ctl("set", "a", "--at", *typed);
+        ck_assert_int_eq(at_of(client, "a"), march_4 + 10 * 3600LL);
+    }
+    ctl("set", "a", "--cron", "@daily", "--tz", "europe/berlin");
+    expect_json(get_timer(client, "a"), "{'tz':'Europe/Berlin'}");
+    ctl_in("UTC0", 0, ARGS("set", "a", "--cron", "@daily"));
+    expect_json(get_timer(client, "a"), "{'due':%lld}", FAKE_START + ONE_DAY);
+    ctl_in("JST-9", 0, ARGS("set", "a", "--cron", "@daily"));
+    expect_json(get_timer(client, "a"), "{'due':%lld}", FAKE_START + ONE_DAY - TOKYO);
+    expect_text(ctl_fails(1, "set", "a", "--cron", "@daily", "--tz", "UTC+2"), "UTC+2");
+}
+
+TEST(a_time_in_the_wrong_form_or_place_is_told_what_to_type)
+{
+    const struct {
+        const char *const *arguments;
+        const char *says;
+    } cases[] = {
+        {ARGS("set", "r", "--at", "1730"), "--at 17:30"},
+        {ARGS("set", "r", "--at", "9"), "--at 9:00"},
+        {ARGS("set", "r", "--at", "20300304"), "--at 2030-03-04"},
+        {ARGS("set", "r", "5pm"), "--at 5pm"},
+        {ARGS("set", "r", "2030-03-04"), "--at 2030-03-04"},
+        {ARGS("set", "r", "in 20 minutes"), "'20 minutes'"},
+        {ARGS("preview", "CRON_TZ=UTC */20 * * * *"), "--tz UTC"},
+        {ARGS("preview", "H * * * *"), "--jitter"},
+        {ARGS("preview", "6~15 * * * *"), "--jitter"},
+        {ARGS("preview", "@every 5m"), "--every 5m"},
+        {ARGS("preview", "@reboot"), "--boot"},
+        {ARGS("set", "r", "--cron", "@every 5m"), "--every"},
+        {ARGS("set", "r", "--cron", "H * * * *"), "--jitter"},
+    };
+    struct client *client = serve_fake(NULL);
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        expect_text(expect_exit(ctl_start_with(NULL, cases[i].arguments), 1)->err, cases[i].says);
+    expect_json(call(client, "daemon.stats", "{}"), "{'timers':0}");
+}
+
+TEST(advance_moves_the_clock_by_which_times_are_read_and_shown)
+{
+    serve_fake(NULL);
+    ctl("set", "a", "--cron", "0 3 * * *");
+    ck_assert_str_eq(ctl("advance"), "Advanced by 3h to Tue 2030-01-01 03:00:00 UTC: 1 firing\n");
+    expect_text(ctl("list"), "a     scheduled  1d    tomorrow 03:00:00");
+    expect_text(ctl("advance", "--to", "fri 9am"), "Fri 2030-01-04 09:00:00 UTC: 3 firings");
+    expect_json(ctl_json("advance", "+1d"), "{'now':%lld,'fired':1}",
+                FAKE_START + 4 * ONE_DAY + 9 * 3600LL);
+    ck_assert_str_eq(ctl("preview", "@daily", "-n1"), "Sun 2030-01-06 00:00:00 UTC  in 15h\n");
+    ck_assert_uint_eq(count_of(ctl("log", "--since", "1d"), "\n"), 1);
+    expect_text(ctl("status"), "Sat 2030-01-05 09:00:00 UTC");
+    ctl_fails(1, "advance", "--to", "yesterday");
+    serve(NULL);
+    expect_text(ctl_fails(1, "advance", "1h"), "--fake-time");
 }
 
 TEST(a_past_time_needs_a_flag_that_says_what_to_do)

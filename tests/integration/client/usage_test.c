@@ -3,6 +3,11 @@
 
 #include "tests/integration/client/helpers.h"
 
+static bool starts_with(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
 TEST(wrong_usage_is_explained_before_any_daemon_is_needed)
 {
     const struct {
@@ -38,6 +43,23 @@ TEST(wrong_usage_is_explained_before_any_daemon_is_needed)
         {ARGS("call", "timer.get", "{name}"), "not JSON"},
         {ARGS("list", "--user", "--system"), "only one"},
         {ARGS("list", "--namespace", "wheel"), "group:NAME"},
+        {ARGS("stop", "x"), "did you mean 'kill'"},
+        {ARGS("logs", "x"), "did you mean 'runs'"},
+        {ARGS("status", "x"), "timerctl get NAME"},
+        {ARGS("run", "x", "./job"), "timerctl set NAME DURATION -- COMMAND"},
+        {ARGS("set", "x", "--calendar", "daily", "--calendar", "12:00"), "one timer for each"},
+        {ARGS("set", "x", "--cron", "@daily", "--cron=@hourly"), "one timer for each"},
+        {ARGS("set", "x", "1h", "--shell", "a", "--shell", "b"), "join the commands"},
+        {ARGS("set", "x", "1h", "--user", "nobody"), "--namespace user:nobody"},
+        {ARGS("--user", "nobody", "list"), "--namespace user:nobody"},
+        {ARGS("list", "--user=nobody"), "--namespace user:nobody"},
+        {ARGS("list", "--fleet", "a", "--system"), "only one"},
+        {ARGS("list", "--fleet", "../a"), "--socket takes a path"},
+        {ARGS("runs", "x", "-n", "0"), "at least 1"},
+        {ARGS("check", "--max-age", "old"), "--max-age"},
+        {ARGS("advance", "1h", "--to", "9am"), "not both"},
+        {ARGS("advance", "9am"), "type --to '9am'"},
+        {ARGS("status", "--prometheus", "--json"), "not both"},
         {ARGS("\033[2J"), "\\u001b[2J"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -47,20 +69,42 @@ TEST(wrong_usage_is_explained_before_any_daemon_is_needed)
     }
 }
 
+static void expect_narrow(const char *help)
+{
+    for (const char *line = help; !starts_with(line, "Examples:"); line = strchr(line, '\n') + 1)
+        ck_assert_msg(strcspn(line, "\n") <= 80 || line == help, "too wide: %.100s", line);
+}
+
 TEST(every_command_has_help_with_examples)
 {
     ck_assert_str_eq(ctl("--version"), "timerctl " TIMERD_VERSION "\n");
     expect_text(ctl("help", "clock"), "clock tick");
-    const char *line = strstr(ctl("--help"), "Commands:\n");
+    const char *overview = ctl("--help");
+    expect_text(overview, "\n\nEvery day:\n  set ");
+    expect_narrow(overview);
     size_t count = 0;
-    for (; line && (line = strchr(line, '\n') + 1)[0] == ' '; count++) {
+    for (const char *line = overview; !starts_with(line, "Options:");
+         line = strchr(line, '\n') + 1) {
+        if (strspn(line, " ") != 2)
+            continue;
         const char *name = test_format("%.*s", (int)(strstr(line + 2, "  ") - line - 2), line + 2);
         const char *help =
             expect_exit(script_start(test_format("exec \"$0\" %s --help", name)), 0)->out;
         expect_text(help, test_format("Usage: timerctl %s", name));
         expect_text(help, "Examples:\n  ");
+        expect_narrow(help);
+        count++;
     }
-    ck_assert_uint_ge(count, 33);
+    ck_assert_uint_ge(count, 40);
+}
+
+TEST(a_value_that_is_not_used_is_reported)
+{
+    struct client *client = serve(NULL);
+    expect_text(expect_exit(ctl_start("set", "a", "1h", "--payload", "x", "--payload", "y"), 0)->err,
+                "'x' is not used");
+    expect_json(get_timer(client, "a"), "{'payload':'y'}");
+    ck_assert_str_eq(expect_exit(ctl_start("get", "a", "--json", "--json"), 0)->err, "");
 }
 
 TEST(no_daemon_names_the_socket_and_the_remedy)

@@ -49,6 +49,8 @@ TEST(commands_flags_and_choices_need_no_daemon)
     expect_offers(absent, "folders", "set", "--chdir", "");
     expect_offers(absent, "program 4", "work", "q", "--", "ls", "--s");
     expect_offers(absent, "words", "get", "");
+    expect_offers(absent, "words run runs runner", "run");
+    expect_offers(absent, "words --follow --fleet", "runs", "-n", "3", "--f");
 }
 
 TEST(names_come_from_the_daemon_on_the_line)
@@ -60,6 +62,9 @@ TEST(names_come_from_the_daemon_on_the_line)
     set_timer(client, "-dash");
     const char *socket = daemon->socket;
     expect_offers(socket, "words mail/1", "get", "");
+    for (const char *const *command = ARGS("run", "runs", "ps", "kill", "retry", "check"); *command;
+         command++)
+        expect_offers(socket, "words mail/1", *command, "");
     expect_offers(socket, "words", "get", "mail/1", "");
     expect_offers(socket, "words mail/1", "cancel", "--id", "7", "other", "m");
     expect_offers(socket, "words -dash", "cancel", "--", "-");

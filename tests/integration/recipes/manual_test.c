@@ -70,8 +70,10 @@ TEST(timerctl_has_every_command_with_its_flags_and_no_others)
                      0);
     const char *all_help = overview;
     int flags = 0;
-    for (const char *line = between(overview, "Commands:", "\n\n"); line;
+    for (const char *line = strchr(between(overview, "\n", "\nOptions:"), '\n'); line;
          line = strchr(line + 1, '\n')) {
+        if (strspn(line + 1, " ") != 2)
+            continue;
         const char *command = between(line, "\n  ", "  ");
         const char *help = process_run(ARGS(timerctl_path, "--help", command), NULL)->out;
         if (strchr(command, ' '))

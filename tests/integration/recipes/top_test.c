@@ -9,12 +9,12 @@ struct scene {
 
 static struct scene open_top(void)
 {
-    struct daemon *daemon = daemon_start(NULL);
+    struct daemon *daemon = daemon_start_fake(NULL);
     struct client *client = client_connect(daemon);
     call(client, "timer.set", "{'name':'tea','after':'1h'}");
     call(client, "timer.set", "{'name':'work/report','every':'2h'}");
     struct terminal *terminal = terminal_open(daemon, ARGS("timerctl", "top"));
-    await_shown(terminal, "^work/report +running .* every 2h$");
+    await_shown(terminal, "^work/report +scheduled .* every 2h$");
     return (struct scene){daemon, client, terminal};
 }
 
@@ -27,7 +27,8 @@ static void answer(struct terminal *terminal, const char *key, const char *text)
 TEST(it_shows_countdowns_firings_and_failures)
 {
     const struct scene scene = open_top();
-    await_shown(scene.terminal, "^tea +running +5[0-9]:[0-9]{2}  (░)+  once$");
+    advance_time(scene.client, "1m");
+    await_shown(scene.terminal, "^tea +scheduled +59:00  (░)+  once$");
     call(scene.client, "timer.trigger", "{'name':'work/report'}");
     await_shown(scene.terminal, "^work/report +[0-9:]{8} .* late$");
     await_shown(scene.terminal, "^timerd  2 timers  1 fired  late: median");
@@ -36,10 +37,57 @@ TEST(it_shows_countdowns_firings_and_failures)
     call(scene.client, "timer.set", "{'name':'send','after':0,'queue':'mail','attempts':1}");
     json_t *job = json_object_get(expect_event(scene.client, "job.assigned", "{}"), "job");
     call(scene.client, "job.retry", "{'job':'%s','result':{'exit':3}}", json_string_value(job));
-    await_shown(scene.terminal, "^FAILED JOBS\nsend +failed \\(exit 3\\)  queue mail$");
+    await_shown(scene.terminal, "^FAILING\nsend +failed \\(exit 3\\)  [0-9:]{8}  queue mail$");
     terminal_type(scene.terminal, "f");
     await_gone(scene.terminal, "^tea");
     await_shown(scene.terminal, "^send +failed +-");
+}
+
+TEST(a_countdown_runs_on_real_time)
+{
+    struct daemon *daemon = daemon_start(NULL);
+    call(client_connect(daemon), "timer.set", "{'name':'tea','after':'1h'}");
+    await_shown(terminal_open(daemon, ARGS("timerctl", "top")), "^tea +scheduled +5[0-9]:[0-9]{2}");
+}
+
+static const char *start_report(const struct scene *scene)
+{
+    call(scene->client, "timer.trigger", "{'name':'report'}");
+    return string_at(expect_event(scene->client, "job.assigned", "{}"), "job");
+}
+
+TEST(enter_opens_the_runs_of_a_timer_with_their_output)
+{
+    const struct scene scene = open_top();
+    call(scene.client, "timer.set",
+         "{'name':'report','every':'10m','queue':'run','attempts':1,'history':5}");
+    await_shown(scene.terminal, "SCHEDULE\nreport +scheduled .* no runner");
+    call(scene.client, "job.take", "{'queue':'run'}");
+    call(scene.client, "job.ack", "{'job':'%s','result':{'exit':0,'output':'all well'}}",
+         start_report(&scene));
+    call(scene.client, "job.retry",
+         "{'job':'%s','result':{'exit':3,'output':'first%s\\nno\\u001b[2J room'}}",
+         start_report(&scene), "\\n\\n\\n\\n\\n\\n\\n\\n\\n\\n\\n\\n\\n\\n\\n\\n\\n\\n\\n\\n");
+    await_shown(scene.terminal, "^timerd  3 timers  1 failing  2 fired");
+    await_shown(scene.terminal, "^report +scheduled .* failed");
+
+    terminal_press(scene.terminal, "Home");
+    terminal_press(scene.terminal, "Enter");
+    await_shown(scene.terminal, "^2030-01-01 00:00:00 .* failed \\(exit 3\\)\n2030.* ok$");
+    await_shown(scene.terminal, "^no\\\\u001b\\[2J room$");
+    terminal_press(scene.terminal, "PPage");
+    await_shown(scene.terminal, "^OUTPUT  lines 1 to .*\nfirst$");
+    terminal_press(scene.terminal, "Down");
+    await_shown(scene.terminal, "^OUTPUT\nall well$");
+
+    terminal_press(scene.terminal, "Up");
+    call(scene.client, "job.touch",
+         "{'job':'%s','progress':{'host':'db1','pid':7,'offset':0,'output':'so far'}}",
+         start_report(&scene));
+    await_shown(scene.terminal, "executing on db1, pid 7$");
+    await_shown(scene.terminal, "^OUTPUT\nso far$");
+    terminal_press(scene.terminal, "Escape");
+    await_shown(scene.terminal, "^report +executing");
 }
 
 TEST(a_bar_fills_as_its_clock_moves)
@@ -48,7 +96,7 @@ TEST(a_bar_fills_as_its_clock_moves)
     call(scene.client, "clock.create", "{'name':'game','manual':true}");
     call(scene.client, "timer.set", "{'name':'boss','after':100,'clock':'game'}");
     call(scene.client, "clock.tick", "{'name':'game','delta':50}");
-    await_shown(scene.terminal, "^boss +running +0:50  (█){7}(░){7}  once, on game$");
+    await_shown(scene.terminal, "^boss +scheduled +0:50  (█){7}(░){7}  once, on game$");
 }
 
 TEST(keys_change_the_chosen_timer)
@@ -64,7 +112,7 @@ TEST(keys_change_the_chosen_timer)
     answer(scene.terminal, "s", "4 hours");
     await_shown(scene.terminal, "^egg +paused +4:11:00");
     terminal_type(scene.terminal, " ");
-    await_shown(scene.terminal, "^egg +running");
+    await_shown(scene.terminal, "^egg +scheduled");
 
     terminal_type(scene.terminal, "kp");
     await_shown(scene.terminal, "^work/report +paused");
@@ -107,13 +155,13 @@ TEST(wide_names_line_up_at_any_size)
     const struct scene scene = open_top();
     call(scene.client, "timer.set", "{'name':'お茶','after':'3h'}");
     call(scene.client, "timer.set", "{'name':'長い長い長い長い長い長い長い名前','after':'4h'}");
-    await_shown(scene.terminal, "^tea {22}running");
-    await_shown(scene.terminal, "^お茶 {21}running");
-    await_shown(scene.terminal, "^(長い){5}長…  running");
+    await_shown(scene.terminal, "^tea {22}scheduled");
+    await_shown(scene.terminal, "^お茶 {21}scheduled");
+    await_shown(scene.terminal, "^(長い){5}長…  scheduled");
     terminal_ask(scene.terminal, ARGS("resize-window", "-x", "2", "-y", "2"));
     await_shown(scene.terminal, "^t…$");
     terminal_ask(scene.terminal, ARGS("resize-window", "-x", "140", "-y", "40"));
-    await_shown(scene.terminal, "^(長い){7}名前 +running .* once$");
+    await_shown(scene.terminal, "^(長い){7}名前 +scheduled .* once$");
 }
 
 TEST(it_scrolls_through_more_timers_than_fit)
@@ -151,8 +199,9 @@ TEST(it_samples_a_flood_and_listens_again_afterwards)
     WAIT_UNTIL(call(scene.client, "clock.tick", "{'name':'game','delta':500}") &&
                json_integer_value(
                    json_object_get(call(scene.client, "daemon.stats", "{}"), "unheard")) > 0);
-    call(scene.client, "timer.set", "{'name':'calm','every':'100ms','lifetime':'memory'}");
-    await_shown(scene.terminal, "^calm .* late");
+    call(scene.client, "timer.set", "{'name':'calm','every':1,'lifetime':'memory'}");
+    WAIT_UNTIL(advance_time(scene.client, "1s") &&
+               strstr(terminal_ask(scene.terminal, ARGS("capture-pane", "-p")), "FIRINGS\ncalm "));
 }
 
 TEST_EACH(it_restores_the_terminal, 2)

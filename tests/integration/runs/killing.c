@@ -1,0 +1,93 @@
+/* timerctl kill, cancel --kill and retry. */
+#include <signal.h>
+#include <stdlib.h>
+
+#include "tests/integration/runs/scene.h"
+
+static void end_by_signal(struct client *runner, const char *job)
+{
+    call(runner, "job.retry", "{'job':'%s','result':{'exit':143,'signal':15}}", job);
+}
+
+TEST(kill_succeeds_once_the_worker_says_so_and_the_schedule_goes_on)
+{
+    struct client *runner = scene_open(NULL);
+    scene_set(runner, "backup", ",'attempts':3");
+    const char *job = scene_start(runner, "backup");
+    struct process *killer = ctl_start("kill", "backup");
+    expect_event(runner, "job.revoked", "{'reason':'aborted'}");
+    expect_text(ctl("ps"), "executing");
+    ck_assert(!process_ended(killer));
+    end_by_signal(runner, job);
+    ck_assert_str_eq(expect_exit(killer, 0)->out, "Ended the run of backup: killed by SIGTERM\n");
+    expect_json(get_timer(runner, "backup"), "{'state':'running','last_run':{'failure':'aborted'}}");
+    expect_text(ctl_fails(1, "kill", "backup"), "not running");
+    ctl_fails(3, "kill", "absent");
+}
+
+TEST_EACH(kill_fails_if_the_worker_never_answers, 2)
+{
+    struct client *runner = scene_open(NULL);
+    scene_set(runner, "backup", "");
+    scene_start(runner, "backup");
+    struct process *killer = ctl_start("kill", "backup");
+    expect_event(runner, "job.revoked", "{'reason':'aborted'}");
+    if (_i == 0)
+        advance_time(runner, "1m");
+    else
+        client_close(runner);
+    expect_text(expect_exit(killer, 1)->err, "may still be running");
+}
+
+TEST(kill_gives_up_a_job_that_is_not_executing)
+{
+    struct client *runner = scene_open(NULL);
+    scene_set(runner, "retrying", ",'attempts':3");
+    scene_run(runner, "retrying", 1, "");
+    call(runner, "timer.set", "{'name':'queued','after':0,'queue':'unserved'}");
+    expect_text(ctl("kill", "retrying"), "Gave up the job of retrying");
+    expect_text(ctl("kill", "queued"), "Gave up the job of queued");
+    ck_assert_str_eq(ctl("ps"), "");
+}
+
+TEST(cancel_with_kill_ends_the_runs_and_removes_the_timers)
+{
+    struct client *runner = scene_open(NULL);
+    for (const char *const *name = ARGS("g/a", "g/b", "g/idle", "other"); *name; name++)
+        scene_set(runner, *name, "");
+    const char *const jobs[] = {scene_start(runner, "g/a"), scene_start(runner, "g/b")};
+    struct process *killer = ctl_start("cancel", "--kill", "g/*", "absent");
+    for (size_t i = 0; i < COUNT_OF(jobs); i++)
+        expect_event(runner, "job.revoked", "{'reason':'aborted'}");
+    for (size_t i = 0; i < COUNT_OF(jobs); i++)
+        end_by_signal(runner, jobs[i]);
+    ck_assert_uint_eq(count_of(expect_exit(killer, 0)->out, "Ended the run of g/"), 2);
+    expect_text(killer->out, "Cancelled 3 timers");
+    expect_json(json_lines(ctl("list", "--json")), "[{'name':'other'}]");
+}
+
+TEST(kill_ends_a_real_command)
+{
+    struct client *client = serve(NULL);
+    ctl_start("runner");
+    ctl("set", "nap", "0", "--", "sleep", "600");
+    const json_t *timer = await_timer(client, "nap", "{'job':{'progress':{'pid':'<any>'}}}");
+    const pid_t pid = (pid_t)integer_at(timer, "job.progress.pid");
+    ck_assert_int_eq(kill(pid, 0), 0);
+    expect_text(ctl("kill", "nap"), "Ended the run of nap");
+    ck_assert_int_ne(kill(pid, 0), 0);
+}
+
+TEST(retry_starts_a_job_that_backs_off_or_has_failed)
+{
+    struct client *runner = scene_open(NULL);
+    call(runner, "timer.set", "{'name':'hook','after':0,'queue':'run','attempts':2,'backoff':60}");
+    scene_end(runner, scene_await_job(runner), 1, "");
+    ck_assert_str_eq(ctl("retry", "hook"), "Retrying hook\n");
+    const json_t *second = expect_event(runner, "job.assigned", "{'attempt':2}");
+    expect_text(ctl_fails(1, "retry", "hook"), "nothing to retry");
+    scene_end(runner, string_at(second, "job"), 1, "");
+    ck_assert_str_eq(ctl("retry", "h*"), "Retrying 1 timer matching h*\n");
+    expect_event(runner, "job.assigned", "{'attempt':1}");
+    ctl_fails(3, "retry", "absent");
+}

@@ -1,0 +1,145 @@
+/* No failure goes unseen: check, list --failing, status and the metrics. */
+#include <unistd.h>
+
+#include "tests/integration/runs/scene.h"
+
+#define problems(...) output_of(expect_exit(ctl_start(__VA_ARGS__), 1))
+
+/* The samples, with the namespace left out, since that depends on who runs the test. */
+static const char *samples(void)
+{
+    return expect_exit(script_start("\"$0\" status --prometheus | sed 's/namespace=\"[^\"]*\",*//'"),
+                       0)
+        ->out;
+}
+
+TEST(a_repeating_command_that_fails_shows_everywhere_until_it_succeeds)
+{
+    struct client *runner = scene_open(NULL);
+    scene_set(runner, "backup", "");
+    scene_set(runner, "other", "");
+    ck_assert_str_eq(ctl("check"), "");
+    scene_run(runner, "backup", 3, "");
+    scene_run(runner, "backup", 3, "");
+    advance_time(runner, "5m");
+
+    ck_assert_str_eq(problems("check"),
+                     "backup: the last run failed (exit 3), 5m ago; 2 failures in a row\n");
+    expect_json(json_lines(problems("check", "b*", "--json")),
+                "[{'problem':'failed','name':'backup'}]");
+    ctl("check", "other");
+    expect_text(ctl("list"), "every 1h  failed (exit 3)\n");
+    ck_assert_str_eq(ctl("list", "--failing", "--format", "{name} {last_run.ok}"), "backup false\n");
+    expect_text(expect_exit(ctl_start("list", "--state", "failed"), 0)->err, "--failing");
+    expect_text(ctl("get", "backup"), "2 in a row; last success never");
+    expect_text(ctl("status"), "1 timer; see 'timerctl list --failing'");
+    expect_text(samples(), "\ntimerd_queue_failing{queue=\"run\"} 1\n");
+    expect_text(samples(), "\ntimerd_timer_failures{name=\"backup\"} 2\n");
+    expect_text(samples(), "\ntimerd_timer_last_success_timestamp_seconds{name=\"backup\"} 0\n");
+
+    scene_run(runner, "backup", 0, "");
+    ck_assert_str_eq(ctl("check"), "");
+    ck_assert_str_eq(ctl("list", "--failing"), "");
+    expect_text(samples(), "\ntimerd_timer_failures{name=\"backup\"} 0\n");
+    expect_text(samples(), test_format("_seconds{name=\"backup\"} %lld\n", FAKE_START + 300));
+}
+
+TEST(a_missing_runner_shows_before_it_matters_and_fails_the_check_once_it_does)
+{
+    struct client *client = serve_fake(NULL);
+    scene_set(client, "backup", "");
+    expect_text(ctl("list"), "scheduled (no runner)");
+    expect_text(ctl("get", "backup"), "no runner is attached");
+    expect_text(ctl("status"), "no runner is attached");
+    ctl("check");
+    advance_time(client, "70m");
+    ck_assert_str_eq(problems("check"),
+                     "backup: its job has been ready for 10m, and there is no runner\n");
+    call(client, "timer.pause", "{'name':'backup'}");
+    ctl("check");
+    call(client, "job.take", "{'queue':'run'}");
+    expect_text(ctl("status"), "1 attached");
+    ck_assert_uint_eq(count_of(ctl("get", "backup"), "no runner"), 0);
+}
+
+TEST(max_age_wants_a_recent_success_of_a_timer_that_exists)
+{
+    struct client *runner = scene_open(NULL);
+    expect_text(problems("check", "backup", "--max-age", "10m"), "no such timer");
+    expect_text(expect_exit(ctl_start("check", "backup"), 0)->err, "no timer matches");
+    call(runner, "timer.set", "{'name':'tea','after':'1d'}");
+    expect_text(problems("check", "tea", "--max-age", "10m"), "none can succeed");
+    scene_set(runner, "backup", "");
+    expect_text(problems("check", "backup", "--max-age", "10m"), "never succeeded");
+    scene_run(runner, "backup", 0, "");
+    advance_time(runner, "10m");
+    ctl("check", "--max-age", "10m");
+    advance_time(runner, "1m");
+    ck_assert_str_eq(problems("check", "--max-age", "10m"),
+                     "backup: no success in 10m: the last was 11m ago\n");
+}
+
+TEST(check_fails_even_if_nobody_reads_why)
+{
+    struct client *runner = scene_open(NULL);
+    scene_set(runner, "backup", "");
+    scene_run(runner, "backup", 3, "");
+    expect_text(expect_exit(script_start("{ \"$0\" check; echo exit $? >&2; } | true"), 0)->err,
+                "exit 1");
+}
+
+TEST(a_zone_that_has_gone_is_shown)
+{
+    const char *zones = test_folder();
+    const char *zone = test_format("%s/Gone", zones);
+    ck_assert_int_eq(process_run(ARGS("cp", "/usr/share/zoneinfo/Asia/Tokyo", zone), NULL)->status,
+                     0);
+    struct daemon *daemon;
+    serve_fake(&daemon);
+    daemon->env = ARGS(test_format("TZDIR=%s", zones));
+    daemon_restart(daemon);
+    call(client_connect(daemon), "timer.set", "{'name':'a','cron':'@daily','tz':'Gone'}");
+    ctl("check");
+    ck_assert_int_eq(unlink(zone), 0);
+    daemon_restart(daemon);
+    ck_assert_str_eq(problems("check"), "a: the zone Gone is missing, so it runs in UTC\n");
+    expect_text(ctl("list"), "the zone Gone is missing");
+    expect_text(ctl("get", "a"), "the zone Gone is missing");
+    expect_text(ctl("status"), "missing for 1 timer");
+}
+
+TEST(status_has_the_daemons_figures)
+{
+    struct client *client = serve_fake(NULL);
+    call(client, "timer.set", "{'name':'a','after':1,'queue':'q\\\"x'}");
+    advance_time(client, "1m");
+    expect_json(ctl_json("status"), "{'timers':1,'fired':1,'store':'ok','version':'%s'}",
+                TIMERD_VERSION);
+    expect_text(ctl("status"), "Store        ok\n");
+    expect_text(ctl("status"), "q\"x has 1 job and no worker\n");
+    expect_text(ctl("queue", "list"), " 59s\n");
+    const char *metrics = samples();
+    for (const char *const *line =
+             ARGS("timerd_timers{} 1", "timerd_fired_total{} 1", "timerd_store_ok{} 1",
+                  "# TYPE timerd_lateness_seconds histogram",
+                  "timerd_lateness_seconds_bucket{le=\"+Inf\"} 1",
+                  "timerd_lateness_seconds_count{} 1", "timerd_queue_waiting{queue=\"q\\\"x\"} 1");
+         *line; line++)
+        expect_text(metrics, test_format("\n%s\n", *line));
+    ck_assert_uint_gt(count_of(metrics, "_bucket{le="), 3);
+    ck_assert_uint_eq(count_of(metrics, "# HELP timerd_"), count_of(metrics, "# TYPE timerd_"));
+    ck_assert_uint_eq(count_of(metrics, " \n"), 0);
+    ck_assert_uint_eq(count_of(metrics, "timerd_timer_"), 0);
+}
+
+TEST(every_sample_names_its_namespace)
+{
+    struct client *runner = scene_open(NULL);
+    scene_set(runner, "backup", "");
+    const char *own = ctl("status", "--prometheus");
+    ck_assert_uint_eq(count_of(own, "{namespace=\"user:"), count_of(own, "\ntimerd_"));
+    const char *shared =
+        ctl("status", "--prometheus", "--namespace", test_format("group:%u", getegid()));
+    ck_assert_uint_eq(count_of(shared, "{namespace=\"group:"), count_of(shared, "\ntimerd_"));
+    ck_assert_uint_gt(count_of(shared, "\ntimerd_"), 10);
+}
