@@ -14,40 +14,48 @@ timerctl - set, watch and run the timers that timerd keeps
 the command, as *--option* _VALUE_ or *--option*=_VALUE_. Each command's
 *--help* has examples.
 
-It uses the daemon that *--socket*, *--system* or *--user* names; else the one
-at *TIMERD_SOCKET*; else, unless run by root, the user's own if its socket
-exists; else the system's. *wait*, *watch*, *work*, *runner*, *top* and
-*get --follow* carry on through a restart of the daemon.
+Unless an option names a daemon, it uses the one at *TIMERD_SOCKET*. Without
+that, it uses your own if its socket exists and you are not root, and otherwise
+the system's. Commands that wait or watch carry on through a restart of the
+daemon. A feature that needs a newer daemon says so.
 
 # VALUES
 
 _NAME_
-	1 to 255 bytes of UTF-8, with no control character or \*, and no / at either
+	Up to 255 bytes of UTF-8, with no control character or \*, and no / at either
 	end. What comes before the first / is the timer's _GROUP_.
 
 _PATTERN_
-	A name in which \* stands for any run of characters, / included. Quote it.
+	A name in which \* stands for any characters, / included. Quote it.
 
 _DURATION_
 	90 (seconds), 1.5s, 250ms, 1h30m, "2 days", 01:30:00 or PT5M. The units are
 	us, ms, s, m, h, d and w, or their longer names.
 
 _TIME_
-	14:30 or 9am (the next such time), "tomorrow 7:00", "mon 9:00",
-	"2030-01-31 12:00", RFC 3339, or Unix seconds. *--since* looks back instead,
-	and also takes a duration.
+	14:30, 9am or noon (the next such time), "tomorrow 7:00", "mon 9:00",
+	"in 20 minutes", +20m, "2030-01-31 12:00", "4 Mar 2030", RFC 3339, or Unix
+	seconds. *--since* looks back instead, and also takes a duration.
+
+_TEMPLATE_
+	Text with a timer's fields in braces, such as {name} or {last_run.ok}.
+	{remaining} and {elapsed} read like a stopwatch, {remaining:s} and
+	{elapsed:s} are seconds, and {percent} is how much of the wait is over.
+	Other braces are plain text, and {{name}} gives {name}.
 
 # OPTIONS
 
 *--json*
-	Print the daemon's JSON, one value a line. Scripts should read this: the
-	usual output is for people.
+	Print the daemon's JSON, one value a line. Scripts should read this.
 
-*--socket* _PATH_, *--system*, *--user*
-	Use the daemon at this socket, the system's, or your own.
+*--socket* _PATH_, *--system*, *--user*, *--fleet* _NAME_
+	Use the daemon at this socket, the system's, your own, or a fleet.
 
 *--namespace* user:_NAME_|group:_NAME_
 	Use the timers that a Unix group of yours shares or, as root, anyone's.
+
+*--id* _N_
+	For commands on one timer: treat it as absent unless it has this id.
 
 *-h*, *--help*, *--version*
 	Print help or the version.
@@ -55,132 +63,125 @@ _TIME_
 # SETTING TIMERS
 
 *set* _NAME_ [_DURATION_] [_OPTION_]... [*--* _COMMAND_ [_ARG_]...]
-	Set a timer, replacing any of that name. With a command, *runner* runs it in
-	the current folder at each firing.
+	Set a timer, replacing any of that name. A runner runs its command at each
+	firing, with no shell unless it is given in *--shell*.
 
 	*--after* _DURATION_, *--at* _TIME_
-		When it first fires. A past _TIME_ is refused without *--missed*, or
-		*--if-exists* keep or ensure.
+		When it first fires. A past time needs *--missed*, or *--if-exists* keep
+		or ensure.
 
-	*--every* _DURATION_
-		Repeat with this period, without drift.
+	*--every* _DURATION_, *--rest* _DURATION_, *--boot* _DURATION_
+		Repeat with this period, this long after each job ends, or this long
+		after each boot.
 
-	*--cron* _EXPRESSION_, *--calendar* _EXPRESSION_
-		Fire by a schedule as in *crontab*(5), or as in OnCalendar= of
-		*systemd.time*(7).
-
-	*--tz* _ZONE_
-		The zone of the times given. The default is *TZ*, or the machine's.
+	*--cron* _EXPRESSION_, *--calendar* _EXPRESSION_, *--tz* _ZONE_
+		Fire as in *crontab*(5), or OnCalendar= of *systemd.time*(7). The zone
+		applies to all times given.
 
 	*--times* _N_, *--until* _TIME_
 		Stop after this many occurrences, or at this time.
 
 	*--clock* _CLOCK_
 		boottime (the default) counts suspend and downtime, and monotonic does
-		not. realtime, implied by a date or a calendar, follows the wall clock.
-		Any other name is a clock from *clock create*.
+		not. realtime, which a date implies, follows the wall clock. Other names
+		come from *clock create*.
 
 	*--missed* coalesce|all|skip, *--grace* _DURATION_
-		For occurrences reached late: one firing for them all (the default), one
-		for each, or none for those later than the grace (1s).
+		Late occurrences give one firing in all (the default), one each, or none
+		if later than the grace (1s).
 
-	*--jitter* _DURATION_
-		Put each firing off by a random part of this.
+	*--jitter* _DURATION_, *--retry-jitter* _DURATION_
+		Delay each firing, or each retry, by a random part of this.
 
 	*--priority* _N_
 		From -128 to 127. Of firings due together, the lower goes first.
 
-	*--paused*
-		Start paused.
+	*--wake*
+		Wake the machine from suspend.
 
 	*--payload* _TEXT_, *--payload-json* _JSON_
-		Send this string, or this JSON value, with every firing.
+		Send this with every firing.
 
 	*--if-exists* replace|update|keep|ensure|error
-		If the name is taken: start anew (the default); change only the period
-		and payload; change nothing; replace it only if it differs; or exit 6.
+		If the name is taken: start anew (the default), change only the period
+		and payload, change nothing, replace it if it differs, or exit 6.
 
 	*--lifetime* durable|memory|connection
 		Keep it across reboots (the default), until the daemon stops, or until
-		this *timerctl* exits.
+		*timerctl* exits.
 
-	*--retain* _DURATION_
-		Keep it this long once it is done. With a command, the default is 7d.
+	*--retain* _DURATION_, *--history* _N_
+		Keep it this long once done, and keep this many runs. A command's
+		defaults are 7d and 20.
 
-	*--queue* _QUEUE_
-		Make each firing a job, which waits until a worker has done it.
+	*--queue* _QUEUE_, *--failure-queue* _QUEUE_
+		Make each firing a job for a worker, and report a job that is given up.
 
 	*--lease* _DURATION_, *--attempts* _N_, *--backoff* _DURATION_
-		How long a silent worker keeps a job (30s); how often it is tried (25, or
-		1 with a command; 0 for no limit); and the wait before the second try
-		(1s), which doubles up to an hour.
+		How long a silent worker keeps a job (30s), how often it is tried (25, or
+		1 for a command; 0 is unlimited), and the first wait between tries (1s),
+		which doubles up to an hour.
+
+	*--shell* _TEXT_, *--on-failure* _TEXT_
+		Run this with /bin/sh as the command, or when the command is given up.
+
+	*--env* _KEY_=_VALUE_, *--chdir* _DIR_, *--stdin* _TEXT_, *--kill-after* _DURATION_
+		The command's added environment, folder (the current one), input and time
+		limit. The limit sends SIGTERM, and SIGKILL 10s later.
 
 	*--name* _NAME_
 		Give a name that starts with a dash.
 
-	*--wait*, *--timeout* _DURATION_
-		Also wait, as *wait* does.
+	*--paused*, *--dry-run*, *--wait*, *--timeout* _DURATION_
+		Start paused, only check, or also wait as *wait* does.
 
-	*--env* _KEY_=_VALUE_, *--chdir* _DIR_, *--kill-after* _DURATION_
-		The command's added environment (repeatable), folder and time limit.
+*edit* _NAME_ [_OPTION_]... [*--unset* _FLAG_]... [*--* _COMMAND_ [_ARG_]...]
+	Change only the given options of *set*. *--unset* restores a default, and
+	*--unset* env=_KEY_ removes one variable.
 
-# CHANGING TIMERS
+*cancel* _NAME_|_PATTERN_... [*--kill*]
+	Remove timers. Cancelling what is absent succeeds. A run in progress goes on
+	unless *--kill* is given.
 
-With *--id*, a timer that has another id counts as absent.
+*pause* _NAME_|_PATTERN_...++
+*resume* _NAME_|_PATTERN_...++
+*toggle* _NAME_
+	Hold timers, or let them go on. They keep the time that remains, or on
+	realtime their dates.
 
-*cancel* _NAME_|_PATTERN_... [*--id* _N_]
-	Remove timers. Cancelling what is absent succeeds.
+*restart* _NAME_
+	Start the countdown again. A timer on realtime has none.
 
-*pause* _NAME_|_PATTERN_... [*--id* _N_]
-	Pause timers, keeping the time that remains. One on realtime keeps its dates.
+*shift* _NAME_ [+|-]_DURATION_
+	Move the next firing. Later periods follow it, but calendar dates do not.
 
-*resume* _NAME_|_PATTERN_... [*--id* _N_]
-	Let paused timers go on.
-
-*toggle* _NAME_ [*--id* _N_]
-	Pause a timer, or resume it if it is paused.
-
-*restart* _NAME_ [*--id* _N_]
-	Start the countdown again. Not on realtime.
-
-*shift* _NAME_ [+|-]_DURATION_ [*--id* _N_]
-	Move the next firing. Later periods follow it; later calendar dates do not.
-
-*trigger* _NAME_ [*--id* _N_]
+*trigger* _NAME_
 	Fire now. A one-shot ends, a schedule does not move, and a failed job starts
 	again.
 
 # LOOKING AND WAITING
 
-*get* _NAME_ [*--id* _N_] [_OPTION_]...
-	Show a timer, and how its last run went.
+*list* [_PATTERN_] [*--failing*] [*--state* _STATE_] [*--queue* _QUEUE_] [*--format* _TEMPLATE_]
+	List timers, soonest first. *--failing* picks those whose last run failed.
+	_STATE_ is running, paused, waiting, failed or done. Tables show running as
+	scheduled, and waiting as queued, executing or retrying.
 
-	*--format* _TEMPLATE_
-		Print one line. {remaining} and {elapsed} are M:SS or H:MM:SS, and
-		{remaining:s} and {elapsed:s} are whole seconds. Any other field of the
-		timer works too, such as {name}, {state} and {payload}. Other braces are
-		plain text, and {{name}} gives {name}.
-
-	*--follow*
-		Print a line whenever the text changes, and outlive the timer.
-
-	*--absent* _TEXT_
-		Print this, and succeed, while there is no such timer.
-
-*list* [_PATTERN_] [*--state* _STATE_] [*--queue* _QUEUE_]
-	List timers, soonest first. _STATE_ is running, paused, waiting (for its job),
-	failed or done.
+*get* _NAME_ [*--format* _TEMPLATE_] [*--follow*] [*--absent* _TEXT_]
+	Show a timer and its last run. *--follow* prints a line whenever the text
+	changes, and *--absent* gives the text for when there is no such timer.
 
 *top* [_PATTERN_]
-	Show the soonest timers counting down, with failed jobs, recent firings and
-	lateness. It holds the soonest 1000 at most; filter to reach others. Keys:
+	Show the soonest 1,000 timers counting down, with failures and recent
+	firings. It has these keys:
 
 	*Up*, *Down*, *k*, *j*, *PgUp*, *PgDn*, *Home*, *End*
 		Choose a timer.
 
+	*Enter*
+		Open its runs and their output.
+
 	*/*, *f*, *Esc*
-		Filter by part of a name, or by a pattern; show only timers that have
-		failed for good; show all again.
+		Filter by name, show only failing timers, or show all again.
 
 	*Space*, *p*
 		Pause or resume.
@@ -192,178 +193,168 @@ With *--id*, a timer that has another id counts as absent.
 		Trigger or cancel, after asking.
 
 	*?*, *q*
-		Show the keys; quit.
+		Show the keys, or quit.
 
-*wait* _NAME_ [*--timeout* _DURATION_] [*--id* _N_]
+*wait* _NAME_ [*--timeout* _DURATION_]
 	Wait until the timer next fires, through pauses and replacement, with a
-	countdown bar on a terminal. If its last firing was under 5 s ago and none is
-	left, succeed at once.
+	countdown on a terminal. If it fired for the last time under 5s ago, this
+	succeeds at once.
 
-*watch* [_PATTERN_]... [_OPTION_]... [*--* _COMMAND_ [_ARG_]...]
-	Print each firing, or run the command for it, one at a time. For work that
-	must never be lost, use a queue.
-
-	*--changes*
-		Also print when timers are set, paused, cancelled and so on.
-
-	*--since* _TIME_
-		Start with the remembered firings from then.
-
-	*--count* _N_
-		Stop after this many events.
-
-	*--kill-after* _DURATION_
-		The command's time limit.
+*watch* [_PATTERN_]... [*--changes*] [*--since* _TIME_] [*--count* _N_] [*--kill-after* _DURATION_] [*--* _COMMAND_...]
+	Print each firing, or run the command for it, one at a time. *--changes* adds
+	sets, pauses and the like, and *--since* starts with remembered firings. For
+	work that must never be lost, use a queue.
 
 *log* [_PATTERN_] [*--since* _TIME_]
 	Show the firings that the daemon remembers: up to 10,000, until it stops.
 
 *preview* _EXPRESSION_ [*--tz* _ZONE_] [*--count* _N_] [*--from* _TIME_]
-	Show the next dates (5) of a cron or calendar expression.
+	Show the next _N_ (5) dates of a cron or calendar expression.
 
-# JOBS
+# RUNS AND JOBS
 
-*work* _QUEUE_ [*--jobs* _N_] [*--kill-after* _DURATION_] *--* _COMMAND_ [_ARG_]...
+*run* _NAME_
+	Trigger the timer, show its command's output, and exit with its status. It
+	refuses if the timer is paused, is already running, or has no runner.
+	Ctrl-C leaves the command running.
+
+*runs* _NAME_ [*-n*|*--count* _N_] [*--output*] [*-f*|*--follow*]
+	List past runs. *--output* adds the end of what each printed, and *--follow*
+	goes on with live output.
+
+*ps* [_PATTERN_]
+	List the jobs that are executing, queued or retrying.
+
+*kill* _NAME_
+	End the run in progress and all that it started, or give up a waiting job.
+	It succeeds once the worker confirms. The schedule goes on.
+
+*retry* _NAME_|_PATTERN_...
+	Start a job that is backing off now, or a failed timer again at attempt 1.
+
+*work* _QUEUE_ [*--jobs* _N_] [*--kill-after* _DURATION_] *--* _COMMAND_...
 	Run the command for each job, _N_ (1) at once, and keep its lease alive. Exit
-	status 0 acknowledges the job; any other has it retried. The status and the
-	end of the output are kept for *get*. SIGTERM lets running commands finish.
+	status 0 acknowledges the job, and any other has it retried. SIGTERM lets
+	running commands finish.
 
-*runner* [*--jobs* _N_]
-	Run the commands given to *set*, _N_ (64) at once. It serves the queue "run"
-	of your own namespace, and only for a daemon that root or you run.
+*runner* [*--jobs* _N_] [*--shared*] [*--stop-grace* _DURATION_]
+	Run the commands given to *set*, _N_ (64) at once. It serves only your own
+	namespace, and only for a daemon that root or you run. A fleet needs
+	*--shared*. After SIGTERM, commands that outlast the grace are ended.
 
 *queue list*
 	List queues, with their jobs and workers.
 
-A command runs with no shell, in its own process group, reading _/dev/null_.
-*--kill-after* sends it SIGTERM, and SIGKILL 10 s later. It gets the environment
-of the *timerctl* that runs it, and:
+A command runs in its own process group, and without *--stdin* it has no input.
+It gets the environment of the *timerctl* that runs it, and these variables:
 
-*TIMERD_NAME*, *TIMERD_ID*
-	The timer.
+*TIMERD_NAME*, *TIMERD_ID*, *TIMERD_PAYLOAD*
+	The timer and its payload: a string as it is, anything else as JSON.
 
-*TIMERD_SEQ*, *TIMERD_COUNT*
-	Its occurrences so far, and how many of them this firing stands for.
+*TIMERD_SEQ*, *TIMERD_COUNT*, *TIMERD_DUE*, *TIMERD_ATTEMPT*
+	The occurrences so far, how many this firing stands for, when it was due
+	in seconds, and which try this is.
 
-*TIMERD_DUE*
-	When it was due, in seconds.
+*TIMERD_FAILURE*
+	For *--on-failure*, how the run failed. The end of its output is the input.
 
-*TIMERD_PAYLOAD*
-	A string as it is, and any other value as JSON.
+# MONITORING
 
-*TIMERD_ATTEMPT*
-	For a job, which try this is, from 1.
+*check* [_PATTERN_] [*--max-age* _DURATION_]
+	Exit 1 with a line for each problem: a failed last run, a ready job with no
+	worker, a missing zone, a failing store, a fleet with no active host, or no
+	answer in 30s. With *--max-age*, no success in that time is a problem too,
+	and so is no such timer. If all is well, it prints nothing.
+
+*status* [*--prometheus*]
+	Show the daemon's health and figures. *--prometheus* prints them as metrics,
+	each labelled with its namespace. A timer with a history gets
+	timerd_timer_failures and timerd_timer_last_success_timestamp_seconds, which
+	is 0 until it succeeds.
+
+# FILES OF TIMERS
+
+*apply* _FILE_|- [*--prune*] [*--dry-run*]
+	Make the daemon match a schedule file. *--prune* removes the timers of its
+	group that the file lacks.
+
+*convert* [_CRONTAB_|-] [*--group* _GROUP_] [*--user-column*] [*--for* _USER_]
+	Print a crontab as a schedule file. If its lines name users, *--for* picks
+	one.
+
+*export* [_PATTERN_] [*--full*]
+	Print what is left of each schedule, as lines of JSON, and warn of what they
+	cannot carry. *--full* is exact, with jobs, runs and clocks.
+
+*import* [_FILE_] [*--allow-commands*]
+	Set the timers in either kind of export, by default from standard input. If a
+	line is bad, nothing is set. Timers that run commands need the option.
 
 # GROUPS AND CLOCKS
 
-*group pause* _GROUP_ [*--lifetime* _LIFETIME_]
-	Hold all timers of the group, later ones too.
-
+*group pause* _GROUP_ [*--lifetime* _LIFETIME_]++
 *group resume* _GROUP_
-	Let them go on, but for those that are paused themselves.
+	Hold all timers of the group, later ones too, or let them go on. A timer that
+	is paused itself stays paused.
 
 *group delete* _GROUP_
-	Cancel them, and clear the group's pause.
-
-*group list*
-	List groups.
+	Cancel them, and clear the pause.
 
 *clock create* _NAME_ [*--manual*] [*--scale* _FACTOR_] [*--paused*] [*--lifetime* _LIFETIME_]
-	Make a clock that starts at 0 and runs _FACTOR_ (0.001 to 1000) times as fast
-	as real time or, if manual, only when ticked.
+	Make a clock that runs _FACTOR_ (0.001 to 1000) times as fast as real time
+	or, if manual, only when ticked.
 
-*clock pause* _NAME_
-	Stop a clock, and so all timers on it.
-
-*clock resume* _NAME_
-	Let it go on.
-
+*clock pause* _NAME_++
+*clock resume* _NAME_++
 *clock scale* _NAME_ _FACTOR_
-	Change its speed.
+	Stop a clock, let it go on, or change its speed.
 
 *clock tick* _NAME_ _DURATION_ [*--frame* _N_]
-	Advance a manual clock, firing what comes due. A frame that is not above the
-	last one does nothing.
-
-*clock get* _NAME_
-	Show a clock.
-
-*clock list*
-	List clocks, the kernel's too.
+	Advance a manual clock. A frame that is not above the last does nothing.
 
 *clock delete* _NAME_
 	Remove a clock and cancel its timers.
 
-# THE DAEMON
+*clock get* _NAME_++
+*clock list*++
+*group list*
+	Show clocks or groups.
 
-*status* [*--prometheus*]
-	Show its health and figures, or print them as Prometheus metrics.
+# TESTING
 
-*export* [_PATTERN_]
-	Print what is left of each timer's schedule, as a line of JSON. Ids, counts of
-	firings and your own clocks are not carried.
-
-*import* [_FILE_] [*--allow-commands*]
-	Set the timers in such a file, or in standard input. If any line is bad, it
-	is named and nothing is set. Timers that run commands need the option.
+*advance* [_DURATION_] [*--to* _TIME_]
+	Move a daemon on fake time forward, by default to its next deadline.
 
 *call* _METHOD_ [_JSON_]
 	Make any request of the protocol, and print its result.
 
 # EXIT STATUS
 
-*0*
-	Done.
-
-*1*
-	Refused.
-
-*2*
-	Wrong usage.
-
-*3*
-	No such timer.
-
-*4*
-	Cancelled or expired while waiting.
-
-*5*
-	No daemon.
-
-*6*
-	The name is taken.
-
-*7*
-	Done, but not yet saved: the disk is failing.
-
-*124*
-	Timed out.
+*0* done++
+*1* refused++
+*2* wrong usage++
+*3* no such timer++
+*4* cancelled or expired while waiting++
+*5* no daemon++
+*6* the name is taken++
+*7* done but not saved, since the disk is failing++
+*124* timed out
 
 # ENVIRONMENT
 
-*TIMERD_SOCKET*
-	The daemon's socket.
-
-*XDG_RUNTIME_DIR*
-	Holds _timerd.sock_, the socket of your own daemon.
-
-*TZ*
-	The zone in which times are read and shown.
-
-*NO_COLOR*
-	If not empty, turns colour off.
+*XDG_RUNTIME_DIR* holds _timerd.sock_, the socket of your own daemon. *TZ* is
+the zone in which times are read and shown. *NO_COLOR* turns colour off.
 
 # EXAMPLES
 
 ```
 timerctl set tea 3m --wait && echo 'Tea is ready'
 timerctl set backup --cron '0 3 * * *' -- ./backup.sh
-timerctl get backup
-timerctl pause 'reports/*'
+timerctl runs backup --output
+timerctl check backup --max-age 26h
 ```
 
 # SEE ALSO
 
-*timerd*(8), *libtimerd*(3)
-
-_recipes.md_, _timers.md_, _jobs.md_ and _calendars.md_ in timerd's documentation.
+*timerd*(8), *libtimerd*(3), and _jobs.md_, _schedule-files.md_ and _recipes.md_
+in timerd's documentation.

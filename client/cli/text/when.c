@@ -63,7 +63,23 @@ static bool take_word(const char **at, const char *word, size_t least)
     return true;
 }
 
-/* A date in any of the protocol's forms, if a space follows it. */
+/* Rewrites a date at the start, such as "2027/03/04" or "4 Mar 2027", as the protocol has it. */
+static struct phrase with_iso_date(const char *text)
+{
+    static const char *const layouts[] = {"%Y/%m/%d", "%Y.%m.%d",  "%d %b %Y", "%d %b, %Y",
+                                          "%b %d %Y", "%b %d, %Y", "%d-%b-%Y"};
+    for (size_t i = 0; i < COUNT_OF(layouts); i++) {
+        struct tm date = {0};
+        const char *rest = strptime(text, layouts[i], &date);
+        /* %Y also takes the 03 of "03/04/2027", whose order nobody can tell. */
+        if (rest && date.tm_year >= 0 && !isdigit((uint8_t)*rest))
+            return phrase_of("%d-%02d-%02d%s", date.tm_year + 1900, date.tm_mon + 1, date.tm_mday,
+                             rest);
+    }
+    return phrase_of("%s", text);
+}
+
+/* A date, if a space follows it. */
 static void take_date(const char **at, struct casual *casual)
 {
     for (const char *end = *at; (end = strchr(end, ' ')); end++) {
@@ -154,7 +170,7 @@ static bool read_casual(const char *text, struct casual *casual)
 bool when_is_casual(const char *text)
 {
     struct casual ignored;
-    return read_casual(text, &ignored);
+    return read_casual(with_iso_date(text).text, &ignored);
 }
 
 /* The wall reading that is meant, counted as if in UTC. */
@@ -232,7 +248,7 @@ bool when_check_duration(const char *text)
         return true;
     const bool is_relative = read_relative(text, LOOK_AHEAD, &ignored);
     if (!is_relative && !when_is_casual(text) &&
-        !instant_parse(text_of(text), &instant, &(struct fault){0}))
+        !instant_parse(text_of(with_iso_date(text).text), &instant, &(struct fault){0}))
         return true;
     const char *quote = strchr(text, ' ') ? "'" : "";
     /* "5:00" may be meant either way, and the duration's own fault says how to write that. */
@@ -251,8 +267,9 @@ bool when_parse(const char *flag, const char *text, struct when_context context,
     struct instant instant;
     struct fault fault;
     struct casual casual;
-    const bool is_exact = instant_parse(text_of(text), &instant, &fault);
-    const bool is_casual = !is_exact && read_casual(text, &casual);
+    const struct phrase iso = with_iso_date(text);
+    const bool is_exact = instant_parse(text_of(iso.text), &instant, &fault);
+    const bool is_casual = !is_exact && read_casual(iso.text, &casual);
     *when = (struct when){0};
     if (!is_exact && !is_casual && read_relative(text, context.direction, &when->time))
         return true;

@@ -31,7 +31,7 @@ TEST(a_time_of_day_is_the_next_such_time)
         ck_assert_int_eq(at_of(client, "a"), FAKE_START + cases[i].minutes_ahead * 60LL);
     }
     for (const char *const *bad =
-             ARGS("24:00", "13pm", "9:5", "9:60", "tomorrow 7", "03/04/2027", "");
+             ARGS("24:00", "13pm", "9:5", "9:60", "tomorrow 7", "03/04/2031", "4.3.31", "30 Feb 2031", "");
          *bad; bad++)
         expect_text(ctl_fails(1, "set", "a", "--at", *bad), "--at");
 }
@@ -53,7 +53,7 @@ TEST(a_date_or_a_zone_with_one_meaning_is_accepted)
     const long long march_4 = FAKE_START + 62 * ONE_DAY;
     ctl("set", "a", "--at", "2030/03/04");
     ck_assert_int_eq(at_of(client, "a"), march_4);
-    for (const char *const *typed = ARGS("4 Mar 2030 10:00", "March 4, 2030 10am", "2030/3/4 10:00");
+    for (const char *const *typed = ARGS("4 Mar 2030 10:00", "March 4, 2030 10am", "2030/3/4 10:00", "4 mar 2030 11:00 +0100");
          *typed; typed++) {
         ctl("set", "a", "--at", *typed);
         ck_assert_int_eq(at_of(client, "a"), march_4 + 10 * 3600LL);
@@ -103,7 +103,7 @@ TEST(advance_moves_the_clock_by_which_times_are_read_and_shown)
     expect_json(ctl_json("advance", "+1d"), "{'now':%lld,'fired':1}",
                 FAKE_START + 4 * ONE_DAY + 9 * 3600LL);
     ck_assert_str_eq(ctl("preview", "@daily", "-n1"), "Sun 2030-01-06 00:00:00 UTC  in 15h\n");
-    ck_assert_uint_eq(count_of(ctl("log", "--since", "1d"), "\n"), 1);
+    expect_json(json_lines(ctl("log", "--since", "1d", "--json")), "[{'seq':5}]");
     expect_text(ctl("status"), "Sat 2030-01-05 09:00:00 UTC");
     ctl_fails(1, "advance", "--to", "yesterday");
     serve(NULL);
