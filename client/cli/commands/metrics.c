@@ -125,9 +125,12 @@ static void add_daemon(struct metrics *metrics, struct text status)
     add_histogram(metrics, scan_find(status, "lateness"));
 }
 
-static void add_queues(struct metrics *metrics, const struct queues *queues)
+static void add_queues(struct metrics *metrics, const struct queues *queues, bool is_old)
 {
     for (size_t i = 0; i < COUNT_OF(by_queue) && queues->count > 0; i++) {
+        /* Release 1.0 does not count them, and a 0 would say that all is well. */
+        if (is_old && by_queue[i].offset == offsetof(struct queue, failing))
+            continue;
         add_header(metrics, by_queue[i].name, "gauge", by_queue[i].help);
         for (const struct queue *queue = queues->items; queue < queues->items + queues->count;
              queue++) {
@@ -176,9 +179,9 @@ enum status metrics_print(struct link *link, struct text status, const struct qu
 {
     struct metrics metrics = {.namespace = name_namespace(link, status)};
     add_daemon(&metrics, status);
-    add_queues(&metrics, queues);
-    const bool may_have_history = queues->count > 0 && field_exists(status, "now");
-    const enum status listed = may_have_history ? add_timers(&metrics, link) : STATUS_DONE;
+    const bool is_old = !field_exists(status, "now");
+    add_queues(&metrics, queues, is_old);
+    const enum status listed = queues->count > 0 && !is_old ? add_timers(&metrics, link) : STATUS_DONE;
     struct text line;
     for (struct text rest = text_of(string_of(&metrics.out));
          listed == STATUS_DONE && printed_next_line(&rest, &line);)

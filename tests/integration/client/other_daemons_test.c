@@ -41,6 +41,17 @@ TEST(what_needs_a_newer_daemon_says_so_and_changes_nothing)
             "needs timerd 1.1 or newer");
 }
 
+TEST(the_metrics_leave_out_what_release_1_0_does_not_count)
+{
+    const char *const *answers =
+        ARGS("daemon.stats", STATS, "daemon.info", "{'version':'1.0.0','uptime':5}", "queue.list",
+             "{'queues':[{'name':'run','waiting':0,'assigned':0,'failed':0,'workers':1}]}");
+    const char *metrics =
+        expect_exit(play(stand_in_listen(), ARGS("status", "--prometheus"), answers), 0)->out;
+    expect_text(metrics, "\ntimerd_queue_failed{");
+    ck_assert_uint_eq(count_of(metrics, "failing"), 0);
+}
+
 TEST(status_and_the_metrics_name_the_fleet)
 {
     const int listener = stand_in_listen();

@@ -114,12 +114,16 @@ static void draw_timer(struct pen pen, const struct queues *queues, struct text 
     pen_put(&pen, STATE_WIDTH, timer_style(timer), describe_state(timer).text);
     pen_put(&pen, LEFT_WIDTH, STYLE_PLAIN,
             phrase_of("%*s", LEFT_WIDTH, is_pending ? countdown.text : "-").text);
-    /* Reversed, a full bar would look empty. */
-    struct pen plain = {pen.line, pen.column, A_NORMAL};
-    pen_put(is_pending ? &plain : &pen, columns.bar, timer_style(timer), string_of(&bar));
-    pen.column = most(pen.column, plain.column);
-    if (timer_has_failure(timer))
-        pen_put(&pen, 0, STYLE_BAD, describe_last_run(timer).text);
+    if (timer_has_failure(timer)) {
+        /* In the bar's place, a failure shows on a narrow screen too, and without colour. */
+        const struct phrase failure = describe_last_run(timer);
+        pen_put(&pen, most(columns.bar, (int)strlen(failure.text)), STYLE_BAD, failure.text);
+    } else {
+        /* Reversed, a full bar would look empty. */
+        struct pen plain = {pen.line, pen.column, A_NORMAL};
+        pen_put(is_pending ? &plain : &pen, columns.bar, timer_style(timer), string_of(&bar));
+        pen.column = most(pen.column, plain.column);
+    }
     pen_put(&pen, 0, STYLE_BAD, queues_describe_lack(queues, timer).text);
     pen_put(&pen, 0, field_is_true(timer, "zone_missing") ? STYLE_BAD : STYLE_DIM,
             describe_schedule_and_clock(timer).text);
