@@ -240,7 +240,8 @@ _TEMPLATE_
 *runner* [*--jobs* _N_] [*--shared*] [*--stop-grace* _DURATION_]
 	Run the commands given to *set*, _N_ (64) at once. It serves only your own
 	namespace, and only for a daemon that root or you run. A fleet needs
-	*--shared*. After SIGTERM, commands that outlast the grace are ended.
+	*--shared*. After SIGTERM, commands that outlast the grace are ended. SIGURG
+	moves it to a newly installed *timerctl*.
 
 *queue list*
 	List queues, with their jobs and workers.

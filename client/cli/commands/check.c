@@ -4,23 +4,15 @@
 #include "client/cli/commands/queues.h"
 #include "client/cli/info.h"
 #include "client/cli/text/describe.h"
-#include "proto/emit.h"
 
 /* A monitor must hear of a daemon that is stuck, and not be stuck with it. */
 #define PATIENCE (30 * SECOND)
 
-enum aspect {
-    ASPECT_RUN = 1,
-    ASPECT_WORKER = 2,
-    ASPECT_ZONE = 4,
-    ASPECT_ALL = ASPECT_RUN | ASPECT_WORKER | ASPECT_ZONE,
-};
-
 struct check {
     struct link *link;
-    struct queues queues;
+    const char *pattern; /* may be NULL */
     nanos max_age;       /* NEVER if none was given */
-    enum aspect aspects; /* that the present listing looks at */
+    struct queues queues;
     bool has_seen_timer;
     bool has_seen_queue; /* a timer that has one, and so can succeed */
     bool has_problem;
@@ -47,92 +39,110 @@ static struct phrase age_of(nanos time)
     return format_span(nanos_max(moment_now() - time, 0));
 }
 
-static void check_age(struct check *check, const char *name, struct text timer)
+static void report_timer(struct check *check, const char *kind, struct text timer,
+                         struct phrase message)
 {
-    const nanos last_ok = field_seconds(timer, "last_ok");
-    if (!field_exists(timer, "last_ok"))
-        report(check, "too_old", name, "it has never succeeded");
-    else if (moment_now() - last_ok > check->max_age)
-        report(check, "too_old", name,
-               phrase_of("no success in %s: the last was %s ago",
-                         format_span_exactly(check->max_age).text, age_of(last_ok).text)
-                   .text);
+    report(check, kind, field_phrase(timer, "name").text, message.text);
 }
 
-static void check_timer(struct text timer, void *context)
+static void report_failure(struct text timer, void *check)
+{
+    const int64_t failures = field_integer(timer, "failures");
+    report_timer(
+        check, "failed", timer,
+        phrase_of("the last run %s, %s ago%s", describe_last_run(timer).text,
+                  age_of(field_seconds(scan_find(timer, "last_run"), "ended")).text,
+                  failures > 1 ? phrase_of("; %" PRId64 " failures in a row", failures).text : ""));
+}
+
+static void report_zone(struct text timer, void *check)
+{
+    report_timer(
+        check, "zone_missing", timer,
+        phrase_of("the zone %s is missing, so it runs in UTC", field_phrase(timer, "tz").text));
+}
+
+static void report_if_ready(struct text timer, void *check)
+{
+    if (timer_job_is(timer, "queued") && !timer_is_paused(timer))
+        report_timer(check, "no_worker", timer,
+                     phrase_of("its job has been ready for %s, and there is no %s",
+                               age_of(field_seconds(scan_find(timer, "job"), "since")).text,
+                               queues_worker_word(field_phrase(timer, "queue").text)));
+}
+
+static void report_if_too_old(struct text timer, void *context)
 {
     struct check *check = context;
-    const struct phrase name = field_phrase(timer, "name");
-    const struct phrase queue = field_phrase(timer, "queue");
-    const int64_t failures = field_integer(timer, "failures");
-    check->link->deadline = moment_on(CLOCK_MONOTONIC) + PATIENCE;
+    const nanos last_ok = field_seconds(timer, "last_ok");
     check->has_seen_timer = true;
-    check->has_seen_queue = check->has_seen_queue || queue.text[0];
-    if (check->aspects & ASPECT_RUN && timer_has_failure(timer))
-        report(check, "failed", name.text,
-               phrase_of("the last run %s, %s ago%s", describe_last_run(timer).text,
-                         age_of(field_seconds(scan_find(timer, "last_run"), "ended")).text,
-                         failures > 1 ? phrase_of("; %" PRId64 " failures in a row", failures).text
-                                      : "")
-                   .text);
-    if (check->aspects & ASPECT_WORKER && timer_job_is(timer, "queued") &&
-        !timer_is_paused(timer) && !queues_serve(&check->queues, timer))
-        report(check, "no_worker", name.text,
-               phrase_of("its job has been ready for %s, and there is no %s",
-                         age_of(field_seconds(scan_find(timer, "job"), "since")).text,
-                         queues_worker_word(queue.text))
-                   .text);
-    if (check->aspects & ASPECT_ZONE && field_is_true(timer, "zone_missing"))
-        report(
-            check, "zone_missing", name.text,
-            phrase_of("the zone %s is missing, so it runs in UTC", field_phrase(timer, "tz").text)
-                .text);
-    if (check->max_age != NEVER && queue.text[0])
-        check_age(check, name.text, timer);
+    if (!field_exists(timer, "queue"))
+        return;
+    check->has_seen_queue = true;
+    if (!field_exists(timer, "last_ok"))
+        report_timer(check, "too_old", timer, phrase_of("it has never succeeded"));
+    else if (moment_now() - last_ok > check->max_age)
+        report_timer(check, "too_old", timer,
+                     phrase_of("no success in %s: the last was %s ago",
+                               format_span_exactly(check->max_age).text, age_of(last_ok).text));
 }
 
-/* `filter` is the JSON value of the param `key`. */
-static enum status check_listed(struct check *check, enum aspect aspects, const char *key,
-                                struct text filter)
+/* The daemon's filters keep this cheap among millions of timers that are well. Frees `filters`. */
+static enum status visit_timers(struct check *check, struct buffer *filters,
+                                void (*visit)(struct text timer, void *check))
 {
-    struct buffer params = {0};
-    put_json(&params, key, filter);
-    put_integer(&params, "limit", LIMIT_PAGE_ITEMS);
-    check->aspects = aspects;
-    return link_list(check->link, "timer.list", &params, "timers", check_timer, check);
+    put_string(filters, "match", check->pattern);
+    put_integer(filters, "limit", LIMIT_PAGE_ITEMS);
+    return link_list(check->link, "timer.list", filters, "timers", visit, check);
 }
 
-/* The daemon's filters keep this cheap among millions of timers that are well. */
-static enum status check_suspects(struct check *check)
+static enum status check_marked(struct check *check, const char *mark,
+                                void (*visit)(struct text timer, void *check))
 {
-    bool has_unserved = false;
-    for (size_t i = 0; i < check->queues.count; i++) {
+    struct buffer filters = {0};
+    put_json(&filters, mark, TEXT("true"));
+    return visit_timers(check, &filters, visit);
+}
+
+static enum status check_workers(struct check *check)
+{
+    enum status status = queues_fetch(&check->queues, check->link);
+    for (size_t i = 0; status == STATUS_DONE && i < check->queues.count; i++) {
         const struct queue *queue = &check->queues.items[i];
-        has_unserved = has_unserved || (queue->waiting > 0 && queue->workers == 0);
+        if (queue->waiting == 0 || queue->workers > 0)
+            continue;
+        struct buffer filters = {0};
+        put_string(&filters, "queue", queue->name.text);
+        put_string(&filters, "state", "waiting");
+        status = visit_timers(check, &filters, report_if_ready);
     }
-    enum status status = check_listed(check, ASPECT_RUN, "failing", TEXT("true"));
-    if (status == STATUS_DONE && has_unserved)
-        status = check_listed(check, ASPECT_WORKER, "state", TEXT("\"waiting\""));
-    return status == STATUS_DONE ? check_listed(check, ASPECT_ZONE, "clock", TEXT("\"realtime\""))
-                                 : status;
+    return status;
 }
 
-static enum status check_matching(struct check *check, const char *pattern)
+static enum status check_ages(struct check *check)
 {
-    struct buffer filter = {0};
-    emit_string(&filter, text_of(pattern));
-    const enum status status =
-        check_listed(check, ASPECT_ALL, "match", text_of(string_of(&filter)));
-    buffer_free(&filter);
-    if (status != STATUS_DONE)
-        return status;
-    if (check->max_age != NEVER && !check->has_seen_queue)
-        report(check, "no_timer", pattern,
+    const enum status status = visit_timers(check, &(struct buffer){0}, report_if_too_old);
+    if (status == STATUS_DONE && !check->has_seen_queue)
+        report(check, "no_timer", check->pattern ? check->pattern : "*",
                check->has_seen_timer ? "no such timer has a command or a queue, so none can succeed"
                                      : "there is no such timer");
-    else if (!check->has_seen_timer)
-        complain("warning: no timer matches '%s'; with --max-age, that is a problem", pattern);
-    return STATUS_DONE;
+    return status;
+}
+
+/* A misspelt name must not look like good health. */
+static enum status warn_if_none_matches(const struct check *check)
+{
+    struct buffer params = {0};
+    put_string(&params, "match", check->pattern);
+    put_json(&params, "soonest", TEXT("true"));
+    put_integer(&params, "limit", 1);
+    struct text page;
+    const enum status status = link_call(check->link, "timer.list", object_text(&params), &page);
+    buffer_free(&params);
+    if (status == STATUS_DONE && text_equal(scan_find(page, "timers"), TEXT("[]")))
+        complain("warning: no timer matches '%s'; with --max-age, that is a problem",
+                 check->pattern);
+    return status;
 }
 
 static enum status check_daemon(struct check *check)
@@ -155,21 +165,27 @@ static enum status check_daemon(struct check *check)
     if (status == STATUS_DONE && !field_is(result, "store", "ok"))
         report(check, "store", NULL,
                phrase_of("the store is failing: %s", field_phrase(result, "store").text).text);
-    return status == STATUS_DONE ? queues_fetch(&check->queues, check->link) : status;
+    return status;
 }
 
 static enum status perform_check(const struct invocation *invocation, struct link *link)
 {
-    const char *pattern = invocation->arguments[0];
-    struct check check = {.link = link, .max_age = NEVER};
+    struct check check = {.link = link, .pattern = invocation->arguments[0], .max_age = NEVER};
     if (!flag_duration(invocation, "max-age", &check.max_age))
         return STATUS_USAGE;
     output_without_reader(WITHOUT_READER_GO_ON);
     link->deadline = moment_on(CLOCK_MONOTONIC) + PATIENCE;
     enum status status = check_daemon(&check);
     if (status == STATUS_DONE)
-        status = pattern || check.max_age != NEVER ? check_matching(&check, pattern ? pattern : "*")
-                                                   : check_suspects(&check);
+        status = check_marked(&check, "failing", report_failure);
+    if (status == STATUS_DONE)
+        status = check_workers(&check);
+    if (status == STATUS_DONE)
+        status = check_marked(&check, "zone_missing", report_zone);
+    if (status == STATUS_DONE && check.max_age != NEVER)
+        status = check_ages(&check);
+    else if (status == STATUS_DONE && check.pattern)
+        status = warn_if_none_matches(&check);
     if (status == STATUS_TIMED_OUT)
         report(&check, "no_answer", NULL,
                phrase_of("no answer in %s", format_span(PATIENCE).text).text);

@@ -147,8 +147,6 @@ static void add_queues(struct metrics *metrics, const struct queues *queues, boo
 static void gather_timer(struct text timer, void *context)
 {
     struct metrics *metrics = context;
-    if (field_integer(timer, "history") == 0)
-        return;
     const struct phrase name = field_phrase(timer, "name");
     const struct label label = {"name", name.text};
     add_sample(metrics, &metrics->failures, "timer_failures", label,
@@ -160,6 +158,7 @@ static void gather_timer(struct text timer, void *context)
 static enum status add_timers(struct metrics *metrics, struct link *link)
 {
     struct buffer params = {0};
+    put_json(&params, "history", TEXT("true"));
     put_integer(&params, "limit", LIMIT_PAGE_ITEMS);
     const enum status status =
         link_list(link, "timer.list", &params, "timers", gather_timer, metrics);
@@ -179,9 +178,10 @@ enum status metrics_print(struct link *link, struct text status, const struct qu
 {
     struct metrics metrics = {.namespace = name_namespace(link, status)};
     add_daemon(&metrics, status);
-    const bool is_old = !field_exists(status, "now");
+    const bool is_old = link_is_old(link);
     add_queues(&metrics, queues, is_old);
-    const enum status listed = queues->count > 0 && !is_old ? add_timers(&metrics, link) : STATUS_DONE;
+    const enum status listed =
+        queues->count > 0 && !is_old ? add_timers(&metrics, link) : STATUS_DONE;
     struct text line;
     for (struct text rest = text_of(string_of(&metrics.out));
          listed == STATUS_DONE && printed_next_line(&rest, &line);)

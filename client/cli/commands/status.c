@@ -65,7 +65,22 @@ static void add_jobs(struct grid *grid, const struct queues *queues)
     }
 }
 
-static void print_status(const struct link *link, struct text status, const struct queues *queues)
+static void count_timer(struct text timer, void *count)
+{
+    (void)timer;
+    ++*(int64_t *)count;
+}
+
+static enum status count_missing_zones(struct link *link, int64_t *count)
+{
+    struct buffer params = {0};
+    put_json(&params, "zone_missing", TEXT("true"));
+    put_integer(&params, "limit", LIMIT_PAGE_ITEMS);
+    return link_list(link, "timer.list", &params, "timers", count_timer, count);
+}
+
+static void print_status(const struct link *link, struct text status, const struct queues *queues,
+                         int64_t missing_zones)
 {
     const struct text lateness = scan_find(status, "lateness");
     struct grid grid = {.columns = 2};
@@ -83,6 +98,13 @@ static void print_status(const struct link *link, struct text status, const stru
              field_phrase(status, "store").text);
     grid_add_pair(&grid, "Timers", phrase_of("%" PRId64, field_integer(status, "timers")).text);
     add_jobs(&grid, queues);
+    if (missing_zones > 0) {
+        grid_add(&grid, STYLE_DIM, "Time zone");
+        grid_add(&grid, STYLE_BAD,
+                 phrase_of("missing for %s; see 'timerctl check'",
+                           format_count(missing_zones, "timer").text)
+                     .text);
+    }
     grid_add_pair(&grid, "Fired",
                   phrase_of("%" PRId64 " (%" PRId64 " with no subscriber)",
                             field_integer(status, "fired"), field_integer(status, "unheard"))
@@ -128,12 +150,15 @@ static enum status perform_status(const struct invocation *invocation, struct li
     struct queues queues = {0};
     if (status == STATUS_DONE && !invocation->json)
         status = queues_fetch(&queues, link);
+    int64_t missing_zones = 0;
+    if (status == STATUS_DONE && !invocation->json && !prometheus && !link_is_old(link))
+        status = count_missing_zones(link, &missing_zones);
     if (status == STATUS_DONE && prometheus)
         status = metrics_print(link, object, &queues);
     else if (status == STATUS_DONE && invocation->json)
         print_text(object);
     else if (status == STATUS_DONE)
-        print_status(link, object, &queues);
+        print_status(link, object, &queues, missing_zones);
     queues_free(&queues);
     buffer_free(&both);
     return status;

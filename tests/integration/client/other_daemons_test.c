@@ -29,9 +29,11 @@ static struct process *play(int listener, const char *const *arguments, const ch
 TEST(what_needs_a_newer_daemon_says_so_and_changes_nothing)
 {
     const char *const *const lines[] = {
-        ARGS("run", "a"),   ARGS("runs", "a"),         ARGS("ps"),
-        ARGS("kill", "a"),  ARGS("check"),             ARGS("cancel", "a", "--kill"),
-        ARGS("retry", "a"), ARGS("list", "--failing"), ARGS("advance"),
+        ARGS("run", "a"),   ARGS("runs", "a"),
+        ARGS("ps"),         ARGS("kill", "a"),
+        ARGS("check"),      ARGS("cancel", "a", "--kill"),
+        ARGS("retry", "a"), ARGS("list", "--failing"),
+        ARGS("advance"),
     };
     const int listener = stand_in_listen();
     for (size_t i = 0; i < COUNT_OF(lines); i++)
@@ -55,9 +57,8 @@ TEST(the_metrics_leave_out_what_release_1_0_does_not_count)
 TEST(status_and_the_metrics_name_the_fleet)
 {
     const int listener = stand_in_listen();
-    const char *const *answers =
-        ARGS("daemon.stats", STATS, "daemon.info", FLEET_INFO, "queue.list", "{'queues':[]}",
-             "timer.list", "{'timers':[]}");
+    const char *const *answers = ARGS("daemon.stats", STATS, "daemon.info", FLEET_INFO,
+                                      "queue.list", "{'queues':[]}", "timer.list", "{'timers':[]}");
     const char *shown = expect_exit(play(listener, ARGS("status"), answers), 0)->out;
     expect_text(shown, "shop, 3 hosts, epoch 4\n");
     expect_text(shown, "Active host  db2, pid 77\n");

@@ -22,16 +22,16 @@ TEST(a_time_of_day_is_the_next_such_time)
     static const struct {
         const char *typed;
         int minutes_ahead;
-    } cases[] = {{"14:30", 330},   {"9am", 1440}, {"9:15 PM", 735},   {"12am", 900},
-                 {"12:05pm", 185}, {"noon", 180}, {"07:00:00", 1320}, {"6 p.m.", 540},
+    } cases[] = {{"14:30", 330},        {"9am", 1440}, {"9:15 PM", 735},   {"12am", 900},
+                 {"12:05pm", 185},      {"noon", 180}, {"07:00:00", 1320}, {"6 p.m.", 540},
                  {"in 20 minutes", 20}, {"+20m", 20}};
     struct client *client = serve_fake(NULL);
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         ctl_in("Asia/Tokyo", 0, ARGS("set", "a", "--at", cases[i].typed));
         ck_assert_int_eq(at_of(client, "a"), FAKE_START + cases[i].minutes_ahead * 60LL);
     }
-    for (const char *const *bad =
-             ARGS("24:00", "13pm", "9:5", "9:60", "tomorrow 7", "03/04/2031", "4.3.31", "30 Feb 2031", "");
+    for (const char *const *bad = ARGS("24:00", "13pm", "9:5", "9:60", "tomorrow 7", "03/04/2031",
+                                       "4.3.31", "30 Feb 2031", "");
          *bad; bad++)
         expect_text(ctl_fails(1, "set", "a", "--at", *bad), "--at");
 }
@@ -53,7 +53,8 @@ TEST(a_date_or_a_zone_with_one_meaning_is_accepted)
     const long long march_4 = FAKE_START + 62 * ONE_DAY;
     ctl("set", "a", "--at", "2030/03/04");
     ck_assert_int_eq(at_of(client, "a"), march_4);
-    for (const char *const *typed = ARGS("4 Mar 2030 10:00", "March 4, 2030 10am", "2030/3/4 10:00", "4 mar 2030 11:00 +0100");
+    for (const char *const *typed = ARGS("4 Mar 2030 10:00", "March 4, 2030 10am", "2030/3/4 10:00",
+                                         "4 mar 2030 11:00 +0100");
          *typed; typed++) {
         ctl("set", "a", "--at", *typed);
         ck_assert_int_eq(at_of(client, "a"), march_4 + 10 * 3600LL);

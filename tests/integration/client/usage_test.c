@@ -101,8 +101,9 @@ TEST(every_command_has_help_with_examples)
 TEST(a_value_that_is_not_used_is_reported)
 {
     struct client *client = serve(NULL);
-    expect_text(expect_exit(ctl_start("set", "a", "1h", "--payload", "x", "--payload", "y"), 0)->err,
-                "'x' is not used");
+    expect_text(
+        expect_exit(ctl_start("set", "a", "1h", "--payload", "x", "--payload", "y"), 0)->err,
+        "'x' is not used");
     expect_json(get_timer(client, "a"), "{'payload':'y'}");
     ck_assert_str_eq(expect_exit(ctl_start("get", "a", "--json", "--json"), 0)->err, "");
 }

@@ -83,9 +83,8 @@ TEST(timerctl_has_every_command_with_its_flags_and_no_others)
                        ->out;
         ck_assert_ptr_nonnull(strstr(help, test_format("Usage: timerctl %s", command)));
         /* The page describes --id once, and the flags of edit under set. */
-        const char *entry =
-            test_format("%s --id %s", entry_of(page, command),
-                        strcmp(command, "edit") == 0 ? entry_of(page, "set") : "");
+        const char *entry = test_format("%s --id %s", entry_of(page, command),
+                                        strcmp(command, "edit") == 0 ? entry_of(page, "set") : "");
         flags += expect_words_in(entry, between(help, "Options:", "\n\n"), "--");
         all_help = test_format("%s%s", all_help, help);
     }

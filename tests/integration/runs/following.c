@@ -93,8 +93,8 @@ TEST(an_interrupted_run_says_that_the_command_goes_on)
 {
     struct client *runner = scene_open(NULL);
     scene_set(runner, "backup", "");
-    struct process *run =
-        ctl_start_with(&(struct process_options){.prepare = heed_interrupts}, ARGS("run", "backup"));
+    struct process *run = ctl_start_with(&(struct process_options){.prepare = heed_interrupts},
+                                         ARGS("run", "backup"));
     scene_print(runner, scene_await_job(runner), 0, "started\\n");
     process_await(run, "started");
     process_signal(run, SIGINT);

@@ -20,7 +20,8 @@ TEST(kill_succeeds_once_the_worker_says_so_and_the_schedule_goes_on)
     ck_assert(!process_ended(killer));
     end_by_signal(runner, job);
     ck_assert_str_eq(expect_exit(killer, 0)->out, "Ended the run of backup: killed by SIGTERM\n");
-    expect_json(get_timer(runner, "backup"), "{'state':'running','last_run':{'failure':'aborted'}}");
+    expect_json(get_timer(runner, "backup"),
+                "{'state':'running','last_run':{'failure':'aborted'}}");
     expect_text(ctl_fails(1, "kill", "backup"), "not running");
     ctl_fails(3, "kill", "absent");
 }

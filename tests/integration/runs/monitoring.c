@@ -8,8 +8,8 @@
 /* The samples, with the namespace left out, since that depends on who runs the test. */
 static const char *samples(void)
 {
-    return expect_exit(script_start("\"$0\" status --prometheus | sed 's/namespace=\"[^\"]*\",*//'"),
-                       0)
+    return expect_exit(
+               script_start("\"$0\" status --prometheus | sed 's/namespace=\"[^\"]*\",*//'"), 0)
         ->out;
 }
 
@@ -29,7 +29,8 @@ TEST(a_repeating_command_that_fails_shows_everywhere_until_it_succeeds)
                 "[{'problem':'failed','name':'backup'}]");
     ctl("check", "other");
     expect_text(ctl("list"), "every 1h  failed (exit 3)\n");
-    ck_assert_str_eq(ctl("list", "--failing", "--format", "{name} {last_run.ok}"), "backup false\n");
+    ck_assert_str_eq(ctl("list", "--failing", "--format", "{name} {last_run.ok}"),
+                     "backup false\n");
     expect_text(expect_exit(ctl_start("list", "--state", "failed"), 0)->err, "--failing");
     expect_text(ctl("get", "backup"), "2 in a row; last success never");
     expect_text(ctl("status"), "1 timer; see 'timerctl list --failing'");
