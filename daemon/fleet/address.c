@@ -11,6 +11,8 @@
 
 #define SILENT_SECONDS 5
 #define KEEPALIVE_PROBES 3
+/* Left to itself, the kernel would hold megabytes for each client that has stopped reading. */
+#define BUFFER_BYTES (128 * 1024)
 
 struct parts {
     char host[256];
@@ -111,6 +113,8 @@ int address_listen(const char *address, int database, char reachable[static ADDR
 void address_tune(int descriptor)
 {
     set_option(descriptor, IPPROTO_TCP, TCP_NODELAY, true);
+    set_option(descriptor, SOL_SOCKET, SO_SNDBUF, BUFFER_BYTES);
+    set_option(descriptor, SOL_SOCKET, SO_RCVBUF, BUFFER_BYTES);
     set_option(descriptor, SOL_SOCKET, SO_KEEPALIVE, true);
     set_option(descriptor, IPPROTO_TCP, TCP_KEEPIDLE, SILENT_SECONDS);
     set_option(descriptor, IPPROTO_TCP, TCP_KEEPINTVL, 1);

@@ -164,7 +164,7 @@ static bool commit(struct backend *backend, const struct buffer *batch, bool is_
 {
     (void)is_in_doubt;
     struct postgres *postgres = postgres_of(backend);
-    if (!backend->is_lost && save(postgres, batch))
+    if (!backend->is_lost && sql_check_interrupt(&postgres->sql) && save(postgres, batch))
         return true;
     backend->is_lost = true;
     sql_close(&postgres->sql);

@@ -27,6 +27,12 @@ static bool blame_loss(struct sql *sql)
     return sql_blame_connection(sql, "lost the database");
 }
 
+bool sql_check_interrupt(struct sql *sql)
+{
+    return poll(&(struct pollfd){sql->interrupt, POLLIN, 0}, 1, 0) <= 0 ||
+           SQL_FAIL(sql, "this host has stepped down");
+}
+
 /* Silence is counted in polls, so that a process that stood still does not blame the database. */
 static bool await_socket(struct sql *sql, short events)
 {
@@ -38,7 +44,7 @@ static bool await_socket(struct sql *sql, short events)
         if (poll(watched, 2, (int)(POLL_INTERVAL / MILLISECOND)) < 0 && errno != EINTR)
             return SQL_FAIL(sql, "cannot wait for the database: %s", strerror(errno));
         if (watched[1].revents)
-            return SQL_FAIL(sql, "this host has stepped down");
+            return sql_check_interrupt(sql);
         if (watched[0].revents)
             return PQconsumeInput(sql->connection) || blame_loss(sql);
     }

@@ -42,6 +42,9 @@ int64_t sql_integer(const PGresult *row, int column);
 /* As sql_query, for a call of PQsend... that gave `was_sent`. */
 PGresult *sql_finish(struct sql *sql, int was_sent);
 
+/* False once it has been interrupted. */
+bool sql_check_interrupt(struct sql *sql);
+
 /* Sets the fault from libpq's account of the connection, on one line after `what`. Always false. */
 bool sql_blame_connection(struct sql *sql, const char *what);
 
