@@ -36,6 +36,9 @@ if has_fleet
 endif
 subdir('client')
 subdir('systemd')
+if has_fleet
+  subdir('systemd/fleet')
+endif
 subdir('docs')
 if get_option('tests')
   subdir('tests')

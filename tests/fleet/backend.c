@@ -41,11 +41,12 @@ void rig_crash(void)
 
 static const char *shape(void)
 {
-    return sql("SELECT string_agg(line || E'\\n', '' ORDER BY line) FROM ("
-               " SELECT concat_ws(' ', table_name, ordinal_position, column_name, data_type)"
-               " FROM information_schema.columns WHERE table_schema = current_schema()"
-               " UNION SELECT proname || ' ' || md5(pg_get_function_arguments(oid) || prosrc)"
-               " FROM pg_proc WHERE pronamespace = current_schema()::regnamespace) AS all_of(line)");
+    return sql(
+        "SELECT string_agg(line || E'\\n', '' ORDER BY line) FROM ("
+        " SELECT concat_ws(' ', table_name, ordinal_position, column_name, data_type)"
+        " FROM information_schema.columns WHERE table_schema = current_schema()"
+        " UNION SELECT proname || ' ' || md5(pg_get_function_arguments(oid) || prosrc)"
+        " FROM pg_proc WHERE pronamespace = current_schema()::regnamespace) AS all_of(line)");
 }
 
 /* Whoever changes the tables or the functions must raise the version, migrate, and add a dump. */
@@ -69,11 +70,12 @@ TEST(the_overview_gives_dates)
 {
     populate(false);
     rig_close();
-    ck_assert_str_eq(sql("SELECT string_agg(name || ' ' || coalesce(due::text, '-'), ', '"
-                         " ORDER BY name) FROM overview JOIN (SELECT id, namespace FROM timers) t"
-                         " USING (id) WHERE namespace = 'user:1'"
-                         " AND name IN ('plain', 'dated', 'frozen', 'done')"),
-                     "dated 2027-01-03 00:00:00+00, done -, frozen -, plain 2027-01-01 01:00:00+00");
+    ck_assert_str_eq(
+        sql("SELECT string_agg(name || ' ' || coalesce(due::text, '-'), ', '"
+            " ORDER BY name) FROM overview JOIN (SELECT id, namespace FROM timers) t"
+            " USING (id) WHERE namespace = 'user:1'"
+            " AND name IN ('plain', 'dated', 'frozen', 'done')"),
+        "dated 2027-01-03 00:00:00+00, done -, frozen -, plain 2027-01-01 01:00:00+00");
 }
 
 TEST(damage_is_named_and_left_as_it_is)

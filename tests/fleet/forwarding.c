@@ -128,8 +128,8 @@ TEST(unfinished_handshakes_are_limited_and_keep_no_standby_out)
     for (int i = 0; i < 300; i++)
         last = knock();
     ck_assert_int_eq(active_pid(standby), active->process->pid);
-    const struct process *open =
-        process_run(ARGS("sh", "-c", test_format("ls /proc/%d/fd | wc -l", active->process->pid)), NULL);
+    const struct process *open = process_run(
+        ARGS("sh", "-c", test_format("ls /proc/%d/fd | wc -l", active->process->pid)), NULL);
     ck_assert_int_lt(atoi(open->out), 300);
     expect_closed(last);
 }

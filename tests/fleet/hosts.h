@@ -1,5 +1,5 @@
-/* Hosts of a fleet that is this test's alone, on the database that tests/fleet/database has started.
- * Once launched, a host is a daemon like any other (daemon.h). */
+/* Hosts of a fleet that is this test's alone, on the database that tests/fleet/database has
+ * started. Once launched, a host is a daemon like any other (daemon.h). */
 #pragma once
 
 #include <libpq-fe.h>
@@ -14,8 +14,8 @@
 
 const char *fleet_name(void);
 
-/* One that is not running yet. `flags` is NULL or ARGS(...). Unless they say otherwise, it counts as
- * silent only after a minute, so that a busy machine causes no takeover. */
+/* One that is not running yet. `flags` is NULL or ARGS(...). Unless they say otherwise, it counts
+ * as silent only after a minute, so that a busy machine causes no takeover. */
 struct daemon *host_new(const char *const *flags);
 
 /* Waits until it is active, a standby, or in trouble. The first to start is active. */

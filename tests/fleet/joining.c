@@ -108,9 +108,9 @@ TEST(hosts_that_start_together_make_one_schema_and_elect_one)
     struct daemon *hosts[3];
     for (size_t i = 0; i < COUNT_OF(hosts); i++) {
         hosts[i] = host_new(NULL);
-        hosts[i]->process = process_start(ARGS(FLEET_PATH, fleet_name(), "--socket",
-                                               hosts[i]->socket, "--takeover-after", "1m"),
-                                          NULL);
+        hosts[i]->process = process_start(
+            ARGS(FLEET_PATH, fleet_name(), "--socket", hosts[i]->socket, "--takeover-after", "1m"),
+            NULL);
     }
     for (size_t i = 0; i < COUNT_OF(hosts); i++)
         process_await(hosts[i]->process, "in epoch 1");

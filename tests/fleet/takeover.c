@@ -12,8 +12,8 @@ TEST_EACH(a_takeover_looks_like_a_restart, COUNT_OF(endings))
     const struct daemon *standby = host_start(flags);
     struct client *client = client_connect(standby);
     const long long id = integer_at(call(client, "timer.set", "{'name':'a','after':'1h'}"), "id");
-    const long long last =
-        integer_at(call(client, "timer.set", "{'name':'m','after':'1h','lifetime':'memory'}"), "id");
+    const long long last = integer_at(
+        call(client, "timer.set", "{'name':'m','after':'1h','lifetime':'memory'}"), "id");
     const long long serial = integer_at(call(client, "subscribe", "{}"), "serial");
 
     process_signal(active->process, endings[_i]);
