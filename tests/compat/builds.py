@@ -99,7 +99,8 @@ def build_release() -> Programs:
 
 
 def build_today(folder: Path) -> Programs:
-    targets = ("timerd:executable", "timerctl:executable", "timerd:shared_library")
+    targets = ("timerd:executable", "timerctl:executable", "timerd:shared_library",
+               "reconnect_test:executable")
     quietly("meson", "compile", "-C", folder, *targets)
     return Programs("today's", ROOT, folder)
 

@@ -4,11 +4,13 @@ import json
 import signal
 import subprocess
 import sys
+from collections import Counter
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 from builds import Programs
+from released_tests import run_program
 from rig import PATIENCE, Check, Rig, expect, new_rig, wait_until
 
 
@@ -66,6 +68,15 @@ def clocks_tick(scene: Scene) -> None:
     scene.expect_timer("spawn", seq=2, remaining=1)
 
 
+def a_wait_outlasts_a_crash(scene: Scene) -> None:
+    waiter = scene.rig.start(scene.client.timerctl, "set", "tea", "1h", "--wait",
+                             stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+    expect("tea" in waiter.stdout.readline(), True, "the timer being set")
+    scene.rig.stop_daemon(signal.SIGKILL)
+    scene.rig.start_daemon(scene.daemon).call("timer.trigger", name="tea")
+    expect(waiter.wait(PATIENCE), 0, "the exit status")
+
+
 def status_and_dates_are_shown(scene: Scene) -> None:
     scene.ctl("set", "job", "1h", "--", "true")
     expect(scene.connection.call("daemon.info")["version"] in scene.ctl("status"), True)
@@ -119,6 +130,7 @@ SCENARIOS = (
     timers_are_set_and_changed,
     firings_are_heard,
     clocks_tick,
+    a_wait_outlasts_a_crash,
     status_and_dates_are_shown,
     an_export_is_imported,
     the_runner_runs_commands,
@@ -156,8 +168,15 @@ def run_examples(released: Programs, today: Programs, daemon: Programs) -> None:
                "game/draw 150\ngame/physics 50\ngame/spawn 3\n")
 
 
+def reconnect(released: Programs, today: Programs) -> Counter[str]:
+    program = today.folder / "tests/integration/library/reconnect_test"
+    return run_program(program, set(), {"TIMERD_TEST_DAEMON": str(released.timerd)})
+
+
 def checks(released: Programs, today: Programs) -> dict[str, Check]:
-    found: dict[str, Check] = {}
+    found: dict[str, Check] = {
+        "today's library, released daemon: reconnecting": partial(reconnect, released, today),
+    }
     for client, daemon in ((today, released), (released, today)):
         for scenario in SCENARIOS:
             name = f"{client.label} timerctl, {daemon.label} daemon: {scenario.__name__}"

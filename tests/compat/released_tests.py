@@ -30,11 +30,12 @@ def read_exceptions(programs: list[str]) -> dict[str, set[str]]:
     return exceptions
 
 
-def run_program(path: Path, exceptions: set[str]) -> Counter[str]:
+def run_program(path: Path, exceptions: set[str], settings: dict[str, str]) -> Counter[str]:
     env = {key: value for key, value in os.environ.items() if key != "TIMERD_TEST_ONLY"}
-    done = subprocess.run([path], cwd=RELEASED_BUILD, env=env | {"CK_VERBOSITY": "normal"},
-                          stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
-                          stderr=subprocess.STDOUT, text=True, errors="replace", timeout=600)
+    env |= {"CK_VERBOSITY": "normal"} | settings
+    done = subprocess.run([path], cwd=RELEASED_BUILD, env=env, stdin=subprocess.DEVNULL,
+                          stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True,
+                          errors="replace", timeout=600)
     results = RESULTS.findall(done.stdout)
     if not results:
         raise AssertionError(f"it ended with {done.returncode} and no results:\n{done.stdout}")
@@ -61,6 +62,6 @@ def checks(released: Programs, today: Programs) -> dict[str, Check]:
     programs = {f"{path.parent.name}/{path.name}": path for path in released_test_programs()}
     exceptions = read_exceptions(list(programs))
     return {
-        f"{released.label} tests: {name}": partial(run_program, path, exceptions[name])
+        f"{released.label} tests: {name}": partial(run_program, path, exceptions[name], {})
         for name, path in programs.items()
     }
