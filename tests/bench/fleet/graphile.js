@@ -20,16 +20,15 @@ function tuning(heldJobs) {
   };
 }
 
-class Graphile {
-  // A job can be replaced or cancelled by name, as a timer can, only if it has a key. That costs an
-  // index, so jobs have none unless `hasKeys` says so.
-  constructor({ isTapped = false, isTuned = true, hasKeys = false } = {}) {
-    Object.assign(this, { isTapped, isTuned, hasKeys });
-  }
+// Its jobs get no key, which spares it the work that a timer's name would need.
+function specOf({ number, dueMs }) {
+  return { identifier: 'bench', payload: { number }, runAt: new Date(dueMs) };
+}
 
-  specOf({ number, dueMs }) {
-    const jobKey = this.hasKeys ? `bench/${String(number).padStart(10, '0')}` : undefined;
-    return { identifier: 'bench', payload: { number }, runAt: new Date(dueMs), jobKey };
+class Graphile {
+  constructor({ isTapped = false, isTuned = true } = {}) {
+    this.isTapped = isTapped;
+    this.isTuned = isTuned;
   }
 
   async start() {
@@ -46,12 +45,12 @@ class Graphile {
   }
 
   set(job) {
-    const { identifier, payload, runAt, jobKey } = this.specOf(job);
-    return this.utils.addJob(identifier, payload, { runAt, jobKey });
+    const { identifier, payload, runAt } = specOf(job);
+    return this.utils.addJob(identifier, payload, { runAt });
   }
 
   setMany(jobs) {
-    return this.utils.addJobs(jobs.map((job) => this.specOf(job)));
+    return this.utils.addJobs(jobs.map(specOf));
   }
 
   async query(statement) {

@@ -61,17 +61,7 @@ async function takeoverRows(count, limits, settings) {
 }
 
 const works = {
-  async durable() {
-    const trial = (system) => trials.pipelinedSets(system, sized(100000));
-    const [fleet, plain, keyed] = await compare(trial, {
-      further: [() => new Graphile({ hasKeys: true })],
-    });
-    const goal = goals.ratioAtLeast(3);
-    return [
-      row('pipelined durable sets', [fleet, keyed], 'rate', units.rate, goal),
-      row("the same, with no key on the peer's jobs", [fleet, plain], 'rate', units.rate, goal),
-    ];
-  },
+  durable: () => rateRows('pipelined durable sets', trials.pipelinedSets, 100000, 3),
   single: () => rateRows('one set at a time', trials.singleSets, 1000, 1),
   jobs: () => rateRows('jobs taken and acknowledged', trials.jobs, 50000, 1.5),
   async late() {
