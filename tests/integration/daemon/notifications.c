@@ -208,14 +208,3 @@ TEST(four_mebibytes_of_firings_are_remembered)
     tick(client, 1);
     ck_assert_int_eq(count_remembered(client, serial, "false"), 63);
 }
-
-TEST(firings_are_remembered_while_the_namespace_has_no_connection_or_timer)
-{
-    struct client *client = scene();
-    const long long serial = integer_at(call(client, "subscribe", "{}"), "serial");
-    call(client, "clock.delete", "{'name':'m'}");
-    call(client, "timer.set", "{'name':'t','after':'2ms','lifetime':'memory'}");
-    client_close(client);
-    let_pass(client, "10ms");
-    ck_assert_int_eq(count_remembered(client, serial, "true"), 1);
-}

@@ -12,7 +12,7 @@ struct rig rig;
 static void read_clocks(void *context, struct readings *kernel)
 {
     (void)context;
-    const nanos uptime = HOUR + (nanos)++rig.cost * TIME_PER_READING;
+    const nanos uptime = HOUR + rig.slept + (nanos)++rig.cost * TIME_PER_READING;
     *kernel = (struct readings){{uptime, uptime, 57 * YEAR + uptime}};
 }
 
@@ -29,10 +29,13 @@ void rig_start(uint64_t max_memory, uint64_t max_total_memory)
 {
     struct core_options options = {.max_memory = max_memory, .max_total_memory = max_total_memory};
     read_clocks(NULL, &options.kernel);
+    if (rig.fake_time)
+        options.kernel = fake_time_at_boot(rig.fake_time);
     rig.core = core_new(&options);
     struct zones *zones = zones_new("/nonexistent", "/nonexistent");
     rig.service = service_new(&(struct service_options){
-        .core = rig.core, .zones = zones, .max_connections = 10000, .read_clocks = read_clocks});
+        .core = rig.core, .zones = zones, .max_connections = 10000, .uid = RIG_DAEMON_UID, .fake_time = rig.fake_time, .read_clocks = read_clocks,
+});
     test_defer(stop, zones);
 }
 

@@ -17,10 +17,14 @@ struct end {
 };
 
 extern struct rig {
+    nanos fake_time; /* may be set before the start, as in service_options */
+    nanos slept;     /* may be added to, for real time to pass */
     struct core *core;
     struct service *service;
     uint64_t cost; /* how often the service has read the clocks, which follows its effort */
 } rig;
+
+#define RIG_DAEMON_UID 900
 
 /* Each is a limit in bytes. */
 void rig_start(uint64_t max_memory, uint64_t max_total_memory);

@@ -1,0 +1,29 @@
+/* --max-total-memory bounds the process, by the kernel's count. */
+#include "tests/integration/daemon/scene.h"
+
+#define TOTAL_KIB (64 * 1024)
+#define FIXED_KIB (48 * 1024)
+
+TEST(a_full_daemon_with_clients_that_do_not_read_stays_within_a_tenth_and_the_fixed_part)
+{
+    if (SANITIZED)
+        test_skip("a sanitizer has memory of its own");
+    struct daemon *daemon = daemon_start(ARGS("--max-total-memory", test_format("%dK", TOTAL_KIB)));
+    struct client *client = client_connect(daemon);
+    for (int i = 0; i < 3; i++)
+        call(another(client), "subscribe", "{}");
+    const char *payload = repeat("x", 60 * KIB);
+    int count = 0;
+    while (json_object_get(try_call(client, "timer.set",
+                                    "{'name':'g/%d','every':'1d','payload':'%s'}", count, payload),
+                           "result"))
+        call(client, "timer.trigger", "{'name':'g/%d'}", count++);
+    for (int i = 0; i < 40; i++)
+        send_request(another(client), "timer.list", "{}");
+    expect_count(count, client, "group.pause", "{'group':'g'}");
+
+    ck_assert_int_gt(stat_of(client, "dropped"), 0);
+    const long long peak = status_field(daemon, "VmHWM");
+    ck_assert_int_gt(peak, TOTAL_KIB);
+    ck_assert_int_lt(peak, TOTAL_KIB + TOTAL_KIB / 10 + FIXED_KIB);
+}
