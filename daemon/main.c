@@ -45,7 +45,8 @@ static const char *describe_store_failure(void *context)
 
 static void take_client(void *context, int client)
 {
-    const struct daemon *daemon = context;
+    struct daemon *daemon = context;
+    waking_find_group(&daemon->waking);
     connection_open(loop_base(daemon->loop), daemon->service, client);
 }
 
@@ -72,11 +73,9 @@ static void on_zones_changed(void *context)
     core_redate(daemon->core, SWEEP_REDATE);
 }
 
-static void reload(void *context)
+static void reload(void *daemon)
 {
-    struct daemon *daemon = context;
-    log_message(LOG_INFO, "SIGHUP: reading time zones and the group " WAKE_GROUP " again");
-    waking_find_group(&daemon->waking);
+    log_message(LOG_INFO, "SIGHUP: reading time zones again");
     on_zones_changed(daemon);
 }
 

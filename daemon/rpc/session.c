@@ -23,8 +23,8 @@ static const char *wake_refusal(const struct wake_rights *rights, const struct p
     if (!rights)
         return "this daemon never wakes a machine; leave out wake";
     if (peer->uid != 0 && !rights->has_group)
-        return "only root and the group " WAKE_GROUP " may wake the machine; create that group, "
-               "join it, and send the daemon SIGHUP";
+        return "only root and the group " WAKE_GROUP " may wake the machine; add that group to "
+               "/etc/group, join it, and log in again";
     if (peer->uid != 0 && !peer_is_in_group(peer, rights->gid))
         return "only root and the group " WAKE_GROUP " may wake the machine; join that group and "
                "log in again";

@@ -2,17 +2,35 @@
 
 #include <errno.h>
 #include <grp.h>
+#include <stdio.h>
+#include <sys/stat.h>
 #include <sys/timerfd.h>
 #include <unistd.h>
 
 #include "daemon/server/alarms.h"
 #include "daemon/server/log.h"
 
+#define GROUP_FILE "/etc/group"
+
+/* The file is read directly, since a name service can keep the loop waiting for the network. */
 void waking_find_group(struct waking *waking)
 {
-    const struct group *group = getgrnam(WAKE_GROUP);
-    waking->rights.has_group = group != NULL;
-    waking->rights.gid = group ? group->gr_gid : 0;
+    struct stat status;
+    if (stat(GROUP_FILE, &status) != 0 ||
+        memcmp(&status.st_ctim, &waking->group_file_time, sizeof status.st_ctim) == 0)
+        return;
+    FILE *file = fopen(GROUP_FILE, "re");
+    if (!file)
+        return;
+    const struct group *group;
+    while ((group = fgetgrent(file)) && strcmp(group->gr_name, WAKE_GROUP) != 0)
+        continue;
+    if (group || feof(file)) {
+        waking->group_file_time = status.st_ctim;
+        waking->rights.has_group = group != NULL;
+        waking->rights.gid = group ? group->gr_gid : 0;
+    }
+    fclose(file);
 }
 
 static void open_alarm(struct waking *waking, enum kernel_clock clock, clockid_t id)
@@ -25,7 +43,6 @@ static void open_alarm(struct waking *waking, enum kernel_clock clock, clockid_t
 void waking_open(struct waking *waking, bool is_fake_time)
 {
     *waking = (struct waking){.descriptors = {-1, -1, -1}, .deadlines = {NEVER, NEVER, NEVER}};
-    waking_find_group(waking);
     if (is_fake_time)
         return;
     open_alarm(waking, KERNEL_BOOTTIME, CLOCK_BOOTTIME_ALARM);
