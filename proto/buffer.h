@@ -18,7 +18,7 @@ void buffer_free(struct buffer *buffer);
 void buffer_reset(struct buffer *buffer, size_t keep);
 
 /* Where `room` more bytes can be written before adding to `length`; NULL on failure. */
-static inline char *buffer_room(struct buffer *buffer, size_t room)
+__attribute__((always_inline)) static inline char *buffer_room(struct buffer *buffer, size_t room)
 {
     if (buffer->capacity - buffer->length <= room && !buffer_grow(buffer, room))
         return NULL;

@@ -100,3 +100,26 @@ struct fine_nanos fine_nanos_add(struct fine_nanos a, struct fine_nanos b)
     return (struct fine_nanos){nanos_add(nanos_add(a.whole, b.whole), billionths / SECOND),
                                (uint32_t)(billionths % SECOND)};
 }
+
+bool decimal_plain_seconds(struct text text, nanos most, nanos *time)
+{
+    static const int32_t nanos_of_last_place[] = {
+        0, 100000000, 10000000, 1000000, 100000, 10000, 1000, 100, 10, 1,
+    };
+    int64_t seconds = 0;
+    size_t at = 0;
+    for (; at < text.length && at < 10 && ascii_is_digit(text.bytes[at]); at++)
+        seconds = seconds * 10 + (text.bytes[at] - '0');
+    const size_t places = at < text.length ? text.length - at - 1 : 0;
+    if (at == 0 || seconds >= most / SECOND || places >= COUNT_OF(nanos_of_last_place) ||
+        (at < text.length && (places == 0 || text.bytes[at] != '.')))
+        return false;
+    int64_t fraction = 0;
+    while (++at < text.length) {
+        if (!ascii_is_digit(text.bytes[at]))
+            return false;
+        fraction = fraction * 10 + (text.bytes[at] - '0');
+    }
+    *time = seconds * SECOND + fraction * nanos_of_last_place[places];
+    return true;
+}

@@ -30,19 +30,6 @@ static inline nanos fine_nanos_round(struct fine_nanos time)
     return nanos_add(time.whole, time.billionths >= SECOND / 2);
 }
 
-/* The short cut for what programs mostly send: whole seconds that are no more than `most`. */
-static inline bool decimal_plain_seconds(struct text text, nanos most, nanos *time)
-{
-    if (text.length == 0 || text.length > 10)
-        return false;
-    int64_t seconds = 0;
-    for (size_t i = 0; i < text.length; i++) {
-        if (text.bytes[i] < '0' || text.bytes[i] > '9')
-            return false;
-        seconds = seconds * 10 + (text.bytes[i] - '0');
-    }
-    if (seconds > most / SECOND)
-        return false;
-    *time = seconds * SECOND;
-    return true;
-}
+/* The short cut for what programs mostly send: seconds such as "90" or "1.25", with at most nine
+ * places, that are well below `most`. */
+bool decimal_plain_seconds(struct text text, nanos most, nanos *time);

@@ -13,7 +13,7 @@
 #define ESCAPE_BYTES 6
 #define LEAST_DOUBLE_POWER (-324)
 
-static void emit_escape(struct buffer *out, char byte)
+__attribute__((noinline)) static void emit_escape(struct buffer *out, char byte)
 {
     static const char meanings[] = "\"\\\b\f\n\r\t";
     static const char letters[] = "\"\\bfnrt";
@@ -30,17 +30,15 @@ static void emit_escape(struct buffer *out, char byte)
 void emit_string(struct buffer *out, struct text text)
 {
     EMIT(out, "\"");
-    size_t copied = 0;
-    for (size_t i = 0; i < text.length; i++) {
-        const uint8_t byte = (uint8_t)text.bytes[i];
-        if (byte >= ' ' && byte != '"' && byte != '\\')
-            continue;
-        buffer_add(out, (struct text){text.bytes + copied, i - copied});
-        emit_escape(out, text.bytes[i]);
-        copied = i + 1;
+    while (text.length > 0) {
+        const char *stop = token_skip_ordinary(text.bytes, text.bytes + text.length);
+        while (stop < text.bytes + text.length && (uint8_t)*stop >= 0x80)
+            stop++;
+        if (stop > text.bytes)
+            buffer_add(out, read_bytes(&text, (size_t)(stop - text.bytes)));
+        else
+            emit_escape(out, *read_bytes(&text, 1).bytes);
     }
-    if (copied < text.length)
-        buffer_add(out, (struct text){text.bytes + copied, text.length - copied});
     EMIT(out, "\"");
 }
 

@@ -2,6 +2,15 @@
 
 #include "proto/protocol.h"
 
+/* With no early exit, so that the compiler can look at many bytes at once. */
+static bool is_printable_ascii(struct text text)
+{
+    uint8_t has_other = 0;
+    for (size_t at = 0; at < text.length; at++)
+        has_other |= (uint8_t)(text.bytes[at] - ' ') > '~' - ' ';
+    return !has_other;
+}
+
 static bool check(struct text text, const char *noun, struct fault *fault)
 {
     if (text.length == 0 || text.length > LIMIT_NAME_BYTES)
@@ -9,9 +18,9 @@ static bool check(struct text text, const char *noun, struct fault *fault)
                             LIMIT_NAME_BYTES, text.length);
     if (text.bytes[0] == '/' || text.bytes[text.length - 1] == '/')
         return REFUSE_VALUE(fault, "a %s cannot start or end with '/'", noun);
+    if (is_printable_ascii(text))
+        return true;
     for (size_t at = 0; at < text.length; at++) {
-        if (text.bytes[at] >= ' ' && text.bytes[at] <= '~')
-            continue;
         const size_t length = utf8_length(text.bytes + at, text.length - at);
         if (length == 0)
             return REFUSE_VALUE(fault, "a %s must be valid UTF-8; see byte %zu", noun, at + 1);

@@ -76,7 +76,7 @@ static inline bool next_item(struct scanner *scanner, char closing)
     return false;
 }
 
-bool scan_member(struct scanner *scanner, struct text *key)
+__attribute__((noinline)) static bool scan_any_member(struct scanner *scanner, struct text *key)
 {
     if (!next_item(scanner, '}'))
         return false;
@@ -87,6 +87,22 @@ bool scan_member(struct scanner *scanner, struct text *key)
         return false;
     *key = (struct text){start, (size_t)(scanner->at - start)};
     return take(scanner, ':') || give_up(scanner);
+}
+
+bool scan_member(struct scanner *scanner, struct text *key)
+{
+    /* Programs mostly write a plain key with no space around it. */
+    const char *end = scanner->end;
+    const char *at = scanner->at;
+    if (end - at < 2 || (!scanner->at_first && *at++ != ',') || *at != '"')
+        return scan_any_member(scanner, key);
+    const char *quote = token_skip_ordinary(at + 1, end);
+    if (end - quote < 2 || memcmp(quote, "\":", 2) != 0)
+        return scan_any_member(scanner, key);
+    *key = (struct text){at, (size_t)(quote + 1 - at)};
+    scanner->at_first = false;
+    scanner->at = quote + 2;
+    return true;
 }
 
 bool scan_element(struct scanner *scanner)

@@ -3,9 +3,7 @@
 #include "proto/reader.h"
 
 /* A run of spaces or digits can fill a whole line, so it is skipped a block at a time. */
-typedef signed char block __attribute__((vector_size(16)));
-
-static inline bool holds_for_all(block test)
+static inline bool holds_for_all(token_block test)
 {
     uint64_t halves[2];
     memcpy(halves, &test, sizeof halves);
@@ -14,7 +12,7 @@ static inline bool holds_for_all(block test)
 
 const char *token_skip_spaces(const char *at, const char *end)
 {
-    for (block bytes; end - at >= (ptrdiff_t)sizeof bytes; at += sizeof bytes) {
+    for (token_block bytes; end - at >= (ptrdiff_t)sizeof bytes; at += sizeof bytes) {
         memcpy(&bytes, at, sizeof bytes);
         if (!holds_for_all((bytes == ' ') | (bytes == '\t') | (bytes == '\r') | (bytes == '\n')))
             break;
@@ -24,15 +22,22 @@ const char *token_skip_spaces(const char *at, const char *end)
     return at;
 }
 
-static inline const char *skip_digits(const char *at, const char *end)
+__attribute__((cold)) static const char *skip_many_digits(const char *at, const char *end)
 {
-    for (block bytes; end - at >= (ptrdiff_t)sizeof bytes; at += sizeof bytes) {
+    for (token_block bytes; end - at >= (ptrdiff_t)sizeof bytes; at += sizeof bytes) {
         memcpy(&bytes, at, sizeof bytes);
         if (!holds_for_all((bytes >= '0') & (bytes <= '9')))
             break;
     }
+    return at;
+}
+
+static inline const char *skip_digits(const char *at, const char *end)
+{
+    const char *start = at;
     while (at < end && ascii_is_digit(*at))
-        at++;
+        if (++at - start == sizeof(token_block))
+            at = skip_many_digits(at, end);
     return at;
 }
 

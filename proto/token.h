@@ -11,19 +11,22 @@ struct token_oddities {
     bool has_nul;
 };
 
-/* Skips, a word at a time, ASCII that needs no attention inside a string. */
+/* Sixteen bytes, which the compiler works on at once where the processor can. */
+typedef signed char token_block __attribute__((vector_size(16)));
+
+/* Skips ASCII that needs no attention inside a string. */
 static inline const char *token_skip_ordinary(const char *at, const char *end)
 {
 #if __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
-    const uint64_t ones = UINT64_MAX / 0xff;
-    for (uint64_t word; end - at >= 8; at += 8) {
-        memcpy(&word, at, sizeof word);
-        /* A byte's top bit ends up set if it is a quote, a backslash, a control or not ASCII. */
-        const uint64_t marks = (((word ^ (ones * '"')) - ones) | ((word ^ (ones * '\\')) - ones) |
-                                (word - ones * ' ') | word) &
-                               (ones * 0x80);
-        if (marks)
-            return at + __builtin_ctzll(marks) / 8;
+    for (token_block bytes; end - at >= (ptrdiff_t)sizeof bytes; at += sizeof bytes) {
+        memcpy(&bytes, at, sizeof bytes);
+        const token_block marks = (bytes < ' ') | (bytes == '"') | (bytes == '\\');
+        uint64_t halves[2];
+        memcpy(halves, &marks, sizeof halves);
+        if (halves[0])
+            return at + (unsigned)__builtin_ctzll(halves[0]) / 8;
+        if (halves[1])
+            return at + 8 + (unsigned)__builtin_ctzll(halves[1]) / 8;
     }
 #endif
     while (at < end && (int8_t)*at >= ' ' && *at != '"' && *at != '\\')

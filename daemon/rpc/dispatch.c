@@ -114,6 +114,16 @@ static void prefetch_name(const struct table *timers, const struct request *requ
     }
 }
 
+/* `value` is the JSON text of a request's `method`. Requests mostly come in runs of one kind. */
+static const struct method *find_method(struct service *service, struct text value)
+{
+    const struct method *last = service->last_method;
+    if (!last || value.length < 2 || value.bytes[0] != '"' ||
+        !text_equal(last->name, (struct text){value.bytes + 1, value.length - 2}))
+        service->last_method = method_find(value);
+    return service->last_method;
+}
+
 static void start_request(struct session *session, struct request *request)
 {
     struct call *call = &session->call;
@@ -121,7 +131,7 @@ static void start_request(struct session *session, struct request *request)
     owner_note_request(call->owner);
     bool wants_reply;
     const bool is_valid = request_check(request, &wants_reply, &call->fault);
-    const struct method *method = method_find(request->method);
+    const struct method *method = find_method(call->service, request->method);
     /* Until it has succeeded, so that what is pipelined after it cannot land in the wrong place. */
     if (method && method->chooses_namespace)
         session->is_denied = true;

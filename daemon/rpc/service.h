@@ -61,6 +61,7 @@ struct service {
     struct readings kernel; /* as last read, even under fake time */
     nanos slice_end;        /* by service_pace */
     size_t effort;          /* since the clocks were last read */
+    const struct method *last_method;
     struct request request;
     struct arguments arguments;
 };

@@ -19,6 +19,11 @@ struct connection {
     struct event *writable; /* added only while a write would block */
     struct session *session;
     gid_t *groups;
+    /* A read that comes short has emptied the socket, though it may have left the end of input.
+     * That is ruled out if no hang-up was reported and a write has since succeeded. The read that
+     * would only say so is then spared, which is a quarter of a lone request's system calls. */
+    bool was_emptied;
+    bool is_known_empty;
 };
 
 static bool would_block(void)
@@ -28,8 +33,15 @@ static bool would_block(void)
 
 static ssize_t read_socket(void *context, char *bytes, size_t size)
 {
-    const struct connection *connection = context;
-    const ssize_t count = recv(connection->descriptor, bytes, size, 0);
+    struct connection *connection = context;
+    if (connection->is_known_empty)
+        return TRANSPORT_WOULD_BLOCK;
+    struct msghdr message = {.msg_iov = &(struct iovec){bytes, size}, .msg_iovlen = 1};
+    const ssize_t count = recvmsg(connection->descriptor, &message, 0);
+    /* Descriptors that are sent along cut a read short too. */
+    connection->was_emptied = count > 0 && (size_t)count < size &&
+                              !(message.msg_flags & MSG_CTRUNC) &&
+                              !connection->session->has_hung_up;
     if (count > 0)
         return count;
     return count < 0 && would_block() ? TRANSPORT_WOULD_BLOCK : TRANSPORT_GONE;
@@ -37,9 +49,10 @@ static ssize_t read_socket(void *context, char *bytes, size_t size)
 
 static ssize_t write_socket(void *context, const struct iovec *vectors, int count)
 {
-    const struct connection *connection = context;
+    struct connection *connection = context;
     const struct msghdr message = {.msg_iov = (struct iovec *)vectors, .msg_iovlen = (size_t)count};
     const ssize_t written = sendmsg(connection->descriptor, &message, MSG_NOSIGNAL);
+    connection->is_known_empty = connection->was_emptied && written >= 0;
     if (written >= 0)
         return written;
     if (would_block() && event_add(connection->writable, NULL) == 0)
@@ -69,7 +82,10 @@ static void close_socket(void *context)
 static void on_readable(evutil_socket_t descriptor, short what, void *context)
 {
     (void)descriptor;
-    session_readable(((struct connection *)context)->session, what & EV_CLOSED);
+    struct connection *connection = context;
+    connection->was_emptied = false;
+    connection->is_known_empty = false;
+    session_readable(connection->session, what & EV_CLOSED);
 }
 
 static void on_writable(evutil_socket_t descriptor, short what, void *context)

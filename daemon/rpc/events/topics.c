@@ -168,11 +168,17 @@ static const struct topic *topic_that_fits(const struct topics_walk *walk,
 {
     const struct outline outline = shape->outline;
     const struct text name = walk->name;
-    if (outline.head + outline.tail == 0)
-        return CONTAINER_OF(shape->topics.next, struct topic, in_shape);
     if ((size_t)outline.head + outline.tail > name.length ||
         (outline.head > 0 && (name.bytes[outline.head - 1] == '/') != outline.head_ends_in_slash))
         return NULL;
+    /* Comparing with one topic is quicker than hashing. */
+    if (shape->topics.next == shape->topics.previous) {
+        const struct topic *only = CONTAINER_OF(shape->topics.next, struct topic, in_shape);
+        const char *tail = name.bytes + name.length - outline.tail;
+        const bool fits = (outline.head == 0 || !memcmp(only->key, name.bytes, outline.head)) &&
+                          (outline.tail == 0 || !memcmp(only->key + outline.head + 1, tail, outline.tail));
+        return fits ? only : NULL;
+    }
     char room[LIMIT_NAME_BYTES];
     return table_find(&walk->topics->by_key, key_of(name, outline, room));
 }

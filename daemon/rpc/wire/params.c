@@ -132,8 +132,11 @@ static bool decode_scale(const struct param *param, struct text value, int64_t *
 static bool decode_json(const struct param *param, struct text value, struct buffer *compacted,
                         struct text *json, struct fault *fault)
 {
-    emit_compact(compacted, value, (size_t)param->most);
-    *json = buffer_text(compacted);
+    *json = value;
+    if (value.bytes[0] != '"' || memchr(value.bytes, '\\', value.length)) {
+        emit_compact(compacted, value, (size_t)param->most);
+        *json = buffer_text(compacted);
+    }
     if (compacted->failed)
         return REFUSE_NO_MEMORY(fault);
     if (json->length <= (size_t)param->most)
@@ -235,12 +238,15 @@ static bool collect(struct arguments *arguments, const struct method *method,
             return REFUSE_VALUE(fault, "params are repeated; give each only once");
         const struct member *member = &request->members[i];
         struct word_room room;
-        int index =
-            find_param(method, (struct text){member->key.bytes + 1, member->key.length - 2});
-        if (index < 0)
+        /* A program tends to give the same params in the same order each time. */
+        int index = arguments->last_indexes[i];
+        if (index >= method->param_count ||
+            !text_equal(method->params[index].name,
+                        (struct text){member->key.bytes + 1, member->key.length - 2}))
             index = find_param(method, scan_word(member->key, &room));
         if (index < 0)
             return refuse_unknown(method, scan_word(member->key, &room), fault);
+        arguments->last_indexes[i] = (uint8_t)index;
         arguments->values[index].text = member->value;
         arguments->given &= ~(UINT64_C(1) << index);
         arguments->given |= (uint64_t)(member->value.bytes[0] != 'n') << index;

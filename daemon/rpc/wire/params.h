@@ -23,6 +23,7 @@ struct arguments {
     uint64_t given; /* a bit for each */
     uint64_t required;
     union argument values[MOST_PARAMS];
+    uint8_t last_indexes[MOST_MEMBERS]; /* by place in the request */
     struct buffer unescaped;
     struct buffer compacted;
 };
