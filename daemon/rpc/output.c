@@ -202,6 +202,7 @@ void output_flush(struct session *session)
     struct outbox *outbox = &session->outbox;
     const uint64_t saved_ticket = service->options.core->unsaved.saved_ticket;
     const char *failure = service->options.holds_events ? NULL : service_store_failure(service);
+    session->unflushed_jobs = 0;
     list_remove(&session->unflushed);
     list_remove(&session->holding);
     if (!outbox_release(outbox, saved_ticket, failure)) {

@@ -70,6 +70,7 @@ struct session {
     struct outbox outbox;
     size_t buffered;  /* as charged to its account */
     uint64_t dropped; /* notifications, since the last that was sent */
+    uint32_t unflushed_jobs;
     struct subscriber subscriber;
     struct patience patience;
     uint64_t stamp; /* of the last event that it was sent */

@@ -7,6 +7,8 @@
 #include "daemon/rpc/lease.h"
 #include "daemon/rpc/output.h"
 
+#define FEWEST_JOBS_IN_A_WRITE 8
+
 struct tenant *tenant_of_space(struct service *service, struct space *space)
 {
     if (space->context)
@@ -91,6 +93,11 @@ static void assign(struct tenant *tenant, const struct event *event)
     struct session *session = job->worker->post.owner->context;
     output_to_worker(session, line_of(tenant, event), ticket_of(tenant, event));
     lease_hold(tenant, job, session->outbox.last_ticket);
+    /* A worker can work on one half of its jobs while the other half is being made ready. */
+    const uint32_t half = job->worker->prefetch / 2;
+    if (++session->unflushed_jobs >= FEWEST_JOBS_IN_A_WRITE && session->unflushed_jobs >= half &&
+        !list_is_empty(&session->unflushed))
+        output_flush(session);
 }
 
 static enum interest interest_in(enum event_kind kind)
