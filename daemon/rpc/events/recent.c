@@ -5,7 +5,8 @@
 /* Under a small memory limit, recent firings must leave the timers most of it. */
 #define SHARE_DIVISOR 8
 
-#define PASSED_AT_ONCE 64
+#define PASSED_AT_ONCE 128
+#define PREFETCH_BYTES 1024
 
 /* Followed by the name, the clock and the payload. */
 struct __attribute__((packed)) entry {
@@ -112,34 +113,52 @@ static struct text text_or_absent(const char *bytes, size_t length)
     return (struct text){length > 0 ? bytes : NULL, length};
 }
 
+static struct fired fired_of(const struct entry *entry)
+{
+    const char *clock = entry->text + entry->name_length;
+    return (struct fired){
+        .id = entry->id,
+        .name = {entry->text, entry->name_length},
+        .clock = text_or_absent(clock, entry->clock_length),
+        .payload = text_or_absent(clock + entry->clock_length, entry->payload_length),
+        .firing = entry->firing,
+    };
+}
+
+/* Names that share a group differ late, so the last eight bytes of the head are tried first. */
 static bool starts_with(const struct entry *entry, struct text head)
 {
-    /* Names that share a group differ late, so the last byte is tried first. */
-    return head.length == 0 || (entry->name_length >= head.length &&
-                                entry->text[head.length - 1] == head.bytes[head.length - 1] &&
-                                memcmp(entry->text, head.bytes, head.length) == 0);
+    const size_t word = sizeof(uint64_t);
+    if (entry->name_length < head.length)
+        return false;
+    if (head.length >= word &&
+        memcmp(entry->text + head.length - word, head.bytes + head.length - word, word) != 0)
+        return false;
+    return memcmp(entry->text, head.bytes, head.length) == 0;
 }
 
 bool recent_find(struct recent_cursor *cursor, uint64_t after_serial, struct text head,
                  struct fired *fired)
 {
-    for (int passed = 0; passed < PASSED_AT_ONCE && cursor->left > 0; passed++) {
-        if (cursor->offset == cursor->chunk->end)
-            *cursor = (struct recent_cursor){cursor->chunk->next, 0, cursor->left};
-        const struct entry *entry = (const struct entry *)(cursor->chunk->bytes + cursor->offset);
-        cursor->offset += size_of(entry);
-        cursor->left--;
-        if (entry->firing.serial <= after_serial || !starts_with(entry, head))
-            continue;
-        const char *clock = entry->text + entry->name_length;
-        *fired = (struct fired){
-            .id = entry->id,
-            .name = {entry->text, entry->name_length},
-            .clock = text_or_absent(clock, entry->clock_length),
-            .payload = text_or_absent(clock + entry->clock_length, entry->payload_length),
-            .firing = entry->firing,
-        };
-        return true;
+    if (cursor->offset == cursor->chunk->end)
+        *cursor = (struct recent_cursor){cursor->chunk->next, 0, cursor->left};
+    const char *at = cursor->chunk->bytes + cursor->offset;
+    const char *end = cursor->chunk->bytes + cursor->chunk->end;
+    const size_t most = cursor->left < PASSED_AT_ONCE ? cursor->left : PASSED_AT_ONCE;
+    const struct entry *found = NULL;
+    size_t passed = 0;
+    for (; !found && passed < most && at < end; passed++) {
+        const struct entry *entry = (const struct entry *)at;
+        /* Each entry's place depends on the one before, so the processor cannot look ahead. */
+        if (end - at > PREFETCH_BYTES)
+            __builtin_prefetch(at + PREFETCH_BYTES);
+        at += size_of(entry);
+        if (starts_with(entry, head) && entry->firing.serial > after_serial)
+            found = entry;
     }
-    return false;
+    cursor->offset = (size_t)(at - cursor->chunk->bytes);
+    cursor->left -= passed;
+    if (found)
+        *fired = fired_of(found);
+    return found != NULL;
 }

@@ -42,6 +42,6 @@ static inline size_t recent_growth(const struct recent *recent)
 }
 
 /* Moves on, by a bounded distance, to a firing after that serial whose name starts with `head`.
- * False if there was none so near. */
+ * False if there was none so near. The cursor must have some left. */
 bool recent_find(struct recent_cursor *cursor, uint64_t after_serial, struct text head,
                  struct fired *fired);

@@ -175,8 +175,9 @@ static const struct topic *topic_that_fits(const struct topics_walk *walk,
     if (shape->topics.next == shape->topics.previous) {
         const struct topic *only = CONTAINER_OF(shape->topics.next, struct topic, in_shape);
         const char *tail = name.bytes + name.length - outline.tail;
-        const bool fits = (outline.head == 0 || !memcmp(only->key, name.bytes, outline.head)) &&
-                          (outline.tail == 0 || !memcmp(only->key + outline.head + 1, tail, outline.tail));
+        const bool fits =
+            (outline.head == 0 || !memcmp(only->key, name.bytes, outline.head)) &&
+            (outline.tail == 0 || !memcmp(only->key + outline.head + 1, tail, outline.tail));
         return fits ? only : NULL;
     }
     char room[LIMIT_NAME_BYTES];

@@ -98,7 +98,8 @@ TEST(a_machine_zone_with_leap_seconds_is_refused_with_the_way_out)
     daemon_launch(daemon);
     expect_words(daemon_log(daemon), "leap seconds");
     struct client *client = client_connect(daemon);
-    expect_words(expect_invalid(client, "tz", "timer.set", "{'name':'t','cron':'@daily'}"), "right/");
+    expect_words(expect_invalid(client, "tz", "timer.set", "{'name':'t','cron':'@daily'}"),
+                 "right/");
     expect_invalid(client, "at", "timer.set", "{'name':'t','at':'2100-01-01'}");
     call(client, "timer.set", "{'name':'t','cron':'@daily','tz':'Europe/Berlin'}");
     call(client, "timer.set", "{'name':'t','after':'3m'}");

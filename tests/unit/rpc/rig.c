@@ -34,8 +34,13 @@ void rig_start(uint64_t max_memory, uint64_t max_total_memory)
     rig.core = core_new(&options);
     struct zones *zones = zones_new("/nonexistent", "/nonexistent");
     rig.service = service_new(&(struct service_options){
-        .core = rig.core, .zones = zones, .max_connections = 10000, .uid = RIG_DAEMON_UID, .fake_time = rig.fake_time, .read_clocks = read_clocks,
-});
+        .core = rig.core,
+        .zones = zones,
+        .max_connections = 10000,
+        .uid = RIG_DAEMON_UID,
+        .fake_time = rig.fake_time,
+        .read_clocks = read_clocks,
+    });
     test_defer(stop, zones);
 }
 
