@@ -23,6 +23,14 @@ PRELOADS = ("daemon/failing_malloc.so", "store/bad-disk.so")
 # These expect the daemon to give the version that they were compiled with.
 VERSION_TESTS = ("daemon/program.c", "client/timers_test.c")
 
+# As exceptions, these would each take a minute to fail. So they are made to accept both versions.
+LOOSENED_TESTS = {
+    # Tables say "scheduled" for "running".
+    "client/terminal_test.c": ("[32mrunning", "[32m"),
+    # The runner takes the queue run-failures too.
+    "client/work_test.c": ('"queues")) == 1', '"queues")) >= 1'),
+}
+
 
 @dataclass(frozen=True)
 class Programs:
@@ -83,9 +91,10 @@ def build_release() -> Programs:
     quietly("tar", "-xf", FOLDER / "source.tar", "-C", RELEASED_SOURCE)
     # The tests look for their optional data beside the source.
     (FOLDER / "shared").symlink_to(ROOT.parent / "shared")
-    for name in VERSION_TESTS:
+    edits = dict.fromkeys(VERSION_TESTS, ("TIMERD_VERSION", f'"{version}"')) | LOOSENED_TESTS
+    for name, (old, new) in edits.items():
         path = RELEASED_SOURCE / "tests/integration" / name
-        path.write_text(path.read_text().replace("TIMERD_VERSION", f'"{version}"'))
+        path.write_text(path.read_text().replace(old, new))
 
     quietly("meson", "setup", RELEASED_BUILD, RELEASED_SOURCE, "--buildtype=debug")
     targets = [str(path.relative_to(RELEASED_BUILD)) for path in released_test_programs()]

@@ -1,4 +1,4 @@
-"""Runs the released tests, with the released timerctl, on today's daemon and library."""
+"""Runs the released tests on today's daemon and library, with each version of timerctl."""
 
 import os
 import re
@@ -10,6 +10,8 @@ from pathlib import Path
 
 from builds import RELEASED_BUILD, Programs, released_test_programs
 from rig import Check
+
+TIMERCTL_TESTS = ("terminal", "timers", "times", "transfer", "usage", "waiting", "work")
 
 EXCEPTIONS = Path(__file__).with_name("exceptions.txt")
 EXCEPTION = re.compile(r"(\S+) (\w+(?:\[\d+\])?): \S.*")
@@ -52,16 +54,26 @@ def run_program(path: Path, exceptions: set[str], settings: dict[str, str]) -> C
                    excepted=excepted)
 
 
-def checks(released: Programs, today: Programs) -> dict[str, Check]:
-    # The tests have the paths in their own build folder compiled in.
-    for path in (today.timerd, today.library):
-        link = RELEASED_BUILD / path.relative_to(today.folder)
-        link.unlink(missing_ok=True)
-        link.symlink_to(path)
+def put_in_place(programs: Programs, path: Path) -> None:
+    """The tests have the paths in their own build folder compiled in."""
+    link = RELEASED_BUILD / path.relative_to(programs.folder)
+    link.unlink(missing_ok=True)
+    link.symlink_to(path)
 
-    programs = {f"{path.parent.name}/{path.name}": path for path in released_test_programs()}
-    exceptions = read_exceptions(list(programs))
+
+def checks(timerctl: Programs, today: Programs) -> dict[str, Check]:
+    """Those of an earlier call must have ended."""
+    put_in_place(today, today.timerd)
+    put_in_place(today, today.library)
+    put_in_place(timerctl, timerctl.timerctl)
+
+    all_tests = {f"{path.parent.name}/{path.name}": path for path in released_test_programs()}
+    own_tests = {
+        f"timerctl/{name}_test": all_tests[f"client/{name}_test"] for name in TIMERCTL_TESTS
+    }
+    exceptions = read_exceptions([*all_tests, *own_tests])
     return {
-        f"{released.label} tests: {name}": partial(run_program, path, exceptions[name], {})
-        for name, path in programs.items()
+        f"released tests, {timerctl.label} timerctl: {name}":
+            partial(run_program, path, exceptions[name], {})
+        for name, path in (own_tests if timerctl == today else all_tests).items()
     }
