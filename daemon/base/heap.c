@@ -1,28 +1,13 @@
 #include "daemon/base/heap.h"
 
-#include <assert.h>
 #include <stdlib.h>
 
 #include "daemon/base/array.h"
 
-static bool fit(struct heap *heap, uint32_t reserved)
+bool heap_fit(struct heap *heap, uint32_t reserved)
 {
     heap->entries = array_fit(heap->entries, &heap->capacity, reserved, sizeof *heap->entries);
-    if (heap->capacity < reserved)
-        return false;
-    heap->reserved = reserved;
-    return true;
-}
-
-bool heap_reserve(struct heap *heap)
-{
-    return fit(heap, heap->reserved + 1);
-}
-
-void heap_unreserve(struct heap *heap)
-{
-    assert(heap->reserved > heap->count);
-    fit(heap, heap->reserved - 1);
+    return heap->capacity >= reserved;
 }
 
 void heap_free(struct heap *heap)

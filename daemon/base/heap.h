@@ -2,6 +2,7 @@
  * Room is reserved when an object is made, so that later pushes cannot fail. */
 #pragma once
 
+#include <assert.h>
 #include <stdbool.h>
 
 #include "proto/nanos.h"
@@ -27,8 +28,35 @@ struct heap {
     uint32_t capacity;
 };
 
-bool heap_reserve(struct heap *heap);
-void heap_unreserve(struct heap *heap);
+/* Sizes the array for this many entries. False if it cannot grow. */
+bool heap_fit(struct heap *heap, uint32_t reserved);
+
+static inline bool heap_reserve(struct heap *heap)
+{
+    if (heap->reserved == heap->capacity && !heap_fit(heap, heap->reserved + 1))
+        return false;
+    heap->reserved++;
+    return true;
+}
+
+static inline void heap_unreserve(struct heap *heap)
+{
+    assert(heap->reserved > heap->count);
+    if (--heap->reserved < heap->capacity / 4)
+        heap_fit(heap, heap->reserved);
+}
+
+/* Reserves in both, or in neither. */
+static inline bool heap_reserve_both(struct heap *one, struct heap *other)
+{
+    if (!heap_reserve(one))
+        return false;
+    if (heap_reserve(other))
+        return true;
+    heap_unreserve(one);
+    return false;
+}
+
 void heap_free(struct heap *heap);
 
 void heap_push(struct heap *heap, struct heap_node *node, int64_t key);

@@ -44,6 +44,18 @@ static inline void list_append(struct list *head, struct list *link)
     head->previous = link;
 }
 
+/* Moves all the links of `other` to the end of this list. */
+static inline void list_append_all(struct list *head, struct list *other)
+{
+    if (list_is_empty(other))
+        return;
+    other->next->previous = head->previous;
+    other->previous->next = head;
+    head->previous->next = other->next;
+    head->previous = other->previous;
+    list_init(other);
+}
+
 /* Unlinks the first of a list that is not empty. */
 static inline struct list *list_take_first(struct list *head)
 {

@@ -64,17 +64,22 @@ void clock_rearm(struct clock *clock)
 
 bool clock_reserve(struct clock *clock)
 {
-    if (!heap_reserve(&clock->due))
+    if (clock->kind == KERNEL_OWNED)
+        return heap_reserve(&clock->due);
+    if (!heap_reserve_both(&clock->due, &clock->idle))
         return false;
     if (clock->kind != OWN_MANUAL || heap_reserve(&clock->next_tick))
         return true;
     heap_unreserve(&clock->due);
+    heap_unreserve(&clock->idle);
     return false;
 }
 
 void clock_unreserve(struct clock *clock)
 {
     heap_unreserve(&clock->due);
+    if (clock->kind != KERNEL_OWNED)
+        heap_unreserve(&clock->idle);
     if (clock->kind == OWN_MANUAL)
         heap_unreserve(&clock->next_tick);
 }
@@ -108,12 +113,13 @@ void clock_destroy(void *clock)
         return;
     heap_free(&((struct clock *)clock)->due);
     heap_free(&((struct clock *)clock)->next_tick);
+    heap_free(&((struct clock *)clock)->idle);
     free(clock);
 }
 
 static size_t cost_of(struct text name)
 {
-    return sizeof(struct clock) + name.length + (size_t)3 * QUOTA_OVERHEAD;
+    return sizeof(struct clock) + name.length + (size_t)4 * QUOTA_OVERHEAD;
 }
 
 static struct clock *lookup(struct space *space, struct text name)

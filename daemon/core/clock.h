@@ -48,6 +48,7 @@ struct clock {
 
     struct heap due;       /* running timers; its `reserved` counts all the clock's timers */
     struct heap next_tick; /* timers that wait for a tick, by the ticks begun when they came */
+    struct heap idle;      /* an own clock's other timers, so that deleting it needs no search */
     struct heap_node wake; /* in the space's scaled_clocks */
     int64_t ticks_asked;
     int64_t ticks_ended;

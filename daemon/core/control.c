@@ -2,6 +2,7 @@
 
 #include "daemon/core/fire.h"
 #include "daemon/core/internal.h"
+#include "daemon/core/parts.h"
 #include "daemon/core/place.h"
 
 bool control_set_flags(struct timer *timer, bool paused, bool group_paused)
@@ -85,6 +86,11 @@ bool control_restart(struct timer *timer, struct fault *fault)
                             "timer \"%.*s\" is on realtime, which keeps dates and cannot be "
                             "restarted; shift it, or set it again",
                             TEXT_ARGS(timer_name(timer)));
+    if (timer->start == START_BOOT)
+        return REFUSE_PARAM(fault, "name",
+                            "timer \"%.*s\" counts from the boot and cannot be restarted; trigger "
+                            "it instead",
+                            TEXT_ARGS(timer_name(timer)));
     if (!check_movable(timer, fault))
         return false;
     const struct timer_spec spec = timer_spec_of(timer);
@@ -102,6 +108,10 @@ bool control_shift(struct timer *timer, nanos by, struct fault *fault)
 {
     if (!check_movable(timer, fault))
         return false;
+    if (timer->start == START_BOOT && schedule_remaining(timer) == NEVER)
+        return REFUSE_PARAM(fault, "name",
+                            "timer \"%.*s\" has no firing to shift until the next boot",
+                            TEXT_ARGS(timer_name(timer)));
     place_keep_up_with_ticks(timer);
     /* A stopped realtime timer is shifted from the date that it shows, not one that has passed. */
     struct stretch passed;
@@ -111,7 +121,7 @@ bool control_shift(struct timer *timer, nanos by, struct fault *fault)
     const nanos to = nanos_max(nanos_add(from, by), nanos_min(from, timer_now(timer)));
     if (to > timer_details(timer)->terms.until)
         return REFUSE_PARAM(fault, "by", "that would move the next firing past the timer's until");
-    if (!timer_add_details(timer, fault))
+    if (!parts_add_details(timer, fault))
         return false;
 
     if (has_passed)
@@ -131,5 +141,51 @@ bool control_trigger(struct timer *timer, struct fault *fault)
     if (!check_idle(timer, fault) || !check_writable(timer, fault))
         return false;
     fire_out_of_turn(timer);
+    return true;
+}
+
+bool control_can_hasten(const struct timer *timer)
+{
+    const struct job *job = timer_job(timer);
+    return job && (job->state == JOB_BACKOFF || job->state == JOB_FAILED);
+}
+
+bool control_hasten(struct timer *timer)
+{
+    if (!control_can_hasten(timer)) {
+        unsaved_await_timer(timer);
+        return false;
+    }
+    struct job *job = timer_job(timer);
+    if (job->state == JOB_FAILED)
+        job->attempt = 0;
+    job_enter(job, JOB_READY, 0);
+    space_emit(timer_space(timer), EVENT_UPDATED, timer);
+    unsaved_add_timer(timer);
+    return true;
+}
+
+bool control_retry(struct timer *timer, bool *changed, struct fault *fault)
+{
+    if (control_can_hasten(timer) && !check_writable(timer, fault))
+        return false;
+    *changed = control_hasten(timer);
+    return true;
+}
+
+bool control_abort(struct space *space, struct text name, uint64_t id, bool *had_job,
+                   struct fault *fault)
+{
+    /* While a withdrawn job lasts, it is the one run in progress under the name. */
+    struct timer *timer = table_find(&space->withdrawn, name);
+    if (!timer || (id != 0 && id != timer_id(timer)))
+        timer = timer_find(space, name, id, fault);
+    if (!timer)
+        return false;
+    *had_job = timer_state(timer) == TIMER_WAITING;
+    if (*had_job)
+        job_abort(timer_job(timer));
+    else
+        unsaved_await_timer(timer);
     return true;
 }

@@ -9,3 +9,11 @@ bool control_set_paused(struct timer *timer, bool paused, bool *changed, struct 
 bool control_restart(struct timer *timer, struct fault *fault);
 bool control_shift(struct timer *timer, nanos by, struct fault *fault);
 bool control_trigger(struct timer *timer, struct fault *fault);
+
+/* Readies a job that is backing off, or starts a failed one again. */
+bool control_retry(struct timer *timer, bool *changed, struct fault *fault);
+
+/* Gives up the job under this name, even that of a timer since cancelled or replaced. `id` is 0 for
+ * any. Like a cancel, it works while the store is failing. */
+bool control_abort(struct space *space, struct text name, uint64_t id, bool *had_job,
+                   struct fault *fault);

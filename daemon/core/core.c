@@ -4,6 +4,15 @@
 
 #include "daemon/core/internal.h"
 
+/* If the boot id is unknown, each start counts as a boot. */
+static uint64_t digest_of_boot(const struct core_options *options)
+{
+    static const struct hash_seed public_seed;
+    const struct text id = {options->boot.text,
+                            strnlen(options->boot.text, sizeof options->boot.text)};
+    return hash_bytes(id.length > 0 ? &public_seed : &options->seed, id) | 1;
+}
+
 struct core *core_new(const struct core_options *options)
 {
     struct core *core = calloc(1, sizeof *core);
@@ -14,9 +23,10 @@ struct core *core_new(const struct core_options *options)
     core->memory.limit_total = options->max_total_memory;
     core->used = options->used;
     core->is_fleet = options->is_fleet;
+    core->boot_digest = digest_of_boot(options);
     core->first_serial = options->used.serial;
     table_init(&core->spaces, offsetof(struct space, key), &core->seed);
-    slab_pool_init(&core->slabs);
+    slab_pool_init(&core->memory.slabs);
     unsaved_init(&core->unsaved);
     timeline_start(&core->time, &options->boot, options->anchor, &options->kernel);
     core->started_far_back = timeline_advance(&core->time, &options->kernel) == WALL_FAR_BACK;
@@ -38,9 +48,11 @@ void core_free(struct core *core)
     for (struct record record; record_take(&core->unsaved, &record);)
         continue;
     table_free(&core->spaces, free_space);
-    for (int clock = 0; clock < KERNEL_CLOCK_COUNT; clock++)
+    for (int clock = 0; clock < KERNEL_CLOCK_COUNT; clock++) {
         heap_free(&core->wakes[clock]);
-    slab_pool_free(&core->slabs);
+        heap_free(&core->waking[clock]);
+    }
+    slab_pool_free(&core->memory.slabs);
     free(core);
 }
 
@@ -140,18 +152,23 @@ struct space *core_space(struct core *core, struct space_key key)
         return space;
 
     int reserved = 0;
-    while (reserved < KERNEL_CLOCK_COUNT && heap_reserve(&core->wakes[reserved]))
+    while (reserved < KERNEL_CLOCK_COUNT &&
+           heap_reserve_both(&core->wakes[reserved], &core->waking[reserved]))
         reserved++;
     space = reserved == KERNEL_CLOCK_COUNT ? step_new_space(core) : NULL;
     if (!space) {
-        while (reserved > 0)
-            heap_unreserve(&core->wakes[--reserved]);
+        while (reserved-- > 0) {
+            heap_unreserve(&core->wakes[reserved]);
+            heap_unreserve(&core->waking[reserved]);
+        }
         return NULL;
     }
     table_label(&core->spaces, space, key_for(core, &key));
     table_insert(&core->spaces, &space->link);
-    for (int clock = 0; clock < KERNEL_CLOCK_COUNT; clock++)
+    for (int clock = 0; clock < KERNEL_CLOCK_COUNT; clock++) {
         heap_push(&core->wakes[clock], &space->wakes[clock], NEVER);
+        heap_push(&core->waking[clock], &space->alarms[clock], NEVER);
+    }
     return space;
 }
 
@@ -162,6 +179,8 @@ bool core_forget_space(struct core *core, struct space *space)
     for (int clock = 0; clock < KERNEL_CLOCK_COUNT; clock++) {
         heap_remove(&core->wakes[clock], &space->wakes[clock]);
         heap_unreserve(&core->wakes[clock]);
+        heap_remove(&core->waking[clock], &space->alarms[clock]);
+        heap_unreserve(&core->waking[clock]);
     }
     table_remove(&core->spaces, &space->link);
     step_free_space(space);

@@ -6,7 +6,6 @@
  * next call on that namespace. Every call does a small, bounded amount of work. */
 #pragma once
 
-#include "daemon/base/slab.h"
 #include "daemon/core/step.h"
 #include "daemon/core/unsaved.h"
 
@@ -27,8 +26,8 @@ struct core_options {
     struct readings kernel;
     const struct anchor *anchor; /* NULL on a first start */
     struct high_water used;      /* before the daemon started */
-    /* It serves several hosts: `boot` and `wake` are refused, a new boot id loses no worker, and
-     * the queues of commands are only for workers that say `shared`. */
+    /* It serves several hosts: `boot` and `wake` are refused, and the
+     * queues of commands are only for workers that say `shared`. */
     bool is_fleet;
 };
 
@@ -36,14 +35,14 @@ struct core {
     struct timeline time;
     struct hash_seed seed;
     struct quota_pool memory;
-    struct slab_pool slabs;
     struct table spaces;
     struct heap wakes[KERNEL_CLOCK_COUNT];  /* of spaces, by their next deadline */
     struct heap waking[KERNEL_CLOCK_COUNT]; /* of spaces, by when they wake the machine */
     struct high_water used;
     bool is_fleet;
+    uint64_t boot_digest;  /* tells this boot from others, and is never 0 */
     uint64_t first_serial; /* where each namespace's serials begin, since the daemon started */
-    uint64_t jitter_seeds; /* drawn so far */
+    uint64_t random_draws;
     bool started_far_back; /* the wall clock was set far back while the daemon was down */
     struct unsaved unsaved;
 };

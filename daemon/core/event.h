@@ -50,7 +50,8 @@ static inline bool event_is_of_run(enum event_kind kind)
 
 struct ending {
     struct run run;
-    bool is_final; /* no retry follows */
+    bool is_final;      /* no retry follows */
+    bool is_unanswered; /* it was aborted, and its worker never said that it had stopped */
 };
 
 enum revocation_reason {

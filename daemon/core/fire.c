@@ -1,17 +1,21 @@
 #include "daemon/core/fire.h"
 
 #include "daemon/core/internal.h"
+#include "daemon/core/parts.h"
 #include "daemon/core/place.h"
 #include "daemon/core/redate.h"
 
 /* The most firings that `missed: all` makes of one backlog. */
 #define LONGEST_BACKLOG UINT64_C(10000)
 
+/* A namespace wakes the machine at most this often, so that it can suspend in between. */
+#define WAKING_GAP MINUTE
+
 /* Announces occurrences that have just been counted into the timer. */
 static void announce(struct timer *timer, uint64_t count, nanos due, int64_t frame)
 {
     struct space *space = timer_space(timer);
-    struct details *details = timer->details;
+    struct details *details = timer->has_details ? timer->details : NULL;
     struct firing *firing = &space_emit(space, EVENT_FIRED, timer)->firing;
     *firing = (struct firing){
         .seq = details ? details->seq : 1,
@@ -28,8 +32,8 @@ static void announce(struct timer *timer, uint64_t count, nanos due, int64_t fra
         details->skipped = 0;
 
     if (details && details->job) {
-        place_dequeue(timer);
         job_open(details->job, firing);
+        place_enqueue(timer);
     } else if (timer->exhausted) {
         place_finish(timer);
         return;
@@ -76,13 +80,18 @@ bool fire_first(struct clock *clock)
         redate_timer(timer, false);
         return false;
     }
+    if (timer_details(timer)->wakes)
+        clock->space->quiet_until =
+            nanos_add(core_now(clock->space->core, KERNEL_BOOTTIME), WAKING_GAP);
     if (timer->missed == MISSED_SKIP && drop_stale(timer, now))
         return false;
 
+    if (timer_policy(timer))
+        parts_claim_job(timer);
     const struct stretch stretch = stretch_to_fire(timer, now);
     schedule_pass(timer, &stretch);
     announce(timer, stretch.count, stretch.last_due, clock->position.frame);
-    if (!timer->is_gone)
+    if (timer->place == PLACE_DUE)
         place_enqueue_after_firing(timer);
     /* In a burst the next one is removed as soon as this one has been sent. */
     if (is_due(heap_first_key(&clock->due), now))
@@ -92,8 +101,11 @@ bool fire_first(struct clock *clock)
 
 void fire_out_of_turn(struct timer *timer)
 {
-    const uint64_t seq = timer->details ? ++timer->details->seq : 1;
-    if (!timer_repeats(timer) || seq == timer_details(timer)->terms.times)
+    if (timer_policy(timer))
+        parts_claim_job(timer);
+    const uint64_t seq = timer->has_details ? ++timer->details->seq : 1;
+    if (!(timer_repeats(timer) || timer_is_open_ended(timer)) ||
+        seq == timer_details(timer)->terms.times)
         timer->exhausted = true;
     announce(timer, 1, clock_now(timer->clock), NO_FRAME);
 }

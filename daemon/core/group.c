@@ -95,15 +95,29 @@ bool group_join(struct timer *timer, struct fault *fault)
     return has_room || REFUSE_NO_MEMORY(fault);
 }
 
-void group_leave(struct timer *timer)
+/* NULL for a timer in no group. */
+static struct group *group_of(const struct timer *timer)
 {
     const struct text name = name_group(timer_name(timer));
-    if (!name.bytes)
-        return;
     struct space *space = timer_space(timer);
+    if (!name.bytes)
+        return NULL;
     if (!recent_group(space, name))
         space->recent_group = table_find(&space->groups, name);
-    struct group *group = space->recent_group;
+    return space->recent_group;
+}
+
+bool group_holds(const struct timer *timer)
+{
+    const struct group *group = group_of(timer);
+    return group && group->paused;
+}
+
+void group_leave(struct timer *timer)
+{
+    struct group *group = group_of(timer);
+    if (!group)
+        return;
     /* Members only ever move toward the front, so a sweep from the back misses none. */
     struct timer *last = group->members[--group->count];
     last->group_index = timer->group_index;

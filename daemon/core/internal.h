@@ -1,5 +1,5 @@
-/* What only the core's own files may call, with fire.h, place.h and redate.h. Each function is in
- * the file that its prefix names. */
+/* What only the core's own files may call, with the headers that no other folder includes.
+ * Each function is in the file that its prefix names. */
 #pragma once
 
 #include "daemon/core/control.h"
@@ -33,6 +33,10 @@ void clock_unpin(struct clock *clock);
 /* Sets both flags, and is true if that stopped or started the timer. */
 bool control_set_flags(struct timer *timer, bool paused, bool group_paused);
 
+/* control_retry without its check of the store. True if it changed anything. */
+bool control_can_hasten(const struct timer *timer);
+bool control_hasten(struct timer *timer);
+
 /* Finds or makes the group, and pins it. */
 struct group *group_pin(struct space *space, struct text name, struct fault *fault);
 void group_unpin(struct group *group);
@@ -40,6 +44,9 @@ void group_unpin(struct group *group);
 /* These do nothing for a timer in no group. Joining sets its `group_paused`. */
 bool group_join(struct timer *timer, struct fault *fault);
 void group_leave(struct timer *timer);
+
+/* Whether the timer is in a group that is paused. */
+bool group_holds(const struct timer *timer);
 
 /* These set the flag only: a sweep then brings the members in line. */
 bool group_set_pause(struct group *group, enum lifetime lifetime, struct owner *owner,
@@ -51,29 +58,60 @@ bool group_drop_share(struct share *share);
 
 void group_destroy(void *object);
 
-struct job *job_new(struct timer *timer, const struct timer_spec *spec, struct fault *fault);
+/* Records a finished attempt, whose result is borrowed. At the limit, old runs or the result give
+ * way. */
+void history_add(struct job *job, struct run run);
 
-/* The job must not be assigned. */
-void job_free(struct job *job);
-void job_destroy(struct job *job);
+/* Drops the runs that the job's terms no longer keep. */
+void history_trim(struct job *job);
+void history_clear(struct job *job);
+
+/* `to` has no runs yet. */
+void history_move(struct job *from, struct job *to);
+
+size_t history_cost(const struct job *job);
+
+bool history_import(struct job *job, const struct run *run, struct fault *fault);
+bool history_restore_last(struct job *job, const struct job_record *record, struct fault *fault);
+bool history_restore_earlier(struct job *job, const struct run_record *record, struct fault *fault);
 
 void job_open(struct job *job, const struct firing *firing);
 
 /* Moves it to `state`, with `deadline` for backoff and assignment. Ready may come out as parked. */
 void job_enter(struct job *job, enum job_state state, nanos deadline);
 
-/* Parks or readies an unassigned job, after a change in what keeps it waiting. */
+/* Makes it ready, at once or after a backoff. */
+void job_queue_after(struct job *job, nanos wait);
+
+/* Tells its worker, if it has one that was not told to abort it. Takes NULL. */
+void job_revoke(const struct job *job, enum revocation_reason reason);
+
+/* Parks or readies an unassigned job, after a change in what keeps it waiting. Takes NULL. */
 void job_reconsider(struct job *job);
 
 void job_assign(struct job *job, struct worker *worker);
 void job_reach_deadline(struct job *job);
 void job_lose_worker(struct job *job);
 
+void owner_add_timer(struct owner *owner, struct timer *timer);
+
+/* Refuses `wake` and `boot` where they are not allowed. */
+bool owner_check_rights(const struct owner *owner, const struct timer_spec *spec,
+                        struct fault *fault);
+
 /* One step of clearing up after a closed owner. */
 void owner_clear_some(struct owner *owner);
 
-struct queue *queue_add_timer(struct space *space, struct text name, struct fault *fault);
-void queue_remove_timer(struct queue *queue);
+/* Finds or makes the policy, and takes a job's room in its queue and among the deadlines. */
+struct policy *policy_join(struct space *space, const struct timer_spec *spec, struct fault *fault);
+void policy_leave(struct policy *policy);
+
+/* Takes NULL. */
+size_t policy_refund_on_leaving(const struct policy *policy);
+
+/* Finds or makes the queue, and pins it. */
+struct queue *queue_pin(struct space *space, struct text name, struct fault *fault);
+void queue_unpin(struct queue *queue);
 void queue_reconsider(struct queue *queue);
 void queue_destroy(void *queue);
 
@@ -86,13 +124,27 @@ void queue_reconsider_worker(struct worker *worker);
 /* One step of clearing up after a closed owner's worker. */
 void queue_clear_worker_some(struct worker *worker);
 
+/* The stages of putting a record back, which an import shares with a start. restore_prepare is as
+ * timer_prepare. */
+bool restore_check_timer(const struct timer_record *record, const struct clock *clock,
+                         struct fault *fault);
+struct timer *restore_prepare(struct clock *clock, struct table_key key,
+                              const struct timer_record *record, struct fault *fault);
+bool restore_check_clock(const struct clock_record *record, struct fault *fault);
+void restore_position(struct clock *clock, const struct clock_record *record);
+void restore_job(struct job *job, const struct job_record *record);
+void restore_place(struct timer *timer, const struct progress *progress);
+
 /* These change the timer's own fields only: the caller then places it. */
+bool schedule_begin(struct timer *timer, const struct timer_spec *spec, struct fault *fault);
 void schedule_set_next(struct timer *timer, struct next next);
 void schedule_pass(struct timer *timer, const struct stretch *stretch);
 void schedule_drop(struct timer *timer, const struct stretch *stretch);
 
 struct event *space_emit(struct space *space, enum event_kind kind, const struct timer *timer);
 uint64_t space_take_id(struct space *space);
+
+uint64_t space_draw_random(struct space *space);
 
 /* Advances `serial` or `last_job_number`. */
 uint64_t space_count_up(struct space *space, uint64_t *counter);
@@ -121,27 +173,26 @@ void sweep_begin_unpausing(struct sweep *sweep, struct group *group, enum sweep_
 /* Starts, or starts again, the namespace's own sweep over its realtime timers. */
 void sweep_begin_redating(struct space *space, enum sweep_action action);
 
-/* Takes all that a timer needs, and changes nothing that a client can see. Follow it with
- * timer_install or timer_discard. */
+/* Takes all that a timer needs, and changes nothing that a client can see. Call it within a quota
+ * trial, and follow it with timer_take_name, timer_install or timer_discard. */
 struct timer *timer_prepare(struct clock *clock, struct table_key key,
-                            const struct timer_spec *spec, struct fault *fault);
+                            const struct timer_spec *spec, bool needs_details, struct fault *fault);
 void timer_discard(struct timer *timer);
+
+/* Passes on the runs of the timer that it is about to replace, which may be NULL. */
+void timer_inherit(struct timer *timer, struct timer *old);
+
+/* Gives it a new id, and the place of `old` if that is not NULL. */
+void timer_take_name(struct timer *timer, struct timer *old, struct owner *owner);
+
+/* For a timer that has an id, and whose name is free. */
 void timer_install(struct timer *timer, uint64_t id, bool withdrawn);
 
-/* Gives a plain one-shot its details, before a change that would lose its `after` or `at`. */
-bool timer_add_details(struct timer *timer, struct fault *fault);
-
-/* What it is charged in all. */
-size_t timer_cost(const struct timer *timer);
+/* What removing it would free, apart from its runs. Takes NULL. */
+size_t timer_refund_on_removal(const struct timer *timer);
 
 /* Takes it out of its namespace. If a worker has its job, it lives on as withdrawn. */
 void timer_remove(struct timer *timer);
-
-/* Frees a removed timer, or leaves that to the unsaved list. */
-void timer_bury(struct timer *timer);
-
-/* Frees a timer without unlinking or refunding it: a buried one, or when its namespace goes. */
-void timer_destroy(void *timer);
 
 void unsaved_init(struct unsaved *unsaved);
 

@@ -1,14 +1,10 @@
 #include "daemon/core/job.h"
 
-#include <stdlib.h>
-
+#include "daemon/core/attempt.h"
 #include "daemon/core/internal.h"
-#include "daemon/core/place.h"
 
-#define LONGEST_BACKOFF HOUR
-
-const char *const run_outcome_words[] = {
-    "", "ok", "retry", "lease_expired", "worker_lost", "failed", "aborted", NULL};
+/* How soon a lost attempt is ended after all, if there was no memory for its failure report. */
+#define NEXT_TRY SECOND
 
 static struct space *space_of(const struct job *job)
 {
@@ -20,54 +16,16 @@ static nanos from_now(const struct job *job, nanos wait)
     return nanos_add(core_now(space_of(job)->core, KERNEL_MONOTONIC), wait);
 }
 
-static struct text bytes_of(const uint64_t *number)
+/* No client chooses a job's number, so a multiplication spreads them well enough. */
+static struct table_key key_of(const uint64_t *number)
 {
-    return (struct text){(const char *)number, sizeof *number};
+    return (struct table_key){{(const char *)number, sizeof *number},
+                              (uint32_t)(*number * UINT64_C(0x9e3779b97f4a7c15) >> 32)};
 }
 
 struct job *job_find(struct space *space, uint64_t number)
 {
-    return table_find(&space->assigned, bytes_of(&number));
-}
-
-struct job *job_new(struct timer *timer, const struct timer_spec *spec, struct fault *fault)
-{
-    struct space *space = timer_space(timer);
-    struct job *job = quota_allocate(&space->quota, sizeof *job, fault);
-    if (!job)
-        return NULL;
-    *job = (struct job){.timer = timer, .terms = spec->job};
-    list_init(&job->with_worker);
-    list_init(&job->open);
-
-    const bool has_room = heap_reserve(&space->job_deadlines) || REFUSE_NO_MEMORY(fault);
-    job->queue = has_room ? queue_add_timer(space, spec->queue, fault) : NULL;
-    if (!job->queue) {
-        if (has_room)
-            heap_unreserve(&space->job_deadlines);
-        quota_free(&space->quota, job, sizeof *job);
-        return NULL;
-    }
-    job->queue->jobs_in[JOB_NONE]++;
-    return job;
-}
-
-void job_free(struct job *job)
-{
-    struct space *space = space_of(job);
-    job_enter(job, JOB_NONE, 0);
-    job->queue->jobs_in[JOB_NONE]--;
-    heap_unreserve(&space->job_deadlines);
-    queue_remove_timer(job->queue);
-    quota_free_copy(&space->quota, &job->last_run.result);
-    quota_free(&space->quota, job, sizeof *job);
-}
-
-void job_destroy(struct job *job)
-{
-    if (job)
-        free((void *)job->last_run.result.bytes);
-    free(job);
+    return table_lookup(&space->assigned, key_of(&number));
 }
 
 static void leave_state(struct job *job)
@@ -83,7 +41,9 @@ static void leave_state(struct job *job)
     table_remove(&space->assigned, &job->link);
     if (job->worker)
         queue_take_back_job(job->worker, job);
+    quota_free_copy(&space->quota, &job->progress);
     job->is_inherited = false;
+    job->is_aborted = false;
 }
 
 void job_enter(struct job *job, enum job_state state, nanos deadline)
@@ -94,6 +54,7 @@ void job_enter(struct job *job, enum job_state state, nanos deadline)
         (timer_is_stopped(job->timer) || table_find(&space->withdrawn, timer_name(job->timer))))
         state = JOB_PARKED;
     job->state = state;
+    job->since = core_now(space->core, KERNEL_REALTIME);
     job->deadline = deadline;
     job->node.rank = job->firing.serial;
     job->queue->jobs_in[state]++;
@@ -111,9 +72,14 @@ void job_enter(struct job *job, enum job_state state, nanos deadline)
         heap_push(&space->job_deadlines, &job->node, deadline);
     if (state == JOB_ASSIGNED) {
         const uint64_t number = job->number;
-        table_label(&space->assigned, job, table_key(&space->assigned, bytes_of(&number)));
+        table_label(&space->assigned, job, key_of(&number));
         table_insert(&space->assigned, &job->link);
     }
+}
+
+void job_queue_after(struct job *job, nanos wait)
+{
+    job_enter(job, wait > 0 ? JOB_BACKOFF : JOB_READY, from_now(job, wait));
 }
 
 void job_open(struct job *job, const struct firing *firing)
@@ -125,8 +91,11 @@ void job_open(struct job *job, const struct firing *firing)
 
 void job_reconsider(struct job *job)
 {
-    if (job->state == JOB_READY || job->state == JOB_PARKED)
-        job_enter(job, JOB_READY, 0);
+    if (!job || (job->state != JOB_READY && job->state != JOB_PARKED))
+        return;
+    const nanos since = job->since;
+    job_enter(job, JOB_READY, 0);
+    job->since = since;
 }
 
 void job_assign(struct job *job, struct worker *worker)
@@ -134,126 +103,159 @@ void job_assign(struct job *job, struct worker *worker)
     struct space *space = space_of(job);
     job->number = space_count_up(space, &space->last_job_number);
     job->attempt++;
-    job->started = core_now(space->core, KERNEL_REALTIME);
-    job_enter(job, JOB_ASSIGNED, from_now(job, job->terms.lease));
+    job_enter(job, JOB_ASSIGNED, from_now(job, job_terms_of(job)->lease));
     queue_give_job(worker, job);
     unsaved_add_timer(job->timer);
     space_emit(space, EVENT_ASSIGNED, job->timer);
+    space_emit(space, EVENT_STARTED, job->timer);
 }
 
-void job_touch(struct job *job)
+static void move_deadline(struct job *job, nanos wait)
 {
-    job->deadline = from_now(job, job->terms.lease);
+    job->deadline = from_now(job, wait);
     heap_move(&space_of(job)->job_deadlines, &job->node, job->deadline);
 }
 
 void job_hold_lease(struct job *job)
 {
-    job->deadline = NEVER;
-    heap_move(&space_of(job)->job_deadlines, &job->node, NEVER);
+    move_deadline(job, NEVER);
 }
 
 void job_start_lease(struct job *job)
 {
-    job_touch(job);
+    move_deadline(job, job_terms_of(job)->lease);
 }
 
-/* However a withdrawn job ends, it only frees the name for the timer that has it now. */
-static void end_withdrawn(struct job *job)
+void job_touch(struct job *job)
 {
-    struct timer *timer = job->timer;
-    const struct timer *successor = table_find(&space_of(job)->timers, timer_name(timer));
-    job_enter(job, JOB_NONE, 0);
-    timer_remove(timer);
-    if (successor && timer_details(successor)->job)
-        job_reconsider(successor->details->job);
+    if (!job->is_aborted)
+        job_start_lease(job);
 }
 
-static nanos usual_backoff(const struct job *job)
+bool job_set_progress(struct job *job, struct text progress)
 {
-    nanos wait = job->terms.backoff;
-    for (uint64_t i = 1; i < job->attempt && wait > 0 && wait < LONGEST_BACKOFF; i++)
-        wait = nanos_min(wait * 2, LONGEST_BACKOFF);
-    return wait;
-}
-
-/* Takes over `result`. */
-static void end_attempt(struct job *job, enum run_outcome outcome, nanos after, struct text result)
-{
-    struct space *space = space_of(job);
-    struct timer *timer = job->timer;
-    quota_free_copy(&space->quota, &job->last_run.result);
-    job->last_run = (struct run){.outcome = outcome,
-                                 .started = job->started,
-                                 .ended = core_now(space->core, KERNEL_REALTIME),
-                                 .result = result};
-    if (timer->withdrawn) {
-        end_withdrawn(job);
-        return;
-    }
-    unsaved_add_timer(timer);
-
-    const bool ok = outcome == RUN_OK;
-    if (!ok && (job->terms.attempts == 0 || job->attempt < job->terms.attempts)) {
-        const nanos wait = after == USUAL_BACKOFF ? usual_backoff(job) : after;
-        job_enter(job, wait > 0 ? JOB_BACKOFF : JOB_READY, from_now(job, wait));
-        return;
-    }
-    if (!ok)
-        space_emit(space, EVENT_FAILED, timer);
-    job_enter(job, !ok && timer->exhausted ? JOB_FAILED : JOB_NONE, 0);
-    if (ok && timer->exhausted)
-        place_finish(timer);
-    else
-        place_enqueue(timer);
-}
-
-static bool report(struct job *job, enum run_outcome outcome, nanos after, struct text result,
-                   struct fault *fault)
-{
-    /* A worker's word is taken even at the limit, or the job would have another run. */
     struct quota *quota = &space_of(job)->quota;
-    struct text copy;
-    quota->pool->waived = true;
-    const bool copied = quota_copy(quota, result, &copy, fault);
-    quota->pool->waived = false;
-    if (copied)
-        end_attempt(job, outcome, after, copy);
-    return copied;
+    struct fault unused;
+    const struct quota_trial trial = quota_begin_trial(quota);
+    quota_free_copy(quota, &job->progress);
+    quota_copy(quota, progress, &job->progress, &unused);
+    quota_end_trial(quota, trial);
+    if (!job->progress.bytes || !quota_admits(quota, trial, 0, &unused)) {
+        quota_free_copy(quota, &job->progress);
+        return false;
+    }
+    space_emit(space_of(job), EVENT_PROGRESS, job->timer);
+    return true;
+}
+
+static struct owner *holder_of(const struct job *job)
+{
+    return job->worker ? job->worker->post.owner : NULL;
+}
+
+static void revoke_from(struct owner *owner, const struct job *job, enum revocation_reason reason)
+{
+    if (owner && !owner->is_closed)
+        space_emit(space_of(job), EVENT_REVOKED, job->timer)->revocation =
+            (struct revocation){owner, job->number, reason};
+}
+
+void job_revoke(const struct job *job, enum revocation_reason reason)
+{
+    if (job && !job->is_aborted)
+        revoke_from(holder_of(job), job, reason);
+}
+
+void job_warn_if_aborted(struct job *job, struct owner *owner)
+{
+    if (job->is_aborted && owner != holder_of(job))
+        revoke_from(owner, job, REVOKED_ABORTED);
 }
 
 bool job_ack(struct job *job, struct text result, struct fault *fault)
 {
-    return report(job, RUN_OK, 0, result, fault);
+    return attempt_end(job, &(struct verdict){RUN_OK, 0, result}, fault);
 }
 
 bool job_retry(struct job *job, nanos after, struct text result, struct fault *fault)
 {
-    return report(job, RUN_RETRY, after, result, fault);
+    return attempt_end(job, &(struct verdict){RUN_RETRY, after, result}, fault);
+}
+
+bool job_fail(struct job *job, struct text result, struct fault *fault)
+{
+    return attempt_end(job, &(struct verdict){RUN_FAILED, 0, result}, fault);
 }
 
 void job_release(struct job *job)
 {
-    if (job->timer->withdrawn) {
-        end_withdrawn(job);
+    job_release_for(job, 0);
+}
+
+void job_release_for(struct job *job, nanos wait)
+{
+    if (job->is_aborted)
+        attempt_end(job, &(struct verdict){.outcome = RUN_ABORTED}, NULL);
+    else
+        attempt_undo(job, wait);
+}
+
+void job_abort(struct job *job)
+{
+    if (job->state == JOB_ASSIGNED) {
+        job_revoke(job, REVOKED_ABORTED);
+        job->is_aborted = true;
+        unsaved_add_timer(job->timer);
         return;
     }
-    job->attempt--;
-    job_enter(job, JOB_READY, 0);
-    unsaved_add_timer(job->timer);
+    /* The run stands for the attempt that would have come next. */
+    job->attempt++;
+    job->since = core_now(space_of(job)->core, KERNEL_REALTIME);
+    attempt_end(job, &(struct verdict){.outcome = RUN_ABORTED}, NULL);
+}
+
+static void disown(struct job *job)
+{
+    if (job->worker)
+        queue_take_back_job(job->worker, job);
+}
+
+static void end_unanswered(struct job *job, enum run_outcome outcome)
+{
+    struct fault unused;
+    if (attempt_end(job, &(struct verdict){.outcome = outcome, .after = USUAL_BACKOFF}, &unused))
+        return;
+    disown(job);
+    move_deadline(job, NEXT_TRY);
+}
+
+/* Nobody knows how an inherited attempt went. It is made again as if it had never been, unless the
+ * timer's user has asked to hear of failures. */
+static bool counts_as_lost(const struct job *job)
+{
+    return job->is_aborted || timer_policy(job->timer)->key.failure_queue;
 }
 
 void job_reach_deadline(struct job *job)
 {
-    if (job->state == JOB_BACKOFF)
+    if (job->state == JOB_BACKOFF) {
         job_enter(job, JOB_READY, 0);
-    else if (job->is_inherited)
-        job_release(job);
-    else
-        end_attempt(job, RUN_LEASE_EXPIRED, USUAL_BACKOFF, (struct text){0});
+    } else if (!job->is_inherited) {
+        job_revoke(job, REVOKED_LEASE_EXPIRED);
+        if (job->worker)
+            queue_set_silent(holder_of(job), true);
+        end_unanswered(job, RUN_LEASE_EXPIRED);
+    } else if (counts_as_lost(job)) {
+        end_unanswered(job, RUN_WORKER_LOST);
+    } else {
+        attempt_undo(job, 0);
+    }
 }
 
 void job_lose_worker(struct job *job)
 {
-    end_attempt(job, RUN_WORKER_LOST, USUAL_BACKOFF, (struct text){0});
+    if (holder_of(job)->keeps_leases)
+        disown(job);
+    else
+        end_unanswered(job, RUN_WORKER_LOST);
 }

@@ -1,6 +1,7 @@
-/* A firing that a worker must acknowledge: its attempts, its lease and how the last one went. */
+/* A firing that a worker must acknowledge: its state, its attempts and its lease. */
 #pragma once
 
+#include "daemon/core/history.h"
 #include "daemon/core/timer.h"
 
 enum job_state {
@@ -9,55 +10,76 @@ enum job_state {
     JOB_READY,
     JOB_BACKOFF,
     JOB_ASSIGNED,
-    JOB_FAILED, /* out of attempts, and the timer has no occurrence left */
+    JOB_FAILED, /* given up, and the timer has no occurrence left */
     JOB_STATE_COUNT,
 };
 
-/* One is made with each timer that has a queue, and serves all its firings in turn. */
+/* A timer with a queue gets one when it first needs it, and that serves all its firings in turn. */
 struct job {
     struct table_link link; /* in the space's table of assigned jobs */
     bool is_inherited;      /* assigned before a restart */
+    bool is_aborted;        /* assigned, and it ends as aborted whatever its worker says */
+    uint64_t number;        /* names this attempt while it is assigned */
     enum job_state state;
-    uint64_t number;       /* names this attempt while it is assigned */
     struct heap_node node; /* in its queue while ready; in job_deadlines in backoff or assigned */
     struct timer *timer;
     struct queue *queue;
-    struct worker *worker; /* NULL unless assigned since the daemon started */
+    struct worker *worker; /* NULL unless it is assigned over a connection that is still there */
     struct list with_worker;
     struct list open; /* in the space's open_jobs */
-    struct job_terms terms;
     struct firing firing;
-    uint64_t attempt; /* attempts begun */
-    nanos started;    /* Unix time of the assignment */
-    nanos deadline;   /* of the lease or the backoff, on monotonic */
-    struct run last_run;
+    uint64_t attempt;     /* attempts begun */
+    nanos since;          /* the Unix time at which it entered its state; parked counts as ready */
+    nanos deadline;       /* of the lease or the backoff, on monotonic */
+    struct text progress; /* compact JSON, or absent */
+    struct history history;
 };
+
+static inline const struct job_terms *job_terms_of(const struct job *job)
+{
+    return &job->timer->details->policy->key.terms;
+}
 
 /* The latest finished attempt under the timer's name, or NULL. */
 static inline const struct run *timer_last_run(const struct timer *timer)
 {
     const struct job *job = timer_job(timer);
-    return job && job->last_run.outcome != RUN_NONE ? &job->last_run : NULL;
+    return job && job->history.last.outcome != RUN_NONE ? &job->history.last : NULL;
 }
 
 static inline bool timer_is_failing(const struct timer *timer)
 {
-    return timer_last_run(timer) && timer_last_run(timer)->outcome != RUN_OK;
+    return timer_job(timer) && run_has_failed(&timer_job(timer)->history.last);
 }
-
-#define USUAL_BACKOFF INT64_C(-1)
 
 /* The assigned job with this number, or NULL. */
 struct job *job_find(struct space *space, uint64_t number);
 
-/* `result` is compact JSON, or absent. These fail only if out of memory. */
-bool job_ack(struct job *job, struct text result, struct fault *fault);
-bool job_retry(struct job *job, nanos after, struct text result, struct fault *fault);
-
-void job_release(struct job *job);
+/* Renews the lease, unless the job was aborted. */
 void job_touch(struct job *job);
+
+/* False if there is no room for it, and the job then has none. */
+bool job_set_progress(struct job *job, struct text progress);
+
+/* Tells a connection that touches an aborted job to stop, unless it has been told. */
+void job_warn_if_aborted(struct job *job, struct owner *owner);
 
 /* A lease begins with the assignment. A driver that cannot send that yet, because it waits behind
  * a commit, holds the lease, and starts it when the assignment goes out. */
 void job_hold_lease(struct job *job);
 void job_start_lease(struct job *job);
+
+#define USUAL_BACKOFF INT64_C(-1)
+
+/* A worker's answers, where `result` is compact JSON or absent. They are taken at any limit, and
+ * fail only if there is no memory for a failure report. */
+bool job_ack(struct job *job, struct text result, struct fault *fault);
+bool job_retry(struct job *job, nanos after, struct text result, struct fault *fault);
+bool job_fail(struct job *job, struct text result, struct fault *fault);
+
+/* These use no attempt. */
+void job_release(struct job *job);
+void job_release_for(struct job *job, nanos wait);
+
+/* Gives up a job that is open. One that is assigned ends when its worker answers or is lost. */
+void job_abort(struct job *job);

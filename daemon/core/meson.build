@@ -1,7 +1,8 @@
 core_sources = files(
-  'clock.c', 'control.c', 'core.c', 'fire.c', 'group.c', 'job.c', 'owner.c', 'place.c', 'queue.c',
-  'quota.c', 'record.c', 'redate.c', 'restore.c', 'scale.c', 'schedule.c', 'set.c', 'space.c',
-  'spec.c', 'step.c', 'sweep.c', 'tick.c', 'timeline.c', 'timer.c', 'unsaved.c')
+  'attempt.c', 'clock.c', 'control.c', 'core.c', 'edit.c', 'fire.c', 'group.c', 'history.c',
+  'import.c', 'job.c', 'owner.c', 'parts.c', 'place.c', 'policy.c', 'queue.c', 'quota.c',
+  'record.c', 'redate.c', 'report.c', 'restore.c', 'run.c', 'scale.c', 'schedule.c', 'set.c',
+  'space.c', 'spec.c', 'step.c', 'sweep.c', 'tick.c', 'timeline.c', 'timer.c', 'unsaved.c')
 
 core = declare_dependency(
   dependencies: [base, calendar],

@@ -37,9 +37,29 @@ void owner_set_congested(struct owner *owner, bool congested)
             CONTAINER_OF(list_take_first(&owner->resting), struct worker, in_line));
 }
 
-void owner_set_silent(struct owner *owner, bool silent)
+void owner_note_request(struct owner *owner)
 {
-    owner->is_silent = silent;
+    if (owner->is_silent)
+        queue_set_silent(owner, false);
+}
+
+void owner_add_timer(struct owner *owner, struct timer *timer)
+{
+    timer->details->owner = owner;
+    list_append(&owner->timers, &timer->details->owned);
+}
+
+bool owner_check_rights(const struct owner *owner, const struct timer_spec *spec,
+                        struct fault *fault)
+{
+    if (owner->space->core->is_fleet && (spec->wake || spec->start == START_BOOT))
+        return REFUSE_PARAM(fault, spec->wake ? "wake" : "boot",
+                            "%s concerns one machine, and a fleet has several; set this timer on "
+                            "that machine's own daemon",
+                            spec->wake ? "wake" : "boot");
+    if (spec->wake && owner->wake_refusal)
+        return REFUSE(fault, FAULT_DENIED, "wake", "%s", owner->wake_refusal);
+    return true;
 }
 
 void owner_clear_some(struct owner *owner)

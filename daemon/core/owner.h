@@ -30,11 +30,5 @@ void owner_close(struct owner *owner);
 /* A congested owner is assigned no jobs, since it is not reading those it has. */
 void owner_set_congested(struct owner *owner, bool congested);
 
-void owner_set_silent(struct owner *owner, bool silent);
-
 /* Call for each request that it sends. */
-static inline void owner_note_request(struct owner *owner)
-{
-    if (owner->is_silent)
-        owner_set_silent(owner, false);
-}
+void owner_note_request(struct owner *owner);

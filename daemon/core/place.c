@@ -2,6 +2,45 @@
 
 #include "daemon/core/internal.h"
 
+/* Each of these two is NULL if the timer never enters it. */
+static struct heap *retained_heap(const struct timer *timer)
+{
+    return timer_details(timer)->terms.retain > 0 ? &timer_space(timer)->retained : NULL;
+}
+
+static struct heap *waking_heap(const struct timer *timer)
+{
+    return timer_details(timer)->wakes ? &timer_space(timer)->waking[timer->clock->kernel] : NULL;
+}
+
+static bool reserve_for_details(const struct timer *timer)
+{
+    struct heap *retained = retained_heap(timer);
+    struct heap *waking = waking_heap(timer);
+    if (retained && waking)
+        return heap_reserve_both(retained, waking);
+    return !(retained || waking) || heap_reserve(retained ? retained : waking);
+}
+
+bool place_reserve(struct timer *timer)
+{
+    if (!clock_reserve(timer->clock))
+        return false;
+    if (!timer->has_details || reserve_for_details(timer))
+        return true;
+    clock_unreserve(timer->clock);
+    return false;
+}
+
+void place_unreserve(struct timer *timer)
+{
+    clock_unreserve(timer->clock);
+    if (retained_heap(timer))
+        heap_unreserve(retained_heap(timer));
+    if (waking_heap(timer))
+        heap_unreserve(waking_heap(timer));
+}
+
 void place_dequeue(struct timer *timer)
 {
     struct clock *clock = timer->clock;
@@ -10,11 +49,24 @@ void place_dequeue(struct timer *timer)
     if (place == PLACE_DUE) {
         heap_remove(&clock->due, &timer->node);
         clock_rearm(clock);
+        if (waking_heap(timer))
+            heap_remove(waking_heap(timer), &timer->details->node);
     } else if (place == PLACE_NEXT_TICK) {
         heap_remove(&clock->next_tick, &timer->node);
     } else if (place == PLACE_RETAINED) {
-        heap_remove(&clock->space->retained, &timer->node);
+        heap_remove(&clock->space->retained, &timer->details->node);
     }
+    if (timer->is_idle)
+        heap_remove(&clock->idle, &timer->node);
+    timer->is_idle = false;
+}
+
+static void set_aside(struct timer *timer)
+{
+    place_dequeue(timer);
+    timer->is_idle = timer->clock->kind != KERNEL_OWNED;
+    if (timer->is_idle)
+        heap_push(&timer->clock->idle, &timer->node, 0);
 }
 
 static bool fires_every_tick(const struct timer *timer)
@@ -26,13 +78,16 @@ static bool fires_every_tick(const struct timer *timer)
 
 static void put_in_due_heap(struct timer *timer)
 {
-    if (timer->place == PLACE_DUE) {
+    struct heap *waking = waking_heap(timer);
+    if (timer->place == PLACE_DUE && !waking) {
         heap_move(&timer->clock->due, &timer->node, timer->due);
     } else {
         place_dequeue(timer);
         heap_push(&timer->clock->due, &timer->node, timer->due);
         timer->place = PLACE_DUE;
     }
+    if (waking)
+        heap_push(waking, &timer->details->node, timer->due);
     clock_rearm(timer->clock);
 }
 
@@ -43,7 +98,7 @@ static void enqueue(struct timer *timer, bool may_join_tick)
     if (state == TIMER_DONE)
         return;
     if (state != TIMER_RUNNING || timer->exhausted) {
-        place_dequeue(timer);
+        set_aside(timer);
     } else if (fires_every_tick(timer) ||
                (clock->is_ticking && !may_join_tick && timer->due <= clock_now(clock))) {
         place_dequeue(timer);
@@ -86,9 +141,10 @@ void place_admit_to_tick(struct timer *timer)
 
 void place_retain_until(struct timer *timer, nanos boottime)
 {
-    place_dequeue(timer);
+    set_aside(timer);
     timer->due = boottime;
-    heap_push(&timer_space(timer)->retained, &timer->node, boottime);
+    timer->details->node.rank = timer->node.rank;
+    heap_push(&timer_space(timer)->retained, &timer->details->node, boottime);
     timer->place = PLACE_RETAINED;
 }
 

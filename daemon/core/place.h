@@ -3,6 +3,10 @@
 
 #include "daemon/core/timer.h"
 
+/* Room in each heap that it may ever enter. */
+bool place_reserve(struct timer *timer);
+void place_unreserve(struct timer *timer);
+
 /* Puts it in the heap that its state calls for, or in none. */
 void place_enqueue(struct timer *timer);
 

@@ -4,6 +4,9 @@
 
 #include "daemon/core/internal.h"
 
+/* A full namespace can be drained only by workers, so this many are never refused. */
+#define WORKERS_AT_ANY_LIMIT 1024
+
 static struct queue *find_or_make(struct space *space, struct text name, struct fault *fault)
 {
     const struct table_key key = table_key(&space->queues, name);
@@ -15,6 +18,7 @@ static struct queue *find_or_make(struct space *space, struct text name, struct 
         return NULL;
     *queue = (struct queue){.space = space};
     list_init(&queue->line);
+    list_init(&queue->bench);
     list_init(&queue->attention);
     table_label(&space->queues, queue, key);
     table_insert(&space->queues, &queue->link);
@@ -23,7 +27,7 @@ static struct queue *find_or_make(struct space *space, struct text name, struct 
 
 static void free_if_unused(struct queue *queue)
 {
-    if (queue->ready.reserved > 0 || queue->pins > 0)
+    if (queue->pins > 0)
         return;
     list_remove(&queue->attention);
     table_remove(&queue->space->queues, &queue->link);
@@ -37,19 +41,17 @@ void queue_destroy(void *queue)
     free(queue);
 }
 
-struct queue *queue_add_timer(struct space *space, struct text name, struct fault *fault)
+struct queue *queue_pin(struct space *space, struct text name, struct fault *fault)
 {
     struct queue *queue = find_or_make(space, name, fault);
-    if (!queue || heap_reserve(&queue->ready))
-        return queue;
-    free_if_unused(queue);
-    (void)REFUSE_NO_MEMORY(fault);
-    return NULL;
+    if (queue)
+        queue->pins++;
+    return queue;
 }
 
-void queue_remove_timer(struct queue *queue)
+void queue_unpin(struct queue *queue)
 {
-    heap_unreserve(&queue->ready);
+    queue->pins--;
     free_if_unused(queue);
 }
 
@@ -58,8 +60,7 @@ nanos queue_oldest_wait(const struct queue *queue)
     if (queue->ready.count == 0)
         return 0;
     const struct job *job = CONTAINER_OF(heap_first(&queue->ready), struct job, node);
-    const nanos since = nanos_max(job->started, job->firing.time);
-    return nanos_max(0, nanos_subtract(core_now(queue->space->core, KERNEL_REALTIME), since));
+    return nanos_max(0, nanos_subtract(core_now(queue->space->core, KERNEL_REALTIME), job->since));
 }
 
 static bool can_assign(const struct queue *queue)
@@ -85,6 +86,8 @@ bool queue_assign_one(struct space *space)
     struct owner *owner = worker->post.owner;
     if (owner->is_closed || owner->is_congested)
         list_append(&owner->resting, &worker->in_line);
+    else if (owner->is_silent && queue->responsive > 0)
+        list_append(&queue->bench, &worker->in_line);
     else
         job_assign(CONTAINER_OF(heap_first(&queue->ready), struct job, node), worker);
     queue_reconsider(queue);
@@ -106,8 +109,7 @@ void queue_reconsider_worker(struct worker *worker)
     list_remove(&worker->owned);
     table_remove(&queue->space->workers, &worker->link);
     quota_free(&queue->space->quota, worker, sizeof *worker);
-    queue->pins--;
-    free_if_unused(queue);
+    queue_unpin(queue);
 }
 
 void queue_give_job(struct worker *worker, struct job *job)
@@ -126,12 +128,51 @@ void queue_take_back_job(struct worker *worker, struct job *job)
     queue_reconsider_worker(worker);
 }
 
+static bool is_responsive(const struct worker *worker)
+{
+    return worker->prefetch > 0 && !worker->post.owner->is_silent;
+}
+
+/* With no responsive worker left, the silent ones are better than none. */
+static void review_bench(struct queue *queue)
+{
+    if (queue->responsive > 0)
+        return;
+    list_append_all(&queue->line, &queue->bench);
+    queue_reconsider(queue);
+}
+
 static void set_prefetch(struct worker *worker, uint32_t prefetch)
 {
-    worker->post.queue->workers -= worker->prefetch > 0;
-    worker->post.queue->workers += prefetch > 0;
+    struct queue *queue = worker->post.queue;
+    queue->workers -= worker->prefetch > 0;
+    queue->responsive -= is_responsive(worker);
     worker->prefetch = prefetch;
+    queue->workers += worker->prefetch > 0;
+    queue->responsive += is_responsive(worker);
+    review_bench(queue);
     queue_reconsider_worker(worker);
+}
+
+void queue_set_silent(struct owner *owner, bool silent)
+{
+    if (owner->is_silent == silent)
+        return;
+    owner->is_silent = silent;
+    LIST_FOR_EACH (link, &owner->workers) {
+        struct worker *worker = CONTAINER_OF(link, struct worker, owned);
+        struct queue *queue = worker->post.queue;
+        if (worker->prefetch == 0)
+            continue;
+        if (silent) {
+            queue->responsive--;
+            review_bench(queue);
+        } else {
+            queue->responsive++;
+            list_remove(&worker->in_line);
+            queue_reconsider_worker(worker);
+        }
+    }
 }
 
 void queue_clear_worker_some(struct worker *worker)
@@ -159,8 +200,8 @@ static struct worker *worker_new(struct table_key key, struct post post, struct 
     return worker;
 }
 
-bool queue_take(struct owner *owner, struct text name, uint32_t prefetch, uint64_t *waiting,
-                struct fault *fault)
+static bool take(struct owner *owner, struct text name, uint32_t prefetch, uint64_t *waiting,
+                 struct fault *fault)
 {
     struct space *space = owner->space;
     struct queue *queue =
@@ -183,4 +224,14 @@ bool queue_take(struct owner *owner, struct text name, uint32_t prefetch, uint64
     }
     set_prefetch(worker, prefetch);
     return true;
+}
+
+bool queue_take(struct owner *owner, struct text name, uint32_t prefetch, uint64_t *waiting,
+                struct fault *fault)
+{
+    struct space *space = owner->space;
+    space->core->memory.waived = space->workers.count < WORKERS_AT_ANY_LIMIT;
+    const bool is_taken = take(owner, name, prefetch, waiting, fault);
+    space->core->memory.waived = false;
+    return is_taken;
 }

@@ -1,45 +1,49 @@
 #include "daemon/core/quota.h"
 
-#include <assert.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
-/* The last tenth of the total is for namespaces that use under a hundredth of it. */
 enum {
+    /* The last tenth of the total is for namespaces that use under a hundredth of it. */
     RESERVE_DIVISOR = 10,
-    SMALL_DIVISOR = 100
+    SMALL_DIVISOR = 100,
+    /* Freed blocks that stay resident count toward the total once they pass a twentieth of it. */
+    IDLE_DIVISOR = 20,
 };
 
-bool quota_charge(struct quota *quota, size_t bytes, struct fault *fault)
+/* Whether the namespace may use this much. */
+static bool check_limits(const struct quota *quota, uint64_t used, struct fault *fault)
 {
     const struct quota_pool *pool = quota->pool;
-    const uint64_t used = quota->used + bytes;
     const bool is_small = used <= pool->limit_total / SMALL_DIVISOR;
     const uint64_t total = pool->limit_total - (is_small ? 0 : pool->limit_total / RESERVE_DIVISOR);
-    if (used > pool->limit_each && !pool->waived)
+    const uint64_t tolerated = pool->limit_total / IDLE_DIVISOR;
+    const uint64_t idle = pool->slabs.idle > tolerated ? pool->slabs.idle - tolerated : 0;
+    if (used > pool->limit_each)
         return REFUSE(fault, FAULT_LIMIT, NULL,
                       "this namespace is at its memory limit of %" PRIu64
                       " bytes; cancel some timers, or raise --max-memory",
                       pool->limit_each);
-    if (pool->used + bytes > total && !pool->waived)
+    if (pool->used - quota->used + used + idle > total)
         return REFUSE(fault, FAULT_LIMIT, NULL,
                       "the daemon has no more memory for this namespace; cancel some timers, or "
                       "raise --max-total-memory");
+    return true;
+}
+
+bool quota_charge(struct quota *quota, size_t bytes, struct fault *fault)
+{
+    if (!quota->pool->waived && !check_limits(quota, quota->used + bytes, fault))
+        return false;
     quota_force(quota, bytes);
     return true;
 }
 
-void quota_force(struct quota *quota, size_t bytes)
+bool quota_admits(const struct quota *quota, struct quota_trial trial, size_t credit,
+                  struct fault *fault)
 {
-    quota->used += bytes;
-    quota->pool->used += bytes;
-}
-
-void quota_refund(struct quota *quota, uint64_t bytes)
-{
-    assert(quota->used >= bytes);
-    quota->used -= bytes;
-    quota->pool->used -= bytes;
+    return quota->used <= trial.used + credit || trial.was_waived ||
+           check_limits(quota, quota->used - credit, fault);
 }
 
 void *quota_allocate(struct quota *quota, size_t size, struct fault *fault)
@@ -66,16 +70,10 @@ bool quota_copy(struct quota *quota, struct text text, struct text *copy, struct
     *copy = (struct text){0};
     if (!text.bytes)
         return true;
-    char *bytes = quota_allocate(quota, text.length, fault);
-    if (!bytes)
+    if (!quota_charge(quota, quota_cost_of(text), fault))
         return false;
-    memcpy(bytes, text.bytes, text.length);
-    *copy = (struct text){bytes, text.length};
-    return true;
-}
-
-void quota_free_copy(struct quota *quota, struct text *copy)
-{
-    quota_free(quota, (void *)copy->bytes, copy->length);
-    *copy = (struct text){0};
+    if (slab_copy(&quota->pool->slabs, text, copy))
+        return true;
+    quota_refund(quota, quota_cost_of(text));
+    return REFUSE_NO_MEMORY(fault);
 }

@@ -1,16 +1,18 @@
 /* Counts the memory of each namespace, and of all, and refuses what would pass a limit. */
 #pragma once
 
+#include <assert.h>
 #include <stdint.h>
 
+#include "daemon/base/slab.h"
 #include "proto/fault.h"
-#include "proto/text.h"
 
 struct quota_pool {
     uint64_t limit_each;
     uint64_t limit_total;
     uint64_t used;
-    bool waived; /* while loading: what was stored is never refused */
+    bool waived; /* while loading, and during a trial: nothing is refused */
+    struct slab_pool slabs;
 };
 
 struct quota {
@@ -24,8 +26,42 @@ struct quota {
 bool quota_charge(struct quota *quota, size_t bytes, struct fault *fault);
 
 /* For what must work even at the limit. */
-void quota_force(struct quota *quota, size_t bytes);
-void quota_refund(struct quota *quota, uint64_t bytes);
+static inline void quota_force(struct quota *quota, size_t bytes)
+{
+    quota->used += bytes;
+    quota->pool->used += bytes;
+}
+
+static inline void quota_refund(struct quota *quota, uint64_t bytes)
+{
+    assert(quota->used >= bytes);
+    quota->used -= bytes;
+    quota->pool->used -= bytes;
+}
+
+/* A change that both takes and frees memory is made as a trial: nothing is refused while it lasts,
+ * and quota_admits judges the sum afterwards. */
+struct quota_trial {
+    uint64_t used;
+    bool was_waived;
+};
+
+static inline struct quota_trial quota_begin_trial(struct quota *quota)
+{
+    const struct quota_trial trial = {quota->used, quota->pool->waived};
+    quota->pool->waived = true;
+    return trial;
+}
+
+static inline void quota_end_trial(struct quota *quota, struct quota_trial trial)
+{
+    quota->pool->waived = trial.was_waived;
+}
+
+/* Whether, once `credit` more bytes are freed, the namespace is within the limits or at least no
+ * larger than before the trial. */
+bool quota_admits(const struct quota *quota, struct quota_trial trial, size_t credit,
+                  struct fault *fault);
 
 /* Charged memory, not cleared. NULL, with the fault set, if refused. */
 void *quota_allocate(struct quota *quota, size_t size, struct fault *fault);
@@ -35,10 +71,18 @@ void quota_free(struct quota *quota, void *memory, size_t size);
 
 /* A charged copy of `text`, which may be absent. */
 bool quota_copy(struct quota *quota, struct text text, struct text *copy, struct fault *fault);
-void quota_free_copy(struct quota *quota, struct text *copy);
 
 /* What a copy of `text` is charged. */
 static inline size_t quota_cost_of(struct text text)
 {
     return text.bytes ? text.length + QUOTA_OVERHEAD : 0;
+}
+
+static inline void quota_free_copy(struct quota *quota, struct text *copy)
+{
+    if (!copy->bytes)
+        return;
+    quota_refund(quota, quota_cost_of(*copy));
+    slab_free_copy(*copy);
+    *copy = (struct text){0};
 }

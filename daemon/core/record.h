@@ -90,5 +90,10 @@ struct record {
 
 void record_of_timer(const struct timer *timer, struct timer_record *record);
 
+void record_of_clock(const struct clock *clock, struct clock_record *record);
+
+/* The oldest run before the timer's last whose number is above `after`. False if there is none. */
+bool record_of_run(const struct timer *timer, uint64_t after, struct run_record *record);
+
 /* Takes the next record, whose text lasts until the next call into the core. False if none. */
 bool record_take(struct unsaved *unsaved, struct record *record);

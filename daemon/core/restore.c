@@ -1,26 +1,32 @@
 #include "daemon/core/restore.h"
 
 #include "daemon/core/internal.h"
+#include "daemon/core/parts.h"
 #include "daemon/core/place.h"
+#include "daemon/core/report.h"
 #include "proto/name.h"
 
-static bool check_timer(struct space *space, const struct timer_record *record,
-                        const struct clock *clock, struct fault *fault)
+static enum job_state job_state_in(const struct timer_record *record)
+{
+    return record->spec.queue.bytes ? record->job.state : JOB_NONE;
+}
+
+bool restore_check_timer(const struct timer_record *record, const struct clock *clock,
+                         struct fault *fault)
 {
     const struct timer_spec *spec = &record->spec;
     const struct progress *progress = &record->progress;
-    const enum job_state job = spec->queue.bytes ? record->job.state : JOB_NONE;
-    if (!name_check(spec->name, fault) || (spec->queue.bytes && !name_check(spec->queue, fault)))
+    const enum job_state job = job_state_in(record);
+    if (!name_check(spec->name, fault) || (spec->queue.bytes && !name_check(spec->queue, fault)) ||
+        (spec->failure_queue.bytes && !name_check(spec->failure_queue, fault)))
         return false;
     /* A withdrawn timer has let go of its clock, and its schedule no longer matters. */
-    if (!progress->withdrawn && !spec_check(spec, clock, fault))
+    if (!progress->withdrawn && (!spec_check(spec, clock, fault) || !report_check(spec, fault)))
         return false;
-    if (record->id == 0 || record->id > space->core->used.id)
-        return REFUSE_VALUE(fault, "its id was never handed out");
-    if (job == JOB_ASSIGNED && job_find(space, record->job.number))
-        return REFUSE_VALUE(fault, "another job has its job's number");
     if (progress->withdrawn && job != JOB_ASSIGNED)
         return REFUSE_VALUE(fault, "it is withdrawn, but no worker holds its job");
+    if (job == JOB_ASSIGNED && record->job.attempt == 0)
+        return REFUSE_VALUE(fault, "its job is assigned, but has had no attempt");
     if (progress->done && (spec->terms.retain <= 0 || !progress->exhausted || job != JOB_NONE))
         return REFUSE_VALUE(fault, "it is done, but is not retained or has work left");
     if (progress->exhausted ? job == JOB_NONE && !progress->done : job == JOB_FAILED)
@@ -30,32 +36,22 @@ static bool check_timer(struct space *space, const struct timer_record *record,
     return true;
 }
 
-static bool restore_job(struct job *job, const struct job_record *record, struct fault *fault)
+static bool needs_job(const struct timer_record *record)
 {
-    struct space *space = timer_space(job->timer);
-    job->last_run = record->last_run;
-    if (!quota_copy(&space->quota, record->last_run.result, &job->last_run.result, fault))
-        return false;
-    job->attempt = record->attempt;
-    job->number = record->number;
-    job->started = record->started;
-    job->firing = record->firing;
-    job_enter(job, record->state, record->deadline);
-    if (record->state == JOB_ASSIGNED) {
-        job->is_inherited = true;
-        job_touch(job);
-    }
-    return true;
+    return record->spec.queue.bytes &&
+           (record->job.state != JOB_NONE || record->job.last_run.outcome != RUN_NONE);
 }
 
-static bool restore_progress(struct timer *timer, const struct timer_record *record,
-                             struct fault *fault)
+static bool needs_details(const struct timer_record *record)
 {
     const struct progress *progress = &record->progress;
-    /* A plain timer shows its `after` or `at` through `span` or `due`, unless it was shifted. */
+    /* Without details, it shows its `after` or `at` through `span` or `due`. */
     const nanos shown = record->spec.start == START_AT ? progress->due : progress->span;
-    if (shown != record->spec.first && !timer_add_details(timer, fault))
-        return false;
+    return shown != record->spec.first || progress->seq > 0 || progress->skipped > 0;
+}
+
+static void restore_progress(struct timer *timer, const struct progress *progress)
+{
     timer->due = progress->due;
     timer->span = progress->span;
     timer->group_paused = progress->group_paused;
@@ -63,68 +59,126 @@ static bool restore_progress(struct timer *timer, const struct timer_record *rec
     timer->exhausted = progress->exhausted;
     timer->shifted = progress->shifted;
     timer->undated = progress->undated && clock_is_realtime(timer->clock);
-    timer->is_stored = true;
-    struct details *details = timer->details;
-    if (!details)
-        return true;
-    details->first = record->spec.first;
-    details->lag = progress->lag;
-    details->seq = progress->seq;
-    details->skipped = progress->skipped;
-    details->jitter_seed = progress->jitter_seed;
-    return !details->job || restore_job(details->job, &record->job, fault);
+    if (!timer->has_details)
+        return;
+    timer->details->lag = progress->lag;
+    timer->details->seq = progress->seq;
+    timer->details->skipped = progress->skipped;
+    timer->details->jitter_seed = progress->jitter_seed;
+}
+
+struct timer *restore_prepare(struct clock *clock, struct table_key key,
+                              const struct timer_record *record, struct fault *fault)
+{
+    struct timer *timer = timer_prepare(clock, key, &record->spec, needs_details(record), fault);
+    if (!timer)
+        return NULL;
+    restore_progress(timer, &record->progress);
+    if (!needs_job(record) || history_restore_last(parts_claim_job(timer), &record->job, fault))
+        return timer;
+    timer_discard(timer);
+    return NULL;
+}
+
+void restore_job(struct job *job, const struct job_record *record)
+{
+    job->attempt = record->attempt;
+    job->number = record->number;
+    job->firing = record->firing;
+    job_enter(job, record->state, record->deadline);
+    /* Format 1 has no time for a job that was never assigned. */
+    job->since = record->started != 0 ? record->started : record->firing.time;
+    if (record->state != JOB_ASSIGNED)
+        return;
+    job->is_inherited = true;
+    job->is_aborted = record->aborted;
+    job_start_lease(job);
+}
+
+void restore_place(struct timer *timer, const struct progress *progress)
+{
+    if (progress->done)
+        place_retain_until(timer, timer->due);
+    place_enqueue(timer);
+    /* They differ if the pause was not durable, or a crash cut its sweep short. */
+    control_set_flags(timer, timer->paused, group_holds(timer));
+    if (timer->start == START_BOOT && !timer->exhausted &&
+        progress->boot != timer_space(timer)->core->boot_digest) {
+        schedule_set_next(timer, schedule_aim_at_boot(timer));
+        place_enqueue(timer);
+    }
+}
+
+static bool check_place(struct space *space, const struct timer_record *record,
+                        struct table_key key, struct fault *fault)
+{
+    if (record->id == 0 || record->id > space->core->used.id)
+        return REFUSE_VALUE(fault, "its id was never handed out");
+    if (job_state_in(record) == JOB_ASSIGNED && job_find(space, record->job.number))
+        return REFUSE_VALUE(fault, "another job has its job's number");
+    if (table_lookup(record->progress.withdrawn ? &space->withdrawn : &space->timers, key))
+        return REFUSE_VALUE(fault, "another timer has its name");
+    return true;
 }
 
 static bool restore_timer(struct space *space, const struct timer_record *record,
                           struct fault *fault)
 {
-    const struct timer_spec *spec = &record->spec;
-    const bool is_withdrawn = record->progress.withdrawn;
-    struct clock *clock = clock_find(space, spec->clock, "clock", fault);
-    if (!clock || !check_timer(space, record, clock, fault))
+    const struct table_key key = table_key(&space->timers, record->spec.name);
+    struct clock *clock = clock_find(space, record->spec.clock, "clock", fault);
+    if (!clock || !restore_check_timer(record, clock, fault) ||
+        !check_place(space, record, key, fault))
         return false;
-    const struct table_key key = table_key(&space->timers, spec->name);
-    struct timer *timer = timer_prepare(clock, key, spec, fault);
+    struct timer *timer = restore_prepare(clock, key, record, fault);
     if (!timer)
         return false;
-    const bool group_is_paused = timer->group_paused;
-    const bool is_taken = table_lookup(is_withdrawn ? &space->withdrawn : &space->timers, key);
-    if (is_taken || !restore_progress(timer, record, fault)) {
-        timer_discard(timer);
-        return is_taken && REFUSE_VALUE(fault, "another timer has its name");
-    }
-
-    timer_install(timer, record->id, is_withdrawn);
-    if (is_withdrawn) {
+    timer->is_stored = true;
+    timer->spec_changed = false;
+    if (timer_job(timer))
+        restore_job(timer_job(timer), &record->job);
+    timer_install(timer, record->id, record->progress.withdrawn);
+    if (timer->withdrawn) {
         const struct timer *successor = table_lookup(&space->timers, key);
-        if (successor && timer_details(successor)->job)
-            job_reconsider(successor->details->job);
+        job_reconsider(successor ? timer_job(successor) : NULL);
         return true;
     }
-    if (record->progress.done)
-        place_retain_until(timer, timer->due);
-    place_enqueue(timer);
-    /* They differ if the pause was not durable, or a crash cut its sweep short. */
-    control_set_flags(timer, timer->paused, group_is_paused);
+    restore_place(timer, &record->progress);
     timer_clear_events(space);
     return true;
 }
 
-static bool restore_clock(struct space *space, const struct clock_record *record,
-                          struct fault *fault)
+static bool restore_run(struct space *space, const struct run_record *record, struct fault *fault)
+{
+    const struct timer *timer = timer_find(space, record->name, record->timer_id, fault);
+    if (!timer || !timer_job(timer))
+        return REFUSE_VALUE(fault, "its timer keeps no runs");
+    return history_restore_earlier(timer_job(timer), record, fault);
+}
+
+bool restore_check_clock(const struct clock_record *record, struct fault *fault)
 {
     const nanos reading = record->position.reading.whole;
     if (record->spec.scale < SCALE_MIN || record->spec.scale > SCALE_MAX || reading < 0 ||
         reading > CLOCK_END)
         return REFUSE_VALUE(fault, "its scale or its reading is out of range");
-    struct clock *clock =
-        name_check(record->spec.name, fault) ? clock_add(space, &record->spec, fault) : NULL;
-    if (!clock)
-        return false;
+    return name_check(record->spec.name, fault);
+}
+
+void restore_position(struct clock *clock, const struct clock_record *record)
+{
     clock->position = record->position;
     if (clock->kind != OWN_MANUAL)
         clock->position.frame = NO_FRAME;
-    return true;
+}
+
+static bool restore_clock(struct space *space, const struct clock_record *record,
+                          struct fault *fault)
+{
+    struct clock *clock =
+        restore_check_clock(record, fault) ? clock_add(space, &record->spec, fault) : NULL;
+    if (clock)
+        restore_position(clock, record);
+    return clock != NULL;
 }
 
 static bool restore_pause(struct space *space, struct text name, struct fault *fault)
@@ -138,16 +192,27 @@ static bool restore_pause(struct space *space, struct text name, struct fault *f
     return true;
 }
 
+static bool restore_in(struct space *space, const struct record *record, struct fault *fault)
+{
+    switch (record->kind) {
+    case RECORD_TIMER:
+        return restore_timer(space, &record->timer, fault);
+    case RECORD_RUN:
+        return restore_run(space, &record->run, fault);
+    case RECORD_CLOCK:
+        return restore_clock(space, &record->clock, fault);
+    default:
+        return restore_pause(space, record->group, fault);
+    }
+}
+
 bool restore_record(struct core *core, const struct record *record, struct fault *fault)
 {
     struct space *space = core_space(core, record->space);
     if (!space)
         return REFUSE_NO_MEMORY(fault);
     core->memory.waived = true;
-    const bool restored = record->kind == RECORD_TIMER ? restore_timer(space, &record->timer, fault)
-                          : record->kind == RECORD_CLOCK
-                              ? restore_clock(space, &record->clock, fault)
-                              : restore_pause(space, record->group, fault);
+    const bool restored = restore_in(space, record, fault);
     core->memory.waived = false;
     return restored;
 }

@@ -1,8 +1,8 @@
 /* One finished attempt at a job. */
 #pragma once
 
+#include "proto/buffer.h"
 #include "proto/nanos.h"
-#include "proto/text.h"
 
 enum run_outcome {
     RUN_NONE, /* no attempt has ended yet */
@@ -28,3 +28,13 @@ struct run {
     uint64_t attempt;
     nanos due; /* as in its firing */
 };
+
+static inline bool run_has_failed(const struct run *run)
+{
+    return run->outcome > RUN_OK;
+}
+
+/* A run as JSON members, with no braces: those of `last_run`, or all of them. These are here rather
+ * than with the other encoders because a failure report holds a run. */
+void run_emit_outcome(struct buffer *out, const struct run *run);
+void run_emit_members(struct buffer *out, const struct run *run);

@@ -2,6 +2,9 @@
 
 #include "daemon/core/internal.h"
 
+/* The next occurrence of an open-ended timer, before its time is known. */
+static const struct next undecided = {.due = NEVER, .exists = true};
+
 /* The nominal time of the occurrence after the one at `nominal`, or NEVER. */
 static nanos following(const struct details *details, nanos nominal)
 {
@@ -42,6 +45,54 @@ struct next schedule_aim_at_date(const struct timer *timer, nanos since)
     return schedule_aim(timer, since, following(timer->details, since));
 }
 
+struct next schedule_aim_at_boot(const struct timer *timer)
+{
+    const nanos boot = timer_space(timer)->core->time.offset.of[timer->clock->kernel];
+    return schedule_aim(timer, boot, nanos_add(boot, timer->details->first));
+}
+
+struct next schedule_aim_from_now(const struct timer *timer)
+{
+    const struct details *details = timer->details;
+    const nanos now = timer_now(timer);
+    if (timer->start == START_BOOT)
+        return undecided;
+    return schedule_aim(timer, now, following(details, now));
+}
+
+static struct next aim_first(const struct timer *timer, const struct timer_spec *spec)
+{
+    const nanos now = timer_now(timer);
+    switch (spec->start) {
+    case START_AFTER:
+        return schedule_aim(timer, now, nanos_add(now, spec->first));
+    case START_AT:
+        return schedule_aim(timer, now, spec->first);
+    case START_BOOT: {
+        const struct next next = schedule_aim_at_boot(timer);
+        return next.due - next.lag >= now ? next : undecided;
+    }
+    default:
+        return schedule_aim_from_now(timer);
+    }
+}
+
+bool schedule_begin(struct timer *timer, const struct timer_spec *spec, struct fault *fault)
+{
+    const struct next next = aim_first(timer, spec);
+    if (next.exists) {
+        schedule_set_next(timer, next);
+        timer->undated = clock_is_realtime(timer->clock) && spec->start != START_AT &&
+                         !timer_space(timer)->core->time.wall_is_set;
+        return true;
+    }
+    if (spec->calendar && calendar_next(spec->calendar, spec->zone, timer_now(timer)) == NEVER)
+        return REFUSE_PARAM(fault, spec->start == START_CRON ? "cron" : "calendar",
+                            "\"%.*s\" can never fire again: it has no date after now",
+                            TEXT_ARGS(text_excerpt(spec->expression)));
+    return REFUSE_PARAM(fault, "until", "until is before the first firing, so none would come");
+}
+
 /* Counts up to `most` nominal times in (from, to], and gives the last, or `from` if none. */
 static uint64_t count_nominal(const struct details *details, nanos from, nanos to, uint64_t most,
                               nanos *last)
@@ -66,11 +117,13 @@ static uint64_t count_nominal(const struct details *details, nanos from, nanos t
 struct stretch schedule_stretch(const struct timer *timer, nanos time, uint64_t most)
 {
     struct stretch stretch = {.count = 1, .last_due = timer->due};
+    const struct details *details = timer_details(timer);
+    const uint64_t left = details->terms.times ? details->terms.times - details->seq : UINT64_MAX;
+    if (timer_is_open_ended(timer) && left > 1)
+        stretch.after = undecided;
     if (!timer_repeats(timer))
         return stretch;
 
-    const struct details *details = timer->details;
-    const uint64_t left = details->terms.times ? details->terms.times - details->seq : UINT64_MAX;
     nanos from = nanos_subtract(timer->due, details->lag);
     /* A calendar that was shifted later passes over the dates in between. */
     if (details->dates && timer->shifted)
@@ -98,14 +151,14 @@ void schedule_set_next(struct timer *timer, struct next next)
         return;
     timer->due = next.due;
     timer->span = next.span;
-    if (timer->details)
+    if (timer->has_details)
         timer->details->lag = next.lag;
 }
 
 void schedule_pass(struct timer *timer, const struct stretch *stretch)
 {
     timer->begun = true;
-    if (timer->details)
+    if (timer->has_details)
         timer->details->seq += stretch->count;
     schedule_set_next(timer, stretch->after);
 }
@@ -113,15 +166,20 @@ void schedule_pass(struct timer *timer, const struct stretch *stretch)
 void schedule_drop(struct timer *timer, const struct stretch *stretch)
 {
     schedule_pass(timer, stretch);
-    if (timer->details)
+    if (timer->has_details)
         timer->details->skipped += stretch->count;
+}
+
+static bool keeps_dates(const struct timer *timer)
+{
+    return timer->start == START_BOOT ||
+           (clock_is_realtime(timer->clock) && timer_repeats(timer) && !timer->undated &&
+            timer_space(timer)->core->time.wall_is_set);
 }
 
 bool schedule_passed_dates(const struct timer *timer, struct stretch *stretch)
 {
-    if (!clock_is_realtime(timer->clock) || !timer_repeats(timer) || timer->exhausted ||
-        timer->undated || !timer_space(timer)->core->time.wall_is_set ||
-        timer->due >= clock_now(timer->clock))
+    if (!keeps_dates(timer) || timer->exhausted || timer->due >= clock_now(timer->clock))
         return false;
     *stretch = schedule_stretch(timer, clock_now(timer->clock) - 1, UINT64_MAX);
     return true;
@@ -135,6 +193,13 @@ struct countdown schedule_countdown(const struct timer *timer)
     struct stretch passed;
     if (timer_is_stopped(timer) && schedule_passed_dates(timer, &passed) && passed.after.exists)
         next = passed.after;
+    if (next.due == NEVER && timer_is_open_ended(timer))
+        return (struct countdown){.remaining = NEVER};
     const nanos ahead = nanos_subtract(next.due, timer_now(timer));
     return (struct countdown){nanos_max(0, ahead), nanos_max(0, nanos_subtract(next.span, ahead))};
+}
+
+nanos schedule_remaining(const struct timer *timer)
+{
+    return timer->exhausted ? NEVER : schedule_countdown(timer).remaining;
 }

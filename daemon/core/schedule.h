@@ -27,10 +27,16 @@ struct next schedule_aim(const struct timer *timer, nanos since, nanos nominal);
 /* The first date of its calendar after `since`. */
 struct next schedule_aim_at_date(const struct timer *timer, nanos since);
 
+/* The occurrence of a boot timer in this boot, which may have passed. */
+struct next schedule_aim_at_boot(const struct timer *timer);
+
+/* The next occurrence of a timer that repeats, if it began to wait now. */
+struct next schedule_aim_from_now(const struct timer *timer);
+
 /* Up to `most` occurrences that are due by `time`. The next one must be among them. */
 struct stretch schedule_stretch(const struct timer *timer, nanos time, uint64_t most);
 
-/* The dates that a stopped realtime timer has let pass, if there are any. */
+/* The dates that a stopped realtime or boot timer has let pass, if there are any. */
 bool schedule_passed_dates(const struct timer *timer, struct stretch *stretch);
 
 /* How long until its next occurrence, and how long it has waited for that. */
@@ -40,3 +46,6 @@ struct countdown {
 };
 
 struct countdown schedule_countdown(const struct timer *timer);
+
+/* The time that remains, or NEVER if no occurrence is left or the next has no time yet. */
+nanos schedule_remaining(const struct timer *timer);

@@ -41,6 +41,11 @@ uint64_t space_count_up(struct space *space, uint64_t *counter)
     return *counter;
 }
 
+uint64_t space_draw_random(struct space *space)
+{
+    return hash_number(&space->core->seed, space->core->random_draws++);
+}
+
 void space_await_removals(struct space *space)
 {
     space_await(space, space->removal_ticket);

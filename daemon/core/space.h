@@ -17,7 +17,7 @@ struct space_key {
 };
 
 /* No call makes more events, or ends more timers, than this. */
-#define EVENTS_PER_CALL 4
+#define EVENTS_PER_CALL 8
 
 struct space {
     struct table_link link;
@@ -32,6 +32,8 @@ struct space {
     struct group *recent_group; /* the last that was looked up, or NULL */
     struct table clocks;        /* own clocks */
     struct table queues;
+    struct table policies;
+    struct policy *recent_policy; /* the last that was looked up, or NULL */
     struct table workers;
     struct table assigned; /* jobs, by number */
     struct clock *kernel_clocks[KERNEL_CLOCK_COUNT];
@@ -46,6 +48,9 @@ struct space {
     struct sweep redating;
     uint32_t next_duty;
     struct heap_node wakes[KERNEL_CLOCK_COUNT];
+    struct heap waking[KERNEL_CLOCK_COUNT];      /* running timers that wake the machine */
+    struct heap_node alarms[KERNEL_CLOCK_COUNT]; /* in the core's `waking` */
+    nanos quiet_until; /* the boottime before which it does not wake the machine again */
 
     uint64_t last_id;
     uint64_t ids_left; /* in its block */

@@ -11,7 +11,7 @@ const struct timer_spec timer_spec_defaults = {
 
 bool spec_repeats(const struct timer_spec *spec)
 {
-    return spec->calendar || spec->terms.every != NO_PERIOD;
+    return spec->calendar || spec->terms.every != NO_PERIOD || spec->start == START_BOOT;
 }
 
 bool spec_needs_realtime(const struct timer_spec *spec)
@@ -19,7 +19,7 @@ bool spec_needs_realtime(const struct timer_spec *spec)
     return spec->calendar || spec->start == START_AT;
 }
 
-bool spec_check_period(nanos every, const struct clock *clock, struct fault *fault)
+static bool check_period(nanos every, const struct clock *clock, struct fault *fault)
 {
     const bool is_manual = clock->kind == OWN_MANUAL;
     if (every == NO_PERIOD || every >= SHORTEST_PERIOD || (every == 0 && is_manual))
@@ -29,12 +29,26 @@ bool spec_check_period(nanos every, const struct clock *clock, struct fault *fau
                                   : "0, for every tick, is only for a manual clock");
 }
 
+static bool check_machine(const struct timer_spec *spec, const struct clock *clock,
+                          struct fault *fault)
+{
+    const bool is_kernels = clock->kind == KERNEL_OWNED;
+    if (spec->start == START_BOOT && spec->terms.every != NO_PERIOD)
+        return REFUSE_PARAM(fault, "every", "boot is a schedule of its own, and takes no every");
+    if (spec->start == START_BOOT && (!is_kernels || clock->kernel == KERNEL_REALTIME))
+        return REFUSE_PARAM(fault, "clock", "boot needs the clock boottime or monotonic");
+    if (spec->wake && (!is_kernels || clock->kernel == KERNEL_MONOTONIC))
+        return REFUSE_PARAM(
+            fault, "wake", "wake needs the clock boottime or realtime, which go on during suspend");
+    return true;
+}
+
 bool spec_check(const struct timer_spec *spec, const struct clock *clock, struct fault *fault)
 {
     const struct terms *terms = &spec->terms;
     if (spec->start == START_EVERY && terms->every == NO_PERIOD)
         return REFUSE_PARAM(fault, "after",
-                            "a timer needs one of after, at, every, cron or calendar");
+                            "a timer needs one of after, at, every, cron, calendar or boot");
     if (spec_needs_realtime(spec) && !clock_is_realtime(clock))
         return REFUSE_PARAM(fault, "clock",
                             "at, cron and calendar need the realtime clock; on others, use after");
@@ -51,7 +65,7 @@ bool spec_check(const struct timer_spec *spec, const struct clock *clock, struct
         return REFUSE_PARAM(fault, "lifetime",
                             "a timer cannot outlive its clock, whose lifetime is %s",
                             lifetime_words[clock->lifetime]);
-    return spec_check_period(terms->every, clock, fault);
+    return check_period(terms->every, clock, fault) && check_machine(spec, clock, fault);
 }
 
 bool spec_terms_equal(const struct terms *a, const struct terms *b)
@@ -71,19 +85,23 @@ static struct timer_spec defaulted(struct timer_spec spec)
     return spec;
 }
 
-static uint64_t start_differences(const struct timer_spec *a, const struct timer_spec *b)
+uint64_t spec_start_param(enum start start)
 {
     static const uint64_t bits[] = {
-        [START_AFTER] = PARAM_BIT(AFTER),
-        [START_AT] = PARAM_BIT(AT),
-        [START_CRON] = PARAM_BIT(CRON),
-        [START_CALENDAR] = PARAM_BIT(CALENDAR),
+        [START_AFTER] = PARAM_BIT(AFTER), [START_AT] = PARAM_BIT(AT),
+        [START_CRON] = PARAM_BIT(CRON),   [START_CALENDAR] = PARAM_BIT(CALENDAR),
+        [START_BOOT] = PARAM_BIT(BOOT),
     };
+    return bits[start];
+}
+
+static uint64_t start_differences(const struct timer_spec *a, const struct timer_spec *b)
+{
     if (a->start != b->start)
-        return bits[a->start] | bits[b->start];
+        return spec_start_param(a->start) | spec_start_param(b->start);
     if (!a->calendar)
-        return a->first == b->first ? 0 : bits[a->start];
-    return (calendar_equal(a->calendar, b->calendar) ? 0 : bits[a->start]) |
+        return a->first == b->first ? 0 : spec_start_param(a->start);
+    return (calendar_equal(a->calendar, b->calendar) ? 0 : spec_start_param(a->start)) |
            (a->zone == b->zone ? 0 : PARAM_BIT(TZ));
 }
 
@@ -98,4 +116,19 @@ uint64_t spec_differences(const struct timer_spec *one, const struct timer_spec 
 #define OWN_ROW(...)
 #include "proto/timer_params.def"
     return differences;
+}
+
+uint64_t spec_ignored(const struct timer_spec *current, const struct timer_spec *given)
+{
+    /* With the timer's own period, so that the defaults which depend on that come out the same. */
+    struct timer_spec wanted = *given;
+    wanted.terms.every = current->terms.every;
+    if (!(given->given & START_PARAMS)) {
+        wanted.start = current->start;
+        wanted.calendar = current->calendar;
+    }
+    uint64_t differences = spec_differences(current, &wanted);
+    if (given->terms.times > 1 && given->terms.times != current->terms.times)
+        differences |= PARAM_BIT(TIMES);
+    return differences & given->given & ~PARAM_BIT(PAYLOAD);
 }

@@ -14,6 +14,9 @@ enum start {
     START_BOOT,
 };
 
+#define START_PARAMS                                                                               \
+    (PARAM_BIT(AFTER) | PARAM_BIT(AT) | PARAM_BIT(CRON) | PARAM_BIT(CALENDAR) | PARAM_BIT(BOOT))
+
 #define SHORTEST_PERIOD (100 * MICROSECOND)
 
 /* The numbers of a schedule that most timers leave at their defaults. All are of one size, so that
@@ -59,6 +62,7 @@ struct timer_spec {
     struct text queue;         /* absent for none */
     struct text failure_queue; /* absent for none */
     struct job_terms job;
+    uint64_t given; /* the params that a request named, as PARAM_BITs; for `if_exists` */
 };
 
 /* Copy this, then fill in what was given. */
@@ -73,10 +77,16 @@ bool spec_needs_realtime(const struct timer_spec *spec);
 
 /* Refuses params that make no sense together, or on this clock. */
 bool spec_check(const struct timer_spec *spec, const struct clock *clock, struct fault *fault);
-bool spec_check_period(nanos every, const struct clock *clock, struct fault *fault);
+
+/* The PARAM_BIT of the param that a start stands for; 0 for START_EVERY. */
+uint64_t spec_start_param(enum start start);
 
 /* The params that mean something else in the two, as PARAM_BITs. Both must name their clock and
  * lifetime. */
 uint64_t spec_differences(const struct timer_spec *one, const struct timer_spec *other);
+
+/* The params given to `if_exists: update` that differ from the timer's, and that it leaves alone.
+ */
+uint64_t spec_ignored(const struct timer_spec *current, const struct timer_spec *given);
 
 bool spec_terms_equal(const struct terms *a, const struct terms *b);

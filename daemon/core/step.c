@@ -4,6 +4,7 @@
 
 #include "daemon/core/fire.h"
 #include "daemon/core/internal.h"
+#include "daemon/core/parts.h"
 
 struct space *step_new_space(struct core *core)
 {
@@ -12,6 +13,7 @@ struct space *step_new_space(struct core *core)
         return NULL;
     space->core = core;
     space->quota.pool = &core->memory;
+    space->quiet_until = -NEVER;
     space->serial = core->first_serial;
     space->last_job_number = core->first_serial;
     table_init(&space->timers, offsetof(struct timer, name), &core->seed);
@@ -19,6 +21,7 @@ struct space *step_new_space(struct core *core)
     table_init(&space->groups, offsetof(struct group, name), &core->seed);
     table_init(&space->clocks, offsetof(struct clock, name), &core->seed);
     table_init(&space->queues, offsetof(struct queue, name), &core->seed);
+    table_init(&space->policies, offsetof(struct policy, key), &core->seed);
     table_init(&space->workers, offsetof(struct worker, post), &core->seed);
     table_init(&space->assigned, offsetof(struct job, number), &core->seed);
     list_init(&space->open_jobs);
@@ -55,14 +58,17 @@ void step_free_space(struct space *space)
     while (!list_is_empty(&space->owners))
         free(CONTAINER_OF(list_take_first(&space->owners), struct owner, link));
     table_free(&space->assigned, NULL);
-    table_free(&space->timers, timer_destroy);
-    table_free(&space->withdrawn, timer_destroy);
+    table_free(&space->timers, parts_destroy);
+    table_free(&space->withdrawn, parts_destroy);
     table_free(&space->groups, group_destroy);
     table_free(&space->clocks, clock_destroy);
     table_free(&space->queues, queue_destroy);
+    table_free(&space->policies, free);
     table_free(&space->workers, free);
-    for (int clock = 0; clock < KERNEL_CLOCK_COUNT; clock++)
+    for (int clock = 0; clock < KERNEL_CLOCK_COUNT; clock++) {
         clock_destroy(space->kernel_clocks[clock]);
+        heap_free(&space->waking[clock]);
+    }
     heap_free(&space->scaled_clocks);
     heap_free(&space->retained);
     heap_free(&space->job_deadlines);
@@ -116,7 +122,7 @@ static bool do_duty(struct space *space, enum duty duty)
     case DUTY_RETAINED:
         if (!has_due(space, &space->retained, KERNEL_BOOTTIME))
             return false;
-        timer_remove(timer_of_node(heap_first(&space->retained)));
+        timer_remove(CONTAINER_OF(heap_first(&space->retained), struct details, node)->timer);
         return true;
     case DUTY_CLEAR_UP:
         if (step_clear_up(space))
@@ -138,6 +144,18 @@ bool step_once(struct space *space)
     return false;
 }
 
+static void set_alarm(struct space *space, enum kernel_clock clock)
+{
+    const struct readings *now = &space->core->time.now;
+    nanos time = heap_first_key(&space->waking[clock]);
+    if (time != NEVER && space->quiet_until > now->of[KERNEL_BOOTTIME]) {
+        const struct readings *lead = &space->core->time.lead;
+        time = nanos_max(
+            time, nanos_add(space->quiet_until, lead->of[KERNEL_BOOTTIME] - lead->of[clock]));
+    }
+    heap_move(&space->core->waking[clock], &space->alarms[clock], time);
+}
+
 void step_settle(struct space *space)
 {
     nanos wakes[KERNEL_CLOCK_COUNT];
@@ -154,4 +172,6 @@ void step_settle(struct space *space)
 
     for (int clock = 0; clock < KERNEL_CLOCK_COUNT; clock++)
         heap_move(&space->core->wakes[clock], &space->wakes[clock], wakes[clock]);
+    set_alarm(space, KERNEL_BOOTTIME);
+    set_alarm(space, KERNEL_REALTIME);
 }

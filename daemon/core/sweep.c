@@ -127,11 +127,10 @@ static struct timer *next_candidate(struct sweep *sweep)
     }
     if (clock && clock_timer_count(clock) == 0)
         return NULL;
-    /* Only a deleted clock's timers that are in no heap need a search of the whole table. */
-    if (clock && clock->doomed && clock->due.count > 0)
-        return timer_of_node(heap_last(&clock->due));
-    if (clock && clock->doomed && clock->next_tick.count > 0)
-        return timer_of_node(heap_last(&clock->next_tick));
+    if (clock && clock->doomed)
+        return timer_of_node(heap_last(clock->due.count > 0         ? &clock->due
+                                       : clock->next_tick.count > 0 ? &clock->next_tick
+                                                                    : &clock->idle));
     return table_next(&sweep->space->timers, &sweep->cursor);
 }
 
@@ -154,6 +153,8 @@ static bool apply(const struct sweep *sweep, struct timer *timer)
     case SWEEP_RESUME:
         control_set_flags(timer, sweep->action == SWEEP_PAUSE, timer->group_paused);
         return timer->paused != was_paused;
+    case SWEEP_RETRY:
+        return control_hasten(timer);
     case SWEEP_FOLLOW_GROUP:
         return control_set_flags(timer, was_paused, sweep->group->paused);
     default:
@@ -186,8 +187,10 @@ static bool probe(struct sweep *sweep, const struct timer *timer)
         sweep->cursor = (struct table_cursor){0};
         return true;
     }
-    sweep->was_refused = timer_is_durable(timer) && covers(sweep, timer) &&
-                         timer->paused != (sweep->action == SWEEP_PAUSE);
+    const bool would_change = sweep->action == SWEEP_RETRY
+                                  ? control_can_hasten(timer)
+                                  : timer->paused != (sweep->action == SWEEP_PAUSE);
+    sweep->was_refused = timer_is_durable(timer) && covers(sweep, timer) && would_change;
     return !sweep->was_refused || end(sweep);
 }
 

@@ -8,6 +8,7 @@ enum sweep_action {
     SWEEP_CANCEL,
     SWEEP_PAUSE,
     SWEEP_RESUME,
+    SWEEP_RETRY,
     SWEEP_FOLLOW_GROUP,
     SWEEP_REDATE,
     SWEEP_REWIND, /* redate, after the wall clock went far back */
@@ -31,7 +32,7 @@ struct sweep {
     struct table_cursor cursor;
 };
 
-/* `action` is to cancel, pause or resume. */
+/* `action` is to cancel, pause, resume or retry. */
 void sweep_begin_pattern(struct sweep *sweep, struct space *space, enum sweep_action action,
                          struct text pattern);
 

@@ -42,6 +42,8 @@ static bool start(struct tick *tick)
     if (tick->duplicate || clock->doomed)
         return end(tick);
 
+    if (tick->frame != NO_FRAME)
+        tick->skipped_frames = tick->frame - clock->position.frame - 1;
     clock->position.frame = tick->frame == NO_FRAME ? clock->position.frame + 1 : tick->frame;
     unsaved_add_clock(clock);
     if (clock->paused)

@@ -18,6 +18,7 @@ struct tick {
     nanos now;
     int64_t frame;
     uint64_t fired;
+    int64_t skipped_frames; /* that lie between the last tick's and this one */
     bool duplicate;
 };
 

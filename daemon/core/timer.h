@@ -1,8 +1,8 @@
-/* A timer: how it is laid out, made and removed. What clients do to one is in
+/* A timer: how it is laid out, found and removed. What clients do to one is in
  * set.h and control.h. */
 #pragma once
 
-#include "daemon/core/space.h"
+#include "daemon/core/policy.h"
 
 struct job;
 
@@ -13,7 +13,14 @@ struct dates {
     char expression[];
 };
 
-/* What a plain one-shot does without. */
+/* A short payload, right after the name in the timer's own block. */
+struct inset {
+    uint8_t room;
+    uint8_t length;
+    char bytes[];
+};
+
+/* What a one-shot with default terms does without, at least until it fires. */
 struct details {
     struct terms terms;
     nanos first; /* the value of `after` or `at` */
@@ -24,10 +31,14 @@ struct details {
     struct text payload;
     struct dates *dates;
     const struct zone *zone;
-    struct job *job;     /* for every timer with a queue */
+    struct policy *policy; /* for every timer with a queue */
+    struct job *job;
     struct owner *owner; /* for the lifetime `connection` */
     struct list owned;
     struct timer *timer;
+    /* In the space's `waking` while it runs, if it wakes; in `retained` once it is done. */
+    struct heap_node node;
+    bool wakes;
 };
 
 enum place {
@@ -55,6 +66,10 @@ struct timer {
     bool is_buried : 1; /* gone, and no event names it */
     bool is_unsaved : 1;
     bool is_stored : 1;    /* the store has been given a row for it */
+    bool spec_changed : 1; /* since the store last took it */
+    bool has_details : 1;
+    bool has_inset : 1;
+    bool is_idle : 1;      /* in its clock's heap of that name */
     struct heap_node node; /* the rank has the priority above the id */
     uint32_t group_index;
     /* The next occurrence, on its clock. While it is frozen, the time that remains instead; once it
@@ -62,7 +77,10 @@ struct timer {
     nanos due;
     nanos span; /* the whole of the wait that `due` ends */
     struct clock *clock;
-    struct details *details; /* NULL for a plain one-shot */
+    union {
+        struct details *details; /* with has_details */
+        struct policy *policy;   /* otherwise; NULL if it has no queue */
+    };
     union {
         struct timer *next_unsaved; /* while is_unsaved */
         uint64_t ticket;            /* otherwise: saves its latest change */
@@ -106,13 +124,34 @@ static inline struct space *timer_space(const struct timer *timer)
 
 static inline const struct details *timer_details(const struct timer *timer)
 {
-    return timer->details ? timer->details : &plain_details;
+    return timer->has_details ? timer->details : &plain_details;
+}
+
+/* NULL unless it has a queue. */
+static inline struct policy *timer_policy(const struct timer *timer)
+{
+    return timer->has_details ? timer->details->policy : timer->policy;
+}
+
+static inline const struct inset *timer_inset(const struct timer *timer)
+{
+    return (const struct inset *)(timer->name + timer->link.length);
 }
 
 /* Compact JSON, or absent. */
 static inline struct text timer_payload(const struct timer *timer)
 {
-    return timer_details(timer)->payload;
+    if (timer->has_details || !timer->has_inset)
+        return timer_details(timer)->payload;
+    return (struct text){timer_inset(timer)->bytes, timer_inset(timer)->length};
+}
+
+/* The value of its `after` or `at`. */
+static inline nanos timer_first(const struct timer *timer)
+{
+    if (timer->has_details)
+        return timer->details->first;
+    return timer->start == START_AT ? timer->due : timer->span;
 }
 
 /* NULL unless it has a queue, and perhaps until it first fires. */
@@ -126,6 +165,13 @@ static inline bool timer_repeats(const struct timer *timer)
     return timer_details(timer)->dates || timer_details(timer)->terms.every != NO_PERIOD;
 }
 
+/* It repeats, but each occurrence waits for something other than time. Meanwhile it is due NEVER.
+ */
+static inline bool timer_is_open_ended(const struct timer *timer)
+{
+    return timer->start == START_BOOT;
+}
+
 static inline bool timer_is_durable(const struct timer *timer)
 {
     return timer->lifetime == LIFETIME_DURABLE;
@@ -136,10 +182,11 @@ static inline bool timer_is_stopped(const struct timer *timer)
     return timer->paused || timer->group_paused;
 }
 
-/* Stopped, with its time standing still. A realtime timer keeps its dates instead. */
+/* Stopped, with its time standing still. A realtime or boot timer keeps its dates instead. */
 static inline bool timer_is_frozen(const struct timer *timer)
 {
-    return timer_is_stopped(timer) && !clock_is_realtime(timer->clock);
+    return timer_is_stopped(timer) && !clock_is_realtime(timer->clock) &&
+           timer->start != START_BOOT;
 }
 
 /* The present, in the terms of its `due`. */

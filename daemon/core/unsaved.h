@@ -11,6 +11,7 @@
 struct unsaved {
     struct timer *first_timer;
     struct timer *last_timer;
+    bool first_is_taken; /* the first timer is listed only for runs that have yet to be taken */
     struct list groups;
     struct list clocks;
     size_t count;    /* of objects listed */

@@ -105,6 +105,8 @@ static enum call_status step_tick(struct call *call)
     FIELD(&call->out, "frame", encode_frame, tick->frame);
     FIELD(&call->out, "fired", emit_unsigned, tick->fired);
     FIELD(&call->out, "duplicate", emit_boolean, tick->duplicate);
+    if (tick->skipped_frames > 0)
+        FIELD(&call->out, "skipped_frames", emit_integer, tick->skipped_frames);
     EMIT(&call->out, "}");
     return CALL_ANSWERED;
 }

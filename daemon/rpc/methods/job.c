@@ -16,6 +16,12 @@ enum {
     AFTER
 };
 
+/* Each is the second param of a method that has no result. */
+enum {
+    PUT_OFF = JOB + 1,
+    PROGRESS = JOB + 1
+};
+
 #define JOB_PARAM [JOB] = PARAM("job", PARAM_STRING, .is_required = true)
 #define RESULT_PARAM [RESULT] = PARAM("result", PARAM_JSON, .most = LIMIT_RESULT_BYTES)
 
@@ -25,13 +31,22 @@ static const struct param take_params[] = {
     [SHARED] = PARAM("shared", PARAM_BOOLEAN),
 };
 
-static const struct param job_params[] = {JOB_PARAM};
 static const struct param ack_params[] = {JOB_PARAM, RESULT_PARAM};
 
 static const struct param retry_params[] = {
     JOB_PARAM,
     RESULT_PARAM,
     [AFTER] = PARAM("after", PARAM_DURATION, .fallback = USUAL_BACKOFF),
+};
+
+static const struct param release_params[] = {
+    JOB_PARAM,
+    [PUT_OFF] = PARAM("after", PARAM_DURATION),
+};
+
+static const struct param touch_params[] = {
+    JOB_PARAM,
+    [PROGRESS] = PARAM("progress", PARAM_JSON, .most = LIMIT_PROGRESS_BYTES),
 };
 
 static bool is_for_commands(struct text queue)
@@ -71,14 +86,25 @@ static struct job *find(struct call *call, const struct arguments *arguments)
     return job_find(call->space, number);
 }
 
-static enum call_status ack(struct call *call, const struct arguments *arguments)
+static enum call_status finish(struct call *call, const struct arguments *arguments,
+                               bool (*end)(struct job *, struct text result, struct fault *))
 {
     struct job *job = find(call, arguments);
     if (!job)
         space_await_changes(call->space);
-    else if (!job_ack(job, argument_text(arguments, RESULT), &call->fault))
+    else if (!end(job, argument_text(arguments, RESULT), &call->fault))
         return CALL_REFUSED;
     return call_answer_count(call, job != NULL);
+}
+
+static enum call_status ack(struct call *call, const struct arguments *arguments)
+{
+    return finish(call, arguments, job_ack);
+}
+
+static enum call_status fail(struct call *call, const struct arguments *arguments)
+{
+    return finish(call, arguments, job_fail);
 }
 
 static enum call_status retry(struct call *call, const struct arguments *arguments)
@@ -94,23 +120,30 @@ static enum call_status release(struct call *call, const struct arguments *argum
 {
     struct job *job = find(call, arguments);
     if (job)
-        job_release(job);
+        job_release_for(job, argument_number(arguments, PUT_OFF));
     return call_answer_count(call, job != NULL);
 }
 
 static enum call_status touch(struct call *call, const struct arguments *arguments)
 {
     struct job *job = find(call, arguments);
-    if (job)
-        job_touch(job);
-    return call_answer_count(call, job != NULL);
+    if (!job)
+        return call_answer_count(call, 0);
+    job_touch(job);
+    job_warn_if_aborted(job, call->owner);
+    if (!argument_given(arguments, PROGRESS) ||
+        job_set_progress(job, argument_text(arguments, PROGRESS)))
+        return call_answer_count(call, 1);
+    EMIT(&call->out, "{\"count\":1,\"progress_dropped\":true}");
+    return CALL_ANSWERED;
 }
 
 const struct method job_methods[] = {
     {METHOD("job.ack", ack), TAKING(ack_params), .is_held = true},
     {METHOD("job.take", take), TAKING(take_params)},
     {METHOD("job.retry", retry), TAKING(retry_params)},
-    {METHOD("job.release", release), TAKING(job_params)},
-    {METHOD("job.touch", touch), TAKING(job_params)},
+    {METHOD("job.release", release), TAKING(release_params)},
+    {METHOD("job.touch", touch), TAKING(touch_params)},
+    {METHOD("job.fail", fail), TAKING(ack_params), .is_held = true},
     {.handle = NULL},
 };

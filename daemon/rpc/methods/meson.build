@@ -1,3 +1,3 @@
 rpc_sources += files(
-  'call.c', 'clock.c', 'daemon.c', 'group.c', 'job.c', 'list.c', 'listing.c', 'method.c', 'set.c',
-  'soonest.c', 'subscribe.c', 'timer.c')
+  'call.c', 'clock.c', 'daemon.c', 'edit.c', 'group.c', 'job.c', 'list.c', 'listing.c', 'method.c', 'set.c',
+  'soonest.c', 'subscribe.c', 'timer.c', 'timer_args.c')

@@ -3,11 +3,14 @@
 #include "daemon/rpc/methods/call.h"
 #include "proto/name.h"
 
+#define RUN_BYTES_PER_STEP (16 * KIB)
+
 enum {
     NAME,
     ID,
     MATCH,
-    BY = MATCH
+    BY = MATCH,
+    LIMIT = NAME + 1
 };
 
 #define NAME_PARAM [NAME] = PARAM("name", PARAM_NAME, .is_required = true)
@@ -27,6 +30,12 @@ static const struct param shift_params[] = {
     [BY] = PARAM("by", PARAM_SIGNED_DURATION, .is_required = true),
 };
 
+static const struct param runs_params[] = {
+    NAME_PARAM,
+    [LIMIT] =
+        PARAM("limit", PARAM_INTEGER, .least = 1, .most = LIMIT_HISTORY, .fallback = LIMIT_HISTORY),
+};
+
 static struct timer *find(struct call *call, const struct arguments *arguments, int name)
 {
     return timer_find(call->space, argument_text(arguments, name),
@@ -39,7 +48,9 @@ static enum call_status apply_to_one(struct call *call, struct timer *timer,
     bool changed = true;
     if (action == SWEEP_CANCEL)
         timer_cancel(timer);
-    else if (!control_set_paused(timer, action == SWEEP_PAUSE, &changed, &call->fault))
+    else if (action == SWEEP_RETRY
+                 ? !control_retry(timer, &changed, &call->fault)
+                 : !control_set_paused(timer, action == SWEEP_PAUSE, &changed, &call->fault))
         return CALL_REFUSED;
     return call_answer_count(call, changed);
 }
@@ -83,6 +94,20 @@ static enum call_status resume(struct call *call, const struct arguments *argume
     return apply(call, arguments, SWEEP_RESUME);
 }
 
+static enum call_status retry(struct call *call, const struct arguments *arguments)
+{
+    return apply(call, arguments, SWEEP_RETRY);
+}
+
+static enum call_status abort_job(struct call *call, const struct arguments *arguments)
+{
+    bool had_job;
+    return control_abort(call->space, argument_text(arguments, NAME),
+                         (uint64_t)argument_number(arguments, ID), &had_job, &call->fault)
+               ? call_answer_count(call, had_job)
+               : CALL_REFUSED;
+}
+
 /* `timer` is NULL if the call was refused. */
 static enum call_status answer_timer(struct call *call, const struct timer *timer)
 {
@@ -117,6 +142,55 @@ static enum call_status trigger(struct call *call, const struct arguments *argum
                                                          : CALL_REFUSED;
 }
 
+static void add_run(struct call *call, const struct run *run)
+{
+    struct listing_runs *task = &call->task.runs;
+    buffer_add(&call->out, task->has_items ? TEXT(",{") : TEXT("{"));
+    run_emit_members(&call->out, run);
+    EMIT(&call->out, "}");
+    task->has_items = true;
+    task->left--;
+}
+
+/* A history can be 8 MiB, and can change between steps. So each step finds its place again. */
+static enum call_status step_runs(struct call *call)
+{
+    struct listing_runs *task = &call->task.runs;
+    const struct timer *timer =
+        table_find(&call->space->timers, (struct text){task->name, task->length});
+    const struct history *history = timer && timer_job(timer) ? &timer_job(timer)->history : NULL;
+    const struct past_run *past = history ? history_previous(history, NULL) : NULL;
+    while (past && past->number >= task->before)
+        past = history_previous(history, past);
+    for (const size_t end = call->out.length + RUN_BYTES_PER_STEP; past && task->left > 0;
+         past = history_previous(history, past)) {
+        if (call->out.length >= end)
+            return CALL_CONTINUES;
+        add_run(call, &past->run);
+        task->before = past->number;
+    }
+    EMIT(&call->out, "]}");
+    return CALL_ANSWERED;
+}
+
+static enum call_status runs(struct call *call, const struct arguments *arguments)
+{
+    const struct text name = argument_text(arguments, NAME);
+    const struct timer *timer = timer_find(call->space, name, 0, &call->fault);
+    if (!timer)
+        return CALL_REFUSED;
+    struct listing_runs *task = &call->task.runs;
+    *task = (struct listing_runs){.length = (uint8_t)name.length,
+                                  .left = argument_number(arguments, LIMIT)};
+    memcpy(task->name, name.bytes, name.length);
+    EMIT(&call->out, "{\"runs\":[");
+    if (timer_last_run(timer)) {
+        add_run(call, timer_last_run(timer));
+        task->before = timer_job(timer)->history.last_number + 1;
+    }
+    return call_continue(call, step_runs);
+}
+
 const struct method timer_methods[] = {
     {METHOD("timer.cancel", cancel), TAKING(many_params), .is_held = true},
     {METHOD("timer.pause", pause_timers), TAKING(many_params), .is_held = true},
@@ -125,5 +199,8 @@ const struct method timer_methods[] = {
     {METHOD("timer.shift", shift), TAKING(shift_params), .is_held = true},
     {METHOD("timer.trigger", trigger), TAKING(one_params), .is_held = true},
     {METHOD("timer.get", get), TAKING(one_params)},
+    {METHOD("timer.runs", runs), TAKING(runs_params)},
+    {METHOD("timer.abort", abort_job), TAKING(one_params), .is_held = true},
+    {METHOD("timer.retry", retry), TAKING(many_params), .is_held = true},
     {.handle = NULL},
 };

@@ -43,17 +43,17 @@ static void open_with_identity(struct buffer *out, const struct timer *timer)
     FIELD(out, "id", emit_unsigned, timer_id(timer));
 }
 
-void encode_remaining(struct buffer *out, const struct timer *timer)
+void encode_remaining(struct buffer *out, nanos remaining)
 {
-    if (timer->exhausted)
+    if (remaining == NEVER)
         EMIT(out, "null");
     else
-        emit_seconds(out, schedule_countdown(timer).remaining);
+        emit_seconds(out, remaining);
 }
 
 static void encode_due(struct buffer *out, const struct timer *timer)
 {
-    if (timer->exhausted || timer_is_stopped(timer))
+    if (timer_is_stopped(timer) || schedule_remaining(timer) == NEVER)
         EMIT(out, "null");
     else
         emit_seconds(out, clock_public_time(timer->clock, timer->due));
@@ -108,8 +108,12 @@ static void encode_params(struct buffer *out, const struct timer_spec *spec)
         FIELD(out, "cron", emit_string, spec->expression);
     if (spec->start == START_CALENDAR)
         FIELD(out, "calendar", emit_string, spec->expression);
+    if (spec->start == START_BOOT)
+        FIELD(out, "boot", emit_seconds, spec->first);
     if (spec->zone)
         FIELD(out, "tz", emit_word, zone_name(spec->zone));
+    if (spec->zone && zone_is_missing(spec->zone))
+        FIELD(out, "zone_missing", emit_boolean, true);
 #define NUMBER_ROW(id, key, member, ...)                                                           \
     encode_number(out, spec, TIMER_PARAM_##id, (int64_t)spec->member);
 #define TEXT_ROW(id, key, member, ...) encode_text(out, TIMER_PARAM_##id, spec->member);
@@ -119,22 +123,39 @@ static void encode_params(struct buffer *out, const struct timer_spec *spec)
 
 static void encode_last_run(struct buffer *out, const struct run *run)
 {
-    EMIT(out, "{\"started\":");
-    emit_seconds(out, run->started);
-    FIELD(out, "ended", emit_seconds, run->ended);
-    FIELD(out, "ok", emit_boolean, run->outcome == RUN_OK);
-    FIELD(out, "result", buffer_add, run->result.bytes ? run->result : TEXT("null"));
-    if (run->outcome != RUN_OK)
-        FIELD(out, "failure", emit_word, run_outcome_words[run->outcome]);
+    EMIT(out, "{");
+    run_emit_outcome(out, run);
+    EMIT(out, "}");
+}
+
+static void encode_open_job(struct buffer *out, const struct job *job)
+{
+    const struct clock *monotonic = job->queue->space->kernel_clocks[KERNEL_MONOTONIC];
+    EMIT(out, "{\"state\":");
+    emit_word(out, job->state == JOB_ASSIGNED  ? "assigned"
+                   : job->state == JOB_BACKOFF ? "backoff"
+                                               : "queued");
+    FIELD(out, "since", emit_seconds, job->since);
+    if (job->state == JOB_BACKOFF)
+        FIELD(out, "next_attempt", emit_seconds, clock_public_time(monotonic, job->deadline));
+    if (job->progress.bytes)
+        FIELD(out, "progress", buffer_add, job->progress);
     EMIT(out, "}");
 }
 
 static void encode_job(struct buffer *out, const struct job *job)
 {
+    const struct history *history = &job->history;
     if (job->state != JOB_NONE)
         FIELD(out, "attempt", emit_unsigned, job->attempt);
-    if (job->last_run.outcome != RUN_NONE)
-        FIELD(out, "last_run", encode_last_run, &job->last_run);
+    if (job->state != JOB_NONE && job->state != JOB_FAILED)
+        FIELD(out, "job", encode_open_job, job);
+    if (history->last.outcome != RUN_NONE)
+        FIELD(out, "last_run", encode_last_run, &history->last);
+    if (history->failures > 0)
+        FIELD(out, "failures", emit_unsigned, history->failures);
+    if (history->last_ok != 0)
+        FIELD(out, "last_ok", emit_seconds, history->last_ok);
 }
 
 void encode_timer(struct buffer *out, const struct timer *timer)
@@ -145,7 +166,7 @@ void encode_timer(struct buffer *out, const struct timer *timer)
     FIELD(out, "state", emit_word, timer_state_words[timer_state(timer)]);
     if (timer->group_paused)
         FIELD(out, "group_paused", emit_boolean, true);
-    FIELD(out, "remaining", encode_remaining, timer);
+    FIELD(out, "remaining", encode_remaining, schedule_remaining(timer));
     FIELD(out, "elapsed", emit_seconds, schedule_countdown(timer).elapsed);
     FIELD(out, "due", encode_due, timer);
     FIELD(out, "seq", emit_unsigned, details->seq);
@@ -230,7 +251,39 @@ static void encode_assignment(struct buffer *out, const struct job *job)
     emit_unsigned(out, job->number);
     EMIT(out, "\"");
     FIELD(out, "attempt", emit_unsigned, job->attempt);
-    FIELD(out, "lease", emit_seconds, job->terms.lease);
+    FIELD(out, "lease", emit_seconds, job_terms_of(job)->lease);
+}
+
+static void encode_attempt(struct buffer *out, const struct job *job)
+{
+    open_with_identity(out, job->timer);
+    FIELD(out, "seq", emit_unsigned, job->firing.seq);
+    FIELD(out, "attempt", emit_unsigned, job->attempt);
+}
+
+static void encode_ending(struct buffer *out, struct text name, const struct ending *ending)
+{
+    EMIT(out, "{\"name\":");
+    emit_string(out, name);
+    EMIT(out, ",");
+    run_emit_members(out, &ending->run);
+    FIELD(out, "final", emit_boolean, ending->is_final);
+    if (ending->is_unanswered)
+        FIELD(out, "unanswered", emit_boolean, true);
+}
+
+static void encode_revocation(struct buffer *out, const struct revocation *revocation)
+{
+    static const char *const reasons[] = {
+        [REVOKED_ABORTED] = "aborted",
+        [REVOKED_LEASE_EXPIRED] = "lease_expired",
+        [REVOKED_CANCELLED] = "cancelled",
+        [REVOKED_REPLACED] = "replaced",
+    };
+    EMIT(out, "{\"job\":\"");
+    emit_unsigned(out, revocation->job_number);
+    EMIT(out, "\"");
+    FIELD(out, "reason", emit_word, reasons[revocation->reason]);
 }
 
 void encode_event(struct buffer *out, const struct event *event)
@@ -247,7 +300,21 @@ void encode_event(struct buffer *out, const struct event *event)
         encode_firing(out, &fired);
     } else if (event->kind == EVENT_ASSIGNED) {
         EMIT(out, NOTIFICATION("job.assigned"));
-        encode_assignment(out, timer->details->job);
+        encode_assignment(out, timer_job(timer));
+    } else if (event->kind == EVENT_STARTED) {
+        EMIT(out, NOTIFICATION("job.started"));
+        encode_attempt(out, timer_job(timer));
+        FIELD(out, "time", emit_seconds, timer_job(timer)->since);
+    } else if (event->kind == EVENT_PROGRESS) {
+        EMIT(out, NOTIFICATION("job.progress"));
+        encode_attempt(out, timer_job(timer));
+        FIELD(out, "progress", buffer_add, timer_job(timer)->progress);
+    } else if (event->kind == EVENT_ENDED) {
+        EMIT(out, NOTIFICATION("job.ended"));
+        encode_ending(out, timer_name(timer), &event->ending);
+    } else if (event->kind == EVENT_REVOKED) {
+        EMIT(out, NOTIFICATION("job.revoked"));
+        encode_revocation(out, &event->revocation);
     } else {
         EMIT(out, NOTIFICATION("timer.changed"));
         open_with_identity(out, timer);

@@ -18,8 +18,8 @@ void encode_timer(struct buffer *out, const struct timer *timer);
 void encode_clock(struct buffer *out, const struct clock *clock);
 void encode_frame(struct buffer *out, int64_t frame);
 
-/* Seconds until its next firing, or null. */
-void encode_remaining(struct buffer *out, const struct timer *timer);
+/* Seconds, or null for NEVER. */
+void encode_remaining(struct buffer *out, nanos remaining);
 
 /* All that timer.fired says, so that it can be encoded when the timer has gone. */
 struct fired {

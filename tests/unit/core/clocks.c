@@ -86,7 +86,7 @@ TEST(a_repeated_frame_does_nothing)
 {
     DO("clock.create game manual scale=2");
     EXPECT("clock.get game", "0");
-    EXPECT("tick game 1 frame=7", "");
+    EXPECT("tick game 1 frame=7", "7 frames skipped");
     EXPECT("tick game 1 frame=7", "duplicate");
     EXPECT("tick game 1 frame=0", "duplicate");
     DO("tick game 1");

@@ -180,8 +180,9 @@ TEST(slab_blocks_never_overlap)
         }
     }
     ck_assert_uint_eq(spoiled, 0);
-    for (size_t i = 0; i < COUNT_OF(slabs.with_room); i++)
-        ck_assert_msg(slabs.with_room[i].next == slabs.with_room[i].previous,
-                      "more than one empty page was kept");
+    for (size_t i = 0; i < COUNT_OF(slabs.classes); i++)
+        ck_assert_msg(slabs.classes[i].spare <= slabs.classes[i].page_blocks,
+                      "more than one page of a size was kept");
+    ck_assert_uint_eq(slabs.idle, 0);
     slab_pool_free(&slabs);
 }

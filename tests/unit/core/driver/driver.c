@@ -20,6 +20,9 @@ static void connect_as(int connection)
     driver.owners[connection] = owner_new(driver.space, NULL);
     if (!driver.owners[connection])
         test_fail("out of memory");
+    /* The last connection is not allowed to wake the machine. */
+    if (connection < DRIVER_CONNECTIONS - 1)
+        driver.owners[connection]->wake_refusal = NULL;
 }
 
 static void start_core(void)

@@ -1,6 +1,7 @@
 #include "daemon/core/group.h"
 #include "daemon/core/internal.h"
 #include "daemon/core/owner.h"
+#include "daemon/core/parts.h"
 #include "daemon/core/queue.h"
 #include "proto/name.h"
 #include "tests/unit/core/driver/driver.h"
@@ -47,7 +48,14 @@ static void check_job(const struct space *space, const struct job *job)
     MUST((job->state == JOB_READY) == holds(&job->queue->ready, &job->node));
     MUST(job->state != JOB_READY || !is_held_back);
     MUST(job->state != JOB_PARKED || is_held_back);
-    MUST((job->state == JOB_ASSIGNED) == (job->worker || job->is_inherited));
+    MUST(job->state == JOB_ASSIGNED || !(job->worker || job->is_inherited));
+    MUST(job->queue == queue_of_timer(job->timer));
+    MUST(job->state == JOB_ASSIGNED || !(job->is_aborted || job->progress.bytes));
+    uint32_t earlier = 0;
+    LIST_FOR_EACH (link, &job->history.earlier)
+        earlier++;
+    MUST(earlier == job->history.earlier_count);
+    MUST(earlier == 0 || earlier < job_terms_of(job)->history);
     MUST(list_is_empty(&job->open) == (job->state == JOB_NONE || job->state == JOB_FAILED));
 }
 
@@ -60,7 +68,14 @@ static void check_timer(const struct space *space, const struct timer *timer)
     MUST(!timer->exhausted || timer_state(timer) < TIMER_PAUSED);
     MUST((timer->place == PLACE_DUE) == holds_at(&timer->clock->due, &timer->node, timer->due));
     MUST((timer->place == PLACE_NEXT_TICK) == holds(&timer->clock->next_tick, &timer->node));
-    MUST((timer->place == PLACE_RETAINED) == holds_at(&space->retained, &timer->node, timer->due));
+    const struct details *details = timer_details(timer);
+    MUST((timer->place == PLACE_RETAINED) ==
+         holds_at(&space->retained, &details->node, timer->due));
+    MUST((timer->place == PLACE_DUE && details->wakes) ==
+         holds_at(&space->waking[timer->clock->kernel], &details->node, timer->due));
+    MUST((!is_scheduled && timer->clock->kind != KERNEL_OWNED) ==
+         holds(&timer->clock->idle, &timer->node));
+    MUST(!timer->has_details || details->timer == timer);
     MUST((timer->lifetime == LIFETIME_CONNECTION) == (timer_details(timer)->owner != NULL));
 
     const struct text name = name_group(timer_name(timer));
@@ -81,6 +96,7 @@ static void check_clock(const struct space *space, const struct clock *clock)
     MUST(timers == clock_timer_count(clock));
     check_heap(&clock->due);
     check_heap(&clock->next_tick);
+    check_heap(&clock->idle);
 }
 
 static void check_group(const struct group *group)
@@ -96,11 +112,22 @@ static void check_group(const struct group *group)
 
 static void check_queue(const struct queue *queue)
 {
+    struct table_cursor at;
     uint64_t jobs = 0;
+    uint64_t failing = 0;
+    uint32_t responsive = 0;
     for (int state = 0; state < JOB_STATE_COUNT; state++)
         jobs += queue->jobs_in[state];
-    MUST(jobs == queue->ready.reserved && queue->jobs_in[JOB_READY] == queue->ready.count);
-    MUST(jobs > 0 || queue->pins > 0);
+    for (const struct timer *timer = first_in(&queue->space->timers, &at); timer;
+         timer = table_next(&queue->space->timers, &at))
+        failing += queue_of_timer(timer) == queue && timer_is_failing(timer);
+    for (const struct worker *worker = first_in(&queue->space->workers, &at); worker;
+         worker = table_next(&queue->space->workers, &at))
+        responsive +=
+            worker->post.queue == queue && worker->prefetch > 0 && !worker->post.owner->is_silent;
+    MUST(jobs <= queue->ready.reserved && queue->jobs_in[JOB_READY] == queue->ready.count);
+    MUST(queue->pins > 0 && failing == queue->failing && responsive == queue->responsive);
+    MUST(responsive > 0 || list_is_empty(&queue->bench));
     MUST(!queue->ready.count || list_is_empty(&queue->line) || !list_is_empty(&queue->attention));
     check_heap(&queue->ready);
 }
@@ -123,7 +150,7 @@ void check_invariants(const struct space *space)
          timer = table_next(&space->timers, &at)) {
         check_timer(space, timer);
         timers++;
-        cost += timer_cost(timer);
+        cost += parts_cost(timer);
     }
     MUST(timers == space->timers.count && cost <= space->quota.used);
     for (const struct timer *timer = first_in(&space->withdrawn, &at); timer;

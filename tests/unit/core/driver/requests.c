@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "daemon/core/control.h"
+#include "daemon/core/edit.h"
 #include "daemon/core/group.h"
 #include "daemon/core/internal.h"
 #include "daemon/core/queue.h"
@@ -25,16 +26,55 @@ static bool is(const struct request *request, const char *command)
     return strcmp(request->words->at[0], command) == 0;
 }
 
+static bool forecast_set(const struct request *request, const struct timer_spec *spec,
+                         enum if_exists if_exists)
+{
+    static const char *const outcomes[] = {"created", "replaced", "updated", "kept"};
+    struct forecast forecast;
+    if (!set_forecast(request->owner, spec, if_exists, &forecast, request->fault))
+        return false;
+    say("would be %s, due in ", outcomes[forecast.outcome]);
+    say_seconds(forecast.remaining);
+    return true;
+}
+
 static bool set(const struct request *request)
 {
     struct calendar calendar;
     enum outcome outcome;
     const struct timer_spec spec = words_timer_spec(request->words, &calendar);
     const int if_exists = words_choice(request->words, "if", if_exists_words, IF_EXISTS_REPLACE);
+    if (words_have(request->words, "dry"))
+        return forecast_set(request, &spec, (enum if_exists)if_exists);
     if (!set_timer(request->owner, &spec, (enum if_exists)if_exists, &outcome, request->fault))
         return false;
     if (outcome == OUTCOME_KEPT)
         say("kept");
+    return true;
+}
+
+static bool edit_timer(const struct request *request)
+{
+    struct timer *timer = timer_find(driver.space, request->name, 0, request->fault);
+    if (!timer)
+        return false;
+    struct calendar calendar;
+    struct timer_spec spec = timer_spec_of(timer);
+    struct edit edit;
+    words_change_spec(request->words, &spec, &calendar);
+    if (!edit_prepare(&edit, request->owner, timer, &spec, request->fault))
+        return false;
+    (words_have(request->words, "dry") ? edit_discard : edit_commit)(&edit);
+    return true;
+}
+
+static bool abort_job(const struct request *request)
+{
+    bool had_job;
+    if (!control_abort(driver.space, request->name, 0, &had_job, request->fault))
+        return false;
+    if (!had_job)
+        say("count 0");
     return true;
 }
 
@@ -51,9 +91,10 @@ static bool finish(const struct request *request, struct sweep *sweep)
 static bool on_pattern(const struct request *request)
 {
     struct sweep sweep;
-    const enum sweep_action action = is(request, "cancel")  ? SWEEP_CANCEL
-                                     : is(request, "pause") ? SWEEP_PAUSE
-                                                            : SWEEP_RESUME;
+    const enum sweep_action action = is(request, "cancel")   ? SWEEP_CANCEL
+                                     : is(request, "hasten") ? SWEEP_RETRY
+                                     : is(request, "pause")  ? SWEEP_PAUSE
+                                                             : SWEEP_RESUME;
     sweep_begin_pattern(&sweep, driver.space, action, request->name);
     return finish(request, &sweep);
 }
@@ -69,6 +110,8 @@ static bool on_timer(const struct request *request)
         return false;
     if (is(request, "pause") || is(request, "resume"))
         return control_set_paused(timer, is(request, "pause"), &(bool){false}, request->fault);
+    if (is(request, "hasten"))
+        return control_retry(timer, &(bool){false}, request->fault);
     if (is(request, "restart"))
         return control_restart(timer, request->fault);
     if (is(request, "shift"))
@@ -125,6 +168,8 @@ static bool tick_clock(const struct request *request, struct clock *clock)
         driver_take_events();
     if (tick.duplicate)
         say("duplicate");
+    if (tick.skipped_frames > 0)
+        say("%" PRId64 " frames skipped", tick.skipped_frames);
     return true;
 }
 
@@ -165,6 +210,15 @@ static bool get_queue(const struct request *request)
     return true;
 }
 
+static void touch(const struct request *request, struct job *job)
+{
+    const struct text progress = text_of(words_option(request->words, "progress"));
+    job_touch(job);
+    job_warn_if_aborted(job, request->owner);
+    if (progress.bytes && !job_set_progress(job, progress))
+        say("progress dropped");
+}
+
 /* A job goes by the name of its timer. */
 static bool on_job(const struct request *request)
 {
@@ -178,9 +232,11 @@ static bool on_job(const struct request *request)
     else if (is(request, "retry"))
         return job_retry(job, after ? word_duration(after) : USUAL_BACKOFF, result, request->fault);
     else if (is(request, "release"))
-        job_release(job);
+        job_release_for(job, after ? word_duration(after) : 0);
+    else if (is(request, "fail"))
+        return job_fail(job, result, request->fault);
     else
-        job_touch(job);
+        touch(request, job);
     return true;
 }
 
@@ -189,6 +245,10 @@ static const struct {
     bool (*run)(const struct request *request);
 } handlers[] = {
     {"set", set},
+    {"edit", edit_timer},
+    {"abort", abort_job},
+    {"hasten", on_timer}, /* timer.retry, as "retry" is job.retry */
+    {"fail", on_job},
     {"get", on_timer},
     {"cancel", on_timer},
     {"pause", on_timer},
@@ -219,6 +279,7 @@ bool request_run(const struct words *words, struct fault *fault)
 {
     const struct request request = {words, text_of(words->at[1]),
                                     driver.owners[words_integer(words, "as", 0)], fault};
+    owner_note_request(request.owner);
     for (size_t i = 0; i < COUNT_OF(handlers); i++)
         if (is(&request, handlers[i].command))
             return handlers[i].run(&request);

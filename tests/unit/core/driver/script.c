@@ -68,6 +68,12 @@ static void close_connection(const struct words *words)
     driver_reconnect(words->at[1][0] - '0');
 }
 
+static void show_runs(const struct words *words)
+{
+    (void)words;
+    transcript_show_runs(true);
+}
+
 static void run(const struct words *words)
 {
     (void)words;
@@ -78,10 +84,10 @@ static const struct {
     const char *command;
     void (*happen)(const struct words *words);
 } happenings[] = {
-    {"pass", pass},     {"stall", stall},    {"suspend", suspend},
-    {"wall", set_wall}, {"zone", set_zone},  {"save", save},
-    {"down", go_down},  {"reboot", go_down}, {"close", close_connection},
-    {"run", run},
+    {"pass", pass},     {"stall", stall},       {"suspend", suspend},
+    {"wall", set_wall}, {"zone", set_zone},     {"save", save},
+    {"down", go_down},  {"reboot", go_down},    {"close", close_connection},
+    {"run", run},       {"verbose", show_runs},
 };
 
 static bool obey(const struct words *words, struct fault *fault)
@@ -98,6 +104,7 @@ static bool obey(const struct words *words, struct fault *fault)
 
 void script_reset(void)
 {
+    transcript_show_runs(false);
     driver_start(say_event);
 }
 

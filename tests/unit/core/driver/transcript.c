@@ -1,4 +1,5 @@
 #include "tests/unit/core/driver/transcript.h"
+#include "proto/name.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
@@ -10,6 +11,7 @@
 
 static char text[MIB];
 static size_t length;
+static bool shows_runs;
 
 static struct assignment {
     char name[32];
@@ -63,6 +65,16 @@ void say_seconds(nanos time)
     text[length] = '\0';
 }
 
+static bool is_report(const struct timer *timer)
+{
+    return text_equal(name_group(timer_name(timer)), TEXT(REPORT_GROUP_NAME));
+}
+
+static struct text shown_name(const struct timer *timer)
+{
+    return is_report(timer) ? TEXT("report") : timer_name(timer);
+}
+
 static void say_firing(const struct timer *timer, const struct firing *firing)
 {
     say_more("#%" PRIu64 " due ", firing->seq);
@@ -73,14 +85,14 @@ static void say_firing(const struct timer *timer, const struct firing *firing)
         say_more(" skipped %" PRIu64, firing->skipped);
     if (firing->last)
         say_more(" last");
-    if (timer_details(timer)->payload.bytes)
-        say_more(" with %.*s", TEXT_ARGS(timer->details->payload));
+    if (timer_payload(timer).bytes && !is_report(timer))
+        say_more(" with %.*s", TEXT_ARGS(timer_payload(timer)));
 }
 
 static void say_assignment(const struct job *job)
 {
     struct assignment *entry = &assignments[assignment_count++ % COUNT_OF(assignments)];
-    snprintf(entry->name, sizeof entry->name, "%.*s", TEXT_ARGS(timer_name(job->timer)));
+    snprintf(entry->name, sizeof entry->name, "%.*s", TEXT_ARGS(shown_name(job->timer)));
     entry->number = job->number;
     say_more("attempt %" PRIu64, job->attempt);
     for (int connection = 1; connection < DRIVER_CONNECTIONS; connection++)
@@ -88,12 +100,37 @@ static void say_assignment(const struct job *job)
             say_more(" to %d", connection);
 }
 
+static void say_run_event(const struct event *event)
+{
+    static const char *const reasons[] = {"aborted", "lease_expired", "cancelled", "replaced"};
+    const struct ending *ending = &event->ending;
+    if (event->kind == EVENT_STARTED)
+        say_more("started");
+    else if (event->kind == EVENT_PROGRESS)
+        say_more("progress %.*s", TEXT_ARGS(timer_job(event->timer)->progress));
+    else if (event->kind == EVENT_REVOKED)
+        say_more("revoked %s", reasons[event->revocation.reason]);
+    else
+        say_more("ended %s%s%s", run_outcome_words[ending->run.outcome],
+                 ending->is_final ? " final" : "", ending->is_unanswered ? " unanswered" : "");
+}
+
+void transcript_show_runs(bool shown)
+{
+    shows_runs = shown;
+}
+
 void say_event(const struct event *event)
 {
     static const char *const changes[] = {"created", "replaced",  "updated", "paused",
                                           "resumed", "cancelled", "expired", "failed"};
-    say("%.*s ", TEXT_ARGS(timer_name(event->timer)));
-    if (event->kind == EVENT_FIRED)
+    const bool is_of_run = event_is_of_run(event->kind) || event->kind == EVENT_REVOKED;
+    if (is_of_run && !shows_runs)
+        return;
+    say("%.*s ", TEXT_ARGS(shown_name(event->timer)));
+    if (is_of_run)
+        say_run_event(event);
+    else if (event->kind == EVENT_FIRED)
         say_firing(event->timer, &event->firing);
     else if (event->kind == EVENT_ASSIGNED)
         say_assignment(event->timer->details->job);
@@ -120,6 +157,48 @@ static void say_last_run(const struct run *run)
     say_seconds(run->ended - DRIVER_EPOCH);
     if (run->result.bytes)
         say_more(" with %.*s", TEXT_ARGS(run->result));
+    if (run->result_dropped)
+        say_more(" dropped");
+}
+
+/* Each as "seq.attempt:outcome=result", the newest first. */
+static void say_runs(const struct timer *timer)
+{
+    const struct past_run *past = NULL;
+    for (const struct run *run = timer_last_run(timer); run; run = past ? &past->run : NULL) {
+        say_more("%s%" PRIu64 ".%" PRIu64 ":%s%s%.*s", past ? "," : "", run->seq, run->attempt,
+                 run_outcome_words[run->outcome], run->result.bytes ? "=" : "",
+                 (int)run->result.length, run->result.bytes ? run->result.bytes : "");
+        past = history_previous(&timer_job(timer)->history, past);
+    }
+}
+
+static void say_time_or_never(nanos time, nanos from)
+{
+    if (time == NEVER)
+        say_more("never");
+    else
+        say_seconds(time - from);
+}
+
+static bool say_job_field(const struct timer *timer, const char *field)
+{
+    static const struct history no_history;
+    const struct job *job = timer_job(timer);
+    const struct history *history = job ? &job->history : &no_history;
+    if (strcmp(field, "run") == 0)
+        say_last_run(&history->last);
+    else if (strcmp(field, "runs") == 0)
+        say_runs(timer);
+    else if (strcmp(field, "failures") == 0)
+        say_more("%" PRIu64, history->failures);
+    else if (strcmp(field, "ok") == 0)
+        say_time_or_never(history->last_ok ? history->last_ok : NEVER, DRIVER_EPOCH);
+    else if (strcmp(field, "since") == 0)
+        say_time_or_never(job ? job->since : NEVER, DRIVER_EPOCH);
+    else
+        return false;
+    return true;
 }
 
 void say_field(const struct timer *timer, const char *field)
@@ -128,7 +207,7 @@ void say_field(const struct timer *timer, const char *field)
     if (strcmp(field, "state") == 0)
         say_more("%s", timer_state_words[timer_state(timer)]);
     else if (strcmp(field, "remaining") == 0)
-        say_seconds(schedule_countdown(timer).remaining);
+        say_time_or_never(schedule_countdown(timer).remaining, 0);
     else if (strcmp(field, "elapsed") == 0)
         say_seconds(schedule_countdown(timer).elapsed);
     else if (strcmp(field, "first") == 0)
@@ -139,8 +218,8 @@ void say_field(const struct timer *timer, const char *field)
         say_more("%" PRIu64, details->seq);
     else if (strcmp(field, "lifetime") == 0)
         say_more("%s", lifetime_words[timer->lifetime]);
-    else if (strcmp(field, "run") == 0)
-        say_last_run(&details->job->last_run);
-    else
+    else if (strcmp(field, "clock") == 0)
+        say_more("%.*s", TEXT_ARGS(clock_name(timer->clock)));
+    else if (!say_job_field(timer, field))
         test_fail("a timer has no field %s", field);
 }

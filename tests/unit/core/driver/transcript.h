@@ -11,6 +11,9 @@ __attribute__((format(printf, 1, 2))) void say(const char *format, ...);
 __attribute__((format(printf, 1, 2))) void say_more(const char *format, ...);
 void say_seconds(nanos time);
 
+/* Events of runs and revocations are left out unless this is set. A report is called "report". */
+void transcript_show_runs(bool shown);
+
 void say_event(const struct event *event);
 void say_field(const struct timer *timer, const char *field);
 

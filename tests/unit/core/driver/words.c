@@ -90,38 +90,71 @@ static void read_dates(const struct words *words, struct timer_spec *spec,
         test_fail("%s", fault.message);
 }
 
+/* The value "-" takes a text away. */
+static struct text text_or(const struct words *words, const char *key, struct text usual)
+{
+    const char *value = words_option(words, key);
+    return !value ? usual : text_of(strcmp(value, "-") == 0 ? NULL : value);
+}
+
+static void read_start(const struct words *words, struct timer_spec *spec,
+                       struct calendar *calendar)
+{
+    const char *at = words_option(words, "at");
+    const char *after = words_option(words, "after");
+    const char *boot = words_option(words, "boot");
+    const char *cron = words_option(words, "cron");
+    if (!at && !after && !boot && !cron)
+        return;
+    spec->calendar = NULL;
+    spec->zone = NULL;
+    spec->expression = text_of(cron);
+    spec->start = at ? START_AT : boot ? START_BOOT : START_AFTER;
+    spec->first = at ? word_instant(at) : duration_or(words, boot ? "boot" : "after", 0);
+    if (cron)
+        read_dates(words, spec, calendar);
+}
+
+static void read_job_terms(const struct words *words, struct job_terms *terms)
+{
+    terms->lease = duration_or(words, "lease", terms->lease);
+    terms->backoff = duration_or(words, "backoff", terms->backoff);
+    terms->attempts = (uint64_t)words_integer(words, "attempts", (int64_t)terms->attempts);
+    terms->retry_jitter = duration_or(words, "retry-jitter", terms->retry_jitter);
+    terms->history = (uint64_t)words_integer(words, "history", (int64_t)terms->history);
+}
+
+void words_change_spec(const struct words *words, struct timer_spec *spec,
+                       struct calendar *calendar)
+{
+    const char *until = words_option(words, "until");
+    struct terms *terms = &spec->terms;
+    spec->name = text_of(words->at[1]);
+    spec->clock = text_or(words, "clock", spec->clock);
+    spec->payload = text_or(words, "payload", spec->payload);
+    spec->queue = text_or(words, "queue", spec->queue);
+    spec->failure_queue = text_or(words, "alerts", spec->failure_queue);
+    read_start(words, spec, calendar);
+    read_job_terms(words, &spec->job);
+    terms->every = duration_or(words, "every", terms->every);
+    terms->times = (uint64_t)words_integer(words, "times", (int64_t)terms->times);
+    terms->until = until ? word_instant(until) : terms->until;
+    terms->grace = duration_or(words, "grace", terms->grace);
+    terms->jitter = duration_or(words, "jitter", terms->jitter);
+    terms->retain = duration_or(words, "retain", terms->retain);
+    spec->missed = (enum missed)words_choice(words, "missed", missed_words, (int)spec->missed);
+    spec->lifetime =
+        (enum lifetime)words_choice(words, "lifetime", lifetime_words, (int)spec->lifetime);
+    spec->priority = (int8_t)words_integer(words, "priority", spec->priority);
+    spec->paused |= words_have(words, "paused");
+    spec->wake |= words_have(words, "wake");
+    spec->given = words_option(words, "history") ? PARAM_BIT(HISTORY) : 0;
+}
+
 struct timer_spec words_timer_spec(const struct words *words, struct calendar *calendar)
 {
     struct timer_spec spec = timer_spec_defaults;
-    const char *at = words_option(words, "at");
-    const char *until = words_option(words, "until");
-    spec.name = text_of(words->at[1]);
-    spec.clock = text_of(words_option(words, "clock"));
-    spec.payload = text_of(words_option(words, "payload"));
-    spec.queue = text_of(words_option(words, "queue"));
-    spec.expression = text_of(words_option(words, "cron"));
-    spec.start = at ? START_AT : words_option(words, "after") ? START_AFTER : START_EVERY;
-    spec.first = at ? word_instant(at) : duration_or(words, "after", 0);
-    if (spec.expression.bytes)
-        read_dates(words, &spec, calendar);
-    spec.terms = (struct terms){
-        .every = duration_or(words, "every", NO_PERIOD),
-        .times = (uint64_t)words_integer(words, "times", 0),
-        .until = until ? word_instant(until) : NEVER,
-        .grace = duration_or(words, "grace", DEFAULT_GRACE),
-        .jitter = duration_or(words, "jitter", 0),
-        .retain = duration_or(words, "retain", 0),
-    };
-    spec.job = (struct job_terms){
-        .lease = duration_or(words, "lease", timer_spec_defaults.job.lease),
-        .backoff = duration_or(words, "backoff", timer_spec_defaults.job.backoff),
-        .attempts = (uint64_t)words_integer(words, "attempts", (int64_t)timer_spec_defaults.job.attempts),
-    };
-    spec.missed = (enum missed)words_choice(words, "missed", missed_words, MISSED_COALESCE);
-    spec.lifetime =
-        (enum lifetime)words_choice(words, "lifetime", lifetime_words, LIFETIME_DEFAULT);
-    spec.priority = (int8_t)words_integer(words, "priority", 0);
-    spec.paused = words_have(words, "paused");
+    words_change_spec(words, &spec, calendar);
     return spec;
 }
 

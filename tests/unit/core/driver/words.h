@@ -27,4 +27,9 @@ nanos word_instant(const char *word);
 
 /* From "set NAME PARAM=VALUE...". It borrows from `words` and `calendar`. */
 struct timer_spec words_timer_spec(const struct words *words, struct calendar *calendar);
+
+/* The same, over the params that `spec` has. */
+void words_change_spec(const struct words *words, struct timer_spec *spec,
+                       struct calendar *calendar);
+
 struct clock_spec words_clock_spec(const struct words *words);

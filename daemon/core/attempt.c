@@ -1,0 +1,128 @@
+#include "daemon/core/attempt.h"
+
+#include "daemon/core/internal.h"
+#include "daemon/core/parts.h"
+#include "daemon/core/place.h"
+#include "daemon/core/report.h"
+
+#define LONGEST_BACKOFF HOUR
+
+static struct timer *successor_of(const struct timer *withdrawn)
+{
+    return table_find(&timer_space(withdrawn)->timers, timer_name(withdrawn));
+}
+
+/* However a withdrawn job ends, it only frees the name for the timer that has it now. */
+static void end_withdrawn(struct job *job)
+{
+    const struct timer *successor = successor_of(job->timer);
+    job_enter(job, JOB_NONE, 0);
+    timer_remove(job->timer);
+    if (successor)
+        job_reconsider(timer_job(successor));
+}
+
+void attempt_undo(struct job *job, nanos wait)
+{
+    if (job->timer->withdrawn) {
+        end_withdrawn(job);
+        return;
+    }
+    job->attempt--;
+    job_queue_after(job, wait);
+    unsaved_add_timer(job->timer);
+}
+
+static nanos usual_backoff(const struct job *job)
+{
+    nanos wait = job_terms_of(job)->backoff;
+    for (uint64_t i = 1; i < job->attempt && wait > 0 && wait < LONGEST_BACKOFF; i++)
+        wait = nanos_min(wait * 2, LONGEST_BACKOFF);
+    return wait;
+}
+
+static nanos wait_before_retry(const struct job *job, nanos after)
+{
+    const nanos wait = after == USUAL_BACKOFF ? usual_backoff(job) : after;
+    const nanos jitter = job_terms_of(job)->retry_jitter;
+    if (jitter == 0)
+        return wait;
+    return nanos_add(wait, (nanos)(space_draw_random(job->queue->space) % (uint64_t)jitter));
+}
+
+static bool may_be_retried(const struct job *job, enum run_outcome outcome)
+{
+    const uint64_t attempts = job_terms_of(job)->attempts;
+    return outcome != RUN_OK && outcome != RUN_FAILED && outcome != RUN_ABORTED &&
+           (attempts == 0 || job->attempt < attempts);
+}
+
+static void close_job(struct job *job, bool ok)
+{
+    struct timer *timer = job->timer;
+    if (!ok)
+        space_emit(timer_space(timer), EVENT_FAILED, timer);
+    job_enter(job, !ok && timer->exhausted ? JOB_FAILED : JOB_NONE, 0);
+    if (ok && timer->exhausted)
+        place_finish(timer);
+    else
+        place_enqueue(timer);
+}
+
+/* Runs belong to the name, so a withdrawn job's goes to the timer that has it now, if that can keep
+ * one. Otherwise the withdrawn timer holds it until its event has been sent. */
+static struct job *keeper_of_run(struct job *job)
+{
+    struct timer *successor = job->timer->withdrawn ? successor_of(job->timer) : NULL;
+    return successor && timer_policy(successor) ? parts_claim_job(successor) : job;
+}
+
+static bool needs_report(const struct timer *keeper, enum run_outcome outcome)
+{
+    return outcome != RUN_OK && outcome != RUN_ABORTED && !keeper->withdrawn &&
+           timer_policy(keeper)->key.failure_queue;
+}
+
+bool attempt_end(struct job *job, const struct verdict *verdict, struct fault *fault)
+{
+    struct timer *timer = job->timer;
+    struct space *space = timer_space(timer);
+    const struct run run = {
+        .outcome = job->is_aborted ? RUN_ABORTED : verdict->outcome,
+        .started = job->since,
+        .ended = core_now(space->core, KERNEL_REALTIME),
+        .result = verdict->result,
+        .id = timer_id(timer),
+        .seq = job->firing.seq,
+        .attempt = job->attempt,
+        .due = job->firing.due,
+    };
+    const bool is_retried = may_be_retried(job, run.outcome);
+    struct job *keeper = keeper_of_run(job);
+    struct timer *report = NULL;
+    if (!is_retried && needs_report(keeper->timer, run.outcome)) {
+        report = report_prepare(keeper->timer, &run, fault);
+        if (!report)
+            return false;
+    }
+
+    /* The progress goes first, to leave its room to the result. */
+    quota_free_copy(&space->quota, &job->progress);
+    history_add(keeper, run);
+    unsaved_add_timer(keeper->timer);
+    space_emit(space, EVENT_ENDED, timer)->ending = (struct ending){
+        .run = keeper->history.last,
+        .is_final = !is_retried || timer->withdrawn,
+        .is_unanswered = job->is_aborted && (verdict->outcome == RUN_LEASE_EXPIRED ||
+                                             verdict->outcome == RUN_WORKER_LOST),
+    };
+    if (timer->withdrawn)
+        end_withdrawn(job);
+    else if (is_retried)
+        job_queue_after(job, wait_before_retry(job, verdict->after));
+    else
+        close_job(job, run.outcome == RUN_OK);
+    if (report)
+        report_send(report, keeper->timer);
+    return true;
+}

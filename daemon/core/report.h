@@ -1,0 +1,19 @@
+/* Failure reports: ordinary one-shots that the core sets when a job is given up.
+ *
+ * A timer with a failure queue is charged for a small report as long as it exists, so one can be
+ * made at any limit. It is prepared before the failure is recorded, and both are changes of one
+ * call, which the store commits together. */
+#pragma once
+
+#include "daemon/core/timer.h"
+
+/* What the smallest report of this timer is charged, at most. */
+size_t report_room(const struct timer *timer);
+
+/* Refuses a timer whose smallest report would be too long for a payload. */
+bool report_check(const struct timer_spec *spec, struct fault *fault);
+
+/* The report of a run that is about to be added to the timer's history. NULL if out of memory. */
+struct timer *report_prepare(const struct timer *failed, const struct run *run,
+                             struct fault *fault);
+void report_send(struct timer *report, const struct timer *failed);

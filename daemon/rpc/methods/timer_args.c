@@ -1,0 +1,130 @@
+#include "daemon/rpc/methods/timer_args.h"
+
+#include "daemon/rpc/service.h"
+#include "daemon/rpc/wire/likeness.h"
+
+#define ALL_TIMER_PARAMS ((UINT64_C(1) << TIMER_PARAM_COUNT) - 1)
+
+bool timer_args_parse_calendar(struct call *call, struct timer_spec *spec,
+                               struct calendar *calendar)
+{
+    struct fault *fault = &call->fault;
+    struct text own_zone = {0};
+    const bool parsed = spec->start == START_CRON
+                            ? calendar_parse_cron(spec->expression, calendar, fault)
+                            : calendar_parse_systemd(spec->expression, calendar, &own_zone, fault);
+    spec->calendar = calendar;
+    if (parsed && own_zone.bytes)
+        spec->zone = zones_get(call->service->options.zones, own_zone, fault);
+    if (parsed && spec->zone)
+        return true;
+    fault_blame(fault, spec->start == START_CRON ? "cron" : "calendar");
+    return false;
+}
+
+/* Refuses any two of these params together. */
+static bool check_at_most_one(const struct arguments *arguments, uint64_t params,
+                              struct fault *fault)
+{
+    const uint64_t given = arguments->given & params;
+    const uint64_t others = given & (given - 1);
+    return !others ||
+           arguments_exclude(arguments, __builtin_ctzll(given), __builtin_ctzll(others), fault);
+}
+
+static bool check_one_schedule(const struct arguments *arguments, struct fault *fault)
+{
+    const uint64_t whole = arguments->given & WHOLE_SCHEDULES;
+    const uint64_t parts = arguments->given & (PARAM_BIT(AFTER) | PARAM_BIT(AT) | PERIODS);
+    if (!check_at_most_one(arguments, PARAM_BIT(AFTER) | PARAM_BIT(AT), fault))
+        return false;
+    if (whole && parts)
+        return arguments_exclude(arguments, __builtin_ctzll(whole), __builtin_ctzll(parts), fault);
+    return check_at_most_one(arguments, WHOLE_SCHEDULES, fault);
+}
+
+/* What the core cannot judge, because it does not ask which params were given. */
+static bool check_use(const struct arguments *arguments, const struct timer_spec *spec,
+                      struct fault *fault)
+{
+    for (uint64_t left = spec->queue.bytes ? 0 : spec->given; left; left &= left - 1) {
+        const struct param *param = &timer_params[__builtin_ctzll(left)];
+        if (param->needs_queue)
+            return REFUSE_PARAM(fault, param->name.bytes, "%s is for jobs, and needs a queue",
+                                param->name.bytes);
+    }
+    if (argument_given(arguments, TIMER_PARAM_TZ) && !spec_needs_realtime(spec) &&
+        !spec->expression.bytes && spec->terms.until == NEVER &&
+        !argument_given(arguments, TIMER_PARAM_UNTIL) &&
+        !text_equal(argument_text(arguments, TIMER_PARAM_TZ), TEXT("local")))
+        return REFUSE_PARAM(fault, "tz", "tz applies only to cron, calendar, at and until");
+    return true;
+}
+
+/* Copies in the params that need no more than decoding. An instant also needs its zone. */
+static void read_members(const struct arguments *arguments, struct timer_spec *spec)
+{
+    for (uint64_t left = spec->given & ~PARAM_BIT(UNTIL); left; left &= left - 1) {
+        const int index = __builtin_ctzll(left);
+        const union argument *value = &arguments->values[index];
+        switch (index) {
+#define NUMBER_ROW(id, key, member, ...)                                                           \
+    case TIMER_PARAM_##id:                                                                         \
+        spec->member = (__typeof__(spec->member))value->number;                                    \
+        break;
+#define TEXT_ROW(id, key, member, ...)                                                             \
+    case TIMER_PARAM_##id:                                                                         \
+        spec->member = value->text;                                                                \
+        break;
+#define OWN_ROW(...)
+#include "proto/timer_params.def"
+        case TIMER_PARAM_AFTER:
+        case TIMER_PARAM_BOOT:
+            spec->start = index == TIMER_PARAM_AFTER ? START_AFTER : START_BOOT;
+            spec->first = value->number;
+            break;
+        case TIMER_PARAM_AT:
+            spec->start = START_AT;
+            break;
+        case TIMER_PARAM_CRON:
+        case TIMER_PARAM_CALENDAR:
+            spec->start = index == TIMER_PARAM_CRON ? START_CRON : START_CALENDAR;
+            spec->expression = value->text;
+            break;
+        default:
+            break;
+        }
+    }
+}
+
+static bool read_dates(struct call *call, const struct arguments *arguments,
+                       struct timer_spec *spec, struct calendar *calendar)
+{
+    if (argument_given(arguments, TIMER_PARAM_TZ) || (spec->expression.bytes && !spec->zone)) {
+        spec->zone = call_zone(call, arguments, TIMER_PARAM_TZ);
+        if (!spec->zone)
+            return false;
+    }
+    return (!spec->expression.bytes || timer_args_parse_calendar(call, spec, calendar)) &&
+           (!argument_given(arguments, TIMER_PARAM_AT) ||
+            call_instant(call, arguments, TIMER_PARAM_AT, spec->zone, &spec->first)) &&
+           (!argument_given(arguments, TIMER_PARAM_UNTIL) ||
+            call_instant(call, arguments, TIMER_PARAM_UNTIL, spec->zone, &spec->terms.until));
+}
+
+bool timer_args_read(struct call *call, const struct arguments *arguments, struct timer_spec *spec,
+                     struct calendar *calendar)
+{
+    spec->given = arguments->given & ALL_TIMER_PARAMS;
+    read_members(arguments, spec);
+    return check_one_schedule(arguments, &call->fault) &&
+           check_use(arguments, spec, &call->fault) && read_dates(call, arguments, spec, calendar);
+}
+
+void timer_args_match_payload(const struct timer *timer, struct timer_spec *spec)
+{
+    const struct text payload = timer_payload(timer);
+    if (payload.bytes && spec->payload.bytes && !text_equal(payload, spec->payload) &&
+        likeness_is_same(&timer_space(timer)->core->seed, payload, spec->payload))
+        spec->payload = payload;
+}
