@@ -5,6 +5,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "proto/duration.h"
+
 struct client *bare_scene(void)
 {
     return client_connect(daemon_start(NULL));
@@ -72,7 +74,16 @@ bool line_has(const struct client *client, const char *text)
 void let_pass(const struct client *client, const char *duration)
 {
     struct client *sleeper = another(client);
-    call(sleeper, "namespace.use", "{'gid':%u}", (unsigned)getegid());
+    const json_t *reply = try_call(sleeper, "namespace.use", "{'gid':%u}", (unsigned)getegid());
+    /* A fleet has no other namespace in which a timer could fire unheard. */
+    if (json_object_get(reply, "error")) {
+        client_close(sleeper);
+        nanos time;
+        struct fault fault;
+        ck_assert(duration_parse(text_of(duration), &time, &fault));
+        usleep((useconds_t)(time / MICROSECOND));
+        return;
+    }
     call(sleeper, "subscribe", "{'match':'let-pass'}");
     call(sleeper, "timer.set", "{'name':'let-pass','after':'%s','lifetime':'memory'}", duration);
     expect_fired(sleeper, "{}");
