@@ -5,7 +5,7 @@ if not scdoc.found()
   subdir_done()
 endif
 
-foreach page : ['timerctl.1', 'libtimerd.3', 'timerd.8']
+foreach page : ['timerctl.1', 'libtimerd.3', 'timerd.8'] + (has_fleet ? ['timerd-fleet.8'] : [])
   manual_pages += custom_target(page,
     input: 'man' / page + '.scd',
     output: page,
