@@ -104,8 +104,7 @@ TEST_EACH(a_failed_allocation_changes_nothing, COUNT_OF(hungry_commands))
         const char *played = play_the_scene();
         ck_assert_str_eq(played, was_refused ? untouched : obeyed);
     }
-    /* A slab with room spares some of them any allocation. */
-    ck_assert(refusals > 0 || !SANITIZED);
+    ck_assert_int_gt(refusals, 0);
 }
 
 TEST_EACH(a_refusal_at_the_limit_changes_nothing, COUNT_OF(hungry_commands) - WORKERS_COMMANDS)
