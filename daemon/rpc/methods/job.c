@@ -130,6 +130,10 @@ static enum call_status touch(struct call *call, const struct arguments *argumen
     if (!job)
         return call_answer_count(call, 0);
     job_touch(job);
+    /* A host that has been replaced without hearing of it must not prolong a lease, so the reply
+     * waits for a commit to pass the fence. */
+    if (call->space->core->is_fleet)
+        call->space->awaited_ticket = call->space->core->unsaved.ticket;
     job_warn_if_aborted(job, call->owner);
     if (!argument_given(arguments, PROGRESS) ||
         job_set_progress(job, argument_text(arguments, PROGRESS)))
