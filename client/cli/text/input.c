@@ -2,21 +2,66 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <iconv.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "proto/protocol.h"
 
-#define CHUNK_BYTES (64 * KIB)
+#define PIECE_BYTES (64 * KIB)
+#define LARGEST_WHOLE_BYTES (16 * MIB)
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
-static bool read_all(int fd, struct buffer *file)
+static bool is_standard(const char *path)
 {
-    for (;;) {
-        const ssize_t size = read(fd, allocated(buffer_room(file, CHUNK_BYTES)), CHUNK_BYTES);
-        if (size <= 0)
-            return size == 0;
-        file->length += (size_t)size;
+    return !path || strcmp(path, "-") == 0;
+}
+
+const char *input_name(const char *path)
+{
+    return is_standard(path) ? "standard input" : path;
+}
+
+static bool give_up(struct input *input, const char *cause)
+{
+    input->has_failed = input->has_ended = true;
+    return FAIL(false, "cannot read %s: %s", input->name, cause);
+}
+
+bool input_open(struct input *input, const char *path)
+{
+    if (!path && isatty(STDIN_FILENO))
+        complain("reading from the terminal; Ctrl-D ends");
+    *input = (struct input){.name = input_name(path)};
+    input->fd = is_standard(path) ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
+    struct stat file;
+    if (input->fd < 0 || fstat(input->fd, &file) != 0)
+        return give_up(input, strerror(errno));
+    input->size = S_ISREG(file.st_mode) ? file.st_size : 0;
+    return true;
+}
+
+void input_close(struct input *input)
+{
+    if (input->fd > STDIN_FILENO)
+        close(input->fd);
+    if (input->is_wide)
+        iconv_close(input->converter);
+    buffer_free(&input->unconverted);
+}
+
+static bool read_piece(struct input *input)
+{
+    struct buffer *piece = &input->unconverted;
+    while (piece->length < PIECE_BYTES && !input->has_ended) {
+        const ssize_t size =
+            read(input->fd, allocated(buffer_room(piece, PIECE_BYTES)), PIECE_BYTES);
+        if (size < 0)
+            return give_up(input, strerror(errno));
+        input->has_ended = size == 0;
+        input->offset += size;
+        piece->length += (size_t)size;
     }
+    return true;
 }
 
 /* By its byte order mark, or by the NUL half of a first character that is ASCII. */
@@ -30,59 +75,67 @@ static const char *wide_encoding_of(struct text file)
                                                                                        : NULL;
 }
 
-/* A file that is not what it seemed stays as it was, to be refused line by line. */
-static void convert(struct buffer *file, const char *encoding)
+/* Half a character at the end of a piece waits for the next. */
+static bool convert(struct input *input, struct buffer *text)
 {
-    iconv_t converter = iconv_open("UTF-8", encoding);
-    if ((intptr_t)converter == -1)
-        return;
-    struct buffer narrow = {0};
-    size_t room = 2 * file->length;
-    char *out = allocated(buffer_room(&narrow, room));
-    char *in = file->bytes;
-    if (iconv(converter, &in, &(size_t){file->length}, &out, &room) != (size_t)-1) {
-        narrow.length = (size_t)(out - narrow.bytes);
-        buffer_free(file);
-        *file = narrow;
-    } else {
-        buffer_free(&narrow);
-    }
-    iconv_close(converter);
+    struct buffer *piece = &input->unconverted;
+    size_t room = 2 * piece->length;
+    char *out = allocated(buffer_room(text, room));
+    char *in = piece->bytes;
+    if (iconv(input->converter, &in, &piece->length, &out, &room) == (size_t)-1 &&
+        (errno != EINVAL || input->has_ended))
+        return give_up(input, "it starts as UTF-16 but does not go on so; save it as UTF-8");
+    text->length = (size_t)(out - text->bytes);
+    memmove(piece->bytes, in, piece->length);
+    return true;
 }
 
-enum status input_read(const char *path, struct buffer *file)
+static void take_first_piece(struct input *input, struct buffer *text, size_t start)
 {
-    const bool is_standard = !path || strcmp(path, "-") == 0;
-    if (!path && isatty(STDIN_FILENO))
-        complain("reading timers from the terminal, one a line; Ctrl-D ends");
-    const int fd = is_standard ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
-    const bool is_read = fd >= 0 && read_all(fd, file);
-    if (!is_read)
-        complain("cannot read %s: %s", is_standard ? "standard input" : path, strerror(errno));
-    if (fd >= 0 && !is_standard)
-        close(fd);
-    const char *encoding = wide_encoding_of(buffer_text(file));
-    if (encoding)
-        convert(file, encoding);
-    /* A file with no LF at all may end its lines with CR alone. */
-    if (!memchr(string_of(file), '\n', file->length))
-        for (size_t i = 0; i < file->length; i++)
-            if (file->bytes[i] == '\r')
-                file->bytes[i] = '\n';
-    return is_read ? STATUS_DONE : STATUS_REFUSED;
+    const size_t mark = strlen(BYTE_ORDER_MARK);
+    char *piece = text->bytes + start;
+    if (text->length - start >= mark && memcmp(piece, BYTE_ORDER_MARK, mark) == 0) {
+        text->length -= mark;
+        memmove(piece, piece + mark, text->length - start);
+    }
+    input->has_bare_returns =
+        memchr(piece, '\r', text->length - start) && !memchr(piece, '\n', text->length - start);
 }
 
-enum line_status input_next(struct input *input, struct text *line)
+bool input_more(struct input *input, struct buffer *text)
 {
-    enum line_status status;
-    while ((status = lines_next(&input->lines, line)) == LINE_NONE && !input->lines.ended) {
-        const size_t rest = input->file.length - input->offset;
-        const size_t size = rest < CHUNK_BYTES ? rest : CHUNK_BYTES;
-        memcpy(allocated(lines_room(&input->lines, size)), input->file.bytes + input->offset, size);
-        lines_add(&input->lines, size);
-        input->offset += size;
-        if (size == rest)
-            lines_end(&input->lines);
+    const bool is_first = input->offset == 0;
+    const size_t start = text->length;
+    if (input->has_ended || !read_piece(input))
+        return false;
+    const char *encoding = is_first ? wide_encoding_of(buffer_text(&input->unconverted)) : NULL;
+    if (encoding) {
+        input->converter = iconv_open("UTF-8", encoding);
+        if ((intptr_t)input->converter == -1)
+            return give_up(input, "it is UTF-16, which this system cannot convert");
+        input->is_wide = true;
     }
-    return status;
+    if (!input->is_wide) {
+        buffer_add(text, buffer_text(&input->unconverted));
+        input->unconverted.length = 0;
+    } else if (!convert(input, text)) {
+        return false;
+    }
+    string_of(text);
+    if (is_first)
+        take_first_piece(input, text, start);
+    for (size_t i = start; input->has_bare_returns && i < text->length; i++)
+        if (text->bytes[i] == '\r')
+            text->bytes[i] = '\n';
+    return true;
+}
+
+enum status input_read(const char *path, struct buffer *text)
+{
+    struct input input;
+    for (input_open(&input, path); input_more(&input, text);)
+        if (text->length > LARGEST_WHOLE_BYTES)
+            give_up(&input, "it is larger than 16 MiB; split it");
+    input_close(&input);
+    return input.has_failed ? STATUS_REFUSED : STATUS_DONE;
 }

@@ -1,19 +1,34 @@
-/* A file of lines, as people save one. */
+/* A file or standard input, as people save one. It comes out as UTF-8 with no byte order mark:
+ * UTF-16, which Windows tools write, is converted, and lines that end in CR alone get LF. */
 #pragma once
 
+#include <iconv.h>
+#include <stdint.h>
+
 #include "client/cli/text/output.h"
-#include "proto/lines.h"
 
-/* Reads all of a file, or of standard input if `path` is NULL or "-". UTF-16, which Windows tools
- * write, becomes UTF-8. Complains of a failure. */
-enum status input_read(const char *path, struct buffer *file);
-
-/* One pass over a file's lines. Start with {.file = ..., .lines = {.limit = ...}}, and free
- * `lines`. */
 struct input {
-    struct text file;
-    size_t offset;
-    struct lines lines;
+    const char *name; /* for messages */
+    int fd;
+    int64_t size; /* 0 unless it is a regular file */
+    int64_t offset;
+    bool has_ended;
+    bool has_failed;
+    bool is_wide;
+    bool has_bare_returns;
+    iconv_t converter;
+    struct buffer unconverted;
 };
 
-enum line_status input_next(struct input *input, struct text *line);
+/* NULL and "-" are standard input. Complains of a failure. Close it in either case. */
+bool input_open(struct input *input, const char *path);
+void input_close(struct input *input);
+
+/* Appends the next piece. False at the end, or after complaining and setting `has_failed`. */
+bool input_more(struct input *input, struct buffer *text);
+
+/* Reads all of it, and refuses more than 16 MiB. */
+enum status input_read(const char *path, struct buffer *text);
+
+/* What messages call the input at `path`. */
+const char *input_name(const char *path);

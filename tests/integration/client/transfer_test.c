@@ -81,7 +81,7 @@ TEST(one_bad_line_means_that_nothing_is_set)
         {"{\"name\":\"x\",\"after\":1,\"if_exists\":\"kep\"}", "keep"},
         {"{\"name\":\"x\",\"cron\":\"61 * * * *\"}", "minute"},
         {"{\"name\":\"x\",\"calendar\":\"2020-01-01\"}", "never"},
-        {"{\"name\":\"x\",\"cron\":\"@daily\",\"until\":1000}", "until"},
+        {"{\"name\":\"x\",\"at\":7000000000,\"until\":6000000000}", "until"},
         {"{\"name\":\"x\",\"after\":1,\"qu\\u0065ue\":\"r\\u0075n\"}", "--allow-commands"},
         {"{\"name\":\"x\",\"after\":1,\"queue\":\"q\",\"queue\":\"run\"}", "--allow-commands"},
         {"{\"name\":\"x\",\"if_exists\":\"update\",\"payload\":{\"argv\":[\"id\"]}}",

@@ -1,0 +1,171 @@
+#include "client/cli/schedule/cron/translate.h"
+
+#include "client/cli/schedule/program.h"
+#include "proto/reader.h"
+
+static void set_text(json_t *object, const char *key, const char *text)
+{
+    allocated(json_object_set_new(object, key, json_string(text)) == 0 ? object : NULL);
+}
+
+json_t *translate_first_variables(void)
+{
+    return allocated(json_pack("{ssss}", "SHELL", PROGRAM_SHELL, "PATH", "/usr/bin:/bin"));
+}
+
+bool translate_variable(const char *name, const char *value, struct buffer *notes)
+{
+    if (strcmp(name, "MAILTO") == 0 && value[0])
+        buffer_printf(notes, "MAILTO became on-failure: mail goes out when a run fails, not "
+                             "whenever it prints.\n");
+    if (strcmp(name, "MAILTO") == 0 && (value[0] == '-' || strstr(value, ",-")))
+        buffer_printf(notes, "An address that starts with '-' gets no mail.\n");
+    if (strcmp(name, "CRON_TZ") == 0)
+        buffer_printf(notes, "CRON_TZ became tz. Debian's cron ignores it, and others obey it.\n");
+    if (strcmp(name, "TZ") == 0)
+        buffer_printf(notes, "As in Debian's cron, TZ reaches the commands and does not move the "
+                             "schedules. For that, add tz.\n");
+    if (strcmp(name, "RANDOM_DELAY") == 0)
+        buffer_printf(notes, "RANDOM_DELAY delays nothing here. For that, add jitter.\n");
+    if (strcmp(name, "LOGNAME") != 0)
+        return true;
+    buffer_printf(notes, "LOGNAME is left out, as cron does not let a crontab set it.\n");
+    return false;
+}
+
+static void add_shell_word(struct buffer *line, struct text word)
+{
+    bool is_plain = true;
+    for (size_t i = 0; i < word.length; i++)
+        is_plain &= ascii_is_letter(word.bytes[i]) || ascii_is_digit(word.bytes[i]) ||
+                    text_has_byte(TEXT("@.-_+"), word.bytes[i]);
+    buffer_add(line, is_plain ? TEXT(" ") : TEXT(" '"));
+    for (size_t i = 0; i < word.length; i++)
+        buffer_add(line, word.bytes[i] == '\'' ? TEXT("'\\''") : (struct text){word.bytes + i, 1});
+    buffer_add(line, is_plain ? TEXT("") : TEXT("'"));
+}
+
+/* NULL if it is not set, or empty. */
+static const char *value_of(json_t *variables, const char *name)
+{
+    const char *value = json_string_value(json_object_get(variables, name));
+    return value && value[0] ? value : NULL;
+}
+
+static void set_alert(json_t *timer, json_t *variables)
+{
+    struct buffer line = {0};
+    buffer_add(&line, TEXT("mail -s \"$TIMERD_NAME failed\""));
+    if (value_of(variables, "MAILFROM")) {
+        buffer_add(&line, TEXT(" -r"));
+        add_shell_word(&line, text_of(value_of(variables, "MAILFROM")));
+    }
+    const size_t unaddressed = line.length;
+    for (struct text rest = text_of(value_of(variables, "MAILTO")); rest.bytes;) {
+        const struct text address = crontab_trimmed(read_part(&rest, ','));
+        if (address.length > 0 && address.bytes[0] != '-')
+            add_shell_word(&line, address);
+    }
+    if (line.length > unaddressed)
+        set_text(timer, "on-failure", string_of(&line));
+    buffer_free(&line);
+}
+
+static bool has_same_words(struct text a, struct text b)
+{
+    while (a.length > 0 || b.length > 0)
+        if (!text_equal(crontab_read_word(&a), crontab_read_word(&b)))
+            return false;
+    return true;
+}
+
+static void set_schedule(json_t *timer, struct crontab_job *job, json_t *variables,
+                         struct buffer *notes)
+{
+    if (job->is_at_boot) {
+        buffer_printf(notes, "@reboot became boot, which first runs after the next boot.\n");
+        set_text(timer, "boot", "0s");
+        return;
+    }
+    if (job->written.bytes[0] != '@' && !has_same_words(job->written, buffer_text(&job->schedule)))
+        buffer_printf(notes, "The crontab has \"%.*s\", which cron runs as written here.\n",
+                      TEXT_ARGS(job->written));
+    set_text(timer, "cron", string_of(&job->schedule));
+    /* Cron follows the machine's zone, and not the $TZ of whoever applies the file. */
+    set_text(timer, "tz",
+             value_of(variables, "CRON_TZ") ? value_of(variables, "CRON_TZ") : "local");
+}
+
+json_t *translate_job(struct crontab_job *job, json_t *variables, struct buffer *notes)
+{
+    if (!job->is_at_boot && job->schedule.length == 0) {
+        buffer_printf(notes, "Left out, as cron would never run it: %.*s %.*s\n",
+                      TEXT_ARGS(job->written), TEXT_ARGS(job->rest));
+        return NULL;
+    }
+    json_t *timer = allocated(json_object());
+    set_schedule(timer, job, variables, notes);
+    const char *shell = value_of(variables, "SHELL");
+    if (!shell || strcmp(shell, PROGRAM_SHELL) == 0)
+        set_text(timer, "shell", string_of(&job->command));
+    else
+        json_object_set_new(timer, "command",
+                            allocated(json_pack("[sss]", shell, "-c", string_of(&job->command))));
+    if (job->input.length > 0)
+        set_text(timer, "stdin", string_of(&job->input));
+    set_text(timer, "chdir", value_of(variables, "HOME") ? value_of(variables, "HOME") : "~");
+    /* A boot is always noticed late. Cron itself catches up on five minutes. */
+    set_text(timer, "missed", job->is_at_boot ? "coalesce" : "skip");
+    if (!job->is_at_boot)
+        set_text(timer, "grace", "5m");
+    set_alert(timer, variables);
+    json_object_set_new(timer, "env", allocated(json_copy(variables)));
+    return timer;
+}
+
+/* Moves `key` from all the objects to `shared`, if they agree on its value. */
+static void share(json_t *objects, const char *key, json_t *shared)
+{
+    json_t *value = json_object_get(json_array_get(objects, 0), key);
+    size_t index;
+    json_t *object;
+    json_array_foreach (objects, index, object)
+        if (!json_equal(json_object_get(object, key), value))
+            return;
+    json_object_set(shared, key, value);
+    json_array_foreach (objects, index, object)
+        json_object_del(object, key);
+}
+
+json_t *translate_take_defaults(json_t *timers)
+{
+    json_t *defaults = allocated(json_object());
+    json_t *environments = allocated(json_array());
+    json_t *dated = allocated(json_array());
+    size_t index;
+    json_t *timer;
+    json_array_foreach (timers, index, timer) {
+        json_array_append(environments, json_object_get(timer, "env"));
+        if (json_object_get(timer, "cron"))
+            json_array_append(dated, timer);
+    }
+    for (const char *const *key = WORDS("tz", "missed", "grace"); *key; key++)
+        share(dated, *key, defaults);
+    for (const char *const *key = WORDS("chdir", "on-failure"); *key; key++)
+        share(timers, *key, defaults);
+
+    json_t *shared = allocated(json_object());
+    json_t *first = json_copy(json_array_get(environments, 0));
+    for (void *at = json_object_iter(first); at; at = json_object_iter_next(first, at))
+        share(environments, json_object_iter_key(at), shared);
+    if (json_object_size(shared) > 0)
+        json_object_set(defaults, "env", shared);
+    json_array_foreach (timers, index, timer)
+        if (json_object_size(json_object_get(timer, "env")) == 0)
+            json_object_del(timer, "env");
+    json_decref(first);
+    json_decref(shared);
+    json_decref(dated);
+    json_decref(environments);
+    return defaults;
+}

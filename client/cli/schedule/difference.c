@@ -1,0 +1,235 @@
+#include "client/cli/schedule/difference.h"
+
+#include <inttypes.h>
+
+#include "client/cli/schedule/params.h"
+#include "client/cli/schedule/program.h"
+#include "client/cli/text/describe.h"
+#include "client/cli/timer_flags.h"
+
+#define NOT_KEYS                                                                                   \
+    (PARAM_BIT(NAME) | PARAM_BIT(PAUSED) | PARAM_BIT(IF_EXISTS) | PARAM_BIT(DRY_RUN) |             \
+     PARAM_BIT(PAYLOAD))
+
+static void set_key(json_t *keys, const char *key, struct text value)
+{
+    json_object_set_new_nocheck(keys, key,
+                                allocated(json_stringn_nocheck(value.bytes, value.length)));
+}
+
+static void set_bare(json_t *keys, const char *key, struct text value)
+{
+    struct buffer text = {0};
+    add_bare(&text, value);
+    set_key(keys, key, buffer_text(&text));
+    buffer_free(&text);
+}
+
+static void set_payload(json_t *keys, struct text value)
+{
+    if (value.bytes)
+        set_bare(keys, scan_type_of(value) == SCAN_STRING ? "payload" : "payload-json", value);
+}
+
+static void set_words(json_t *keys, struct text argv)
+{
+    struct text words[4];
+    struct scanner items = items_of(argv);
+    size_t count = 0;
+    while (count < COUNT_OF(words) && items_next(&items, &words[count]))
+        count++;
+    if (count == 3 && members_value_is(words[0], PROGRAM_SHELL) && members_value_is(words[1], "-c"))
+        set_bare(keys, "shell", words[2]);
+    else
+        set_key(keys, "command", argv);
+}
+
+static void set_variables(json_t *keys, struct text variables)
+{
+    struct buffer key = {0};
+    struct scanner members = scanner_of(variables);
+    scan_open(&members, '{');
+    for (struct text name; scan_member(&members, &name); key.length = 0) {
+        buffer_add(&key, TEXT("env."));
+        add_bare(&key, name);
+        set_bare(keys, string_of(&key), scan_value(&members));
+    }
+    buffer_free(&key);
+}
+
+static void set_command(json_t *keys, struct text job)
+{
+    struct scanner members = scanner_of(job);
+    scan_open(&members, '{');
+    for (struct text key; scan_member(&members, &key);) {
+        const struct text value = scan_value(&members);
+        if (members_value_is(key, "argv"))
+            set_words(keys, value);
+        else if (members_value_is(key, "env") && scan_type_of(value) == SCAN_OBJECT)
+            set_variables(keys, value);
+        else if (members_value_is(key, "payload"))
+            set_payload(keys, value);
+        else if (members_value_is(key, "kill_after"))
+            set_key(keys, "kill-after", text_of(format_span_exactly(seconds_of(value)).text));
+        else if (members_value_is(key, "cwd"))
+            set_bare(keys, "chdir", value);
+        else if (members_value_is(key, "on_failure"))
+            set_bare(keys, "on-failure", value);
+        else if (members_value_is(key, "stdin"))
+            set_bare(keys, "stdin", value);
+        else
+            set_key(keys, phrase_of("%.*s", TEXT_ARGS(key)).text, value);
+    }
+}
+
+static struct phrase exact_date(nanos time)
+{
+    return time % SECOND == 0 ? format_date(time)
+                              : phrase_of("%s and %s", format_date(time).text,
+                                          format_span_exactly(time % SECOND).text);
+}
+
+static bool is_default(const struct members *members, enum timer_param id)
+{
+    const struct param *param = &timer_params[id];
+    const struct text value = members->values[id];
+    const bool is_dated = members->given & (CALENDAR_PARAMS | PARAM_BIT(AT));
+    int64_t number;
+    if (id == TIMER_PARAM_CLOCK)
+        return members_value_is(value, is_dated ? "realtime" : "boottime");
+    if (id == TIMER_PARAM_TZ)
+        return !(members->given & CALENDAR_PARAMS) || members_value_is(value, "local");
+    if (id == TIMER_PARAM_LIFETIME)
+        return members_value_is(value, "durable");
+    if (param->type == PARAM_WORD)
+        return members_value_is(value, param->words[param->fallback]);
+    if (param->type == PARAM_DURATION)
+        return !(SCHEDULE_PARAMS >> id & 1) && members_read_duration(value, &number) &&
+               number == param->fallback;
+    return param->type == PARAM_INTEGER && scan_integer(value, &number) &&
+           number == param->fallback;
+}
+
+json_t *difference_keys(struct text timer)
+{
+    json_t *keys = allocated(json_object());
+    const struct members members = members_of(timer);
+    for (enum timer_param id = 0; id < TIMER_PARAM_COUNT; id++) {
+        const struct text value = members.values[id];
+        const char *key = timer_flags_get(id)->name;
+        nanos span;
+        if (!value.bytes || NOT_KEYS >> id & 1 || is_default(&members, id))
+            continue;
+        if (timer_params[id].type == PARAM_DURATION && members_read_duration(value, &span))
+            set_key(keys, key, text_of(format_span_exactly(span).text));
+        else if (timer_params[id].type == PARAM_INSTANT)
+            set_key(keys, key, text_of(exact_date(seconds_of(value)).text));
+        else
+            set_bare(keys, key, value);
+    }
+    const struct text payload = MEMBER(&members, PAYLOAD);
+    if (members_value_is(MEMBER(&members, QUEUE), RUN_QUEUE) && field_exists(payload, "argv"))
+        set_command(keys, payload);
+    else
+        set_payload(keys, payload);
+    return keys;
+}
+
+/* Every key that is no param's is a part of the payload. */
+static enum timer_param param_of(const char *key)
+{
+    for (enum timer_param id = 0; id < TIMER_PARAM_COUNT; id++)
+        if (strcmp(timer_flags_get(id)->name, key) == 0)
+            return id;
+    return TIMER_PARAM_PAYLOAD;
+}
+
+/* A key's value, or the default that the daemon would show. NULL if there is neither. */
+static json_t *value_of(json_t *keys, const char *key)
+{
+    const struct param *param = &timer_params[param_of(key)];
+    json_t *value = json_object_get(keys, key);
+    if (value || !keys || !param->is_always_shown ||
+        (param->needs_queue && !json_object_get(keys, "queue")))
+        return json_incref(value);
+    return json_string(param->type == PARAM_WORD ? param->words[param->fallback]
+                       : param->type == PARAM_DURATION
+                           ? format_span_exactly(param->fallback).text
+                           : phrase_of("%" PRId64, param->fallback).text);
+}
+
+static void add_changes(json_t *changes, json_t *among, json_t *old, json_t *new)
+{
+    const char *key;
+    json_t *value;
+    json_object_foreach (among, key, value)
+        if (!json_equal(json_object_get(old, key), json_object_get(new, key)))
+            json_object_set_new_nocheck(changes, key,
+                                        allocated(json_pack("{so?so?}", "from", value_of(old, key),
+                                                            "to", value_of(new, key))));
+}
+
+json_t *difference_as_json(json_t *old, json_t *new)
+{
+    json_t *changes = allocated(json_object());
+    add_changes(changes, old, old, new);
+    add_changes(changes, new, old, new);
+    return changes;
+}
+
+uint64_t difference_between(json_t *old, json_t *new)
+{
+    json_t *changes = difference_as_json(old, new);
+    uint64_t params = 0;
+    for (void *at = json_object_iter(changes); at; at = json_object_iter_next(changes, at))
+        params |= UINT64_C(1) << param_of(json_object_iter_key(at));
+    json_decref(changes);
+    return params;
+}
+
+/* Whether a command or its alert brought this key along, which then says nothing of note. */
+static bool is_implied(json_t *keys, const char *key, const char *value)
+{
+    nanos given;
+    nanos usual;
+    const struct text implied = text_of(params_implied_by_command(key));
+    if (strcmp(key, "failure-queue") == 0)
+        return json_object_get(keys, "on-failure") != NULL;
+    return json_object_get(keys, "chdir") &&
+           (members_value_is(implied, value) ||
+            (members_read_duration(implied, &usual) &&
+             members_read_duration(text_of(value), &given) && given == usual));
+}
+
+static void add_value(struct buffer *line, enum style style, const json_t *value)
+{
+    if (!json_is_string(value))
+        add_styled(line, STYLE_DIM, TEXT("(none)"));
+    else if (json_string_length(value) == 0)
+        add_styled(line, style, TEXT("''"));
+    else
+        add_styled(line, style, (struct text){json_string_value(value), json_string_length(value)});
+}
+
+void difference_print(json_t *old, json_t *new)
+{
+    json_t *changes = old ? difference_as_json(old, new) : json_incref(new);
+    struct buffer line = {0};
+    const char *key;
+    json_t *change;
+    json_object_foreach (changes, key, change) {
+        if (!old && is_implied(new, key, json_string_value(change)))
+            continue;
+        buffer_add(&line, TEXT("    "));
+        add_visible(&line, text_of(key));
+        buffer_add(&line, TEXT(": "));
+        if (old) {
+            add_value(&line, STYLE_BAD, json_object_get(change, "from"));
+            buffer_add(&line, TEXT(" -> "));
+        }
+        add_value(&line, STYLE_GOOD, old ? json_object_get(change, "to") : change);
+        print_line(&line);
+    }
+    buffer_free(&line);
+    json_decref(changes);
+}

@@ -1,0 +1,110 @@
+#include "client/cli/schedule/file/defaults.h"
+
+#include "client/cli/schedule/params.h"
+#include "client/cli/schedule/program.h"
+#include "client/cli/schedule/words.h"
+#include "client/cli/timer_flags.h"
+
+/* Whether a default can apply may depend on those of earlier stages. */
+enum stage {
+    STAGE_ESSENCE, /* when it fires, and what it does */
+    STAGE_CLOCK,
+    STAGE_TERMS,
+    STAGE_REST,
+    STAGE_COUNT,
+};
+
+static enum stage stage_of(const char *flag)
+{
+    if (words_have(PARAMS_SCHEDULE_FLAGS, text_of(flag)) ||
+        words_have(WORDS("shell", "queue"), text_of(flag)))
+        return STAGE_ESSENCE;
+    if (strcmp(flag, "clock") == 0)
+        return STAGE_CLOCK;
+    return words_have(WORDS("until", "missed"), text_of(flag)) ? STAGE_TERMS : STAGE_REST;
+}
+
+static bool needs_queue(const struct flag *flag)
+{
+    for (enum timer_param id = 0; id < TIMER_PARAM_COUNT; id++)
+        if (timer_flags_get(id) == flag)
+            return timer_params[id].needs_queue;
+    return false;
+}
+
+static bool has_work(const struct settings *settings)
+{
+    return program_is_given(settings) || settings_have(settings, "queue");
+}
+
+static bool suits_schedule(const struct given_flag *given, const struct settings *own,
+                           const struct settings *all)
+{
+    const char *flag = given->flag->name;
+    const bool is_dated = settings_have_any(all, WORDS("at", "cron", "calendar"));
+    const bool repeats = settings_have_any(all, WORDS("every", "cron", "calendar", "rest", "boot"));
+    const bool may_be_realtime =
+        !settings_have(all, "clock") || settings_say(all, "clock", "realtime");
+    if (words_have(PARAMS_SCHEDULE_FLAGS, text_of(flag)))
+        return !params_have_schedule(own) || (strcmp(flag, "after") == 0 && !is_dated &&
+                                              settings_have_any(own, WORDS("every", "rest")));
+    if (strcmp(flag, "clock") == 0)
+        return !settings_have(all, "boot") && (strcmp(given->value, "realtime") == 0 ||
+                                               !(is_dated || settings_have(own, "until")));
+    if (strcmp(flag, "until") == 0)
+        return repeats && may_be_realtime && !settings_have(all, "boot");
+    if (strcmp(flag, "tz") == 0)
+        return is_dated || settings_have(all, "until");
+    if (strcmp(flag, "wake") == 0)
+        return may_be_realtime || settings_say(all, "clock", "boottime");
+    if (strcmp(flag, "grace") == 0)
+        return settings_say(all, "missed", "skip");
+    return strcmp(flag, "times") != 0 || repeats;
+}
+
+static bool suits_work(const struct flag *flag, const struct settings *own,
+                       const struct settings *all)
+{
+    if (words_have(WORDS("shell", "queue"), text_of(flag->name)))
+        return !has_work(own);
+    if (words_have(WORDS("payload", "payload-json"), text_of(flag->name)))
+        return !settings_have_any(own, WORDS("payload", "payload-json"));
+    if ((strcmp(flag->name, "on-failure") == 0 && settings_have(own, "failure-queue")) ||
+        (strcmp(flag->name, "failure-queue") == 0 && program_has_alert(own)))
+        return false;
+    if (words_have(PROGRAM_FLAGS, text_of(flag->name)))
+        return program_is_given(all);
+    return !needs_queue(flag) || has_work(all) || strcmp(flag->name, "rest") == 0;
+}
+
+static void add_all(struct settings *all, const struct settings *own, bool are_variables)
+{
+    for (size_t i = 0; i < own->given.flag_count; i++) {
+        const struct given_flag *given = &own->given.flags[i];
+        if ((strcmp(given->flag->name, "env") == 0) == are_variables)
+            settings_add(all, given->flag, given->value, own->lines[i]);
+    }
+}
+
+struct settings defaults_apply(const struct definition *defaults, const struct definition *timer)
+{
+    const struct settings *own = &timer->settings;
+    const struct settings *shared = &defaults->settings;
+    struct settings all = *own;
+    all.given = (struct invocation){.program = (has_work(own) ? own : shared)->given.program};
+    all.lines = NULL;
+    add_all(&all, own, false);
+    for (enum stage stage = STAGE_ESSENCE; stage < STAGE_COUNT; stage++) {
+        for (size_t i = 0; i < shared->given.flag_count; i++) {
+            const struct given_flag *given = &shared->given.flags[i];
+            const char *flag = given->flag->name;
+            if (stage_of(flag) == stage &&
+                (strcmp(flag, "env") == 0 || !definition_mentions(timer, flag)) &&
+                suits_schedule(given, own, &all) && suits_work(given->flag, own, &all))
+                settings_add(&all, given->flag, given->value, shared->lines[i]);
+        }
+    }
+    /* Of two values for a variable, the later counts. */
+    add_all(&all, own, true);
+    return all;
+}

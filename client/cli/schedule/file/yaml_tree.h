@@ -1,0 +1,39 @@
+/* A YAML document as a tree of text, within limits that no file can get round. */
+#pragma once
+
+#include "client/cli/text/output.h"
+#include "proto/protocol.h"
+
+/* The most that a document may stand for, with its aliases written out. */
+#define YAML_TREE_MOST_WEIGHT (64 * MIB)
+
+enum yaml_tree_kind {
+    YAML_TREE_TEXT,
+    YAML_TREE_LIST,
+    YAML_TREE_MAP, /* its items are keys and values in turn. Keys are text, and none is repeated */
+};
+
+struct yaml_tree {
+    enum yaml_tree_kind kind;
+    size_t line;
+    size_t weight; /* about its bytes, with aliases written out */
+    char *text;
+    const struct yaml_tree **items; /* an alias is the node that it names */
+    size_t count;
+    struct yaml_tree *older; /* all nodes are on one list, for freeing */
+};
+
+struct yaml_tree_document {
+    const struct yaml_tree *root; /* NULL if the file has only comments */
+    struct yaml_tree *newest;
+};
+
+/* Complains of a fault, with its line. Free the document in either case. */
+bool yaml_tree_read(struct yaml_tree_document *document, struct text file, const char *name);
+void yaml_tree_free(struct yaml_tree_document *document);
+
+/* The value of a key, or NULL. `map` may be NULL, or no map. */
+const struct yaml_tree *yaml_tree_find(const struct yaml_tree *map, const char *key);
+
+/* Whether it is text with nothing in it, as after a key that has no value. */
+bool yaml_tree_is_empty(const struct yaml_tree *node);
