@@ -60,7 +60,7 @@ static void check_notification(const json_t *message)
     size_t index;
     json_array_foreach (params, index, part) {
         const json_t *param = openrpc_resolve(part);
-        if (json_object_get(param, "required"))
+        if (json_is_true(json_at(param, "required")))
             json_at(json_at(message, "params"), string_at(param, "name"));
     }
 }
@@ -74,10 +74,16 @@ TEST(every_methods_result_and_notifications_have_the_described_shape)
 {
     const char *const script[][2] = {
         {"namespace.use", test_format("{'uid':%u}", (unsigned)geteuid())},
-        {"subscribe", "{'changes':true,'since':0}"},
+        {"subscribe", "{'changes':true,'runs':true,'since':0}"},
         {"clock.create", "{'name':'m','manual':true}"},
         {"timer.set", "{'name':'g/t','clock':'m','after':1,'every':2,'times':99,'missed':'skip',"
-                      "'grace':3,'jitter':0.1,'priority':1,'payload':{},'retain':1,'queue':'q'}"},
+                      "'grace':3,'jitter':0.1,'priority':1,'payload':{},'retain':1,'queue':'q',"
+                      "'history':2,'backoff':99,'retry_jitter':1,'failure_queue':'f'}"},
+        {"timer.set", "{'name':'g/t','after':5,'if_exists':'update','payload':1}"},
+        {"timer.set", "{'name':'d','rest':1,'queue':'r','dry_run':true}"},
+        {"timer.set", "{'name':'d','rest':1,'queue':'r'}"},
+        {"timer.set", "{'name':'e','boot':1}"},
+        {"timer.edit", "{'name':'d','rest':99,'unset':['history']}"},
         {"timer.set", "{'name':'a','at':4102444800,'every':1,'until':4102444809,'tz':'UTC'}"},
         {"timer.set", "{'name':'b','cron':'0 0 29 2 *'}"},
         {"timer.set", "{'name':'c','calendar':'2100-01-01'}"},
@@ -86,10 +92,20 @@ TEST(every_methods_result_and_notifications_have_the_described_shape)
         {"timer.trigger", "{'name':'a'}"},
         {"clock.tick", "{'name':'m','delta':20}"},
         {"job.take", "{'queue':'q'}"},
-        {"job.retry", NULL},
-        {"job.touch", "{'job':'1'}"},
-        {"job.release", "{'job':'1'}"},
-        {"job.ack", "{'job':'1'}"},
+        {"job.touch", "{'job':'%s','progress':1}"},
+        {"timer.get", "{'name':'g/t'}"},
+        {"job.retry", "{'job':'%s','result':1}"},
+        {"timer.get", "{'name':'g/t'}"},
+        {"timer.retry", "{'name':'g/t'}"},
+        {"job.release", "{'job':'%s'}"},
+        {"job.ack", "{'job':'%s'}"},
+        {"timer.trigger", "{'name':'g/t'}"},
+        {"timer.abort", "{'name':'g/t'}"},
+        {"job.fail", "{'job':'%s'}"},
+        {"timer.runs", "{'name':'g/t'}"},
+        {"clock.tick", "{'name':'m','delta':0,'frame':9}"},
+        {"namespace.export", "{}"},
+        {"namespace.import", "{'records':[]}"},
         {"group.pause", "{'group':'g'}"},
         {"timer.pause", "{'name':'a'}"},
         {"timer.get", "{'name':'g/t'}"},
@@ -114,19 +130,25 @@ TEST(every_methods_result_and_notifications_have_the_described_shape)
     };
     const json_t *methods = json_at(openrpc(), "methods");
     json_t *called = json_parse(TEXT("{}"));
+    json_t *heard = json_parse(TEXT("{}"));
     struct client *client = bare_scene();
-    const char *retry = NULL;
+    const char *job = NULL;
     for (size_t i = 0; i < COUNT_OF(script); i++) {
         const char *method = script[i][0];
-        check_shape(call(client, method, "%s", script[i][1] ? script[i][1] : retry),
+        check_shape(call(client, method, script[i][1], job),
                     json_at(openrpc_find(methods, method), "result.schema"));
         json_object_set(called, method, json_true());
         for (size_t left = pending_events(client); left > 0; left--) {
             const json_t *message = next_event(client);
             check_notification(message);
+            json_object_set(heard, string_at(message, "method"), json_true());
             if (json_object_get(json_at(message, "params"), "job"))
-                retry = test_format("{'job':'%s','result':1}", string_at(message, "params.job"));
+                job = string_at(message, "params.job");
         }
     }
-    ck_assert_uint_eq(json_object_size(called), json_array_size(methods));
+    /* All but daemon.advance, which needs a daemon of its own. */
+    ck_assert_uint_eq(json_object_size(called) + 1, json_array_size(methods));
+    /* All but events.dropped. */
+    ck_assert_uint_eq(json_object_size(heard) + 1,
+                      json_array_size(json_at(openrpc(), "x-notifications")));
 }

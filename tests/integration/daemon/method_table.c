@@ -58,7 +58,7 @@ static bool type_agrees(const struct param *param, const json_t *written)
     case PARAM_ARRAY:
         return has_type(schema, "array");
     case PARAM_STRING:
-        return has_type(schema, "string") && json_object_size(schema) <= 2 && schema == written;
+        return has_type(schema, "string") && json_object_size(schema) <= 3 && schema == written;
     case PARAM_WORD:
         return has_same_words(param, schema);
     case PARAM_BOOLEAN:
@@ -102,6 +102,12 @@ static bool default_agrees(const struct param *param, const json_t *described)
     }
 }
 
+/* What timer.edit is not given stays as it is, so a generated client must not fill it in. */
+static bool has_defaults(const struct method *method)
+{
+    return !text_equal(method->name, TEXT("timer.edit"));
+}
+
 static void check_method(const struct method *method, struct buffer *complaints)
 {
     const json_t *params =
@@ -115,7 +121,7 @@ static void check_method(const struct method *method, struct buffer *complaints)
         const bool is_required = json_is_true(json_object_get(described, "required"));
         const char *wrong = is_required != param->is_required ? "required"
                             : !type_agrees(param, schema)     ? "type or range"
-                            : !default_agrees(param, json_object_get(schema, "default")) ? "default"
+                            : has_defaults(method) && !default_agrees(param, json_object_get(schema, "default")) ? "default"
                                                                                          : NULL;
         if (wrong)
             buffer_printf(complaints, "%s %s: %s; ", method->name.bytes, param->name.bytes, wrong);
@@ -142,4 +148,42 @@ TEST(the_document_describes_each_error_and_no_other)
                     fault_kind_code(kind), fault_kind_name(kind));
     }
     ck_assert_uint_eq(json_object_size(errors), FAULT_KIND_COUNT);
+}
+
+/* Generators name their types by titles, so one title must not stand for two schemas. */
+static void check_titles(json_t *schema, json_t *titles)
+{
+    if (json_object_get(schema, "$ref"))
+        return;
+    const char *title = string_at(schema, "title");
+    ck_assert_msg(!json_object_get(titles, title), "two schemas have the title %s", title);
+    json_object_set(titles, title, json_true());
+    const char *key;
+    json_t *part;
+    json_object_foreach (json_object_get(schema, "properties"), key, part)
+        check_titles(part, titles);
+    if (json_object_get(schema, "items"))
+        check_titles(json_at(schema, "items"), titles);
+}
+
+TEST(the_document_serves_generators)
+{
+    json_t *titles = json_parse(TEXT("{}"));
+    const char *key;
+    size_t index;
+    json_t *part;
+    json_object_foreach (json_at(openrpc(), "components.schemas"), key, part)
+        check_titles(part, titles);
+    json_array_foreach (json_at(openrpc(), "methods"), index, part) {
+        check_titles(json_at(part, "result.schema"), titles);
+        bool is_among_optional = false;
+        for (size_t i = 0; i < json_array_size(json_at(part, "params")); i++) {
+            json_t *param = json_array_get(json_at(part, "params"), i);
+            const bool is_required = json_is_true(json_at(param, "required"));
+            ck_assert_msg(!is_required || !is_among_optional, "%s follows an optional param",
+                          json_show(param));
+            is_among_optional = !is_required;
+            check_titles(json_at(param, "schema"), titles);
+        }
+    }
 }
