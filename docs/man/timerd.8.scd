@@ -11,23 +11,22 @@ timerd - keep named timers for other programs
 # DESCRIPTION
 
 *timerd* keeps timers that programs set by name over a Unix socket, and tells
-them when each fires. A timer fires once, at a period, or by a cron or calendar
-expression. Unless set otherwise it is on disk before it is confirmed, and
-survives a crash or a reboot.
+them when each fires. Unless set otherwise, a timer is on disk before it is
+confirmed.
 
 Clients are *timerctl*(1), *libtimerd*(3), or anything that can write a line of
-JSON-RPC 2.0. The daemon keeps each user's timers apart, by the uid that the
-kernel reports for the connection. It never runs a command: *timerctl runner*
-and *timerctl work* do, as the user who starts them.
+JSON-RPC 2.0. The daemon keeps each user's timers apart by uid, and refuses
+users whom its user namespace does not map. It never runs a command; *timerctl
+runner* does.
 
-It stays in the foreground and logs to standard error. It needs no options and
-no privileges. It replaces a stale socket, but refuses to start on a live one,
-on a file that is not a socket, or on a state folder that is in use.
+It stays in the foreground and logs to standard error. It needs no options, and
+no privilege but *CAP_WAKE_ALARM* to wake the machine. It replaces a stale
+socket, but refuses a live one, any other file, or a state folder in use.
 
 # OPTIONS
 
 *--socket* _PATH_
-	Listen here. See *FILES* for the default.
+	Listen here.
 
 *--socket-mode* _MODE_
 	The socket's permissions, in octal. The default is 0600, or 0666 for root's
@@ -46,39 +45,46 @@ on a file that is not a socket, or on a state folder that is in use.
 
 *--max-total-memory* _SIZE_
 	The memory that all namespaces together may hold. The default is half of
-	RAM.
+	RAM or, if that is less, of the cgroup's limit. Resident memory stays within
+	a tenth of this, plus 48 MiB, plus up to 128 KiB for each connection that
+	does not read.
 
 *--max-connections* _N_
 	The connections that one uid may have open. The default is 4096.
 
+*--fake-time* _INSTANT_
+	Start at this time, for testing other programs.
+
 *--log-level* _LEVEL_
 	*error*, *warning*, *notice*, *info* (the default) or *debug*.
 
-*-h*, *--help*
-	Print a summary of the options.
+*-h*, *--help*, *--version*
+	Print a summary, or the version.
 
-*--version*
-	Print the version.
+# FAKE TIME
+
+With *--fake-time*, all clocks stand still until root or the daemon's own user
+runs *timerctl advance*. Time then passes through each deadline in order, so
+nothing is late. Before time moves on, each attempt that another connection
+holds gets up to 5 real seconds, once, to be answered.
+
+It needs *--socket* and *--state-dir*. Fake and real time refuse each other's
+stores. A restart counts as a reboot, and goes on from _INSTANT_ or the stored
+time, whichever is later.
 
 # SYSTEMD
 
-The daemon accepts a socket passed by socket activation, reports when it is
-ready, and feeds the watchdog.
-
-*timerd.socket*, *timerd.service*
-	One daemon for the whole system or, with *systemctl --user*, one of a user's
-	own.
-
-*timerd-runner.service*
-	A user unit for *timerctl runner*.
-
-*timerd-runner@*_USER_*.service*
-	A system unit that runs *timerctl runner* as _USER_.
+The daemon accepts socket activation, reports when it is ready, and feeds the
+watchdog. *timerd.socket* and *timerd.service* run one for the whole system or,
+with *systemctl --user*, for one user.
 
 # SIGNALS
 
 *SIGTERM*, *SIGINT*
 	Save what is unsaved, send what is queued, and exit.
+
+*SIGHUP*
+	Read the time zones again, and go on.
 
 # EXIT STATUS
 
@@ -93,9 +99,6 @@ ready, and feeds the watchdog.
 
 # ENVIRONMENT
 
-*XDG_RUNTIME_DIR*, *XDG_STATE_HOME*, *HOME*
-	Where a user's socket and state go.
-
 *STATE_DIRECTORY*
 	The default state folder, as systemd sets it.
 
@@ -104,12 +107,13 @@ ready, and feeds the watchdog.
 
 *TIMERD_LOCALTIME*
 	The file that holds the machine's zone. The default is _/etc/localtime_.
-	Changes to it and to the zone files are picked up without a restart.
+	Changes to zone files are picked up without a restart.
+	Zones under _right/_ count leap seconds, and are refused.
 
 # FILES
 
 _/run/timerd/timerd.sock_, _/var/lib/timerd/_
-	The socket and the state folder, when run by root or as the system unit.
+	The default socket and state folder of root and of the system unit.
 
 _$XDG_RUNTIME_DIR/timerd.sock_, _$XDG_STATE_HOME/timerd/_
 	The same for another user. *XDG_STATE_HOME* defaults to _~/.local/state_.
@@ -118,17 +122,9 @@ _timerd.db_
 	The SQLite database in the state folder. If it is damaged, or from a newer
 	version, the daemon refuses to start and leaves it untouched.
 
-# EXAMPLES
-
-Try a private daemon:
-
-```
-timerd --socket /tmp/try.sock --state-dir /tmp/try &
-timerctl --socket /tmp/try.sock set tea 3m --wait
-```
+_/etc/group_
+	Root and the members of *timerd-wake* may set timers that wake the machine.
 
 # SEE ALSO
 
-*timerctl*(1), *libtimerd*(3), *systemd.socket*(5)
-
-_operations.md_, _durability.md_ and _protocol.md_ in timerd's documentation.
+*timerctl*(1), *libtimerd*(3), *timerd-fleet*(8), _operations.md_
