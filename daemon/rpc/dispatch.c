@@ -93,11 +93,7 @@ static bool admit(struct session *session, const struct request *request,
     }
     session->method = method;
     session->has_called |= !method->chooses_namespace;
-    struct service *service = session->call.service;
-    const struct service_options *options = &service->options;
-    return arguments_decode(&service->arguments, method, request, fault) &&
-           (!options->admit ||
-            options->admit(options->context, &session->call, method, &service->arguments));
+    return arguments_decode(&session->call.service->arguments, method, request, fault);
 }
 
 /* Among a million timers, a name's bucket takes as long to come from memory as the rest of the

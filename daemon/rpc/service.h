@@ -10,8 +10,6 @@
 
 #define WAKE_GROUP "timerd-wake"
 
-struct call;
-
 /* What decides who may set a timer that wakes the machine. */
 struct wake_rights {
     int alarm_error; /* the errno with which the kernel refuses the daemon an alarm, or 0 */
@@ -34,11 +32,8 @@ struct service_options {
     void *context; /* for the calls below */
     void (*read_clocks)(void *context, struct readings *kernel);
     const char *(*store_failure)(void *context); /* asked only while the core's store is failing */
-    /* These two may be NULL. The first appends members to the result of daemon.info. The second
-     * sees every call before its handler does, and may set the call's fault and be false. */
+    /* May be NULL. Appends members to the result of daemon.info. */
     void (*describe)(void *context, struct buffer *out);
-    bool (*admit)(void *context, struct call *call, const struct method *method,
-                  const struct arguments *arguments);
 };
 
 struct service {
