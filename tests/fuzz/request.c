@@ -12,7 +12,8 @@
 #define LAST_REQUEST "\n{\"jsonrpc\":\"2.0\",\"id\":\"last\",\"method\":\"daemon.info\"}"
 
 enum {
-    MOST_PASSES = 1000000
+    MOST_PASSES = 1000000,
+    MOST_PASSES_IN_FAKE_TIME = 1000, /* an advance can rightly take for ever */
 };
 
 struct world {
@@ -84,7 +85,8 @@ static void commit(struct service *service)
     turn_store_changed(service);
 }
 
-static void serve(struct world *world, struct service *service)
+/* False if it was stopped before the connection had ended. */
+static bool serve(struct world *world, struct service *service)
 {
     static const struct transport transport = {read_input, write_output, close_transport};
     struct session *session =
@@ -94,6 +96,8 @@ static void serve(struct world *world, struct service *service)
     session_readable(session, false);
     for (int passes = 0; !world->closed; passes++) {
         REQUIRE(passes < MOST_PASSES);
+        if (service->fake_time.is_on && passes == MOST_PASSES_IN_FAKE_TIME)
+            break;
         if (world->read_blocked) {
             world->read_blocked = false;
             world->uptime += MILLISECOND << fuzz_random(&world->random, 8);
@@ -107,14 +111,16 @@ static void serve(struct world *world, struct service *service)
         if (fuzz_random(&world->random, 2) == 0)
             commit(service);
     }
+    const bool has_ended = world->closed;
     turn_stop(service);
     for (int passes = 0; turn_pass(service); passes++)
         REQUIRE(passes < MOST_PASSES);
+    return has_ended;
 }
 
 static json_t *load(struct text text)
 {
-    return json_loadb(text.bytes, text.length, JSON_ALLOW_NUL, NULL);
+    return json_loadb(text.bytes, text.length, JSON_DECODE_ANY | JSON_ALLOW_NUL, NULL);
 }
 
 static bool member_is(const json_t *object, const char *key, const char *expected)
@@ -133,13 +139,31 @@ static void check_reply(const json_t *reply)
     REQUIRE(!member_is(json_object_get(error, "data"), "kind", "internal"));
 }
 
+/* The id of a line that jansson cannot hold, for a huge number or half a surrogate in the id. */
+static bool odd_line_has_id(struct text line, const json_t *id)
+{
+    json_error_t error;
+    json_loadb(line.bytes, line.length, JSON_ALLOW_NUL, &error);
+    REQUIRE(json_error_code(&error) == json_error_numeric_overflow ||
+            strstr(error.text, "Unicode"));
+    struct scanner scanner = scanner_of(line);
+    REQUIRE(scan_value(&scanner).bytes && scan_finished(&scanner));
+    json_t *own = load(scan_find(line, "id"));
+    const bool has_id = json_equal(own, id);
+    json_decref(own);
+    return has_id;
+}
+
 /* Checks each line on the way to the next reply with that id. */
 static void skip_to_reply(struct text *output, const json_t *id)
 {
     for (bool found = false; !found;) {
-        json_t *message = load(read_part(output, '\n'));
-        REQUIRE(message && output->bytes);
-        if (json_is_array(message)) {
+        const struct text line = read_part(output, '\n');
+        REQUIRE(output->bytes);
+        json_t *message = load(line);
+        if (!message) {
+            found = odd_line_has_id(line, id);
+        } else if (json_is_array(message)) {
             REQUIRE(json_array_size(message) > 0);
             for (size_t i = 0; i < json_array_size(message); i++)
                 check_reply(json_array_get(message, i));
@@ -181,6 +205,9 @@ void fuzz_one(struct text input)
         .max_total_memory = 1024 * MIB,
     };
     read_clocks(&world, &options.kernel);
+    const nanos fake_time = memmem(requests.bytes, requests.length, "advance", 7) ? 57 * YEAR : 0;
+    if (fake_time)
+        options.kernel = fake_time_at_boot(fake_time);
     struct core *core = core_new(&options);
     struct zones *zones = zones_new("/usr/share/zoneinfo", "/usr/share/zoneinfo/Europe/Berlin");
     REQUIRE(core && zones);
@@ -188,14 +215,16 @@ void fuzz_one(struct text input)
         .core = core,
         .zones = zones,
         .max_connections = 1,
+        .fake_time = fake_time,
+        .wake_rights = &(struct wake_rights){0},
         .context = &world,
         .read_clocks = read_clocks,
         .store_failure = store_failure,
     });
     REQUIRE(service);
 
-    serve(&world, service);
-    check_answered(buffer_text(&requests), buffer_text(&world.output));
+    if (serve(&world, service))
+        check_answered(buffer_text(&requests), buffer_text(&world.output));
 
     turn_free_service(service);
     core_free(core);

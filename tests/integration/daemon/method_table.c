@@ -119,10 +119,12 @@ static void check_method(const struct method *method, struct buffer *complaints)
         const json_t *described = openrpc_find(params, param->name.bytes);
         const json_t *schema = json_at(described, "schema");
         const bool is_required = json_is_true(json_object_get(described, "required"));
-        const char *wrong = is_required != param->is_required ? "required"
-                            : !type_agrees(param, schema)     ? "type or range"
-                            : has_defaults(method) && !default_agrees(param, json_object_get(schema, "default")) ? "default"
-                                                                                         : NULL;
+        const char *wrong =
+            is_required != param->is_required ? "required"
+            : !type_agrees(param, schema)     ? "type or range"
+            : has_defaults(method) && !default_agrees(param, json_object_get(schema, "default"))
+                ? "default"
+                : NULL;
         if (wrong)
             buffer_printf(complaints, "%s %s: %s; ", method->name.bytes, param->name.bytes, wrong);
     }
