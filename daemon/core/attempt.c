@@ -62,6 +62,10 @@ static void close_job(struct job *job, bool ok)
     struct timer *timer = job->timer;
     if (!ok)
         space_emit(timer_space(timer), EVENT_FAILED, timer);
+    const bool was_exhausted = timer->exhausted;
+    schedule_rest(timer);
+    if (timer->exhausted && !was_exhausted)
+        space_emit(timer_space(timer), EVENT_EXPIRED, timer);
     job_enter(job, !ok && timer->exhausted ? JOB_FAILED : JOB_NONE, 0);
     if (ok && timer->exhausted)
         place_finish(timer);

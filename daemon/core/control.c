@@ -97,9 +97,8 @@ bool control_restart(struct timer *timer, struct fault *fault)
     const bool uses_period = spec.start == START_EVERY || timer_details(timer)->seq > 0;
     const nanos now = timer_now(timer);
     timer->begun = timer_details(timer)->seq > 0;
-    schedule_set_next(
-        timer,
-        schedule_aim(timer, now, nanos_add(now, uses_period ? spec.terms.every : spec.first)));
+    schedule_set_next(timer, uses_period ? schedule_aim_from_now(timer)
+                                         : schedule_aim(timer, now, nanos_add(now, spec.first)));
     note_update(timer);
     return true;
 }

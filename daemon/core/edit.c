@@ -82,7 +82,7 @@ void edit_recount_period(struct edit *edit)
         return;
     const nanos now = timer_now(timer);
     const nanos since = nanos_subtract(timer->due, timer->span);
-    const bool is_delayed = draft->start != START_EVERY && !timer->begun;
+    const bool is_delayed = schedule_is_before_first(draft);
     /* Aimed again even if it has not moved, as jitter must fit within the new period. */
     struct next next =
         schedule_aim(draft, since,
@@ -104,6 +104,15 @@ static void revive(struct timer *draft, const struct timer_spec *old, const stru
         return;
     draft->begun = true;
     schedule_set_next(draft, schedule_aim_from_now(draft));
+}
+
+/* It gains, loses or changes its `rest`. */
+static void change_rest(struct timer *draft, const struct timer_spec *spec)
+{
+    if (spec_repeats(spec))
+        schedule_set_next(draft, schedule_aim_from_now(draft));
+    else if (draft->due == NEVER)
+        draft->exhausted = true;
 }
 
 static bool keep_within_until(struct timer *draft, struct fault *fault)
@@ -139,6 +148,8 @@ static bool plan_next(struct edit *edit, const struct timer_spec *old,
     }
     if (draft->exhausted)
         revive(draft, old, spec);
+    else if (spec->job.rest != old->job.rest && !schedule_is_before_first(draft))
+        change_rest(draft, spec);
     else if (spec->terms.every != old->terms.every && spec->terms.every != NO_PERIOD)
         edit_recount_period(edit);
     else
@@ -201,6 +212,8 @@ bool edit_prepare(struct edit *edit, struct owner *owner, struct timer *timer,
         timer_discard(edit->draft);
         return false;
     }
+    if (timer_state(timer) == TIMER_WAITING)
+        schedule_await_job(edit->draft);
     dress(edit);
     return true;
 }

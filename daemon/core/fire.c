@@ -32,6 +32,7 @@ static void announce(struct timer *timer, uint64_t count, nanos due, int64_t fra
         details->skipped = 0;
 
     if (details && details->job) {
+        schedule_await_job(timer);
         job_open(details->job, firing);
         place_enqueue(timer);
     } else if (timer->exhausted) {
@@ -48,6 +49,7 @@ static bool drop_stale(struct timer *timer, nanos now)
         return false;
     const struct stretch stale = schedule_stretch(timer, oldest_kept - 1, UINT64_MAX);
     schedule_drop(timer, &stale);
+    schedule_rest(timer);
     if (timer->exhausted) {
         place_or_expire(timer);
     } else {

@@ -141,6 +141,11 @@ void schedule_set_next(struct timer *timer, struct next next);
 void schedule_pass(struct timer *timer, const struct stretch *stretch);
 void schedule_drop(struct timer *timer, const struct stretch *stretch);
 
+/* For a timer with `rest`, when its job opens and when that has ended. They do nothing to another.
+ */
+void schedule_await_job(struct timer *timer);
+void schedule_rest(struct timer *timer);
+
 struct event *space_emit(struct space *space, enum event_kind kind, const struct timer *timer);
 uint64_t space_take_id(struct space *space);
 

@@ -131,7 +131,7 @@ void parts_trade_details(struct timer *timer, struct timer *draft)
 static bool can_do_without_details(const struct timer_spec *spec)
 {
     return spec_terms_equal(&spec->terms, &plain_details.terms) && !spec->zone && !spec->wake &&
-           spec->start != START_BOOT && spec->payload.length <= UINT8_MAX &&
+           !spec_repeats(spec) && spec->payload.length <= UINT8_MAX &&
            spec->lifetime != LIFETIME_CONNECTION;
 }
 

@@ -41,6 +41,11 @@ static bool find_new_place(const struct timer *timer, bool rewind, struct next *
         *next = as_if_set_now(timer, now);
         return true;
     }
+    if (rewind && timer_rest(timer) != NO_PERIOD && timer->due != NEVER &&
+        (timer->begun || timer->start != START_AT)) {
+        *next = as_if_set_now(timer, now);
+        return nominal_of(timer) > now;
+    }
     if (!timer_repeats(timer) || nominal_of(timer) <= now)
         return false;
 

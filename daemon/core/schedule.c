@@ -57,6 +57,8 @@ struct next schedule_aim_from_now(const struct timer *timer)
     const nanos now = timer_now(timer);
     if (timer->start == START_BOOT)
         return undecided;
+    if (timer_rest(timer) != NO_PERIOD)
+        return schedule_aim(timer, now, nanos_add(now, timer_rest(timer)));
     return schedule_aim(timer, now, following(details, now));
 }
 
@@ -153,6 +155,24 @@ void schedule_set_next(struct timer *timer, struct next next)
     timer->span = next.span;
     if (timer->has_details)
         timer->details->lag = next.lag;
+}
+
+void schedule_await_job(struct timer *timer)
+{
+    if (timer_rest(timer) != NO_PERIOD && !timer->exhausted && !schedule_is_before_first(timer))
+        schedule_set_next(timer, undecided);
+}
+
+void schedule_rest(struct timer *timer)
+{
+    if (timer_rest(timer) == NO_PERIOD || timer->exhausted)
+        return;
+    const struct next next = schedule_aim_from_now(timer);
+    if (schedule_is_before_first(timer) &&
+        timer->due >= nanos_add(timer_now(timer), timer_rest(timer)))
+        return;
+    schedule_set_next(timer, next);
+    timer->undated = clock_is_realtime(timer->clock) && !timer_space(timer)->core->time.wall_is_set;
 }
 
 void schedule_pass(struct timer *timer, const struct stretch *stretch)

@@ -33,6 +33,12 @@ struct next schedule_aim_at_boot(const struct timer *timer);
 /* The next occurrence of a timer that repeats, if it began to wait now. */
 struct next schedule_aim_from_now(const struct timer *timer);
 
+/* Whether its next occurrence is still the one that its own `after` or `at` placed. */
+static inline bool schedule_is_before_first(const struct timer *timer)
+{
+    return timer->start != START_EVERY && !timer->begun && timer->due != NEVER;
+}
+
 /* Up to `most` occurrences that are due by `time`. The next one must be among them. */
 struct stretch schedule_stretch(const struct timer *timer, nanos time, uint64_t most);
 

@@ -9,9 +9,14 @@ const struct timer_spec timer_spec_defaults = {
 #include "proto/timer_params.def"
 };
 
+static nanos period_of(const struct timer_spec *spec)
+{
+    return spec->job.rest != NO_PERIOD ? spec->job.rest : spec->terms.every;
+}
+
 bool spec_repeats(const struct timer_spec *spec)
 {
-    return spec->calendar || spec->terms.every != NO_PERIOD || spec->start == START_BOOT;
+    return spec->calendar || period_of(spec) != NO_PERIOD || spec->start == START_BOOT;
 }
 
 bool spec_needs_realtime(const struct timer_spec *spec)
@@ -46,9 +51,13 @@ static bool check_machine(const struct timer_spec *spec, const struct clock *clo
 bool spec_check(const struct timer_spec *spec, const struct clock *clock, struct fault *fault)
 {
     const struct terms *terms = &spec->terms;
-    if (spec->start == START_EVERY && terms->every == NO_PERIOD)
+    if (spec->start == START_EVERY && period_of(spec) == NO_PERIOD)
         return REFUSE_PARAM(fault, "after",
-                            "a timer needs one of after, at, every, cron, calendar or boot");
+                            "a timer needs one of after, at, every, rest, cron, calendar or boot");
+    if (spec->job.rest != NO_PERIOD && (!spec->queue.bytes || terms->every != NO_PERIOD ||
+                                        spec->calendar || spec->start == START_BOOT))
+        return REFUSE_PARAM(fault, "rest",
+                            "rest needs a queue, and cannot go with every, cron, calendar or boot");
     if (spec_needs_realtime(spec) && !clock_is_realtime(clock))
         return REFUSE_PARAM(fault, "clock",
                             "at, cron and calendar need the realtime clock; on others, use after");
@@ -78,7 +87,7 @@ static struct timer_spec defaulted(struct timer_spec spec)
 {
     if (spec.start == START_EVERY) {
         spec.start = START_AFTER;
-        spec.first = spec.terms.every;
+        spec.first = period_of(&spec);
     }
     if (!spec_repeats(&spec))
         spec.terms.times = 1;
@@ -123,6 +132,8 @@ uint64_t spec_ignored(const struct timer_spec *current, const struct timer_spec 
     /* With the timer's own period, so that the defaults which depend on that come out the same. */
     struct timer_spec wanted = *given;
     wanted.terms.every = current->terms.every;
+    if (!(given->given & PARAM_BIT(REST)))
+        wanted.job.rest = current->job.rest;
     if (!(given->given & START_PARAMS)) {
         wanted.start = current->start;
         wanted.calendar = current->calendar;

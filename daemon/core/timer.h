@@ -165,11 +165,17 @@ static inline bool timer_repeats(const struct timer *timer)
     return timer_details(timer)->dates || timer_details(timer)->terms.every != NO_PERIOD;
 }
 
+/* NO_PERIOD unless it has `rest`. */
+static inline nanos timer_rest(const struct timer *timer)
+{
+    return timer_policy(timer) ? timer_policy(timer)->key.terms.rest : NO_PERIOD;
+}
+
 /* It repeats, but each occurrence waits for something other than time. Meanwhile it is due NEVER.
  */
 static inline bool timer_is_open_ended(const struct timer *timer)
 {
-    return timer->start == START_BOOT;
+    return timer->start == START_BOOT || timer_rest(timer) != NO_PERIOD;
 }
 
 static inline bool timer_is_durable(const struct timer *timer)

@@ -36,7 +36,8 @@ static bool check_one_schedule(const struct arguments *arguments, struct fault *
 {
     const uint64_t whole = arguments->given & WHOLE_SCHEDULES;
     const uint64_t parts = arguments->given & (PARAM_BIT(AFTER) | PARAM_BIT(AT) | PERIODS);
-    if (!check_at_most_one(arguments, PARAM_BIT(AFTER) | PARAM_BIT(AT), fault))
+    if (!check_at_most_one(arguments, PARAM_BIT(AFTER) | PARAM_BIT(AT), fault) ||
+        !check_at_most_one(arguments, PERIODS, fault))
         return false;
     if (whole && parts)
         return arguments_exclude(arguments, __builtin_ctzll(whole), __builtin_ctzll(parts), fault);

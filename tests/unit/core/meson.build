@@ -7,7 +7,7 @@ core_driver = declare_dependency(
     dependencies: [core, check]))
 
 test('core', executable('test-core',
-    'clocks.c', 'containers.c', 'groups.c', 'jobs.c', 'memory.c', 'missed.c', 'restarts.c',
+    'clocks.c', 'containers.c', 'groups.c', 'jobs.c', 'memory.c', 'missed.c', 'rest.c', 'restarts.c',
     'saving.c', 'setting.c', 'spaces.c', 'wall.c',
     dependencies: core_driver,
     # For memory.c, which makes allocations fail.

@@ -121,6 +121,7 @@ static void read_job_terms(const struct words *words, struct job_terms *terms)
     terms->backoff = duration_or(words, "backoff", terms->backoff);
     terms->attempts = (uint64_t)words_integer(words, "attempts", (int64_t)terms->attempts);
     terms->retry_jitter = duration_or(words, "retry-jitter", terms->retry_jitter);
+    terms->rest = duration_or(words, "rest", terms->rest);
     terms->history = (uint64_t)words_integer(words, "history", (int64_t)terms->history);
 }
 
