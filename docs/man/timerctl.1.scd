@@ -137,7 +137,8 @@ _TEMPLATE_
 
 *edit* _NAME_ [_OPTION_]... [*--unset* _FLAG_]... [*--* _COMMAND_ [_ARG_]...]
 	Change only the given options of *set*. *--unset* restores a default, and
-	*--unset* env=_KEY_ removes one variable.
+	*--unset* env=_KEY_ removes one variable. It cannot change *--clock*,
+	*--lifetime* or *--paused*, or remove a command.
 
 *cancel* _NAME_|_PATTERN_... [*--kill*]
 	Remove timers. Cancelling what is absent succeeds. A run in progress goes on
@@ -246,18 +247,8 @@ _TEMPLATE_
 *queue list*
 	List queues, with their jobs and workers.
 
-A command runs in its own process group, and without *--stdin* it has no input.
-It gets the environment of the *timerctl* that runs it, and these variables:
-
-*TIMERD_NAME*, *TIMERD_ID*, *TIMERD_PAYLOAD*
-	The timer and its payload: a string as it is, anything else as JSON.
-
-*TIMERD_SEQ*, *TIMERD_COUNT*, *TIMERD_DUE*, *TIMERD_ATTEMPT*
-	The occurrences so far, how many this firing stands for, when it was due
-	in seconds, and which try this is.
-
-*TIMERD_FAILURE*
-	For *--on-failure*, how the run failed. The end of its output is the input.
+A command gets the environment of the *timerctl* that runs it, with *TIMERD_NAME*,
+*TIMERD_PAYLOAD* and the other variables that _jobs.md_ describes.
 
 # MONITORING
 
@@ -277,7 +268,8 @@ It gets the environment of the *timerctl* that runs it, and these variables:
 
 *apply* _FILE_|- [*--prune*] [*--dry-run*]
 	Make the daemon match a schedule file. *--prune* removes the timers of its
-	group that the file lacks.
+	group that the file lacks. With *--json*, each timer gets a line with its
+	name, outcome and changes.
 
 *convert* [_CRONTAB_|-] [*--group* _GROUP_] [*--user-column*] [*--for* _USER_]
 	Print a crontab as a schedule file. If its lines name users, *--for* picks
@@ -289,7 +281,9 @@ It gets the environment of the *timerctl* that runs it, and these variables:
 
 *import* [_FILE_] [*--allow-commands*]
 	Set the timers in either kind of export, by default from standard input. If a
-	line is bad, nothing is set. Timers that run commands need the option.
+	line is bad, nothing is set. Timers that run commands need the option. A
+	timer whose *--until* has passed is skipped with a note. If the daemon fills
+	up or stops part of the way, it says how many were set.
 
 # GROUPS AND CLOCKS
 
@@ -345,6 +339,7 @@ It gets the environment of the *timerctl* that runs it, and these variables:
 
 *XDG_RUNTIME_DIR* holds _timerd.sock_, the socket of your own daemon. *TZ* is
 the zone in which times are read and shown. *NO_COLOR* turns colour off.
+*export* and *import* keep large files in *TMPDIR*, by default _/var/tmp_.
 
 # EXAMPLES
 
