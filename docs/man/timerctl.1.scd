@@ -228,7 +228,8 @@ _TEMPLATE_
 
 *kill* _NAME_
 	End the run in progress and all that it started, or give up a waiting job.
-	It succeeds once the worker confirms. The schedule goes on.
+	It succeeds once the worker confirms, and also reaches the run of a timer that
+	was cancelled or replaced. The schedule goes on.
 
 *retry* _NAME_|_PATTERN_...
 	Start a job that is backing off now, or a failed timer again at attempt 1.

@@ -95,24 +95,20 @@ static enum status change_one(const struct invocation *invocation, struct link *
     return STATUS_DONE;
 }
 
-/* It is paused first, or the next run could start between the end of this one and the cancel. */
-static enum status kill_and_cancel(const struct invocation *invocation, struct link *link,
+/* The cancel comes first, or the next run could start as soon as this one has ended. */
+static enum status cancel_and_kill(const struct invocation *invocation, struct link *link,
                                    const char *target)
 {
-    int64_t id = 0;
-    int64_t count = 0;
-    struct buffer params = {0};
-    if (!flag_id(invocation, &id) ||
-        !put_target(&params, invocation, strchr(target, '*') ? "match" : "name", target))
-        return STATUS_USAGE;
-    complain_if_interrupted("what is not cancelled yet stays paused");
-    link->quiet = true;
-    link_call(link, "timer.pause", object_text(&params), NULL);
-    link->quiet = false;
-    buffer_free(&params);
-    const enum status killed = kill_jobs(link, target, id, &count);
-    const enum status cancelled = change_one(invocation, link, &cancelling, target);
-    return cancelled == STATUS_DONE ? killed : cancelled;
+    struct kill kill = {.link = link, .target = target};
+    enum status status = flag_id(invocation, &kill.id) ? kill_aim(&kill) : STATUS_USAGE;
+    if (status == STATUS_DONE)
+        status = change_one(invocation, link, &cancelling, target);
+    if (status == STATUS_DONE || status == STATUS_NOT_SAVED) {
+        const enum status killed = kill_finish(&kill);
+        status = killed == STATUS_DONE ? status : killed;
+    }
+    kill_free(&kill);
+    return status;
 }
 
 /* One bad name does not spare the others; the first failure gives the status. */
@@ -130,7 +126,7 @@ static enum status change_all(const struct invocation *invocation, struct link *
     if (first != STATUS_DONE)
         return first;
     for (const char *const *target = invocation->arguments; *target; target++) {
-        const enum status status = kills ? kill_and_cancel(invocation, link, *target)
+        const enum status status = kills ? cancel_and_kill(invocation, link, *target)
                                          : change_one(invocation, link, change, *target);
         if (status == STATUS_USAGE || status == STATUS_NO_DAEMON)
             return status;
@@ -234,7 +230,7 @@ const struct command cancel_command = {
         "A run in progress goes on, unless --kill is given."),
     .examples =
         WORDS("timerctl cancel tea", "timerctl cancel 'orders/*'", "timerctl cancel backup --kill"),
-    .flags = FLAGS(FLAG("kill", NULL, "first end the run in progress, as 'kill' does"), FLAG_ID),
+    .flags = FLAGS(FLAG("kill", NULL, "also end the run in progress, as 'kill' does"), FLAG_ID),
     .min_arguments = 1,
     .max_arguments = ANY_NUMBER,
     .argument_kind = VALUE_TIMER,

@@ -79,10 +79,13 @@ static void add_output(struct grid *grid, struct text timer, struct text run)
     for (struct text line; printed_next_line(&rest, &line); label = "") {
         struct buffer cell = {0};
         printed_add_line(&cell, line);
-        const struct text shown = text_fitting(buffer_text(&cell), OUTPUT_COLUMNS);
-        is_cut = is_cut || shown.length < cell.length;
+        /* A long line loses its start, since what went wrong is usually printed last. */
+        const size_t width = text_width(buffer_text(&cell));
+        const size_t cut =
+            width > OUTPUT_COLUMNS ? text_fitting(buffer_text(&cell), width - OUTPUT_COLUMNS).length : 0;
+        is_cut = is_cut || cut > 0;
         grid_add(grid, STYLE_DIM, label);
-        grid_add_text(grid, STYLE_PLAIN, shown);
+        grid_add(grid, STYLE_PLAIN, string_of(&cell) + cut);
         buffer_free(&cell);
     }
     if (is_cut) {

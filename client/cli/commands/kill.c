@@ -3,211 +3,184 @@
 
 #include "client/cli/commands/live.h"
 #include "client/cli/text/describe.h"
-
-/* Notifications can be lost, so the timers are looked at as well. */
-#define LOOK_INTERVAL SECOND
-
-enum stage {
-    STAGE_AWAITED,
-    STAGE_GONE, /* a look has found the job over, but its notification may still be unread */
-    STAGE_SETTLED,
-};
+#include "proto/name.h"
 
 struct victim {
     struct phrase name;
-    int64_t id;
-    int64_t seq;
-    bool has_started;
-    enum stage stage;
+    int64_t id;      /* 0 for whichever run the name has */
+    bool is_awaited; /* it has been aborted, and has not ended yet */
 };
 
-struct killing {
-    struct link *link;
-    struct buffer victims; /* of struct victim */
-    size_t unsettled;
-    enum status status; /* the first failure */
-};
-
-static struct victim *victim_at(const struct killing *killing, size_t index)
+static struct victim *victim_at(const struct kill *kill, size_t index)
 {
-    const bool exists = index < killing->victims.length / sizeof(struct victim);
-    return exists ? (struct victim *)(void *)killing->victims.bytes + index : NULL;
+    const bool exists = index < kill->victims.length / sizeof(struct victim);
+    return exists ? (struct victim *)(void *)kill->victims.bytes + index : NULL;
 }
 
-static void add_victim(struct text timer, void *context)
+static void add_victim(struct kill *kill, struct phrase name, int64_t id)
 {
-    struct killing *killing = context;
-    const struct victim victim = {
-        .name = field_phrase(timer, "name"),
-        .id = field_integer(timer, "id"),
-        .seq = field_integer(timer, "seq"),
-        .has_started = timer_job_is(timer, "assigned"),
-    };
-    if (!field_exists(timer, "job"))
-        return;
-    buffer_add(&killing->victims, (struct text){(const char *)&victim, sizeof victim});
-    string_of(&killing->victims);
-    killing->unsettled++;
+    const struct victim *known;
+    for (size_t i = 0; (known = victim_at(kill, i)); i++)
+        if (known->id == id)
+            return;
+    const struct victim victim = {.name = name, .id = id};
+    buffer_add(&kill->victims, (struct text){(const char *)&victim, sizeof victim});
+    string_of(&kill->victims);
 }
 
-static enum status find_victims(struct killing *killing, const char *target, int64_t id)
+static void add_if_executing(struct text timer, void *kill)
 {
-    if (strchr(target, '*')) {
-        struct buffer params = {0};
-        put_string(&params, "match", target);
-        put_string(&params, "state", "waiting");
-        return link_list(killing->link, "timer.list", &params, "timers", add_victim, killing);
+    if (timer_job_is(timer, "assigned"))
+        add_victim(kill, field_phrase(timer, "name"), field_integer(timer, "id"));
+}
+
+enum status kill_aim(struct kill *kill)
+{
+    const enum status status = live_subscribe(kill->link, kill->target);
+    if (status != STATUS_DONE)
+        return status;
+    if (!strchr(kill->target, '*')) {
+        add_victim(kill, phrase_of("%s", kill->target), kill->id);
+        return STATUS_DONE;
     }
-    struct text timer;
-    const enum status status = link_get(killing->link, target, id, &timer);
-    add_victim(timer, killing);
+    struct buffer params = {0};
+    put_string(&params, "match", kill->target);
+    put_string(&params, "state", "waiting");
+    put_integer(&params, "limit", LIMIT_PAGE_ITEMS);
+    return link_list(kill->link, "timer.list", &params, "timers", add_if_executing, kill);
+}
+
+static enum status add_latecomers(struct kill *kill)
+{
+    const struct timerd_event *event;
+    enum status status;
+    while ((status = link_take(kill->link, &event)) == STATUS_DONE && event) {
+        const struct phrase name = field_phrase(text_of(event->json), "name");
+        if (live_news_of(event) == LIVE_STARTED && strchr(kill->target, '*') &&
+            pattern_match(text_of(kill->target), text_of(name.text)))
+            add_victim(kill, name, field_integer(text_of(event->json), "id"));
+    }
     return status;
 }
 
-static void note_failure(struct killing *killing, enum status status)
-{
-    if (killing->status == STATUS_DONE)
-        killing->status = status;
-}
-
-static void settle(struct killing *killing, struct victim *victim, enum status status)
-{
-    victim->stage = STAGE_SETTLED;
-    killing->unsettled--;
-    note_failure(killing, status);
-}
-
-static void abort_job(struct killing *killing, struct victim *victim)
+/* STATUS_NO_TIMER comes with no complaint. */
+static enum status abort_job(struct link *link, struct victim *victim)
 {
     struct buffer params = {0};
     put_string(&params, "name", victim->name.text);
-    put_integer(&params, "id", victim->id);
-    const enum status status = link_call(killing->link, "timer.abort", object_text(&params), NULL);
+    if (victim->id != 0)
+        put_integer(&params, "id", victim->id);
+    struct text result;
+    link->quiet = true;
+    const enum status status = link_call(link, "timer.abort", object_text(&params), &result);
+    link->quiet = false;
     buffer_free(&params);
+    if (status == STATUS_REFUSED || status == STATUS_NOT_SAVED)
+        complain("%s", timerd_error_message(link->timerd));
+    /* Such a reply has no count, so nobody can tell whether an answer will come. */
     if (status == STATUS_NOT_SAVED)
-        note_failure(killing, status);
-    else if (status != STATUS_DONE)
-        settle(killing, victim, status);
+        hint("Any run of %s is told to end; 'timerctl ps' shows whether it has.", victim->name.text);
+    victim->is_awaited = field_integer(result, "count") > 0;
+    return status;
 }
 
-static void take_end(struct killing *killing, struct victim *victim, struct text run)
+static enum status report_end(const struct link *link, const char *name, struct text run)
 {
-    const char *name = victim->name.text;
     const struct phrase how = describe_exit(scan_find(run, "result"));
-    const bool is_aborted = field_is(run, "failure", "aborted");
-    /* A failed attempt from just before the abort, whose retry is what gets aborted. */
-    if (!is_aborted && !field_is_true(run, "final")) {
-        victim->has_started = false;
-        return;
-    }
-    if (killing->link->json)
+    if (link->json)
         print_text(run);
-    if (is_aborted && victim->has_started && field_is_true(run, "unanswered")) {
-        complain(
-            "the job of %s is given up, but its worker did not answer, so it may still be running",
-            name);
-        settle(killing, victim, STATUS_REFUSED);
-        return;
-    }
-    if (!killing->link->json && !is_aborted)
-        say("%s had just ended by itself: %s", name, describe_run(run).text);
-    else if (!killing->link->json && !victim->has_started)
-        say("Gave up the job of %s, which was not executing", name);
-    else if (!killing->link->json)
-        say("Ended the run of %s%s%s", name, how.text[0] ? ": " : "", how.text);
-    settle(killing, victim, STATUS_DONE);
+    if (field_is_true(run, "unanswered"))
+        return FAIL(STATUS_REFUSED,
+                    "%s is given up, but its worker did not answer, so it may still be running",
+                    name);
+    if (!link->json && how.text[0])
+        say("Ended the run of %s: %s", name, how.text);
+    else if (!link->json)
+        say("Gave up the job of %s", name);
+    return STATUS_DONE;
 }
 
-static void take_news(struct killing *killing, const struct timerd_event *event)
+/* The first that is awaited and has this name, or any name if that is NULL. */
+static struct victim *find_awaited(const struct kill *kill, const char *name)
 {
-    const struct text news = text_of(event->json);
-    const int64_t id = field_integer(news, "id");
     struct victim *victim;
-    for (size_t i = 0; (victim = victim_at(killing, i)); i++) {
-        if (victim->id != id || victim->stage == STAGE_SETTLED)
-            continue;
-        if (live_news_of(event) == LIVE_STARTED)
-            victim->has_started = true;
-        else if (live_news_of(event) == LIVE_ENDED)
-            take_end(killing, victim, news);
-    }
+    for (size_t i = 0; (victim = victim_at(kill, i)); i++)
+        if (victim->is_awaited && (!name || strcmp(victim->name.text, name) == 0))
+            break;
+    return victim;
 }
 
-static enum status look(struct killing *killing, struct victim *victim)
+/* However an aborted attempt ends, the daemon announces it as aborted. */
+static enum status await_workers(struct kill *kill)
 {
-    if (victim->stage == STAGE_GONE) {
-        complain("the job of %s is gone, with no word from its worker, so it may still be running",
-                 victim->name.text);
-        settle(killing, victim, STATUS_REFUSED);
-    }
-    if (victim->stage == STAGE_SETTLED)
-        return STATUS_DONE;
-    struct text timer;
-    const enum status status = link_get(killing->link, victim->name.text, victim->id, &timer);
-    if (!field_exists(timer, "job") || field_integer(timer, "seq") != victim->seq)
-        victim->stage = STAGE_GONE;
-    return status;
-}
-
-static enum status await_workers(struct killing *killing)
-{
-    enum status status = STATUS_DONE;
-    nanos next_look = moment_on(CLOCK_MONOTONIC) + LOOK_INTERVAL;
-    while (status == STATUS_DONE && killing->unsettled > 0) {
+    enum status worst = STATUS_DONE;
+    nanos remark_at = moment_on(CLOCK_MONOTONIC) + 2 * SECOND;
+    while (find_awaited(kill, NULL)) {
         const struct timerd_event *event;
-        status = link_next(killing->link, next_look, &event);
-        if (event)
-            take_news(killing, event);
-        if (event || moment_on(CLOCK_MONOTONIC) < next_look)
-            continue;
-        struct victim *victim;
-        for (size_t i = 0; status == STATUS_DONE && (victim = victim_at(killing, i)); i++)
-            status = look(killing, victim);
-        progress_show("Waiting for the worker", 0,
-                      format_count((int64_t)killing->unsettled, "run").text);
-        next_look = moment_on(CLOCK_MONOTONIC) + LOOK_INTERVAL;
+        const enum status status = link_next(kill->link, remark_at, &event);
+        if (status != STATUS_DONE)
+            return status;
+        if (moment_on(CLOCK_MONOTONIC) >= remark_at) {
+            complain("waiting for the worker to end %s", find_awaited(kill, NULL)->name.text);
+            remark_at = NEVER;
+        }
+        if (event && event->type == TIMERD_EVENT_DROPPED)
+            return FAIL(STATUS_REFUSED, "the worker's answer may have been dropped, so the run of "
+                                        "%s may still be going on",
+                        find_awaited(kill, NULL)->name.text);
+        const struct text run = text_of(event ? event->json : NULL);
+        struct victim *victim = find_awaited(kill, field_phrase(run, "name").text);
+        if (victim && live_news_of(event) == LIVE_ENDED && field_is(run, "failure", "aborted")) {
+            victim->is_awaited = false;
+            if (report_end(kill->link, victim->name.text, run) != STATUS_DONE)
+                worst = STATUS_REFUSED;
+        }
     }
-    return status;
+    return worst;
 }
 
-enum status kill_jobs(struct link *link, const char *target, int64_t id, int64_t *count)
+enum status kill_finish(struct kill *kill)
 {
-    struct killing killing = {.link = link};
-    output_without_reader(WITHOUT_READER_GO_ON);
-    enum status status = live_subscribe(link, target);
-    if (status == STATUS_DONE)
-        status = find_victims(&killing, target, id);
-    *count += (int64_t)killing.unsettled;
+    enum status first = add_latecomers(kill);
     struct victim *victim;
-    for (size_t i = 0; status == STATUS_DONE && (victim = victim_at(&killing, i)); i++)
-        abort_job(&killing, victim);
-    if (status == STATUS_DONE)
-        status = await_workers(&killing);
-    buffer_free(&killing.victims);
-    return status == STATUS_DONE ? killing.status : status;
+    for (size_t i = 0; first != STATUS_NO_DAEMON && (victim = victim_at(kill, i)); i++) {
+        const enum status status = abort_job(kill->link, victim);
+        if (first == STATUS_DONE && status != STATUS_NO_TIMER)
+            first = status;
+    }
+    const enum status awaited = await_workers(kill);
+    return first == STATUS_DONE ? awaited : first;
+}
+
+void kill_free(struct kill *kill)
+{
+    buffer_free(&kill->victims);
 }
 
 static enum status perform_kill(const struct invocation *invocation, struct link *link)
 {
     const char *name = invocation->arguments[0];
-    int64_t id = 0;
-    int64_t count = 0;
-    struct text timer;
-    if (!flag_id(invocation, &id))
+    struct kill kill = {.link = link, .target = name};
+    if (!flag_id(invocation, &kill.id))
         return STATUS_USAGE;
+    if (strchr(name, '*'))
+        return MISUSED(invocation, "kill takes one name; 'timerctl ps' lists what is running");
+    output_without_reader(WITHOUT_READER_GO_ON);
     enum status status = link_require(link, "timerctl kill");
     if (status == STATUS_DONE)
-        status = link_get(link, name, id, &timer);
-    if (status != STATUS_DONE)
-        return status;
-    if (!timer.bytes)
-        return complain_of_no_timer(name, id);
-    status = kill_jobs(link, name, field_integer(timer, "id"), &count);
-    if (status != STATUS_DONE || count > 0)
-        return status;
-    complain("%s is not running, so there is nothing to kill", name);
-    hint("'timerctl pause' holds its schedule, and 'timerctl cancel' removes it.");
-    return STATUS_REFUSED;
+        status = kill_aim(&kill);
+    if (status == STATUS_DONE)
+        status = abort_job(link, victim_at(&kill, 0));
+    if (status == STATUS_NO_TIMER) {
+        complain_of_no_timer(name, kill.id);
+    } else if (status == STATUS_DONE && !find_awaited(&kill, NULL)) {
+        status = FAIL(STATUS_REFUSED, "%s is not running, so there is nothing to kill", name);
+        hint("'timerctl pause' holds its schedule, and 'timerctl cancel' removes it.");
+    } else if (status == STATUS_DONE) {
+        status = await_workers(&kill);
+    }
+    kill_free(&kill);
+    return status;
 }
 
 const struct command kill_command = {

@@ -3,6 +3,19 @@
 
 #include "client/cli/link/link.h"
 
-/* Gives up the job of each timer that `target`, a name or a pattern, stands for, and waits for the
- * word of their workers. `id` may be 0. Adds to `count` how many jobs there were. */
-enum status kill_jobs(struct link *link, const char *target, int64_t id, int64_t *count);
+/* Start with {.link = ..., .target = ...}, and `id` if there is one. */
+struct kill {
+    struct link *link;
+    const char *target; /* a name or a pattern */
+    int64_t id;
+    struct buffer victims; /* of struct victim */
+};
+
+/* Starts listening, and notes whose runs are to be ended. The timers may be cancelled after this,
+ * since the daemon can still abort the run of one that is gone. */
+enum status kill_aim(struct kill *kill);
+
+/* Ends those runs and any that have started since, and waits for the word of their workers. */
+enum status kill_finish(struct kill *kill);
+
+void kill_free(struct kill *kill);

@@ -24,8 +24,7 @@ TEST(run_passes_on_all_that_a_real_command_prints)
     serve(NULL);
     ctl_start("runner");
     ctl("set", "count", "--every", "1h", "--shell", "seq 5000; exit 3");
-    WAIT_UNTIL(integer_at(ctl_json("queue", "list"), "workers") == 1 ||
-               strstr(ctl("status"), "1 attached"));
+    WAIT_UNTIL(strstr(ctl("status"), "1 attached"));
     ck_assert_str_eq(expect_exit(ctl_start("run", "count"), 3)->out,
                      process_run(ARGS("seq", "5000"), NULL)->out);
 }

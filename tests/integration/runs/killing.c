@@ -1,6 +1,5 @@
 /* timerctl kill, cancel --kill and retry. */
 #include <signal.h>
-#include <stdlib.h>
 
 #include "tests/integration/runs/scene.h"
 
@@ -58,8 +57,9 @@ TEST(cancel_with_kill_ends_the_runs_and_removes_the_timers)
         scene_set(runner, *name, "");
     const char *const jobs[] = {scene_start(runner, "g/a"), scene_start(runner, "g/b")};
     struct process *killer = ctl_start("cancel", "--kill", "g/*", "absent");
-    for (size_t i = 0; i < COUNT_OF(jobs); i++)
-        expect_event(runner, "job.revoked", "{'reason':'aborted'}");
+    for (size_t i = 0; i < 2 * COUNT_OF(jobs); i++)
+        expect_event(runner, "job.revoked", "{'reason':'%s'}",
+                     i < COUNT_OF(jobs) ? "cancelled" : "aborted");
     for (size_t i = 0; i < COUNT_OF(jobs); i++)
         end_by_signal(runner, jobs[i]);
     ck_assert_uint_eq(count_of(expect_exit(killer, 0)->out, "Ended the run of g/"), 2);
@@ -67,7 +67,23 @@ TEST(cancel_with_kill_ends_the_runs_and_removes_the_timers)
     expect_json(json_lines(ctl("list", "--json")), "[{'name':'other'}]");
 }
 
-TEST(kill_ends_a_real_command)
+TEST_EACH(kill_reaches_the_run_of_a_timer_that_was_cancelled_or_replaced, 2)
+{
+    struct client *runner = scene_open(NULL);
+    scene_set(runner, "backup", "");
+    const char *job = scene_start(runner, "backup");
+    if (_i == 0)
+        ctl("cancel", "backup");
+    else
+        scene_set(runner, "backup", "");
+    expect_event(runner, "job.revoked", "{}");
+    struct process *killer = ctl_start("kill", "backup");
+    expect_event(runner, "job.revoked", "{'reason':'aborted'}");
+    end_by_signal(runner, job);
+    expect_text(expect_exit(killer, 0)->out, "Ended the run of backup");
+}
+
+TEST_EACH(kill_ends_a_real_command, 2)
 {
     struct client *client = serve(NULL);
     ctl_start("runner");
@@ -75,7 +91,7 @@ TEST(kill_ends_a_real_command)
     const json_t *timer = await_timer(client, "nap", "{'job':{'progress':{'pid':'<any>'}}}");
     const pid_t pid = (pid_t)integer_at(timer, "job.progress.pid");
     ck_assert_int_eq(kill(pid, 0), 0);
-    expect_text(ctl("kill", "nap"), "Ended the run of nap");
+    expect_text(_i == 0 ? ctl("kill", "nap") : ctl("cancel", "nap", "--kill"), "Ended the run of nap");
     ck_assert_int_ne(kill(pid, 0), 0);
 }
 

@@ -62,6 +62,9 @@ TEST(get_shows_the_last_few_lines_and_how_to_see_more)
     expect_text(shown, "timerctl runs --output count");
     ck_assert_uint_lt(count_of(shown, "\n"), 24);
     ck_assert_uint_eq(count_of(ctl("runs", "count", "--output"), "\n"), 502);
+    scene_run(runner, "count", 1, test_format("%4000s", "the cause"));
+    expect_text(ctl("get", "count"), " the cause\n");
+    ck_assert_uint_lt(strlen(ctl("get", "count")), 1000);
 }
 
 TEST(nothing_that_a_worker_sends_reaches_the_terminal_raw)
