@@ -81,8 +81,9 @@ static void add_output(struct grid *grid, struct text timer, struct text run)
         printed_add_line(&cell, line);
         /* A long line loses its start, since what went wrong is usually printed last. */
         const size_t width = text_width(buffer_text(&cell));
-        const size_t cut =
-            width > OUTPUT_COLUMNS ? text_fitting(buffer_text(&cell), width - OUTPUT_COLUMNS).length : 0;
+        const size_t cut = width > OUTPUT_COLUMNS
+                               ? text_fitting(buffer_text(&cell), width - OUTPUT_COLUMNS).length
+                               : 0;
         is_cut = is_cut || cut > 0;
         grid_add(grid, STYLE_DIM, label);
         grid_add(grid, STYLE_PLAIN, string_of(&cell) + cut);

@@ -79,7 +79,8 @@ static enum status abort_job(struct link *link, struct victim *victim)
         complain("%s", timerd_error_message(link->timerd));
     /* Such a reply has no count, so nobody can tell whether an answer will come. */
     if (status == STATUS_NOT_SAVED)
-        hint("Any run of %s is told to end; 'timerctl ps' shows whether it has.", victim->name.text);
+        hint("Any run of %s is told to end; 'timerctl ps' shows whether it has.",
+             victim->name.text);
     victim->is_awaited = field_integer(result, "count") > 0;
     return status;
 }
@@ -125,8 +126,9 @@ static enum status await_workers(struct kill *kill)
             remark_at = NEVER;
         }
         if (event && event->type == TIMERD_EVENT_DROPPED)
-            return FAIL(STATUS_REFUSED, "the worker's answer may have been dropped, so the run of "
-                                        "%s may still be going on",
+            return FAIL(STATUS_REFUSED,
+                        "the worker's answer may have been dropped, so the run of "
+                        "%s may still be going on",
                         find_awaited(kill, NULL)->name.text);
         const struct text run = text_of(event ? event->json : NULL);
         struct victim *victim = find_awaited(kill, field_phrase(run, "name").text);

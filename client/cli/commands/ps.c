@@ -60,7 +60,9 @@ static void add_row(struct grid *grid, const struct queues *queues, const struct
     grid_add(grid, timer_style(timer), describe_state(timer).text);
     grid_add(grid, STYLE_PLAIN, format_moment(job->since).text);
     grid_add(grid, STYLE_PLAIN, format_span(nanos_max(moment_now() - job->since, 0)).text);
-    grid_add_text(grid, STYLE_PLAIN, scan_find(timer, "attempt"));
+    /* A job that is not executing waits for its next attempt. */
+    grid_add(grid, STYLE_PLAIN,
+             phrase_of("%" PRId64, field_integer(timer, "attempt") + !job->is_executing).text);
     grid_add(grid, STYLE_PLAIN, host.text[0] ? host.text : "-");
     grid_add(grid, STYLE_PLAIN, pid ? phrase_of("%" PRId64, pid).text : "-");
     grid_add(grid, STYLE_WARNING, describe_wait(queues, timer).text);

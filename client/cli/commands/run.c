@@ -120,10 +120,11 @@ static void tell_hindrance(struct run *run)
 {
     const struct text timer = buffer_text(&run->timer);
     const char *worker = queues_worker_word(field_phrase(timer, "queue").text);
-    const struct phrase hindrance = timer_is_paused(timer) ? phrase_of("a resume")
-                                    : queues_serve(&run->queues, timer)
-                                        ? phrase_of("a free %s, or the end of an earlier run", worker)
-                                        : phrase_of("a %s to attach", worker);
+    const struct phrase hindrance =
+        timer_is_paused(timer) ? phrase_of("a resume")
+        : queues_serve(&run->queues, timer)
+            ? phrase_of("a free %s, or the end of an earlier run", worker)
+            : phrase_of("a %s to attach", worker);
     if (strcmp(hindrance.text, run->hindrance.text) != 0)
         complain("%s is queued, and waits for %s", run->name, hindrance.text);
     run->hindrance = hindrance;

@@ -155,9 +155,9 @@ TEST(wide_names_line_up_at_any_size)
     const struct scene scene = open_top();
     call(scene.client, "timer.set", "{'name':'お茶','after':'3h'}");
     call(scene.client, "timer.set", "{'name':'長い長い長い長い長い長い長い名前','after':'4h'}");
-    await_shown(scene.terminal, "^tea {22}scheduled");
-    await_shown(scene.terminal, "^お茶 {21}scheduled");
-    await_shown(scene.terminal, "^(長い){5}長…  scheduled");
+    await_shown(scene.terminal, "^tea {21}scheduled");
+    await_shown(scene.terminal, "^お茶 {20}scheduled");
+    await_shown(scene.terminal, "^(長い){5}…   scheduled");
     terminal_ask(scene.terminal, ARGS("resize-window", "-x", "2", "-y", "2"));
     await_shown(scene.terminal, "^t…$");
     terminal_ask(scene.terminal, ARGS("resize-window", "-x", "140", "-y", "40"));

@@ -76,8 +76,8 @@ TEST(run_succeeds_only_if_the_command_did)
     call(runner, "timer.cancel", "{'name':'backup'}");
     expect_text(expect_exit(run, 4)->err, "outcome is unknown");
 
-    scene_set(runner, "backup", "");
-    run = ctl_start("run", "backup");
+    scene_set(runner, "other", "");
+    run = ctl_start("run", "other");
     scene_await_job(runner);
     client_close(runner);
     expect_text(expect_exit(run, 1)->err, "worker lost");

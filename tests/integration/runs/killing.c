@@ -91,7 +91,8 @@ TEST_EACH(kill_ends_a_real_command, 2)
     const json_t *timer = await_timer(client, "nap", "{'job':{'progress':{'pid':'<any>'}}}");
     const pid_t pid = (pid_t)integer_at(timer, "job.progress.pid");
     ck_assert_int_eq(kill(pid, 0), 0);
-    expect_text(_i == 0 ? ctl("kill", "nap") : ctl("cancel", "nap", "--kill"), "Ended the run of nap");
+    expect_text(_i == 0 ? ctl("kill", "nap") : ctl("cancel", "nap", "--kill"),
+                "Ended the run of nap");
     ck_assert_int_ne(kill(pid, 0), 0);
 }
 
