@@ -9,6 +9,7 @@ extern const struct command run_command, runs_command, ps_command, kill_command,
 extern const struct command pause_command, resume_command, toggle_command, restart_command,
     shift_command, trigger_command;
 extern const struct command check_command, status_command, watch_command, log_command;
+extern const struct command edit_command, apply_command, convert_command;
 extern const struct command preview_command, export_command, import_command;
 extern const struct command work_command, runner_command, queues_command;
 extern const struct command group_pause_command, group_resume_command, group_delete_command,
@@ -19,8 +20,8 @@ extern const struct command clock_create_command, clock_pause_command, clock_res
 extern const struct command advance_command, call_command, complete_command;
 
 const struct command *const commands[] = {
-    &set_command,          &list_command,         &get_command,          &cancel_command,
-    &wait_command,         &top_command,
+    &set_command,          &list_command,         &get_command,          &edit_command,
+    &cancel_command,       &wait_command,         &top_command,
 
     &run_command,          &runs_command,         &ps_command,           &kill_command,
     &retry_command,
@@ -30,7 +31,8 @@ const struct command *const commands[] = {
 
     &check_command,        &status_command,       &watch_command,        &log_command,
 
-    &preview_command,      &export_command,       &import_command,
+    &apply_command,        &convert_command,      &preview_command,      &export_command,
+    &import_command,
 
     &work_command,         &runner_command,       &queues_command,
 
@@ -52,7 +54,7 @@ const char *command_heading(const struct command *command)
         {&run_command, "Run commands, and see how they went:"},
         {&pause_command, "Hold or move a timer:"},
         {&check_command, "Monitor:"},
-        {&preview_command, "Write and keep schedules:"},
+        {&apply_command, "Write and keep schedules:"},
         {&work_command, "Serve queues:"},
         {&group_pause_command, "Handle a group as one:"},
         {&clock_create_command, "Keep your own time:"},
