@@ -49,16 +49,21 @@ static void trim_runs(struct buffer *batch, uint64_t id, uint64_t below)
     end_change(batch, &cells, CHANGE_TRIM, RELATION_RUNS);
 }
 
+/* For one of the relations in which a timer may have no row. */
+static void update_row(struct buffer *batch, enum relation relation, struct record *record)
+{
+    if (rows_are_needed(relation, &record->timer))
+        add_row(batch, CHANGE_PUT, relation, record);
+    else if (!record->timer.is_new)
+        delete_row(batch, relation, record->timer.id);
+}
+
 static void add_whole_timer(struct buffer *batch, struct record *record)
 {
     const struct timer_record *timer = &record->timer;
     add_row(batch, CHANGE_PUT, RELATION_TIMERS, record);
-    for (enum relation relation = RELATION_TERMS; relation < RELATION_RUNS; relation++) {
-        if (rows_are_needed(relation, timer))
-            add_row(batch, CHANGE_PUT, relation, record);
-        else if (!timer->is_new)
-            delete_row(batch, relation, timer->id);
-    }
+    for (enum relation relation = RELATION_TERMS; relation < RELATION_RUNS; relation++)
+        update_row(batch, relation, record);
     if (!timer->is_new && !timer->spec.queue.bytes)
         trim_runs(batch, timer->id, INT64_MAX);
 }
@@ -69,8 +74,8 @@ static void add_progress(struct buffer *batch, struct record *record)
     add_row(batch, CHANGE_PUT, RELATION_PROGRESS, record);
     if (rows_are_needed(RELATION_JOBS, timer))
         add_row(batch, CHANGE_PUT, RELATION_JOBS, record);
-    if (timer->last_run_changed && rows_are_needed(RELATION_LAST_RUNS, timer))
-        add_row(batch, CHANGE_PUT, RELATION_LAST_RUNS, record);
+    if (timer->last_run_changed)
+        update_row(batch, RELATION_LAST_RUNS, record);
 }
 
 void batch_add_record(struct buffer *batch, struct record *record)

@@ -239,7 +239,10 @@ bool database_open(struct database *database, const struct store_options *option
         return REFUSE_NO_MEMORY(fault);
     if (!find_or_create(database, options, fault))
         return false;
-    if (!connect_and_configure(database) || !sql_execute(database->db, "BEGIN"))
+    /* Fake time is for tests, which need to outlast a kill but not a power cut, and to be quick. */
+    if (!connect_and_configure(database) ||
+        (options->is_fake_time && !sql_execute(database->db, "PRAGMA synchronous = NORMAL")) ||
+        !sql_execute(database->db, "BEGIN"))
         return database_refuse(database, fault);
     if (!check(database, &database->found_format, fault))
         return false;

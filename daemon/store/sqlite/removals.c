@@ -48,10 +48,12 @@ static bool delete_set(const struct removals *removals, struct id_set set)
     return true;
 }
 
+/* It is stored from its lowest id, so that the view `removed` finds a lone one without a search. */
 static bool append_set(const struct removals *removals, struct id_set set)
 {
-    sqlite3_bind_int64(removals->append, 1, set.first);
-    sqlite3_bind_int64(removals->append, 2, (int64_t)set.mask);
+    const int lowest = __builtin_ctzll(set.mask);
+    sqlite3_bind_int64(removals->append, 1, set.first + lowest);
+    sqlite3_bind_int64(removals->append, 2, (int64_t)(set.mask >> lowest));
     return sql_run(removals->append);
 }
 
@@ -94,8 +96,10 @@ static bool begin_fold(struct removals *removals)
                     REMOVALS_IN_A_FOLD)) {
         while (sqlite3_step(query) == SQLITE_ROW) {
             removals->last_row = sqlite3_column_int64(query, 0);
-            removals->sets[removals->count++] = (struct id_set){
-                sqlite3_column_int64(query, 1), (uint64_t)sqlite3_column_int64(query, 2)};
+            const int64_t lowest = sqlite3_column_int64(query, 1);
+            const int place = (int)(lowest & (SET_SIZE - 1));
+            removals->sets[removals->count++] =
+                (struct id_set){lowest - place, (uint64_t)sqlite3_column_int64(query, 2) << place};
         }
     }
     sqlite3_finalize(query);

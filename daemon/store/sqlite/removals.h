@@ -9,7 +9,7 @@
 #include "daemon/record/relation.h"
 #include "daemon/store/sqlite/sql.h"
 
-/* A row of `removals`: the id `first + n` for each bit n of `mask`. */
+/* The id `first + n` for each bit n of `mask`. All have the same quotient by 64. */
 struct id_set {
     int64_t first;
     uint64_t mask;
