@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "tests/support/support.h"
+#include "tests/integration/store/crash_runs.h"
 
 enum {
     USUAL_KILLS = 20,
@@ -181,6 +181,7 @@ static void start_and_check(void)
         author->last_id = world.highest_id;
         check_timers(author);
     }
+    crash_runs_check(world.daemon, &world.random);
     world.worker = client_connect(world.daemon);
     json_object_clear(world.acks);
     send_request(world.worker, "subscribe", "{}");
@@ -195,6 +196,8 @@ static void load_and_kill(void)
             ck_assert(read_answer(author));
         if (below(2))
             work();
+        if (below(2))
+            crash_runs_work();
         for (size_t burst = 1 + below(MOST_IN_BURST); burst > 0; burst--)
             send_change(author);
     }
@@ -210,6 +213,7 @@ static void load_and_kill(void)
     }
     work();
     client_close(world.worker);
+    crash_runs_hang_up();
     json_release_all();
 }
 
@@ -256,5 +260,6 @@ TEST(no_promise_is_broken_by_a_kill)
     ck_assert_uint_gt(confirmed, 0);
     printf("# %zu kills: %zu changes confirmed, %zu of them jobs; %zu caught in flight\n", kills(),
            world.replies, confirmed, world.unanswered);
+    crash_runs_sum_up();
     fflush(stdout);
 }
