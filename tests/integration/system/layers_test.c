@@ -13,7 +13,8 @@
 #define CORE "daemon/core/", BASE, CALENDAR
 #define RECORD "daemon/record/", CORE
 #define STORE "daemon/store/", RECORD
-#define RPC "daemon/rpc/", "jansson.h", RECORD
+#define TRANSFER "daemon/transfer/", RECORD
+#define RPC "daemon/rpc/", "jansson.h", TRANSFER
 #define SERVER "daemon/server/", "event2/", "systemd/", RPC, STORE
 #define CURSES "curses.h", "ncurses", "term.h"
 
@@ -26,6 +27,7 @@ static const struct layer {
     {"daemon/calendar/", ARGS(CALENDAR)},
     {"daemon/core/", ARGS(CORE)},
     {"daemon/record/", ARGS(RECORD)},
+    {"daemon/transfer/", ARGS(TRANSFER)},
     {"daemon/store/sqlite/", ARGS("sqlite3.h", STORE)},
     {"daemon/store/postgres/", ARGS("libpq-fe.h", STORE)},
     {"daemon/store/", ARGS(STORE)},

@@ -27,10 +27,34 @@ static void add_spec(struct buffer *line, struct timer_spec spec)
     NUMBER(spec, start), NUMBER(spec, first), NUMBER(spec, missed), NUMBER(spec, priority);
     NUMBER(spec, paused), NUMBER(spec.terms, every), NUMBER(spec.terms, times);
     NUMBER(spec.terms, until), NUMBER(spec.terms, grace), NUMBER(spec.terms, jitter);
-    NUMBER(spec.terms, retain);
+    NUMBER(spec.terms, retain), NUMBER(spec, wake);
     add_text(line, "zone", text_of(spec.zone ? zone_name(spec.zone) : NULL));
     if (spec.calendar)
         add_number(line, "first_date", calendar_next(spec.calendar, spec.zone, 57 * YEAR));
+}
+
+static void add_run_details(struct buffer *line, struct run run)
+{
+    NUMBER(run, id), NUMBER(run, seq), NUMBER(run, attempt), NUMBER(run, due);
+    NUMBER(run, result_dropped);
+}
+
+static void add_runs(struct buffer *line, const struct timer *timer, const struct timer_record *of)
+{
+    const struct job_terms terms = of->spec.job;
+    NUMBER(terms, history), NUMBER(terms, retry_jitter), WORDS(of->spec, failure_queue);
+    add_number(line, "rest", terms.rest == NO_PERIOD ? 0 : terms.rest);
+    NUMBER(of->job, aborted), NUMBER(of->job, failures), NUMBER(of->job, last_ok);
+    if (of->job.last_run.outcome != RUN_NONE) {
+        buffer_printf(line, " last_run:");
+        add_run_details(line, of->job.last_run);
+    }
+    for (struct run_record past = {0}; record_of_run(timer, past.number, &past);) {
+        buffer_printf(line, " run:");
+        NUMBER(past, number), NUMBER(past.run, outcome), NUMBER(past.run, started);
+        NUMBER(past.run, ended), WORDS(past.run, result);
+        add_run_details(line, past.run);
+    }
 }
 
 static void add_job(struct buffer *line, struct timer_spec spec, struct job_record job)
@@ -40,8 +64,9 @@ static void add_job(struct buffer *line, struct timer_spec spec, struct job_reco
     NUMBER(job, started), NUMBER(job, firing.seq), NUMBER(job, firing.count);
     NUMBER(job, firing.skipped), NUMBER(job, firing.serial), NUMBER(job, firing.due);
     NUMBER(job, firing.late), NUMBER(job, firing.time), NUMBER(job, firing.frame);
-    NUMBER(job, firing.last), NUMBER(job, last_run.outcome), NUMBER(job, last_run.started);
-    NUMBER(job, last_run.ended), WORDS(job, last_run.result);
+    NUMBER(job, firing.last), NUMBER(job, last_run.outcome);
+    if (job.last_run.outcome != RUN_NONE)
+        NUMBER(job, last_run.started), NUMBER(job, last_run.ended), WORDS(job, last_run.result);
     /* A lease starts afresh at a restart. */
     if (job.state == JOB_BACKOFF)
         NUMBER(job, deadline);
@@ -60,8 +85,11 @@ static bool add_timer(struct buffer *line, const void *timer)
         add_number(line, "held", progress.group_paused);
     NUMBER(progress, begun), NUMBER(progress, exhausted), NUMBER(progress, shifted);
     NUMBER(progress, undated), NUMBER(progress, done), NUMBER(progress, withdrawn);
-    if (record.spec.queue.bytes)
+    NUMBER(progress, boot);
+    if (record.spec.queue.bytes) {
         add_job(line, record.spec, record.job);
+        add_runs(line, timer, &record);
+    }
     return timer_is_durable(timer);
 }
 

@@ -251,7 +251,7 @@ TEST(removals_that_are_not_folded_in_yet_stay_removed)
     rig_start();
     rig_fill("t", 5000, (struct text){0});
     rig_save();
-    for (int i = 0; i < 5000; i += 100)
+    for (int i = 0; i < 5000; i += i % 200 == 0 ? 3 : 197)
         DO(test_format("cancel t%d", i));
     rig_save();
     ck_assert_str_eq(rig_sql("SELECT count(*) FROM removed"), "50");

@@ -29,6 +29,30 @@ static void expect_whole(int format)
     expect_same_lines(describe(driver.core), kept_file(format, "txt"));
 }
 
+TEST(the_populated_store_uses_every_column)
+{
+    populate(false);
+    const char *core = describe(driver.core);
+    rig_close();
+    const char *kept = getenv("TIMERD_TEST_KEEP_STORE");
+    if (kept) {
+        rig_sql(test_format("VACUUM INTO '%s/timerd.db'", kept));
+        write_file(test_format("%s/core.txt", kept), core);
+    }
+    /* The anchor's mark of fake time has a test of its own. */
+    for (enum relation relation = 0; relation < RELATION_ANCHOR; relation++) {
+        const struct relation_shape *shape = &relation_shapes[relation];
+        for (int column = 0; column < shape->columns; column++) {
+            const char *name = shape->column[column].name;
+            ck_assert_str_eq(
+                name, rig_sql(test_format("SELECT name FROM pragma_table_info('%s') WHERE cid = %d",
+                                          shape->name, column)));
+            const char *count = rig_sql(test_format("SELECT count(%s) FROM %s", name, shape->name));
+            ck_assert_msg(strcmp(count, "0") != 0, "%s.%s is never set", shape->name, name);
+        }
+    }
+}
+
 TEST_EACH(a_dump_of_each_format_opens_whole, STORE_FORMAT)
 {
     load_dump(_i + 1);

@@ -3,6 +3,7 @@ store_suite = files('describe.c', 'populate.c', 'restarts.c', 'rig.c', 'round_tr
 
 test('store', executable('test-store', store_suite,
     'damage.c', 'faults.c', 'faulty_disk.c', 'format.c', 'opening.c', 'pacing.c', 'rig_backend.c',
-    dependencies: [core_driver, store, support]),
+    'transfer.c',
+    dependencies: [core_driver, store, support, transfer]),
   suite: 'store',
   kwargs: test_options)

@@ -1,4 +1,5 @@
 /* When commits happen, and how much is copied at a time. */
+#include "daemon/core/set.h"
 #include "tests/unit/store/rig.h"
 
 /* How long store_pump asks to be left alone. */
@@ -110,4 +111,25 @@ TEST(changes_between_slices_apply_in_order)
     rig_open();
     EXPECT("get cancelled", "not_found name");
     EXPECT("get paused state", "paused");
+}
+
+/* A frame of the log is a page and its header. */
+TEST_EACH(a_firing_writes_one_page_whatever_the_payload, 2)
+{
+    rig_start();
+    DO("set a every=1 payload=0");
+    if (_i) {
+        struct timer_spec spec = timer_spec_of(timer_find(driver.space, TEXT("a"), 0, &rig.fault));
+        enum outcome outcome;
+        spec.payload = text_of(test_format("\"%60000d\"", 0));
+        ck_assert(set_timer(driver.owners[0], &spec, IF_EXISTS_UPDATE, &outcome, &rig.fault));
+        timer_clear_events(driver.space);
+    }
+    rig_save();
+    const size_t before = rig_size_of("timerd.db-wal");
+    for (int firing = 0; firing < 30; firing++) {
+        DO("pass 1");
+        rig_save();
+    }
+    ck_assert_uint_eq(rig_size_of("timerd.db-wal") - before, (size_t)30 * (4096 + 24));
 }

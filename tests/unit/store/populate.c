@@ -42,6 +42,22 @@ static const char *const script[] = {
     "group.pause g",
     "group.pause empty",
     "clock.pause slow",
+    "set waking at=+3d wake",
+    "set booting boot=2h",
+    "set resting rest=1h after=0 queue=r history=3 retry-jitter=5 attempts=1 alerts=reports",
+    "take r",
+    "ack resting result=1",
+    "trigger resting",
+    "fail resting result=2",
+    "trigger resting",
+    "ack resting result=3",
+    "trigger resting",
+    "retry resting result=4",
+    "set assigned-aborted after=0 queue=r lease=1h",
+    "abort assigned-aborted",
+    "set dropped every=1d queue=d history=2",
+    "take d",
+    "trigger dropped",
 };
 
 static void set_in_another_namespace(void)
@@ -62,6 +78,20 @@ static void set_in_another_namespace(void)
     timer_clear_events(space);
 }
 
+/* With no memory to spare, both the last run and the one before it lack their results. */
+static void drop_results(void)
+{
+    struct quota_pool *memory = &driver.core->memory;
+    const uint64_t limit = memory->limit_each;
+    for (int run = 0; run < 2; run++) {
+        memory->limit_each = driver.space->quota.used + 300;
+        DO(test_format("ack dropped result=\"%0400d\"", 0));
+        memory->limit_each = limit;
+        if (run == 0)
+            DO("trigger dropped");
+    }
+}
+
 void populate(bool saves_each_step)
 {
     rig_start();
@@ -71,4 +101,5 @@ void populate(bool saves_each_step)
         if (saves_each_step)
             rig_save();
     }
+    drop_results();
 }

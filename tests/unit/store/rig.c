@@ -58,8 +58,10 @@ bool rig_try_open(void)
     if (!rig.store)
         return false;
     driver.space = core_space(driver.core, (struct space_key){SPACE_USER, 1});
-    for (int connection = 0; connection < DRIVER_CONNECTIONS; connection++)
+    for (int connection = 0; connection < DRIVER_CONNECTIONS; connection++) {
         driver.owners[connection] = owner_new(driver.space, NULL);
+        driver.owners[connection]->wake_refusal = NULL;
+    }
     return true;
 }
 

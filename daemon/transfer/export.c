@@ -1,0 +1,178 @@
+#include "daemon/transfer/export.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "daemon/core/group.h"
+#include "daemon/transfer/write.h"
+#include "proto/emit.h"
+#include "proto/name.h"
+
+/* A page fits in one request of namespace.import, even from a client that escapes all it can. */
+#define PAGE_RECORDS 750
+#define PAGE_BYTES (256 * KIB)
+
+/* A cursor is the stage, the next run, and the hash of the last name passed, and then that name.
+ * The hash shows that it is from since the daemon started. */
+#define RUN_DIGITS 16
+#define HEAD_LENGTH (1 + RUN_DIGITS + 8)
+
+static struct text spell_cursor(const struct export *export,
+                                char room[static HEAD_LENGTH + 1 + LIMIT_NAME_BYTES])
+{
+    const struct text name = {export->cursor.key, export->cursor.length};
+    snprintf(room, HEAD_LENGTH + 1, "%c%016" PRIx64 "%08" PRIx32, (char)('a' + export->stage),
+             export->next_run, table_key(&export->space->timers, name).hash);
+    memcpy(room + HEAD_LENGTH, name.bytes, name.length);
+    return (struct text){room, HEAD_LENGTH + name.length};
+}
+
+static bool seek(struct export *export, struct text cursor)
+{
+    if (cursor.length < HEAD_LENGTH || cursor.length > HEAD_LENGTH + LIMIT_NAME_BYTES ||
+        cursor.bytes[0] < 'a' || cursor.bytes[0] >= 'a' + EXPORT_ENDED)
+        return false;
+    const struct text name = {cursor.bytes + HEAD_LENGTH, cursor.length - HEAD_LENGTH};
+    char digits[RUN_DIGITS + 1] = "";
+    memcpy(digits, cursor.bytes + 1, RUN_DIGITS);
+    export->stage = (enum export_stage)(cursor.bytes[0] - 'a');
+    export->next_run = strtoull(digits, NULL, 16);
+    export->cursor.hash = name.length > 0 ? table_key(&export->space->timers, name).hash : 0;
+    export->cursor.length = (uint8_t)name.length;
+    memcpy(export->cursor.key, name.bytes, name.length);
+    char room[HEAD_LENGTH + 1 + LIMIT_NAME_BYTES];
+    return text_equal(cursor, spell_cursor(export, room));
+}
+
+bool export_begin(struct export *export, struct space *space, struct text pattern,
+                  struct text cursor, struct fault *fault)
+{
+    *export = (struct export){.space = space, .stage = EXPORT_CLOCKS};
+    if (pattern.bytes && !text_equal(pattern, TEXT("*"))) {
+        export->stage = EXPORT_NEEDS;
+        export->pattern_length = (uint8_t)pattern.length;
+        memcpy(export->pattern, pattern.bytes, pattern.length);
+    }
+    return !cursor.bytes || seek(export, cursor) ||
+           REFUSE_PARAM(fault, "cursor",
+                        "this cursor is not from this run of the daemon; export from the start");
+}
+
+static void add(struct export *export, struct buffer *out, struct record *record,
+                enum lifetime lifetime)
+{
+    const size_t before = out->length;
+    if (export->count++ > 0)
+        EMIT(out, ",");
+    write_record(out, &export->room, export->space->core, record, lifetime);
+    export->bytes += out->length - before;
+}
+
+static void add_clock(struct export *export, struct buffer *out, const struct clock *clock)
+{
+    struct record record = {.kind = RECORD_CLOCK};
+    record_of_clock(clock, &record.clock);
+    if (!clock->doomed)
+        add(export, out, &record, clock->lifetime);
+}
+
+static void add_group(struct export *export, struct buffer *out, const struct group *group)
+{
+    struct record record = {.kind = RECORD_GROUP_PAUSED, .group = group_name(group)};
+    if (group->paused)
+        add(export, out, &record, group->lifetime);
+}
+
+/* One that comes again on a later page does no harm, as no timer is imported in between. */
+static bool is_new_need(struct export *export, char kind, struct text name)
+{
+    char key[LIMIT_NAME_BYTES + sizeof "\nk\n"];
+    const int length = snprintf(key, sizeof key, "\n%c%.*s\n", kind, TEXT_ARGS(name));
+    const struct text needs = buffer_text(&export->needs);
+    if (memmem(needs.bytes, needs.length, key, (size_t)length))
+        return false;
+    buffer_add(&export->needs, text_of(key));
+    return true;
+}
+
+static bool is_wanted(const struct export *export, const struct timer *timer)
+{
+    const struct text pattern = {export->pattern, export->pattern_length};
+    return !timer->clock->doomed &&
+           (pattern.length == 0 || pattern_match(pattern, timer_name(timer)));
+}
+
+static void add_needs(struct export *export, struct buffer *out, const struct timer *timer)
+{
+    const struct clock *clock = timer->clock;
+    if (!is_wanted(export, timer))
+        return;
+    if (clock->kind != KERNEL_OWNED && is_new_need(export, 'c', clock_name(clock)))
+        add_clock(export, out, clock);
+    const struct text name = name_group(timer_name(timer));
+    const struct group *group = name.bytes ? table_find(&export->space->groups, name) : NULL;
+    if (group && group->paused && is_new_need(export, 'g', name))
+        add_group(export, out, group);
+}
+
+static void add_timer(struct export *export, struct buffer *out, const struct timer *timer)
+{
+    struct record record = {.kind = RECORD_TIMER};
+    if (!is_wanted(export, timer))
+        return;
+    record_of_timer(timer, &record.timer);
+    add(export, out, &record, record.timer.spec.lifetime);
+    export->next_run = record.timer.spec.job.history > 1;
+}
+
+static void add_run(struct export *export, struct buffer *out)
+{
+    const struct text name = {export->cursor.key, export->cursor.length};
+    const struct timer *timer = table_find(&export->space->timers, name);
+    struct record record = {.kind = RECORD_RUN};
+    if (!timer || !record_of_run(timer, export->next_run - 1, &record.run)) {
+        export->next_run = 0;
+        return;
+    }
+    export->next_run = record.run.number + 1;
+    add(export, out, &record, LIFETIME_DURABLE);
+}
+
+static void add_next(struct export *export, struct buffer *out)
+{
+    const struct space *space = export->space;
+    const enum export_stage stage = export->stage;
+    const struct table *table = stage == EXPORT_CLOCKS   ? &space->clocks
+                                : stage == EXPORT_GROUPS ? &space->groups
+                                                         : &space->timers;
+    const void *object = table_next(table, &export->cursor);
+    if (!object) {
+        export->stage = stage == EXPORT_GROUPS ? EXPORT_TIMERS : stage + 1;
+        export->cursor = (struct table_cursor){0};
+    } else if (stage == EXPORT_CLOCKS) {
+        add_clock(export, out, object);
+    } else if (stage == EXPORT_GROUPS) {
+        add_group(export, out, object);
+    } else {
+        (stage == EXPORT_NEEDS ? add_needs : add_timer)(export, out, object);
+    }
+}
+
+bool export_step(struct export *export, struct buffer *out)
+{
+    (export->next_run > 0 ? add_run : add_next)(export, out);
+    return export->stage != EXPORT_ENDED && export->count < PAGE_RECORDS &&
+           export->bytes < PAGE_BYTES;
+}
+
+void export_end(struct export *export, struct buffer *out)
+{
+    char room[HEAD_LENGTH + 1 + LIMIT_NAME_BYTES];
+    if (export->stage == EXPORT_ENDED)
+        EMIT(out, "null");
+    else
+        emit_string(out, spell_cursor(export, room));
+    buffer_free(&export->needs);
+    buffer_free(&export->room);
+}

@@ -1,0 +1,326 @@
+#include "daemon/transfer/importer.h"
+
+#include <stdlib.h>
+
+#include "daemon/core/import.h"
+#include "daemon/transfer/read.h"
+#include "proto/name.h"
+#include "proto/scan.h"
+
+enum pass {
+    PASS_READ,
+    PASS_CHECK,
+    PASS_CHECK_CLOCKS,
+    PASS_APPLY,
+};
+
+struct entry {
+    struct text json;
+    size_t index; /* in the request */
+    enum form_kind kind;
+    uint64_t id;          /* the old one, of a timer or a run's timer */
+    uint64_t number;      /* of a run */
+    uint64_t serial;      /* of a timer's job, and 0 only if it has none */
+    uint64_t replaced_id; /* of a timer's namesake, if that is on a clock in the request */
+};
+
+/* A clock in the request. */
+struct brought_clock {
+    struct clock_spec spec; /* without its name */
+    uint8_t name_length;
+    char name[LIMIT_NAME_BYTES];
+    uint32_t replaced_timers; /* of those that its namesake has */
+};
+
+struct importer {
+    struct owner *owner;
+    bool is_dry_run;
+    enum pass pass;
+    struct scanner unread;
+    struct buffer list; /* of entries */
+    size_t at;
+    struct buffer clocks; /* of struct brought_clock */
+    /* Of the timer that was checked last. */
+    uint64_t last_id;
+    bool last_keeps_runs;
+    struct sweep sweep;
+    struct reader reader;
+};
+
+static struct entry *entries_of(const struct importer *importer)
+{
+    return (struct entry *)importer->list.bytes;
+}
+
+size_t importer_count(const struct importer *importer)
+{
+    return importer->list.length / sizeof(struct entry);
+}
+
+struct importer *importer_new(struct owner *owner, struct zones *zones, struct text records,
+                              bool is_dry_run)
+{
+    struct importer *importer = calloc(1, sizeof *importer);
+    if (!importer)
+        return NULL;
+    importer->owner = owner;
+    importer->is_dry_run = is_dry_run;
+    importer->reader.assembly.zones = zones;
+    importer->unread = scanner_of(records);
+    scan_open(&importer->unread, '[');
+    return importer;
+}
+
+void importer_free(struct importer *importer)
+{
+    buffer_free(&importer->clocks);
+    buffer_free(&importer->list);
+    buffer_free(&importer->reader.unescaped);
+    free(importer);
+}
+
+/* NULL if it is refused. */
+static struct record *read_entry(struct importer *importer, const struct entry *entry,
+                                 struct fault *fault)
+{
+    struct reader *reader = &importer->reader;
+    const bool is_sound = read_record(reader, entry->json, importer->owner->space->core, fault);
+    return is_sound ? &reader->assembly.record : NULL;
+}
+
+static bool list_entry(struct importer *importer, struct entry *entry, struct fault *fault)
+{
+    const struct record *record = read_entry(importer, entry, fault);
+    if (!record)
+        return false;
+    entry->kind = importer->reader.kind;
+    if (entry->kind == FORM_TIMER) {
+        entry->id = record->timer.id;
+        entry->serial =
+            record->timer.job.state == JOB_NONE ? 0 : record->timer.job.firing.serial + 1;
+    } else if (entry->kind == FORM_RUN) {
+        entry->id = record->run.timer_id;
+        entry->number = record->run.number;
+    }
+    buffer_add(&importer->list, (struct text){(const char *)entry, sizeof *entry});
+    return !importer->list.failed || REFUSE_NO_MEMORY(fault);
+}
+
+static int compare(uint64_t one, uint64_t other)
+{
+    return (one > other) - (one < other);
+}
+
+/* Ids decide among equal deadlines, so the new ones are given in the order of the old. */
+static int compare_for_putting(const void *a, const void *b)
+{
+    const struct entry *one = a;
+    const struct entry *other = b;
+    const int orders[] = {compare(one->id, other->id), compare(one->kind, other->kind),
+                          compare(one->number, other->number)};
+    for (size_t i = 0; i < COUNT_OF(orders); i++)
+        if (orders[i] != 0)
+            return orders[i];
+    return compare(one->index, other->index);
+}
+
+static int compare_serials(const void *a, const void *b)
+{
+    return compare(((const struct entry *)a)->serial, ((const struct entry *)b)->serial);
+}
+
+static void sort(struct importer *importer, int (*order)(const void *, const void *))
+{
+    if (importer_count(importer) > 0)
+        qsort(entries_of(importer), importer_count(importer), sizeof(struct entry), order);
+}
+
+/* Serials decide the order of a queue, so they too keep theirs. */
+static void renew_serials(struct importer *importer)
+{
+    sort(importer, compare_serials);
+    for (size_t i = 0; i < importer_count(importer); i++)
+        if (entries_of(importer)[i].serial > 0)
+            entries_of(importer)[i].serial = import_take_serial(importer->owner->space);
+    sort(importer, compare_for_putting);
+}
+
+static struct text name_of(const struct brought_clock *clock)
+{
+    return (struct text){clock->name, clock->name_length};
+}
+
+/* The last of that name, which is the one that stays, or NULL. */
+static struct brought_clock *find_brought(const struct importer *importer, struct text name)
+{
+    struct brought_clock *clocks = (struct brought_clock *)importer->clocks.bytes;
+    for (size_t i = importer->clocks.length / sizeof *clocks; i-- > 0;)
+        if (text_equal(name_of(&clocks[i]), name))
+            return &clocks[i];
+    return NULL;
+}
+
+static bool bring_clock(struct importer *importer, const struct clock_spec *spec,
+                        struct fault *fault)
+{
+    struct brought_clock clock = {.spec = *spec, .name_length = (uint8_t)spec->name.length};
+    memcpy(clock.name, spec->name.bytes, spec->name.length);
+    buffer_add(&importer->clocks, (struct text){(const char *)&clock, sizeof clock});
+    return !importer->clocks.failed || REFUSE_NO_MEMORY(fault);
+}
+
+static void note_replacement(struct importer *importer, struct entry *entry, struct text name)
+{
+    const struct timer *old = table_find(&importer->owner->space->timers, name);
+    struct brought_clock *clock = old ? find_brought(importer, clock_name(old->clock)) : NULL;
+    if (!clock)
+        return;
+    for (const struct entry *earlier = entries_of(importer); earlier < entry; earlier++)
+        if (earlier->replaced_id == timer_id(old))
+            return;
+    entry->replaced_id = timer_id(old);
+    clock->replaced_timers++;
+}
+
+static bool check_timer(struct importer *importer, struct entry *entry, const struct record *record,
+                        struct fault *fault)
+{
+    struct brought_clock *clock = find_brought(importer, record->timer.spec.clock);
+    if (clock)
+        clock->spec.name = name_of(clock);
+    note_replacement(importer, entry, record->timer.spec.name);
+    importer->last_id = entry->id;
+    importer->last_keeps_runs = record->timer.job.last_run.outcome != RUN_NONE;
+    return import_check(importer->owner, record, clock ? &clock->spec : NULL, fault);
+}
+
+/* Its timer may be in an earlier request, which a dry run has not put back. */
+static bool check_run(const struct importer *importer, const struct record *record,
+                      struct fault *fault)
+{
+    const struct run_record *run = &record->run;
+    if (!name_check(run->name, fault))
+        return false;
+    if (run->timer_id == importer->last_id)
+        return importer->last_keeps_runs || REFUSE_VALUE(fault, "its timer keeps no runs");
+    return importer->is_dry_run || timer_find(importer->owner->space, run->name, 0, fault);
+}
+
+static bool check_entry(struct importer *importer, struct entry *entry, struct fault *fault)
+{
+    const struct record *record = read_entry(importer, entry, fault);
+    if (!record)
+        return false;
+    if (entry->kind == FORM_TIMER)
+        return check_timer(importer, entry, record, fault);
+    if (entry->kind == FORM_RUN)
+        return check_run(importer, record, fault);
+    if (entry->kind == FORM_CLOCK)
+        return import_check(importer->owner, record, NULL, fault) &&
+               bring_clock(importer, &record->clock.spec, fault);
+    return name_check(record->group, fault) &&
+           (!name_group(record->group).bytes ||
+            REFUSE_VALUE(fault, "the name of a group cannot have a '/'"));
+}
+
+/* Gives the namespace's own clock of that name, if it has one, in `old`. */
+static bool check_clock_is_free(const struct importer *importer, struct text name,
+                                struct clock **old, struct fault *fault)
+{
+    struct fault absence;
+    *old = clock_find(importer->owner->space, name, NULL, &absence);
+    if (*old && !clock_check_own(*old, fault))
+        return false;
+    return !*old || clock_timer_count(*old) <= find_brought(importer, name)->replaced_timers ||
+           REFUSE(fault, FAULT_EXISTS, NULL,
+                  "clock \"%.*s\" exists, and other timers use it; delete it first",
+                  TEXT_ARGS(name));
+}
+
+static bool check_if_clock(struct importer *importer, const struct entry *entry,
+                           struct fault *fault)
+{
+    if (entry->kind != FORM_CLOCK)
+        return true;
+    struct clock *old;
+    const struct record *record = read_entry(importer, entry, fault);
+    return record && check_clock_is_free(importer, record->clock.spec.name, &old, fault);
+}
+
+/* Moves on to the next entry, unless a clock must be deleted first. */
+static bool apply_entry(struct importer *importer, const struct entry *entry, struct fault *fault)
+{
+    struct record *record = read_entry(importer, entry, fault);
+    if (!record)
+        return false;
+    struct clock *old = NULL;
+    if (entry->kind == FORM_CLOCK &&
+        !check_clock_is_free(importer, record->clock.spec.name, &old, fault))
+        return false;
+    /* With its timers, which would otherwise fire by the new reading until they are replaced. */
+    if (old)
+        return sweep_begin_clock_delete(&importer->sweep, old, fault);
+    if (entry->kind == FORM_TIMER)
+        record->timer.job.firing.serial = entry->serial;
+    const bool is_put =
+        entry->kind == FORM_GROUP
+            ? sweep_begin_group_pause(&importer->sweep, importer->owner, record->group,
+                                      importer->reader.lifetime, fault)
+            : import_record(importer->owner, record, fault);
+    importer->at += is_put;
+    return is_put;
+}
+
+static enum importer_status refuse(const struct importer *importer, size_t index,
+                                   struct fault *fault)
+{
+    const struct fault cause = *fault;
+    const bool is_partial = importer->pass == PASS_APPLY && importer->at > 0;
+    fault_set(fault, cause.kind, "records", "records[%zu]: %s%s", index, cause.message,
+              is_partial ? ". Some of the others were imported; importing again is safe" : "");
+    return IMPORTER_REFUSED;
+}
+
+static enum importer_status begin_pass(struct importer *importer, enum pass pass)
+{
+    importer->pass = pass;
+    importer->at = 0;
+    return IMPORTER_CONTINUES;
+}
+
+static enum importer_status step_reading(struct importer *importer, struct fault *fault)
+{
+    if (!scan_element(&importer->unread)) {
+        sort(importer, compare_for_putting);
+        return begin_pass(importer, PASS_CHECK);
+    }
+    struct entry entry = {.json = scan_value(&importer->unread), .index = importer_count(importer)};
+    return list_entry(importer, &entry, fault) ? IMPORTER_CONTINUES
+                                               : refuse(importer, entry.index, fault);
+}
+
+static enum importer_status end_pass(struct importer *importer)
+{
+    if (importer->pass == PASS_CHECK)
+        return begin_pass(importer, PASS_CHECK_CLOCKS);
+    if (importer->pass == PASS_APPLY || importer->is_dry_run)
+        return IMPORTER_ENDED;
+    renew_serials(importer);
+    return begin_pass(importer, PASS_APPLY);
+}
+
+enum importer_status importer_step(struct importer *importer, struct fault *fault)
+{
+    if (importer->pass == PASS_READ)
+        return step_reading(importer, fault);
+    if (sweep_step(&importer->sweep))
+        return IMPORTER_CONTINUES;
+    if (importer->at == importer_count(importer))
+        return end_pass(importer);
+    struct entry *entry = &entries_of(importer)[importer->at];
+    const bool is_sound = importer->pass == PASS_APPLY   ? apply_entry(importer, entry, fault)
+                          : importer->pass == PASS_CHECK ? check_entry(importer, entry, fault)
+                                                         : check_if_clock(importer, entry, fault);
+    importer->at += importer->pass != PASS_APPLY;
+    return is_sound ? IMPORTER_CONTINUES : refuse(importer, entry->index, fault);
+}

@@ -1,0 +1,9 @@
+/* Writes a record as JSON, in the form of form.h. */
+#pragma once
+
+#include "daemon/core/core.h"
+#include "proto/buffer.h"
+
+/* `room` is for its own use between calls. Running out of memory fails `out`. */
+void write_record(struct buffer *out, struct buffer *room, const struct core *core,
+                  struct record *record, enum lifetime lifetime);

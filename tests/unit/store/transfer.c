@@ -1,0 +1,186 @@
+/* Exported records, on injected time.
+ *
+ * export-N.json is an export of populate() by the release that had format N. Set
+ * TIMERD_TEST_KEEP_STORE to a folder to get one. */
+#include <stdlib.h>
+
+#include "daemon/transfer/export.h"
+#include "daemon/transfer/form.h"
+#include "daemon/transfer/importer.h"
+#include "tests/support/json.h"
+#include "tests/unit/store/describe.h"
+#include "tests/unit/store/populate.h"
+
+static const char *export_all(void)
+{
+    struct export export;
+    struct buffer out = {0};
+    struct buffer cursor = {0};
+    ck_assert(export_begin(&export, driver.space, (struct text){0}, (struct text){0}, &rig.fault));
+    buffer_add_byte(&out, '[');
+    while (export_step(&export, &out))
+        continue;
+    buffer_add_byte(&out, ']');
+    export_end(&export, &cursor);
+    ck_assert_str_eq(test_keep((char *)buffer_string(&cursor)), "null");
+    return test_keep((char *)buffer_string(&out));
+}
+
+static bool try_import(const char *records)
+{
+    struct importer *importer =
+        importer_new(driver.owners[0], driver.zones, text_of(records), false);
+    enum importer_status status = IMPORTER_CONTINUES;
+    for (; status == IMPORTER_CONTINUES; timer_clear_events(driver.space))
+        status = importer_step(importer, &rig.fault);
+    importer_free(importer);
+    step_settle(driver.space);
+    return status == IMPORTER_ENDED;
+}
+
+static int compare_names(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+/* A line for each record, in order, without what an import gives anew. */
+static const char *lasting_part(const char *records)
+{
+    const json_t *all = json_parse(text_of(records));
+    const char **lines = test_keep(calloc(json_array_size(all), sizeof *lines));
+    for (size_t i = 0; i < json_array_size(all); i++) {
+        json_t *record = json_array_get(all, i);
+        json_t *job = json_object_get(record, "job");
+        json_object_del(record, "id");
+        json_object_del(record, "number");
+        json_object_del(job, "firing_serial");
+        json_object_del(job, "number");
+        /* An assigned job waits again, which the tests of the core hold it to. */
+        if (strstr(string_at(record, "name"), "assigned"))
+            json_object_del(record, "job"), json_object_del(record, "last_run");
+        lines[i] = test_format("%s\n", json_show(record));
+    }
+    qsort((void *)lines, json_array_size(all), sizeof *lines, compare_names);
+    const char *joined = "";
+    for (size_t i = 0; i < json_array_size(all); i++)
+        joined = test_format("%s%s", joined, lines[i]);
+    return joined;
+}
+
+static void start_empty_when_populated(void)
+{
+    rig_prepare();
+    machine_pass(POPULATED_AFTER);
+    rig_open();
+}
+
+TEST(every_field_is_carried_over_and_saved)
+{
+    populate(false);
+    const char *records = export_all();
+    const char *kept = getenv("TIMERD_TEST_KEEP_STORE");
+    if (kept)
+        write_file(test_format("%s/export.json", kept), records);
+    start_empty_when_populated();
+    ck_assert_msg(try_import(records), "%s", rig.fault.message);
+    check_invariants(driver.space);
+    rig_save();
+    rig_crash();
+    rig_open();
+    expect_same_lines(lasting_part(export_all()), lasting_part(records));
+}
+
+TEST(an_export_of_each_release_is_imported)
+{
+    start_empty_when_populated();
+    const char *records =
+        read_file(test_format("%s/tests/unit/store/export-2.json", source_root), NULL);
+    ck_assert_msg(try_import(records), "%s", rig.fault.message);
+    expect_same_lines(lasting_part(export_all()), lasting_part(records));
+}
+
+static const char *const odd_values[] = {
+    "null",
+    "0",
+    "1",
+    "-1",
+    "100000",
+    "9007199254740991",
+    "3155760000000000000",
+    "9223372036854775807",
+    "-9223372036854775807",
+    "\"assigned\"",
+    "\"failed\"",
+    "\"backoff\"",
+    "\"every\"",
+    "\"at\"",
+    "\"boot\"",
+    "\"all\"",
+    "\"realtime\"",
+    "\"game\"",
+    "\"\"",
+    "\"exhausted\"",
+    "\"begun exhausted done\"",
+    "\"begun shifted undated held\"",
+    "\"withdrawn\"",
+};
+
+static void spoil(json_t *record, uint64_t *random)
+{
+    const struct form *form = &forms[FORM_TIMER];
+    for (const struct form *each = forms; each < forms + FORM_KIND_COUNT; each++)
+        if (strcmp(each->word, string_at(record, "record")) == 0)
+            form = each;
+    const struct form_part *part = &form->parts[test_random(random, form->part_count)];
+    const uint64_t columns = (uint64_t)relation_shapes[part->relation].columns;
+    const char *member = form_member(part, (int)test_random(random, columns));
+    if (part->member && !json_object_get(record, part->member))
+        json_object_set_new(record, part->member, json_object());
+    if (member)
+        json_object_set(part->member ? json_at(record, part->member) : record, member,
+                        json_parse(text_of(odd_values[test_random(random, COUNT_OF(odd_values))])));
+}
+
+static void ignore_event(const struct event *event)
+{
+    (void)event;
+}
+
+/* A bounded share of the work, since a record may have any number of occurrences overdue. */
+static void run_for(nanos time)
+{
+    machine_pass(time);
+    driver_read_clocks();
+    for (int steps = 0; steps < 200 && step_once(driver.space); steps++)
+        timer_clear_events(driver.space);
+    timer_clear_events(driver.space);
+    step_settle(driver.space);
+}
+
+/* Any user can import, so no record may stop the daemon, or leave a store that it refuses. */
+TEST(whatever_is_taken_can_be_run_and_stored)
+{
+    uint64_t random = test_seed(14);
+    const char *asked = getenv("TIMERD_TEST_ROUNDS");
+    int taken = 0;
+    populate(false);
+    const json_t *records = json_parse(text_of(export_all()));
+    driver.on_event = ignore_event;
+    for (long round = asked ? strtol(asked, NULL, 10) : 20; round > 0; round--) {
+        for (int i = 0; i < 200; i++) {
+            json_t *record = json_deep_copy(
+                json_array_get(records, (size_t)test_random(&random, json_array_size(records))));
+            for (uint64_t spoilt = 1 + test_random(&random, 3); spoilt > 0; spoilt--)
+                spoil(record, &random);
+            taken += try_import(test_format("[%s]", json_show(record)));
+            json_decref(record);
+            run_for((nanos)test_random(&random, 20) * SECOND);
+            check_invariants(driver.space);
+        }
+        rig_close();
+        rig_open();
+        for (const char *const *queue = ARGS("a", "b", "f", "k", "nobody"); *queue; queue++)
+            DO(test_format("take %s busy", *queue));
+    }
+    ck_assert_int_gt(taken, 500);
+}
