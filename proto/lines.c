@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "proto/token.h"
+
 #define BYTE_ORDER_MARK TEXT("\xef\xbb\xbf")
 
 size_t lines_pending(const struct lines *lines)
@@ -69,10 +71,8 @@ static struct text without_marks(struct text line)
 
 static bool is_blank(struct text line)
 {
-    for (size_t i = 0; i < line.length; i++)
-        if (line.bytes[i] != ' ' && line.bytes[i] != '\t' && line.bytes[i] != '\r')
-            return false;
-    return true;
+    const char *end = line.bytes + line.length;
+    return line.length == 0 || (line.bytes[0] <= ' ' && token_skip_spaces(line.bytes, end) == end);
 }
 
 enum line_status lines_next(struct lines *lines, struct text *line)

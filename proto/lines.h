@@ -9,7 +9,7 @@
 /* Start with {.limit = ...}: the most bytes in a line, its ending aside. */
 struct lines {
     size_t limit;
-    size_t tail_bytes; /* if not 0, LINE_TAIL gives at least this much. At most `limit` */
+    size_t tail_bytes; /* if not 0, about how much LINE_TAIL gives. At most `limit` */
     uint64_t number;   /* of the line last returned, from 1, blank ones counted */
     struct buffer buffer;
     size_t start;    /* of the first line not yet returned */

@@ -7,6 +7,7 @@ struct model {
     struct text rest;
     size_t limit;
     uint64_t number;
+    struct text last;
 };
 
 static enum line_status model_next(struct model *model, struct text *line)
@@ -34,7 +35,14 @@ static bool compare_next(struct lines *lines, struct model *model)
     const enum line_status status = lines_next(lines, &line);
     if (status == LINE_NONE)
         return false;
+    if (status == LINE_TAIL) {
+        const struct text whole = model->last;
+        REQUIRE(whole.length > model->limit && line.length + 4 >= lines->tail_bytes);
+        REQUIRE(memcmp(whole.bytes + whole.length - line.length, line.bytes, line.length) == 0);
+        return true;
+    }
     REQUIRE(model_next(model, &expected) == status);
+    model->last = expected;
     REQUIRE(lines->number == model->number);
     REQUIRE(status == LINE_TOO_LONG || text_equal(line, expected));
     return true;
@@ -43,8 +51,8 @@ static bool compare_next(struct lines *lines, struct model *model)
 void fuzz_one(struct text input)
 {
     uint64_t random = fuzz_seed(input);
-    struct model model = {input, 1 + fuzz_random(&random, 48), 0};
-    struct lines lines = {.limit = model.limit};
+    struct model model = {.rest = input, .limit = 1 + fuzz_random(&random, 48)};
+    struct lines lines = {.limit = model.limit, .tail_bytes = fuzz_random(&random, model.limit + 1)};
     const uint64_t largest_read = UINT64_C(1) << fuzz_random(&random, 8);
     while (input.length > 0) {
         const size_t asked = 1 + fuzz_random(&random, largest_read);

@@ -143,7 +143,7 @@ static void check_reply(const json_t *reply)
 static bool odd_line_has_id(struct text line, const json_t *id)
 {
     json_error_t error;
-    json_loadb(line.bytes, line.length, JSON_ALLOW_NUL, &error);
+    REQUIRE(!json_loadb(line.bytes, line.length, JSON_ALLOW_NUL, &error));
     REQUIRE(json_error_code(&error) == json_error_numeric_overflow ||
             strstr(error.text, "Unicode"));
     struct scanner scanner = scanner_of(line);

@@ -1,5 +1,7 @@
 /* Framing and order on a connection. */
+#include <poll.h>
 #include <signal.h>
+#include <unistd.h>
 
 #include "tests/integration/daemon/scene.h"
 
@@ -162,6 +164,50 @@ TEST(requests_take_effect_though_the_client_leaves_without_reading)
     process_signal(client->daemon->process, SIGCONT);
     for (int i = 0; i < 100; i++)
         expect_change(watcher, test_format("t%d", i), "created");
+}
+
+TEST_EACH(an_end_of_input_that_comes_with_a_request_is_noticed, 3)
+{
+    struct client *observer = bare_scene();
+    struct client *client = another(observer);
+    call(client, "daemon.info", "{}");
+    /* Closing with a reply unread is an error to the kernel, which reports it in another way. */
+    if (_i == 2) {
+        send_request(client, "daemon.info", "{}");
+        poll(&(struct pollfd){.fd = client->fd, .events = POLLIN}, 1, -1);
+    }
+    process_signal(observer->daemon->process, SIGSTOP);
+    send_request(client, "daemon.info", "{}");
+    if (_i == 0)
+        shutdown(client->fd, SHUT_WR);
+    else
+        client_close(client);
+    process_signal(observer->daemon->process, SIGCONT);
+    WAIT_UNTIL(stat_of(observer, "connections") == 1);
+}
+
+TEST(a_descriptor_sent_with_a_request_does_not_hide_the_next_one)
+{
+    struct client *client = bare_scene();
+    call(client, "daemon.info", "{}");
+    union {
+        struct cmsghdr header;
+        char bytes[CMSG_SPACE(sizeof(int))];
+    } control = {.header = {.cmsg_len = CMSG_LEN(sizeof(int)),
+                            .cmsg_level = SOL_SOCKET,
+                            .cmsg_type = SCM_RIGHTS}};
+    const int descriptor = STDERR_FILENO;
+    memcpy(CMSG_DATA(&control.header), &descriptor, sizeof descriptor);
+    const struct msghdr message = {.msg_iov = &(struct iovec){INFO "\n", strlen(INFO) + 1},
+                                   .msg_iovlen = 1,
+                                   .msg_control = &control,
+                                   .msg_controllen = sizeof control};
+    process_signal(client->daemon->process, SIGSTOP);
+    ck_assert_int_gt(sendmsg(client->fd, &message, 0), 0);
+    send_bytes(client, TEXT(INFO "\n"));
+    process_signal(client->daemon->process, SIGCONT);
+    expect_info(client);
+    expect_info(client);
 }
 
 TEST(a_client_that_dies_in_mid_line_harms_nobody)
