@@ -52,7 +52,8 @@ void fuzz_one(struct text input)
 {
     uint64_t random = fuzz_seed(input);
     struct model model = {.rest = input, .limit = 1 + fuzz_random(&random, 48)};
-    struct lines lines = {.limit = model.limit, .tail_bytes = fuzz_random(&random, model.limit + 1)};
+    struct lines lines = {.limit = model.limit,
+                          .tail_bytes = fuzz_random(&random, model.limit + 1)};
     const uint64_t largest_read = UINT64_C(1) << fuzz_random(&random, 8);
     while (input.length > 0) {
         const size_t asked = 1 + fuzz_random(&random, largest_read);
