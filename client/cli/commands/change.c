@@ -2,6 +2,7 @@
 #include "client/cli/commands/kill.h"
 #include "client/cli/commands/queues.h"
 #include "client/cli/text/describe.h"
+#include "client/cli/text/when.h"
 
 struct change {
     const char *method;
@@ -206,7 +207,11 @@ static enum status perform_restart(const struct invocation *invocation, struct l
 
 static enum status perform_shift(const struct invocation *invocation, struct link *link)
 {
-    return move(invocation, link, "timer.shift", "Shifted");
+    const char *by = invocation->arguments[1];
+    const enum status status = move(invocation, link, "timer.shift", "Shifted");
+    if (status == STATUS_REFUSED && when_is_casual(by))
+        hint("To move it to that time: timerctl edit NAME --at '%s'", by);
+    return status;
 }
 
 static enum status perform_trigger(const struct invocation *invocation, struct link *link)

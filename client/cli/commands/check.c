@@ -42,6 +42,9 @@ static struct phrase age_of(nanos time)
 static void report_timer(struct check *check, const char *kind, struct text timer,
                          struct phrase message)
 {
+    const struct phrase failed = timer_reported_name(timer);
+    if (failed.text[0])
+        message = phrase_of("%s (this is the alert for %s)", message.text, failed.text);
     report(check, kind, field_phrase(timer, "name").text, message.text);
 }
 

@@ -108,7 +108,9 @@ static void add_row(struct grid *grid, const struct listing *listing, const stru
     grid_add(grid, STYLE_PLAIN,
              entry->rank == RANK_ENDED ? "-" : format_span(field_seconds(timer, "remaining")).text);
     grid_add(grid, STYLE_PLAIN,
-             entry->rank == RANK_COUNTING ? format_moment(entry->time).text : "-");
+             entry->rank == RANK_COUNTING ? format_moment(entry->time).text
+             : timer_awaits_boot(timer)   ? "next boot"
+                                          : "-");
     grid_add(grid, field_is_true(timer, "zone_missing") ? STYLE_BAD : STYLE_PLAIN,
              describe_schedule_and_clock(timer).text);
     if (listing->has_runs)

@@ -16,6 +16,7 @@ struct view {
     struct link *link;
     const char *name;
     int64_t count;
+    bool has_queue;
     bool with_output;
     struct live_output output;
     bool is_amid_run; /* the row of its start has been printed */
@@ -80,7 +81,8 @@ static enum status list_runs(struct view *view)
     const enum status status =
         link_call(view->link, "timer.runs", runs_params(&params, view), &result);
     buffer_free(&params);
-    if (status == STATUS_DONE && print_runs(view, result, false) == 0 && !view->link->json)
+    if (status == STATUS_DONE && print_runs(view, result, false) == 0 && view->has_queue &&
+        !view->link->json)
         complain("%s has no finished run", view->name);
     return status;
 }
@@ -185,7 +187,8 @@ static enum status perform_runs(const struct invocation *invocation, struct link
         return status;
     if (!timer.bytes)
         return complain_of_no_timer(view.name, 0);
-    if (!field_exists(timer, "queue"))
+    view.has_queue = field_exists(timer, "queue");
+    if (!view.has_queue)
         complain("%s has no command and no queue; 'timerctl log' shows its firings", view.name);
     return flag_value(invocation, "follow") ? follow_runs(&view) : list_runs(&view);
 }

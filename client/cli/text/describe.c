@@ -25,6 +25,20 @@ bool timer_has_failure(struct text timer)
            text_equal(scan_find(scan_find(timer, "last_run"), "ok"), TEXT("false"));
 }
 
+bool timer_awaits_boot(struct text timer)
+{
+    return field_exists(timer, "boot") && !field_exists(timer, "remaining") &&
+           (field_is(timer, "state", "running") || field_is(timer, "state", "paused"));
+}
+
+struct phrase timer_reported_name(struct text timer)
+{
+    const char prefix[] = REPORT_GROUP_NAME "/";
+    return strncmp(field_phrase(timer, "name").text, prefix, strlen(prefix)) == 0
+               ? field_phrase(scan_find(timer, "payload"), "name")
+               : (struct phrase){""};
+}
+
 bool timer_job_is(struct text timer, const char *state)
 {
     return field_is(scan_find(timer, "job"), "state", state);
@@ -58,6 +72,8 @@ double timer_progress(struct text timer, nanos passed)
 
 struct phrase describe_next(struct text timer, nanos remaining)
 {
+    if (timer_awaits_boot(timer))
+        return phrase_of("%s", timer_is_paused(timer) ? "is paused" : "fires after the next boot");
     if (!field_exists(timer, "remaining"))
         return phrase_of("%s", field_is(timer, "state", "waiting")
                                    ? "has fired, and its job is not done yet"
@@ -93,6 +109,8 @@ struct phrase describe_schedule(struct text timer)
     else if (field_exists(timer, "boot"))
         return phrase_of("%s after each boot",
                          format_span_exactly(field_seconds(timer, "boot")).text);
+    else if (timer_reported_name(timer).text[0])
+        return phrase_of("the report of %s's failure", timer_reported_name(timer).text);
     else
         return phrase_of("once");
     if (field_is_true(timer, "zone_missing"))

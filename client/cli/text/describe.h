@@ -16,6 +16,12 @@ bool timer_is_paused(struct text timer);
 /* Whether it has given up, or its latest attempt failed. */
 bool timer_has_failure(struct text timer);
 
+/* Whether it fires once in each boot, and this boot's moment has passed. */
+bool timer_awaits_boot(struct text timer);
+
+/* For a failure report, the name of the timer that failed; else "". */
+struct phrase timer_reported_name(struct text timer);
+
 /* For people: scheduled, queued, executing, retrying, paused, failed or done. */
 struct phrase describe_state(struct text timer);
 enum style timer_style(struct text timer);

@@ -180,6 +180,13 @@ TEST(a_change_that_cannot_take_effect_yet_says_so)
     ck_assert_str_eq(expect_exit(ctl_start("trigger", "plain"), 0)->err, "");
 }
 
+TEST(a_timer_between_boots_has_not_ended)
+{
+    serve(NULL);
+    ck_assert_str_eq(ctl("set", "up", "--boot", "0"), "Set up: it fires after the next boot\n");
+    expect_text(ctl("list"), "up    scheduled  -     next boot  0s after each boot\n");
+}
+
 TEST(a_tick_reports_the_frames_that_it_skipped)
 {
     serve(NULL);

@@ -80,6 +80,7 @@ TEST(a_time_in_the_wrong_form_or_place_is_told_what_to_type)
         {ARGS("set", "r", "5pm"), "--at 5pm"},
         {ARGS("set", "r", "2030-03-04"), "--at 2030-03-04"},
         {ARGS("set", "r", "in 20 minutes"), "'20 minutes'"},
+        {ARGS("shift", "r", "5pm"), "edit NAME --at '5pm'"},
         {ARGS("preview", "CRON_TZ=UTC */20 * * * *"), "--tz UTC"},
         {ARGS("preview", "H * * * *"), "--jitter"},
         {ARGS("preview", "6~15 * * * *"), "--jitter"},

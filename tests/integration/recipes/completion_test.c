@@ -45,7 +45,9 @@ TEST(commands_flags_and_choices_need_no_daemon)
     expect_offers(absent, "words ensure error", "set", "a", "--if-exists", "e");
     expect_offers(absent, "words --missed=skip", "set", "--missed=s");
     expect_offers(absent, "words Europe/Berlin", "preview", "--tz", "Europe/Ber");
-    expect_offers(absent, "files", "import", "");
+    for (const char *const *command = ARGS("import", "apply", "convert"); *command; command++)
+        expect_offers(absent, "files", *command, "");
+    expect_offers(absent, "words kill-after", "edit", "a", "--unset", "ki");
     expect_offers(absent, "folders", "set", "--chdir", "");
     expect_offers(absent, "program 4", "work", "q", "--", "ls", "--s");
     expect_offers(absent, "words", "get", "");
@@ -62,8 +64,8 @@ TEST(names_come_from_the_daemon_on_the_line)
     set_timer(client, "-dash");
     const char *socket = daemon->socket;
     expect_offers(socket, "words mail/1", "get", "");
-    for (const char *const *command = ARGS("run", "runs", "ps", "kill", "retry", "check"); *command;
-         command++)
+    for (const char *const *command = ARGS("edit", "run", "runs", "ps", "kill", "retry", "check");
+         *command; command++)
         expect_offers(socket, "words mail/1", *command, "");
     expect_offers(socket, "words", "get", "mail/1", "");
     expect_offers(socket, "words mail/1", "cancel", "--id", "7", "other", "m");

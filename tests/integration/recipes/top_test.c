@@ -37,7 +37,7 @@ TEST(it_shows_countdowns_firings_and_failures)
     call(scene.client, "timer.set", "{'name':'send','after':0,'queue':'mail','attempts':1}");
     json_t *job = json_object_get(expect_event(scene.client, "job.assigned", "{}"), "job");
     call(scene.client, "job.retry", "{'job':'%s','result':{'exit':3}}", json_string_value(job));
-    await_shown(scene.terminal, "^FAILING\nsend +failed \\(exit 3\\)  [0-9:]{8}  queue mail$");
+    await_shown(scene.terminal, "^FAILING\nsend +failed \\(exit 3\\) +[0-9:]{8}  queue mail$");
     terminal_type(scene.terminal, "f");
     await_gone(scene.terminal, "^tea");
     await_shown(scene.terminal, "^send +failed +-");
@@ -88,6 +88,9 @@ TEST(enter_opens_the_runs_of_a_timer_with_their_output)
     await_shown(scene.terminal, "^OUTPUT\nso far$");
     terminal_press(scene.terminal, "Escape");
     await_shown(scene.terminal, "^report +executing");
+    terminal_ask(scene.terminal, ARGS("resize-window", "-x", "44", "-y", "8"));
+    await_shown(scene.terminal, "^report +executing .* fail");
+    await_shown(scene.terminal, "q quit$");
 }
 
 TEST(a_bar_fills_as_its_clock_moves)
@@ -96,7 +99,7 @@ TEST(a_bar_fills_as_its_clock_moves)
     call(scene.client, "clock.create", "{'name':'game','manual':true}");
     call(scene.client, "timer.set", "{'name':'boss','after':100,'clock':'game'}");
     call(scene.client, "clock.tick", "{'name':'game','delta':50}");
-    await_shown(scene.terminal, "^boss +scheduled +0:50  (█){7}(░){7}  once, on game$");
+    await_shown(scene.terminal, "^boss +scheduled +0:50  (█){8}(░){9}  once, on game$");
 }
 
 TEST(keys_change_the_chosen_timer)

@@ -63,6 +63,16 @@ TEST(a_missing_runner_shows_before_it_matters_and_fails_the_check_once_it_does)
     ck_assert_uint_eq(count_of(ctl("get", "backup"), "no runner"), 0);
 }
 
+TEST(an_alert_that_nobody_delivers_is_a_problem_and_names_its_timer)
+{
+    struct client *runner = scene_open(NULL);
+    scene_set(runner, "backup", ",'failure_queue':'pager'");
+    scene_run(runner, "backup", 3, "");
+    advance_time(runner, "1s");
+    expect_text(problems("check"), "there is no worker (this is the alert for backup)\n");
+    expect_text(ctl("list"), "the report of backup's failure");
+}
+
 TEST(max_age_wants_a_recent_success_of_a_timer_that_exists)
 {
     struct client *runner = scene_open(NULL);

@@ -57,7 +57,9 @@ static void draw_row(struct pen pen, struct text row, struct text timer)
             phrase_of("%.*s", STARTED_WIDTH, format_timestamp(started).text).text);
     pen_put(&pen, TOOK_WIDTH, STYLE_PLAIN,
             is_job(row) ? format_span(so_far).text : describe_run_length(row).text);
-    pen_put(&pen, ATTEMPT_WIDTH, STYLE_PLAIN, attempt ? phrase_of("%" PRId64, attempt).text : "-");
+    if (COLS >= NARROW_COLUMNS)
+        pen_put(&pen, ATTEMPT_WIDTH, STYLE_PLAIN,
+                attempt ? phrase_of("%" PRId64, attempt).text : "-");
     if (is_job(row))
         pen_put(&pen, 0, STYLE_WARNING, phrase_of("executing %s", describe_place(row).text).text);
     else
@@ -146,7 +148,8 @@ void history_draw(struct history *history, const struct source *source)
     }
     pen_put(&pen, STARTED_WIDTH, STYLE_BOLD, "STARTED");
     pen_put(&pen, TOOK_WIDTH, STYLE_BOLD, "TOOK");
-    pen_put(&pen, ATTEMPT_WIDTH, STYLE_BOLD, "ATTEMPT");
+    if (COLS >= NARROW_COLUMNS)
+        pen_put(&pen, ATTEMPT_WIDTH, STYLE_BOLD, "ATTEMPT");
     pen_put(&pen, 0, STYLE_BOLD, "OUTCOME");
     const int shown = least(rows.count, most(LINES / 4, 1));
     const int first = most(rows.chosen + 1 - shown, 0);

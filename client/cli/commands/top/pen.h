@@ -6,7 +6,9 @@
 #include "client/cli/text/output.h"
 
 enum {
-    GAP = 2
+    GAP = 2,
+    /* Below this, what matters least is left out. */
+    NARROW_COLUMNS = 70,
 };
 
 /* Where the next cell goes. */

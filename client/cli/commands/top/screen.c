@@ -91,7 +91,7 @@ static struct columns plan_columns(void)
     const int spare = COLS - STATE_WIDTH - LEFT_WIDTH - 3 * GAP;
     return (struct columns){
         .name = most(least(spare * (COLS < 60 ? 7 : 4) / 10, 48), 6),
-        .bar = most(least(spare / 4, 30), 1),
+        .bar = most(least(spare * 3 / 10, 30), 1),
     };
 }
 
@@ -116,8 +116,7 @@ static void draw_timer(struct pen pen, const struct queues *queues, struct text 
             phrase_of("%*s", LEFT_WIDTH, is_pending ? countdown.text : "-").text);
     if (timer_has_failure(timer)) {
         /* In the bar's place, a failure shows on a narrow screen too, and without colour. */
-        const struct phrase failure = describe_last_run(timer);
-        pen_put(&pen, most(columns.bar, (int)strlen(failure.text)), STYLE_BAD, failure.text);
+        pen_put(&pen, columns.bar, STYLE_BAD, describe_last_run(timer).text);
     } else {
         /* Reversed, a full bar would look empty. */
         struct pen plain = {pen.line, pen.column, A_NORMAL};
@@ -192,7 +191,7 @@ static int draw_failed(const struct source *source, int below, int room)
     for (int line = below - count; line < below && items_next(&items, &timer); line++) {
         struct pen pen = {.line = line};
         pen_put(&pen, plan_columns().name, STYLE_PLAIN, field_phrase(timer, "name").text);
-        pen_put(&pen, 0, STYLE_BAD, describe_last_run(timer).text);
+        pen_put(&pen, 0, STYLE_BAD, phrase_of("%-17s", describe_last_run(timer).text).text);
         pen_put(&pen, 0, STYLE_PLAIN,
                 format_moment(field_seconds(scan_find(timer, "last_run"), "ended")).text);
         if (field_integer(timer, "failures") > 1)
@@ -253,7 +252,9 @@ static void draw_bottom_line(struct top *top)
         pen_put(&pen, 0, STYLE_DIM, "Press any key to go back");
     } else if (top->mode == MODE_RUNS && !source->notice.text[0]) {
         pen_put(&pen, 0, STYLE_DIM,
-                "Up/Down choose a run  PgUp/PgDn scroll its output  Esc back  q quit");
+                COLS < NARROW_COLUMNS
+                    ? "Up/Down run  PgUp/PgDn output  Esc back"
+                    : "Up/Down choose a run  PgUp/PgDn scroll its output  Esc back  q quit");
     } else if (source->notice.text[0]) {
         pen_put(&pen, 0, source->notice_is_bad ? STYLE_BAD : STYLE_GOOD, source->notice.text);
     } else {
@@ -263,7 +264,9 @@ static void draw_bottom_line(struct top *top)
                               source->pattern.text)
                         .text);
         pen_put(&pen, 0, STYLE_DIM,
-                "/ filter  Enter runs  Space pause  +/- shift  c cancel  ? keys  q quit");
+                COLS < NARROW_COLUMNS
+                    ? "Enter runs  ? keys  q quit"
+                    : "/ filter  Enter runs  Space pause  +/- shift  c cancel  ? keys  q quit");
     }
 }
 
