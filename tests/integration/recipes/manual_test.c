@@ -50,6 +50,15 @@ static const char *between(const char *text, const char *start, const char *end)
     return to ? test_format("%.*s", (int)(to - from), from) : from;
 }
 
+/* Without their descriptions, which may name the flags of other commands. */
+static const char *flags_in(const char *options)
+{
+    const char *flags = "";
+    for (const char *line = options; (line = strstr(line, "\n  --")); line++)
+        flags = test_format("%s %s", flags, between(line, "\n  ", " "));
+    return flags;
+}
+
 /* A command's line in the page, and what is indented under it. */
 static const char *entry_of(const char *page, const char *command)
 {
@@ -85,7 +94,7 @@ TEST(timerctl_has_every_command_with_its_flags_and_no_others)
         /* The page describes --id once, and the flags of edit under set. */
         const char *entry = test_format("%s --id %s", entry_of(page, command),
                                         strcmp(command, "edit") == 0 ? entry_of(page, "set") : "");
-        flags += expect_words_in(entry, between(help, "Options:", "\n\n"), "--");
+        flags += expect_words_in(entry, flags_in(between(help, "Options:", "\n\n")), "--");
         all_help = test_format("%s%s", all_help, help);
     }
     ck_assert_int_gt(flags, 50);
