@@ -12,5 +12,5 @@ rpc_sources += custom_target('openrpc',
   capture: true)
 
 rpc = declare_dependency(
-  dependencies: [core, jansson],
-  link_with: static_library('rpc', rpc_sources, dependencies: [core, jansson]))
+  dependencies: [transfer, jansson],
+  link_with: static_library('rpc', rpc_sources, dependencies: [transfer, jansson]))

@@ -8,6 +8,7 @@
 #include "daemon/rpc/fake_time.h"
 #include "daemon/rpc/methods/listing.h"
 #include "daemon/rpc/methods/method.h"
+#include "daemon/rpc/methods/namespace.h"
 #include "daemon/rpc/wire/encode.h"
 
 struct subscribing {
@@ -51,6 +52,7 @@ struct call {
         struct previewing previewing;
         struct advance advance;
         struct listing_runs runs;
+        struct transferring transferring;
     } task;
 };
 

@@ -29,7 +29,8 @@ struct method {
 
 /* Each ends in a method with no name. */
 extern const struct method set_methods[], edit_methods[], timer_methods[], list_methods[],
-    group_methods[], clock_methods[], subscribe_methods[], job_methods[], daemon_methods[];
+    group_methods[], clock_methods[], subscribe_methods[], job_methods[], namespace_methods[],
+    daemon_methods[];
 
 /* All of the above, ending in NULL. */
 extern const struct method *const method_families[];
