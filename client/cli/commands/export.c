@@ -155,7 +155,7 @@ static void take_record(struct text record, void *context)
     if (!members_value_is(scan_find(record, "lifetime"), "connection")) {
         if (!members_value_is(kind, "run") || field_integer(record, "id") != export->dropped_id)
             print_text(record);
-    } else if (is_timer) {
+    } else {
         export->dropped_id = field_integer(record, "id");
         export->losses[REMAINDER_TIMER].count++;
     }
@@ -166,8 +166,8 @@ static enum status export_full(struct export *export, struct buffer *params)
     const enum status status =
         link_list(export->link, "namespace.export", params, "records", take_record, export);
     if (export->losses[REMAINDER_TIMER].count > 0)
-        complain("left out %s that belonged to a connection",
-                 format_count(export->losses[REMAINDER_TIMER].count, "timer").text);
+        complain("left out %s of timers, clocks or pauses that belonged to a connection",
+                 format_count(export->losses[REMAINDER_TIMER].count, "record").text);
     return status;
 }
 

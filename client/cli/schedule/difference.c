@@ -98,7 +98,7 @@ static bool is_default(const struct members *members, enum timer_param id)
     if (id == TIMER_PARAM_CLOCK)
         return members_value_is(value, is_dated ? "realtime" : "boottime");
     if (id == TIMER_PARAM_TZ)
-        return !(members->given & CALENDAR_PARAMS) || members_value_is(value, "local");
+        return members_value_is(value, "local");
     if (id == TIMER_PARAM_LIFETIME)
         return members_value_is(value, "durable");
     if (param->type == PARAM_WORD)

@@ -33,8 +33,6 @@ static void put_edit(struct buffer *params, const struct plan_step *step)
     uint64_t changed = step->changed & ~FIXED_PARAMS;
     if (changed & TIMING_PARAMS & ~(old.given & wanted.given & PARAM_BIT(EVERY)))
         changed |= TIMING_PARAMS;
-    if (!(wanted.given & CALENDAR_PARAMS))
-        changed &= ~PARAM_BIT(TZ);
     members_put(params, &wanted, changed | PARAM_BIT(NAME));
     const char *unset[TIMER_PARAM_COUNT + 1] = {0};
     size_t count = 0;

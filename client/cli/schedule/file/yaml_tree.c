@@ -49,6 +49,13 @@ static void advise(const struct reading *reading, size_t number)
         hint("Indent with spaces: YAML takes no tabs there.");
         return;
     }
+    for (size_t near = number; near > 0 && near + 2 > number; near--) {
+        const struct text line = line_of(reading->file, near);
+        if (memmem(line.bytes, line.length, "\u00a0", strlen("\u00a0"))) {
+            hint("Line %zu has a no-break space, which to YAML is no space. Retype it.", near);
+            return;
+        }
+    }
     const struct text key = read_part(&value, ':');
     value = value.bytes ? text_trimmed(value) : TEXT("");
     if (value.length == 0 || value.length > 200 ||
@@ -253,7 +260,7 @@ static bool take_event(struct reading *reading, const yaml_event_t *event)
         return open_level(reading, YAML_TREE_MAP, event->data.mapping_start.anchor, line);
     case YAML_SEQUENCE_END_EVENT:
     case YAML_MAPPING_END_EVENT:
-        return close_level(reading);
+        return reading->depth > 0 && close_level(reading);
     default:
         return true;
     }

@@ -1,0 +1,241 @@
+/* apply, with files that are good. */
+#include <pwd.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "tests/integration/schedules/rig.h"
+
+static const char *one_timer(const char *keys)
+{
+    return test_format("timers: {t: {%s}}", keys);
+}
+
+TEST(the_report_names_each_change_and_a_dry_run_prints_the_same)
+{
+    struct client *client = rig_serve();
+    ck_assert_str_eq(apply("group: shop\ntimers:\n  old: {every: 1h}\n  same: {after: 1d}\n"
+                           "  sync: {every: 5m, shell: 'true', env: {A: 1}, chdir: /}\n"),
+                     "+ shop/old\n    every: 1h\n+ shop/same\n    after: 1d\n"
+                     "+ shop/sync\n    every: 5m\n    shell: true\n    chdir: /\n    env.A: 1\n"
+                     "3 added\n");
+    call(client, "timer.set", "{'name':'shopping/x','after':9}");
+    call(client, "subscribe", "{'changes':true}");
+    const char *file = "group: shop\ntimers:\n  new: {cron: 0 3 * * *}\n  same: {after: 24h}\n"
+                       "  sync: {every: 10m, shell: 'true', env: {B: 2}, chdir: /, missed: all}\n";
+    const char *report = "+ shop/new\n    cron: 0 3 * * *\n    tz: UTC\n"
+                         "~ shop/sync\n    every: 5m -> 10m\n    env.A: 1 -> (none)\n"
+                         "    missed: coalesce -> all\n    env.B: (none) -> 2\n"
+                         "- shop/old\n1 added, 1 changed, 1 removed, 1 unchanged\n";
+    ck_assert_str_eq(feed(file, 0, "apply", "-", "--prune", "--dry-run")->out, report);
+    expect_no_event(client);
+    expect_json(json_lines(feed(file, 0, "apply", "-", "--dry-run", "--json")->out),
+                "[{'name':'shop/new','outcome':'added'},{'outcome':'unchanged'},"
+                "{'outcome':'changed','changes':{'every':{'from':'5m','to':'10m'}}}]");
+    ck_assert_str_eq(feed(file, 0, "apply", "-", "--prune")->out, report);
+    expect_absent(client, "shop/old");
+    get_timer(client, "shopping/x");
+}
+
+/* Between them, these have every key, and values in more than their shortest spelling. */
+static const char *const definitions[] = {
+    "after: 90, times: 1, retain: 1h, priority: -3, lifetime: memory",
+    "every: 01:30:00, payload: no",
+    "every: 90m, after: 1s, times: 5, jitter: 1m, missed: skip",
+    "every: 2h, until: 2031-01-01, missed: skip, grace: 1m",
+    "every: 2h, clock: monotonic, payload-json: '{\"a\": [1.50, 1e2, 123456789012345678.12]}'",
+    "every: 2h, clock: game",
+    "at: '2030-06-01 9am', tz: europe/berlin",
+    "at: '2030-06-01T09:00:00.25Z', every: 1d",
+    "cron: ' 0  3 * * * ', tz: Asia/Tokyo, until: 2031-01-01",
+    "cron: '@daily', tz: local",
+    "calendar: 'Mon 09:00 Asia/Tokyo'",
+    "rest: 5m, queue: q, lease: 1m, attempts: 0, backoff: 2, retry_jitter: 3, history: 4",
+    "boot: 1m, queue: q, failure-queue: f",
+    "every: 1h, shell: cat, stdin: \"a\\n\", on-failure: echo, kill-after: 1m, env: [A=1, B=]",
+    "every: 1h, command: [cat, -n], attempts: 25, history: 0, retain: 0, payload: x, wake: no",
+};
+
+TEST_EACH(any_timer_becomes_any_other_and_then_stays, COUNT_OF(definitions))
+{
+    struct client *client = rig_serve();
+    call(client, "clock.create", "{'name':'game','manual':true,'lifetime':'memory'}");
+    struct buffer from = {0};
+    struct buffer to = {0};
+    buffer_printf(&from, "timers:\n");
+    buffer_printf(&to, "timers:\n  fresh: {%s}\n", definitions[_i]);
+    for (size_t i = 0; i < COUNT_OF(definitions); i++) {
+        buffer_printf(&from, "  t%zu: {%s}\n", i, definitions[i]);
+        buffer_printf(&to, "  t%zu: {%s}\n", i, definitions[_i]);
+    }
+    apply(test_keep((void *)buffer_string(&from)));
+    apply(test_keep((void *)buffer_string(&to)));
+    call(client, "subscribe", "{'changes':true}");
+    ck_assert_str_eq(apply(to.bytes), test_format("%zu unchanged\n", COUNT_OF(definitions) + 1));
+    expect_no_event(client);
+
+    json_t *fresh = get_timer(client, "fresh");
+    for (size_t i = 0; i < COUNT_OF(definitions); i++) {
+        json_t *timer = get_timer(client, test_format("t%zu", i));
+        for (const char *const *key = ARGS("name", "id", "due", "remaining", "elapsed"); *key;
+             key++) {
+            json_object_del(fresh, *key);
+            json_object_del(timer, *key);
+        }
+        ck_assert_msg(json_equal(timer, fresh), "%s\nis not\n%s", json_show(timer),
+                      json_show(fresh));
+    }
+}
+
+TEST(a_changed_timer_keeps_its_countdown_pause_and_runs)
+{
+    struct client *client = rig_serve();
+    apply(one_timer("every: 1h, shell: echo one"));
+    rig_start_runner(client);
+    const long long id = integer_at(rig_run(client, "t"), "id");
+    advance_time(client, "10m");
+    call(client, "timer.pause", "{'name':'t'}");
+    apply(one_timer("every: 1h, shell: echo two, priority: 1"));
+    expect_json(get_timer(client, "t"),
+                "{'id':%lld,'remaining':3000,'paused':true,'last_run':{'ok':true}}", id);
+    apply(one_timer("every: 2h, shell: echo two"));
+    expect_json(get_timer(client, "t"), "{'id':%lld,'remaining':6600}", id);
+    apply(one_timer("cron: '@daily', shell: echo two"));
+    expect_json(get_timer(client, "t"), "{'id':%lld,'clock':'realtime'}", id);
+    apply(one_timer("every: 2h, shell: echo two"));
+    expect_json(get_timer(client, "t"), "{'id':%lld,'clock':'boottime'}", id);
+
+    expect_text(apply(one_timer("every: 2h, clock: monotonic")), "replaced for its new clock");
+    ck_assert_int_ne(integer_at(get_timer(client, "t"), "id"), id);
+    expect_text(apply(one_timer("every: 2h, clock: monotonic, lifetime: memory")),
+                "replaced for its new lifetime");
+    expect_json(get_timer(client, "t"), "{'paused':true,'lifetime':'memory'}");
+}
+
+TEST(paused_says_only_how_a_timer_starts)
+{
+    struct client *client = rig_serve();
+    apply(one_timer("every: 1h, paused: yes"));
+    expect_text(feed(one_timer("every: 1h, paused: false"), 0, "apply", "-")->err,
+                "timerctl resume t");
+    expect_json(get_timer(client, "t"), "{'paused':true}");
+}
+
+TEST(each_timer_takes_the_defaults_that_can_apply_to_it)
+{
+    struct client *client = rig_serve();
+    apply("defaults:\n  tz: Asia/Tokyo\n  on-failure: echo\n  env: {A: 1, B: 1}\n  attempts: 3\n"
+          "  grace: 1m\n  times: 4\n  queue: q\n  paused: true\n  clock: monotonic\n  every: 1d\n"
+          "timers:\n  once: {after: 1h, paused: false}\n  bare:\n"
+          "  dated: {cron: '@daily', missed: skip, shell: 'true', env: {B: 2}}\n"
+          "  quiet: {every: 1h, shell: 'true', on-failure: ''}\n"
+          "  own: {every: 1h, shell: 'true', failure_queue: mine}\n");
+    expect_json(get_timer(client, "once"), "{'queue':'q','attempts':3,'paused':false,"
+                                           "'clock':'monotonic','every':'<absent>'}");
+    expect_json(get_timer(client, "bare"), "{'every':86400,'times':4,'paused':true}");
+    expect_json(get_timer(client, "dated"),
+                "{'tz':'Asia/Tokyo','grace':60,'queue':'run','failure_queue':'run-failures',"
+                "'payload':{'env':{'A':'1','B':'2'},'on_failure':'echo'}}");
+    expect_json(get_timer(client, "quiet"), "{'failure_queue':'<absent>'}");
+    expect_json(get_timer(client, "own"),
+                "{'failure_queue':'mine','payload':{'on_failure':'<absent>'}}");
+}
+
+TEST(commands_start_in_the_folder_of_the_file)
+{
+    struct client *client = rig_serve();
+    const char *home = rig_home();
+    ck_assert_int_eq(mkdir(test_format("%s/app", home), 0755), 0);
+    ck_assert_int_eq(mkdir(test_format("%s/app/sub", home), 0755), 0);
+    rig_file("app/s.yaml", "defaults: {every: 1h, shell: pwd}\n"
+                           "timers: {a: {}, b: {chdir: sub}, c: {chdir: ~}}");
+    command(0, "apply", "app/s.yaml");
+    expect_json(get_timer(client, "a"), "{'payload':{'cwd':'%s/app'}}", home);
+    expect_json(get_timer(client, "b"), "{'payload':{'cwd':'%s/app/sub'}}", home);
+    expect_json(get_timer(client, "c"), "{'payload':{'cwd':'%s'}}", home);
+    apply(one_timer("every: 1h, shell: pwd"));
+    expect_json(get_timer(client, "t"), "{'payload':{'cwd':'%s'}}", home);
+    const char *said = feed("timers:\n  t: {every: 1h, command: ./nope}", 0, "apply", "-")->err;
+    expect_text(said, "line 2: warning: the runner will not be able to start './nope'");
+}
+
+TEST(a_timer_whose_last_date_has_passed_is_left_alone)
+{
+    struct client *client = rig_serve();
+    const char *file = "group: g\ntimers:\n"
+                       "  at: {at: '2030-01-01 12:00', retain: 1w}\n"
+                       "  thrice: {at: '2030-01-01 12:00', every: 1h, times: 3}\n"
+                       "  until: {every: 1h, until: 2030-01-02}\n"
+                       "  near: {cron: '0 6 * * *', until: '2030-01-03 05:00'}\n"
+                       "  year: {calendar: '2030-01-02'}\n"
+                       "  again: {after: 1h}\n"
+                       "  kept: {after: 1h, retain: 1w}\n";
+    apply(file);
+    advance_time(client, "2d");
+    const char *report = feed(file, 0, "apply", "-", "--prune")->out;
+    ck_assert_uint_eq(count_of(report, "is left alone"), 5);
+    expect_text(report, "+ g/again\n");
+    expect_text(report, "1 added, 6 unchanged\n");
+    expect_json(get_timer(client, "g/at"), "{'state':'done'}");
+    expect_json(get_timer(client, "g/kept"), "{'state':'done'}");
+    expect_text(apply("timers: {g/kept: {after: 1h, retain: 2w}}"), "1 changed");
+    expect_json(get_timer(client, "g/kept"), "{'state':'done'}");
+}
+
+TEST(pruning_needs_a_group_and_the_key_timers)
+{
+    struct client *client = rig_serve();
+    apply("group: g\ntimers: {a: {every: 1h}}");
+    expect_text(feed("timers: {}", 1, "apply", "-", "--prune")->err, "group");
+    expect_text(feed("group: g", 1, "apply", "-", "--prune")->err, "timers: {}");
+    apply("group: g\ntimers: {}");
+    get_timer(client, "g/a");
+    ck_assert_str_eq(feed("group: g\ntimers:", 0, "apply", "-", "--prune")->out,
+                     "- g/a\n1 removed\n");
+}
+
+TEST(files_are_read_as_people_save_them)
+{
+    struct client *client = rig_serve();
+    apply(
+        "\xef\xbb\xbf---\r\ntimers:\r\n  a: &base\r\n    every: 1h   # hourly\r\n"
+        "    shell: |\r\n      one\r\n      two\r\n  b:\r\n    <<: *base\r\n    every: 2h\r\n---");
+    expect_json(get_timer(client, "b"),
+                "{'every':7200,'payload':{'argv':['/bin/sh','-c','one\\ntwo\\n']}}");
+    apply("{\"timers\": {\"c\": {\"every\": 60}}}");
+    expect_json(get_timer(client, "c"), "{'every':60}");
+}
+
+TEST(only_root_may_name_another_user)
+{
+    require_root();
+    const struct passwd *nobody = getpwnam("nobody");
+    if (!nobody)
+        test_skip("there is no user nobody");
+    const struct identity other = {.uid = nobody->pw_uid, .gid = nobody->pw_gid};
+    struct client *client = rig_serve();
+    const char *file = "user: nobody\ntimers: {t: {every: 1h, shell: pwd}}";
+    expect_text(feed(file, 0, "apply", "-")->err, "as nobody");
+    expect_absent(client, "t");
+    get_timer(client_connect_as(client->daemon, other), "t");
+    expect_text(feed(file, 1, "apply", "-", "--namespace", "user:root")->err, "--namespace");
+
+    const struct process_options options = {.as = &other, .input = "user: root\ntimers: {}"};
+    expect_text(expect_exit(ctl_start_with(&options, ARGS("apply", "-")), 1)->err, "only root");
+}
+
+TEST(a_file_longer_than_the_pipeline_is_applied_whole)
+{
+    enum {
+        TIMERS = 4500
+    };
+    struct client *client = rig_serve();
+    struct buffer file = {0};
+    buffer_printf(&file, "timers:\n");
+    for (int i = 1; i <= TIMERS; i++)
+        buffer_printf(&file, "  t%d: {every: %d}\n", i, i);
+    const char *good = test_keep((void *)buffer_string(&file));
+    expect_text(feed(test_format("%s  bad: {every: 1M}\n", good), 1, "apply", "-")->err,
+                "line 4502: ");
+    expect_text(apply(good), "\n4500 added\n");
+    expect_json(get_timer(client, "t4500"), "{'every':4500}");
+}

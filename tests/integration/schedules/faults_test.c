@@ -1,0 +1,163 @@
+/* apply, with files that are wrong. */
+#include <stdlib.h>
+
+#include "tests/integration/schedules/rig.h"
+
+/* Each follows four good lines, so it starts on line 5. */
+static const struct {
+    const char *text;
+    int line;
+    const char *said;
+} faults[] = {
+    {"    evry: 5m", 5, "did you mean 'every'?"},
+    {"    after: 1\n    comand: [x]", 6, "did you mean 'command'?"},
+    {"    after: 1\ntimer: {}", 6, "did you mean 'timers'?"},
+    {"    after: 1\n  good: {after: 2}", 6, "'good' is on line 3 already"},
+    {"    after: 1\n    after: 2", 6, "on line 5 already"},
+    {"    kill-after: 1\n    kill_after: 2", 6, "twice"},
+    {"    cron: */5 * * * *", 5, "cron: \"*/5 * * * *\""},
+    {"    cron: * * * * *", 5, "cron: \"* * * * *\""},
+    {"    cron: @daily", 5, "cron: \"@daily\""},
+    {"    calendar: *-*-01", 5, "calendar: \"*-*-01\""},
+    {"    after: 1\n    shell: echo a: b", 6, "shell: \"echo a: b\""},
+    {"    after: 1\n    shell: \"$A\" it's", 6, "shell: '\"$A\" it''s'"},
+    {"    after: 1\n    shell: ! grep x", 6, "shell: \"! grep x\""},
+    {"    after: 1\n    shell: [ -f x ] && y", 6, "shell: \"[ -f x ] && y\""},
+    {"    payload: 'open\n    after: 1", 5, "quote"},
+    {"\tafter: 1", 5, "spaces"},
+    {"    after:\u00a0 1\n    every: 1", 6, "Line 5 has a no-break space"},
+    {"    payload: caf\xe9 au lait", 5, "UTF-8"},
+    {"    payload: \"\\0\"", 5, "NUL"},
+    {"    after: 1\n---\ntimers: {}", 7, "second document"},
+    {"    payload: x", 4, "say when t fires"},
+    {"    every:", 5, "no value"},
+    {"    after: 1\n    every: 1M", 6, "every"},
+    {"    after: 5pm", 5, "is a time"},
+    {"    after: 1\n    times: many", 6, "whole number"},
+    {"    after: 1\n    times: 2", 6, "times"},
+    {"    after: 1\n    missed: skp", 6, "skip"},
+    {"    after: 1\n    wake: maybe", 6, "true or false"},
+    {"    after: 1\n    clock: none", 6, "none"},
+    {"    after: 1\n    lifetime: connection", 6, "would end"},
+    {"    after: 1\n    if-exists: keep", 6, "no key 'if-exists'"},
+    {"    after: 1\n    tz: Asia/Tokyo", 6, "tz"},
+    {"    cron: '@daily'\n    tz: Mars/Olympus", 6, "Mars/Olympus"},
+    {"    at: 2031-01-01\n    tz: Mars/Olympus", 6, "Mars/Olympus"},
+    {"    cron: 61 * * * *", 5, "minute"},
+    {"    cron: 0 0 31 4 *", 5, "never"},
+    {"    cron: H * * * *", 5, "jitter"},
+    {"    calendar: [daily, '12:00']", 5, "one timer for each"},
+    {"    at: 9:00", 5, "needs a date"},
+    {"    at: 1730", 5, "needs a date"},
+    {"    every: 1h\n    until: tomorrow", 6, "needs a date"},
+    {"    after: 1\n    command: ls -l", 6, "shell instead"},
+    {"    after: 1\n    command: [ls]\n    shell: ls", 7, "not both"},
+    {"    after: 1\n    env: {A: 1}", 6, "for a command"},
+    {"    after: 1\n    shell: ls\n    env: {A: [1]}", 7, "names and text"},
+    {"    after: 1\n    shell: ls\n    chdir: nowhere", 7, "nowhere"},
+    {"    after: 1\n    payload: {a: 1}", 6, "payload-json"},
+    {"    after: 1\n    payload-json: '{'", 6, "not JSON"},
+    {"    after: 1\n  'a*': {after: 1}", 6, "*"},
+    {"    after: 1\nuser: no-such-user", 6, "no-such-user"},
+    {"    after: 1\ngroup: a/b", 6, "'/'"},
+    {"    after: 1\ndefaults:\n  jitter: soon", 7, "jitter"},
+};
+
+TEST(a_fault_gives_its_line_and_cause_and_changes_nothing)
+{
+    struct client *client = rig_serve();
+    call(client, "subscribe", "{'changes':true}");
+    for (size_t i = 0; i < COUNT_OF(faults); i++) {
+        const char *file = test_format("timers:\n\n  good: {after: 0}\n  t:\n%s\n", faults[i].text);
+        const struct process *process = feed(file, 1, "apply", "-");
+        expect_text(process->err, test_format("standard input, line %d: ", faults[i].line));
+        expect_text(process->err, faults[i].said);
+        ck_assert_str_eq(process->out, "");
+    }
+    expect_no_event(client);
+}
+
+TEST(a_change_that_the_daemon_would_refuse_stops_the_whole_file)
+{
+    struct client *client = rig_serve();
+    apply("timers: {t: {every: 1h, queue: one}}");
+    call(client, "timer.trigger", "{'name':'t'}");
+    const char *file = "timers:\n  new: {after: 1h}\n  t: {every: 1h, queue: two}";
+    expect_text(feed(file, 1, "apply", "-")->err, "line 3: t: ");
+    expect_absent(client, "new");
+}
+
+TEST(a_quota_that_fills_on_the_way_is_reported_and_nothing_is_pruned)
+{
+    struct client *client = client_connect(daemon_start(ARGS("--max-memory", "1M")));
+    call(client, "timer.set", "{'name':'g/old','after':3600}");
+    const char *file =
+        test_format("group: g\ndefaults: {after: 1h, payload: %0*d}\ntimers:\n", 60000, 0);
+    for (int i = 0; i < 20; i++)
+        file = test_format("%s  t%d:\n", file, i);
+    const struct process *process =
+        feed(file, 1, "apply", "-", "--prune", "--socket", client->daemon->socket);
+    expect_text(process->err, "g/t19: ");
+    expect_text(process->err, "only in part");
+    expect_text(process->out, "+ g/t0\n");
+    expect_json(call(client, "daemon.stats", "{}"), "{'timers':%zu}",
+                count_of(process->out, "+ g/") + 1);
+    get_timer(client, "g/old");
+}
+
+TEST(other_kinds_of_file_point_to_their_commands)
+{
+    const char *crontab = "# note\nMAILTO=root\n*/5 * * * * job\n";
+    const char *export = "{\"name\":\"t\",\"after\":1}\n";
+    expect_text(feed(crontab, 1, "apply", "-")->err, "timerctl convert");
+    expect_text(feed(crontab, 1, "import")->err, "timerctl convert");
+    expect_text(feed(export, 1, "apply", "-")->err, "timerctl import");
+    expect_text(feed("timers: {}\n", 1, "import")->err, "timerctl apply");
+    expect_text(feed("timers: {}\n", 1, "convert")->err, "timerctl apply");
+    expect_text(feed("", 1, "apply", "-")->err, "empty");
+    expect_text(feed("timers:\n  - a: {after: 1}", 1, "apply", "-")->err, "no '-'");
+    expect_text(command(1, "apply", "absent.yaml")->err, "absent.yaml");
+    expect_text(command(1, "apply", ".")->err, "directory");
+}
+
+static const char *repeated(char byte, size_t count)
+{
+    char *text = test_keep(calloc(count + 1, 1));
+    return memset(text, byte, count);
+}
+
+TEST(a_file_past_a_limit_is_refused)
+{
+    expect_text(command(1, "apply", "/dev/zero")->err, "16 MiB");
+    expect_text(feed(repeated('[', 100000), 1, "apply", "-")->err, "16 levels");
+    expect_text(feed("timers: &a {t: *a}", 1, "apply", "-")->err, "alias");
+
+    const char *bomb = "a0: &a0 [x]\n";
+    for (int i = 1; i < 40; i++)
+        bomb = test_format("%sa%d: &a%d [*a%d, *a%d]\n", bomb, i, i, i - 1, i - 1);
+    expect_text(feed(bomb, 1, "apply", "-")->err, "aliases");
+
+    const char *wide = test_format("defaults: {payload: %s}\ntimers:\n", repeated('x', 1 << 20));
+    const char *timers = "";
+    for (int i = 0; i < 70; i++)
+        timers = test_format("%s  t%d:\n", timers, i);
+    expect_text(feed(test_format("%s%s", wide, timers), 1, "apply", "-")->err, "defaults");
+}
+
+TEST(the_released_daemon_is_said_to_be_too_old)
+{
+    const int listener = stand_in_listen();
+    const char *const *const uses[] = {
+        ARGS("apply", rig_file("s.yaml", "timers: {}")),
+        ARGS("edit", "t", "--every", "1h"),
+        ARGS("export", "--full"),
+        ARGS("set", "t", "1h", "--dry-run"),
+    };
+    for (size_t i = 0; i < COUNT_OF(uses); i++) {
+        struct process *process = ctl_start_with(NULL, uses[i]);
+        struct client *peer = stand_in_accept(listener);
+        answer(peer, expect_request(peer, "daemon.info", "'<absent>'"), "{'version':'1.0.0'}");
+        expect_text(expect_exit(process, 1)->err, "1.1 or newer");
+        stand_in_hang_up(peer);
+    }
+}

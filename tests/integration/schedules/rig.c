@@ -1,0 +1,56 @@
+#include "tests/integration/schedules/rig.h"
+
+#include <stdlib.h>
+
+static const char *served;
+
+struct client *rig_serve(void)
+{
+    const struct daemon *daemon = daemon_start_fake(NULL);
+    served = daemon->socket;
+    return client_connect(daemon);
+}
+
+const char *rig_home(void)
+{
+    static const char *home;
+    if (!home)
+        home = test_keep(realpath(test_folder(), NULL));
+    return home;
+}
+
+const char *rig_file(const char *name, const char *text)
+{
+    const char *path = test_format("%s/%s", rig_home(), name);
+    write_file(path, text);
+    return path;
+}
+
+static struct process *start(const char *input, const char *const *arguments)
+{
+    /* A test that has started no daemon must not find the machine's. */
+    const char *socket = served ? served : test_format("%s/absent.sock", rig_home());
+    const struct process_options options = {
+        .input = input,
+        .folder = rig_home(),
+        .env = ARGS(test_format("HOME=%s", rig_home()), test_format("TIMERD_SOCKET=%s", socket))};
+    return ctl_start_with(&options, arguments);
+}
+
+struct process *rig_feed(const char *input, int status, const char *const *arguments)
+{
+    return (expect_exit)(start(input, arguments), status);
+}
+
+void rig_start_runner(struct client *client)
+{
+    start(NULL, ARGS("runner"));
+    WAIT_UNTIL(strstr(json_show(call(client, "queue.list", "{}")), "\"workers\":1"));
+}
+
+json_t *rig_run(struct client *client, const char *name)
+{
+    call(client, "timer.trigger", "{'name':'%s'}", name);
+    return expect_json(await_timer(client, name, "{'last_run':'<any>'}"),
+                       "{'last_run':{'ok':true}}");
+}
