@@ -173,11 +173,22 @@ static bool hold_seat(struct election *election)
     return false;
 }
 
+/* Otherwise a wrong --listen would show only at a takeover. */
+static bool can_listen(struct election *election)
+{
+    const char *address = election->settings->listen;
+    if (!address || election->has_joined)
+        return true;
+    char reachable[ADDRESS_BYTES];
+    const int listener = address_listen(address, -1, reachable, &election->seat.sql.fault);
+    return listener >= 0 && close(listener) == 0;
+}
+
 /* Takes part for as long as one connection lasts. Gives the role in which that leaves the host. */
 static enum role take_part(struct election *election)
 {
     const bool had_failed = election->retry > 0;
-    if (seat_join(&election->seat, &election->settings->login) && stand_by(election) &&
+    if (can_listen(election) && seat_join(&election->seat, &election->settings->login) && stand_by(election) &&
         claim(election)) {
         const bool is_troubled = hold_seat(election);
         election->retry = is_troubled ? SLOWEST_RETRY : FIRST_RETRY;

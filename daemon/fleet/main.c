@@ -1,6 +1,7 @@
 /* timerd-fleet: follows the election, and begins and ends a term as this host wins and loses it. */
 #include <errno.h>
 #include <inttypes.h>
+#include <malloc.h>
 #include <stdlib.h>
 #include <systemd/sd-daemon.h>
 
@@ -28,6 +29,7 @@ struct host {
     struct term *term;    /* NULL unless it is elected */
     struct leader claim;  /* of the latest term */
     bool is_serving;      /* the lobby has the term's service */
+    bool has_resigned;    /* and the term ends as soon as its loader does */
     struct fault account; /* what was last said of this host's state */
 };
 
@@ -100,15 +102,21 @@ static void begin_term(struct host *host)
         election_resign(host->election, &host->claim, &fault, true);
 }
 
-static void abandon_term(struct host *host, const struct fault *trouble)
+static void resign(struct host *host, const struct fault *trouble)
 {
     log_message(LOG_WARNING, "this host steps down: %s", trouble->message);
     event_del(host->pulse);
     election_resign(host->election, &host->claim, trouble, !host->is_serving);
+    term_interrupt(host->term, trouble);
+    host->has_resigned = true;
+}
+
+static void end_term(struct host *host)
+{
     term_abandon(host->term);
     term_free(host->term);
     host->term = NULL;
-    host->is_serving = false;
+    host->is_serving = host->has_resigned = false;
     if (host->lobby)
         lobby_serve(host->lobby, NULL);
 }
@@ -135,8 +143,10 @@ static void check_term(struct host *host)
                   "no heartbeat has reached the database within --takeover-after");
         trouble = &fault;
     }
-    if (trouble)
-        abandon_term(host, trouble);
+    if (trouble && !host->has_resigned)
+        resign(host, trouble);
+    if (host->has_resigned && !term_is_loading(host->term))
+        end_term(host);
 }
 
 static void follow_standing(struct host *host)
@@ -256,6 +266,10 @@ int main(int count, char **arguments)
         return outcome == OPTIONS_ANSWERED ? EXIT_SUCCESS : EXIT_USAGE;
     log_init(host.settings.server.log_level);
     process_prepare();
+#ifdef __GLIBC__
+    /* The thread that loads the timers would get an arena that grows by a page at a time. */
+    mallopt(M_ARENA_MAX, 1);
+#endif
 
     struct fault fault;
     bool is_sound = start(&host, &fault);

@@ -168,6 +168,8 @@ static void on_loaded(evutil_socket_t descriptor, short what, void *context)
     (void)what;
     struct term *term = context;
     await_loader(term);
+    if (term->trouble.message[0])
+        return;
     if (term->store)
         serve(term);
     else
@@ -225,6 +227,17 @@ struct term *term_begin(const struct term_surroundings *surroundings, int listen
 struct service *term_service(const struct term *term)
 {
     return term->service;
+}
+
+void term_interrupt(struct term *term, const struct fault *trouble)
+{
+    term->trouble = *trouble;
+    eventfd_write(term->database.interrupt, 1);
+}
+
+bool term_is_loading(const struct term *term)
+{
+    return term->is_loading;
 }
 
 const struct fault *term_trouble(struct term *term)

@@ -23,6 +23,10 @@ struct term *term_begin(const struct term_surroundings *surroundings, int listen
 /* NULL while it loads. */
 struct service *term_service(const struct term *term);
 
+/* Gives it trouble, and cuts its loading short. That may take a while yet, as in a name lookup. */
+void term_interrupt(struct term *term, const struct fault *trouble);
+bool term_is_loading(const struct term *term);
+
 /* Why it cannot go on, or NULL. */
 const struct fault *term_trouble(struct term *term);
 

@@ -32,6 +32,21 @@ TEST(a_firing_and_a_job_leave_only_after_their_commit)
     ck_assert_str_eq(sql("SELECT job FROM overview"), "assigned");
 }
 
+/* A host that has been replaced without hearing of it must not prolong a lease. */
+TEST(a_lease_is_renewed_only_through_the_fence)
+{
+    struct client *worker = client_connect(host_start(NULL));
+    call(worker, "job.take", "{'queue':'q'}");
+    call(worker, "timer.set", "{'name':'a','after':0,'queue':'q','lease':'1h'}");
+    const char *job = string_at(expect_event(worker, "job.assigned", "{}"), "job");
+    PGconn *rival = admin_connect();
+    sql_on(rival, "BEGIN; UPDATE fence SET epoch = epoch + 1");
+    send_request(worker, "job.touch", "{'job':'%s'}", job);
+    WAIT_UNTIL(backend_waits_for("transactionid") || has_input(worker));
+    sql_on(rival, "COMMIT");
+    ck_assert_ptr_null(next_reply(worker));
+}
+
 static const char *const fencings[] = {"epoch = epoch + 1", "token = gen_random_uuid()"};
 
 /* The change is committed while the host's own commit waits for it, so only the fence can tell. */

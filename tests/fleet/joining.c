@@ -103,6 +103,13 @@ TEST(a_newer_schema_is_left_alone)
     ck_assert_str_eq(sql("SELECT epoch FROM fence"), "1");
 }
 
+TEST(a_standby_that_could_never_listen_is_refused_at_its_start)
+{
+    host_start(NULL);
+    expect_within(host_refusal(ARGS("--listen", sql("SELECT address FROM active"))),
+                  "give --listen a free port");
+}
+
 TEST(hosts_that_start_together_make_one_schema_and_elect_one)
 {
     struct daemon *hosts[3];

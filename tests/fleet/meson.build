@@ -27,7 +27,7 @@ hosts = declare_dependency(
 
 test('fleet', database,
   args: on_database + [executable('test-fleet',
-    'commits.c', 'forwarding.c', 'joining.c', 'takeover.c',
+    'commands.c', 'commits.c', 'forwarding.c', 'joining.c', 'takeover.c',
     dependencies: hosts)],
   kwargs: fleet_test_options)
 

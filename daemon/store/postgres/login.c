@@ -52,11 +52,12 @@ bool login_check_uri(const char *uri, struct fault *fault)
                                "with %%40 for @, %%2F for / and %%25 for %% in the password");
 }
 
+/* A commit whose wait is cancelled succeeds, with a warning that has no code of its own. */
 static void note_warning(void *sql, const PGresult *notice)
 {
-    const char *severity = PQresultErrorField(notice, PG_DIAG_SEVERITY_NONLOCALIZED);
-    if (severity && strcmp(severity, "WARNING") == 0)
-        ((struct sql *)sql)->was_warned = true;
+    const char *source = PQresultErrorField(notice, PG_DIAG_SOURCE_FILE);
+    if (source && strstr(source, "syncrep"))
+        ((struct sql *)sql)->is_unreplicated = true;
 }
 
 static bool try_connecting(struct sql *sql, const struct login *login)

@@ -149,13 +149,12 @@ static bool save(struct postgres *postgres, const struct buffer *batch)
             if (!sql_do(sql, "BEGIN", NULL))
                 return false;
         }
-        sql->was_warned = false;
         if (!send_arrays(postgres))
             return false;
     } while (offset < batch->length);
     if (is_in_transaction && !sql_do(sql, "COMMIT", NULL))
         return false;
-    return !sql->was_warned ||
+    return !sql->is_unreplicated ||
            SQL_FAIL(sql, "a commit's wait for the database's synchronous standby was cancelled");
 }
 

@@ -21,12 +21,15 @@ static void add_deletion(struct buffer *text, enum relation relation)
     } else if (save_takes_ids(relation, SAVE_DROPPED)) {
         buffer_printf(text, "    DELETE FROM %s WHERE id = ANY (dropped_%s);\n", name, name);
     } else {
-        buffer_printf(text, "    DELETE FROM %s AS old USING unnest(dropped_%s) AS key WHERE", name,
-                      name);
+        /* A join that was planned while the table was empty would read all of it for each key. */
+        buffer_printf(text,
+                      "    DECLARE key %s; BEGIN FOREACH key IN ARRAY dropped_%s LOOP\n"
+                      "      DELETE FROM %s AS old WHERE",
+                      name, name, name);
         for (int i = 0; i < shape->key_columns; i++)
             buffer_printf(text, "%s old.%s %c key.%s", i > 0 ? " AND" : "", shape->column[i].name,
                           relation == RELATION_RUNS && i > 0 ? '<' : '=', shape->column[i].name);
-        buffer_add(text, TEXT(";\n"));
+        buffer_add(text, TEXT(";\n    END LOOP; END;\n"));
     }
 }
 
@@ -34,6 +37,10 @@ static void add_deletion(struct buffer *text, enum relation relation)
 static void add_replacement(struct buffer *text, enum relation relation)
 {
     const struct relation_shape *shape = &relation_shapes[relation];
+    /* This comes with every change to a job, mostly as it was, and looking is cheaper. */
+    if (relation == RELATION_PROGRESS)
+        buffer_add(text, TEXT(" AS new\n      WHERE ROW(new.*)::progress IS DISTINCT FROM"
+                              " (SELECT old FROM progress AS old WHERE old.id = new.id)"));
     buffer_printf(text, "\n      ON CONFLICT ON CONSTRAINT %s_pkey DO", shape->name);
     if (relation == RELATION_RUNS || shape->columns == shape->key_columns) {
         buffer_add(text, TEXT(" NOTHING"));

@@ -27,7 +27,7 @@ struct sql {
     atomic_uint progress; /* changes all through a wait */
     struct fault fault;   /* of the latest failure */
     char state[6];        /* its SQLSTATE, or empty */
-    bool was_warned;
+    bool is_unreplicated; /* a commit did not wait for its synchronous standby */
 };
 
 /* Gives the last result, for PQclear, or NULL on failure. With no `values`, `text` may hold several
