@@ -86,7 +86,7 @@ int address_listen(const char *address, int database, char reachable[static ADDR
     const struct parts outward = our_end_of(database);
     char usual[ADDRESS_BYTES];
     join(outward.host, "0", usual);
-    struct routes routes;
+    struct routes routes = {0};
     if (!address_resolve(address ? address : usual, &routes, fault))
         return -1;
     const struct route *route = &routes.of[0];

@@ -188,8 +188,8 @@ static bool can_listen(struct election *election)
 static enum role take_part(struct election *election)
 {
     const bool had_failed = election->retry > 0;
-    if (can_listen(election) && seat_join(&election->seat, &election->settings->login) && stand_by(election) &&
-        claim(election)) {
+    if (can_listen(election) && seat_join(&election->seat, &election->settings->login) &&
+        stand_by(election) && claim(election)) {
         const bool is_troubled = hold_seat(election);
         election->retry = is_troubled ? SLOWEST_RETRY : FIRST_RETRY;
         return is_troubled ? ROLE_TROUBLED : ROLE_JOINING;

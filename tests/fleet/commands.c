@@ -76,6 +76,8 @@ TEST(a_namespace_moves_in_and_no_date_moves)
     const long long due =
         (long long)number_at(call(client_connect(source), "timer.get", "{'name':'moved'}"), "due");
     struct client *client = client_connect(host);
-    expect_json(call(client, "timer.get", "{'name':'moved'}"), "{'due':%lld,'tz':'Asia/Tokyo'}", due);
-    expect_json(call(client, "timer.get", "{'name':'made'}"), "{'due':%lld,'tz':'Asia/Tokyo'}", due);
+    expect_json(call(client, "timer.get", "{'name':'moved'}"), "{'due':%lld,'tz':'Asia/Tokyo'}",
+                due);
+    expect_json(call(client, "timer.get", "{'name':'made'}"), "{'due':%lld,'tz':'Asia/Tokyo'}",
+                due);
 }

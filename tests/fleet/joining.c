@@ -43,7 +43,7 @@ TEST(a_name_that_sql_would_misread_is_refused)
 TEST(a_wrong_password_is_refused)
 {
     const char *uri =
-        test_format("postgresql://timerd:hunter2%s", strchr(getenv("TIMERD_DATABASE"), '@'));
+        test_format("postgresql://timerd:hunter2@127.0.0.1:%s/postgres", PQport(admin()));
     const char *log = host_refusal(ARGS("--database", uri));
     expect_within(log, "password authentication failed");
     expect_within(log, "check the URI's role, password and database");

@@ -24,7 +24,7 @@ static int compare_texts(struct text one, struct text other)
 {
     if (one.length != other.length)
         return one.length < other.length ? -1 : 1;
-    return memcmp(one.bytes, other.bytes, one.length);
+    return one.length > 0 ? memcmp(one.bytes, other.bytes, one.length) : 0;
 }
 
 /* All of a timer's runs count as one key. */
