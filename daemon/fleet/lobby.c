@@ -23,7 +23,7 @@ struct lobby {
     struct event *retry;
     struct list guests; /* the oldest first */
     size_t guest_count;
-    struct list refusals;
+    struct refusals refusals;
 
     struct relays relays;
     char token[TOKEN_BYTES]; /* of the leader that they go to */
@@ -100,19 +100,25 @@ static void explain(const struct lobby *lobby, struct fault *fault)
 
 static void refuse_overdue(struct lobby *lobby)
 {
+    struct refusals *refusals = &lobby->refusals;
+    const bool is_troubled = lobby->standing->role == ROLE_TROUBLED;
+    if (refusals->is_lasting && !is_troubled)
+        refusal_finish_all(refusals);
+    refusals->is_lasting = is_troubled;
+    if (is_troubled)
+        explain(lobby, &refusals->fault);
+
     /* A standby that has lost only the database can still forward. */
-    const bool is_hopeless =
-        lobby->standing->role == ROLE_TROUBLED && (!has_leader(lobby) || lobby->failure);
+    const bool is_hopeless = is_troubled && (!has_leader(lobby) || lobby->failure);
     const nanos now = wall_boottime();
-    struct fault fault = {0};
     while (lobby->guest_count > 0 &&
            (is_hopeless ||
             now - CONTAINER_OF(lobby->guests.next, struct guest, link)->since >= LONGEST_WAIT)) {
-        explain(lobby, &fault);
-        refusal_start(&lobby->refusals, lobby->relays.base, take_guest(lobby), &fault);
+        explain(lobby, &refusals->fault);
+        refusal_start(refusals, take_guest(lobby));
+        if (!is_hopeless)
+            log_message(LOG_WARNING, "a client has waited in vain: %s", refusals->fault.message);
     }
-    if (fault.message[0] && !is_hopeless)
-        log_message(LOG_WARNING, "a client has waited in vain: %s", fault.message);
 }
 
 void lobby_reconsider(struct lobby *lobby)
@@ -121,6 +127,7 @@ void lobby_reconsider(struct lobby *lobby)
     if (strcmp(lobby->token, token) != 0) {
         memcpy(lobby->token, token, TOKEN_BYTES);
         relay_close_all(&lobby->relays);
+        refusal_finish_all(&lobby->refusals);
         lobby->failures = 0;
         lobby->failure = NULL;
         lobby->is_pausing = false;
@@ -146,7 +153,8 @@ static void on_client(void *context, int descriptor)
 {
     struct lobby *lobby = context;
     const bool is_full =
-        lobby->guest_count + lobby->relays.count - lobby->relays.dialling >= lobby->max_connections;
+        lobby->guest_count + lobby->refusals.count + lobby->relays.count - lobby->relays.dialling >=
+        lobby->max_connections;
     struct guest *guest = is_full ? NULL : malloc(sizeof *guest);
     if (!guest) {
         struct fault fault;
@@ -186,10 +194,11 @@ struct lobby *lobby_new(struct event_base *base, SSL_CTX *context, int descripto
         .max_connections = max_connections,
         .listener = listener_new(base, descriptor, on_client, lobby),
         .retry = evtimer_new(base, on_retry, lobby),
+        .refusals.base = base,
         .relays = {base, context, lobby, on_dialled, .note_failure = on_dial_failed},
     };
     list_init(&lobby->guests);
-    list_init(&lobby->refusals);
+    refusal_init(&lobby->refusals);
     relay_init(&lobby->relays);
     if (lobby->listener && lobby->retry)
         return lobby;

@@ -1,23 +1,26 @@
 #include "daemon/fleet/refusal.h"
 
+#include <errno.h>
 #include <event2/event.h>
 #include <stdlib.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 #include "daemon/rpc/wire/encode.h"
-#include "daemon/rpc/wire/request.h"
+#include "daemon/server/connection.h"
 #include "proto/lines.h"
 #include "proto/protocol.h"
+#include "proto/scan.h"
 
 /* The errors for this much input fit in a socket's buffer. */
 #define READ_BYTES (8 * KIB)
 
 struct refusal {
+    struct refusals *refusals;
     struct list link;
     int client;
     struct event *event;
-    struct fault fault;
+    struct lines input;
 };
 
 static void add_error(struct buffer *out, struct text id, const struct fault *fault)
@@ -26,85 +29,113 @@ static void add_error(struct buffer *out, struct text id, const struct fault *fa
     encode_error(out, fault);
 }
 
-static bool has_id(struct request *request)
+static struct text id_of(struct text request)
 {
-    struct fault unused;
-    bool wants_reply;
-    request_check(request, &wants_reply, &unused);
-    return request->id.bytes != NULL;
+    return scan_type_of(request) == SCAN_OBJECT ? scan_find(request, "id") : (struct text){0};
+}
+
+static void answer_batch(struct buffer *out, struct scanner *batch, const struct fault *fault)
+{
+    const size_t start = out->length;
+    while (scan_element(batch)) {
+        const struct text id = id_of(scan_value(batch));
+        if (id.bytes) {
+            buffer_add_byte(out, out->length == start ? '[' : ',');
+            add_error(out, id, fault);
+        }
+    }
+    if (out->length > start)
+        buffer_add(out, TEXT("]\n"));
 }
 
 static void answer_line(struct buffer *out, struct text line, const struct fault *fault)
 {
-    struct request request;
     struct scanner scanner = scanner_of(line);
-    struct scanner batch = scanner;
-    const bool is_batch = scan_open(&batch, '[');
-    const size_t start = out->length;
-    if (!is_batch && request_read(&request, &scanner) && has_id(&request))
-        add_error(out, request.id, fault);
-    while (is_batch && scan_element(&batch) && request_read(&request, &batch)) {
-        if (has_id(&request)) {
-            buffer_add_byte(out, out->length == start ? '[' : ',');
-            add_error(out, request.id, fault);
-        }
+    const bool is_sound = line.bytes && scan_is_flawless(line);
+    if (is_sound && scan_open(&scanner, '[')) {
+        answer_batch(out, &scanner, fault);
+        return;
     }
-    if (out->length > start)
-        buffer_add(out, is_batch ? TEXT("]\n") : TEXT("\n"));
+    scanner = scanner_of(line);
+    const struct text id = is_sound ? id_of(scan_value(&scanner)) : (struct text){0};
+    if (id.bytes || !is_sound) {
+        add_error(out, id, fault);
+        buffer_add_byte(out, '\n');
+    }
 }
 
-static void answer(int client, const struct fault *fault)
+/* False once it should be closed, as a client that does not read its errors is. */
+static bool answer(struct refusal *refusal)
 {
-    struct lines input = {.limit = READ_BYTES};
+    char *room = lines_room(&refusal->input, READ_BYTES);
+    const ssize_t count = room ? recv(refusal->client, room, READ_BYTES, 0) : 0;
+    if (count < 0)
+        return errno == EAGAIN;
+    lines_add(&refusal->input, (size_t)count);
+    if (count == 0)
+        lines_end(&refusal->input);
     struct buffer out = {0};
-    char *room = lines_room(&input, READ_BYTES);
-    const ssize_t count = room ? recv(client, room, READ_BYTES, 0) : 0;
-    lines_add(&input, count > 0 ? (size_t)count : 0);
-    for (struct text line; lines_next(&input, &line) == LINE_READY;)
-        answer_line(&out, line, fault);
-    if (out.length == 0) {
-        add_error(&out, (struct text){0}, fault);
-        buffer_add_byte(&out, '\n');
-    }
-    if (!out.failed)
-        send(client, out.bytes, out.length, MSG_NOSIGNAL);
+    enum line_status status;
+    for (struct text line; (status = lines_next(&refusal->input, &line)) != LINE_NONE;)
+        answer_line(&out, status == LINE_READY ? line : (struct text){0},
+                    &refusal->refusals->fault);
+    const bool goes_on = out.length == 0 || (!out.failed &&
+                                             send(refusal->client, out.bytes, out.length,
+                                                  MSG_NOSIGNAL) == (ssize_t)out.length &&
+                                             refusal->refusals->is_lasting);
     buffer_free(&out);
-    lines_free(&input);
-    close(client);
+    return goes_on && count > 0;
 }
 
-static void finish(evutil_socket_t client, short what, void *context)
+static void finish(struct refusal *refusal)
 {
-    (void)what;
-    struct refusal *refusal = context;
     list_remove(&refusal->link);
+    refusal->refusals->count--;
     event_free(refusal->event);
-    answer(client, &refusal->fault);
+    lines_free(&refusal->input);
+    close(refusal->client);
     free(refusal);
 }
 
-void refusal_start(struct list *refusals, struct event_base *base, int client,
-                   const struct fault *fault)
+static void on_readable(evutil_socket_t client, short what, void *refusal)
 {
-    static const struct timeval patience = {.tv_sec = 1};
-    struct refusal *refusal = malloc(sizeof *refusal);
-    struct event *event = refusal ? event_new(base, client, EV_READ, finish, refusal) : NULL;
-    if (!event) {
-        free(refusal);
-        answer(client, fault);
-        return;
-    }
-    *refusal = (struct refusal){.client = client, .event = event, .fault = *fault};
-    list_init(&refusal->link);
-    list_append(refusals, &refusal->link);
-    if (event_add(event, &patience) < 0)
-        finish(client, 0, refusal);
+    (void)client;
+    (void)what;
+    if (!answer(refusal))
+        finish(refusal);
 }
 
-void refusal_finish_all(struct list *refusals)
+void refusal_init(struct refusals *refusals)
 {
-    while (!list_is_empty(refusals)) {
-        struct refusal *refusal = CONTAINER_OF(list_take_first(refusals), struct refusal, link);
-        finish(refusal->client, 0, refusal);
+    list_init(&refusals->all);
+}
+
+void refusal_start(struct refusals *refusals, int client)
+{
+    struct refusal *refusal = malloc(sizeof *refusal);
+    struct event *event =
+        refusal ? event_new(refusals->base, client, EV_READ | EV_PERSIST, on_readable, refusal)
+                : NULL;
+    if (!event) {
+        free(refusal);
+        connection_refuse(client, &refusals->fault);
+        return;
+    }
+    *refusal = (struct refusal){
+        .refusals = refusals, .client = client, .event = event, .input.limit = LIMIT_LINE_BYTES};
+    list_init(&refusal->link);
+    list_append(&refusals->all, &refusal->link);
+    refusals->count++;
+    if (event_add(event, NULL) < 0)
+        finish(refusal);
+}
+
+void refusal_finish_all(struct refusals *refusals)
+{
+    while (!list_is_empty(&refusals->all)) {
+        struct refusal *refusal =
+            CONTAINER_OF(list_take_first(&refusals->all), struct refusal, link);
+        answer(refusal);
+        finish(refusal);
     }
 }

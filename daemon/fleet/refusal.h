@@ -1,5 +1,5 @@
-/* Turns a client away while no host can serve it: its first requests get the error, each under its
- * own id, and then its connection is closed. */
+/* Clients that no host can serve. Each of their requests gets the error under its own id. They are
+ * closed once it may no longer hold, which prompts them to begin again as after a restart. */
 #pragma once
 
 #include "daemon/base/list.h"
@@ -7,8 +7,19 @@
 
 struct event_base;
 
-/* Takes over the descriptor. The refusal stays in `refusals` until it is done. */
-void refusal_start(struct list *refusals, struct event_base *base, int client,
-                   const struct fault *fault);
+/* Set `base`, and call refusal_init. */
+struct refusals {
+    struct event_base *base;
+    struct fault fault;
+    bool is_lasting; /* if not, each client is closed after its first answer */
+    struct list all;
+    size_t count;
+};
 
-void refusal_finish_all(struct list *refusals);
+void refusal_init(struct refusals *refusals);
+
+/* Takes over the descriptor. */
+void refusal_start(struct refusals *refusals, int client);
+
+/* Answers what has arrived, and closes them. */
+void refusal_finish_all(struct refusals *refusals);

@@ -56,10 +56,12 @@ TEST(a_host_waits_for_a_database_that_is_not_there)
     const char *folder = test_folder();
     const struct daemon *host = host_start(ARGS("--database", test_format("host=%s", folder)));
     expect_within(daemon_log(host), "check the URI's host and port");
-    expect_within(expect_refusal(client_connect(host), "store_unavailable", NULL, "timer.set",
-                                 "{'name':'a','after':1}"),
-                  folder);
     struct client *client = client_connect(host);
+    expect_within(
+        expect_refusal(client, "store_unavailable", NULL, "timer.set", "{'name':'a','after':1}"),
+        folder);
+    expect_refusal(client, "store_unavailable", NULL, "timer.set", "{'payload':'%60000d'}", 0);
+    send_line(client, "{'jsonrpc':'2.0','method':'daemon.info'}");
     send_line(client, "[{'jsonrpc':'2.0','id':'x','method':'daemon.info'}]");
     expect_json(next_reply(client), "[{'id':'x','error':{'data':{'kind':'store_unavailable'}}}]");
     const struct process *check =

@@ -105,12 +105,14 @@ TEST(with_no_database_requests_are_refused_and_missed_applies_afterwards)
     ck_assert_ptr_null(next_message(client));
     for (size_t i = 0; i < COUNT_OF(hosts); i++) {
         process_await(hosts[i]->process, "not permitted to log in");
-        expect_within(expect_refusal(client_connect(hosts[i]), "store_unavailable", NULL,
-                                     "timer.get", "{'name':'a'}"),
-                      "not permitted to log in");
+        client = client_connect(hosts[i]);
+        expect_within(
+            expect_refusal(client, "store_unavailable", NULL, "timer.get", "{'name':'a'}"),
+            "not permitted to log in");
     }
 
     sql("ALTER ROLE %s LOGIN", fleet_name());
+    ck_assert_ptr_null(next_message(client));
     active_pid(hosts[0]);
     client = client_connect(hosts[0]);
     call(client, "subscribe", "{'since':0}");
