@@ -174,8 +174,7 @@ BEGIN
     INSERT INTO progress SELECT * FROM unnest(added_progress);
   END IF;
   IF cardinality(put_progress) > 0 THEN
-    INSERT INTO progress SELECT * FROM unnest(put_progress) AS new
-      WHERE ROW(new.*)::progress IS DISTINCT FROM (SELECT old FROM progress AS old WHERE old.id = new.id)
+    INSERT INTO progress SELECT * FROM unnest(put_progress)
       ON CONFLICT ON CONSTRAINT progress_pkey DO UPDATE SET due = excluded.due, span = excluded.span, flags = excluded.flags, seq = excluded.seq, skipped = excluded.skipped, lag = excluded.lag, jitter_seed = excluded.jitter_seed, boot = excluded.boot;
   END IF;
   IF cardinality(dropped_jobs) > 0 THEN
@@ -307,14 +306,14 @@ CREATE TABLE timerd_dump.version (
     version integer NOT NULL
 );
 INSERT INTO timerd_dump.active VALUES
-	('', 0, '', 0, 20052, '2026-12-25 20:50:35.251344+00');
+	('', 0, '', 0, 1455, '2026-12-25 20:54:05.562622+00');
 INSERT INTO timerd_dump.anchor VALUES
 	(1, 'boot 0', 3700000000000, 3700000000000, 1798761700000000000, 0, 0, 1, 2097152, 1048576, NULL);
 INSERT INTO timerd_dump.clocks VALUES
 	('user:1', 'game', 'manual', 500000000, 2000000000, 500000000, 3600000000000, 7),
 	('user:1', 'slow', 'paused', 1000000, 100000000, NULL, 3700000000000, NULL);
 INSERT INTO timerd_dump.fence VALUES
-	(1, '7a5e4159-7582-4a17-8661-7ec2e70735c6', '2026-12-25 20:50:35.250648+00');
+	(1, '13f0b7fd-4390-4ed7-be3d-4fc29d894133', '2026-12-25 20:54:05.560247+00');
 INSERT INTO timerd_dump.jobs VALUES
 	(1048587, 'assigned', 1, 6, 1798761700000000000, 7300000000000, NULL, NULL, NULL, 2, 2, NULL, 9, 2000000000, 1, 1798761700000000000, 7, NULL),
 	(1048588, 'ready', NULL, NULL, 1798761630500000000, NULL, NULL, NULL, NULL, 3, 1, 2, 7, 1798761630000000000, 500000000, 1798761630500000000, NULL, NULL),

@@ -37,10 +37,6 @@ static void add_deletion(struct buffer *text, enum relation relation)
 static void add_replacement(struct buffer *text, enum relation relation)
 {
     const struct relation_shape *shape = &relation_shapes[relation];
-    /* This comes with every change to a job, mostly as it was, and looking is cheaper. */
-    if (relation == RELATION_PROGRESS)
-        buffer_add(text, TEXT(" AS new\n      WHERE ROW(new.*)::progress IS DISTINCT FROM"
-                              " (SELECT old FROM progress AS old WHERE old.id = new.id)"));
     buffer_printf(text, "\n      ON CONFLICT ON CONSTRAINT %s_pkey DO", shape->name);
     if (relation == RELATION_RUNS || shape->columns == shape->key_columns) {
         buffer_add(text, TEXT(" NOTHING"));
