@@ -30,7 +30,7 @@ void *timerd_close*(struct timerd \*_timerd_);
 size_t *timerd_socket_path*(enum timerd_scope _scope_, char \*_path_, size_t _size_);
 	Writes a socket's path as *snprintf*(3) would. _scope_ is
 	*TIMERD_SCOPE_SYSTEM*, *TIMERD_SCOPE_USER* or *TIMERD_SCOPE_DEFAULT*, which
-	chooses as *timerctl*(1) does.
+	follows $TIMERD_SOCKET, and otherwise chooses as *timerctl*(1) does.
 
 void *timerd_use_timeout*(struct timerd \*_timerd_, int _timeout_ms_);
 	Limits how long each later request waits; -1, the default, is for ever. A
