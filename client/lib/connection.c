@@ -260,5 +260,7 @@ short timerd_poll_events(const struct timerd *timerd)
     const bool has_events = timerd->held_start < timerd->held.length ||
                             timerd->input.searched < timerd->input.buffer.length ||
                             timerd->is_lost || reconnect_has_news(timerd);
-    return has_events ? POLLIN | POLLOUT : events_to_poll(timerd);
+    if (has_events)
+        return POLLIN | POLLOUT;
+    return events_to_poll(timerd);
 }

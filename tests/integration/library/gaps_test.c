@@ -49,7 +49,7 @@ static struct process *start_waiter_and_restart(struct daemon *daemon, const cha
     *client = restart_behind(waiter, daemon);
     stand_in_hang_up(peer);
     const char *path = getenv("TIMERD_SOCKET");
-    ck_assert(unlink(path) == 0 && symlink(daemon->socket, path) == 0);
+    ck_assert(path && unlink(path) == 0 && symlink(daemon->socket, path) == 0);
     return waiter;
 }
 

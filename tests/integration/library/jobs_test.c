@@ -1,0 +1,67 @@
+/* The calls, members and events with which a program steers its jobs. */
+#include <stdlib.h>
+
+#include "tests/integration/library/program.h"
+
+static struct client *serve_fake_time(void)
+{
+    const struct daemon *daemon = daemon_start_fake(NULL);
+    setenv("TIMERD_SOCKET", daemon->socket, 1);
+    return client_connect(daemon);
+}
+
+static const struct timerd_event *take_job(struct timerd *timerd)
+{
+    timerd_take(timerd, "q", 1);
+    timerd_set(timerd, &TIMERD_TIMER(.name = "a", .queue = "q"), NULL);
+    return program_next(timerd, TIMERD_EVENT_JOB);
+}
+
+TEST_EACH(a_job_is_released_for_later_and_then_given_up, STYLE_COUNT)
+{
+    struct client *client = serve_fake_time();
+    struct timerd *timerd = program_connect(_i, 0);
+    ck_assert_int_eq(timerd_release(timerd, take_job(timerd)->job, 0), 1);
+    const struct timerd_event *job = program_next(timerd, TIMERD_EVENT_JOB);
+    ck_assert_int_eq(timerd_release(timerd, job->job, MINUTE), 1);
+    ck_assert_int_eq(timerd_fail(timerd, job->job, NULL), 0);
+    advance_time(client, "59s");
+    program_expect_no_event(timerd);
+    timerd_call(timerd, "daemon.advance", "{\"by\":1}", NULL);
+    job = program_next(timerd, TIMERD_EVENT_JOB);
+    ck_assert_int_eq(job->attempt, 1);
+    ck_assert_int_eq(timerd_fail(timerd, job->job, "\"no such order\""), 1);
+    expect_json(get_timer(client, "a"),
+                "{'state':'failed','last_run':{'failure':'failed','result':'no such order'}}");
+}
+
+TEST_EACH(a_revoked_job_is_an_event, STYLE_COUNT)
+{
+    struct client *client = serve_fake_time();
+    struct timerd *timerd = program_connect(_i, 0);
+    const char *job = test_format("%s", take_job(timerd)->job);
+    call(client, "timer.abort", "{'name':'a'}");
+    const struct timerd_event *revoked = program_next(timerd, TIMERD_EVENT_REVOKED);
+    ck_assert_str_eq(revoked->job, job);
+    ck_assert_str_eq(revoked->reason, "aborted");
+}
+
+TEST(the_members_of_1_1_reach_the_daemon)
+{
+    struct client *client = serve_fake_time();
+    struct timerd *timerd = program_connect(BLOCKING, 0);
+    timerd_set(timerd,
+               &TIMERD_TIMER(.name = "a", .queue = "q", .rest_ns = MINUTE, .history = 7,
+                             .retry_jitter_ns = 2 * SECOND, .failure_queue = "dead"),
+               NULL);
+    expect_json(get_timer(client, "a"),
+                "{'rest':60,'remaining':60,'history':7,'retry_jitter':2,'failure_queue':'dead'}");
+    timerd_set(timerd, &TIMERD_TIMER(.name = "b", .boot_ns = TIMERD_ZERO), NULL);
+    expect_json(get_timer(client, "b"), "{'boot':0}");
+    ck_assert_int_eq(timerd_set(timerd, &TIMERD_TIMER(.name = "a", .dry_run = 1), NULL),
+                     TIMERD_REPLACED);
+    expect_json(get_timer(client, "a"), "{'rest':60}");
+    ck_assert_int_lt(
+        timerd_set(timerd, &TIMERD_TIMER(.name = "c", .clock = "monotonic", .wake = 1), NULL), 0);
+    ck_assert_str_eq(timerd_error_param(timerd), "wake");
+}
