@@ -6,5 +6,10 @@ foreach name : ['completion', 'manual', 'top']
     suite: 'recipes', kwargs: test_options)
 endforeach
 
-test('recipes', executable('recipes_test', 'recipes_test.c', dependencies: support),
-  suite: 'recipes', kwargs: install_test_options)
+reader = static_library('reader', 'reader.c', dependencies: support.partial_dependency(
+  compile_args: true, includes: true))
+
+foreach name : ['recipes', 'programs']
+  test(name, executable(name + '_test', name + '_test.c', link_with: reader, dependencies: support),
+    suite: 'recipes', kwargs: install_test_options)
+endforeach

@@ -1,118 +1,67 @@
-/* Runs the blocks of docs/recipes.md and the README, as they are written there. */
-#include <fcntl.h>
+/* Runs the shell recipes of docs/recipes.md, as they are written there. */
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-#include "tests/support/support.h"
-
-/* The index'th block of that language under a heading of a page. */
-static const char *page_block(const char *page, const char *heading, const char *language,
-                              int index)
-{
-    const char *text = read_file(test_format("%s/%s", source_root, page), NULL);
-    const char *at = strstr(text, test_format("\n## %s\n", heading));
-    if (!at)
-        test_fail("%s has no heading '%s'", page, heading);
-    const char *next_heading = strstr(at + 1, "\n## ");
-    const char *fence = test_format("\n```%s\n", language);
-    for (int i = 0; i <= index; i++) {
-        at = strstr(at + 1, fence);
-        if (!at || (next_heading && at > next_heading))
-            test_fail("'%s' has no %s block %d", heading, language, index);
-    }
-    at += strlen(fence);
-    return test_format("%.*s", (int)(strstr(at, "\n```\n") + 1 - at), at);
-}
-
-/* A reader at a shell, in the daemon's folder, following one recipe. */
-struct reader {
-    const char *heading;
-    struct daemon *daemon;
-    struct client *client;
-    const char *env[8];
-    size_t env_count;
-    const struct identity *as;
-};
-
-static const char *block(const struct reader *reader, int index)
-{
-    return page_block("docs/recipes.md", reader->heading, "sh", index);
-}
-
-static struct process *start(const struct reader *reader, const char *script)
-{
-    /* Unlike dash, bash hands its process to a lone command, which then ends with the test. */
-    return process_start(ARGS("bash", "-ec", script),
-                         &(struct process_options){.env = reader->env,
-                                                   .folder = reader->daemon->folder,
-                                                   .as = reader->as});
-}
-
-static const char *run(const struct reader *reader, const char *script)
-{
-    struct process *process = start(reader, script);
-    if (process_wait(process) != 0)
-        test_fail("exit %d from: %s%s%s", process->status, script, process->out, process->err);
-    return process->out;
-}
-
-static struct reader follow(const char *heading)
-{
-    struct daemon *daemon = daemon_start(NULL);
-    const struct reader reader = {
-        .heading = heading,
-        .daemon = daemon,
-        .client = client_connect(daemon),
-        .env = {test_format("TIMERD_SOCKET=%s", daemon->socket),
-                test_format("PATH=%s:%s", daemon->folder, getenv("PATH"))},
-        .env_count = 2,
-    };
-    /* A copy, since other users may be unable to reach the build folder. */
-    ck_assert_int_eq(process_run(ARGS("cp", timerctl_path, daemon->folder), NULL)->status, 0);
-    ck_assert_int_eq(
-        symlink(test_format("%s/docs", source_root), test_format("%s/docs", daemon->folder)), 0);
-    return reader;
-}
-
-static void provide(const struct reader *reader, const char *name, const char *body)
-{
-    const char *path = test_format("%s/%s", reader->daemon->folder, name);
-    write_file(path, test_format("#!/bin/sh\n%s\n", body));
-    ck_assert_int_eq(chmod(path, 0755), 0);
-}
-
-static void expect_shown_output(const struct reader *reader)
-{
-    ck_assert_str_eq(run(reader, block(reader, 0)),
-                     page_block("docs/recipes.md", reader->heading, "text", 0));
-}
+#include "tests/integration/recipes/reader.h"
 
 static bool has_run(const struct reader *reader, const char *name)
 {
     return json_object_get(call(reader->client, "timer.get", "{'name':'%s'}", name), "last_run");
 }
 
-TEST(replace_a_cron_job)
+/* Time moved on before the worker is there would join its jobs into one. */
+static struct process *start_worker(const struct reader *reader, const char *script,
+                                    const char *queue)
 {
-    const struct reader reader = follow("Replace a cron job");
-    provide(&reader, "backup.sh", "echo 12 files saved");
-    start(&reader, "timerctl runner");
-    run(&reader, block(&reader, 0));
+    struct process *worker = reader_start(reader, script);
+    const char *attached = test_format("\"name\":\"%s\"", queue);
+    WAIT_UNTIL(strstr(json_show(call(reader->client, "queue.list", "{}")), attached));
+    return worker;
+}
+
+/* The runner's log then shows each mail. */
+static struct process *start_runner_with_mail(const struct reader *reader)
+{
+    reader_provide(reader, "mail", "echo \"to $3: $2: $(cat)\"");
+    return start_worker(reader, "timerctl runner", "run");
+}
+
+TEST(mail_on_failure)
+{
+    const struct reader reader = reader_follow("Mail on failure", daemon_start_fake(NULL));
+    reader_provide(&reader, "backup.sh", "echo the disk is full >&2; exit 3");
+    struct process *runner = start_runner_with_mail(&reader);
+    reader_run(&reader, reader_block(&reader, 0));
+    call(reader.client, "daemon.advance", "{}");
+    process_await(runner, "to root: backup: exit 3: the disk is full");
+}
+
+TEST(missed_run_alert)
+{
+    const struct reader reader =
+        reader_follow("An alert for a missed run", daemon_start_fake(NULL));
+    struct process *runner = start_runner_with_mail(&reader);
+    reader_run(&reader, "timerctl set backup 1s --every 1d -- true");
+    reader_run(&reader, reader_block(&reader, 0));
+    advance_time(reader.client, "1s");
     WAIT_UNTIL(has_run(&reader, "backup"));
-    const char *shown = run(&reader, block(&reader, 1));
-    ck_assert_ptr_nonnull(strstr(shown, "03:00:00"));
-    ck_assert_ptr_nonnull(strstr(shown, "12 files saved"));
+    call(reader.client, "timer.pause", "{'name':'backup'}");
+    call(reader.client, "daemon.advance", "{}");
+    WAIT_UNTIL(has_run(&reader, "backup-check"));
+    expect_json(call(reader.client, "timer.get", "{'name':'backup-check'}"),
+                "{'last_run':{'ok':true}}");
+    advance_time(reader.client, "2d");
+    process_await(runner, "to root: No recent backup: backup");
 }
 
 TEST(dead_mans_switch)
 {
-    const struct reader reader = follow("A dead man's switch");
-    provide(&reader, "backup.sh", "true");
-    provide(&reader, "page-me", "echo \"paged: $1\"");
-    struct process *runner = start(&reader, "timerctl runner");
+    const struct reader reader = reader_follow("An alert for a missed run", daemon_start(NULL));
+    reader_provide(&reader, "backup.sh", "true");
+    reader_provide(&reader, "page-me", "echo \"paged: $1\"");
+    struct process *runner = reader_start(&reader, "timerctl runner");
     for (int day = 0; day < 2; day++) {
-        run(&reader, block(&reader, 0));
+        reader_run(&reader, reader_block(&reader, 1));
         json_t *timer = call(reader.client, "timer.shift", "{'name':'backup-overdue','by':'-24h'}");
         ck_assert_double_gt(json_number_value(json_object_get(timer, "remaining")), 3600);
     }
@@ -121,36 +70,44 @@ TEST(dead_mans_switch)
     process_await(runner, "paged: No backup for 26 hours");
 }
 
+TEST(desktop_reminder)
+{
+    const struct reader reader = reader_follow("A desktop reminder", daemon_start_fake(NULL));
+    reader_provide(&reader, "notify-send", "echo \"shown: $1\"");
+    struct process *runner = start_worker(&reader, "timerctl runner", "run");
+    reader_run(&reader, reader_block(&reader, 0));
+    advance_time(reader.client, "1d");
+    process_await(runner, "shown: Tea is ready");
+    process_await(runner, "shown: Stand up");
+}
+
 TEST(debounce)
 {
-    const struct reader reader = follow("Debounce");
-    provide(&reader, "reindex", "echo ran >>runs");
+    const struct reader reader = reader_follow("Debounce", daemon_start(NULL));
+    reader_provide(&reader, "reindex", "echo ran >>runs");
     for (int change = 0; change < 3; change++)
-        run(&reader, block(&reader, 0));
-    start(&reader, "timerctl runner");
+        reader_run(&reader, reader_block(&reader, 0));
+    reader_start(&reader, "timerctl runner");
     WAIT_UNTIL(has_run(&reader, "reindex"));
     expect_json(call(reader.client, "timer.get", "{'name':'reindex'}"), "{'state':'done'}");
-    ck_assert_str_eq(run(&reader, "cat runs"), "ran\n");
+    ck_assert_str_eq(reader_run(&reader, "cat runs"), "ran\n");
 }
 
 TEST(pomodoro)
 {
-    const struct reader reader = follow("A pomodoro in a status bar");
-    struct process *bar = start(&reader, block(&reader, 0));
+    const struct reader reader = reader_follow("A pomodoro in a status bar", daemon_start(NULL));
+    struct process *bar = reader_start(&reader, reader_block(&reader, 0));
     process_await(bar, "idle\n");
-    run(&reader, block(&reader, 1));
+    reader_run(&reader, reader_block(&reader, 1));
     process_await(bar, " running\n24:");
-    run(&reader, block(&reader, 2));
+    reader_run(&reader, reader_block(&reader, 2));
     process_await(bar, " paused\n");
 }
 
 /* The machine has no group called shop, and a number does as well. */
 static const char *shop_block(const struct reader *reader, int index)
 {
-    const char *text = block(reader, index);
-    const char *name = strstr(text, "shop");
-    ck_assert_ptr_nonnull(name);
-    return test_format("%.*s61000%s", (int)(name - text), text, name + strlen("shop"));
+    return reader_block_with(reader, index, "shop", "61000");
 }
 
 TEST(order_expiry)
@@ -159,70 +116,66 @@ TEST(order_expiry)
     const gid_t shop = 61000;
     const struct identity web = {61001, 61001, &shop, 1};
     const struct identity worker = {61002, 61002, &shop, 1};
-    struct reader reader = follow("Expire orders, with a worker under another user");
-    provide(&reader, "expire-order", "echo \"$(id -u) expired $TIMERD_PAYLOAD\"");
+    struct reader reader =
+        reader_follow("Expire orders, with a worker under another user", daemon_start(NULL));
+    reader_provide(&reader, "expire-order", "echo \"$(id -u) expired $TIMERD_PAYLOAD\"");
     struct client *client = client_connect_as(reader.daemon, web);
     call(client, "namespace.use", "{'gid':%u}", shop);
 
     reader.as = &web;
-    run(&reader, test_format("for ORDER in 41 42; do %s done", shop_block(&reader, 0)));
-    run(&reader, test_format("ORDER=41; %s", shop_block(&reader, 1)));
+    reader_run(&reader, test_format("for ORDER in 41 42; do %s done", shop_block(&reader, 0)));
+    reader_run(&reader, test_format("ORDER=41; %s", shop_block(&reader, 1)));
     expect_refusal(client, "not_found", NULL, "timer.get", "{'name':'order/41'}");
     call(client, "timer.shift", "{'name':'order/42','by':'-30m'}");
     reader.as = &worker;
-    process_await(start(&reader, shop_block(&reader, 2)), "61002 expired 42\n");
+    process_await(reader_start(&reader, shop_block(&reader, 2)), "61002 expired 42\n");
     WAIT_UNTIL(json_object_get(try_call(client, "timer.get", "{'name':'order/42'}"), "error"));
 }
 
-TEST_EACH(python, 2)
+TEST(webhook_retries)
 {
-    require_program("python3");
-    const struct reader reader = follow(_i == 0 ? "A client in Python" : "A game loop");
-    expect_shown_output(&reader);
+    struct reader reader =
+        reader_follow("Webhook retries, with a dead-letter queue", daemon_start_fake(NULL));
+    reader.env[reader.env_count++] = "URL=receiver";
+    reader_provide(&reader, "curl", "echo \"$3 to $4\"; test -e up || { echo 503; exit 22; }");
+    struct process *sender = start_worker(&reader, reader_block(&reader, 1), "hooks");
+    start_worker(&reader, reader_block(&reader, 2), "hooks-dead");
+    reader_run(&reader, test_format("EVENT=7 BODY='@paid'; %s", reader_block(&reader, 0)));
+    const char *letters = test_format("%s/dead-letters.jsonl", reader.daemon->folder);
+    WAIT_UNTIL(advance_time(reader.client, "10m") >= 0 && access(letters, F_OK) == 0 &&
+               strchr(read_file(letters, NULL), '\n'));
+    expect_json(json_parse(text_of(read_file(letters, NULL))),
+                "{'name':'hook/7','failures':8,'payload':'@paid',"
+                "'run':{'result':{'exit':22,'output':'@paid to receiver\\n503\\n'}}}");
+
+    reader_run(&reader, "touch up");
+    reader_run(&reader, reader_block(&reader, 3));
+    WAIT_UNTIL(json_object_get(try_call(reader.client, "timer.get", "{'name':'hook/7'}"), "error"));
+    process_await(sender, "503\n@paid to receiver\n");
 }
 
-/* Installs the build under a folder of its own, and points pkg-config and the loader there. */
-static struct reader follow_with_library(const char *heading)
+TEST(fake_time)
 {
+    struct reader reader = reader_follow("Test a schedule on fake time", daemon_start(NULL));
+    ck_assert_int_eq(symlink(timerd_path, test_format("%s/timerd", reader.daemon->folder)), 0);
+    reader_run(&reader, reader_block(&reader, 0));
+    const char *wrong = reader_block_with(&reader, 0, "1-5", "1-6");
+    ck_assert_int_eq(process_wait(reader_start(&reader, wrong)), 1);
+}
+
+TEST(container)
+{
+    require_program("bwrap");
+    if (process_run(ARGS("bwrap", "--unshare-all", "--ro-bind", "/", "/", "true"), NULL)->status)
+        test_skip("this user may not make namespaces");
     if (SANITIZED)
-        test_skip("a plain program cannot load a library that was built with a sanitizer");
-    require_program("cc");
-    require_program("pkg-config");
-    struct reader reader = follow(heading);
-    const char *root = install_copy();
-    const char *libraries = test_format("%s%s", root, build_setting("LIBDIR"));
-    reader.env[reader.env_count++] = test_format("PKG_CONFIG_LIBDIR=%s/pkgconfig", libraries);
-    reader.env[reader.env_count++] = test_format("PKG_CONFIG_SYSROOT_DIR=%s", root);
-    reader.env[reader.env_count++] = test_format("LD_LIBRARY_PATH=%s", libraries);
-    return reader;
-}
-
-TEST(c_program_that_blocks)
-{
-    const struct reader reader = follow_with_library("A C program that blocks");
-    expect_shown_output(&reader);
-}
-
-TEST(c_program_that_polls)
-{
-    const struct reader reader = follow_with_library("A C program with its own poll loop");
-    const char *path = test_format("%s/keyboard", reader.daemon->folder);
-    ck_assert_int_eq(mkfifo(path, 0600), 0);
-    struct process *idle = start(&reader, test_format("exec <keyboard\n%s", block(&reader, 0)));
-    const int keyboard = open(path, O_WRONLY | O_CLOEXEC);
-    for (int pause = 1; pause <= 2; pause++) {
-        ck_assert_int_eq(write(keyboard, "x\n", 2), 2);
-        process_await(idle, pause == 1 ? "idle\n" : "idle\nidle\n");
-    }
-    close(keyboard);
-    ck_assert_int_eq(process_wait(idle), 0);
-}
-
-TEST(socat_alone_sets_a_timer_and_hears_it_fire)
-{
-    require_program("socat");
-    const struct reader reader = follow(NULL);
-    struct process *socat = start(&reader, page_block("README.md", "From any language", "sh", 0));
-    process_await(socat, "\"method\":\"timer.fired\",\"params\":{\"name\":\"egg\"");
-    ck_assert_int_eq(process_wait(socat), 0);
+        test_skip("a sanitizer needs a /proc of the container's own");
+    struct reader reader = reader_follow("Reach the socket from a container", daemon_start(NULL));
+    struct process *inside =
+        reader_start(&reader, reader_block_with(&reader, 0, "/run/timerd", reader.daemon->folder));
+    call(reader.client, "timer.set", "{'name':'pulse','every':'20ms','lifetime':'memory'}");
+    process_await(inside, "pulse");
+    daemon_restart(reader.daemon);
+    call(client_connect(reader.daemon), "timer.set", "{'name':'after','after':0}");
+    process_await(inside, " after ");
 }
