@@ -105,7 +105,9 @@ void job_assign(struct job *job, struct worker *worker)
     job->attempt++;
     job_enter(job, JOB_ASSIGNED, from_now(job, job_terms_of(job)->lease));
     queue_give_job(worker, job);
+    const bool was_saved = !job->timer->is_unsaved;
     unsaved_add_timer(job->timer);
+    job->timer->was_only_assigned = was_saved;
     space_emit(space, EVENT_ASSIGNED, job->timer);
     space_emit(space, EVENT_STARTED, job->timer);
 }

@@ -106,6 +106,7 @@ static void take_changes(struct timer *timer, struct timer_record *record)
     record_of_timer(timer, record);
     record->spec_changed = timer->spec_changed;
     record->last_run_changed = record->is_new;
+    record->was_only_assigned = timer->was_only_assigned;
     timer->spec_changed = false;
     timer->is_stored = true;
     /* An edit may have taken its queue away, and its runs with it, and then given it another. */

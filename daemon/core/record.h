@@ -47,6 +47,7 @@ struct timer_record {
      * `job`. The first two are true in a new one, and all are ignored when restoring. */
     bool spec_changed; /* other than `paused`. It may have lost its queue, and so its job */
     bool last_run_changed;
+    bool was_only_assigned;   /* so `progress` is as it was too */
     uint64_t runs_gone_below; /* its run records with a lower number are gone; 0 if no news */
     struct timer_spec spec;   /* names its clock; its lifetime is durable */
     struct progress progress;

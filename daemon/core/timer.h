@@ -65,8 +65,9 @@ struct timer {
     bool is_gone : 1;
     bool is_buried : 1; /* gone, and no event names it */
     bool is_unsaved : 1;
-    bool is_stored : 1;    /* the store has been given a row for it */
-    bool spec_changed : 1; /* since the store last took it */
+    bool is_stored : 1;         /* the store has been given a row for it */
+    bool spec_changed : 1;      /* since the store last took it */
+    bool was_only_assigned : 1; /* since then, nothing else has happened to it */
     bool has_details : 1;
     bool has_inset : 1;
     bool is_idle : 1;      /* in its clock's heap of that name */

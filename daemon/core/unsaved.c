@@ -36,6 +36,7 @@ void unsaved_add_timer(struct timer *timer)
         return;
     struct unsaved *unsaved = &timer_space(timer)->core->unsaved;
     note_change(timer_space(timer), timer->is_gone || timer->withdrawn);
+    timer->was_only_assigned = false;
     if (timer == unsaved->first_timer)
         unsaved->first_is_taken = false;
     if (timer->is_unsaved)

@@ -71,7 +71,8 @@ static void add_whole_timer(struct buffer *batch, struct record *record)
 static void add_progress(struct buffer *batch, struct record *record)
 {
     const struct timer_record *timer = &record->timer;
-    add_row(batch, CHANGE_PUT, RELATION_PROGRESS, record);
+    if (!timer->was_only_assigned)
+        add_row(batch, CHANGE_PUT, RELATION_PROGRESS, record);
     if (rows_are_needed(RELATION_JOBS, timer))
         add_row(batch, CHANGE_PUT, RELATION_JOBS, record);
     if (timer->last_run_changed)
