@@ -74,6 +74,11 @@ static inline struct heap_node *heap_first(const struct heap *heap)
     return heap->entries[0].node;
 }
 
+static inline int64_t heap_key_of(const struct heap *heap, const struct heap_node *node)
+{
+    return heap->entries[node->index].key;
+}
+
 /* The cheapest node to remove. */
 static inline struct heap_node *heap_last(const struct heap *heap)
 {

@@ -264,12 +264,24 @@ static void trade_places(struct timer *timer, struct timer *draft)
         owner_add_timer(owner, timer);
 }
 
+/* Placed anew during a tick, a timer would wait for the next. */
+static bool stays_in_place(const struct edit *edit)
+{
+    const struct timer *timer = edit->timer;
+    const struct timer *draft = edit->draft;
+    return (timer->place == PLACE_DUE || timer->place == PLACE_NEXT_TICK) && !draft->exhausted &&
+           draft->clock == timer->clock && draft->due == timer->due &&
+           draft->details->terms.every == timer_details(timer)->terms.every;
+}
+
 void edit_commit(struct edit *edit)
 {
     struct timer *timer = edit->timer;
     const bool was_done = timer->place == PLACE_RETAINED;
     const bool was_exhausted = timer->exhausted;
     const nanos done_at = nanos_subtract(timer->due, timer_details(timer)->terms.retain);
+    const bool stays = stays_in_place(edit);
+    const struct placing placing = place_of(timer);
     undress(edit);
     place_dequeue(timer);
     pass_job(timer, edit->draft);
@@ -282,7 +294,9 @@ void edit_commit(struct edit *edit)
     timer->spec_changed = true;
     space_emit(timer_space(timer), EVENT_UPDATED, timer);
     unsaved_add_timer(timer);
-    if (!timer->exhausted || !was_exhausted)
+    if (stays)
+        place_put_back(timer, placing);
+    else if (!timer->exhausted || !was_exhausted)
         place_or_expire(timer);
     else if (timer_job(timer) && timer_job(timer)->state != JOB_NONE)
         place_enqueue(timer);

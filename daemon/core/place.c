@@ -91,6 +91,28 @@ static void put_in_due_heap(struct timer *timer)
     clock_rearm(timer->clock);
 }
 
+static void put_off_to_next_tick(struct timer *timer, int64_t ticks_begun)
+{
+    place_dequeue(timer);
+    heap_push(&timer->clock->next_tick, &timer->node, ticks_begun);
+    timer->place = PLACE_NEXT_TICK;
+}
+
+struct placing place_of(const struct timer *timer)
+{
+    const bool awaits_tick = timer->place == PLACE_NEXT_TICK;
+    return (struct placing){timer->place,
+                            awaits_tick ? heap_key_of(&timer->clock->next_tick, &timer->node) : 0};
+}
+
+void place_put_back(struct timer *timer, struct placing placing)
+{
+    if (placing.place == PLACE_NEXT_TICK)
+        put_off_to_next_tick(timer, placing.tick);
+    else
+        put_in_due_heap(timer);
+}
+
 static void enqueue(struct timer *timer, bool may_join_tick)
 {
     struct clock *clock = timer->clock;
@@ -101,9 +123,7 @@ static void enqueue(struct timer *timer, bool may_join_tick)
         set_aside(timer);
     } else if (fires_every_tick(timer) ||
                (clock->is_ticking && !may_join_tick && timer->due <= clock_now(clock))) {
-        place_dequeue(timer);
-        heap_push(&clock->next_tick, &timer->node, clock->ticks_begun);
-        timer->place = PLACE_NEXT_TICK;
+        put_off_to_next_tick(timer, clock->ticks_begun);
     } else {
         put_in_due_heap(timer);
     }

@@ -17,6 +17,16 @@ void place_enqueue_after_firing(struct timer *timer);
 void place_or_expire(struct timer *timer);
 
 void place_dequeue(struct timer *timer);
+
+/* Where a running timer is, so that it can be taken out and put back as it was. */
+struct placing {
+    enum place place;
+    int64_t tick; /* for PLACE_NEXT_TICK */
+};
+
+struct placing place_of(const struct timer *timer);
+void place_put_back(struct timer *timer, struct placing placing);
+
 void place_admit_to_tick(struct timer *timer);
 
 /* A timer that fires in every tick is never overdue: this moves it up to now, and is true if so. */
