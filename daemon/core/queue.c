@@ -4,8 +4,9 @@
 
 #include "daemon/core/internal.h"
 
-/* A full namespace can be drained only by workers, so this many are never refused. */
-#define WORKERS_AT_ANY_LIMIT 1024
+/* Only workers can drain a full namespace. So within both of these counts, none is refused. */
+#define ASSURED_WORKERS_PER_OWNER 8
+#define ASSURED_WORKERS_PER_SPACE 1024
 
 static struct queue *find_or_make(struct space *space, struct text name, struct fault *fault)
 {
@@ -226,11 +227,20 @@ static bool take(struct owner *owner, struct text name, uint32_t prefetch, uint6
     return true;
 }
 
+static bool is_assured_a_worker(const struct owner *owner)
+{
+    int workers = 0;
+    LIST_FOR_EACH (link, &owner->workers)
+        if (++workers == ASSURED_WORKERS_PER_OWNER)
+            return false;
+    return owner->space->workers.count < ASSURED_WORKERS_PER_SPACE;
+}
+
 bool queue_take(struct owner *owner, struct text name, uint32_t prefetch, uint64_t *waiting,
                 struct fault *fault)
 {
     struct space *space = owner->space;
-    space->core->memory.waived = space->workers.count < WORKERS_AT_ANY_LIMIT;
+    space->core->memory.waived = is_assured_a_worker(owner);
     const bool is_taken = take(owner, name, prefetch, waiting, fault);
     space->core->memory.waived = false;
     return is_taken;
