@@ -94,7 +94,8 @@ bool control_restart(struct timer *timer, struct fault *fault)
     if (!check_movable(timer, fault))
         return false;
     const struct timer_spec spec = timer_spec_of(timer);
-    const bool uses_period = spec.start == START_EVERY || (spec_repeats(&spec) && timer_details(timer)->seq > 0);
+    const bool uses_period =
+        spec.start == START_EVERY || (spec_repeats(&spec) && timer_details(timer)->seq > 0);
     const nanos now = timer_now(timer);
     timer->begun = timer_details(timer)->seq > 0;
     schedule_set_next(timer, uses_period ? schedule_aim_from_now(timer)

@@ -60,6 +60,8 @@ static json_t *snapshot(struct client *client)
         const json_t *items = json_at(call(client, lists[i][0], "{}"), lists[i][1]);
         json_array_foreach (items, index, item) {
             json_object_del(item, "id");
+            json_object_del(item, "oldest");
+            json_object_del(json_object_get(item, "job"), "since");
             if (json_is_false(json_object_get(item, "manual")))
                 json_object_del(item, "now");
             if (json_object_get(item, "cron")) {
@@ -78,6 +80,7 @@ static const char *const requests[][2] = {
     {"timer.set", "{'name':'g/a','every':3,'payload':'longer than it was','if_exists':'update'}"},
     {"timer.set", "{'name':'g/a','every':5,'clock':'m','payload':'old','if_exists':'ensure'}"},
     {"timer.set", "{'name':'c','cron':'0 0 29 2 *','tz':'Europe/Berlin'}"},
+    {"timer.edit", "{'name':'g/a','every':3,'queue':'new','failure_queue':'alerts'}"},
     {"timer.cancel", "{'match':'g/*'}"},
     {"timer.resume", "{'name':'c'}"},
     {"timer.shift", "{'name':'c','by':1}"},

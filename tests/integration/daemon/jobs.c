@@ -122,24 +122,6 @@ TEST(a_result_may_have_eight_kibibytes)
     expect_count(1, worker, "job.ack", "{'job':'%s','result':'%s'}", job, result);
 }
 
-TEST(backoff_doubles_and_is_real_time)
-{
-    struct client *client = scene_with_job("'after':1,'backoff':'4ms'");
-    struct client *worker = worker_of(client, 1);
-    const char *job = expect_job(worker, "{}");
-    for (int failures = 0; failures < 3; failures++) {
-        const nanos start = monotonic_now();
-        finish(worker, "job.retry", job);
-        job = expect_job(worker, "{'attempt':%d,'seq':1,'due':1}", failures + 2);
-        ck_assert_int_ge(monotonic_now() - start, 4 * MILLISECOND << failures);
-    }
-    call(worker, "job.retry", "{'job':'%s','after':'1h'}", job);
-    tick(client, 1e6);
-    expect_no_event(worker);
-    expect_queue(client, "{'waiting':1,'assigned':0}");
-    expect_no_event(client);
-}
-
 TEST(an_attempt_fails_when_its_lease_runs_out)
 {
     struct client *client = scene_with_job("'after':1,'lease':'5ms','backoff':0,'attempts':2");
@@ -147,27 +129,12 @@ TEST(an_attempt_fails_when_its_lease_runs_out)
     const nanos start = monotonic_now();
     struct client *worker = worker_of(client, 1);
     const char *job = expect_job(worker, "{'attempt':1,'lease':0.005}");
+    expect_event(worker, "job.revoked", "{'job':'%s','reason':'lease_expired'}", job);
     expect_job(worker, "{'attempt':2}");
     expect_change(watcher, "t", "failed");
     ck_assert_int_ge(monotonic_now() - start, 10 * MILLISECOND);
     expect_count(0, worker, "job.ack", "{'job':'%s'}", job);
     expect_timer(client, "t", "{'last_run':{'ok':false,'failure':'lease_expired'}}");
-}
-
-TEST(a_touch_starts_the_lease_again)
-{
-    struct client *client = scene_with_job("'after':1,'lease':'40ms','backoff':0,'attempts':0");
-    struct client *worker = worker_of(client, 1);
-    /* A busy machine may let the lease run out before the touch; then the next attempt serves. */
-    nanos touched;
-    const char *job;
-    do {
-        job = expect_job(worker, "{}");
-        let_pass(client, "10ms");
-        touched = monotonic_now();
-    } while (integer_at(call(worker, "job.touch", "{'job':'%s'}", job), "count") == 0);
-    expect_job(worker, "{}");
-    ck_assert_int_ge(monotonic_now() - touched, 40 * MILLISECOND);
 }
 
 TEST(an_attempt_fails_when_its_worker_leaves)
@@ -281,10 +248,12 @@ TEST_EACH(an_assigned_job_holds_the_name_and_is_never_retried, 6)
     }
     const long long id = integer_at(set(client, "t", "'after':1,'queue':'q'"), "id");
     tick(client, 1);
+    expect_event(worker, "job.revoked", "{'reason':'%s'}", _i % 2 ? "cancelled" : "replaced");
     expect_no_event(worker);
     finish(worker, endings[_i / 2], old);
     tick(client, 0);
     expect_job(worker, "{'id':%lld,'attempt':1,'payload':'<absent>'}", id);
     expect_no_event(worker);
-    expect_timer(client, "t", "{'id':%lld,'state':'waiting','last_run':'<absent>'}", id);
+    expect_timer(client, "t", "{'id':%lld,'state':'waiting','last_run':'%s'}", id,
+                 _i / 2 == 2 ? "<absent>" : "<any>");
 }

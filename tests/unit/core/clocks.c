@@ -222,3 +222,21 @@ TEST(a_deadline_beyond_all_time_never_wakes)
     EXPECT("stall 36525d", "");
     EXPECT("get a remaining", "3152604239.999");
 }
+
+TEST(deleting_a_clock_looks_only_at_its_own_timers)
+{
+    for (int i = 0; i < 50; i++)
+        DO(test_format("set other%d after=1h", i));
+    DO("clock.create game");
+    DO("set paused after=1 clock=game paused");
+    DO("set waiting after=0 clock=game queue=q");
+    DO("set done after=0 clock=game retain=1h");
+    struct sweep sweep;
+    struct fault fault;
+    int steps = 0;
+    ck_assert(
+        sweep_begin_clock_delete(&sweep, table_find(&driver.space->clocks, TEXT("game")), &fault));
+    for (; sweep_step(&sweep); steps++)
+        driver_take_events();
+    ck_assert(steps == 3 && sweep.count == 3);
+}

@@ -186,3 +186,25 @@ TEST(slab_blocks_never_overlap)
     ck_assert_uint_eq(slabs.idle, 0);
     slab_pool_free(&slabs);
 }
+
+TEST(a_promised_block_is_kept_from_other_allocations)
+{
+    static void *blocks[2][9000];
+    struct slab_pool slabs;
+    slab_pool_init(&slabs);
+    for (size_t i = 0; i < COUNT_OF(blocks[0]); i++)
+        ck_assert(slab_promise(&slabs, SLAB_LARGEST) && slab_promise(&slabs, SLAB_LARGEST));
+    for (size_t i = 0; i < COUNT_OF(blocks[0]); i++)
+        blocks[0][i] = slab_allocate(&slabs, SLAB_LARGEST);
+    for (size_t i = 0; i < COUNT_OF(blocks[0]); i++) {
+        slab_free(blocks[0][i], SLAB_LARGEST);
+        slab_release(&slabs, SLAB_LARGEST);
+    }
+    for (size_t i = 0; i < COUNT_OF(blocks[0]); i++)
+        blocks[1][i] = memset(slab_claim(&slabs, SLAB_LARGEST), 1, SLAB_LARGEST);
+    for (size_t i = 0; i < COUNT_OF(blocks[0]); i++)
+        slab_free(blocks[1][i], SLAB_LARGEST);
+    const struct slab_class *class = &slabs.classes[COUNT_OF(slabs.classes) - 1];
+    ck_assert(class->promised == 0 && class->spare <= class->page_blocks && slabs.idle == 0);
+    slab_pool_free(&slabs);
+}

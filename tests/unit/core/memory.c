@@ -1,5 +1,6 @@
 /* Quotas, and allocations that fail. The driver checks that every charge is refunded. */
 #include <inttypes.h>
+#include <limits.h>
 
 #include "daemon/core/internal.h"
 #include "daemon/core/restore.h"
@@ -7,10 +8,12 @@
 
 /* The allocation that brings this to zero fails. */
 static int allocations_left;
+/* So do all after it. */
+static bool fails_for_good;
 
 static bool fails(void)
 {
-    return allocations_left > 0 && --allocations_left == 0;
+    return allocations_left > 0 ? --allocations_left == 0 : fails_for_good;
 }
 
 void *real_malloc(size_t size) __asm__("__real_malloc");
@@ -200,4 +203,44 @@ TEST(the_last_tenth_is_for_small_namespaces)
     for (int i = 1; i <= 10; i++)
         ck_assert(quota_charge(&quotas[i], 10, &fault));
     ck_assert(!quota_charge(&quotas[11], 1, &fault));
+}
+
+TEST(freed_blocks_that_stay_resident_count_toward_the_total)
+{
+    struct quota_pool pool = {.limit_each = 1000, .limit_total = 1000, .slabs.idle = 450};
+    struct quota quota = {&pool, 0};
+    struct fault fault;
+    ck_assert(quota_charge(&quota, 500, &fault) && !quota_charge(&quota, 1, &fault));
+}
+
+TEST(firing_needs_no_allocation)
+{
+    for (int i = 0; i < 20; i++)
+        DO(test_format("set a%d after=1 queue=q payload=1", i));
+    allocations_left = INT_MAX;
+    DO("pass 1");
+    ck_assert_int_eq(allocations_left, INT_MAX);
+    allocations_left = 0;
+    EXPECT("queue.get q", "20 waiting, 0 assigned, 0 failed, 0 workers");
+}
+
+TEST(a_failure_waits_until_there_is_memory_for_its_report)
+{
+    int postponed = 0;
+    for (int turn = 1, left = 0; left == 0; turn++) {
+        script_reset();
+        DO("take q");
+        DO("set a after=0 queue=q alerts=r attempts=1");
+        allocations_left = turn;
+        fails_for_good = true;
+        DO("pass 30");
+        left = allocations_left;
+        allocations_left = 0;
+        fails_for_good = false;
+        postponed += strcmp(script_run("get a runs"), "") == 0;
+        DO("pass 1");
+        EXPECT("get a runs", "1.1:lease_expired");
+        EXPECT("queue.get r", "1 waiting, 0 assigned, 0 failed, 0 workers");
+    }
+    ck_assert_int_gt(postponed, 0);
 }

@@ -7,7 +7,8 @@ core_driver = declare_dependency(
     dependencies: [core, check]))
 
 test('core', executable('test-core',
-    'clocks.c', 'containers.c', 'groups.c', 'jobs.c', 'memory.c', 'missed.c', 'rest.c', 'restarts.c',
+    'clocks.c', 'containers.c', 'edits.c', 'groups.c', 'jobs.c', 'machine.c',
+    'memory.c', 'missed.c', 'reports.c', 'rest.c', 'restarts.c', 'runs.c',
     'saving.c', 'setting.c', 'spaces.c', 'wall.c',
     dependencies: core_driver,
     # For memory.c, which makes allocations fail.
