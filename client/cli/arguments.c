@@ -4,7 +4,8 @@
 #include <stdlib.h>
 
 #include "client/cli/lookup.h"
-#include "client/cli/text/format.h"
+#include "client/cli/text/when.h"
+#include "proto/duration.h"
 #include "proto/suggest.h"
 
 static bool check_choice(const struct flag *flag, const char *value)
@@ -89,12 +90,27 @@ static enum status check_user(const struct invocation *invocation, size_t index)
     return STATUS_DONE;
 }
 
+/* As in "set tea 3 min" and "set tea tomorrow 9am". */
+static bool advise_on_split_time(const struct invocation *invocation)
+{
+    struct phrase words = {""};
+    for (const char *const *word = invocation->arguments + 1; *word; word++)
+        if (words.text[0] || strcmp(*word, "at") != 0)
+            words = phrase_of("%s%s%s", words.text, words.text[0] ? " " : "", *word);
+    if (duration_parse(text_of(words.text), &(nanos){0}, &(struct fault){0}))
+        return FAIL(true, "a duration is one argument, so quote it: '%s'", words.text);
+    return !when_check_duration(words.text);
+}
+
 static enum status check_counts(const struct invocation *invocation)
 {
     const struct command *command = invocation->command;
     if (invocation->argument_count < command->min_arguments)
         return MISUSED(invocation, "%s needs %s", command->name,
                        invocation->argument_count ? "another argument" : "an argument");
+    if (command->takes_timer_params && invocation->argument_count > command->max_arguments &&
+        advise_on_split_time(invocation))
+        return STATUS_USAGE;
     if (command->instead && invocation->argument_count > command->max_arguments) {
         complain("unexpected argument '%s'", invocation->arguments[command->max_arguments]);
         hint("%s", command->instead);

@@ -58,7 +58,9 @@ enum status lookup_refuse_flag(const struct command *command, const char *word)
     for (size_t i = 0; command_flag(&global_options, i); i++)
         suggestion_offer(&suggestion, command_flag(&global_options, i)->name);
     const int length = (int)strcspn(word, "=");
-    if (suggestion.best && !long_form_of(word))
+    if (command && strstr(command->usage, "PATTERN") && strcmp(word, "--all") == 0)
+        complain("%s has no option '--all'; the pattern '*' stands for all timers", command->name);
+    else if (suggestion.best && !long_form_of(word))
         complain("unknown option '%.*s'; did you mean '--%s'?", length, word, suggestion.best);
     else if (command)
         complain("%s has no option '%.*s'", command->name, length, word);
@@ -116,7 +118,7 @@ static const char *synonym_of(const char *word)
         {"show", "get"},      {"info", "get"},     {"snooze", "shift"},   {"stats", "status"},
         {"history", "runs"},  {"fire", "trigger"}, {"unpause", "resume"}, {"abort", "kill"},
         {"logs", "runs"},     {"jobs", "ps"},      {"exec", "run"},       {"enable", "resume"},
-        {"disable", "pause"}, {"update", "edit"},  {"health", "check"},
+        {"disable", "pause"}, {"update", "edit"},  {"health", "check"},   {"version", "--version"},
     };
     for (size_t i = 0; i < COUNT_OF(synonyms); i++)
         if (strcmp(word, synonyms[i][0]) == 0)

@@ -69,5 +69,6 @@ const struct command preview_command = {
               FLAG("from", "TIME", "start after this time, not now")),
     .min_arguments = 1,
     .max_arguments = 1,
+    .instead = "Quote the expression, as in: timerctl preview '0 3 * * *'",
     .perform = perform_preview,
 };

@@ -1,3 +1,3 @@
 timerctl_sources += files(
-  'describe.c', 'expression.c', 'format.c', 'grid.c', 'input.c', 'output.c', 'printed.c',
+  'date.c', 'describe.c', 'expression.c', 'format.c', 'grid.c', 'input.c', 'output.c', 'printed.c',
   'template.c', 'when.c', 'zone.c')

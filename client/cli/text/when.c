@@ -6,6 +6,7 @@
 #include <strings.h>
 
 #include "client/cli/link/json.h"
+#include "client/cli/text/date.h"
 #include "proto/civil.h"
 #include "proto/duration.h"
 #include "proto/instant.h"
@@ -61,22 +62,6 @@ static bool take_word(const char **at, const char *word, size_t least)
         return false;
     *at += length + strspn(*at + length, " \t,");
     return true;
-}
-
-/* Rewrites a date at the start, such as "2027/03/04" or "4 Mar 2027", as the protocol has it. */
-static struct phrase with_iso_date(const char *text)
-{
-    static const char *const layouts[] = {"%Y/%m/%d", "%Y.%m.%d",  "%d %b %Y", "%d %b, %Y",
-                                          "%b %d %Y", "%b %d, %Y", "%d-%b-%Y"};
-    for (size_t i = 0; i < COUNT_OF(layouts); i++) {
-        struct tm date = {0};
-        const char *rest = strptime(text, layouts[i], &date);
-        /* %Y also takes the 03 of "03/04/2027", whose order nobody can tell. */
-        if (rest && date.tm_year >= 0 && !isdigit((uint8_t)*rest))
-            return phrase_of("%d-%02d-%02d%s", date.tm_year + 1900, date.tm_mon + 1, date.tm_mday,
-                             rest);
-    }
-    return phrase_of("%s", text);
 }
 
 /* A date, if a space follows it. */
@@ -170,7 +155,7 @@ static bool read_casual(const char *text, struct casual *casual)
 bool when_is_casual(const char *text)
 {
     struct casual ignored;
-    return read_casual(with_iso_date(text).text, &ignored);
+    return read_casual(date_make_iso(text).text, &ignored);
 }
 
 /* The wall reading that is meant, counted as if in UTC. */
@@ -225,11 +210,12 @@ static bool read_relative(const char *typed, enum direction direction, nanos *ti
 static void warn_of_bare_number(const char *flag, const char *text, nanos time)
 {
     const size_t digits = strspn(text, "0123456789");
-    if (text[digits] != '\0' || time == 0 || time >= YEAR || moment_now() < 2 * YEAR)
+    const bool has_point = text[digits] == '.';
+    if ((text[digits] && !has_point) || time == 0 || time >= YEAR || moment_now() < 2 * YEAR)
         return;
     const int64_t number = time / SECOND;
     const int64_t hour = digits <= 2 ? number : number / 100;
-    const int64_t minute = digits <= 2 ? 0 : number % 100;
+    const int64_t minute = digits <= 2 ? time % SECOND / (SECOND / 100) : number % 100;
     complain("warning: --%s %s is read as Unix seconds, which is in 1970", flag, text);
     if (digits <= 4 && hour < 24 && minute < 60)
         hint("For the time of day, type --%s %" PRId64 ":%02" PRId64 ".", flag, hour, minute);
@@ -248,7 +234,7 @@ bool when_check_duration(const char *text)
         return true;
     const bool is_relative = read_relative(text, LOOK_AHEAD, &ignored);
     if (!is_relative && !when_is_casual(text) &&
-        !instant_parse(text_of(with_iso_date(text).text), &instant, &(struct fault){0}))
+        !instant_parse(text_of(date_make_iso(text).text), &instant, &(struct fault){0}))
         return true;
     const char *quote = strchr(text, ' ') ? "'" : "";
     /* "5:00" may be meant either way, and the duration's own fault says how to write that. */
@@ -267,7 +253,7 @@ bool when_parse(const char *flag, const char *text, struct when_context context,
     struct instant instant;
     struct fault fault;
     struct casual casual;
-    const struct phrase iso = with_iso_date(text);
+    const struct phrase iso = date_make_iso(text);
     const bool is_exact = instant_parse(text_of(iso.text), &instant, &fault);
     const bool is_casual = !is_exact && read_casual(iso.text, &casual);
     *when = (struct when){0};

@@ -31,7 +31,7 @@ TEST(a_time_of_day_is_the_next_such_time)
         ck_assert_int_eq(at_of(client, "a"), FAKE_START + cases[i].minutes_ahead * 60LL);
     }
     for (const char *const *bad = ARGS("24:00", "13pm", "9:5", "9:60", "tomorrow 7", "03/04/2031",
-                                       "4.3.31", "30 Feb 2031", "");
+                                       "4.3.31", "30 Feb 2031", "Tue 2030-03-04", "");
          *bad; bad++)
         expect_text(ctl_fails(1, "set", "a", "--at", *bad), "--at");
 }
@@ -53,8 +53,9 @@ TEST(a_date_or_a_zone_with_one_meaning_is_accepted)
     const long long march_4 = FAKE_START + 62 * ONE_DAY;
     ctl("set", "a", "--at", "2030/03/04");
     ck_assert_int_eq(at_of(client, "a"), march_4);
-    for (const char *const *typed = ARGS("4 Mar 2030 10:00", "March 4, 2030 10am", "2030/3/4 10:00",
-                                         "4 mar 2030 11:00 +0100");
+    for (const char *const *typed =
+             ARGS("4 Mar 2030 10:00", "March 4, 2030 10am", "2030/3/4 10:00",
+                  "Mon, 04 Mar 2030 11:00:00 +0100", "Mon 2030-03-04 10:00:00 UTC");
          *typed; typed++) {
         ctl("set", "a", "--at", *typed);
         ck_assert_int_eq(at_of(client, "a"), march_4 + 10 * 3600LL);
@@ -75,6 +76,7 @@ TEST(a_time_in_the_wrong_form_or_place_is_told_what_to_type)
         const char *says;
     } cases[] = {
         {ARGS("set", "r", "--at", "1730"), "--at 17:30"},
+        {ARGS("set", "r", "--at", "17.30"), "--at 17:30"},
         {ARGS("set", "r", "--at", "9"), "--at 9:00"},
         {ARGS("set", "r", "--at", "20300304"), "--at 2030-03-04"},
         {ARGS("set", "r", "5pm"), "--at 5pm"},
