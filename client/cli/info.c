@@ -26,10 +26,3 @@ enum status info_fetch(struct link *link)
         info_adopt(info, asked_at);
     return status;
 }
-
-nanos info_ask_time(struct link *link)
-{
-    is_known = false;
-    info_fetch(link);
-    return moment_now();
-}

@@ -9,6 +9,3 @@ enum status info_fetch(struct link *link);
 
 /* Takes in a result of daemon.info that was asked for at `asked_at`, by this machine's clock. */
 void info_adopt(struct text info, nanos asked_at);
-
-/* Asks anew, for a command that goes on while the daemon's clock may be moved. */
-nanos info_ask_time(struct link *link);

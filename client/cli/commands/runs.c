@@ -19,7 +19,7 @@ struct view {
     bool has_queue;
     bool with_output;
     struct live_output output;
-    bool is_amid_run; /* the row of its start has been printed */
+    int64_t job_request; /* 0 unless its reply is awaited */
 };
 
 static void print_row(nanos started, const char *took, int64_t attempt, enum style style,
@@ -87,11 +87,31 @@ static enum status list_runs(struct view *view)
     return status;
 }
 
-static void print_start(struct view *view, nanos started, int64_t attempt)
+static void start_run(struct view *view, nanos started, int64_t attempt)
 {
-    if (!view->is_amid_run && !view->link->json)
-        print_row(started, "-", attempt, STYLE_WARNING, "executing");
-    view->is_amid_run = true;
+    if (view->link->json)
+        return;
+    live_print_end(&view->output, (struct text){0});
+    print_row(started, "-", attempt, STYLE_WARNING, "executing");
+}
+
+/* The reply shows a run that started before anybody listened. */
+static void ask_for_job(struct view *view)
+{
+    struct buffer params = {0};
+    put_string(&params, "name", view->name);
+    view->job_request = timerd_send(view->link->timerd, "timer.get", object_text(&params));
+    buffer_free(&params);
+}
+
+static void take_job(struct view *view, struct text timer)
+{
+    const struct text job = scan_find(timer, "job");
+    view->job_request = 0;
+    if (!timer_job_is(timer, "assigned") || view->link->json)
+        return;
+    start_run(view, field_seconds(job, "since"), field_integer(timer, "attempt"));
+    live_print_progress(&view->output, scan_find(job, "progress"));
 }
 
 static void take_news(struct view *view, const struct timerd_event *event)
@@ -99,38 +119,23 @@ static void take_news(struct view *view, const struct timerd_event *event)
     const struct text news = text_of(event->json);
     const enum live_news kind = live_news_of(event);
     const bool shows_output = !view->link->json;
-    if (kind == LIVE_STARTED) {
-        live_print_end(&view->output, (struct text){0});
-        view->is_amid_run = false;
-    }
-    if (kind == LIVE_STARTED || kind == LIVE_PROGRESS)
-        print_start(view,
-                    field_exists(news, "time") ? field_seconds(news, "time")
-                                               : info_ask_time(view->link),
-                    field_integer(news, "attempt"));
-    if (kind == LIVE_PROGRESS && shows_output)
+    /* What comes before the reply about the job is told by that reply. */
+    if (kind == LIVE_STARTED && !view->job_request)
+        start_run(view, field_seconds(news, "time"), field_integer(news, "attempt"));
+    if (kind == LIVE_PROGRESS && !view->job_request && shows_output)
         live_print_progress(&view->output, scan_find(news, "progress"));
-    if (kind == LIVE_ENDED) {
-        if (shows_output)
-            live_print_end(&view->output, news);
+    if (kind == LIVE_ENDED && shows_output)
+        live_print_end(&view->output, news);
+    if (kind == LIVE_ENDED)
         print_run(view, news);
-        view->is_amid_run = false;
-    }
     if (event->type == TIMERD_EVENT_DROPPED)
         complain("warning: runs came faster than they were read, and some are not shown");
-    if (event->type == TIMERD_EVENT_RECONNECTED)
-        complain("warning: a run that ended while the daemon was out of reach is not shown");
     if (text_equal(text_of(event->change), TEXT("cancelled")))
         complain("%s was cancelled; waiting for it to be set again", view->name);
-}
-
-static void take_timer(struct view *view, struct text timer)
-{
-    const struct text job = scan_find(timer, "job");
-    if (!timer_job_is(timer, "assigned") || view->link->json)
-        return;
-    print_start(view, field_seconds(job, "since"), field_integer(timer, "attempt"));
-    live_print_progress(&view->output, scan_find(job, "progress"));
+    if (event->type == TIMERD_EVENT_RECONNECTED) {
+        complain("warning: a run that ended while the daemon was out of reach is not shown");
+        ask_for_job(view);
+    }
 }
 
 /* The replies are read in their place among the notifications, so each run is shown just once. */
@@ -142,23 +147,23 @@ static enum status follow_runs(struct view *view)
         return status;
     struct buffer params = {0};
     int64_t runs_request = timerd_send(link->timerd, "timer.runs", runs_params(&params, view));
-    params.length = 0;
-    put_string(&params, "name", view->name);
-    const int64_t timer_request = timerd_send(link->timerd, "timer.get", object_text(&params));
     buffer_free(&params);
+    ask_for_job(view);
     while (status == STATUS_DONE || (status == STATUS_NO_DAEMON && link->reconnects)) {
         const struct timerd_event *event;
         status = link_next(link, NEVER, &event);
-        const int64_t request = event && event->type == TIMERD_EVENT_REPLY ? event->request : 0;
-        if (request && request == runs_request) {
+        if (!event)
+            continue;
+        const bool is_reply = event->type == TIMERD_EVENT_REPLY;
+        if (is_reply && event->request == runs_request) {
             if (event->status < 0)
                 return FAIL(status_for(event->status), "%s", event->message);
             print_runs(view, text_of(event->json), true);
             runs_request = 0;
             link->reconnects = true;
-        } else if (request == timer_request) {
-            take_timer(view, text_of(event->json));
-        } else if (event && !runs_request) {
+        } else if (is_reply && event->request == view->job_request) {
+            take_job(view, text_of(event->json));
+        } else if (!runs_request) {
             take_news(view, event);
         }
     }

@@ -1,12 +1,12 @@
 /* timerctl before a fleet and before release 1.0, each played by a stand-in. */
 #include "tests/integration/client/helpers.h"
 
-#define STATS                                                                                      \
-    "{'timers':0,'fired':0,'unheard':0,'dropped':0,'memory':0,'connections':1,'store':'ok',"       \
-    "'lateness':{'count':0,'sum':0,'buckets':[]}}"
-#define FLEET_INFO                                                                                 \
-    "{'version':'1.1.0','pid':1,'uptime':5,'now':1893456000,"                                      \
-    "'fleet':{'name':'shop','active':{'host':'db2','pid':77},'epoch':4,'hosts':3}}"
+static const char stats[] =
+    "{'timers':0,'fired':0,'unheard':0,'dropped':0,'memory':0,'connections':1,"
+    "'store':'ok','lateness':{'count':0,'sum':0,'buckets':[]}}";
+static const char fleet_info[] =
+    "{'version':'1.1.0','pid':1,'uptime':5,'now':1893456000,"
+    "'fleet':{'name':'shop','active':{'host':'db2','pid':77},'epoch':4,'hosts':3}}";
 
 /* Answers each request by its method until timerctl hangs up. `answers` has pairs of a method and
  * its result. */
@@ -46,7 +46,7 @@ TEST(what_needs_a_newer_daemon_says_so_and_changes_nothing)
 TEST(the_metrics_leave_out_what_release_1_0_does_not_count)
 {
     const char *const *answers =
-        ARGS("daemon.stats", STATS, "daemon.info", "{'version':'1.0.0','uptime':5}", "queue.list",
+        ARGS("daemon.stats", stats, "daemon.info", "{'version':'1.0.0','uptime':5}", "queue.list",
              "{'queues':[{'name':'run','waiting':0,'assigned':0,'failed':0,'workers':1}]}");
     const char *metrics =
         expect_exit(play(stand_in_listen(), ARGS("status", "--prometheus"), answers), 0)->out;
@@ -57,7 +57,7 @@ TEST(the_metrics_leave_out_what_release_1_0_does_not_count)
 TEST(status_and_the_metrics_name_the_fleet)
 {
     const int listener = stand_in_listen();
-    const char *const *answers = ARGS("daemon.stats", STATS, "daemon.info", FLEET_INFO,
+    const char *const *answers = ARGS("daemon.stats", stats, "daemon.info", fleet_info,
                                       "queue.list", "{'queues':[]}", "timer.list", "{'timers':[]}");
     const char *shown = expect_exit(play(listener, ARGS("status"), answers), 0)->out;
     expect_text(shown, "shop, 3 hosts, epoch 4\n");
