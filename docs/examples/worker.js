@@ -72,7 +72,9 @@ async function tend(job) {
 function hearReply({ id, result, error }) {
   const [method, key] = String(id).split(/ (.*)/);
   const attempt = attempts.get(key);
-  if (method !== 'job.touch') reports.delete(key);
+  // A fleet without its database refuses and hangs up, so a later connection reports again.
+  const isPutOff = error && error.data.kind === 'store_unavailable';
+  if (method !== 'job.touch' && !isPutOff) reports.delete(key);
   if (error && !key) socket.destroy(new Error(error.message));
   else if (error) console.error('%s: %s', method, error.message);
   else if (attempt && result.count) attempt.renewedAt = performance.now();

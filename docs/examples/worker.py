@@ -90,7 +90,9 @@ class Worker:
         method, _, key = str(reply["id"]).partition(" ")
         if "error" in reply and not key:
             raise ConnectionError(reply["error"]["message"])
-        if method != "job.touch":
+        # A fleet without its database refuses and hangs up, so a later connection reports again.
+        is_put_off = "error" in reply and reply["error"]["data"]["kind"] == "store_unavailable"
+        if method != "job.touch" and not is_put_off:
             self.reports.pop(key, None)
         if "error" in reply:
             log.error("%s: %s", method, reply["error"]["message"])

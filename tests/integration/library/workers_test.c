@@ -114,7 +114,9 @@ TEST_WORKERS(it_takes_the_daemons_word_for_a_lost_job)
     notify(peer, "job.assigned", "{'job':'1','name':'a','lease':3600,'payload':{'seconds':3600}}");
     notify(peer, "job.assigned", "{'job':'2','name':'b','lease':3600,'payload':{'seconds':3600}}");
     notify(peer, "job.revoked", "{'job':'1','reason':'lease_expired'}");
-    expect_json(next_message(peer), "{'method':'job.retry','params':{'job':'1'}}");
+    json_t *report = expect_json(next_message(peer), "{'method':'job.retry','params':{'job':'1'}}");
+    send_line(peer, "{'id':'%s','error':{'message':'no','data':{'kind':'store_unavailable'}}}",
+              string_at(report, "id"));
 
     stand_in_hang_up(peer);
     peer = stand_in_accept(listener);
