@@ -25,7 +25,9 @@ async def await_service(world: World) -> Json:
     async def all_agree() -> bool:
         try:
             seen[:] = [await asyncio.wait_for(ask(host), PATIENCE) for host in world.hosts]
-        except (Lost, asyncio.TimeoutError):
+        except (Lost, asyncio.TimeoutError) as error:
+            if "is damaged" in str(error):
+                raise Stuck(str(error)) from error
             return False
         return len({fleet["epoch"] for fleet in seen}) == 1
 

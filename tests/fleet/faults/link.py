@@ -66,5 +66,5 @@ class Link:
         if "result" in message:
             return message["result"]
         if message["error"]["data"]["kind"] == "store_unavailable":
-            raise Refused
+            raise Refused(message["error"]["message"])
         raise AssertionError(f"{request} got {message}")
