@@ -8,9 +8,9 @@ struct naive naive;
 
 static uint64_t run_seed;
 static uint64_t random_state;
-static char history[64][200];
+static char history[64][300];
 static size_t history_length;
-static uint64_t events_compared[GAVE_UP + 1];
+static uint64_t events_compared[KINDS_OF_NEWS];
 static uint64_t steps_compared;
 
 void lockstep_start(uint64_t seed)
@@ -29,6 +29,11 @@ int pick(int bound)
 bool one_in(int odds)
 {
     return pick(odds) == 0;
+}
+
+int64_t maybe(int odds, int64_t value)
+{
+    return one_in(odds) ? value : NONE;
 }
 
 nanos pick_time(int most_tens_of_seconds)
@@ -76,6 +81,9 @@ static void print_all_differences(const struct facts *real, const struct naive *
     for (int i = 0; i < NAMES; i++) {
         print_differences(timer_names[i], timer_facts_names, &real->timers[i], &expected.timers[i]);
         print_differences(timer_names[i], news_facts_names, &real->news[i], &expected.news[i]);
+        for (int run = 0; run < MOST_RUNS; run++)
+            print_differences(timer_names[i], run_facts_names, &real->runs[i][run],
+                              &expected.runs[i][run]);
     }
     for (int i = 0; i < CLOCKS; i++)
         print_differences(clock_names[i], clock_facts_names, &real->clocks[i], &expected.clocks[i]);
@@ -130,8 +138,8 @@ void compare(enum answer real, enum answer expected)
 void follow(bool (*attempt)(struct naive *naive, int subject, int choice), int subject, int choices)
 {
     struct facts facts;
+    observe_choices(&naive);
     observe(&facts);
-    naive.next_job = observed_job(0);
     struct naive trial = naive;
     bool has_match = agrees(&facts, &trial);
     for (int choice = 0; choice < choices && !has_match; choice++) {
@@ -160,10 +168,10 @@ void follow(bool (*attempt)(struct naive *naive, int subject, int choice), int s
 void lockstep_report(void)
 {
     printf("# %" PRIu64 " steps; events by kind:", steps_compared);
-    for (int kind = FIRED; kind <= GAVE_UP; kind++)
+    for (int kind = FIRED; kind < KINDS_OF_NEWS; kind++)
         printf(" %" PRIu64, events_compared[kind]);
     printf("\n");
     fflush(stdout);
-    for (int kind = FIRED; kind <= GAVE_UP; kind++)
+    for (int kind = FIRED; kind < KINDS_OF_NEWS; kind++)
         ck_assert_msg(events_compared[kind] > 0, "no event of kind %d came", kind);
 }

@@ -11,6 +11,9 @@ void lockstep_start(uint64_t seed);
 int pick(int bound);
 bool one_in(int odds);
 
+/* The value with a chance of one in `odds`, and otherwise NONE. */
+int64_t maybe(int odds, int64_t value);
+
 /* A short time, from few enough values that deadlines often tie. */
 nanos pick_time(int most_tens_of_seconds);
 

@@ -3,13 +3,20 @@
 
 #include "tests/model/lockstep.h"
 
-/* requests.c: those that take effect at once. */
+/* setting.c: a timer's params. */
 void move_set(void);
+void move_edit(void);
+
+/* requests.c: the other requests on a timer or a clock that take effect at once. */
 void move_control(void);
 void move_create_clock(void);
 void move_pace_clock(void);
+
+/* workers.c: taking jobs, answering them and steering them. */
 void move_take(void);
 void move_report(void);
+void move_abort(void);
+void move_retry(void);
 
 /* slices.c: those that take many steps, with other moves in between. */
 void move_begin_sweep(void);

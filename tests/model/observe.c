@@ -1,10 +1,16 @@
 #include "tests/model/observe.h"
 
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
 #include "daemon/core/group.h"
 #include "daemon/core/queue.h"
 #include "daemon/core/schedule.h"
+#include "proto/scan.h"
 
-const char *const timer_names[] = {"a/0", "a/1", "a/2", "b/0", "b/1", "b/2", "a", "x1"};
+static char report_names[REPORTS][sizeof "timerd-failure/0123456789abcdef"];
+const char *const timer_names[] = {"a/0", "a/1", "a/2", "b/0", "b/1", "b/2", "a", "x1", report_names[0], report_names[1]};
 const char *const clock_names[] = {"boottime", "monotonic", "realtime", "c3", "c4", "c5"};
 const char *const group_names[] = {"a", "b"};
 const char *const queue_names[] = {"q0", "q1"};
@@ -30,6 +36,14 @@ struct text digit_text(int64_t digit)
 static int64_t digit_of(struct text text)
 {
     return text.bytes ? text.bytes[0] - '0' : NONE;
+}
+
+static int64_t payload_of(struct text payload)
+{
+    if (payload.length <= 1)
+        return digit_of(payload);
+    return report_payload(strtoll(scan_find(payload, "seq").bytes, NULL, 10),
+                          strtoll(scan_find(payload, "failures").bytes, NULL, 10));
 }
 
 static int index_of(struct text name, const char *const *names)
@@ -65,14 +79,21 @@ static void note_firing(struct news_facts *news, const struct firing *firing)
     news->last = firing->last;
 }
 
+static int connection_of(const struct owner *owner)
+{
+    int connection = 0;
+    while (connection < CONNECTIONS && driver.owners[connection] != owner)
+        connection++;
+    return connection;
+}
+
 static void note_assignment(struct news_facts *news, const struct job *job)
 {
     const uint64_t number = risen((uint64_t)observed_job(0), job->number, "a job's number");
     seen.jobs[seen.job_count++ % COUNT_OF(seen.jobs)] = number;
     news->seq = (int64_t)job->firing.seq;
     news->attempt = (int64_t)job->attempt;
-    while (news->worker < CONNECTIONS && driver.owners[news->worker] != job->worker->post.owner)
-        news->worker++;
+    news->worker = connection_of(job->worker->post.owner);
 }
 
 static void note(const struct event *event)
@@ -87,13 +108,26 @@ static void note(const struct event *event)
         note_assignment(news, timer->details->job);
     if (event->kind == EVENT_FIRED) {
         note_firing(news, &event->firing);
-        news->payload = digit_of(timer_details(timer)->payload);
+        news->payload = payload_of(timer_payload(timer));
+    }
+    if (event->kind == EVENT_ENDED) {
+        news->outcome = event->ending.run.outcome;
+        news->is_final = event->ending.is_final;
+    }
+    if (event->kind == EVENT_REVOKED) {
+        news->worker = connection_of(event->revocation.owner);
+        news->reason = event->revocation.reason;
     }
 }
 
 void observe_start(void)
 {
     seen = (struct seen){0};
+    for (int i = 0; i < REPORTS; i++) {
+        const struct text failed = text_of(timer_names[OWN_NAMES - REPORTS + i]);
+        snprintf(report_names[i], sizeof report_names[i], "timerd-failure/%016" PRIx64,
+                 hash_bytes(&(struct hash_seed){0}, failed));
+    }
     driver_start(note);
 }
 
@@ -103,11 +137,29 @@ struct machine observe_machine(void)
     return (struct machine){of[KERNEL_BOOTTIME], of[KERNEL_MONOTONIC], of[KERNEL_REALTIME]};
 }
 
+static int64_t wait_of(const struct job *job)
+{
+    if (!job || (job->state != JOB_BACKOFF && job->state != JOB_ASSIGNED))
+        return 0;
+    return nanos_max(0, job->deadline - core_now(driver.core, KERNEL_MONOTONIC));
+}
+
+void observe_choices(struct naive *naive)
+{
+    driver_take_events();
+    naive->next_id = (int64_t)seen.id;
+    naive->next_job = observed_job(0);
+    for (int name = 0; name < NAMES; name++) {
+        const struct timer *timer = table_find(&driver.space->timers, text_of(timer_names[name]));
+        naive->next_waits[name] = timer ? wait_of(timer_job(timer)) : 0;
+    }
+}
+
 static struct timer_facts timer_facts(const struct timer *timer)
 {
     static const struct job no_job;
     const struct details *details = timer_details(timer);
-    const struct job *job = details->job ? details->job : &no_job;
+    const struct job *job = timer_job(timer) ? timer_job(timer) : &no_job;
     const struct timer_spec spec = timer_spec_of(timer);
     const struct countdown countdown = schedule_countdown(timer);
     return (struct timer_facts){
@@ -119,18 +171,46 @@ static struct timer_facts timer_facts(const struct timer *timer)
         .lifetime = spec.lifetime,
         .first = spec.first,
         .every = spec.terms.every,
-        .payload = digit_of(spec.payload),
+        .payload = payload_of(spec.payload),
         .remaining = countdown.remaining,
         .elapsed = countdown.elapsed,
         .seq = (int64_t)details->seq,
         .skipped = (int64_t)details->skipped,
         .attempt = timer_state(timer) == TIMER_WAITING ? (int64_t)job->attempt : 0,
         .job = job->state == JOB_ASSIGNED ? (int64_t)job->number : 0,
-        .outcome = job->last_run.outcome,
-        .started = job->last_run.started,
-        .ended = job->last_run.ended,
-        .result = digit_of(job->last_run.result),
+        .job_wait = wait_of(job),
+        .progress = digit_of(job->progress),
+        .failures = (int64_t)job->history.failures,
+        .last_ok = job->history.last_ok,
     };
+}
+
+static struct run_facts run_facts(const struct run *run)
+{
+    return (struct run_facts){run->outcome,     run->started,      run->ended, digit_of(run->result),
+                              (int64_t)run->id, (int64_t)run->seq, (int64_t)run->attempt};
+}
+
+static void observe_runs(const struct timer *timer, struct run_facts *runs)
+{
+    if (!timer_last_run(timer))
+        return;
+    const struct history *history = &timer_job(timer)->history;
+    runs[0] = run_facts(&history->last);
+    int count = 1;
+    for (const struct past_run *past = NULL; (past = history_previous(history, past));) {
+        if (count == MOST_RUNS)
+            test_fail("a timer has more runs than any history allows");
+        runs[count++] = run_facts(&past->run);
+    }
+}
+
+static int64_t time_to_alarm(int number)
+{
+    if (number >= FIRST_OWN_CLOCK)
+        return NEVER;
+    const nanos deadline = core_waking_deadline(driver.core, (enum kernel_clock)number);
+    return deadline == NEVER ? NEVER : nanos_max(0, deadline - driver.kernel.of[number]);
 }
 
 static struct clock_facts clock_facts(struct space *space, int number)
@@ -145,21 +225,24 @@ static struct clock_facts clock_facts(struct space *space, int number)
                                 clock->paused,
                                 clock->scale,
                                 clock->position.frame,
-                                clock_timer_count(clock)};
+                                clock_timer_count(clock), time_to_alarm(number)};
 }
 
 void observe(struct facts *facts)
 {
     struct space *space = driver.space;
     driver_take_events();
+    step_settle(space);
     *facts = (struct facts){0};
     memcpy(facts->news, seen.news, sizeof facts->news);
     memset(seen.news, 0, sizeof seen.news);
     for (int name = 0; name < NAMES; name++) {
         const struct timer *timer = table_find(&space->timers, text_of(timer_names[name]));
         const struct timer *withdrawn = table_find(&space->withdrawn, text_of(timer_names[name]));
-        if (timer)
+        if (timer) {
             facts->timers[name] = timer_facts(timer);
+            observe_runs(timer, facts->runs[name]);
+        }
         facts->timers[name].withdrawn = withdrawn ? (int64_t)timer_id(withdrawn) : 0;
     }
     for (int clock = 0; clock < CLOCKS; clock++)
@@ -175,6 +258,6 @@ void observe(struct facts *facts)
         if (queue)
             facts->queues[i] = (struct queue_facts){
                 true, (int64_t)queue_waiting(queue), (int64_t)queue->jobs_in[JOB_ASSIGNED],
-                (int64_t)queue->jobs_in[JOB_FAILED], queue->workers};
+                (int64_t)queue->jobs_in[JOB_FAILED], (int64_t)queue->failing, queue->workers};
     }
 }

@@ -15,6 +15,9 @@ void observe_start(void);
 /* Takes the events since the last call, with the rest of the facts. */
 void observe(struct facts *facts);
 
+/* Tells the model what the core has just picked freely: an id, a job's number, a retry's wait. */
+void observe_choices(struct naive *naive);
+
 struct machine observe_machine(void);
 
 /* One of the latest few job numbers; `back` is 0 for the very latest. */

@@ -1,3 +1,4 @@
+#include <fnmatch.h>
 #include <inttypes.h>
 
 #include "daemon/core/tick.h"
@@ -19,16 +20,16 @@ static struct pending_tick {
 
 static void begin_on_pattern(int slot)
 {
-    static const struct {
-        const char *pattern;
-        unsigned names;
-    } patterns[] = {{"*", 0xff}, {"a/*", 0x07}, {"b/*1", 0x10}, {"*1", 0x92}, {"a*", 0x47}};
-    const int which = pick(COUNT_OF(patterns));
+    static const char *const patterns[] = {"*", "a/*", "b/*1", "*1", "a*"};
+    const char *pattern = patterns[pick(COUNT_OF(patterns))];
+    unsigned names = 0;
+    for (int name = 0; name < NAMES; name++)
+        names |= (unsigned)(fnmatch(pattern, timer_names[name], 0) == 0) << name;
     const enum naive_action action = one_in(8) ? CANCEL : one_in(3) ? PAUSE : RESUME;
-    note_step("sweep %d: action %d on %s", slot, action, patterns[which].pattern);
+    note_step("sweep %d: action %d on %s", slot, action, pattern);
     sweep_begin_pattern(&sweeps[slot], driver.space, (enum sweep_action)action,
-                        text_of(patterns[which].pattern));
-    naive_begin_sweep(&naive, slot, action, patterns[which].names);
+                        text_of(pattern));
+    naive_begin_sweep(&naive, slot, action, names);
     compare(OK, OK);
 }
 

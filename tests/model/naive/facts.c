@@ -7,6 +7,9 @@ static struct timer_facts timer_facts(const struct naive *naive, const struct na
     const struct params *params = &timer->params;
     const struct naive_timer shown = as_shown(naive, timer);
     const int64_t now = now_of(naive, timer);
+    const bool is_undecided = shown.due == FOREVER;
+    const struct naive_job *job = &timer->job;
+    const int64_t deadline = job->is_assigned ? job->lease_end : job->not_before;
     return (struct timer_facts){
         .id = timer->id,
         .state = state_of(timer),
@@ -14,19 +17,19 @@ static struct timer_facts timer_facts(const struct naive *naive, const struct na
         .group_paused = timer->group_paused,
         .clock = params->clock,
         .lifetime = params->lifetime,
-        .first = most(0, most(params->after, params->at)),
+        .first = most(most(0, params->boot), most(params->after, params->at)),
         .every = params->every,
         .payload = params->payload,
-        .remaining = timer->spent ? 0 : most(0, shown.due - now),
-        .elapsed = timer->spent ? 0 : most(0, now - shown.since),
+        .remaining = timer->spent ? 0 : is_undecided ? FOREVER : most(0, shown.due - now),
+        .elapsed = timer->spent || is_undecided ? 0 : most(0, now - shown.since),
         .seq = timer->seq,
         .skipped = timer->skipped,
-        .attempt = timer->job.attempt,
-        .job = timer->job.is_assigned ? timer->job.number : 0,
-        .outcome = timer->last_run.outcome,
-        .started = timer->last_run.started,
-        .ended = timer->last_run.ended,
-        .result = timer->last_run.outcome ? timer->last_run.result : NONE,
+        .attempt = job->attempt,
+        .job = job->is_assigned ? job->number : 0,
+        .job_wait = job->is_open ? most(0, deadline - naive->clocks[MONOTONIC].now) : 0,
+        .progress = job->is_assigned ? job->progress : NONE,
+        .failures = timer->history.failures,
+        .last_ok = timer->history.last_ok,
     };
 }
 
@@ -39,6 +42,20 @@ static void count_in_queue(const struct naive_timer *timer, struct facts *facts)
     queue->waiting += timer->job.is_open && !timer->job.is_assigned;
     queue->assigned += timer->job.is_assigned;
     queue->failed += timer->failed;
+    if (timer->params.failure_queue != NONE)
+        facts->queues[timer->params.failure_queue].exists = true;
+}
+
+static int64_t time_to_alarm(const struct naive *naive, int clock)
+{
+    int64_t time = FOREVER;
+    for (const struct naive_timer *timer = naive->timers; timer < naive->timers + NAMES; timer++)
+        if (timer->id && timer->params.wake && timer->params.clock == clock &&
+            state_of(timer) == RUNNING && timer->due != FOREVER)
+            time = least(time, most(0, timer->due - now_of(naive, timer)));
+    if (clock == REALTIME && !naive->wall_is_set)
+        return FOREVER;
+    return most(time, naive->no_alarm_before - naive->clocks[BOOTTIME].now);
 }
 
 void naive_facts(const struct naive *naive, struct facts *facts)
@@ -51,7 +68,7 @@ void naive_facts(const struct naive *naive, struct facts *facts)
             facts->clocks[number] = (struct clock_facts){
                 true,          number < FIRST_OWN_CLOCK ? naive->machine.wall : clock->now,
                 clock->paused, clock->scale,
-                clock->frame,  0};
+                clock->frame,  0, time_to_alarm(naive, number)};
     }
     for (int group = 0; group < GROUPS; group++)
         if (naive->groups[group].paused)
@@ -65,6 +82,9 @@ void naive_facts(const struct naive *naive, struct facts *facts)
         const struct naive_timer *timer = &naive->timers[name];
         if (timer->id) {
             facts->timers[name] = timer_facts(naive, timer);
+            memcpy(facts->runs[name], timer->history.runs, sizeof facts->runs[name]);
+            if (timer->history.runs[0].outcome > ACKED)
+                facts->queues[timer->params.queue].failing++;
             facts->clocks[timer->params.clock].timers += facts->clocks[timer->params.clock].exists;
         }
         if (timer->id && group_of(name) != NONE)

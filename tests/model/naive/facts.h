@@ -3,9 +3,13 @@
 
 #include <stdint.h>
 
-/* The world is small, so that random requests often meet. The first names are in groups. */
+/* The world is small, so that random requests often meet. The first names are in groups. The last
+ * ones are those of failure reports, and each is the report of the name REPORTS before it. */
 enum {
-    NAMES = 8,
+    OWN_NAMES = 8,
+    REPORTS = 2,
+    NAMES = OWN_NAMES + REPORTS,
+    MOST_RUNS = 3,
     GROUPS = 2,
     NAMES_PER_GROUP = 3,
     QUEUES = 2,
@@ -35,7 +39,15 @@ enum {
     ACKED = 1,
     RETRIED,
     LEASE_RAN_OUT,
-    WORKER_LOST
+    WORKER_LOST,
+    REFUSED,
+    ABORTED
+};
+enum {
+    FOR_ABORT,
+    FOR_LEASE,
+    FOR_CANCEL,
+    FOR_REPLACE
 };
 
 enum news {
@@ -49,6 +61,11 @@ enum news {
     CANCELLED,
     EXPIRED,
     GAVE_UP,
+    RUN_BEGAN,
+    PROGRESSED,
+    RUN_ENDED,
+    REVOKED,
+    KINDS_OF_NEWS
 };
 
 /* A struct of numbers, and their names for a failure's message. */
@@ -59,16 +76,26 @@ enum news {
     static const char tag##_names[] = #__VA_ARGS__
 
 FACTS(timer_facts, id, state, paused, group_paused, clock, lifetime, first, every, payload,
-      remaining, elapsed, seq, skipped, attempt, job, outcome, started, ended, result, withdrawn);
+      remaining, elapsed, seq, skipped, attempt, job, job_wait, progress, failures, last_ok,
+      withdrawn);
+FACTS(run_facts, outcome, started, ended, result, id, seq, attempt);
 /* `kinds` has two decimal digits for each event of the step. */
 FACTS(news_facts, kinds, id, seq, count, skipped, due, late, time, frame, last, payload, attempt,
-      worker);
-FACTS(clock_facts, exists, now, paused, scale, frame, timers);
+      worker, outcome, is_final, reason);
+/* `alarm` is the time until it wakes the machine. */
+FACTS(clock_facts, exists, now, paused, scale, frame, timers, alarm);
 FACTS(group_facts, paused, lifetime, timers);
-FACTS(queue_facts, exists, waiting, assigned, failed, workers);
+FACTS(queue_facts, exists, waiting, assigned, failed, failing, workers);
+
+/* Stands for a report's payload, where any other is one digit. */
+static inline int64_t report_payload(int64_t seq, int64_t failures)
+{
+    return 1000 * seq + 10 * failures;
+}
 
 struct facts {
     struct timer_facts timers[NAMES];
+    struct run_facts runs[NAMES][MOST_RUNS]; /* the latest first */
     struct news_facts news[NAMES];
     struct clock_facts clocks[CLOCKS];
     struct group_facts groups[GROUPS];

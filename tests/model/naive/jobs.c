@@ -25,12 +25,20 @@ static bool is_assignable(struct naive *naive, int name)
            timer->job.not_before <= naive->clocks[MONOTONIC].now;
 }
 
+static bool is_passed_over(const struct naive *naive, int connection, int64_t queue)
+{
+    for (int owner = 0; owner < OWNERS && naive->silent[connection]; owner++)
+        if (naive->prefetch[owner][queue] > 0 && !naive->silent[owner])
+            return true;
+    return naive->congested[connection];
+}
+
 bool assign(struct naive *naive, int name, int connection)
 {
-    if (!is_assignable(naive, name) || naive->congested[connection])
-        return false;
     struct naive_timer *timer = &naive->timers[name];
     const int64_t queue = timer->params.queue;
+    if (!is_assignable(naive, name) || is_passed_over(naive, connection, queue))
+        return false;
     int held = 0;
     for (int other = 0; other < NAMES; other++) {
         const struct naive_timer *busy = holder(naive, other);
@@ -52,55 +60,14 @@ bool assign(struct naive *naive, int name, int connection)
         .number = naive->next_job,
         .started = naive->machine.wall,
         .lease_end = naive->clocks[MONOTONIC].now + timer->params.lease,
+        .progress = NONE,
     };
     tell(naive, name, ASSIGNED);
+    tell(naive, name, RUN_BEGAN);
     naive->news[name].seq = timer->seq_of_job;
     naive->news[name].attempt = timer->job.attempt;
     naive->news[name].worker = connection;
     return true;
-}
-
-/* False if the job was a withdrawn one, of which nothing then remains. */
-static bool unassign(struct naive *naive, int name)
-{
-    const bool was_withdrawn = naive->withdrawn[name].id;
-    naive->withdrawn[name] = (struct naive_timer){0};
-    naive->timers[name].job.is_assigned = false;
-    return !was_withdrawn;
-}
-
-static int64_t backoff_of(const struct naive_timer *timer)
-{
-    int64_t wait = timer->params.backoff;
-    for (int64_t attempt = 1; attempt < timer->job.attempt; attempt++)
-        wait = least(2 * wait, 60 * MINUTES);
-    return wait;
-}
-
-static void end_attempt(struct naive *naive, int name, int outcome, int64_t after, int64_t result)
-{
-    struct naive_timer *timer = &naive->timers[name];
-    if (!unassign(naive, name))
-        return;
-    timer->last_run.outcome = outcome;
-    timer->last_run.started = timer->job.started;
-    timer->last_run.ended = naive->machine.wall;
-    timer->last_run.result = result;
-    if (outcome != ACKED && timer->job.attempt != timer->params.attempts) {
-        const int64_t wait = after == NONE ? backoff_of(timer) : after;
-        timer->job.not_before = wait > 0 ? naive->clocks[MONOTONIC].now + wait : 0;
-        timer->job.may_be_unnoticed = wait > 0;
-        return;
-    }
-    timer->job = (struct naive_job){0};
-    if (outcome != ACKED)
-        tell(naive, name, GAVE_UP);
-    if (!timer->spent)
-        reschedule(naive, name);
-    else if (outcome == ACKED)
-        finish(naive, name);
-    else
-        timer->failed = true;
 }
 
 enum answer naive_report(struct naive *naive, int64_t job, int outcome, int64_t after,
@@ -108,45 +75,94 @@ enum answer naive_report(struct naive *naive, int64_t job, int outcome, int64_t 
 {
     const int name = name_of_job(naive, job);
     if (name != NONE)
-        end_attempt(naive, name, outcome, after, result);
+        end_attempt(naive, name, holder(naive, name), outcome, after, result);
     return name == NONE ? NO_CHANGE : OK;
 }
 
-enum answer naive_release(struct naive *naive, int64_t job)
-{
-    const int name = name_of_job(naive, job);
-    if (name != NONE && unassign(naive, name))
-        naive->timers[name].job.attempt--;
-    return name == NONE ? NO_CHANGE : OK;
-}
-
-enum answer naive_touch(struct naive *naive, int64_t job)
+enum answer naive_release(struct naive *naive, int64_t job, int64_t after)
 {
     const int name = name_of_job(naive, job);
     if (name == NONE)
         return NO_CHANGE;
     struct naive_timer *timer = holder(naive, name);
-    timer->job.lease_end = naive->clocks[MONOTONIC].now + timer->params.lease;
+    if (timer->job.is_aborted) {
+        end_attempt(naive, name, timer, ABORTED, NONE, NONE);
+    } else if (timer == &naive->withdrawn[name]) {
+        *timer = (struct naive_timer){0};
+    } else {
+        timer->job.attempt--;
+        put_back(naive, timer, after);
+    }
+    return OK;
+}
+
+enum answer naive_touch(struct naive *naive, int64_t job, int64_t progress)
+{
+    const int name = name_of_job(naive, job);
+    if (name == NONE)
+        return NO_CHANGE;
+    struct naive_timer *timer = holder(naive, name);
+    if (!timer->job.is_aborted)
+        timer->job.lease_end = naive->clocks[MONOTONIC].now + timer->params.lease;
+    if (progress != NONE) {
+        timer->job.progress = progress;
+        tell(naive, name, PROGRESSED);
+        naive->news[name].id = timer->id;
+    }
+    return OK;
+}
+
+enum answer naive_abort(struct naive *naive, int name)
+{
+    struct naive_timer *timer = holder(naive, name);
+    if (timer) {
+        tell_worker(naive, name, timer, FOR_ABORT);
+        timer->job.is_aborted = true;
+        return OK;
+    }
+    timer = &naive->timers[name];
+    if (!timer->job.is_open)
+        return timer->id ? NO_CHANGE : NOT_FOUND;
+    timer->job.attempt++;
+    timer->job.started = naive->machine.wall;
+    end_attempt(naive, name, timer, ABORTED, NONE, NONE);
+    return OK;
+}
+
+enum answer naive_retry(struct naive *naive, int name)
+{
+    struct naive_timer *timer = &naive->timers[name];
+    if (!timer->failed && timer->job.not_before <= naive->clocks[MONOTONIC].now)
+        return timer->id ? NO_CHANGE : NOT_FOUND;
+    timer->failed = false;
+    timer->job.is_open = true;
+    put_back(naive, timer, 0);
+    tell(naive, name, UPDATED);
     return OK;
 }
 
 bool end_lease(struct naive *naive, int name)
 {
-    const struct naive_timer *timer = holder(naive, name);
+    struct naive_timer *timer = holder(naive, name);
     if (!timer || timer->job.lease_end > naive->clocks[MONOTONIC].now)
         return false;
-    if (timer->job.worker == NONE)
-        naive_release(naive, timer->job.number);
-    else
-        end_attempt(naive, name, LEASE_RAN_OUT, NONE, NONE);
+    if (timer->job.worker != NONE) {
+        tell_worker(naive, name, timer, FOR_LEASE);
+        naive->silent[timer->job.worker] = true;
+        end_attempt(naive, name, timer, LEASE_RAN_OUT, NONE, NONE);
+    } else if (timer->params.failure_queue != NONE) {
+        end_attempt(naive, name, timer, WORKER_LOST, NONE, NONE);
+    } else {
+        naive_release(naive, timer->job.number, 0);
+    }
     return true;
 }
 
 bool lose_worker(struct naive *naive, int name)
 {
-    const struct naive_timer *timer = holder(naive, name);
+    struct naive_timer *timer = holder(naive, name);
     if (!timer || !is_closed(timer->job.worker))
         return false;
-    end_attempt(naive, name, WORKER_LOST, NONE, NONE);
+    end_attempt(naive, name, timer, WORKER_LOST, NONE, NONE);
     return true;
 }

@@ -44,15 +44,24 @@ enum {
 
 /* NONE where a param is not given. `cron` is the period of a calendar that divides the hour. */
 struct params {
-    int64_t after, at, every, cron, times, until, clock, missed, grace, jitter, priority, payload,
-        lifetime, retain, queue, lease, backoff, attempts;
+    int64_t after, at, every, cron, boot, rest, times, until, clock, missed, grace, jitter, priority,
+        payload, lifetime, retain, wake, queue, lease, backoff, attempts, retry_jitter, history,
+        failure_queue;
 };
 
+/* None is given. */
+extern const struct params no_params;
+
 struct naive_job {
-    bool is_open, is_assigned;
+    bool is_open, is_assigned, is_aborted;
     bool may_be_unnoticed; /* its backoff may be over without the scheduler having looked yet */
     int worker;            /* NONE if it was assigned before a restart */
-    int64_t age, attempt, number, started, not_before, lease_end;
+    int64_t age, attempt, number, started, not_before, lease_end, progress;
+};
+
+struct naive_history {
+    struct run_facts runs[MOST_RUNS];
+    int64_t failures, last_ok;
 };
 
 struct naive_timer {
@@ -60,13 +69,13 @@ struct naive_timer {
     struct params params;
     int owner;
     bool paused, group_paused, begun, spent, shifted, undated, failed, done, awaits_next_tick;
-    int64_t since, planned, due; /* `due` is `planned` with jitter, or a calendar's shift */
+    /* `due` is `planned` with jitter, or a calendar's shift. Both are FOREVER while the next
+     * occurrence waits for a boot, or for the end of a job. */
+    int64_t since, planned, due;
     int64_t seq, seq_of_job, skipped, done_until;
     uint64_t dice;
     struct naive_job job;
-    struct {
-        int64_t outcome, started, ended, result;
-    } last_run;
+    struct naive_history history;
 };
 
 struct naive_clock {
@@ -115,12 +124,13 @@ struct naive {
     struct naive_sweep sweeps[SWEEPS];
     int prefetch[OWNERS][QUEUES];
     bool congested[CONNECTIONS];
+    bool silent[OWNERS];
     struct machine machine;
     bool wall_is_set;
-    int64_t saved_wall, trusted_lead, firings;
+    int64_t saved_wall, trusted_lead, firings, no_alarm_before;
     struct news_facts news[NAMES];
     /* What the scheduler may pick freely, filled in by the test before a step. */
-    int64_t next_id, next_job;
+    int64_t next_id, next_job, next_waits[NAMES];
     uint64_t next_dice;
 };
 
@@ -137,6 +147,8 @@ void naive_facts(const struct naive *naive, struct facts *facts);
 
 enum answer naive_set(struct naive *naive, int owner, int name, struct params params, bool paused,
                       int if_exists);
+/* `params` are all that the timer is to have. */
+enum answer naive_edit(struct naive *naive, int name, struct params params);
 enum answer naive_cancel(struct naive *naive, int name);
 enum answer naive_pause(struct naive *naive, int name, bool paused);
 enum answer naive_restart_timer(struct naive *naive, int name);
@@ -169,11 +181,13 @@ void naive_note_reached(struct naive *naive);
 /* False if it has left out a timer. */
 bool naive_end_sweep(struct naive *naive, int sweep);
 
-/* `outcome` is ACKED or RETRIED, and `after` may be NONE. NO_CHANGE if it is not assigned. */
+/* `outcome` is ACKED, RETRIED or REFUSED, and `after` may be NONE. NO_CHANGE if it is not assigned. */
 enum answer naive_report(struct naive *naive, int64_t job, int outcome, int64_t after,
                          int64_t result);
-enum answer naive_release(struct naive *naive, int64_t job);
-enum answer naive_touch(struct naive *naive, int64_t job);
+enum answer naive_release(struct naive *naive, int64_t job, int64_t after);
+enum answer naive_touch(struct naive *naive, int64_t job, int64_t progress);
+enum answer naive_abort(struct naive *naive, int name);
+enum answer naive_retry(struct naive *naive, int name);
 
 /* The scheduler must have come to rest since this connection last closed. */
 void naive_close(struct naive *naive, int connection);

@@ -29,13 +29,65 @@ void aim(struct naive_timer *timer, int64_t since, int64_t planned)
         timer->due += (int64_t)(roll(timer->dice, timer->seq + 1) % (uint64_t)(latest - planned));
 }
 
+void leave_undecided(struct naive_timer *timer)
+{
+    timer->spent = timer->seq == timer->params.times;
+    timer->shifted = false;
+    timer->planned = timer->due = FOREVER;
+}
+
+void aim_at_boot(const struct naive *naive, struct naive_timer *timer)
+{
+    const bool counts_suspend = timer->params.clock == BOOTTIME;
+    const int64_t boot =
+        now_of(naive, timer) - (counts_suspend ? naive->machine.uptime : naive->machine.awake);
+    aim(timer, boot, boot + timer->params.boot);
+}
+
+void aim_first(const struct naive *naive, struct naive_timer *timer)
+{
+    const struct params *params = &timer->params;
+    const int64_t now = now_of(naive, timer);
+    timer->undated = params->clock == REALTIME && params->at == NONE && !naive->wall_is_set;
+    if (params->boot != NONE) {
+        aim_at_boot(naive, timer);
+        if (timer->planned < now)
+            leave_undecided(timer);
+        return;
+    }
+    aim(timer, now,
+        params->at != NONE      ? params->at
+        : params->after != NONE ? now + params->after
+        : params->rest != NONE  ? now + params->rest
+                                : plan_after(params, now));
+}
+
+void await_job(struct naive_timer *timer)
+{
+    if (timer->params.rest != NONE && !timer->spent && !is_before_first(timer))
+        leave_undecided(timer);
+}
+
+void begin_rest(const struct naive *naive, struct naive_timer *timer)
+{
+    const int64_t now = now_of(naive, timer);
+    if (timer->params.rest == NONE || timer->spent ||
+        (is_before_first(timer) && timer->due >= now + timer->params.rest))
+        return;
+    aim(timer, now, now + timer->params.rest);
+    timer->undated = timer->params.clock == REALTIME && !naive->wall_is_set;
+}
+
 void pass_one(struct naive_timer *timer)
 {
     const bool is_snoozed = timer->params.cron != NONE && timer->shifted;
     const int64_t last = is_snoozed ? most(timer->planned, timer->due) : timer->planned;
     timer->seq++;
     timer->begun = true;
-    aim(timer, last, plan_after(&timer->params, last));
+    if (timer->params.boot != NONE || timer->params.rest != NONE)
+        leave_undecided(timer);
+    else
+        aim(timer, last, plan_after(&timer->params, last));
 }
 
 static bool is_for_every_tick(const struct naive_timer *timer)
@@ -70,8 +122,8 @@ static int64_t drop_before(struct naive_timer *timer, int64_t time)
 
 void drop_passed_dates(const struct naive *naive, struct naive_timer *timer)
 {
-    if (timer->params.clock == REALTIME && naive->wall_is_set && repeats(&timer->params) &&
-        !timer->undated)
+    if (timer->params.boot != NONE || (timer->params.clock == REALTIME && naive->wall_is_set &&
+                                       has_period(&timer->params) && !timer->undated))
         drop_before(timer, now_of(naive, timer));
 }
 
@@ -101,6 +153,7 @@ void announce(struct naive *naive, int name, int64_t count, int64_t due, int64_t
     timer->skipped = 0;
     timer->failed = false;
     timer->seq_of_job = timer->seq;
+    await_job(timer);
     if (timer->params.queue != NONE)
         timer->job = (struct naive_job){.is_open = true, .age = naive->firings++};
     else if (timer->spent)
@@ -160,6 +213,8 @@ bool naive_fire(struct naive *naive, int clock)
     if (is_closed(timer->owner))
         return naive_cancel(naive, name) == OK;
 
+    if (timer->params.wake)
+        naive->no_alarm_before = naive->clocks[BOOTTIME].now + MINUTES;
     keep_up_with_ticks(naive, timer);
     const bool dropped =
         timer->params.missed == SKIP && drop_before(timer, source->now - timer->params.grace) > 0;
@@ -167,9 +222,12 @@ bool naive_fire(struct naive *naive, int clock)
     const int64_t count =
         dropped ? 0 : pass_until(timer, source->now, occurrences_to_fire(timer, source->now), &due);
     timer->awaits_next_tick = is_for_every_tick(timer);
-    if (!dropped)
+    if (!dropped) {
         announce(naive, name, count, due, source->frame);
-    else if (timer->spent)
+        return true;
+    }
+    begin_rest(naive, timer);
+    if (timer->spent)
         reschedule(naive, name);
     return true;
 }

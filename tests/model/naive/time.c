@@ -11,7 +11,8 @@ void move_clock(struct naive *naive, int clock, int64_t now)
     naive->clocks[clock].now = now;
     for (int name = 0; name < NAMES; name++) {
         struct naive_timer *timer = &naive->timers[name];
-        if (timer->id && timer->params.clock == clock && clock != REALTIME && is_stopped(timer)) {
+        if (timer->id && timer->params.clock == clock && clock != REALTIME && is_stopped(timer) &&
+            timer->params.boot == NONE && timer->due != FOREVER) {
             timer->since += passed;
             timer->planned += passed;
             timer->due += passed;
@@ -87,7 +88,7 @@ static void follow_wall(struct naive *naive)
     naive->trusted_lead = lead;
     for (int name = 0; name < NAMES; name++) {
         struct naive_timer *timer = &naive->timers[name];
-        if (!timer->id || timer->params.clock != REALTIME || timer->spent)
+        if (!timer->id || timer->params.clock != REALTIME || timer->spent || timer->due == FOREVER)
             continue;
         if (timer->undated)
             aim(timer, now, plan_afresh(timer, now));
@@ -126,6 +127,7 @@ static void keep_if_durable(const struct naive *naive, struct naive_timer *timer
         *timer = (struct naive_timer){0};
     timer->awaits_next_tick = false;
     timer->job.worker = NONE;
+    timer->job.progress = NONE;
     timer->job.lease_end = naive->clocks[MONOTONIC].now + timer->params.lease;
     timer->job.may_be_unnoticed = timer->job.not_before > 0;
 }
@@ -143,6 +145,8 @@ void naive_restart(struct naive *naive, struct machine machine, bool rebooted)
     memset(naive->sweeps, 0, sizeof naive->sweeps);
     memset(naive->prefetch, 0, sizeof naive->prefetch);
     memset(naive->congested, 0, sizeof naive->congested);
+    memset(naive->silent, 0, sizeof naive->silent);
+    naive->no_alarm_before = 0;
     for (struct naive_clock *clock = naive->clocks; clock < naive->clocks + CLOCKS; clock++) {
         clock->exists = clock->exists && clock->lifetime == DURABLE;
         clock->ticking = clock->deleted = false;
@@ -152,8 +156,12 @@ void naive_restart(struct naive *naive, struct machine machine, bool rebooted)
     for (int name = 0; name < NAMES; name++) {
         keep_if_durable(naive, &naive->timers[name]);
         keep_if_durable(naive, &naive->withdrawn[name]);
-        if (naive->timers[name].id)
-            set_flags(naive, name, naive->timers[name].paused, group_is_paused(naive, name));
+        struct naive_timer *timer = &naive->timers[name];
+        if (!timer->id)
+            continue;
+        set_flags(naive, name, timer->paused, group_is_paused(naive, name));
+        if (rebooted && timer->id && timer->params.boot != NONE && !timer->spent)
+            aim_at_boot(naive, timer);
     }
     /* Nobody is connected yet to hear of that. */
     memset(naive->news, 0, sizeof naive->news);

@@ -3,6 +3,12 @@
 
 #include "tests/model/naive/parts.h"
 
+const struct params no_params = {
+    .after = NONE, .at = NONE, .every = NONE, .cron = NONE, .boot = NONE, .rest = NONE,
+    .times = NONE, .until = NONE, .clock = NONE, .grace = BILLION, .payload = NONE,
+    .lifetime = NONE, .queue = NONE, .history = NONE, .failure_queue = NONE,
+};
+
 void tell(struct naive *naive, int name, enum news kind)
 {
     naive->news[name].kinds = naive->news[name].kinds * 100 + kind;
@@ -16,8 +22,9 @@ int state_of(const struct naive_timer *timer)
     return timer->job.is_open ? WAITING : is_stopped(timer) ? PAUSED : RUNNING;
 }
 
-static void remove_timer(struct naive *naive, int name)
+static void remove_timer(struct naive *naive, int name, int reason)
 {
+    tell_worker(naive, name, &naive->timers[name], reason);
     if (naive->timers[name].job.is_assigned)
         naive->withdrawn[name] = naive->timers[name];
     naive->timers[name] = (struct naive_timer){0};
@@ -29,7 +36,7 @@ void finish(struct naive *naive, int name)
     timer->done = true;
     timer->done_until = naive->clocks[BOOTTIME].now + timer->params.retain;
     if (timer->params.retain == 0)
-        remove_timer(naive, name);
+        *timer = (struct naive_timer){0};
 }
 
 /* After a change to its schedule that is no firing. */
@@ -42,6 +49,31 @@ void reschedule(struct naive *naive, int name)
     tell(naive, name, EXPIRED);
     if (!timer->job.is_open)
         finish(naive, name);
+}
+
+void install(struct naive *naive, int name, struct naive_timer timer)
+{
+    timer.history = naive->timers[name].history;
+    trim_history(&timer);
+    tell(naive, name, naive->timers[name].id ? REPLACED : CREATED);
+    naive->news[name].id = timer.id;
+    remove_timer(naive, name, FOR_REPLACE);
+    naive->timers[name] = timer;
+    reschedule(naive, name);
+}
+
+void recount_period(const struct naive *naive, struct naive_timer *timer)
+{
+    const int64_t now = now_of(naive, timer);
+    if (is_before_first(timer)) {
+        aim(timer, timer->since, timer->planned);
+        return;
+    }
+    aim(timer, timer->since, timer->since + timer->params.every);
+    if (!timer->spent && timer->due < now) {
+        aim(timer, timer->since, now);
+        timer->due = now;
+    }
 }
 
 static enum answer update(struct naive *naive, int name, const struct params *given)
@@ -61,33 +93,27 @@ static enum answer update(struct naive *naive, int name, const struct params *gi
     params->every = given->every;
     if (timer->spent)
         return OK;
-    const int64_t now = now_of(naive, timer);
-    if (!timer->begun && (params->after != NONE || params->at != NONE)) {
-        aim(timer, timer->since, timer->planned);
-    } else {
-        aim(timer, timer->since, timer->since + params->every);
-        if (!timer->spent && timer->due < now) {
-            aim(timer, timer->since, now);
-            timer->due = now;
-        }
-    }
+    recount_period(naive, timer);
     reschedule(naive, name);
     return OK;
 }
 
-static bool makes_sense(const struct params *params, const struct naive_clock *clock)
+bool makes_sense(const struct params *params, const struct naive_clock *clock)
 {
     const bool has_dates = params->at != NONE || params->cron != NONE || params->until != NONE;
     return (params->after != NONE || params->at != NONE || repeats(params)) &&
            (!has_dates || params->clock == REALTIME) && (params->times <= 1 || repeats(params)) &&
            (params->every != 0 || (clock->manual && params->jitter == 0)) &&
+           (params->boot == NONE || params->clock <= MONOTONIC) &&
+           (params->rest == NONE || params->queue != NONE) &&
+           (!params->wake || params->clock == BOOTTIME || params->clock == REALTIME) &&
            params->lifetime <= clock->lifetime;
 }
 
 static struct params defaulted(struct params params)
 {
-    if (params.after == NONE && params.at == NONE)
-        params.after = params.every;
+    params.after = first_wait(&params);
+    params.history = NONE;
     if (!repeats(&params))
         params.times = 1;
     return params;
@@ -111,7 +137,7 @@ enum answer naive_set(struct naive *naive, int owner, int name, struct params pa
     if (params.lifetime == NONE)
         params.lifetime = clock->lifetime;
 
-    const struct naive_timer *old = &naive->timers[name];
+    struct naive_timer *old = &naive->timers[name];
     if (!old->id || is_closed(old->owner) || naive->clocks[old->params.clock].deleted)
         if_exists = REPLACE;
     if (if_exists == UPDATE)
@@ -120,8 +146,17 @@ enum answer naive_set(struct naive *naive, int owner, int name, struct params pa
         return INVALID;
     if (if_exists == ERROR)
         return EXISTS;
-    if (if_exists == KEEP || (if_exists == ENSURE && same_params(old->params, params)))
+    if (if_exists == KEEP)
         return KEPT;
+    if (if_exists == ENSURE && params.history == NONE && params.queue != NONE)
+        params.history = old->params.history;
+    if (if_exists == ENSURE && same_params(old->params, params)) {
+        if (most(0, params.history) != most(0, old->params.history))
+            tell(naive, name, UPDATED);
+        old->params.history = params.history;
+        trim_history(old);
+        return KEPT;
+    }
 
     struct naive_timer timer = {
         .id = naive->next_id,
@@ -129,20 +164,12 @@ enum answer naive_set(struct naive *naive, int owner, int name, struct params pa
         .owner = params.lifetime == CONNECTION ? owner : NONE,
         .paused = if_exists == ENSURE ? old->paused : paused,
         .group_paused = group_is_paused(naive, name),
-        .undated = params.clock == REALTIME && params.at == NONE && !naive->wall_is_set,
         .dice = naive->next_dice,
     };
-    aim(&timer, clock->now,
-        params.at != NONE      ? params.at
-        : params.after != NONE ? clock->now + params.after
-                               : plan_after(&params, clock->now));
+    aim_first(naive, &timer);
     if (timer.spent)
         return INVALID;
-    const enum news news = old->id ? REPLACED : CREATED;
-    remove_timer(naive, name);
-    naive->timers[name] = timer;
-    tell(naive, name, news);
-    reschedule(naive, name);
+    install(naive, name, timer);
     return OK;
 }
 
@@ -151,7 +178,7 @@ enum answer naive_cancel(struct naive *naive, int name)
     if (!naive->timers[name].id)
         return NOT_FOUND;
     tell(naive, name, CANCELLED);
-    remove_timer(naive, name);
+    remove_timer(naive, name, FOR_CANCEL);
     return OK;
 }
 
@@ -188,13 +215,16 @@ static enum answer check_movable(const struct naive_timer *timer)
 enum answer naive_restart_timer(struct naive *naive, int name)
 {
     struct naive_timer *timer = &naive->timers[name];
+    if (timer->id && timer->params.boot != NONE)
+        return INVALID;
     if (check_movable(timer) != OK)
         return check_movable(timer);
     if (timer->params.clock == REALTIME)
         return INVALID;
     const int64_t now = now_of(naive, timer);
     timer->begun = timer->seq > 0;
-    aim(timer, now, now + (timer->begun ? timer->params.every : defaulted(timer->params).after));
+    const int64_t period = most(timer->params.every, timer->params.rest);
+    aim(timer, now, now + (is_before_first(timer) ? timer->params.after : period));
     tell(naive, name, UPDATED);
     reschedule(naive, name);
     return OK;
@@ -205,6 +235,8 @@ enum answer naive_shift(struct naive *naive, int name, int64_t by)
     if (check_movable(&naive->timers[name]) != OK)
         return check_movable(&naive->timers[name]);
     struct naive_timer timer = as_shown(naive, &naive->timers[name]);
+    if (timer.due == FOREVER)
+        return INVALID;
     keep_up_with_ticks(naive, &timer);
     by = most(by, least(0, now_of(naive, &timer) - timer.due));
     timer.due += by;

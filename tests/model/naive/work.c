@@ -106,6 +106,8 @@ void naive_close(struct naive *naive, int connection)
         naive->prefetch[connection][queue] = 0;
     }
     naive->congested[connection] = false;
+    naive->silent[connection + CONNECTIONS] = naive->silent[connection];
+    naive->silent[connection] = false;
 }
 
 static bool fire_by_itself(struct naive *naive, int clock)
