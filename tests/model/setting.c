@@ -141,7 +141,7 @@ void move_set(void)
         params.payload = pick(3);
     if (is_repeat && params.queue != NONE && one_in(3))
         params.history = pick(MOST_RUNS + 2) - 1;
-    if (if_exists == UPDATE && one_in(8))
+    if (if_exists == UPDATE && params.rest == NONE && one_in(8))
         params.every = 0;
 
     struct calendar calendar;

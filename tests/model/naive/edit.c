@@ -104,9 +104,9 @@ static void stay_ended(struct naive *naive, int name, const struct params *old)
 enum answer naive_edit(struct naive *naive, int name, struct params params)
 {
     keep_up_with_ticks(naive, &naive->timers[name]);
-    struct naive_timer timer = naive->timers[name];
-    const struct params old = timer.params;
-    const bool was_spent = timer.spent;
+    const struct naive_timer before = naive->timers[name];
+    const struct params old = before.params;
+    struct naive_timer timer = before;
     const bool is_fresh = starts_afresh(&timer, &params);
     if (is_fresh)
         params.clock = clock_needed(&old, &params);
@@ -125,9 +125,9 @@ enum answer naive_edit(struct naive *naive, int name, struct params params)
     trim_history(&timer);
     naive->timers[name] = timer;
     tell(naive, name, UPDATED);
-    if (was_spent && timer.spent)
+    if (before.spent && timer.spent)
         stay_ended(naive, name, &old);
-    else
+    else if (has_moved(&before, &timer))
         reschedule(naive, name);
     return OK;
 }

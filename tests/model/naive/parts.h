@@ -58,6 +58,12 @@ static inline bool is_before_first(const struct naive_timer *timer)
     return !timer->begun && (timer->params.after != NONE || timer->params.at != NONE);
 }
 
+static inline bool has_moved(const struct naive_timer *before, const struct naive_timer *timer)
+{
+    return timer->due != before->due || timer->spent != before->spent ||
+           timer->params.clock != before->params.clock || timer->params.every != before->params.every;
+}
+
 static inline int64_t now_of(const struct naive *naive, const struct naive_timer *timer)
 {
     return naive->clocks[timer->params.clock].now;

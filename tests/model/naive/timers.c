@@ -90,11 +90,13 @@ static enum answer update(struct naive *naive, int name, const struct params *gi
         return OK;
 
     keep_up_with_ticks(naive, timer);
+    const struct naive_timer before = *timer;
     params->every = given->every;
     if (timer->spent)
         return OK;
     recount_period(naive, timer);
-    reschedule(naive, name);
+    if (has_moved(&before, timer))
+        reschedule(naive, name);
     return OK;
 }
 
@@ -224,7 +226,7 @@ enum answer naive_restart_timer(struct naive *naive, int name)
     const int64_t now = now_of(naive, timer);
     timer->begun = timer->seq > 0;
     const int64_t period = most(timer->params.every, timer->params.rest);
-    aim(timer, now, now + (is_before_first(timer) ? timer->params.after : period));
+    aim(timer, now, now + (is_before_first(timer) || period == NONE ? timer->params.after : period));
     tell(naive, name, UPDATED);
     reschedule(naive, name);
     return OK;
