@@ -19,7 +19,7 @@ static const struct {
     {move_take, 4},    {move_report, 10},        {move_begin_sweep, 6},  {move_begin_tick, 8},
     {move_slice, 16},  {move_cut_tick_short, 4}, {move_work, 10},        {move_rest, 4},
     {move_time, 8},    {move_sleep, 4},          {move_wall, 1},         {move_save, 3},
-    {move_restart, 1}, {move_close, 2}, {move_edit, 8}, {move_abort, 2}, {move_retry, 3},
+    {move_restart, 1}, {move_close, 2}, {move_edit, 8}, {move_abort, 2}, {move_retry, 3}, {move_transfer, 1},
 };
 
 static void run(uint64_t seed)

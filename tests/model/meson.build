@@ -1,7 +1,7 @@
 test('model', executable('test-model',
     'lockstep.c', 'machine.c', 'main.c', 'observe.c', 'requests.c', 'setting.c', 'slices.c',
-    'workers.c', 'naive/edit.c', 'naive/facts.c', 'naive/jobs.c', 'naive/occurrences.c',
+    'transfer.c', 'workers.c', 'naive/edit.c', 'naive/facts.c', 'naive/jobs.c', 'naive/occurrences.c',
     'naive/runs.c', 'naive/time.c', 'naive/timers.c', 'naive/work.c',
     implicit_include_directories: false,
-    dependencies: core_driver),
+    dependencies: [core_driver, transfer]),
   kwargs: test_options)

@@ -35,6 +35,9 @@ void move_save(void);
 void move_restart(void);
 void move_close(void);
 
+/* transfer.c */
+void move_transfer(void);
+
 /* What the wall clock reads, or would if it had not been set to 1970. */
 nanos plausible_wall(void);
 void machine_start(void);

@@ -143,6 +143,12 @@ void naive_save(struct naive *naive);
 
 /* `naive` is a copy from just after a save. */
 void naive_restart(struct naive *naive, struct machine machine, bool rebooted);
+
+/* An export, and its import into an empty daemon by the connection IMPORTER. The timers keep their
+ * ids, for the test to replace. */
+#define IMPORTER 0
+void naive_transfer(struct naive *naive, struct machine machine, bool rebooted);
+
 void naive_facts(const struct naive *naive, struct facts *facts);
 
 enum answer naive_set(struct naive *naive, int owner, int name, struct params params, bool paused,

@@ -121,10 +121,8 @@ void naive_save(struct naive *naive)
         naive->saved_wall = naive->machine.wall;
 }
 
-static void keep_if_durable(const struct naive *naive, struct naive_timer *timer)
+static void forget_worker(const struct naive *naive, struct naive_timer *timer)
 {
-    if (timer->params.lifetime != DURABLE)
-        *timer = (struct naive_timer){0};
     timer->awaits_next_tick = false;
     timer->job.worker = NONE;
     timer->job.progress = NONE;
@@ -132,7 +130,7 @@ static void keep_if_durable(const struct naive *naive, struct naive_timer *timer
     timer->job.may_be_unnoticed = timer->job.not_before > 0;
 }
 
-void naive_restart(struct naive *naive, struct machine machine, bool rebooted)
+static void pass_downtime(struct naive *naive, struct machine machine, bool rebooted)
 {
     const struct machine before = naive->machine;
     const bool knows_downtime = naive->wall_is_set && is_set(naive, machine);
@@ -141,31 +139,78 @@ void naive_restart(struct naive *naive, struct machine machine, bool rebooted)
         pass_time(naive, knows_downtime ? most(0, machine.wall - before.wall) : 0, 0, machine);
     else
         pass_time(naive, machine.uptime - before.uptime, machine.awake - before.awake, machine);
+}
 
+static void start_again(struct naive *naive, bool rebooted)
+{
     memset(naive->sweeps, 0, sizeof naive->sweeps);
     memset(naive->prefetch, 0, sizeof naive->prefetch);
     memset(naive->congested, 0, sizeof naive->congested);
     memset(naive->silent, 0, sizeof naive->silent);
     naive->no_alarm_before = 0;
-    for (struct naive_clock *clock = naive->clocks; clock < naive->clocks + CLOCKS; clock++) {
-        clock->exists = clock->exists && clock->lifetime == DURABLE;
+    for (struct naive_clock *clock = naive->clocks; clock < naive->clocks + CLOCKS; clock++)
         clock->ticking = clock->deleted = false;
-    }
-    for (struct naive_group *group = naive->groups; group < naive->groups + GROUPS; group++)
-        group->paused = group->paused && group->lifetime == DURABLE;
     for (int name = 0; name < NAMES; name++) {
-        keep_if_durable(naive, &naive->timers[name]);
-        keep_if_durable(naive, &naive->withdrawn[name]);
         struct naive_timer *timer = &naive->timers[name];
-        if (!timer->id)
-            continue;
-        set_flags(naive, name, timer->paused, group_is_paused(naive, name));
+        forget_worker(naive, timer);
+        forget_worker(naive, &naive->withdrawn[name]);
+        if (timer->id)
+            set_flags(naive, name, timer->paused, group_is_paused(naive, name));
         if (rebooted && timer->id && timer->params.boot != NONE && !timer->spent)
             aim_at_boot(naive, timer);
     }
     /* Nobody is connected yet to hear of that. */
     memset(naive->news, 0, sizeof naive->news);
     follow_wall(naive);
+}
+
+static void keep_if_durable(struct naive_timer *timer)
+{
+    if (timer->params.lifetime != DURABLE)
+        *timer = (struct naive_timer){0};
+}
+
+void naive_restart(struct naive *naive, struct machine machine, bool rebooted)
+{
+    pass_downtime(naive, machine, rebooted);
+    for (struct naive_clock *clock = naive->clocks; clock < naive->clocks + CLOCKS; clock++)
+        clock->exists = clock->exists && clock->lifetime == DURABLE;
+    for (struct naive_group *group = naive->groups; group < naive->groups + GROUPS; group++)
+        group->paused = group->paused && group->lifetime == DURABLE;
+    for (int name = 0; name < NAMES; name++) {
+        keep_if_durable(&naive->timers[name]);
+        keep_if_durable(&naive->withdrawn[name]);
+    }
+    start_again(naive, rebooted);
+}
+
+static void hand_to_importer(int *owner)
+{
+    if (*owner != NONE)
+        *owner = IMPORTER;
+}
+
+void naive_transfer(struct naive *naive, struct machine machine, bool rebooted)
+{
+    naive_save(naive);
+    pass_downtime(naive, machine, rebooted);
+    memset(naive->withdrawn, 0, sizeof naive->withdrawn);
+    for (struct naive_clock *clock = naive->clocks; clock < naive->clocks + CLOCKS; clock++)
+        hand_to_importer(&clock->owner);
+    for (struct naive_group *group = naive->groups; group < naive->groups + GROUPS; group++)
+        group->holders = 1U << IMPORTER;
+    start_again(naive, rebooted);
+    for (int name = 0; name < NAMES; name++) {
+        struct naive_timer *timer = &naive->timers[name];
+        hand_to_importer(&timer->owner);
+        if (!timer->job.is_assigned)
+            continue;
+        timer->job.attempt--;
+        put_back(naive, timer, 0);
+        if (timer->job.is_aborted)
+            naive_abort(naive, name);
+    }
+    memset(naive->news, 0, sizeof naive->news);
 }
 
 enum answer naive_create_clock(struct naive *naive, int clock, struct naive_clock settings)

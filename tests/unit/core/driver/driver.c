@@ -182,6 +182,13 @@ void driver_restart(void)
     start_core();
 }
 
+void driver_restart_empty(void)
+{
+    disk_free(&disk);
+    disk = (struct disk){0};
+    driver_restart();
+}
+
 void driver_reconnect(int connection)
 {
     owner_close(driver.owners[connection]);

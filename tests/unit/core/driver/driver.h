@@ -48,6 +48,9 @@ void driver_save(void);
  */
 void driver_restart(void);
 
+/* The same, with a new disk. Only ids and serials go on rising. */
+void driver_restart_empty(void);
+
 /* Closes the connection, and opens a new one in its place. */
 void driver_reconnect(int connection);
 
