@@ -71,7 +71,7 @@ static void go_on_from(struct naive_timer *timer, int64_t now)
         while (planned - params->every > now)
             planned -= params->every;
         since = planned - params->every;
-    } else if (params->at == NONE) {
+    } else if (params->at == NONE || timer->begun) {
         planned = plan_afresh(timer, now);
     }
     if (planned != timer->planned)
