@@ -218,7 +218,8 @@ static void move(nanos *time, nanos by)
 static void move_timer(struct timer_record *timer, const struct readings *lead)
 {
     struct progress *progress = &timer->progress;
-    const bool is_frozen = (timer->spec.paused || progress->group_paused) && timer->spec.start != START_BOOT;
+    const bool is_frozen =
+        (timer->spec.paused || progress->group_paused) && timer->spec.start != START_BOOT;
     move(&timer->job.deadline, lead->of[KERNEL_MONOTONIC]);
     if (progress->done) {
         move(&progress->due, lead->of[KERNEL_BOOTTIME]);

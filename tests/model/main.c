@@ -8,6 +8,7 @@
 
 enum {
     USUAL_RUNS = 150,
+    RUNS_PER_BATCH = 30,
     MOVES_PER_RUN = 1000
 };
 
@@ -19,7 +20,8 @@ static const struct {
     {move_take, 4},    {move_report, 10},        {move_begin_sweep, 6},  {move_begin_tick, 8},
     {move_slice, 16},  {move_cut_tick_short, 4}, {move_work, 10},        {move_rest, 4},
     {move_time, 8},    {move_sleep, 4},          {move_wall, 1},         {move_save, 3},
-    {move_restart, 1}, {move_close, 2}, {move_edit, 8}, {move_abort, 2}, {move_retry, 3}, {move_transfer, 1},
+    {move_restart, 1}, {move_close, 2},          {move_edit, 8},         {move_abort, 2},
+    {move_retry, 3},   {move_transfer, 1},
 };
 
 static void run(uint64_t seed)
@@ -53,11 +55,12 @@ static int run_count(void)
 }
 
 /* In batches, since each test has a time limit. */
-TEST_EACH(the_core_agrees_with_a_naive_scheduler, (run_count() + USUAL_RUNS - 1) / USUAL_RUNS)
+TEST_EACH(the_core_agrees_with_a_naive_scheduler,
+          (run_count() + RUNS_PER_BATCH - 1) / RUNS_PER_BATCH)
 {
-    const uint64_t seed = test_seed(1) + (uint64_t)_i * USUAL_RUNS;
+    const uint64_t seed = test_seed(1) + (uint64_t)_i * RUNS_PER_BATCH;
     printf("# seeds:");
-    for (uint64_t i = 0; i < USUAL_RUNS; i++)
+    for (uint64_t i = 0; i < RUNS_PER_BATCH; i++)
         run(seed + i);
     printf("\n");
     lockstep_report();

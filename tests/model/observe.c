@@ -10,7 +10,8 @@
 #include "proto/scan.h"
 
 static char report_names[REPORTS][sizeof "timerd-failure/0123456789abcdef"];
-const char *const timer_names[] = {"a/0", "a/1", "a/2", "b/0", "b/1", "b/2", "a", "x1", report_names[0], report_names[1]};
+const char *const timer_names[] = {"a/0", "a/1", "a/2", "b/0",           "b/1",
+                                   "b/2", "a",   "x1",  report_names[0], report_names[1]};
 const char *const clock_names[] = {"boottime", "monotonic", "realtime", "c3", "c4", "c5"};
 const char *const group_names[] = {"a", "b"};
 const char *const queue_names[] = {"q0", "q1"};
@@ -187,8 +188,9 @@ static struct timer_facts timer_facts(const struct timer *timer)
 
 static struct run_facts run_facts(const struct run *run)
 {
-    return (struct run_facts){run->outcome,     run->started,      run->ended, digit_of(run->result),
-                              (int64_t)run->id, (int64_t)run->seq, (int64_t)run->attempt};
+    return (struct run_facts){run->outcome,          run->started,     run->ended,
+                              digit_of(run->result), (int64_t)run->id, (int64_t)run->seq,
+                              (int64_t)run->attempt};
 }
 
 static void observe_runs(const struct timer *timer, struct run_facts *runs)
@@ -225,7 +227,8 @@ static struct clock_facts clock_facts(struct space *space, int number)
                                 clock->paused,
                                 clock->scale,
                                 clock->position.frame,
-                                clock_timer_count(clock), time_to_alarm(number)};
+                                clock_timer_count(clock),
+                                time_to_alarm(number)};
 }
 
 void observe(struct facts *facts)
@@ -256,8 +259,11 @@ void observe(struct facts *facts)
     for (int i = 0; i < QUEUES; i++) {
         const struct queue *queue = table_find(&space->queues, text_of(queue_names[i]));
         if (queue)
-            facts->queues[i] = (struct queue_facts){
-                true, (int64_t)queue_waiting(queue), (int64_t)queue->jobs_in[JOB_ASSIGNED],
-                (int64_t)queue->jobs_in[JOB_FAILED], (int64_t)queue->failing, queue->workers};
+            facts->queues[i] = (struct queue_facts){true,
+                                                    (int64_t)queue_waiting(queue),
+                                                    (int64_t)queue->jobs_in[JOB_ASSIGNED],
+                                                    (int64_t)queue->jobs_in[JOB_FAILED],
+                                                    (int64_t)queue->failing,
+                                                    queue->workers};
     }
 }

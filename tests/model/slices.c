@@ -27,8 +27,7 @@ static void begin_on_pattern(int slot)
         names |= (unsigned)(fnmatch(pattern, timer_names[name], 0) == 0) << name;
     const enum naive_action action = one_in(8) ? CANCEL : one_in(3) ? PAUSE : RESUME;
     note_step("sweep %d: action %d on %s", slot, action, pattern);
-    sweep_begin_pattern(&sweeps[slot], driver.space, (enum sweep_action)action,
-                        text_of(pattern));
+    sweep_begin_pattern(&sweeps[slot], driver.space, (enum sweep_action)action, text_of(pattern));
     naive_begin_sweep(&naive, slot, action, names);
     compare(OK, OK);
 }

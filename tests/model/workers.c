@@ -69,7 +69,8 @@ void move_abort(void)
     bool had_job = true;
     struct fault fault;
     note_step("abort %s", timer_names[name]);
-    const bool is_found = control_abort(driver.space, text_of(timer_names[name]), 0, &had_job, &fault);
+    const bool is_found =
+        control_abort(driver.space, text_of(timer_names[name]), 0, &had_job, &fault);
     compare(had_job ? answer_of(is_found, &fault) : NO_CHANGE, naive_abort(&naive, name));
 }
 

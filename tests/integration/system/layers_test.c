@@ -47,7 +47,8 @@ static const struct secret {
     const char *const *readers;
 } secrets[] = {
     {ARGS("daemon/core/internal.h", "daemon/core/fire.h", "daemon/core/place.h",
-          "daemon/core/redate.h"),
+          "daemon/core/redate.h", "daemon/core/parts.h", "daemon/core/report.h",
+          "daemon/core/attempt.h"),
      ARGS("daemon/core/*.c")},
     {ARGS("daemon/store/sqlite/sqlite.h"), ARGS("daemon/store/sqlite/*", "daemon/main.c")},
     {ARGS("daemon/store/sqlite/"), ARGS("daemon/store/sqlite/*")},

@@ -19,11 +19,12 @@ static bool has_start(const struct params *params)
 static bool starts_afresh(const struct naive_timer *timer, const struct params *params)
 {
     const struct params *old = &timer->params;
-    const bool had_its_turn = !has_start(old) || (timer->begun && repeats(old) && !has_whole_schedule(old));
+    const bool had_its_turn =
+        !has_start(old) || (timer->begun && repeats(old) && !has_whole_schedule(old));
     if (had_its_turn && !has_start(params))
         return false;
-    return first_wait(params) != first_wait(old) || params->at != old->at || params->cron != old->cron ||
-           params->boot != old->boot;
+    return first_wait(params) != first_wait(old) || params->at != old->at ||
+           params->cron != old->cron || params->boot != old->boot;
 }
 
 static int64_t clock_needed(const struct params *old, const struct params *params)

@@ -20,7 +20,9 @@ static struct timer_facts timer_facts(const struct naive *naive, const struct na
         .first = most(most(0, params->boot), most(params->after, params->at)),
         .every = params->every,
         .payload = params->payload,
-        .remaining = timer->spent ? 0 : is_undecided ? FOREVER : most(0, shown.due - now),
+        .remaining = timer->spent   ? 0
+                     : is_undecided ? FOREVER
+                                    : most(0, shown.due - now),
         .elapsed = timer->spent || is_undecided ? 0 : most(0, now - shown.since),
         .seq = timer->seq,
         .skipped = timer->skipped,
@@ -65,10 +67,14 @@ void naive_facts(const struct naive *naive, struct facts *facts)
     for (int number = 0; number < CLOCKS; number++) {
         const struct naive_clock *clock = &naive->clocks[number];
         if (clock->exists && !clock->deleted)
-            facts->clocks[number] = (struct clock_facts){
-                true,          number < FIRST_OWN_CLOCK ? naive->machine.wall : clock->now,
-                clock->paused, clock->scale,
-                clock->frame,  0, time_to_alarm(naive, number)};
+            facts->clocks[number] =
+                (struct clock_facts){true,
+                                     number < FIRST_OWN_CLOCK ? naive->machine.wall : clock->now,
+                                     clock->paused,
+                                     clock->scale,
+                                     clock->frame,
+                                     0,
+                                     time_to_alarm(naive, number)};
     }
     for (int group = 0; group < GROUPS; group++)
         if (naive->groups[group].paused)

@@ -44,9 +44,9 @@ enum {
 
 /* NONE where a param is not given. `cron` is the period of a calendar that divides the hour. */
 struct params {
-    int64_t after, at, every, cron, boot, rest, times, until, clock, missed, grace, jitter, priority,
-        payload, lifetime, retain, wake, queue, lease, backoff, attempts, retry_jitter, history,
-        failure_queue;
+    int64_t after, at, every, cron, boot, rest, times, until, clock, missed, grace, jitter,
+        priority, payload, lifetime, retain, wake, queue, lease, backoff, attempts, retry_jitter,
+        history, failure_queue;
 };
 
 /* None is given. */
@@ -187,7 +187,8 @@ void naive_note_reached(struct naive *naive);
 /* False if it has left out a timer. */
 bool naive_end_sweep(struct naive *naive, int sweep);
 
-/* `outcome` is ACKED, RETRIED or REFUSED, and `after` may be NONE. NO_CHANGE if it is not assigned. */
+/* `outcome` is ACKED, RETRIED or REFUSED, and `after` may be NONE. NO_CHANGE if it is not assigned.
+ */
 enum answer naive_report(struct naive *naive, int64_t job, int outcome, int64_t after,
                          int64_t result);
 enum answer naive_release(struct naive *naive, int64_t job, int64_t after);

@@ -61,7 +61,8 @@ static inline bool is_before_first(const struct naive_timer *timer)
 static inline bool has_moved(const struct naive_timer *before, const struct naive_timer *timer)
 {
     return timer->due != before->due || timer->spent != before->spent ||
-           timer->params.clock != before->params.clock || timer->params.every != before->params.every;
+           timer->params.clock != before->params.clock ||
+           timer->params.every != before->params.every;
 }
 
 static inline int64_t now_of(const struct naive *naive, const struct naive_timer *timer)

@@ -4,9 +4,21 @@
 #include "tests/model/naive/parts.h"
 
 const struct params no_params = {
-    .after = NONE, .at = NONE, .every = NONE, .cron = NONE, .boot = NONE, .rest = NONE,
-    .times = NONE, .until = NONE, .clock = NONE, .grace = BILLION, .payload = NONE,
-    .lifetime = NONE, .queue = NONE, .history = NONE, .failure_queue = NONE,
+    .after = NONE,
+    .at = NONE,
+    .every = NONE,
+    .cron = NONE,
+    .boot = NONE,
+    .rest = NONE,
+    .times = NONE,
+    .until = NONE,
+    .clock = NONE,
+    .grace = BILLION,
+    .payload = NONE,
+    .lifetime = NONE,
+    .queue = NONE,
+    .history = NONE,
+    .failure_queue = NONE,
 };
 
 void tell(struct naive *naive, int name, enum news kind)
@@ -226,7 +238,8 @@ enum answer naive_restart_timer(struct naive *naive, int name)
     const int64_t now = now_of(naive, timer);
     timer->begun = timer->seq > 0;
     const int64_t period = most(timer->params.every, timer->params.rest);
-    aim(timer, now, now + (is_before_first(timer) || period == NONE ? timer->params.after : period));
+    aim(timer, now,
+        now + (is_before_first(timer) || period == NONE ? timer->params.after : period));
     tell(naive, name, UPDATED);
     reschedule(naive, name);
     return OK;
