@@ -8,6 +8,7 @@
 
 #include "daemon/server/alarms.h"
 #include "daemon/server/log.h"
+#include "daemon/server/process.h"
 #include "daemon/server/waking.h"
 
 #define DRAIN_TIME SECOND
@@ -26,6 +27,7 @@ struct loop {
     void *context;
     nanos watchdog_period; /* 0 for none */
     nanos next_watchdog;   /* the kernel's monotonic reading */
+    uint64_t memory_peak;  /* see process_return_memory */
     /* The store's state, as the service was last told it. */
     uint64_t saved_ticket;
     bool is_failing;
@@ -190,6 +192,8 @@ bool loop_pass(struct loop *loop, struct service *service, struct store *store)
     turn_pass(service);
     const nanos store_deadline = store_pump(store, service->wanted_ticket);
     pass_on_store_news(loop, service);
+    if (!service_is_busy(service))
+        process_return_memory(service->options.core->memory.used, &loop->memory_peak);
 
     struct readings deadlines;
     for (enum kernel_clock clock = 0; clock < KERNEL_CLOCK_COUNT; clock++) {

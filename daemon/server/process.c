@@ -35,6 +35,19 @@ void process_prepare(void)
 #endif
 }
 
+void process_return_memory(uint64_t used, uint64_t *peak)
+{
+    if (used > *peak)
+        *peak = used;
+    if (used > *peak / 2 || *peak - used < 8 * MIB)
+        return;
+    *peak = used;
+#ifdef __GLIBC__
+    /* By itself, it returns only what lies above its last block in use. */
+    malloc_trim(0);
+#endif
+}
+
 bool process_fake_boot(struct core_options *options, nanos wall)
 {
     sd_id128_t boot;
