@@ -145,7 +145,7 @@ static void work(void)
                 return;
         } else if (strcmp(string_at(message, "method"), "job.assigned") == 0) {
             take_job(json_at(message, "params"));
-        } else {
+        } else if (strcmp(string_at(message, "method"), "job.revoked") != 0) {
             ck_assert_int_gt(integer_at(message, "params.serial"), world.last_serial);
             world.last_serial = integer_at(message, "params.serial");
         }
