@@ -38,8 +38,9 @@ void cells_integer(struct cells *cells, int64_t *value, int64_t usual, int64_t l
 {
     if (cells->packed) {
         *cells->packed++ = *value == usual ? CELL_NULL : CELL_INTEGER;
+        const int64_t kept = nanos_max(least, nanos_min(*value, most));
         if (*value != usual)
-            pack_bytes(cells, value, sizeof *value);
+            pack_bytes(cells, &kept, sizeof kept);
         return;
     }
     const struct cell *stored = load(cells, CELL_INTEGER);
@@ -50,7 +51,9 @@ void cells_integer(struct cells *cells, int64_t *value, int64_t usual, int64_t l
 
 void cells_count(struct cells *cells, uint64_t *count, int64_t usual, int64_t most)
 {
-    cells_integer(cells, (int64_t *)count, usual, 0, most);
+    int64_t number = *count < (uint64_t)most ? (int64_t)*count : most;
+    cells_integer(cells, &number, usual, 0, most);
+    *count = (uint64_t)number;
 }
 
 void cells_bits(struct cells *cells, uint64_t *bits)

@@ -44,7 +44,8 @@ struct flag {
 /* For a column that is never NULL. */
 #define NO_DEFAULT INT64_MIN
 
-/* In these, NULL in the store stands for `usual`, or for absent text. */
+/* In these, NULL in the store stands for `usual`, or for absent text. A number that has left its
+ * range is packed as the nearest in it, or one imported timer could make a whole store unusable. */
 void cells_integer(struct cells *cells, int64_t *value, int64_t usual, int64_t least, int64_t most);
 void cells_text(struct cells *cells, struct text *text, size_t longest);
 

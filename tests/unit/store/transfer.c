@@ -99,6 +99,20 @@ TEST(an_export_of_each_release_is_imported)
     expect_same_lines(lasting_part(export_all()), lasting_part(records));
 }
 
+TEST(a_count_that_an_import_lets_overflow_is_still_stored)
+{
+    populate(false);
+    json_t *records = json_parse(text_of(export_all()));
+    for (size_t i = 0; i < json_array_size(records); i++)
+        json_object_set_new(json_object_get(json_array_get(records, i), "job"), "failures",
+                            json_integer(INT64_MAX));
+    ck_assert(try_import(json_show(records)));
+    DO("take nobody");
+    DO("fail ready");
+    rig_close();
+    rig_open();
+}
+
 static const char *const odd_values[] = {
     "null",
     "0",
