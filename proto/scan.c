@@ -24,7 +24,9 @@ static inline char peek(struct scanner *scanner)
     if (scanner->at<scanner->end && * scanner->at> ' ')
         return *scanner->at;
     scanner->at = token_skip_spaces(scanner->at, scanner->end);
-    return scanner->at < scanner->end ? *scanner->at : (char)'\0';
+    if (scanner->at == scanner->end)
+        return '\0';
+    return *scanner->at;
 }
 
 static inline bool take(struct scanner *scanner, char byte)

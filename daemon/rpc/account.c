@@ -71,12 +71,22 @@ static uint64_t lesser(uint64_t a, uint64_t b)
     return a < b ? a : b;
 }
 
+static uint64_t limit_of_all(const struct service *service)
+{
+    const struct quota_pool *pool = service->buffer_quota.pool;
+    const uint64_t others = pool->used - service->buffer_quota.used;
+    return UNCOUNTED_BYTES + left_of(pool->limit_total, others) / 2;
+}
+
+bool account_overdraws_daemon(const struct account *account, size_t used)
+{
+    return used >= ASSURED_BYTES && account->service->buffered >= limit_of_all(account->service);
+}
+
 static uint64_t free_bytes(const struct account *account)
 {
     const struct service *service = account->service;
-    const struct quota_pool *pool = service->buffer_quota.pool;
-    const uint64_t of_all =
-        UNCOUNTED_BYTES + left_of(pool->limit_total, pool->used - service->buffer_quota.used) / 2;
+    const uint64_t of_all = limit_of_all(service);
     const uint64_t assured = (uint64_t)account->connections * ASSURED_BYTES;
     /* One uid leaves a quarter for the others. */
     const uint64_t of_user = lesser(left_of(LIMIT_USER_BUFFER_BYTES, assured), of_all / 4 * 3);

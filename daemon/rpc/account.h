@@ -23,3 +23,7 @@ void account_recount(struct account *account, size_t before, size_t after);
 
 /* Whether a connection that has `used` bytes of the budget may take `more` as well. */
 bool account_has_room(const struct account *account, size_t used, size_t more);
+
+/* Whether such a connection has more than is assured to it, while the daemon has no more to give.
+ */
+bool account_overdraws_daemon(const struct account *account, size_t used);

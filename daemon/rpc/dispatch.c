@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "daemon/core/owner.h"
+#include "daemon/rpc/account.h"
 #include "daemon/rpc/input.h"
 #include "daemon/rpc/output.h"
 #include "daemon/rpc/tenant.h"
@@ -70,6 +71,10 @@ static bool check_batch_limits(const struct session *session, struct fault *faul
         return REFUSE(fault, FAULT_LIMIT, NULL,
                       "this batch's replies have reached %zu MiB; send the rest in another",
                       LIMIT_BATCH_REPLY_BYTES / MIB);
+    if (account_overdraws_daemon(session->account, session->batch_bytes))
+        return REFUSE(fault, FAULT_LIMIT, NULL,
+                      "the daemon has no memory for more of this batch's replies; send the rest in "
+                      "another");
     return true;
 }
 

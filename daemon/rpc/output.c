@@ -147,7 +147,8 @@ void output_to_worker(struct session *session, struct text line, uint64_t ticket
 
 void output_replay(struct session *session, struct text line)
 {
-    add_or_drop(session, line, 0);
+    /* In a fleet, the firing may still wait for the commit that the reply does. */
+    add_or_drop(session, line, session->reply.ticket);
 }
 
 void output_end_replay(struct session *session)

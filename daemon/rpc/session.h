@@ -59,6 +59,7 @@ struct session {
     struct list waiting;   /* in its account's */
     struct list parked;    /* among the calls that wait for the same thing */
     enum session_stage stage;
+    uint32_t unflushed_jobs;
 
     bool is_readable;
     bool is_write_blocked;
@@ -66,11 +67,11 @@ struct session {
     bool has_hung_up; /* so what is left to read is bounded */
     bool is_deaf;     /* its output cannot be delivered, and is thrown away */
     bool is_broken;   /* a reply was lost for want of memory, so it must close */
+    bool awaits_tail; /* of a line that is too long, whose start had no id */
     struct lines input;
     struct outbox outbox;
     size_t buffered;  /* as charged to its account */
     uint64_t dropped; /* notifications, since the last that was sent */
-    uint32_t unflushed_jobs;
     struct subscriber subscriber;
     struct patience patience;
     uint64_t stamp; /* of the last event that it was sent */
@@ -81,7 +82,6 @@ struct session {
 
     struct text line;      /* that is being dealt with. No input is read meanwhile */
     struct survey *survey; /* of that line, or NULL */
-    bool awaits_tail;      /* of a line that is too long, whose start had no id */
     struct scanner batch;
     size_t batch_requests;
     size_t batch_bytes;

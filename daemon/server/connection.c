@@ -36,7 +36,8 @@ static ssize_t read_socket(void *context, char *bytes, size_t size)
     struct connection *connection = context;
     if (connection->is_known_empty)
         return TRANSPORT_WOULD_BLOCK;
-    struct msghdr message = {.msg_iov = &(struct iovec){bytes, size}, .msg_iovlen = 1};
+    void *room = bytes;
+    struct msghdr message = {.msg_iov = &(struct iovec){room, size}, .msg_iovlen = 1};
     const ssize_t count = recvmsg(connection->descriptor, &message, 0);
     /* Descriptors that are sent along cut a read short too. */
     connection->was_emptied = count > 0 && (size_t)count < size &&

@@ -3,6 +3,8 @@
 #include <limits.h>
 #include <stdlib.h>
 
+#include "proto/reader.h"
+
 #define STEP_BYTES (4 * KIB)
 
 struct survey *survey_new(struct text line, const char *element)
@@ -184,7 +186,7 @@ static void read_token(struct survey *survey)
     const enum survey_state state = survey->state;
     if (survey->at < survey->end && *survey->at <= ' ')
         survey->at = token_skip_spaces(survey->at, survey->end);
-    const char next = survey->at < survey->end ? *survey->at : (char)'\0';
+    const char next = read_peek((struct text){survey->at, (size_t)(survey->end - survey->at)});
     if (state == SURVEY_AFTER_VALUE) {
         read_after_value(survey, next);
     } else if ((state == SURVEY_AT_FIRST_ELEMENT && next == ']') ||

@@ -1,14 +1,15 @@
 /* --max-total-memory bounds the process, by the kernel's count. */
 #include "tests/integration/daemon/scene.h"
 
-#define TOTAL_KIB (64 * 1024)
-#define FIXED_KIB (48 * 1024)
+#define TOTAL_KIB (64LL * 1024)
+#define FIXED_KIB (48LL * 1024)
 
 TEST(a_full_daemon_with_clients_that_do_not_read_stays_within_a_tenth_and_the_fixed_part)
 {
     if (SANITIZED)
         test_skip("a sanitizer has memory of its own");
-    struct daemon *daemon = daemon_start(ARGS("--max-total-memory", test_format("%dK", TOTAL_KIB)));
+    struct daemon *daemon =
+        daemon_start(ARGS("--max-total-memory", test_format("%lldK", TOTAL_KIB)));
     struct client *client = client_connect(daemon);
     for (int i = 0; i < 3; i++)
         call(another(client), "subscribe", "{}");

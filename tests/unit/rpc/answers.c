@@ -67,7 +67,7 @@ TEST(half_a_surrogate_names_its_param_and_spares_the_rest_of_a_batch)
 TEST(too_many_values_are_answered_with_the_id)
 {
     char *zeros = rig_filler('0', 2 * LIMIT_LINE_VALUES + 1);
-    for (size_t i = 1; i < 2 * LIMIT_LINE_VALUES; i += 2)
+    for (size_t i = 1; zeros[i]; i += 2)
         zeros[i] = ',';
     struct end *end = start();
     rig_say(end, "{" SET "[%s]},'id':3}", zeros);

@@ -101,3 +101,21 @@ TEST_EACH(unread_pages_stay_within_the_total, 2)
     rig_expect(reader, "{'error':{'data':{'kind':'limit'}}}");
     ck_assert(json_is_string(json_at(rig_call(reader, "timer.list", "{}"), "cursor")));
 }
+
+TEST(unread_batches_of_many_users_stay_within_the_total)
+{
+    rig_start(64 * MIB, 16 * MIB);
+    for (uint32_t uid = 1; uid <= 5; uid++) {
+        struct end *end = rig_connect(uid);
+        set_large(end, 1);
+        end->is_stuck = true;
+        for (int i = 0; i < 200; i++) {
+            rig_send(end, i == 0 ? TEXT("[") : TEXT(","));
+            rig_send(end, TEXT("{\"jsonrpc\":\"2.0\",\"id\":1,\"method\":\"timer.get\","
+                               "\"params\":{\"name\":\"t0\"}}"));
+        }
+        rig_say(end, "]");
+    }
+    rig_settle();
+    expect_within_the_total(5);
+}
