@@ -1,6 +1,7 @@
 /* What only a terminal gets: colour, and bars that redraw. */
 #include <fcntl.h>
 #include <poll.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -74,9 +75,13 @@ TEST(import_shows_progress)
 {
     serve(NULL);
     const char *file = test_format("%s/timers", test_folder());
-    write_file(file, "{\"name\":\"a\",\"after\":60}\n");
+    FILE *lines = fopen(file, "we");
+    ck_assert_ptr_nonnull(lines);
+    for (int i = 0; i < 5000; i++)
+        fprintf(lines, "{\"name\":\"%d\",\"after\":600,\"lifetime\":\"memory\"}\n", i);
+    ck_assert_int_eq(fclose(lines), 0);
     struct process *importer = start_on_terminal("NO_COLOR", ARGS("import", file));
-    await_screen("\r\033[KImported 1 timer");
+    await_screen("\r\033[KImported 5000 timers");
     expect_text(screen, "Checking █");
     expect_exit(importer, 0);
 }
