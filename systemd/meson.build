@@ -5,13 +5,14 @@ if user_unit_dir == ''
   user_unit_dir = (is_system_prefix ? 'lib' : get_option('datadir')) / 'systemd/user'
 endif
 
+helper_dir = get_option('libexecdir') / 'timerd'
+install_data('move-runners', install_dir: helper_dir, install_mode: 'rwxr-xr-x')
+
 # In a unit file, % starts a specifier.
 unit_paths = {}
-foreach folder : ['bindir', 'libexecdir']
-  unit_paths += {folder: (get_option('prefix') / get_option(folder)).replace('%', '%%')}
+foreach name, folder : {'bindir': get_option('bindir'), 'helperdir': helper_dir}
+  unit_paths += {name: (get_option('prefix') / folder).replace('%', '%%')}
 endforeach
 
 subdir('system')
 subdir('user')
-
-install_data('timerd-move-runners', install_dir: get_option('libexecdir'), install_mode: 'rwxr-xr-x')

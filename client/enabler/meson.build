@@ -5,4 +5,4 @@ enabler = executable('timerd-enabler', 'main.c', enabling_sources,
   include_directories: top_include,
   dependencies: libsystemd,
   install: true,
-  install_dir: get_option('libexecdir'))
+  install_dir: get_option('libexecdir') / 'timerd')
