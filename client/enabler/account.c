@@ -7,8 +7,9 @@
 #include <string.h>
 #include <unistd.h>
 
-/* systemd's dynamic users, and then nobody. */
+/* systemd's dynamic users come first in a reserved range, which ends with nobody. */
 #define FIRST_RESERVED_UID 61184
+#define LAST_DYNAMIC_UID 65519
 #define LAST_RESERVED_UID 65535
 
 static unsigned long first_login_uid(void)
@@ -41,6 +42,11 @@ bool account_is_for_login(const struct passwd *user)
     return uid != 0 && uid >= first_login_uid() &&
            (uid < FIRST_RESERVED_UID || uid > LAST_RESERVED_UID) &&
            is_login_shell(*user->pw_shell ? user->pw_shell : "/bin/sh");
+}
+
+bool account_is_dynamic(uid_t uid)
+{
+    return uid >= FIRST_RESERVED_UID && uid <= LAST_DYNAMIC_UID;
 }
 
 enum listing {

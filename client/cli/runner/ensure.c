@@ -98,6 +98,15 @@ static void warn(void)
     complain("warning: no runner is attached, so the command will not run until there is one");
 }
 
+static void advise_an_account(uid_t uid)
+{
+    warn();
+    hint("None was enabled, because uid %u has no lasting account, as with DynamicUser=.",
+         (unsigned)uid);
+    hint("Root can make one:  useradd --system NAME; systemctl enable --now timerd-runner@NAME");
+    hint("Any process of NAME can then run commands as NAME, outside any sandbox that it is in.");
+}
+
 static void ensure_system_runner(struct link *link, const struct passwd *user)
 {
     const struct unit_name unit = unit_for(user);
@@ -138,10 +147,14 @@ static void advise(const struct link *link, const struct passwd *user)
         hint("A runner serves only the namespace of its own user.");
         return;
     }
+    const char *fleet = flag_value(link->invocation, "fleet");
+    if (fleet) {
+        hint("Start one on any host:  systemctl enable --now timerd-fleet-runner@%s", fleet);
+        return;
+    }
     hint("Start one%s:  timerctl runner --socket %s",
          link->namespace_key ? phrase_of(" as %s", user->pw_name).text : "", link->path);
-    hint(
-        "On a fleet, add --shared. The timerd-runner units serve the system's daemon or your own.");
+    hint("A fleet's needs --shared. The timerd-runner units serve only daemons under systemd.");
 }
 
 void ensure_runner(struct link *link)
@@ -153,7 +166,10 @@ void ensure_runner(struct link *link)
     const struct passwd *user = is_group ? NULL : getpwuid(uid);
     const struct phrase folder = phrase_of("/run/user/%u", (unsigned)geteuid());
     const bool has_systemd = sd_booted() > 0;
-    if (user && has_systemd && is_systems_daemon(link))
+    const bool is_systems = !is_group && has_systemd && is_systems_daemon(link);
+    if (is_systems && (!user || account_is_dynamic(uid)))
+        advise_an_account(uid);
+    else if (is_systems)
         ensure_system_runner(link, user);
     else if (user && has_systemd && !link->namespace_key &&
              is_same_file(link->path, phrase_of("%s/" USER_SOCKET_NAME, folder.text).text))
