@@ -78,6 +78,24 @@ as() {
         XDG_RUNTIME_DIR="/run/user/$(id -u "$1")" "${@:2}"
 }
 
+# add_user NAME [OPTION...]: one whom log_in can reach.
+add_user() {
+    useradd --create-home --shell /bin/bash "${@:2}" "$1"
+    [[ -e /root/.ssh/id_ed25519 ]] || ssh-keygen -q -t ed25519 -N '' -f /root/.ssh/id_ed25519
+    install -D -m 644 /root/.ssh/id_ed25519.pub "/home/$1/.ssh/authorized_keys"
+}
+
+# log_in USER COMMAND...: unlike `as`, this is a real login, which ends with the command.
+log_in() {
+    local words=("${@:2}")
+    ssh -n -o BatchMode=yes -o StrictHostKeyChecking=no -o LogLevel=error \
+        -o KexAlgorithms=curve25519-sha256 "$1@127.0.0.1" "${words[*]@Q}"
+}
+
+is_logged_out() {
+    [[ $(systemctl is-active "user@$(id -u "$1").service") == inactive ]]
+}
+
 daemon_pid() {
     systemctl show --value --property MainPID timerd.service
 }

@@ -72,8 +72,9 @@ realtime_timers_hold_until_the_clock_is_right() {
 
 removing_keeps_the_store_and_purging_deletes_it() {
     dpkg --remove timerd
-    exits 3 systemctl is-active timerd.socket timerd.service timerd-runner@alice.service
-    dpkg --install ./*.deb
+    exits 3 systemctl is-active timerd.socket timerd.service timerd-enabler.socket \
+        timerd-runner@alice.service
+    dpkg --install timerd_*.deb
     timerctl get cut/realtime
 
     dpkg --purge timerd

@@ -3,11 +3,11 @@
 
 installing_enables_the_socket() {
     groupadd team
-    useradd --create-home --groups team alice
-    useradd --create-home --groups team bob
-    useradd --create-home carol
+    add_user alice --groups team
+    add_user bob --groups team
+    add_user carol
 
-    dpkg --install ./*.deb
+    dpkg --install timerd_*.deb libtimerd1_*.deb
     systemctl is-enabled timerd.socket
     systemctl is-active timerd.socket
     exits 3 systemctl is-active timerd.service
@@ -35,7 +35,7 @@ the_daemon_is_sandboxed() {
     local process
     process=/proc/$(daemon_pid)
     grep -P '^Uid:\t[1-9]' "$process/status"
-    grep -P '^CapBnd:\t0+$' "$process/status"
+    grep -P '^CapBnd:\t0+800000000$' "$process/status" # CAP_WAKE_ALARM alone
     grep -P '^Seccomp:\t2$' "$process/status"
     [[ $(readlink "$process/ns/net") != "$(readlink /proc/1/ns/net)" ]]
     (($(prlimit --pid "$(daemon_pid)" --nofile --output SOFT --noheadings) >= 16 * 4096))
@@ -64,7 +64,7 @@ the_system_runner_runs_a_command_as_its_user() {
 
 the_user_units_work() {
     loginctl enable-linger carol
-    eventually as carol systemctl --user enable --now timerd.socket timerd-runner.service
+    eventually as carol systemctl --user enable --now timerd.socket
     as carol timerctl set tea 1s --wait
     as carol timerctl set who 1s -- sh -c 'id -un >who'
     eventually expect_all '.[0].last_run.ok' as carol timerctl get who --json
@@ -95,20 +95,16 @@ waits_through() {
 }
 
 a_client_and_a_command_ride_through_a_restart() {
-    as alice timerctl set long 0s -- sh -c 'echo run >>runs; until [ -e finish ]; do sleep 1; done'
-    eventually test -s /home/alice/runs
+    start_long_command alice
     waits_through systemctl restart timerd.service
-
-    touch /home/alice/finish
-    eventually expect_all '.[0].last_run.ok' as alice timerctl get long --json
-    [[ $(</home/alice/runs) == run ]]
+    finish_long_command alice
 }
 
 a_client_and_the_timers_ride_through_a_reinstall() {
     local socket before
     socket=$(systemctl show --property InvocationID timerd.socket)
     before=$(as bob timerctl get note --json)
-    waits_through dpkg --install ./*.deb
+    waits_through dpkg --install timerd_*.deb
 
     expect_all ".[0] | .id == $before.id and .payload == \"his\" and (.due - $before.due | fabs) < 1" \
         as bob timerctl get note --json

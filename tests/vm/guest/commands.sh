@@ -1,0 +1,114 @@
+# shellcheck shell=bash disable=SC2016  # a command's own shell expands its variables
+# Commands under a runner's unit, which is alice's.
+
+readonly RUNNER=timerd-runner@alice.service
+
+# start_command NAME SCRIPT [FLAG...]: waits until it has begun.
+start_command() {
+    rm -f "/home/alice/$1.begun"
+    as alice timerctl set "$1" 0s "${@:3}" --shell "touch $1.begun; $2"
+    eventually test -e "/home/alice/$1.begun"
+}
+
+expect_command() {
+    expect_all ".[0] | $2" as alice timerctl get "$1" --json
+}
+
+# expect_journal NAME PATTERNS: its entries, as "PRIORITY MESSAGE", match these patterns in turn.
+expect_journal() {
+    expect_all "map(.PRIORITY + \" \" + .MESSAGE) | length == ($2 | length) and
+        ([., $2] | transpose | all(.[1] as \$pattern | .[0] | test(\$pattern)))" \
+        as alice journalctl --quiet --output json "TIMERD_NAME=$1"
+}
+
+runner_property() {
+    systemctl show --value --property "$1" "$RUNNER"
+}
+
+the_journal_has_whole_lines_under_their_timers() {
+    start_command slow 'printf AAA; until [ -e quick.ended ]; do sleep 1; done; echo aaa'
+    start_command quick 'echo BBB; echo "<0>x" >&2; touch quick.ended; exit 3'
+    eventually expect_journal slow '["^6 slow: .*started", "^6 AAAaaa$", "^6 slow: .*succeeded"]'
+    eventually expect_journal quick '["^6 .*started", "^6 BBB$", "^6 <0>x$", "^3 .*exit 3"]'
+}
+
+commands_go_on_while_the_journal_is_stuck() {
+    trap 'systemctl kill --signal CONT systemd-journald.service' EXIT
+    systemctl kill --signal STOP systemd-journald.service
+    start_command flood 'seq 300000'
+    eventually expect_command flood '.last_run.ok and .last_run.result.unlogged > 0'
+}
+
+# No signal from the runner can reach a process of root's.
+a_kill_ends_all_that_is_in_the_runs_cgroup() {
+    local group stranger status=0
+    start_command stubborn 'setsid sleep 1000 & wait' --lease 20s
+    group=$(echo "/sys/fs/cgroup$(runner_property ControlGroup)"/run-*)
+    test -d "$group"
+    sleep 1000 &
+    stranger=$!
+    echo "$stranger" >"$group/cgroup.procs"
+
+    as alice timerctl kill stubborn
+    timeout 60 tail --pid "$stranger" -f /dev/null
+    wait "$stranger" || status=$?
+    ((status == 128 + 9))
+    test ! -d "$group"
+    expect_command stubborn '.last_run.failure == "aborted"'
+}
+
+a_run_that_exits_may_leave_a_process_but_no_cgroup() {
+    start_command leaver '(until [ -e leave ]; do sleep 1; done; touch left) &'
+    eventually expect_command leaver .last_run.ok
+    exits 1 compgen -G "/sys/fs/cgroup/system.slice/*/$RUNNER/run-*"
+    touch /home/alice/leave
+    eventually test -e /home/alice/left
+}
+
+stopping_the_unit_gives_a_grace_and_records_the_outcome() {
+    local asked
+    trap 'systemctl start "$RUNNER"' EXIT
+    start_command endless 'trap "echo tidied; exit 7" TERM; sleep 1000 & wait'
+    asked=$EPOCHSECONDS
+    systemctl stop "$RUNNER"
+    [[ $(runner_property Result) == success ]]
+    expect_command endless ".last_run.ended >= $asked + 5"
+    expect_command endless '.last_run.result == {exit: 7, output: "tidied\n"}'
+}
+
+a_killed_runner_comes_back_and_raises_the_alert() {
+    start_command lost 'sleep 1000' --on-failure 'echo "$TIMERD_NAME: $TIMERD_FAILURE" >lost'
+    systemctl kill --kill-who=main --signal KILL "$RUNNER"
+    eventually grep -x 'lost: worker lost' /home/alice/lost
+}
+
+a_command_reaches_the_desktop_bus_of_a_later_login() {
+    eventually is_logged_out alice
+    as alice timerctl set desktop 1d -- \
+        dbus-send --session --print-reply --dest=org.freedesktop.DBus / org.freedesktop.DBus.GetId
+    exits 1 as alice timerctl run desktop
+    log_in alice timerctl run desktop
+}
+
+commands_are_running_at_the_power_cut() {
+    start_command cut 'echo $TIMERD_ATTEMPT >>cut; [ $(wc -l <cut) = 2 ] || sleep 1000'
+    start_command watched 'sleep 1000' --on-failure 'echo "$TIMERD_FAILURE" >watched'
+    eventually test -s /home/alice/cut
+}
+
+a_command_that_lost_power_raises_its_alert_or_else_runs_again() {
+    eventually grep -x 'worker lost' /home/alice/watched
+    eventually expect_command cut .last_run.ok
+    [[ $(</home/alice/cut) == $'1\n1' ]]
+}
+
+a_command_is_running_at_the_shutdown() {
+    start_command shut 'echo halfway; sleep 1000' \
+        --on-failure '{ echo "$TIMERD_NAME: $TIMERD_FAILURE"; cat; } >shut'
+}
+
+the_shutdown_was_recorded_and_its_alert_runs() {
+    expect_command shut '.last_run.result.signal == 15'
+    eventually grep -x halfway /home/alice/shut
+    grep -x 'shut: killed by SIGTERM' /home/alice/shut
+}
