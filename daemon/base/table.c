@@ -7,6 +7,8 @@
 
 enum {
     SMALLEST_BITS = 3,
+    /* A table no larger is not worth shrinking, least of all if it is about to fill again. */
+    SETTLED_BITS = 7,
     LARGEST_BITS = 31,
     /* Enough for a resize to finish before the next is due. */
     MOVES_PER_CHANGE = 8,
@@ -138,16 +140,24 @@ static void move_chains(struct table *table)
         free_buckets(table, &table->old);
 }
 
+static bool is_too_small(const struct table *table)
+{
+    return table->count > chain_count(&table->current) && table->current.bits < LARGEST_BITS;
+}
+
+static inline bool needs_resizing(const struct table *table)
+{
+    return table->old.chains || is_too_small(table) ||
+           (table->count < chain_count(&table->current) / 8 && table->current.bits > SETTLED_BITS);
+}
+
 static void resize_a_little(struct table *table)
 {
     if (!table->old.chains) {
-        struct table_buckets next = {.bits = table->current.bits};
-        if (table->count > chain_count(&next) && next.bits < LARGEST_BITS)
-            next.bits = next.bits ? next.bits + 1 : SMALLEST_BITS;
-        else if (table->count < chain_count(&next) / 8 && next.bits > SMALLEST_BITS)
-            next.bits--;
-        else
-            return;
+        const uint32_t bits = table->current.bits;
+        struct table_buckets next = {.bits = !is_too_small(table) ? bits - 2
+                                             : bits > 0           ? bits + 1
+                                                                  : SMALLEST_BITS};
         /* Without the memory, chains are longer but still right. */
         next.chains = calloc(chain_count(&next), sizeof(struct table_link *) + sizeof(uint8_t));
         if (!next.chains)
@@ -203,7 +213,8 @@ void table_insert(struct table *table, struct table_link *link)
 {
     push(buckets_for(table, link->hash), link);
     table->count++;
-    resize_a_little(table);
+    if (needs_resizing(table))
+        resize_a_little(table);
 }
 
 void table_remove(struct table *table, struct table_link *link)
@@ -221,7 +232,8 @@ void table_remove(struct table *table, struct table_link *link)
         before->next = link->next;
     }
     table->count--;
-    resize_a_little(table);
+    if (needs_resizing(table))
+        resize_a_little(table);
 }
 
 /* The least of a chain that comes after `key`, or NULL. */

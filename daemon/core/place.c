@@ -56,16 +56,14 @@ void place_dequeue(struct timer *timer)
     } else if (place == PLACE_RETAINED) {
         heap_remove(&clock->space->retained, &timer->details->node);
     }
-    if (timer->is_idle)
+    if (heap_holds(&clock->idle, &timer->node))
         heap_remove(&clock->idle, &timer->node);
-    timer->is_idle = false;
 }
 
 static void set_aside(struct timer *timer)
 {
     place_dequeue(timer);
-    timer->is_idle = timer->clock->kind != KERNEL_OWNED;
-    if (timer->is_idle)
+    if (timer->clock->kind != KERNEL_OWNED)
         heap_push(&timer->clock->idle, &timer->node, 0);
 }
 

@@ -70,7 +70,6 @@ struct timer {
     bool was_only_assigned : 1; /* since then, nothing else has happened to it */
     bool has_details : 1;
     bool has_inset : 1;
-    bool is_idle : 1;      /* in its clock's heap of that name */
     struct heap_node node; /* the rank has the priority above the id */
     uint32_t group_index;
     /* The next occurrence, on its clock. While it is frozen, the time that remains instead; once it
@@ -88,6 +87,8 @@ struct timer {
     };
     char name[];
 };
+
+_Static_assert(sizeof(struct timer) <= 72, "its flags must fit in the three bytes after its link");
 
 enum timer_state {
     TIMER_DONE,

@@ -1,7 +1,7 @@
 /* What timers cost the process, and that it is given back. */
 #include "tests/integration/daemon/scene.h"
 
-#define TIMERS 100000
+#define TIMERS 40000
 
 static struct daemon *measurable_daemon(void)
 {

@@ -28,11 +28,6 @@ TEST(the_hash_is_siphash_1_3)
                           vectors[i].hash);
 }
 
-TEST(a_timer_is_small)
-{
-    ck_assert_uint_le(sizeof(struct timer), 72);
-}
-
 TEST(a_heap_gives_the_least_key_and_then_the_least_rank)
 {
     static struct heap_node nodes[300];
@@ -69,6 +64,34 @@ TEST(a_heap_gives_the_least_key_and_then_the_least_rank)
     while (heap.reserved > 0)
         heap_unreserve(&heap);
     ck_assert_uint_le(heap.capacity, 32);
+    heap_free(&heap);
+}
+
+TEST(a_heap_that_is_used_as_a_queue_keeps_its_order_and_stays_small)
+{
+    static struct heap_node nodes[1024];
+    struct heap heap = {0};
+    uint64_t random = test_seed(1);
+    int64_t pushed = 0;
+    int64_t taken = 0;
+    uint32_t widest_gap = 0;
+    for (int step = 0; step < 200000; step++) {
+        /* It fills, hovers and drains in turn. */
+        const uint64_t pushes_in_four = 3 - (uint64_t)step / 2500 % 4;
+        if (test_random(&random, 4) < pushes_in_four && heap.count < COUNT_OF(nodes)) {
+            if (!heap_reserve(&heap))
+                ck_abort_msg("out of memory");
+            heap_push(&heap, &nodes[pushed % (int64_t)COUNT_OF(nodes)], pushed);
+            pushed++;
+        } else if (heap.count > 0) {
+            if (heap_first_key(&heap) != taken++ || heap.capacity > 4 * COUNT_OF(nodes))
+                ck_abort_msg("out of order, or too large, at step %d", step);
+            heap_remove(&heap, heap_first(&heap));
+            heap_unreserve(&heap);
+        }
+        widest_gap = heap.gap > widest_gap ? heap.gap : widest_gap;
+    }
+    ck_assert_uint_gt(widest_gap, 0);
     heap_free(&heap);
 }
 

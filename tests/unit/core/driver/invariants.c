@@ -19,24 +19,19 @@ static const void *first_in(const struct table *table, struct table_cursor *curs
 
 static void check_heap(const struct heap *heap)
 {
-    MUST(heap->count <= heap->reserved && heap->reserved <= heap->capacity);
+    MUST(heap->count <= heap->reserved && heap->gap + heap->reserved <= heap->capacity);
     for (uint32_t i = 0; i < heap->count; i++) {
         const struct heap_entry entry = heap->entries[i];
         const struct heap_entry parent = heap->entries[i ? (i - 1) / HEAP_CHILDREN : 0];
-        MUST(entry.node->index == i);
+        MUST(heap_position(heap, entry.node) == i);
         MUST(parent.key < entry.key ||
              (parent.key == entry.key && parent.node->rank <= entry.node->rank));
     }
 }
 
-static bool holds(const struct heap *heap, const struct heap_node *node)
-{
-    return node->index < heap->count && heap->entries[node->index].node == node;
-}
-
 static bool holds_at(const struct heap *heap, const struct heap_node *node, int64_t key)
 {
-    return holds(heap, node) && heap->entries[node->index].key == key;
+    return heap_holds(heap, node) && heap_key_of(heap, node) == key;
 }
 
 static void check_job(const struct space *space, const struct job *job)
@@ -45,7 +40,7 @@ static void check_job(const struct space *space, const struct job *job)
     const bool is_held_back =
         timer_is_stopped(job->timer) || table_find(&space->withdrawn, timer_name(job->timer));
     MUST(has_deadline == holds_at(&space->job_deadlines, &job->node, job->deadline));
-    MUST((job->state == JOB_READY) == holds(&job->queue->ready, &job->node));
+    MUST((job->state == JOB_READY) == heap_holds(&job->queue->ready, &job->node));
     MUST(job->state != JOB_READY || !is_held_back);
     MUST(job->state != JOB_PARKED || is_held_back);
     MUST(job->state == JOB_ASSIGNED || !(job->worker || job->is_inherited));
@@ -67,14 +62,14 @@ static void check_timer(const struct space *space, const struct timer *timer)
     MUST(is_scheduled == (timer_state(timer) == TIMER_RUNNING));
     MUST(!timer->exhausted || timer_state(timer) < TIMER_PAUSED);
     MUST((timer->place == PLACE_DUE) == holds_at(&timer->clock->due, &timer->node, timer->due));
-    MUST((timer->place == PLACE_NEXT_TICK) == holds(&timer->clock->next_tick, &timer->node));
+    MUST((timer->place == PLACE_NEXT_TICK) == heap_holds(&timer->clock->next_tick, &timer->node));
     const struct details *details = timer_details(timer);
     MUST((timer->place == PLACE_RETAINED) ==
          holds_at(&space->retained, &details->node, timer->due));
     MUST((timer->place == PLACE_DUE && details->wakes) ==
          holds_at(&space->waking[timer->clock->kernel], &details->node, timer->due));
     MUST((!is_scheduled && timer->clock->kind != KERNEL_OWNED) ==
-         holds(&timer->clock->idle, &timer->node));
+         heap_holds(&timer->clock->idle, &timer->node));
     MUST(!timer->has_details || details->timer == timer);
     MUST((timer->lifetime == LIFETIME_CONNECTION) == (timer_details(timer)->owner != NULL));
 
