@@ -1,5 +1,4 @@
-/* timerctl work, runner and queue list */
-#include "client/cli/commands/overview.h"
+/* timerctl work and runner */
 #include "client/cli/runner/supervisor.h"
 #include "client/cli/text/describe.h"
 #include "proto/name.h"
@@ -35,26 +34,6 @@ static enum status perform_runner(const struct invocation *invocation, struct li
     return supervisor_serve(link, &work);
 }
 
-static void add_row(struct grid *grid, struct text queue)
-{
-    grid_add(grid, STYLE_PLAIN, field_phrase(queue, "name").text);
-    grid_add_text(grid, STYLE_PLAIN, scan_find(queue, "waiting"));
-    grid_add_text(grid, STYLE_PLAIN, scan_find(queue, "assigned"));
-    grid_add_text(grid, field_integer(queue, "failed") ? STYLE_BAD : STYLE_PLAIN,
-                  scan_find(queue, "failed"));
-    grid_add_text(grid, field_integer(queue, "workers") ? STYLE_PLAIN : STYLE_WARNING,
-                  scan_find(queue, "workers"));
-}
-
-static enum status perform_queue_list(const struct invocation *invocation, struct link *link)
-{
-    (void)invocation;
-    return overview_print(
-        link, &(struct overview){"queue.list", "queues",
-                                 WORDS("QUEUE", "WAITING", "ASSIGNED", "FAILED", "WORKERS"),
-                                 "No queues.", add_row});
-}
-
 const struct command work_command = {
     .name = "work",
     .usage = "QUEUE [--jobs N] [--kill-after DURATION] -- COMMAND [ARG]...",
@@ -88,12 +67,4 @@ const struct command runner_command = {
         FLAG("shared", NULL, "run the commands of a fleet, which any of its hosts can set"),
         FLAG("stop-grace", "DURATION", "after SIGTERM, end commands that run longer than this")),
     .perform = perform_runner,
-};
-
-const struct command queue_list_command = {
-    .name = "queue list",
-    .usage = "",
-    .summary = "List queues, with their jobs and workers",
-    .examples = WORDS("timerctl queue list"),
-    .perform = perform_queue_list,
 };

@@ -12,8 +12,12 @@ TEST(a_time_limit_ends_a_child_that_has_left_the_session)
     struct client *client = serve(NULL);
     struct process *runner = start_runner(client, NULL, NULL);
     const struct tether *tether = tether_new();
-    start_tethered("a", tether, ESCAPING, ARGS("--kill-after", "2s"));
-    await_run(client, "a", "{'ok':false,'result':{'signal':15,'timed_out':true}}");
+    /* On a busy machine the limit can come before the child has started. */
+    for (int limit = 200; !tether_take_arrival(tether); limit *= 2) {
+        set_script("a", test_format("%s" ESCAPING, tether->prelude),
+                   ARGS("--kill-after", test_format("%dms", limit)));
+        await_timer(client, "a", "{'state':'failed','last_run':{'result':{'timed_out':true}}}");
+    }
     ck_assert(!tether_is_held(tether));
     expect_text(stop_runner(runner)->err, "a: the command failed (timed out");
 }
@@ -104,7 +108,8 @@ TEST(a_command_that_signals_its_parent_reaches_the_worker)
     struct client *client = serve(NULL);
     call(client, "timer.set", "{'name':'a','after':0,'queue':'q'}");
     call(client, "timer.set", "{'name':'b','after':0,'queue':'q'}");
-    ck_assert_str_eq(ctl("work", "q", "--", "sh", "-c", SIGNAL_KEEPER("TERM") "echo ran"), "ran\n");
+    const char *script = SIGNAL_KEEPER("TERM") "echo ran";
+    ck_assert_str_eq(ctl("work", "q", "--", "sh", "-c", script), "ran\n");
 }
 
 TEST(a_stopped_runner_gives_a_grace_and_records_the_outcome)

@@ -29,10 +29,15 @@ struct tether *tether_new(void)
     return tether;
 }
 
-void tether_await_arrival(const struct tether *tether)
+bool tether_take_arrival(const struct tether *tether)
 {
     char byte;
-    WAIT_UNTIL(read(tether->life, &byte, 1) == 1);
+    return read(tether->life, &byte, 1) == 1;
+}
+
+void tether_await_arrival(const struct tether *tether)
+{
+    WAIT_UNTIL(tether_take_arrival(tether));
 }
 
 void tether_release(struct tether *tether)

@@ -12,7 +12,8 @@ struct tether {
 
 struct tether *tether_new(void);
 
-/* Waits until the script has called `arrive`. */
+/* Whether the script has called `arrive`, and waiting until it has. Each call counts once. */
+bool tether_take_arrival(const struct tether *tether);
 void tether_await_arrival(const struct tether *tether);
 
 /* Ends every `linger`, as the end of the test does. */

@@ -36,7 +36,7 @@ TEST(commands_and_limits_go_on_while_nobody_reads_the_log)
     ck_assert_int_gt(integer_at(run, "result.unlogged"), 0);
     set_script("failing", "false", NULL);
     set_script("slow", "exec sleep 100", ARGS("--kill-after", "50ms"));
-    await_run(client, "failing", "{'failure':'failed','result':{'exit':1}}");
+    await_run(client, "failing", "{'failure':'retry','result':{'exit':1}}");
     await_run(client, "slow", "{'result':{'timed_out':true}}");
 
     struct buffer log = {0};

@@ -39,21 +39,20 @@ commands_go_on_while_the_journal_is_stuck() {
     eventually expect_command flood '.last_run.ok and .last_run.result.unlogged > 0'
 }
 
-# No signal from the runner can reach a process of root's.
-a_kill_ends_all_that_is_in_the_runs_cgroup() {
-    local group stranger status=0
-    start_command stubborn 'setsid sleep 1000 & wait' --lease 20s
-    group=$(echo "/sys/fs/cgroup$(runner_property ControlGroup)"/run-*)
-    test -d "$group"
-    sleep 1000 &
-    stranger=$!
-    echo "$stranger" >"$group/cgroup.procs"
+# No signal from the runner can reach a process that has become root, as under sudo.
+a_kill_ends_a_process_that_has_become_another_user() {
+    local pid
+    trap 'rm -f /usr/local/bin/become' EXIT
+    install -m 4750 -g alice /usr/bin/setpriv /usr/local/bin/become
+    start_command stubborn \
+        'setsid become --reuid 0 sh -c "echo \$\$ >/run/stubborn; exec sleep 1000" & wait'
+    eventually test -s /run/stubborn
+    pid=$(</run/stubborn)
+    grep -P '^Uid:\t0\t0\t0' "/proc/$pid/status"
+    grep "/$RUNNER/run-" "/proc/$pid/cgroup"
 
     as alice timerctl kill stubborn
-    timeout 60 tail --pid "$stranger" -f /dev/null
-    wait "$stranger" || status=$?
-    ((status == 128 + 9))
-    test ! -d "$group"
+    test ! -e "/proc/$pid"
     expect_command stubborn '.last_run.failure == "aborted"'
 }
 
