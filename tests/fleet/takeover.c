@@ -61,6 +61,28 @@ TEST(a_lease_outlasts_the_active_host)
     ck_assert_str_eq(sql("SELECT count(*) FROM overview"), "0");
 }
 
+TEST(an_edit_a_run_and_its_report_outlast_the_active_host)
+{
+    struct daemon *active = host_start(NULL);
+    const struct daemon *standby = host_start(NULL);
+    struct client *client = client_connect(standby);
+    call(client, "job.take", "{'queue':'q'}");
+    call(client, "timer.set", "{'name':'a','every':'1h','queue':'q','history':5}");
+    call(client, "timer.edit", "{'name':'a','failure_queue':'alerts'}");
+    for (int run = 1; run <= 2; run++) {
+        call(client, "timer.trigger", "{'name':'a'}");
+        call(client, run == 1 ? "job.ack" : "job.fail", "{'job':'%s','result':%d}",
+             string_at(expect_event(client, "job.assigned", "{}"), "job"), run);
+    }
+    daemon_kill(active);
+
+    client = client_connect(standby);
+    expect_json(call(client, "timer.runs", "{'name':'a'}"),
+                "{'runs':[{'failure':'failed','result':2},{'ok':true,'result':1}]}");
+    call(client, "job.take", "{'queue':'alerts'}");
+    expect_event(client, "job.assigned", "{'payload':{'name':'a','failures':1}}");
+}
+
 TEST(heartbeats_go_on_through_a_long_load)
 {
     struct daemon *first = host_start(NULL);
