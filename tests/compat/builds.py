@@ -21,15 +21,22 @@ UNWANTED_TESTS = ("method_table", "soak")
 PRELOADS = ("daemon/failing_malloc.so", "store/bad-disk.so")
 
 # These expect the daemon to give the version that they were compiled with.
-VERSION_TESTS = ("daemon/program.c", "client/timers_test.c")
+VERSION_TESTS = ("integration/daemon/program.c", "integration/client/timers_test.c")
 
-# As exceptions, these would each take a minute to fail. So they are made to accept both versions.
-LOOSENED_TESTS = {
+# Edits that make a test accept both versions: the file, its text, and what takes its place. An
+# exception would lose many tests in the first case, and take a minute to fail in the others.
+LOOSENINGS = (
+    # Clients are told to pass over notifications that they do not know.
+    ("support/client.c", "    return true;\n}\n\njson_t *next_message(",
+     '    return !memmem(client->line.bytes, client->line.length, ":\\"job.revoked\\",", 15) ||\n'
+     "           next_line(client);\n}\n\njson_t *next_message("),
     # Tables say "scheduled" for "running".
-    "client/terminal_test.c": ("[32mrunning", "[32m"),
+    ("integration/client/terminal_test.c", "[32mrunning", "[32m"),
+    # A short import draws no bar, so it has none to clear.
+    ("integration/client/terminal_test.c", r"\r\033[KImported", "Imported"),
     # The runner takes the queue run-failures too.
-    "client/work_test.c": ('"queues")) == 1', '"queues")) >= 1'),
-}
+    ("integration/client/work_test.c", '"queues")) == 1', '"queues")) >= 1'),
+)
 
 
 @dataclass(frozen=True)
@@ -91,9 +98,9 @@ def build_release() -> Programs:
     quietly("tar", "-xf", FOLDER / "source.tar", "-C", RELEASED_SOURCE)
     # The tests look for their optional data beside the source.
     (FOLDER / "shared").symlink_to(ROOT.parent / "shared")
-    edits = dict.fromkeys(VERSION_TESTS, ("TIMERD_VERSION", f'"{version}"')) | LOOSENED_TESTS
-    for name, (old, new) in edits.items():
-        path = RELEASED_SOURCE / "tests/integration" / name
+    versions = [(name, "TIMERD_VERSION", f'"{version}"') for name in VERSION_TESTS]
+    for name, old, new in (*versions, *LOOSENINGS):
+        path = RELEASED_SOURCE / "tests" / name
         path.write_text(path.read_text().replace(old, new))
 
     quietly("meson", "setup", RELEASED_BUILD, RELEASED_SOURCE, "--buildtype=debug")
