@@ -40,10 +40,14 @@ bool import_check(const struct owner *owner, const struct record *record,
     return clock && check_timer(owner, &record->timer, clock, fault);
 }
 
-/* Its worker is at another daemon, or in the past. */
+/* Its worker is at another daemon, or in the past. An aborted job must not run again, so it ends
+ * with its lease as after a restart. By then its timer's earlier runs have been imported too. */
 static void requeue(struct job *job, struct job_record record)
 {
-    if (record.state == JOB_ASSIGNED) {
+    struct space *space = job->queue->space;
+    if (record.state == JOB_ASSIGNED && record.aborted) {
+        record.number = space_count_up(space, &space->last_job_number);
+    } else if (record.state == JOB_ASSIGNED) {
         record.state = JOB_READY;
         record.attempt--;
     }
@@ -74,8 +78,6 @@ static bool import_timer(struct owner *owner, const struct timer_record *record,
     if (timer_job(timer))
         requeue(timer_job(timer), record->job);
     restore_place(timer, &record->progress);
-    if (record->spec.queue.bytes && record->job.state == JOB_ASSIGNED && record->job.aborted)
-        job_abort(timer_job(timer));
     /* Its zone's rules may be others here. */
     if (!timer->is_gone && clock_is_realtime(timer->clock))
         redate_timer(timer, false);

@@ -186,6 +186,8 @@ void place_or_expire(struct timer *timer)
         return;
     }
     space_emit(timer_space(timer), EVENT_EXPIRED, timer);
-    if (timer_state(timer) != TIMER_WAITING)
+    if (timer_state(timer) == TIMER_WAITING)
+        set_aside(timer);
+    else
         place_finish(timer);
 }

@@ -37,18 +37,13 @@ static void import_all(struct text records)
 }
 
 /* Ids break ties, so the new ones must be in the order of the old. */
-static void take_new_ids(void)
+static void check_new_ids(const struct timer_facts *timers)
 {
-    struct facts facts;
-    observe(&facts);
     for (int a = 0; a < NAMES; a++)
         for (int b = 0; b < NAMES; b++)
-            if (naive.timers[a].id && naive.timers[a].id < naive.timers[b].id &&
-                facts.timers[a].id >= facts.timers[b].id)
+            if (timers[b].id && timers[a].id > timers[b].id &&
+                naive.timers[a].id < naive.timers[b].id)
                 disagree("an import changed the order of two ids");
-    for (int name = 0; name < NAMES; name++)
-        if (naive.timers[name].id && facts.timers[name].id)
-            naive.timers[name].id = facts.timers[name].id;
 }
 
 void move_transfer(void)
@@ -72,8 +67,10 @@ void move_transfer(void)
     import_all(buffer_text(&records));
     buffer_free(&records);
 
-    naive_transfer(&naive, observe_machine(), reboots);
-    take_new_ids();
+    struct facts facts;
+    observe(&facts);
+    check_new_ids(facts.timers);
+    naive_transfer(&naive, observe_machine(), reboots, facts.timers);
     compare(OK, OK);
     move_save();
 }

@@ -144,10 +144,11 @@ void naive_save(struct naive *naive);
 /* `naive` is a copy from just after a save. */
 void naive_restart(struct naive *naive, struct machine machine, bool rebooted);
 
-/* An export, and its import into an empty daemon by the connection IMPORTER. The timers keep their
- * ids, for the test to replace. */
+/* An export, and its import into an empty daemon by the connection IMPORTER. Only the new
+ * ids and job numbers are read from `renumbered`. */
 #define IMPORTER 0
-void naive_transfer(struct naive *naive, struct machine machine, bool rebooted);
+void naive_transfer(struct naive *naive, struct machine machine, bool rebooted,
+                    const struct timer_facts *renumbered);
 
 void naive_facts(const struct naive *naive, struct facts *facts);
 

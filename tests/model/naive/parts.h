@@ -55,7 +55,8 @@ static inline int64_t first_wait(const struct params *params)
 /* Whether its next occurrence is the one that its own `after` or `at` placed. */
 static inline bool is_before_first(const struct naive_timer *timer)
 {
-    return !timer->begun && (timer->params.after != NONE || timer->params.at != NONE);
+    return !timer->begun && timer->due != FOREVER &&
+           (timer->params.after != NONE || timer->params.at != NONE);
 }
 
 static inline bool has_moved(const struct naive_timer *before, const struct naive_timer *timer)

@@ -190,7 +190,8 @@ static void hand_to_importer(int *owner)
         *owner = IMPORTER;
 }
 
-void naive_transfer(struct naive *naive, struct machine machine, bool rebooted)
+void naive_transfer(struct naive *naive, struct machine machine, bool rebooted,
+                    const struct timer_facts *renumbered)
 {
     naive_save(naive);
     pass_downtime(naive, machine, rebooted);
@@ -203,12 +204,14 @@ void naive_transfer(struct naive *naive, struct machine machine, bool rebooted)
     for (int name = 0; name < NAMES; name++) {
         struct naive_timer *timer = &naive->timers[name];
         hand_to_importer(&timer->owner);
-        if (!timer->job.is_assigned)
-            continue;
-        timer->job.attempt--;
-        put_back(naive, timer, 0);
-        if (timer->job.is_aborted)
-            naive_abort(naive, name);
+        if (timer->id && renumbered[name].id)
+            timer->id = renumbered[name].id;
+        if (timer->job.is_assigned && timer->job.is_aborted) {
+            timer->job.number = renumbered[name].job;
+        } else if (timer->job.is_assigned) {
+            timer->job.attempt--;
+            put_back(naive, timer, 0);
+        }
     }
     memset(naive->news, 0, sizeof naive->news);
 }

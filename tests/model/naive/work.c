@@ -41,7 +41,8 @@ static bool lags_its_group(const struct naive *naive, int name)
 static bool would_change(const struct naive *naive, const struct naive_sweep *sweep, int name)
 {
     const struct naive_timer *timer = &naive->timers[name];
-    if (!timer->id || timer->id != sweep->ids[name])
+    if (!timer->id || timer->id != sweep->ids[name] ||
+        (sweep->clock != NONE && timer->params.clock != sweep->clock))
         return false;
     if (sweep->action == FOLLOW_GROUP)
         return lags_its_group(naive, name);
