@@ -95,6 +95,12 @@ void edit_recount_period(struct edit *edit)
     schedule_set_next(draft, next);
 }
 
+static void count_from_now(struct timer *draft)
+{
+    schedule_set_next(draft, schedule_aim_from_now(draft));
+    draft->undated = clock_is_realtime(draft->clock) && !timer_space(draft)->core->time.wall_is_set;
+}
+
 /* A timer that had ended goes on if its new terms leave it occurrences. */
 static void revive(struct timer *draft, const struct timer_spec *old, const struct timer_spec *spec)
 {
@@ -103,14 +109,14 @@ static void revive(struct timer *draft, const struct timer_spec *old, const stru
         (spec_repeats(old) && terms->times == old->terms.times && terms->until == old->terms.until))
         return;
     draft->begun = true;
-    schedule_set_next(draft, schedule_aim_from_now(draft));
+    count_from_now(draft);
 }
 
 /* It gains, loses or changes its `rest`. */
 static void change_rest(struct timer *draft, const struct timer_spec *spec)
 {
     if (spec_repeats(spec))
-        schedule_set_next(draft, schedule_aim_from_now(draft));
+        count_from_now(draft);
     else if (draft->due == NEVER)
         draft->exhausted = true;
 }

@@ -40,6 +40,7 @@ static void count_from_now(const struct naive *naive, struct naive_timer *timer)
 {
     const struct params *params = &timer->params;
     const int64_t now = now_of(naive, timer);
+    timer->undated = params->clock == REALTIME && !naive->wall_is_set;
     if (params->boot != NONE)
         leave_undecided(timer);
     else
