@@ -95,38 +95,6 @@ nanos core_waking_deadline(const struct core *core, enum kernel_clock clock)
     return nanos_subtract(time, core->time.offset.of[clock]);
 }
 
-static bool has_new_attempt(const struct owner *owner)
-{
-    LIST_FOR_EACH (link, &owner->workers) {
-        const struct worker *worker = CONTAINER_OF(link, struct worker, owned);
-        if (worker->job_count > 0 &&
-            CONTAINER_OF(worker->jobs.previous, struct job, with_worker)->number >
-                owner->space->forgotten_job_number)
-            return true;
-    }
-    return false;
-}
-
-bool core_has_new_attempts(const struct core *core, const struct owner *except)
-{
-    struct table_cursor cursor = {0};
-    for (const struct space *space; (space = table_next(&core->spaces, &cursor));) {
-        LIST_FOR_EACH (link, &space->owners) {
-            const struct owner *owner = CONTAINER_OF(link, struct owner, link);
-            if (owner != except && has_new_attempt(owner))
-                return true;
-        }
-    }
-    return false;
-}
-
-void core_forget_new_attempts(struct core *core)
-{
-    struct table_cursor cursor = {0};
-    for (struct space *space; (space = table_next(&core->spaces, &cursor));)
-        space->forgotten_job_number = space->last_job_number;
-}
-
 struct space *core_take_due_space(struct core *core)
 {
     for (enum kernel_clock clock = 0; clock < KERNEL_CLOCK_COUNT; clock++) {

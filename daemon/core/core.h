@@ -61,11 +61,6 @@ nanos core_deadline(const struct core *core, enum kernel_clock clock);
 /* The same, for when a suspended machine must be woken. Always NEVER on monotonic. */
 nanos core_waking_deadline(const struct core *core, enum kernel_clock clock);
 
-/* For fake time: whether an open connection other than `except` has an attempt that was assigned
- * since the last core_forget_new_attempts. Both look at every connection. */
-bool core_has_new_attempts(const struct core *core, const struct owner *except);
-void core_forget_new_attempts(struct core *core);
-
 /* A namespace that has work to do now, or NULL. It is not given again until it is settled. */
 struct space *core_take_due_space(struct core *core);
 

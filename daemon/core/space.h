@@ -56,7 +56,6 @@ struct space {
     uint64_t ids_left; /* in its block */
     uint64_t serial;   /* of the latest firing */
     uint64_t last_job_number;
-    uint64_t forgotten_job_number; /* see core_has_new_attempts */
 
     uint64_t latest_ticket;  /* saves all that is unsaved here */
     uint64_t removal_ticket; /* saves the latest removal of something durable */
