@@ -73,18 +73,18 @@ static void close_job(struct job *job, bool ok)
         place_enqueue(timer);
 }
 
-/* Runs belong to the name, so a withdrawn job's goes to the timer that has it now, if that can keep
- * one. Otherwise the withdrawn timer holds it until its event has been sent. */
-static struct job *keeper_of_run(struct job *job)
+/* Runs belong to the name, so a withdrawn job's counts for the timer that has it now, if that has a
+ * queue. */
+static struct job *heir_to_run(struct job *job)
 {
     struct timer *successor = job->timer->withdrawn ? successor_of(job->timer) : NULL;
     return successor && timer_policy(successor) ? parts_claim_job(successor) : job;
 }
 
-static bool needs_report(const struct timer *keeper, enum run_outcome outcome)
+static bool needs_report(const struct timer *heir, enum run_outcome outcome)
 {
-    return outcome != RUN_OK && outcome != RUN_ABORTED && !keeper->withdrawn &&
-           timer_policy(keeper)->key.failure_queue;
+    return outcome != RUN_OK && outcome != RUN_ABORTED && !heir->withdrawn &&
+           timer_policy(heir)->key.failure_queue;
 }
 
 bool attempt_end(struct job *job, const struct verdict *verdict, struct fault *fault)
@@ -102,20 +102,23 @@ bool attempt_end(struct job *job, const struct verdict *verdict, struct fault *f
         .due = job->firing.due,
     };
     const bool is_retried = may_be_retried(job, run.outcome);
-    struct job *keeper = keeper_of_run(job);
+    struct job *heir = heir_to_run(job);
     struct timer *report = NULL;
-    if (!is_retried && needs_report(keeper->timer, run.outcome)) {
-        report = report_prepare(keeper->timer, &run, fault);
+    if (!is_retried && needs_report(heir->timer, run.outcome)) {
+        report = report_prepare(heir->timer, &run, fault);
         if (!report)
             return false;
     }
 
     /* The progress goes first, to leave its room to the result. */
     quota_free_copy(&space->quota, &job->progress);
-    history_add(keeper, run);
-    unsaved_add_timer(keeper->timer);
+    /* A run that nobody keeps stays with the withdrawn timer until its event has been sent. */
+    struct job *holder = history_takes_others_runs(heir) ? heir : job;
+    history_add(holder, run);
+    history_count(heir, &run);
+    unsaved_add_timer(heir->timer);
     space_emit(space, EVENT_ENDED, timer)->ending = (struct ending){
-        .run = keeper->history.last,
+        .run = holder->history.last,
         .is_final = !is_retried || timer->withdrawn,
         .is_unanswered = job->is_aborted && (verdict->outcome == RUN_LEASE_EXPIRED ||
                                              verdict->outcome == RUN_WORKER_LOST),
@@ -127,6 +130,6 @@ bool attempt_end(struct job *job, const struct verdict *verdict, struct fault *f
     else
         close_job(job, run.outcome == RUN_OK);
     if (report)
-        report_send(report, keeper->timer);
+        report_send(report, heir->timer);
     return true;
 }

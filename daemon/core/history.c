@@ -62,7 +62,7 @@ static struct past_run *append(struct job *job, const struct run *run, uint64_t 
 static void drop_oldest(struct job *job)
 {
     struct history *history = &job->history;
-    struct past_run *past = history_next(history, NULL);
+    struct past_run *past = CONTAINER_OF(history->earlier.next, struct past_run, link);
     if (history->first_unsaved == past)
         history->first_unsaved = history_next(history, past);
     history->was_cut = true;
@@ -127,9 +127,13 @@ void history_add(struct job *job, struct run run)
         drop_oldest(job);
     run.result_dropped = had_result && !run.result.bytes;
     set_last(job, &run);
-    history->failures = run.outcome == RUN_OK ? 0 : history->failures + 1;
-    if (run.outcome == RUN_OK)
-        history->last_ok = run.ended;
+}
+
+void history_count(struct job *job, const struct run *run)
+{
+    job->history.failures = run->outcome == RUN_OK ? 0 : job->history.failures + 1;
+    if (run->outcome == RUN_OK)
+        job->history.last_ok = run->ended;
 }
 
 void history_clear(struct job *job)
@@ -144,12 +148,19 @@ void history_clear(struct job *job)
     history->last_ok = 0;
 }
 
+bool history_takes_others_runs(const struct job *job)
+{
+    return job_terms_of(job)->history > 0;
+}
+
 void history_move(struct job *from, struct job *to)
 {
     struct history *history = &to->history;
-    set_last(to, &from->history.last);
     history->failures = from->history.failures;
     history->last_ok = from->history.last_ok;
+    if (!history_takes_others_runs(to))
+        return;
+    set_last(to, &from->history.last);
     history->last_number = from->history.last_number;
     history->earlier_count = from->history.earlier_count;
     history->earlier_cost = from->history.earlier_cost;

@@ -1,4 +1,5 @@
-/* The finished attempts under one name. They pass from a timer to the one that replaces it. */
+/* The finished attempts under one name. They pass from a timer to the one that replaces it, as far
+ * as that has a `history`. */
 #pragma once
 
 #include "daemon/base/list.h"
@@ -24,6 +25,12 @@ struct history {
     bool last_changed;
     bool was_cut;
 };
+
+/* `failures` and `last_ok` can outlast every run. */
+static inline bool history_is_blank(const struct history *history)
+{
+    return history->last.outcome == RUN_NONE && history->failures == 0 && history->last_ok == 0;
+}
 
 /* The oldest of the earlier runs whose number is above `number`, or NULL. */
 const struct past_run *history_after(const struct history *history, uint64_t number);

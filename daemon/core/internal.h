@@ -62,6 +62,12 @@ void group_destroy(void *object);
  * way. */
 void history_add(struct job *job, struct run run);
 
+/* Counts it in `failures` or `last_ok`. */
+void history_count(struct job *job, const struct run *run);
+
+/* With no `history`, a timer's last run is always its own, which clients that poll it rely on. */
+bool history_takes_others_runs(const struct job *job);
+
 /* Drops the runs that the job's terms no longer keep. */
 void history_trim(struct job *job);
 void history_clear(struct job *job);

@@ -86,7 +86,7 @@ struct job *parts_claim_job(struct timer *timer)
         return timer_job(timer);
     parts_add_details(timer, NULL);
     struct job *job = slab_claim(slabs_of(timer), sizeof *job);
-    *job = (struct job){.timer = timer, .queue = queue_of_timer(timer)};
+    *job = (struct job){.timer = timer, .queue = timer->details->policy->key.queue};
     list_init(&job->with_worker);
     list_init(&job->open);
     list_init(&job->history.earlier);

@@ -39,7 +39,8 @@ bool restore_check_timer(const struct timer_record *record, const struct clock *
 static bool needs_job(const struct timer_record *record)
 {
     return record->spec.queue.bytes &&
-           (record->job.state != JOB_NONE || record->job.last_run.outcome != RUN_NONE);
+           (record->job.state != JOB_NONE || record->job.last_run.outcome != RUN_NONE ||
+            record->job.failures > 0 || record->job.last_ok != 0);
 }
 
 static bool needs_details(const struct timer_record *record)

@@ -127,7 +127,7 @@ void timer_install(struct timer *timer, uint64_t id, bool withdrawn)
 
 void timer_inherit(struct timer *timer, struct timer *old)
 {
-    if (old && timer_last_run(old) && timer_policy(timer))
+    if (old && timer_job(old) && !history_is_blank(&timer_job(old)->history) && timer_policy(timer))
         history_move(timer_job(old), parts_claim_job(timer));
 }
 

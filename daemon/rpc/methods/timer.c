@@ -180,9 +180,9 @@ static enum call_status runs(struct call *call, const struct arguments *argument
     if (!timer)
         return CALL_REFUSED;
     struct listing_runs *task = &call->task.runs;
-    *task = (struct listing_runs){.length = (uint8_t)name.length,
+    *task = (struct listing_runs){.length = (uint8_t)timer_name(timer).length,
                                   .left = argument_number(arguments, LIMIT)};
-    memcpy(task->name, name.bytes, name.length);
+    memcpy(task->name, timer->name, task->length);
     EMIT(&call->out, "{\"runs\":[");
     if (timer_last_run(timer)) {
         add_run(call, timer_last_run(timer));

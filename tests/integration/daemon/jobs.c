@@ -254,6 +254,5 @@ TEST_EACH(an_assigned_job_holds_the_name_and_is_never_retried, 6)
     tick(client, 0);
     expect_job(worker, "{'id':%lld,'attempt':1,'payload':'<absent>'}", id);
     expect_no_event(worker);
-    expect_timer(client, "t", "{'id':%lld,'state':'waiting','last_run':'%s'}", id,
-                 _i / 2 == 2 ? "<absent>" : "<any>");
+    expect_timer(client, "t", "{'id':%lld,'state':'waiting','last_run':'<absent>'}", id);
 }

@@ -60,6 +60,20 @@ TEST(runs_outlast_a_replace_and_go_with_the_name)
     EXPECT("get a runs ok", " never");
 }
 
+TEST(with_no_history_a_new_timer_inherits_the_counts_but_no_run)
+{
+    DO("take q");
+    DO("set a every=1 queue=q backoff=0");
+    run_jobs(1, 1);
+    DO("pass 1");
+    DO("retry a");
+    DO("set a every=9 queue=q");
+    DO("retry a");
+    DO("down 0");
+    DO("set a every=9 queue=q");
+    EXPECT("get a runs failures ok", " 2 1");
+}
+
 TEST(the_run_of_a_replaced_timer_joins_the_new_history)
 {
     DO("verbose");
