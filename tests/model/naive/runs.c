@@ -32,8 +32,10 @@ void trim_history(struct naive_timer *timer)
 static void keep_run(struct naive_timer *timer, struct run_facts run)
 {
     struct naive_history *history = &timer->history;
-    memmove(history->runs + 1, history->runs, sizeof history->runs - sizeof run);
-    history->runs[0] = run;
+    if (run.id == timer->id || timer->params.history > 0) {
+        memmove(history->runs + 1, history->runs, sizeof history->runs - sizeof run);
+        history->runs[0] = run;
+    }
     history->failures = run.outcome == ACKED ? 0 : history->failures + 1;
     if (run.outcome == ACKED)
         history->last_ok = run.ended;
@@ -69,14 +71,14 @@ static void close_job(struct naive *naive, int name, bool is_ok)
         timer->failed = true;
 }
 
-static void report(struct naive *naive, int name)
+static void report(struct naive *naive, int name, int64_t seq)
 {
     const struct naive_timer *failed = &naive->timers[name];
     struct naive_timer report = {.id = naive->next_id, .params = no_params, .owner = failed->owner};
     report.params.after = 0;
     report.params.clock = BOOTTIME;
     report.params.lifetime = failed->params.lifetime;
-    report.params.payload = report_payload(failed->history.runs[0].seq, failed->history.failures);
+    report.params.payload = report_payload(seq, failed->history.failures);
     report.params.queue = failed->params.failure_queue;
     report.params.lease = 30 * BILLION;
     report.params.backoff = BILLION;
@@ -90,6 +92,7 @@ void end_attempt(struct naive *naive, int name, struct naive_timer *holder, int 
 {
     struct naive_timer *timer = &naive->timers[name];
     const struct naive_job job = holder->job;
+    const int64_t seq = holder->seq_of_job;
     if (job.is_aborted)
         outcome = ABORTED;
     const bool is_retried = outcome != ACKED && outcome != REFUSED && outcome != ABORTED &&
@@ -111,5 +114,5 @@ void end_attempt(struct naive *naive, int name, struct naive_timer *holder, int 
         close_job(naive, name, outcome == ACKED);
     if (!is_retried && outcome != ACKED && outcome != ABORTED && timer->id &&
         timer->params.failure_queue != NONE)
-        report(naive, name);
+        report(naive, name, seq);
 }

@@ -66,6 +66,8 @@ void reschedule(struct naive *naive, int name)
 void install(struct naive *naive, int name, struct naive_timer timer)
 {
     timer.history = naive->timers[name].history;
+    if (timer.params.history <= 0)
+        timer.history.runs[0] = (struct run_facts){0};
     trim_history(&timer);
     tell(naive, name, naive->timers[name].id ? REPLACED : CREATED);
     naive->news[name].id = timer.id;
