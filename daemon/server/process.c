@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <malloc.h>
 #include <signal.h>
+#include <sys/prctl.h>
 #include <sys/random.h>
 #include <sys/resource.h>
 #include <systemd/sd-id128.h>
@@ -24,6 +25,9 @@ void process_prepare(void)
         descriptors.rlim_cur = descriptors.rlim_max;
         setrlimit(RLIMIT_NOFILE, &descriptors);
     }
+
+    /* Huge pages would make resident what is only reserved, and so break the memory limits. */
+    prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
 
 #ifdef __GLIBC__
     /* Fast bins put off their tidying, and then do a million freed timers' worth in one call. */
