@@ -4,7 +4,7 @@ if not has_fleet
 endif
 
 database = find_program('database')
-on_database = ['run', '--tcp', 'fsync=off', '--']
+on_database = ['run', 'fsync=off', '--']
 fleet_path = '-DFLEET_PATH="@0@"'.format(timerd_fleet.full_path())
 
 skewed_clock = shared_module('skewed_clock', 'skewed_clock.c',
@@ -26,7 +26,7 @@ hosts = declare_dependency(
     dependencies: [check, jansson, proto, libpq]))
 
 test('fleet', database,
-  args: on_database + [executable('test-fleet',
+  args: ['run', '--tcp', 'fsync=off', '--', executable('test-fleet',
     'commands.c', 'commits.c', 'forwarding.c', 'joining.c', 'takeover.c',
     dependencies: hosts)],
   kwargs: fleet_test_options)
@@ -47,7 +47,7 @@ foreach topic, program : protocol_tests
 endforeach
 
 test('fleet-protocol', database,
-  args: ['run', 'fsync=off', '--', files('protocol'), stand_in, forwarded_tests],
+  args: on_database + [files('protocol'), stand_in, forwarded_tests],
   kwargs: fleet_test_options)
 
 test('fleet-faults', find_program('faults/run'),
