@@ -28,7 +28,8 @@ services_and_sandboxes_get_no_runner() {
     in_service -p DynamicUser=yes -p User=passing "${set[@]}" 2>said
     grep 'useradd --system NAME; systemctl enable' said
     has_no_runner passing
-    is_refused www-data 'not a login account' timerctl --namespace user:www-data "${set[@]:1}"
+    is_refused www-data 'not a login account' timerctl apply - \
+        <<<'{user: www-data, timers: {refused: {every: 1d, shell: id}}}'
 }
 
 cron_allow_and_cron_deny_are_honoured() {

@@ -67,3 +67,7 @@ todays_runners_move_at_once_and_their_commands_go_on() {
         finish_long_command "$user"
     done
 }
+
+the_fleets_package_installs() {
+    dpkg --install timerd-fleet_*.deb
+}
