@@ -57,6 +57,8 @@ TEST(a_command_gets_the_job_and_its_status_decides)
 
 static json_t *last_run_of(struct client *client, const char *script, const char *kill_after)
 {
+    /* A replacement would keep the earlier run. */
+    call(client, "timer.cancel", "{'name':'a'}");
     ctl("set", "a", "0", "--kill-after", kill_after, "--", "sh", "-c", script);
     return json_at(await_timer(client, "a", "{'last_run':'<any>'}"), "last_run");
 }

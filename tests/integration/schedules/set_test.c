@@ -75,7 +75,7 @@ TEST(two_schedules_and_times_in_the_wrong_place_say_what_to_type)
     expect_text(command(1, "set", "r", "5pm")->err, "--at 5pm");
     expect_text(command(1, "set", "r", "--after", "tomorrow")->err, "--at tomorrow");
     expect_text(command(1, "set", "r", "in 20 minutes")->err, "--at 'in 20 minutes'");
-    expect_text(command(2, "set", "r", "in", "20", "minutes")->err, "quote");
+    expect_text(command(2, "set", "r", "in", "20", "minutes")->err, "--at 'in 20 minutes'");
     expect_absent(client, "r");
 }
 
