@@ -78,6 +78,10 @@ static bool import_timer(struct owner *owner, const struct timer_record *record,
     if (timer_job(timer))
         requeue(timer_job(timer), record->job);
     restore_place(timer, &record->progress);
+    /* A name has one assigned job at a time, and this one has no worker to wait for. */
+    struct job *job = timer_job(timer);
+    if (job && job->state == JOB_ASSIGNED && table_lookup(&space->withdrawn, key))
+        job_reach_deadline(job);
     /* Its zone's rules may be others here. */
     if (!timer->is_gone && clock_is_realtime(timer->clock))
         redate_timer(timer, false);

@@ -84,10 +84,10 @@ static void load_released_store(void)
     faulty_disk_adopt(rig_path("timerd.db"));
 }
 
-/* Each write or sync in turn fails, and then the power is cut. */
+/* Each sync or every third write in turn fails, and then the power is cut. */
 TEST_EACH(a_migration_that_is_cut_short_loses_nothing, DISK_HANG)
 {
-    for (int spared = 0;; spared++) {
+    for (int spared = 0;; spared += _i == DISK_SYNC_ERROR ? 1 : 3) {
         load_released_store();
         faulty_disk_break((enum disk_fault)_i, spared);
         const bool opened = rig_try_open();

@@ -99,6 +99,18 @@ TEST(an_export_of_each_release_is_imported)
     expect_same_lines(lasting_part(export_all()), lasting_part(records));
 }
 
+TEST(importing_again_and_again_leaves_a_store_that_opens)
+{
+    populate(false);
+    const char *records = export_all();
+    for (int round = 0; round < 3; round++) {
+        ck_assert_msg(try_import(records), "%s", rig.fault.message);
+        check_invariants(driver.space);
+    }
+    rig_close();
+    rig_open();
+}
+
 TEST(a_count_that_an_import_lets_overflow_is_still_stored)
 {
     populate(false);
