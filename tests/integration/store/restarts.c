@@ -222,6 +222,9 @@ static void move_clocks_a_day_on(void)
 
 TEST(a_restart_into_or_out_of_a_time_namespace_moves_no_deadline)
 {
+#ifdef __SANITIZE_THREAD__
+    test_skip("a process with ThreadSanitizer's thread cannot enter a time namespace");
+#endif
     if (process_run(ARGS("unshare", "--time", "--boottime", "1", "--fork", "true"), NULL)->status)
         test_skip("time namespaces cannot be made here");
     struct daemon *daemon = daemon_start(NULL);
