@@ -50,7 +50,7 @@ the_administrator_can_turn_enabling_off() {
 }
 
 a_users_first_command_runs_after_logout() {
-    log_in bob timerctl set first 1d --shell 'id -un >>first' 2>said
+    log_in bob timerctl set first --every 1d --shell 'id -un >>first' 2>said
     grep 'enabled timerd-runner@bob.service' said
     systemctl is-enabled timerd-runner@bob.service
     eventually is_logged_out bob
