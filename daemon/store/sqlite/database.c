@@ -5,6 +5,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <syslog.h>
 #include <unistd.h>
@@ -46,12 +47,10 @@ static int system_error(const struct database *database)
 struct cause database_cause(const struct database *database)
 {
     struct cause cause;
-    char room[64];
     const char *message = sqlite3_errmsg(database->db);
     const int error = system_error(database);
     if (error)
-        snprintf(cause.text, sizeof cause.text, "%s (%s)", message,
-                 strerror_r(error, room, sizeof room));
+        snprintf(cause.text, sizeof cause.text, "%s (%s)", message, strerror(error));
     else
         snprintf(cause.text, sizeof cause.text, "%s", message);
     return cause;

@@ -51,9 +51,9 @@ static void read_cell(sqlite3_value *value, struct cell *cell)
 {
     const int type = sqlite3_value_type(value);
     if (type == SQLITE_NULL) {
-        *cell = (struct cell){CELL_NULL};
+        *cell = (struct cell){.type = CELL_NULL};
     } else if (type == SQLITE_INTEGER) {
-        *cell = (struct cell){CELL_INTEGER, .integer = sqlite3_value_int64(value)};
+        *cell = (struct cell){.type = CELL_INTEGER, .integer = sqlite3_value_int64(value)};
     } else {
         *cell = (struct cell){.type = type == SQLITE_TEXT ? CELL_TEXT : CELL_OTHER};
         cell->text.bytes = (const char *)sqlite3_value_text(value);
