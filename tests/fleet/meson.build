@@ -48,7 +48,7 @@ endforeach
 
 test('fleet-protocol', database,
   args: on_database + [files('protocol'), stand_in, forwarded_tests],
-  kwargs: fleet_test_options)
+  kwargs: fleet_test_options + {'suite': ['fleet', 'forwarded']})
 
 test('fleet-faults', find_program('faults/run'),
   args: [timerd_fleet, skewed_clock],
