@@ -126,6 +126,7 @@ static bool restore_timer(struct space *space, const struct timer_record *record
                           struct fault *fault)
 {
     const struct table_key key = table_key(&space->timers, record->spec.name);
+    table_prefetch(&space->timers, key.hash);
     struct clock *clock = clock_find(space, record->spec.clock, "clock", fault);
     if (!clock || !restore_check_timer(record, clock, fault) ||
         !check_place(space, record, key, fault))

@@ -4,6 +4,9 @@
 
 #include "daemon/store/sqlite/commit.h"
 
+/* The first test is made once, and usually saves a search for each row. */
+#define UNLESS_REMOVED "WHERE NOT EXISTS (SELECT 1 FROM removed) OR id NOT IN removed"
+
 struct sqlite {
     struct backend backend;
     struct database database;
@@ -69,7 +72,7 @@ static bool read_row(struct backend *backend, enum relation relation, struct row
     if (!*query) {
         const struct relation_shape *shape = &relation_shapes[relation];
         if (!sql_prepare(database->db, query, "SELECT * FROM %s %s ORDER BY %s", shape->name,
-                         shape->is_of_timer ? "WHERE id NOT IN removed" : "",
+                         shape->is_of_timer ? UNLESS_REMOVED : "",
                          shape->key_columns == 1 ? "1" : "1, 2"))
             return database_refuse(database, fault);
     }
