@@ -56,6 +56,9 @@ void let_pass(const struct client *client, const char *duration);
 
 double unix_now(void);
 
+/* The daemon's wall clock. A fleet's may trail this machine's by one trip to its database. */
+#define daemon_now(client) number_at(call(client, "clock.get", "{'name':'realtime'}"), "now")
+
 /* What the kernel says of a running daemon. `field` is one of /proc/PID/status, such as "VmRSS". */
 long long status_field(const struct daemon *daemon, const char *field);
 int open_descriptors(const struct daemon *daemon);
