@@ -35,7 +35,7 @@ TEST(kernel_clocks_can_be_read_but_not_changed)
     const double before = unix_now();
     const json_t *wall = expect_json(call(client, "clock.get", "{'name':'realtime'}"),
                                      "{'timers':1,'manual':false,'scale':1,'paused':false}");
-    ck_assert_double_ge(number_at(wall, "now"), before - 1);
+    ck_assert_double_ge(number_at(wall, "now"), before - (is_fleet(client) ? 1 : 1e-6));
     ck_assert_double_le(number_at(wall, "now"), unix_now() + 1e-6);
     const json_t *list = expect_json(call(client, "clock.list", "{}"), "{'clocks':[{},{},{},{}]}");
     const char *const names[] = {"\"boottime\"", "\"monotonic\"", "\"realtime\"", "\"m\""};

@@ -7,15 +7,16 @@ TEST_EACH(a_timer_on_a_kernel_clock_fires_and_never_early, 3)
 {
     const char *const clocks[] = {"boottime", "monotonic", "realtime"};
     struct client *client = scene();
+    /* A fleet may correct its wall clock forward during the wait. */
+    const bool may_step = is_fleet(client) && strcmp(clocks[_i], "realtime") == 0;
+    const double wall_start = wall_reached(client);
     const nanos start = monotonic_now();
-    const double wall_start = daemon_now(client);
     call(client, "timer.set", "{'name':'far','after':'1h','clock':'%s'}", clocks[_i]);
     call(client, "timer.set", "{'name':'t','after':'10ms','clock':'%s','payload':7}", clocks[_i]);
     const json_t *fired = expect_fired(client, "{'name':'t','seq':1,'count':1,'last':true,"
                                                "'payload':7,'serial':'<any>','clock':'<absent>',"
                                                "'frame':'<absent>','skipped':'<absent>'}");
-    /* A fleet may correct its wall clock forward meanwhile. */
-    if (strcmp(clocks[_i], "realtime") != 0)
+    if (!may_step)
         ck_assert_int_ge(monotonic_now() - start, 10 * MILLISECOND);
     ck_assert_double_ge(number_at(fired, "late"), 0);
     ck_assert_double_ge(number_at(fired, "time"), wall_start + 0.0099);

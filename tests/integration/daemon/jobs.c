@@ -99,7 +99,7 @@ TEST(each_job_goes_to_one_worker)
 TEST(the_timer_shows_its_last_run)
 {
     struct client *client = scene_with_job("'after':1,'retain':'1h'");
-    const double before = daemon_now(client);
+    const double before = wall_reached(client);
     struct client *worker = worker_of(client, 1);
     call(worker, "job.retry", "{'job':'%s','after':0,'result':'oops'}", expect_job(worker, "{}"));
     expect_timer(client, "t", "{'last_run':{'ok':false,'result':'oops','failure':'retry'}}");

@@ -52,7 +52,7 @@ TEST(each_change_is_announced_once)
 {
     struct client *client = scene();
     struct client *watcher = watcher_of(client);
-    const double before = daemon_now(client);
+    const double before = wall_reached(client);
     long long id = integer_at(set(client, "t", "'every':5"), "id");
     ck_assert_double_ge(
         number_at(expect_event(watcher, "timer.changed", "{'change':'created','id':%lld}", id),

@@ -97,6 +97,17 @@ double unix_now(void)
     return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
+bool is_fleet(struct client *client)
+{
+    return json_object_get(call(client, "daemon.info", "{}"), "fleet") != NULL;
+}
+
+double wall_reached(struct client *client)
+{
+    return is_fleet(client) ? number_at(call(client, "clock.get", "{'name':'realtime'}"), "now")
+                            : unix_now();
+}
+
 long long status_field(const struct daemon *daemon, const char *field)
 {
     const char *status = read_file(test_format("/proc/%d/status", daemon->process->pid), NULL);

@@ -56,8 +56,11 @@ void let_pass(const struct client *client, const char *duration);
 
 double unix_now(void);
 
-/* The daemon's wall clock. A fleet's may trail this machine's by one trip to its database. */
-#define daemon_now(client) number_at(call(client, "clock.get", "{'name':'realtime'}"), "now")
+bool is_fleet(struct client *client);
+
+/* A time that the daemon's wall clock has reached. It is this machine's, unless the daemon is a
+ * fleet, which may trail that by one trip to its database. */
+double wall_reached(struct client *client);
 
 /* What the kernel says of a running daemon. `field` is one of /proc/PID/status, such as "VmRSS". */
 long long status_field(const struct daemon *daemon, const char *field);
