@@ -1,3 +1,5 @@
 subdir('lib')
 subdir('enabler')
+subdir('common')
+subdir('runner')
 subdir('cli')

@@ -3,9 +3,7 @@
 
 #include "client/cli/flag.h"
 #include "client/cli/help.h"
-#include "client/cli/text/output.h"
-
-struct link;
+#include "client/common/output.h"
 
 enum {
     ANY_NUMBER = 1 << 30

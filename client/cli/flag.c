@@ -47,3 +47,16 @@ bool flag_id(const struct invocation *invocation, int64_t *id)
 {
     return flag_integer(invocation, "id", 1, LIMIT_EXACT_INTEGER, id);
 }
+
+struct link_choice flag_link_choice(const struct invocation *invocation)
+{
+    return (struct link_choice){
+        .socket = flag_value(invocation, "socket"),
+        .fleet = flag_value(invocation, "fleet"),
+        .system = flag_value(invocation, "system"),
+        .user = flag_value(invocation, "user"),
+        .namespace = flag_value(invocation, "namespace"),
+        .json = invocation->json,
+        .names_zone = flag_value(invocation, "tz"),
+    };
+}

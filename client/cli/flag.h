@@ -1,6 +1,7 @@
 /* A flag as data, and reading the ones that were given. */
 #pragma once
 
+#include "client/common/link.h"
 #include "proto/timer_params.h"
 
 struct invocation;
@@ -48,3 +49,6 @@ bool flag_integer(const struct invocation *invocation, const char *name, int64_t
                   int64_t *integer);
 bool flag_duration(const struct invocation *invocation, const char *name, nanos *duration);
 bool flag_id(const struct invocation *invocation, int64_t *id);
+
+/* What the global options say of the daemon to use. */
+struct link_choice flag_link_choice(const struct invocation *invocation);

@@ -1,7 +1,7 @@
 #include "client/cli/help.h"
 
 #include "client/cli/command.h"
-#include "client/cli/text/format.h"
+#include "client/common/format.h"
 
 enum {
     HELP_COLUMNS = 80

@@ -1,7 +1,7 @@
 #include "client/cli/info.h"
 
-#include "client/cli/link/json.h"
 #include "client/cli/text/zone.h"
+#include "client/common/json.h"
 
 static bool is_known;
 

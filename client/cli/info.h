@@ -1,7 +1,7 @@
 /* What timerctl learns from daemon.info: the daemon's clock, and whether it is a fleet. */
 #pragma once
 
-#include "client/cli/link/link.h"
+#include "client/common/link.h"
 
 /* Asks the daemon, unless that has been done. From then on moment_now() is the daemon's clock and,
  * on a fleet, zone_name() always names a zone. As a call, it ends the life of earlier results. */

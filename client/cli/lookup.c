@@ -2,7 +2,7 @@
 
 #include <ctype.h>
 
-#include "client/cli/text/format.h"
+#include "client/common/format.h"
 #include "proto/suggest.h"
 
 bool lookup_is_flag(const char *word)

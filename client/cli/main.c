@@ -1,6 +1,7 @@
 /* timerctl: the command line of timerd. */
 #include "client/cli/arguments.h"
-#include "client/cli/link/link.h"
+#include "client/cli/command.h"
+#include "client/common/link.h"
 
 int main(int argc, char **argv)
 {
@@ -9,7 +10,7 @@ int main(int argc, char **argv)
     struct link link = {0};
     enum status status = arguments_parse(&invocation, argc, argv);
     if (status == STATUS_DONE && invocation.command) {
-        status = link_start(&link, &invocation);
+        status = link_start(&link, flag_link_choice(&invocation));
         if (status == STATUS_DONE)
             status = invocation.command->perform(&invocation, &link);
     }

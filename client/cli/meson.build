@@ -1,12 +1,12 @@
 timerctl_sources = files(
-  'arguments.c', 'command.c', 'flag.c', 'help.c', 'info.c', 'lookup.c', 'main.c', 'timer_flags.c')
+  'arguments.c', 'command.c', 'complete.c', 'feed.c', 'flag.c', 'help.c', 'info.c', 'lookup.c',
+  'main.c', 'timer_flags.c')
 subdir('commands')
-subdir('link')
-subdir('runner')
 subdir('schedule')
 subdir('text')
+subdir('transfer')
 
-timerctl = executable('timerctl', timerctl_sources,
+timerctl = executable('timerctl', timerctl_sources, common_sources, runner_sources,
   link_with: libtimerd_objects,
   # So that dates after 2038 can be read and shown on 32 bits too.
   c_args: '-D_TIME_BITS=64',

@@ -1,6 +1,6 @@
 #include "client/cli/timer_flags.h"
 
-#include "client/cli/link/json.h"
+#include "client/common/json.h"
 
 const struct flag *timer_flags_get(enum timer_param id)
 {

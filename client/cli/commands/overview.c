@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "client/cli/link/json.h"
+#include "client/common/json.h"
 
 static void keep_item(struct text item, void *items)
 {

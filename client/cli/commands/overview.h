@@ -1,8 +1,8 @@
 /* The listing of groups, clocks or queues: a table sorted by name, or a line of JSON for each. */
 #pragma once
 
-#include "client/cli/link/link.h"
 #include "client/cli/text/grid.h"
+#include "client/common/link.h"
 
 struct overview {
     const char *method;

@@ -4,8 +4,8 @@
 
 #include "client/cli/schedule/params.h"
 #include "client/cli/schedule/program.h"
-#include "client/cli/text/describe.h"
 #include "client/cli/timer_flags.h"
+#include "client/common/describe.h"
 
 #define NOT_KEYS                                                                                   \
     (PARAM_BIT(NAME) | PARAM_BIT(PAUSED) | PARAM_BIT(IF_EXISTS) | PARAM_BIT(DRY_RUN) |             \

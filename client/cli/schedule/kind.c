@@ -1,8 +1,9 @@
 #include "client/cli/schedule/kind.h"
 
+#include "client/cli/command.h"
 #include "client/cli/flag.h"
 #include "client/cli/schedule/cron/crontab.h"
-#include "client/cli/text/output.h"
+#include "client/common/output.h"
 #include "proto/reader.h"
 #include "proto/scan.h"
 

@@ -1,7 +1,7 @@
 /* A timer object, or the params that set one, taken apart in one pass. */
 #pragma once
 
-#include "client/cli/link/json.h"
+#include "client/common/json.h"
 #include "proto/timer_params.h"
 
 #define SCHEDULE_PARAMS                                                                            \

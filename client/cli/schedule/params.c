@@ -1,11 +1,12 @@
 #include "client/cli/schedule/params.h"
 
+#include "client/cli/command.h"
 #include "client/cli/info.h"
 #include "client/cli/schedule/program.h"
-#include "client/cli/text/describe.h"
 #include "client/cli/text/expression.h"
 #include "client/cli/text/when.h"
 #include "client/cli/timer_flags.h"
+#include "client/common/describe.h"
 
 #define PUT_APART                                                                                  \
     (PARAM_BIT(NAME) | PARAM_BIT(AT) | PARAM_BIT(UNTIL) | PARAM_BIT(TZ) | PARAM_BIT(PAYLOAD))

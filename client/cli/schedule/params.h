@@ -1,8 +1,8 @@
 /* The one way from a timer's settings to its params, for set, edit and schedule files. */
 #pragma once
 
-#include "client/cli/link/link.h"
 #include "client/cli/schedule/settings.h"
+#include "client/common/link.h"
 
 #define PARAMS_SCHEDULE_FLAGS WORDS("after", "at", "every", "cron", "calendar", "rest", "boot")
 

@@ -1,8 +1,8 @@
 /* Many requests on their way at once, so that they share round trips and commits. */
 #pragma once
 
-#include "client/cli/link/json.h"
-#include "client/cli/link/link.h"
+#include "client/common/json.h"
+#include "client/common/link.h"
 
 enum {
     PIPELINE_WINDOW = 4096

@@ -4,7 +4,8 @@
 #include <jansson.h>
 #include <stdlib.h>
 
-#include "client/cli/text/describe.h"
+#include "client/cli/command.h"
+#include "client/common/describe.h"
 
 bool program_is_given(const struct settings *settings)
 {

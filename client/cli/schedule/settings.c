@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "client/cli/text/format.h"
+#include "client/common/format.h"
 #include "proto/reader.h"
 
 static const struct command all_settings = {.takes_timer_params = true,

@@ -5,8 +5,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "client/cli/link/json.h"
-#include "client/cli/text/output.h"
+#include "client/common/json.h"
+#include "client/common/output.h"
 #include "proto/reader.h"
 
 /* What systemd gives a service. */

@@ -4,7 +4,7 @@
 #include <stdint.h>
 #include <strings.h>
 
-#include "client/cli/text/output.h"
+#include "client/common/output.h"
 
 static bool starts_with(const char *text, const char *start)
 {

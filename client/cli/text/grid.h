@@ -1,7 +1,7 @@
 /* Rows of cells, printed in aligned columns. */
 #pragma once
 
-#include "client/cli/text/output.h"
+#include "client/common/output.h"
 
 enum {
     GRID_MAX_COLUMNS = 8

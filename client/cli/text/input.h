@@ -5,7 +5,7 @@
 #include <iconv.h>
 #include <stdint.h>
 
-#include "client/cli/text/output.h"
+#include "client/common/output.h"
 
 struct input {
     const char *name; /* for messages */

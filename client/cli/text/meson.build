@@ -1,3 +1,2 @@
 timerctl_sources += files(
-  'date.c', 'describe.c', 'expression.c', 'format.c', 'grid.c', 'input.c', 'output.c', 'printed.c',
-  'template.c', 'when.c', 'zone.c')
+  'date.c', 'expression.c', 'grid.c', 'input.c', 'printed.c', 'template.c', 'when.c', 'zone.c')

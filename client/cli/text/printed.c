@@ -1,6 +1,6 @@
 #include "client/cli/text/printed.h"
 
-#include "client/cli/text/describe.h"
+#include "client/common/describe.h"
 
 enum {
     TAB_STOP = 8

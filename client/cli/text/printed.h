@@ -1,7 +1,7 @@
 /* What a run printed, or the result that its worker gave, as lines that are safe to show. */
 #pragma once
 
-#include "client/cli/text/output.h"
+#include "client/common/output.h"
 
 /* Appends the output of a run's command, or else the run's result as text. */
 void printed_by_run(struct buffer *out, struct text run);

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "client/cli/command.h"
-#include "client/cli/text/describe.h"
+#include "client/common/describe.h"
 #include "proto/emit.h"
 #include "proto/suggest.h"
 

@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <strings.h>
 
-#include "client/cli/link/json.h"
 #include "client/cli/text/date.h"
+#include "client/common/json.h"
 #include "proto/civil.h"
 #include "proto/duration.h"
 #include "proto/instant.h"

@@ -1,9 +1,9 @@
 /* Instants as people type them ("14:30", "9am", "tomorrow 7:00", "mon 9:00"). */
 #pragma once
 
-#include "client/cli/text/format.h"
-#include "client/cli/text/output.h"
 #include "client/cli/text/zone.h"
+#include "client/common/format.h"
+#include "client/common/output.h"
 
 struct when {
     nanos time;

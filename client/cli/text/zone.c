@@ -8,8 +8,8 @@
 #include <strings.h>
 #include <unistd.h>
 
-#include "client/cli/text/format.h"
-#include "client/cli/text/output.h"
+#include "client/common/format.h"
+#include "client/common/output.h"
 
 #define MACHINE_ZONE_FILE "/etc/localtime"
 #define LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"

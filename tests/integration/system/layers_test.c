@@ -16,6 +16,8 @@
 #define TRANSFER "daemon/transfer/", RECORD
 #define RPC "daemon/rpc/", "jansson.h", TRANSFER
 #define SERVER "daemon/server/", "event2/", "systemd/", RPC, STORE
+#define COMMON "client/common/", "client/lib/timerd.h", "jansson.h", PROTO
+#define RUNNER "client/runner/", "client/enabler/", "systemd/", COMMON
 #define CURSES "curses.h", "ncurses", "term.h"
 
 static const struct layer {
@@ -37,8 +39,9 @@ static const struct layer {
     {"daemon/fleet/", ARGS("daemon/fleet/", "openssl/", SERVER)},
     {"client/lib/", ARGS("client/lib/", "jansson.h", PROTO)},
     {"client/enabler/", ARGS("client/enabler/", "systemd/")},
-    {"client/cli/", ARGS("client/cli/", "client/enabler/", "client/lib/timerd.h", "timerd.h",
-                         "jansson.h", "systemd/", "yaml.h", CURSES, PROTO)},
+    {"client/common/", ARGS(COMMON)},
+    {"client/runner/", ARGS(RUNNER)},
+    {"client/cli/", ARGS("client/cli/", "yaml.h", CURSES, RUNNER)},
 };
 
 /* Headers that only some may include, whatever their layer allows. The first match decides. */

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 
 #include "client/cli/commands/top/pen.h"
-#include "client/cli/text/describe.h"
 #include "client/cli/text/printed.h"
+#include "client/common/describe.h"
 
 enum {
     FIRST_ROW_LINE = 3,

@@ -4,7 +4,7 @@
 #include <wchar.h>
 
 #include "client/cli/commands/top/top.h"
-#include "client/cli/text/describe.h"
+#include "client/common/describe.h"
 #include "proto/name.h"
 
 enum {

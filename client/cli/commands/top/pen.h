@@ -3,7 +3,7 @@
 
 #include <curses.h>
 
-#include "client/cli/text/output.h"
+#include "client/common/output.h"
 
 enum {
     GAP = 2,

@@ -4,7 +4,7 @@
 
 #include "client/cli/commands/top/pen.h"
 #include "client/cli/commands/top/top.h"
-#include "client/cli/text/describe.h"
+#include "client/common/describe.h"
 
 #define SILENCE_SHOWN (2 * SECOND)
 

@@ -1,7 +1,7 @@
 #include "client/cli/commands/top/source.h"
 
 #include "client/cli/info.h"
-#include "client/cli/link/json.h"
+#include "client/common/json.h"
 
 #define QUIET_INTERVAL SECOND
 #define BUSY_INTERVAL (100 * MILLISECOND)

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "client/cli/command.h"
 #include "proto/name.h"
 
 #define FRAME_INTERVAL (200 * MILLISECOND)

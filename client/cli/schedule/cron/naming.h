@@ -2,7 +2,7 @@
 #pragma once
 
 #include "client/cli/schedule/cron/crontab.h"
-#include "client/cli/text/format.h"
+#include "client/common/format.h"
 
 /* The job's main program and a digest of its line, as in "backup-3fa2c1". Nothing else goes into
  * it, so it stays the same whatever other lines come and go. */

@@ -1,5 +1,6 @@
 #include "client/cli/schedule/cron/translate.h"
 
+#include "client/cli/command.h"
 #include "client/cli/schedule/program.h"
 #include "proto/reader.h"
 

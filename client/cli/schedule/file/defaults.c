@@ -1,5 +1,6 @@
 #include "client/cli/schedule/file/defaults.h"
 
+#include "client/cli/command.h"
 #include "client/cli/schedule/params.h"
 #include "client/cli/schedule/program.h"
 #include "client/cli/schedule/words.h"

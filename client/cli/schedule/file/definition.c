@@ -3,8 +3,9 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include "client/cli/command.h"
 #include "client/cli/schedule/words.h"
-#include "client/cli/text/format.h"
+#include "client/common/format.h"
 #include "proto/instant.h"
 #include "proto/reader.h"
 #include "proto/suggest.h"

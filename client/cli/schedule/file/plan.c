@@ -5,7 +5,7 @@
 #include "client/cli/schedule/difference.h"
 #include "client/cli/schedule/params.h"
 #include "client/cli/schedule/pipeline.h"
-#include "client/cli/text/describe.h"
+#include "client/common/describe.h"
 
 #define FIXED_PARAMS (PARAM_BIT(CLOCK) | PARAM_BIT(LIFETIME))
 #define TIMING_PARAMS (SCHEDULE_PARAMS | PARAM_BIT(TZ))

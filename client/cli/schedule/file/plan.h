@@ -4,7 +4,7 @@
 #include <jansson.h>
 
 #include "client/cli/schedule/file/schedule_file.h"
-#include "client/cli/text/format.h"
+#include "client/common/format.h"
 
 enum plan_action {
     PLAN_ADD,

@@ -5,12 +5,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "client/cli/link/json.h"
+#include "client/cli/command.h"
 #include "client/cli/schedule/file/defaults.h"
 #include "client/cli/schedule/kind.h"
 #include "client/cli/schedule/params.h"
 #include "client/cli/schedule/program.h"
 #include "client/cli/text/input.h"
+#include "client/common/json.h"
 #include "proto/name.h"
 
 #define TOP_KEYS WORDS("group", "user", "defaults", "timers")
@@ -65,7 +66,7 @@ static bool read_user(const struct schedule_file *file, struct link *link)
     const struct passwd *user = is_number && strlen(name->text) < 10
                                     ? getpwuid((uid_t)strtoul(name->text, NULL, 10))
                                     : getpwnam(name->text);
-    const char *chosen = flag_value(link->invocation, "namespace");
+    const char *chosen = link->choice.namespace;
     settings_point_at(file->name, name->line);
     if (!user)
         return FAIL(false, "this machine has no user '%s'", name->text);

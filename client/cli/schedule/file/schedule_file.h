@@ -1,8 +1,8 @@
 /* A schedule file: whose timers it holds, and the params that would set each. */
 #pragma once
 
-#include "client/cli/link/link.h"
 #include "client/cli/schedule/file/definition.h"
+#include "client/common/link.h"
 
 enum {
     SCHEDULE_FILE_MOST_FAULTS = 10

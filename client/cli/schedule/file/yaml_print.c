@@ -2,8 +2,9 @@
 
 #include <yaml.h>
 
+#include "client/cli/command.h"
 #include "client/cli/flag.h"
-#include "client/cli/text/output.h"
+#include "client/common/output.h"
 #include "proto/reader.h"
 
 static int collect(void *buffer, unsigned char *bytes, size_t size)

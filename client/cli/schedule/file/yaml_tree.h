@@ -1,7 +1,7 @@
 /* A YAML document as a tree of text, within limits that no file can get round. */
 #pragma once
 
-#include "client/cli/text/output.h"
+#include "client/common/output.h"
 #include "proto/protocol.h"
 
 /* The most that a document may stand for, with its aliases written out. */

@@ -1,0 +1,231 @@
+/* timerctl clock */
+#include <ctype.h>
+
+#include "client/cli/command.h"
+#include "client/cli/commands/overview.h"
+#include "client/common/describe.h"
+
+#define HEADINGS WORDS("CLOCK", "KIND", "STATE", "NOW", "SCALE", "FRAME", "LIFETIME", "TIMERS")
+
+static void add_bare_cell(struct grid *grid, struct text clock, const char *key)
+{
+    struct buffer cell = {0};
+    add_bare(&cell, field_exists(clock, key) ? scan_find(clock, key) : TEXT("-"));
+    grid_add_text(grid, STYLE_PLAIN, buffer_text(&cell));
+    buffer_free(&cell);
+}
+
+static void add_row(struct grid *grid, struct text clock)
+{
+    const bool is_kernel = clock_is_kernel(field_phrase(clock, "name").text);
+    const bool manual = field_is_true(clock, "manual");
+    const bool paused = field_is_true(clock, "paused");
+    const nanos now = field_seconds(clock, "now");
+    add_bare_cell(grid, clock, "name");
+    grid_add(grid, STYLE_PLAIN, is_kernel ? "kernel" : manual ? "manual" : "scaled");
+    grid_add(grid, paused ? STYLE_WARNING : STYLE_GOOD, paused ? "paused" : "running");
+    grid_add(grid, STYLE_PLAIN,
+             field_is(clock, "name", "realtime") ? format_date(now).text
+             : manual                            ? format_span_exactly(now).text
+                                                 : format_span(now).text);
+    for (const char *const *key = WORDS("scale", "frame", "lifetime", "timers"); *key; key++)
+        add_bare_cell(grid, clock, *key);
+}
+
+/* Takes "0.5", and also ".5" and "2x". */
+static bool put_scale(struct buffer *params, const char *typed)
+{
+    if (!typed)
+        return true;
+    const size_t length = strlen(typed);
+    const struct phrase number =
+        phrase_of("%s%.*s", typed[0] == '.' ? "0" : "",
+                  (int)length - (length > 0 && tolower((uint8_t)typed[length - 1]) == 'x'), typed);
+    struct phrase why;
+    if (scan_type_of(text_of(number.text)) != SCAN_NUMBER ||
+        !json_text_is_valid(text_of(number.text), &why))
+        return FAIL(false, "a scale is a number such as 0.5 or 2, not '%s'", typed);
+    put_json(params, "scale", text_of(number.text));
+    return true;
+}
+
+/* For the methods that answer with the clock. `done` is NULL to show all of it. */
+static enum status call_on_clock(const struct invocation *invocation, struct link *link,
+                                 const char *method, const char *done)
+{
+    const char *name = invocation->arguments[0];
+    struct buffer params = {0};
+    if (!put_scale(&params, invocation->arguments[1] ? invocation->arguments[1]
+                                                     : flag_value(invocation, "scale")))
+        return STATUS_USAGE;
+    put_string(&params, "name", name);
+    put_string(&params, "lifetime", flag_value(invocation, "lifetime"));
+    for (const char *const *key = WORDS("manual", "paused"); *key; key++)
+        if (flag_value(invocation, *key))
+            put_json(&params, *key, TEXT("true"));
+    struct text clock;
+    const enum status status = link_request(link, method, &params, &clock);
+    if (status != STATUS_DONE || invocation->json)
+        return status;
+    if (done) {
+        const struct text scale = scan_find(clock, "scale");
+        say("%s the clock %s: it reads %s, at scale %.*s", done, name,
+            format_span(field_seconds(clock, "now")).text, TEXT_ARGS(scale));
+    } else {
+        struct grid grid = grid_with_headings(HEADINGS);
+        add_row(&grid, clock);
+        grid_print(&grid);
+    }
+    return STATUS_DONE;
+}
+
+static enum status perform_create(const struct invocation *invocation, struct link *link)
+{
+    return call_on_clock(invocation, link, "clock.create", "Created");
+}
+
+static enum status perform_pause(const struct invocation *invocation, struct link *link)
+{
+    return call_on_clock(invocation, link, "clock.pause", "Paused");
+}
+
+static enum status perform_resume(const struct invocation *invocation, struct link *link)
+{
+    return call_on_clock(invocation, link, "clock.resume", "Resumed");
+}
+
+static enum status perform_scale(const struct invocation *invocation, struct link *link)
+{
+    return call_on_clock(invocation, link, "clock.scale", "Scaled");
+}
+
+static enum status perform_get(const struct invocation *invocation, struct link *link)
+{
+    return call_on_clock(invocation, link, "clock.get", NULL);
+}
+
+static enum status perform_tick(const struct invocation *invocation, struct link *link)
+{
+    const char *name = invocation->arguments[0];
+    int64_t frame = 0;
+    if (!flag_integer(invocation, "frame", INT64_MIN, INT64_MAX, &frame))
+        return STATUS_USAGE;
+    struct buffer params = {0};
+    put_string(&params, "name", name);
+    put_string(&params, "delta", invocation->arguments[1]);
+    if (flag_value(invocation, "frame"))
+        put_integer(&params, "frame", frame);
+    struct text tick;
+    const enum status status = link_request(link, "clock.tick", &params, &tick);
+    if (status != STATUS_DONE || invocation->json)
+        return status;
+    const struct text reached = scan_find(tick, "frame");
+    say("%s reads %s at frame %.*s: %s", name, format_span_exactly(field_seconds(tick, "now")).text,
+        TEXT_ARGS(reached),
+        field_is_true(tick, "duplicate")
+            ? "that tick was a duplicate"
+            : format_count(field_integer(tick, "fired"), "firing").text);
+    if (field_integer(tick, "skipped_frames") > 0)
+        complain("warning: %s skipped, so the clock may be behind",
+                 format_count(field_integer(tick, "skipped_frames"), "frame").text);
+    return STATUS_DONE;
+}
+
+static enum status perform_delete(const struct invocation *invocation, struct link *link)
+{
+    struct buffer params = {0};
+    put_string(&params, "name", invocation->arguments[0]);
+    struct text result;
+    const enum status status = link_request(link, "clock.delete", &params, &result);
+    if (status == STATUS_DONE && !invocation->json)
+        say("Deleted the clock %s: %s cancelled", invocation->arguments[0],
+            format_count(field_integer(result, "count"), "timer").text);
+    return status;
+}
+
+static enum status perform_list(const struct invocation *invocation, struct link *link)
+{
+    (void)invocation;
+    return overview_print(
+        link, &(struct overview){"clock.list", "clocks", HEADINGS, "No clocks.", add_row});
+}
+
+#define ON_A_CLOCK(count)                                                                          \
+    .min_arguments = (count), .max_arguments = (count), .argument_kind = VALUE_CLOCK
+
+const struct command clock_create_command = {
+    .name = "clock create",
+    .usage = "NAME [--manual] [--scale FACTOR] [--paused]",
+    .summary = "Make a clock of your own, for 'set --clock'",
+    .examples =
+        WORDS("timerctl clock create game --manual", "timerctl clock create fast --scale 60"),
+    .flags = FLAGS(FLAG("manual", NULL, "it moves only when ticked"),
+                   FLAG("scale", "FACTOR", "its speed, from 0.001 to 1000 (default: 1)"),
+                   FLAG("paused", NULL, "start paused"), FLAG_LIFETIME),
+    .min_arguments = 1,
+    .max_arguments = 1,
+    .perform = perform_create,
+};
+
+const struct command clock_pause_command = {
+    .name = "clock pause",
+    .usage = "NAME",
+    .summary = "Stop a clock, and so all timers on it",
+    .examples = WORDS("timerctl clock pause game"),
+    ON_A_CLOCK(1),
+    .perform = perform_pause,
+};
+
+const struct command clock_resume_command = {
+    .name = "clock resume",
+    .usage = "NAME",
+    .summary = "Let a paused clock go on",
+    .examples = WORDS("timerctl clock resume game"),
+    ON_A_CLOCK(1),
+    .perform = perform_resume,
+};
+
+const struct command clock_scale_command = {
+    .name = "clock scale",
+    .usage = "NAME FACTOR",
+    .summary = "Change a clock's speed",
+    .examples = WORDS("timerctl clock scale game 0.5"),
+    ON_A_CLOCK(2),
+    .perform = perform_scale,
+};
+
+const struct command clock_tick_command = {
+    .name = "clock tick",
+    .usage = "NAME DURATION [--frame N]",
+    .summary = "Advance a manual clock, firing what comes due",
+    .examples = WORDS("timerctl clock tick game 16ms", "timerctl clock tick game 0.5 --frame 120"),
+    .flags = FLAGS(FLAG("frame", "N", "number this tick, so that repeating it does nothing")),
+    ON_A_CLOCK(2),
+    .perform = perform_tick,
+};
+
+const struct command clock_get_command = {
+    .name = "clock get",
+    .usage = "NAME",
+    .summary = "Show a clock",
+    .examples = WORDS("timerctl clock get game"),
+    ON_A_CLOCK(1),
+    .perform = perform_get,
+};
+
+const struct command clock_list_command = {
+    .name = "clock list",
+    .usage = "",
+    .summary = "List clocks, the kernel's too",
+    .examples = WORDS("timerctl clock list"),
+    .perform = perform_list,
+};
+
+const struct command clock_delete_command = {
+    .name = "clock delete",
+    .usage = "NAME",
+    .summary = "Remove a clock and cancel its timers",
+    .examples = WORDS("timerctl clock delete game"),
+    ON_A_CLOCK(1),
+    .perform = perform_delete,
+};

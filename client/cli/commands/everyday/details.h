@@ -1,0 +1,6 @@
+/* All about one timer, as `get` shows it to people. */
+#pragma once
+
+#include "client/cli/commands/queues/queues.h"
+
+void details_print(struct text timer, const struct queues *queues);

@@ -1,0 +1,213 @@
+/* timerctl edit */
+#include "client/cli/command.h"
+#include "client/cli/schedule/difference.h"
+#include "client/cli/schedule/params.h"
+#include "client/cli/schedule/program.h"
+#include "client/cli/schedule/startable.h"
+#include "client/cli/timer_flags.h"
+#include "client/common/describe.h"
+#include "client/runner/ensure.h"
+#include "proto/duration.h"
+#include "proto/suggest.h"
+
+static enum status refuse_unknown(const struct settings *settings, const char *word)
+{
+    struct suggestion suggestion = {.typed = text_of(word)};
+    for (size_t i = 0; settings_flag(i); i++)
+        suggestion_offer(&suggestion, settings_flag(i)->name);
+    return settings_refuse(settings, "unset", "--unset takes the name of a flag, not '%s'%s", word,
+                           suggestion.best ? phrase_of("; did you mean '%s'?", suggestion.best).text
+                                           : "");
+}
+
+/* Gives each --unset the one spelling of its flag, so that "--kill-after" works too. */
+static enum status read_unsets(struct settings *settings)
+{
+    for (size_t i = 0; i < settings->given.flag_count; i++) {
+        struct given_flag *given = &settings->given.flags[i];
+        if (strcmp(given->flag->name, "unset") != 0 ||
+            strncmp(given->value, "env=", strlen("env=")) == 0)
+            continue;
+        const struct flag *flag = settings_find_flag(given->value + strspn(given->value, "-"));
+        if (strcmp(given->value, "command") == 0 || (flag && strcmp(flag->name, "shell") == 0))
+            return settings_refuse(settings, "unset",
+                                   "a command can be changed, but only 'timerctl set' removes one");
+        if (!flag)
+            return refuse_unknown(settings, given->value);
+        if (settings_have(settings, flag->name) && strcmp(flag->name, "env") != 0)
+            return settings_refuse(settings, "unset", "--%s is both given and unset", flag->name);
+        given->value = strcmp(flag->name, "payload-json") == 0 ? "payload" : flag->name;
+    }
+    return STATUS_DONE;
+}
+
+static enum status check_flags(const struct settings *settings)
+{
+    static const char *const fixed[][2] = {
+        {"clock", "set it again"},
+        {"lifetime", "set it again"},
+        {"paused", "use 'timerctl pause' or 'timerctl resume'"},
+        {"if-exists", "that is for 'timerctl set'"},
+    };
+    for (size_t i = 0; i < COUNT_OF(fixed); i++)
+        if (settings_have(settings, fixed[i][0]) || settings_unset(settings, fixed[i][0]))
+            return settings_refuse(settings, fixed[i][0], "edit cannot change --%s: %s",
+                                   fixed[i][0], fixed[i][1]);
+    bool changes = settings->given.program || settings_have(settings, "unset");
+    for (size_t i = 0; settings_flag(i); i++)
+        changes |= settings_have(settings, settings_flag(i)->name) &&
+                   strcmp(settings_flag(i)->name, "name") != 0 &&
+                   strcmp(settings_flag(i)->name, "dry-run") != 0;
+    return changes ? STATUS_DONE
+                   : settings_refuse(settings, "name",
+                                     "say what to change, with the flags of 'timerctl set'");
+}
+
+static enum status check_against(const struct settings *settings, struct text timer,
+                                 const struct link *link)
+{
+    const bool is_command = program_is_in(timer) || program_is_given(settings);
+    if (program_is_given(settings) && link->namespace_key)
+        return FAIL(STATUS_REFUSED, "a command can be set only in your own namespace, not in %s",
+                    settings_read(settings, "namespace"));
+    if (is_command && settings_unset(settings, "queue"))
+        return FAIL(STATUS_REFUSED, "%s has a command, which needs its queue", settings->name);
+    if (program_is_in(timer) && settings_unset(settings, "chdir"))
+        return FAIL(STATUS_REFUSED, "a command needs a folder; choose another with --chdir");
+    if (field_exists(scan_find(timer, "payload"), "on_failure") && program_is_in(timer) &&
+        !settings_have(settings, "on-failure") && !settings_unset(settings, "on-failure") &&
+        (settings_have(settings, "failure-queue") || settings_unset(settings, "failure-queue")))
+        return FAIL(STATUS_REFUSED,
+                    "%s has --on-failure, which needs its failure queue; add --unset on-failure",
+                    settings->name);
+    return STATUS_DONE;
+}
+
+static void put_unset(struct buffer *params, const struct settings *settings, struct text timer)
+{
+    const bool is_command = program_is_in(timer) || program_is_given(settings);
+    const bool loses_alert =
+        (settings_unset(settings, "on-failure") || settings_say(settings, "on-failure", "")) &&
+        field_is(timer, "failure_queue", PROGRAM_FAILURE_QUEUE) &&
+        !settings_have(settings, "failure-queue");
+    const char *keys[TIMER_PARAM_COUNT + 1] = {0};
+    size_t count = 0;
+    for (enum timer_param id = 0; id < TIMER_PARAM_COUNT; id++) {
+        const char *key = timer_params[id].name.bytes;
+        const bool is_put =
+            is_command && (id == TIMER_PARAM_PAYLOAD || params_implied_by_command(key));
+        if ((settings_unset(settings, timer_flags_get(id)->name) && !is_put) ||
+            (id == TIMER_PARAM_FAILURE_QUEUE && loses_alert))
+            keys[count++] = key;
+    }
+    put_strings(params, "unset", keys);
+}
+
+static void report(const struct settings *settings, struct text old, struct text new)
+{
+    const bool is_dry = settings_have(settings, "dry-run");
+    json_t *old_keys = difference_keys(old);
+    json_t *new_keys = difference_keys(new);
+    const struct phrase next = describe_next(new, field_seconds(new, "remaining"));
+    if (difference_between(old_keys, new_keys) == 0)
+        say("%s is like that already: it %s", settings->name, next.text);
+    else if (is_dry)
+        say("Would edit %s", settings->name);
+    else
+        say("Edited %s: it %s", settings->name, next.text);
+    difference_print(old_keys, new_keys);
+    json_decref(old_keys);
+    json_decref(new_keys);
+}
+
+static enum status edit(const struct settings *settings, struct text timer, struct link *link)
+{
+    struct buffer params = {0};
+    struct text result;
+    enum status status = check_against(settings, timer, link);
+    if (status == STATUS_DONE)
+        status = params_put(&params, settings, timer, link);
+    put_unset(&params, settings, timer);
+    /* The command's other parts come from this timer, and must not go to one that replaces it. */
+    put_json(&params, "id", scan_find(timer, "id"));
+    if (status == STATUS_DONE)
+        status = link_call(link, "timer.edit", object_text(&params), &result);
+    if (status == STATUS_REFUSED)
+        params_advise(settings);
+    if (status == STATUS_DONE && link->json)
+        print_text(result);
+    else if (status == STATUS_DONE)
+        report(settings, timer, result);
+    if (status == STATUS_DONE &&
+        (program_is_given(settings) || settings_have_any(settings, WORDS("chdir", "env"))))
+        startable_warn(text_of(object_text(&params)), false);
+    if (status == STATUS_DONE && program_is_given(settings) && !settings_have(settings, "dry-run"))
+        ensure_runner(link);
+    buffer_free(&params);
+    return status;
+}
+
+static enum status find_and_edit(const struct settings *settings, struct link *link)
+{
+    int64_t id = 0;
+    struct text timer;
+    if (!flag_id(&settings->given, &id))
+        return STATUS_USAGE;
+    enum status status = link_require(link, "timerctl edit");
+    if (status == STATUS_DONE)
+        status = link_get(link, settings->name, id, &timer);
+    if (status != STATUS_DONE)
+        return status;
+    if (!timer.bytes)
+        return complain_of_no_timer(settings->name, id);
+    struct buffer copy = {0};
+    buffer_add(&copy, timer);
+    status = edit(settings, text_of(string_of(&copy)), link);
+    buffer_free(&copy);
+    return status;
+}
+
+static enum status perform_edit(const struct invocation *invocation, struct link *link)
+{
+    const char *name = flag_value(invocation, "name");
+    const char *const *arguments = invocation->arguments;
+    nanos ignored;
+    if (!name && !(name = *arguments++))
+        return MISUSED(invocation, "edit needs a name");
+    if (arguments[0] && (arguments[1] || flag_value(invocation, "after")))
+        return MISUSED(invocation, "the duration is given twice");
+    if (arguments[0] && flag_value(invocation, "name") &&
+        !duration_parse(text_of(arguments[0]), &ignored, &(struct fault){0}))
+        return MISUSED(invocation, "the name is given twice, and edit cannot rename a timer");
+    struct settings settings = settings_of(invocation);
+    settings.name = name;
+    if (arguments[0])
+        settings_add(&settings, settings_find_flag("after"), arguments[0], 0);
+    enum status status = read_unsets(&settings);
+    if (status == STATUS_DONE)
+        status = check_flags(&settings);
+    if (status == STATUS_DONE)
+        status = find_and_edit(&settings, link);
+    settings_free(&settings);
+    return status;
+}
+
+const struct command edit_command = {
+    .name = "edit",
+    .usage = "NAME [DURATION] [OPTION]... [--unset FLAG]... [-- COMMAND [ARG]...]",
+    .summary = "Change some of a timer's settings, and keep the rest",
+    .details = WORDS("It takes the flags of 'timerctl set'. The timer keeps its id, its pause, its "
+                     "runs and a job",
+                     "in progress. It keeps its countdown too, unless the schedule changes."),
+    .examples = WORDS("timerctl edit backup --cron '30 2 * * *'",
+                      "timerctl edit backup --env LEVEL=9 --unset kill-after",
+                      "timerctl edit backup -- ./backup.sh --full"),
+    .takes_timer_params = true,
+    .flags = FLAGS(
+        SETTINGS_FLAGS,
+        FLAG("unset", "FLAG", "go back to this flag's default; env=KEY for one variable"), FLAG_ID),
+    .max_arguments = 2,
+    .argument_kind = VALUE_TIMER,
+    .takes_program = true,
+    .perform = perform_edit,
+};

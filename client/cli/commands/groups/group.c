@@ -1,0 +1,86 @@
+/* timerctl group */
+#include "client/cli/command.h"
+#include "client/cli/commands/overview.h"
+#include "client/common/json.h"
+
+static enum status change_group(const struct invocation *invocation, struct link *link,
+                                const char *method, const char *done, const char *effect)
+{
+    const char *group = invocation->arguments[0];
+    struct buffer params = {0};
+    put_string(&params, "group", group);
+    put_string(&params, "lifetime", flag_value(invocation, "lifetime"));
+    struct text result;
+    const enum status status = link_request(link, method, &params, &result);
+    if (status == STATUS_DONE && !invocation->json)
+        say("%s the group %s: %s %s", done, group,
+            format_count(field_integer(result, "count"), "timer").text, effect);
+    return status;
+}
+
+static enum status perform_pause(const struct invocation *invocation, struct link *link)
+{
+    return change_group(invocation, link, "group.pause", "Paused", "stopped");
+}
+
+static enum status perform_resume(const struct invocation *invocation, struct link *link)
+{
+    return change_group(invocation, link, "group.resume", "Resumed", "started");
+}
+
+static enum status perform_delete(const struct invocation *invocation, struct link *link)
+{
+    return change_group(invocation, link, "group.delete", "Deleted", "cancelled");
+}
+
+static void add_row(struct grid *grid, struct text group)
+{
+    const bool paused = field_is_true(group, "paused");
+    grid_add(grid, STYLE_PLAIN, field_phrase(group, "name").text);
+    grid_add(grid, paused ? STYLE_WARNING : STYLE_GOOD, paused ? "paused" : "running");
+    grid_add_text(grid, STYLE_PLAIN, scan_find(group, "timers"));
+}
+
+static enum status perform_list(const struct invocation *invocation, struct link *link)
+{
+    (void)invocation;
+    return overview_print(
+        link, &(struct overview){"group.list", "groups", WORDS("GROUP", "STATE", "TIMERS"),
+                                 "No groups. A timer named GROUP/NAME is in one.", add_row});
+}
+
+#define ON_A_GROUP                                                                                 \
+    .usage = "GROUP", .min_arguments = 1, .max_arguments = 1, .argument_kind = VALUE_GROUP
+
+const struct command group_pause_command = {
+    .name = "group pause",
+    .summary = "Hold all timers named GROUP/..., later ones too",
+    .examples = WORDS("timerctl group pause backup"),
+    .flags = FLAGS(FLAG_LIFETIME),
+    ON_A_GROUP,
+    .perform = perform_pause,
+};
+
+const struct command group_resume_command = {
+    .name = "group resume",
+    .summary = "Let a group go on, but for timers paused by themselves",
+    .examples = WORDS("timerctl group resume backup"),
+    ON_A_GROUP,
+    .perform = perform_resume,
+};
+
+const struct command group_delete_command = {
+    .name = "group delete",
+    .summary = "Cancel a group's timers and clear its pause",
+    .examples = WORDS("timerctl group delete level1"),
+    ON_A_GROUP,
+    .perform = perform_delete,
+};
+
+const struct command group_list_command = {
+    .name = "group list",
+    .usage = "",
+    .summary = "List groups",
+    .examples = WORDS("timerctl group list"),
+    .perform = perform_list,
+};

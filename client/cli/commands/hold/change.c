@@ -1,0 +1,312 @@
+/* timerctl cancel, pause, resume, toggle, restart, shift, trigger and retry */
+#include "client/cli/command.h"
+#include "client/cli/commands/queues/queues.h"
+#include "client/cli/commands/runs/kill.h"
+#include "client/cli/text/when.h"
+#include "client/common/describe.h"
+
+struct change {
+    const char *method;
+    const char *done;      /* "Paused" */
+    const char *unchanged; /* what a count of 0 says of a name */
+};
+
+static const struct change cancelling = {"timer.cancel", "Cancelled", "was not set"};
+static const struct change pausing = {"timer.pause", "Paused", "was paused already"};
+static const struct change resuming = {"timer.resume", "Resumed", "was not paused"};
+static const struct change retrying = {"timer.retry", "Retrying", "has nothing to retry"};
+
+/* Starts the params of a call on one timer. */
+static bool put_target(struct buffer *params, const struct invocation *invocation, const char *key,
+                       const char *target)
+{
+    int64_t id = 0;
+    if (!flag_id(invocation, &id))
+        return false;
+    put_string(params, key, target);
+    if (id != 0)
+        put_integer(params, "id", id);
+    return true;
+}
+
+static void warn_if_job_waits(struct link *link, const char *name)
+{
+    struct text timer;
+    struct queues queues = {0};
+    if (link_get(link, name, 0, &timer) != STATUS_DONE)
+        return;
+    const bool waits = field_is(timer, "state", "waiting") && !timer_job_is(timer, "assigned");
+    const struct phrase queue = field_phrase(timer, "queue");
+    if (waits && timer_is_paused(timer)) {
+        complain("warning: %s is paused, so its job waits for a %sresume", name,
+                 field_is_true(timer, "paused") ? "" : "group ");
+    } else if (waits && queues_fetch(&queues, link) == STATUS_DONE) {
+        const struct queue *found = queues_find(&queues, queue.text);
+        if (found && found->workers == 0)
+            complain("warning: no %s is attached, so the job of %s waits for one",
+                     queues_worker_word(queue.text), name);
+    }
+    queues_free(&queues);
+}
+
+static void warn_if_group_holds(struct link *link, const char *name)
+{
+    struct text timer;
+    if (strchr(name, '/') && link_get(link, name, 0, &timer) == STATUS_DONE &&
+        field_is_true(timer, "group_paused"))
+        complain("warning: %s stays paused with its group, until 'timerctl group resume %.*s'",
+                 name, (int)strcspn(name, "/"), name);
+}
+
+static void report(const struct invocation *invocation, const struct change *change,
+                   const char *target, int64_t count)
+{
+    if (strchr(target, '*'))
+        say("%s %s matching %s", change->done, format_count(count, "timer").text, target);
+    else if (count > 0)
+        say("%s %s", change->done, target);
+    else if (change == &cancelling && flag_value(invocation, "id"))
+        say("%s %s with that id", target, change->unchanged);
+    else
+        say("%s %s", target, change->unchanged);
+}
+
+static enum status change_one(const struct invocation *invocation, struct link *link,
+                              const struct change *change, const char *target)
+{
+    const bool is_pattern = strchr(target, '*') != NULL;
+    struct buffer params = {0};
+    if (!put_target(&params, invocation, is_pattern ? "match" : "name", target))
+        return STATUS_USAGE;
+    struct text result;
+    const enum status status = link_request(link, change->method, &params, &result);
+    if (status != STATUS_DONE)
+        return status;
+    const int64_t count = field_integer(result, "count");
+    if (change == &retrying && count == 0 && !is_pattern) {
+        complain("%s %s: it is neither retrying nor failed", target, change->unchanged);
+        hint("'timerctl run' runs it anew.");
+        return STATUS_REFUSED;
+    }
+    if (!invocation->json)
+        report(invocation, change, target, count);
+    if (!is_pattern && change == &retrying)
+        warn_if_job_waits(link, target);
+    if (!is_pattern && change == &resuming)
+        warn_if_group_holds(link, target);
+    return STATUS_DONE;
+}
+
+/* The cancel comes first, or the next run could start as soon as this one has ended. */
+static enum status cancel_and_kill(const struct invocation *invocation, struct link *link,
+                                   const char *target)
+{
+    struct kill kill = {.link = link, .target = target};
+    enum status status = flag_id(invocation, &kill.id) ? kill_aim(&kill) : STATUS_USAGE;
+    if (status == STATUS_DONE)
+        status = change_one(invocation, link, &cancelling, target);
+    if (status == STATUS_DONE || status == STATUS_NOT_SAVED) {
+        const enum status killed = kill_finish(&kill);
+        status = killed == STATUS_DONE ? status : killed;
+    }
+    kill_free(&kill);
+    return status;
+}
+
+/* One bad name does not spare the others; the first failure gives the status. */
+static enum status change_all(const struct invocation *invocation, struct link *link,
+                              const struct change *change)
+{
+    const bool kills = flag_value(invocation, "kill");
+    if (flag_value(invocation, "id") &&
+        (strchr(invocation->arguments[0], '*') || invocation->argument_count > 1))
+        return MISUSED(invocation, "--id goes with one name, not with several or a pattern");
+    output_without_reader(WITHOUT_READER_GO_ON);
+    enum status first = kills                 ? link_require(link, "--kill")
+                        : change == &retrying ? link_require(link, "timerctl retry")
+                                              : STATUS_DONE;
+    if (first != STATUS_DONE)
+        return first;
+    for (const char *const *target = invocation->arguments; *target; target++) {
+        const enum status status = kills ? cancel_and_kill(invocation, link, *target)
+                                         : change_one(invocation, link, change, *target);
+        if (status == STATUS_USAGE || status == STATUS_NO_DAEMON)
+            return status;
+        first = first == STATUS_DONE ? status : first;
+    }
+    return first;
+}
+
+static enum status perform_cancel(const struct invocation *invocation, struct link *link)
+{
+    return change_all(invocation, link, &cancelling);
+}
+
+static enum status perform_retry(const struct invocation *invocation, struct link *link)
+{
+    return change_all(invocation, link, &retrying);
+}
+
+static enum status perform_pause(const struct invocation *invocation, struct link *link)
+{
+    return change_all(invocation, link, &pausing);
+}
+
+static enum status perform_resume(const struct invocation *invocation, struct link *link)
+{
+    return change_all(invocation, link, &resuming);
+}
+
+static enum status perform_toggle(const struct invocation *invocation, struct link *link)
+{
+    const char *name = invocation->arguments[0];
+    struct buffer params = {0};
+    if (!put_target(&params, invocation, "name", name))
+        return STATUS_USAGE;
+    const struct change *change = &pausing;
+    struct text result;
+    enum status status = link_call(link, change->method, object_text(&params), &result);
+    if (status == STATUS_DONE && field_integer(result, "count") == 0) {
+        change = &resuming;
+        status = link_call(link, change->method, object_text(&params), &result);
+    }
+    buffer_free(&params);
+    if (status == STATUS_DONE && invocation->json)
+        print_text(result);
+    else if (status == STATUS_DONE)
+        say("%s %s", change->done, name);
+    if (status == STATUS_DONE && change == &resuming)
+        warn_if_group_holds(link, name);
+    return status;
+}
+
+/* For restart and trigger, the second argument is NULL. */
+static enum status move(const struct invocation *invocation, struct link *link, const char *method,
+                        const char *done)
+{
+    const char *name = invocation->arguments[0];
+    struct buffer params = {0};
+    if (!put_target(&params, invocation, "name", name))
+        return STATUS_USAGE;
+    put_string(&params, "by", invocation->arguments[1]);
+    struct text result;
+    const enum status status = link_request(link, method, &params, &result);
+    if (status != STATUS_DONE || invocation->json)
+        return status;
+    if (field_exists(result, "state"))
+        say("%s %s: it %s", done, name,
+            describe_next(result, field_seconds(result, "remaining")).text);
+    else
+        say("%s %s", done, name);
+    return STATUS_DONE;
+}
+
+static enum status perform_restart(const struct invocation *invocation, struct link *link)
+{
+    return move(invocation, link, "timer.restart", "Restarted");
+}
+
+static enum status perform_shift(const struct invocation *invocation, struct link *link)
+{
+    const char *by = invocation->arguments[1];
+    const enum status status = move(invocation, link, "timer.shift", "Shifted");
+    if (status == STATUS_REFUSED && when_is_casual(by))
+        hint("To move it to that time: timerctl edit NAME --at '%s'", by);
+    return status;
+}
+
+static enum status perform_trigger(const struct invocation *invocation, struct link *link)
+{
+    const enum status status = move(invocation, link, "timer.trigger", "Triggered");
+    if (status == STATUS_DONE)
+        warn_if_job_waits(link, invocation->arguments[0]);
+    return status;
+}
+
+#define ON_TIMERS(min, max)                                                                        \
+    .flags = FLAGS(FLAG_ID), .min_arguments = (min), .max_arguments = (max),                       \
+    .argument_kind = VALUE_TIMER
+
+const struct command cancel_command = {
+    .name = "cancel",
+    .usage = "NAME|PATTERN... [--kill]",
+    .summary = "Remove timers",
+    .details = WORDS(
+        "In a pattern, '*' stands for any run of characters. Cancelling what is absent succeeds.",
+        "A run in progress goes on, unless --kill is given."),
+    .examples =
+        WORDS("timerctl cancel tea", "timerctl cancel 'orders/*'", "timerctl cancel backup --kill"),
+    .flags = FLAGS(FLAG("kill", NULL, "also end the run in progress, as 'kill' does"), FLAG_ID),
+    .min_arguments = 1,
+    .max_arguments = ANY_NUMBER,
+    .argument_kind = VALUE_TIMER,
+    .perform = perform_cancel,
+};
+
+const struct command pause_command = {
+    .name = "pause",
+    .usage = "NAME|PATTERN...",
+    .summary = "Pause timers, keeping the time that remains",
+    .examples = WORDS("timerctl pause tea", "timerctl pause 'backup/*'"),
+    ON_TIMERS(1, ANY_NUMBER),
+    .perform = perform_pause,
+};
+
+const struct command resume_command = {
+    .name = "resume",
+    .usage = "NAME|PATTERN...",
+    .summary = "Let paused timers go on",
+    .examples = WORDS("timerctl resume tea", "timerctl resume '*'"),
+    ON_TIMERS(1, ANY_NUMBER),
+    .perform = perform_resume,
+};
+
+const struct command toggle_command = {
+    .name = "toggle",
+    .usage = "NAME",
+    .summary = "Pause a timer, or resume it if it is paused",
+    .examples = WORDS("timerctl toggle pomodoro"),
+    ON_TIMERS(1, 1),
+    .perform = perform_toggle,
+};
+
+const struct command restart_command = {
+    .name = "restart",
+    .usage = "NAME",
+    .summary = "Start a timer's countdown again",
+    .examples = WORDS("timerctl restart watchdog"),
+    ON_TIMERS(1, 1),
+    .perform = perform_restart,
+};
+
+const struct command shift_command = {
+    .name = "shift",
+    .usage = "NAME [+|-]DURATION",
+    .summary = "Move a timer's next firing later or earlier",
+    .examples = WORDS("timerctl shift alarm +10m", "timerctl shift tea -30s"),
+    ON_TIMERS(2, 2),
+    .perform = perform_shift,
+};
+
+const struct command trigger_command = {
+    .name = "trigger",
+    .usage = "NAME",
+    .summary = "Fire a timer now",
+    .details = WORDS("A one-shot ends, a schedule does not move, and a failed job starts again."),
+    .examples = WORDS("timerctl trigger backup"),
+    ON_TIMERS(1, 1),
+    .perform = perform_trigger,
+};
+
+const struct command retry_command = {
+    .name = "retry",
+    .usage = "NAME|PATTERN...",
+    .summary = "Try a failed or retrying job again now",
+    .details = WORDS(
+        "A job that is backing off becomes ready, and a failed timer starts again at attempt 1."),
+    .examples = WORDS("timerctl retry webhook/42", "timerctl retry 'webhook/*'"),
+    .min_arguments = 1,
+    .max_arguments = ANY_NUMBER,
+    .argument_kind = VALUE_TIMER,
+    .perform = perform_retry,
+};

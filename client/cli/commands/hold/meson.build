@@ -1,0 +1,1 @@
+timerctl_sources += files('change.c')

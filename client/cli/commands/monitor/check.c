@@ -1,0 +1,213 @@
+/* timerctl check */
+#include <inttypes.h>
+
+#include "client/cli/command.h"
+#include "client/cli/commands/queues/queues.h"
+#include "client/cli/info.h"
+#include "client/common/describe.h"
+
+/* A monitor must hear of a daemon that is stuck, and not be stuck with it. */
+#define PATIENCE (30 * SECOND)
+
+struct check {
+    struct link *link;
+    const char *pattern; /* may be NULL */
+    nanos max_age;       /* NEVER if none was given */
+    struct queues queues;
+    bool has_seen_timer;
+    bool has_seen_queue; /* a timer that has one, and so can succeed */
+    bool has_problem;
+};
+
+/* `name` is NULL for a problem of the whole daemon. */
+static void report(struct check *check, const char *kind, const char *name, const char *message)
+{
+    check->has_problem = true;
+    if (!check->link->json) {
+        say("%s: %s", name ? name : "timerd", message);
+        return;
+    }
+    struct buffer problem = {0};
+    put_string(&problem, "problem", kind);
+    put_string(&problem, "name", name);
+    put_string(&problem, "message", message);
+    print_text(text_of(object_text(&problem)));
+    buffer_free(&problem);
+}
+
+static struct phrase age_of(nanos time)
+{
+    return format_span(nanos_max(moment_now() - time, 0));
+}
+
+static void report_timer(struct check *check, const char *kind, struct text timer,
+                         struct phrase message)
+{
+    const struct phrase failed = timer_reported_name(timer);
+    if (failed.text[0])
+        message = phrase_of("%s (this is the alert for %s)", message.text, failed.text);
+    report(check, kind, field_phrase(timer, "name").text, message.text);
+}
+
+static void report_failure(struct text timer, void *check)
+{
+    const int64_t failures = field_integer(timer, "failures");
+    report_timer(
+        check, "failed", timer,
+        phrase_of("the last run %s, %s ago%s", describe_last_run(timer).text,
+                  age_of(field_seconds(scan_find(timer, "last_run"), "ended")).text,
+                  failures > 1 ? phrase_of("; %" PRId64 " failures in a row", failures).text : ""));
+}
+
+static void report_zone(struct text timer, void *check)
+{
+    report_timer(
+        check, "zone_missing", timer,
+        phrase_of("the zone %s is missing, so it runs in UTC", field_phrase(timer, "tz").text));
+}
+
+static void report_if_ready(struct text timer, void *check)
+{
+    if (timer_job_is(timer, "queued") && !timer_is_paused(timer))
+        report_timer(check, "no_worker", timer,
+                     phrase_of("its job has been ready for %s, and there is no %s",
+                               age_of(field_seconds(scan_find(timer, "job"), "since")).text,
+                               queues_worker_word(field_phrase(timer, "queue").text)));
+}
+
+static void report_if_too_old(struct text timer, void *context)
+{
+    struct check *check = context;
+    const nanos last_ok = field_seconds(timer, "last_ok");
+    check->has_seen_timer = true;
+    if (!field_exists(timer, "queue"))
+        return;
+    check->has_seen_queue = true;
+    if (!field_exists(timer, "last_ok"))
+        report_timer(check, "too_old", timer, phrase_of("it has never succeeded"));
+    else if (moment_now() - last_ok > check->max_age)
+        report_timer(check, "too_old", timer,
+                     phrase_of("no success in %s: the last was %s ago",
+                               format_span_exactly(check->max_age).text, age_of(last_ok).text));
+}
+
+/* The daemon's filters keep this cheap among millions of timers that are well. Frees `filters`. */
+static enum status visit_timers(struct check *check, struct buffer *filters,
+                                void (*visit)(struct text timer, void *check))
+{
+    put_string(filters, "match", check->pattern);
+    put_integer(filters, "limit", LIMIT_PAGE_ITEMS);
+    return link_list(check->link, "timer.list", filters, "timers", visit, check);
+}
+
+static enum status check_marked(struct check *check, const char *mark,
+                                void (*visit)(struct text timer, void *check))
+{
+    struct buffer filters = {0};
+    put_json(&filters, mark, TEXT("true"));
+    return visit_timers(check, &filters, visit);
+}
+
+static enum status check_workers(struct check *check)
+{
+    enum status status = queues_fetch(&check->queues, check->link);
+    for (size_t i = 0; status == STATUS_DONE && i < check->queues.count; i++) {
+        const struct queue *queue = &check->queues.items[i];
+        if (queue->waiting == 0 || queue->workers > 0)
+            continue;
+        struct buffer filters = {0};
+        put_string(&filters, "queue", queue->name.text);
+        put_string(&filters, "state", "waiting");
+        status = visit_timers(check, &filters, report_if_ready);
+    }
+    return status;
+}
+
+static enum status check_ages(struct check *check)
+{
+    const enum status status = visit_timers(check, &(struct buffer){0}, report_if_too_old);
+    if (status == STATUS_DONE && !check->has_seen_queue)
+        report(check, "no_timer", check->pattern ? check->pattern : "*",
+               check->has_seen_timer ? "no such timer has a command or a queue, so none can succeed"
+                                     : "there is no such timer");
+    return status;
+}
+
+/* A misspelt name must not look like good health. */
+static enum status warn_if_none_matches(const struct check *check)
+{
+    struct buffer params = {0};
+    put_string(&params, "match", check->pattern);
+    put_json(&params, "soonest", TEXT("true"));
+    put_integer(&params, "limit", 1);
+    struct text page;
+    const enum status status = link_call(check->link, "timer.list", object_text(&params), &page);
+    buffer_free(&params);
+    if (status == STATUS_DONE && text_equal(scan_find(page, "timers"), TEXT("[]")))
+        complain("warning: no timer matches '%s'; with --max-age, that is a problem",
+                 check->pattern);
+    return status;
+}
+
+static enum status check_daemon(struct check *check)
+{
+    struct link *link = check->link;
+    struct text result;
+    enum status status = link_connect(link);
+    if (status != STATUS_DONE)
+        return status;
+    /* A fleet with no active host refuses every request. */
+    link->quiet = true;
+    status = info_fetch(link);
+    link->quiet = false;
+    if (status == STATUS_REFUSED)
+        report(check, "unavailable", NULL, timerd_error_message(link->timerd));
+    if (status == STATUS_DONE)
+        status = link_require(link, "timerctl check");
+    if (status == STATUS_DONE)
+        status = link_call(check->link, "daemon.stats", NULL, &result);
+    if (status == STATUS_DONE && !field_is(result, "store", "ok"))
+        report(check, "store", NULL,
+               phrase_of("the store is failing: %s", field_phrase(result, "store").text).text);
+    return status;
+}
+
+static enum status perform_check(const struct invocation *invocation, struct link *link)
+{
+    struct check check = {.link = link, .pattern = invocation->arguments[0], .max_age = NEVER};
+    if (!flag_duration(invocation, "max-age", &check.max_age))
+        return STATUS_USAGE;
+    output_without_reader(WITHOUT_READER_GO_ON);
+    link->deadline = moment_on(CLOCK_MONOTONIC) + PATIENCE;
+    enum status status = check_daemon(&check);
+    if (status == STATUS_DONE)
+        status = check_marked(&check, "failing", report_failure);
+    if (status == STATUS_DONE)
+        status = check_workers(&check);
+    if (status == STATUS_DONE)
+        status = check_marked(&check, "zone_missing", report_zone);
+    if (status == STATUS_DONE && check.max_age != NEVER)
+        status = check_ages(&check);
+    else if (status == STATUS_DONE && check.pattern)
+        status = warn_if_none_matches(&check);
+    if (status == STATUS_TIMED_OUT)
+        report(&check, "no_answer", NULL,
+               phrase_of("no answer in %s", format_span(PATIENCE).text).text);
+    queues_free(&check.queues);
+    return check.has_problem ? STATUS_REFUSED : status;
+}
+
+const struct command check_command = {
+    .name = "check",
+    .usage = "[PATTERN] [--max-age DURATION]",
+    .summary = "Exit 1, with a line for each problem, if anything is wrong",
+    .details = WORDS(
+        "A problem is a timer whose last run failed, a ready job with no worker, a missing zone,",
+        "a failing store, or a fleet with no active host. If all is well, it prints nothing."),
+    .examples = WORDS("timerctl check", "timerctl check backup --max-age 26h"),
+    .flags = FLAGS(
+        FLAG("max-age", "DURATION", "also fail with no success in this time, or no such timer")),
+    .max_arguments = 1,
+    .argument_kind = VALUE_TIMER,
+    .perform = perform_check,
+};

@@ -1,0 +1,1 @@
+timerctl_sources += files('check.c', 'metrics.c', 'status.c', 'watch.c')

@@ -1,0 +1,176 @@
+/* timerctl status */
+#include <inttypes.h>
+
+#include "client/cli/command.h"
+#include "client/cli/commands/monitor/metrics.h"
+#include "client/cli/text/grid.h"
+#include "client/common/describe.h"
+
+static struct phrase describe_host(struct text host)
+{
+    return phrase_of("%s, pid %" PRId64, field_phrase(host, "host").text,
+                     field_integer(host, "pid"));
+}
+
+static void add_fleet(struct grid *grid, struct text fleet)
+{
+    if (scan_type_of(fleet) != SCAN_OBJECT)
+        return;
+    grid_add_pair(grid, "Fleet",
+                  phrase_of("%s, %s, epoch %" PRId64, field_phrase(fleet, "name").text,
+                            format_count(field_integer(fleet, "hosts"), "host").text,
+                            field_integer(fleet, "epoch"))
+                      .text);
+    grid_add(grid, STYLE_DIM, "Active host");
+    if (field_exists(fleet, "active"))
+        grid_add(grid, STYLE_GOOD, describe_host(scan_find(fleet, "active")).text);
+    else
+        grid_add(grid, STYLE_BAD, "none");
+}
+
+static void add_jobs(struct grid *grid, const struct queues *queues)
+{
+    struct queue all = {0};
+    for (size_t i = 0; i < queues->count; i++) {
+        all.waiting += queues->items[i].waiting;
+        all.assigned += queues->items[i].assigned;
+        all.failing += queues->items[i].failing;
+    }
+    if (queues->count > 0)
+        grid_add_pair(
+            grid, "Jobs",
+            phrase_of("%" PRId64 " executing, %" PRId64 " waiting", all.assigned, all.waiting)
+                .text);
+    if (all.failing > 0) {
+        grid_add(grid, STYLE_DIM, "Failing");
+        grid_add(
+            grid, STYLE_BAD,
+            phrase_of("%s; see 'timerctl list --failing'", format_count(all.failing, "timer").text)
+                .text);
+    }
+    for (size_t i = 0; i < queues->count; i++) {
+        const struct queue *queue = &queues->items[i];
+        if (strcmp(queue->name.text, RUN_QUEUE) == 0) {
+            grid_add(grid, STYLE_DIM, "Runner");
+            grid_add(grid, queue->workers ? STYLE_GOOD : STYLE_BAD,
+                     queue->workers ? phrase_of("%" PRId64 " attached", queue->workers).text
+                                    : "no runner is attached, so no command runs");
+        } else if (queue->waiting > 0 && queue->workers == 0) {
+            grid_add(grid, STYLE_DIM, "Queue");
+            grid_add(grid, STYLE_BAD,
+                     phrase_of("%s has %s and no %s", queue->name.text,
+                               format_count(queue->waiting, "job").text,
+                               queues_worker_word(queue->name.text))
+                         .text);
+        }
+    }
+}
+
+static void count_timer(struct text timer, void *count)
+{
+    (void)timer;
+    ++*(int64_t *)count;
+}
+
+static enum status count_missing_zones(struct link *link, int64_t *count)
+{
+    struct buffer params = {0};
+    put_json(&params, "zone_missing", TEXT("true"));
+    put_integer(&params, "limit", LIMIT_PAGE_ITEMS);
+    return link_list(link, "timer.list", &params, "timers", count_timer, count);
+}
+
+static void print_status(const struct link *link, struct text status, const struct queues *queues,
+                         int64_t missing_zones)
+{
+    const struct text lateness = scan_find(status, "lateness");
+    struct grid grid = {.columns = 2};
+    grid_add_pair(&grid, "Daemon",
+                  phrase_of("timerd %s, pid %" PRId64 ", up %s",
+                            field_phrase(status, "version").text, field_integer(status, "pid"),
+                            format_span(field_seconds(status, "uptime")).text)
+                      .text);
+    grid_add_pair(&grid, "Socket", link->path);
+    add_fleet(&grid, scan_find(status, "fleet"));
+    if (field_exists(status, "now"))
+        grid_add_pair(&grid, "Time", format_date(field_seconds(status, "now")).text);
+    grid_add(&grid, STYLE_DIM, "Store");
+    grid_add(&grid, field_is(status, "store", "ok") ? STYLE_GOOD : STYLE_BAD,
+             field_phrase(status, "store").text);
+    grid_add_pair(&grid, "Timers", phrase_of("%" PRId64, field_integer(status, "timers")).text);
+    add_jobs(&grid, queues);
+    if (missing_zones > 0) {
+        grid_add(&grid, STYLE_DIM, "Time zone");
+        grid_add(&grid, STYLE_BAD,
+                 phrase_of("missing for %s; see 'timerctl check'",
+                           format_count(missing_zones, "timer").text)
+                     .text);
+    }
+    grid_add_pair(&grid, "Fired",
+                  phrase_of("%" PRId64 " (%" PRId64 " with no subscriber)",
+                            field_integer(status, "fired"), field_integer(status, "unheard"))
+                      .text);
+    grid_add_pair(&grid, "Dropped",
+                  format_count(field_integer(status, "dropped"), "notification").text);
+    if (field_integer(lateness, "count") > 0)
+        grid_add_pair(&grid, "Lateness",
+                      phrase_of("median %s, p99 %s, worst %s",
+                                format_span(field_seconds(lateness, "p50")).text,
+                                format_span(field_seconds(lateness, "p99")).text,
+                                format_span(field_seconds(lateness, "max")).text)
+                          .text);
+    grid_add_pair(&grid, "Memory", format_bytes(field_integer(status, "memory")).text);
+    grid_add_pair(&grid, "Connections",
+                  phrase_of("%" PRId64, field_integer(status, "connections")).text);
+    grid_print(&grid);
+}
+
+/* One object with the members of both daemon.stats and daemon.info. */
+static enum status fetch(struct link *link, struct buffer *both)
+{
+    for (const char *const *method = WORDS("daemon.stats", "daemon.info"); *method; method++) {
+        struct text result;
+        const enum status status = link_call(link, *method, NULL, &result);
+        if (status != STATUS_DONE)
+            return status;
+        buffer_add_byte(both, both->length ? ',' : '{');
+        if (result.length > 2)
+            buffer_add(both, (struct text){result.bytes + 1, result.length - 2});
+    }
+    return STATUS_DONE;
+}
+
+static enum status perform_status(const struct invocation *invocation, struct link *link)
+{
+    const bool prometheus = flag_value(invocation, "prometheus");
+    if (prometheus && invocation->json)
+        return MISUSED(invocation, "give --prometheus or --json, not both");
+    struct buffer both = {0};
+    enum status status = fetch(link, &both);
+    const struct text object = text_of(object_text(&both));
+    struct queues queues = {0};
+    if (status == STATUS_DONE && !invocation->json)
+        status = queues_fetch(&queues, link);
+    int64_t missing_zones = 0;
+    if (status == STATUS_DONE && !invocation->json && !prometheus && !link_is_old(link))
+        status = count_missing_zones(link, &missing_zones);
+    if (status == STATUS_DONE && prometheus)
+        status = metrics_print(link, object, &queues);
+    else if (status == STATUS_DONE && invocation->json)
+        print_text(object);
+    else if (status == STATUS_DONE)
+        print_status(link, object, &queues, missing_zones);
+    queues_free(&queues);
+    buffer_free(&both);
+    return status;
+}
+
+const struct command status_command = {
+    .name = "status",
+    .usage = "[--prometheus]",
+    .summary = "Show the daemon's health and figures",
+    .examples = WORDS("timerctl status", "timerctl status --prometheus > timerd.prom"),
+    .flags = FLAGS(FLAG("prometheus", NULL, "print metrics in Prometheus's text format")),
+    .instead = "'status' is about the daemon. For one timer, use 'timerctl get NAME'.",
+    .perform = perform_status,
+};

@@ -1,0 +1,1 @@
+timerctl_sources += files('queues.c', 'work.c')

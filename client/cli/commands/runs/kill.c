@@ -1,0 +1,202 @@
+/* timerctl kill */
+#include "client/cli/commands/runs/kill.h"
+
+#include "client/cli/command.h"
+#include "client/cli/commands/runs/live.h"
+#include "client/common/describe.h"
+#include "proto/name.h"
+
+struct victim {
+    struct phrase name;
+    int64_t id;      /* 0 for whichever run the name has */
+    bool is_awaited; /* it has been aborted, and has not ended yet */
+};
+
+static struct victim *victim_at(const struct kill *kill, size_t index)
+{
+    const bool exists = index < kill->victims.length / sizeof(struct victim);
+    return exists ? (struct victim *)(void *)kill->victims.bytes + index : NULL;
+}
+
+static void add_victim(struct kill *kill, struct phrase name, int64_t id)
+{
+    const struct victim *known;
+    for (size_t i = 0; (known = victim_at(kill, i)); i++)
+        if (known->id == id)
+            return;
+    const struct victim victim = {.name = name, .id = id};
+    buffer_add(&kill->victims, (struct text){(const char *)&victim, sizeof victim});
+    string_of(&kill->victims);
+}
+
+static void add_if_executing(struct text timer, void *kill)
+{
+    if (timer_job_is(timer, "assigned"))
+        add_victim(kill, field_phrase(timer, "name"), field_integer(timer, "id"));
+}
+
+enum status kill_aim(struct kill *kill)
+{
+    const enum status status = live_subscribe(kill->link, kill->target);
+    if (status != STATUS_DONE)
+        return status;
+    if (!strchr(kill->target, '*')) {
+        add_victim(kill, phrase_of("%s", kill->target), kill->id);
+        return STATUS_DONE;
+    }
+    struct buffer params = {0};
+    put_string(&params, "match", kill->target);
+    put_string(&params, "state", "waiting");
+    put_integer(&params, "limit", LIMIT_PAGE_ITEMS);
+    return link_list(kill->link, "timer.list", &params, "timers", add_if_executing, kill);
+}
+
+static enum status add_latecomers(struct kill *kill)
+{
+    const struct timerd_event *event;
+    enum status status;
+    while ((status = link_take(kill->link, &event)) == STATUS_DONE && event) {
+        const struct phrase name = field_phrase(text_of(event->json), "name");
+        if (live_news_of(event) == LIVE_STARTED && strchr(kill->target, '*') &&
+            pattern_match(text_of(kill->target), text_of(name.text)))
+            add_victim(kill, name, field_integer(text_of(event->json), "id"));
+    }
+    return status;
+}
+
+/* STATUS_NO_TIMER comes with no complaint. */
+static enum status abort_job(struct link *link, struct victim *victim)
+{
+    struct buffer params = {0};
+    put_string(&params, "name", victim->name.text);
+    if (victim->id != 0)
+        put_integer(&params, "id", victim->id);
+    struct text result;
+    link->quiet = true;
+    const enum status status = link_call(link, "timer.abort", object_text(&params), &result);
+    link->quiet = false;
+    buffer_free(&params);
+    if (status == STATUS_REFUSED || status == STATUS_NOT_SAVED)
+        complain("%s", timerd_error_message(link->timerd));
+    /* Such a reply has no count, so nobody can tell whether an answer will come. */
+    if (status == STATUS_NOT_SAVED)
+        hint("Any run of %s is told to end; 'timerctl ps' shows whether it has.",
+             victim->name.text);
+    victim->is_awaited = field_integer(result, "count") > 0;
+    return status;
+}
+
+static enum status report_end(const struct link *link, const char *name, struct text run)
+{
+    const struct phrase how = describe_exit(scan_find(run, "result"));
+    if (link->json)
+        print_text(run);
+    if (field_is_true(run, "unanswered"))
+        return FAIL(STATUS_REFUSED,
+                    "%s is given up, but its worker did not answer, so it may still be running",
+                    name);
+    if (!link->json && how.text[0])
+        say("Ended the run of %s: %s", name, how.text);
+    else if (!link->json)
+        say("Gave up the job of %s", name);
+    return STATUS_DONE;
+}
+
+/* The first that is awaited and has this name, or any name if that is NULL. */
+static struct victim *find_awaited(const struct kill *kill, const char *name)
+{
+    struct victim *victim;
+    for (size_t i = 0; (victim = victim_at(kill, i)); i++)
+        if (victim->is_awaited && (!name || strcmp(victim->name.text, name) == 0))
+            break;
+    return victim;
+}
+
+/* However an aborted attempt ends, the daemon announces it as aborted. */
+static enum status await_workers(struct kill *kill)
+{
+    enum status worst = STATUS_DONE;
+    nanos remark_at = moment_on(CLOCK_MONOTONIC) + 2 * SECOND;
+    while (find_awaited(kill, NULL)) {
+        const struct timerd_event *event;
+        const enum status status = link_next(kill->link, remark_at, &event);
+        if (status != STATUS_DONE)
+            return status;
+        if (moment_on(CLOCK_MONOTONIC) >= remark_at) {
+            complain("waiting for the worker to end %s", find_awaited(kill, NULL)->name.text);
+            remark_at = NEVER;
+        }
+        if (event && event->type == TIMERD_EVENT_DROPPED)
+            return FAIL(STATUS_REFUSED,
+                        "the worker's answer may have been dropped, so the run of "
+                        "%s may still be going on",
+                        find_awaited(kill, NULL)->name.text);
+        const struct text run = text_of(event ? event->json : NULL);
+        struct victim *victim = find_awaited(kill, field_phrase(run, "name").text);
+        if (victim && live_news_of(event) == LIVE_ENDED && field_is(run, "failure", "aborted")) {
+            victim->is_awaited = false;
+            if (report_end(kill->link, victim->name.text, run) != STATUS_DONE)
+                worst = STATUS_REFUSED;
+        }
+    }
+    return worst;
+}
+
+enum status kill_finish(struct kill *kill)
+{
+    enum status first = add_latecomers(kill);
+    struct victim *victim;
+    for (size_t i = 0; first != STATUS_NO_DAEMON && (victim = victim_at(kill, i)); i++) {
+        const enum status status = abort_job(kill->link, victim);
+        if (first == STATUS_DONE && status != STATUS_NO_TIMER)
+            first = status;
+    }
+    const enum status awaited = await_workers(kill);
+    return first == STATUS_DONE ? awaited : first;
+}
+
+void kill_free(struct kill *kill)
+{
+    buffer_free(&kill->victims);
+}
+
+static enum status perform_kill(const struct invocation *invocation, struct link *link)
+{
+    const char *name = invocation->arguments[0];
+    struct kill kill = {.link = link, .target = name};
+    if (!flag_id(invocation, &kill.id))
+        return STATUS_USAGE;
+    if (strchr(name, '*'))
+        return MISUSED(invocation, "kill takes one name; 'timerctl ps' lists what is running");
+    output_without_reader(WITHOUT_READER_GO_ON);
+    enum status status = link_require(link, "timerctl kill");
+    if (status == STATUS_DONE)
+        status = kill_aim(&kill);
+    if (status == STATUS_DONE)
+        status = abort_job(link, victim_at(&kill, 0));
+    if (status == STATUS_NO_TIMER) {
+        complain_of_no_timer(name, kill.id);
+    } else if (status == STATUS_DONE && !find_awaited(&kill, NULL)) {
+        status = FAIL(STATUS_REFUSED, "%s is not running, so there is nothing to kill", name);
+        hint("'timerctl pause' holds its schedule, and 'timerctl cancel' removes it.");
+    } else if (status == STATUS_DONE) {
+        status = await_workers(&kill);
+    }
+    kill_free(&kill);
+    return status;
+}
+
+const struct command kill_command = {
+    .name = "kill",
+    .usage = "NAME",
+    .summary = "End the run in progress, and all that it started",
+    .details = WORDS(
+        "It succeeds once the worker says that the run has ended. A job that is queued or retrying",
+        "is given up. The schedule goes on; 'cancel --kill' ends that too."),
+    .examples = WORDS("timerctl kill backup"),
+    .flags = FLAGS(FLAG_ID),
+    .min_arguments = 1,
+    .max_arguments = 1,
+    .argument_kind = VALUE_TIMER,
+    .perform = perform_kill,
+};

@@ -1,0 +1,1 @@
+timerctl_sources += files('export.c', 'import.c')

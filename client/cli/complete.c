@@ -1,0 +1,268 @@
+/* timerctl __complete -- WORD... PARTIAL, behind the scripts in completion/.
+ *
+ * The words are those after "timerctl", unquoted. The first line printed says what fits: "files",
+ * "folders", "program N" (a command line that starts at the Nth word), or "words", which is then
+ * followed by a line "WORD<tab>DESCRIPTION" for each. Quoting them is left to the shell. */
+#include <dirent.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "client/cli/arguments.h"
+#include "client/cli/command.h"
+#include "client/cli/lookup.h"
+#include "client/common/describe.h"
+#include "client/common/link.h"
+
+/* Enough to choose from, and few enough to come at once from among millions. */
+#define MOST_NAMES 1000
+#define PATIENCE (2 * SECOND)
+
+/* What the finished words say. */
+struct line {
+    const struct command *command;
+    struct phrase name; /* of the command, as far as it goes */
+    size_t argument_count;
+    const struct flag *awaits_value;
+    bool flags_ended;
+    size_t program_start; /* 0 if there is none */
+    struct invocation globals;
+};
+
+/* The word being typed: `lead` is its "--flag=", if it has one, and `start` the rest. */
+struct partial {
+    struct text lead;
+    const char *start;
+};
+
+static bool offer(struct partial partial, const char *word, const char *description)
+{
+    if (strncmp(word, partial.start, strlen(partial.start)) != 0)
+        return false;
+    struct buffer line = {0};
+    add_visible(&line, partial.lead);
+    add_visible(&line, text_of(word));
+    buffer_add_byte(&line, '\t');
+    add_visible(&line, text_of(description));
+    print_line(&line);
+    buffer_free(&line);
+    return true;
+}
+
+static void offer_flags(struct partial partial, const struct command *command)
+{
+    const struct flag *flag;
+    for (size_t i = 0; (flag = command_flag(command, i)); i++)
+        offer(partial, phrase_of("--%s", flag->name).text, flag->help);
+}
+
+/* `family` is "" for the first word. */
+static void offer_commands(struct partial partial, const char *family)
+{
+    struct phrase previous = {""};
+    for (size_t i = 0; commands[i]; i++) {
+        if (!commands[i]->summary || (*family && !command_is_in(commands[i], family)))
+            continue;
+        const char *rest = commands[i]->name + (*family ? strlen(family) + 1 : 0);
+        const struct phrase word = phrase_of("%.*s", (int)strcspn(rest, " "), rest);
+        if (strcmp(word.text, previous.text) != 0)
+            offer(partial, word.text,
+                  strchr(rest, ' ') ? phrase_of("Commands on %ss", word.text).text
+                                    : commands[i]->summary);
+        previous = word;
+    }
+}
+
+static void offer_zones(struct partial partial)
+{
+    offer(partial, "UTC", "");
+    const char *folder = getenv("TZDIR");
+    struct buffer path = {0};
+    buffer_printf(&path, "%s/zone.tab", folder && *folder ? folder : "/usr/share/zoneinfo");
+    FILE *table = fopen(string_of(&path), "re");
+    buffer_free(&path);
+    if (!table)
+        return;
+    struct phrase zone;
+    for (char row[512]; fgets(row, sizeof row, table);)
+        if (row[0] != '#' && sscanf(row, "%*s %*s %255s", zone.text) == 1)
+            offer(partial, zone.text, "");
+    fclose(table);
+}
+
+static void offer_fleets(struct partial partial)
+{
+    DIR *folder = opendir("/run/timerd/fleet");
+    if (!folder)
+        return;
+    for (const struct dirent *entry; (entry = readdir(folder));) {
+        const char *suffix = strrchr(entry->d_name, '.');
+        if (suffix && strcmp(suffix, ".sock") == 0)
+            offer(partial, phrase_of("%.*s", (int)(suffix - entry->d_name), entry->d_name).text,
+                  "");
+    }
+    closedir(folder);
+}
+
+/* The value of `edit --unset`. */
+static void offer_flag_names(struct partial partial, const struct command *command)
+{
+    const struct flag *flag;
+    for (size_t i = 0; (flag = command_flag(command, i)); i++)
+        offer(partial, flag->name, flag->help);
+}
+
+/* Where the daemon lists each kind of name. */
+static const struct source {
+    const char *method;
+    const char *key;
+    const char *description;
+} sources[] = {
+    [VALUE_TIMER] = {"timer.list", "timers", ""},
+    [VALUE_GROUP] = {"group.list", "groups", ""},
+    [VALUE_CLOCK] = {"clock.list", "clocks", ""},
+    [VALUE_QUEUE] = {"queue.list", "queues", ""},
+    [VALUE_METHOD] = {"rpc.discover", "methods", "summary"},
+};
+
+static void offer_names(struct partial partial, const struct line *line, enum value_kind kind)
+{
+    struct link link;
+    if (link_start(&link, flag_link_choice(&line->globals)) != STATUS_DONE)
+        return;
+    link.deadline = moment_on(CLOCK_MONOTONIC) + PATIENCE;
+    struct buffer params = {0};
+    if (kind == VALUE_TIMER)
+        put_string(&params, "match", phrase_of("%s*", partial.start).text);
+    const size_t filters = params.length;
+    const struct source *source = &sources[kind];
+    const bool dash_is_text = line->flags_ended || line->awaits_value;
+
+    size_t count = 0;
+    struct text page;
+    while (count < MOST_NAMES && moment_on(CLOCK_MONOTONIC) < link.deadline &&
+           link_call(&link, source->method, object_text(&params), &page) == STATUS_DONE) {
+        struct text item;
+        for (struct scanner items = items_of(scan_find(page, source->key));
+             items_next(&items, &item);) {
+            const struct phrase name = field_phrase(item, "name");
+            if (name.text[0] != '-' || dash_is_text)
+                count += offer(partial, name.text,
+                               kind == VALUE_TIMER ? describe_state(item).text
+                                                   : field_phrase(item, source->description).text);
+        }
+        if (!field_exists(page, "cursor"))
+            break;
+        params.length = filters;
+        put_json(&params, "cursor", scan_find(page, "cursor"));
+    }
+    buffer_free(&params);
+    link_end(&link);
+}
+
+static void complete_value(struct partial partial, const struct line *line, enum value_kind kind)
+{
+    say("%s", kind == VALUE_FILE ? "files" : kind == VALUE_FOLDER ? "folders" : "words");
+    const struct flag *flag = line->awaits_value;
+    for (const char *const *choice = flag ? flag->choices : NULL; choice && *choice; choice++)
+        offer(partial, *choice, "");
+    if (kind == VALUE_ZONE)
+        offer_zones(partial);
+    else if (kind == VALUE_FLEET)
+        offer_fleets(partial);
+    else if (flag && strcmp(flag->name, "unset") == 0)
+        offer_flag_names(partial, line->command);
+    else if ((size_t)kind < COUNT_OF(sources) && sources[kind].method)
+        offer_names(partial, line, kind);
+}
+
+/* The command's own flag, or one that all have; else NULL. */
+static const struct flag *flag_in(const struct command *command, const char *word)
+{
+    return lookup_flag(command ? command : &global_options, word);
+}
+
+static void read_word(struct line *line, const char *word)
+{
+    if (line->command) {
+        line->argument_count++;
+    } else if (line->name.text[0] || strcmp(word, "help") != 0) {
+        line->name = phrase_of("%s%s%s", line->name.text, line->name.text[0] ? " " : "", word);
+        line->command = command_find(line->name.text);
+    }
+}
+
+static void read_line(struct line *line, char *const *words, size_t count)
+{
+    for (size_t i = 0; i < count && line->program_start == 0; i++) {
+        const char *word = words[i];
+        const struct flag *flag = line->awaits_value;
+        const char *value = word;
+        line->awaits_value = NULL;
+        if (!flag && !line->flags_ended && strcmp(word, "--") == 0) {
+            line->flags_ended = true;
+            line->program_start = line->command && line->command->takes_program ? i + 2 : 0;
+        } else if (!flag && !line->flags_ended && lookup_is_flag(word)) {
+            flag = flag_in(line->command, word);
+            value = lookup_joined_value(word) ? lookup_joined_value(word) : "";
+            line->awaits_value = flag && flag->value && !lookup_joined_value(word) ? flag : NULL;
+        } else if (!flag) {
+            read_word(line, word);
+        }
+        if (flag && !line->awaits_value)
+            line->globals.flags[line->globals.flag_count++] = (struct given_flag){flag, value};
+    }
+}
+
+static void complete(struct line *line, const char *word)
+{
+    const struct command *command = line->command;
+    const bool is_flag = !line->awaits_value && !line->flags_ended && word[0] == '-';
+    const char *equals = is_flag ? strchr(word, '=') : NULL;
+    struct partial partial = {TEXT(""), word};
+    if (equals) {
+        line->awaits_value = flag_in(command, word);
+        partial = (struct partial){{word, (size_t)(equals + 1 - word)}, equals + 1};
+    }
+
+    if (line->program_start) {
+        say("program %zu", line->program_start);
+    } else if (line->awaits_value) {
+        complete_value(partial, line, line->awaits_value->kind);
+    } else if (is_flag) {
+        say("words");
+        offer_flags(partial, command);
+        offer_flags(partial, &global_options);
+    } else if (!command) {
+        say("words");
+        offer_commands(partial, line->name.text);
+    } else {
+        const bool fits = line->argument_count == 0 || command->max_arguments == ANY_NUMBER;
+        complete_value(partial, line,
+                       fits && command->max_arguments ? command->argument_kind : VALUE_OTHER);
+    }
+}
+
+static enum status perform_complete(const struct invocation *invocation, struct link *link)
+{
+    (void)link;
+    char *const *words = invocation->program;
+    if (!words)
+        return MISUSED(invocation, "the words to complete must follow '--'");
+    size_t finished = 0;
+    while (words[finished + 1])
+        finished++;
+    struct line line = {
+        .globals.flags = allocated(calloc(finished + 1, sizeof(struct given_flag))),
+    };
+    read_line(&line, words, finished);
+    complete(&line, words[finished]);
+    arguments_free(&line.globals);
+    return STATUS_DONE;
+}
+
+const struct command complete_command = {
+    .name = "__complete",
+    .usage = "-- [WORD]... PARTIAL",
+    .takes_program = true,
+    .perform = perform_complete,
+};

@@ -1,0 +1,141 @@
+#include "client/cli/feed.h"
+
+#include <stdlib.h>
+
+#include "client/common/json.h"
+
+/* A crash repeats about the last second of firings. */
+#define REMEMBERED ((size_t)1 << 16)
+
+/* A repeat's `due` is worked out afresh from the wall clock, so it is only nearly the same. */
+#define DUE_TOLERANCE (100 * MILLISECOND)
+
+struct sighting {
+    int64_t id;
+    int64_t seq;
+    nanos due;
+};
+
+static int compare_sightings(const void *one, const void *other)
+{
+    const struct sighting *a = one;
+    const struct sighting *b = other;
+    if (a->id != b->id)
+        return a->id < b->id ? -1 : 1;
+    return (a->seq > b->seq) - (a->seq < b->seq);
+}
+
+static void sort_earlier(struct feed *feed)
+{
+    feed->earlier_count = feed->recent_count < REMEMBERED ? feed->recent_count : REMEMBERED;
+    const size_t size = feed->earlier_count * sizeof *feed->earlier;
+    feed->earlier = allocated(realloc(feed->earlier, size + 1));
+    memcpy(feed->earlier, feed->recent, size);
+    qsort(feed->earlier, feed->earlier_count, sizeof *feed->earlier, compare_sightings);
+}
+
+/* Notes a firing, and says whether it is new. */
+static bool sight(struct feed *feed, const struct timerd_event *firing)
+{
+    const struct sighting sighting = {firing->id, firing->seq, firing->due_ns};
+    const struct sighting *same = feed->earlier
+                                      ? bsearch(&sighting, feed->earlier, feed->earlier_count,
+                                                sizeof sighting, compare_sightings)
+                                      : NULL;
+    if (same && llabs(same->due - sighting.due) <= DUE_TOLERANCE)
+        return false;
+    feed->recent[feed->recent_count++ % REMEMBERED] = sighting;
+    return true;
+}
+
+enum status feed_open(struct feed *feed, struct link *link, const char *const *patterns,
+                      bool changes, nanos since)
+{
+    *feed = (struct feed){
+        .link = link,
+        .recent = allocated(malloc(REMEMBERED * sizeof *feed->recent)),
+    };
+    link->resumes = true;
+    struct buffer params = {0};
+    put_strings(&params, "match", patterns);
+    if (changes)
+        put_json(&params, "changes", TEXT("true"));
+    if (since != NEVER)
+        put_seconds(&params, "since", since);
+    struct text result;
+    const enum status status = link_call(link, "subscribe", object_text(&params), &result);
+    buffer_free(&params);
+    feed->history_end = field_integer(result, "serial");
+    feed->lacks_history = text_equal(scan_find(result, "complete"), TEXT("false"));
+    return status;
+}
+
+void feed_close(struct feed *feed)
+{
+    free(feed->recent);
+    free(feed->earlier);
+}
+
+/* Subscribes to a name that nothing has, only for the reply, and gives that reply's members. */
+static enum status probe(struct link *link, int64_t resume, int64_t *serial, bool *is_complete)
+{
+    struct buffer params = {0};
+    put_string(&params, "match", "timerctl-probe/no such timer");
+    if (resume >= 0)
+        put_integer(&params, "resume", resume);
+    struct text result;
+    enum status status = link_call(link, "subscribe", object_text(&params), &result);
+    *serial = field_integer(result, "serial");
+    *is_complete = field_is_true(result, "complete");
+    params.length = 0;
+    put_integer(&params, "subscription", field_integer(result, "subscription"));
+    if (status == STATUS_DONE)
+        status = link_call(link, "unsubscribe", object_text(&params), NULL);
+    buffer_free(&params);
+    return status;
+}
+
+/* After any restart, the daemon says that a resumed subscription is incomplete. Resuming from its
+ * own first serial shows whether it has forgotten anything itself. A firing between the first two
+ * calls makes that serial come out too low, which errs toward a warning. */
+static bool remembers_all_since_start(struct link *link)
+{
+    int64_t serial;
+    bool is_complete;
+    struct text stats;
+    if (probe(link, -1, &serial, &is_complete) != STATUS_DONE ||
+        link_call(link, "daemon.stats", NULL, &stats) != STATUS_DONE)
+        return false;
+    const int64_t first = serial - field_integer(stats, "fired");
+    return first >= 0 && probe(link, first, &serial, &is_complete) == STATUS_DONE && is_complete;
+}
+
+static void note_reconnection(struct feed *feed, bool is_complete)
+{
+    sort_earlier(feed);
+    feed->reopened = true;
+    if (is_complete)
+        return;
+    feed->history_end = 0; /* a new store's serials start again */
+    if (feed->gap != GAP_FORGOTTEN)
+        feed->gap = remembers_all_since_start(feed->link) ? GAP_RESTART : GAP_FORGOTTEN;
+}
+
+enum status feed_next(struct feed *feed, nanos wake, const struct timerd_event **event)
+{
+    struct link *link = feed->link;
+    link->reconnects = true;
+    enum status status;
+    do
+        status = link_next(link, wake, event);
+    while (*event && (*event)->type == TIMERD_EVENT_FIRED && !sight(feed, *event));
+    if (*event && (*event)->type == TIMERD_EVENT_DROPPED)
+        feed->gap = GAP_FORGOTTEN;
+    if (*event && (*event)->type == TIMERD_EVENT_RECONNECTED)
+        note_reconnection(feed, (*event)->complete);
+    if (!link->connection) {
+        *event = NULL; /* it went with the connection */
+        return STATUS_REFUSED;
+    }
+    return status == STATUS_NO_DAEMON ? STATUS_DONE : status;
+}

@@ -1,2 +1,0 @@
-timerctl_sources += files(
-  'feed.c', 'json.c', 'link.c')

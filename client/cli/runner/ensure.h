@@ -1,9 +1,0 @@
-/* Sees to it that a command which has just been set has a runner. */
-#pragma once
-
-#include "client/cli/link/link.h"
-
-/* Does nothing if the link's namespace has a runner. Otherwise it gets that user's enabled, if the
- * daemon is the system's or the user's own, or else warns and says what to type. It writes only to
- * standard error. */
-void ensure_runner(struct link *link);

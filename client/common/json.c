@@ -1,0 +1,99 @@
+#include "client/common/json.h"
+
+#include <jansson.h>
+#include <stdlib.h>
+
+#include "client/common/output.h"
+#include "proto/instant.h"
+
+bool field_exists(struct text object, const char *key)
+{
+    return scan_type_of(scan_find(object, key)) > SCAN_NULL;
+}
+
+bool field_is_true(struct text object, const char *key)
+{
+    return text_equal(scan_find(object, key), TEXT("true"));
+}
+
+int64_t field_integer(struct text object, const char *key)
+{
+    int64_t integer = 0;
+    scan_integer(scan_find(object, key), &integer);
+    return integer;
+}
+
+nanos field_seconds(struct text object, const char *key)
+{
+    return seconds_of(scan_find(object, key));
+}
+
+nanos seconds_of(struct text value)
+{
+    struct instant exact;
+    struct fault ignored;
+    if (scan_type_of(value) != SCAN_NUMBER || value.bytes[0] == '-')
+        return 0;
+    if (instant_parse(value, &exact, &ignored))
+        return exact.time;
+    const double far_off = scan_real(value) * (double)SECOND;
+    return far_off < (double)NEVER ? (nanos)far_off : NEVER;
+}
+
+struct phrase field_phrase(struct text object, const char *key)
+{
+    const struct text value = scan_find(object, key);
+    if (scan_type_of(value) != SCAN_STRING)
+        return (struct phrase){""};
+    char *room = allocated(malloc(value.length));
+    const struct text string = scan_string(value, room);
+    const struct phrase phrase = phrase_of("%.*s", TEXT_ARGS(string));
+    free(room);
+    return phrase;
+}
+
+bool field_is(struct text object, const char *key, const char *word)
+{
+    return strcmp(field_phrase(object, key).text, word) == 0;
+}
+
+void add_bare(struct buffer *out, struct text value)
+{
+    if (scan_type_of(value) != SCAN_STRING) {
+        buffer_add(out, value);
+        return;
+    }
+    char *room = allocated(malloc(value.length));
+    buffer_add(out, scan_string(value, room));
+    free(room);
+}
+
+struct scanner items_of(struct text array)
+{
+    struct scanner items = scanner_of(scan_type_of(array) == SCAN_ARRAY ? array : TEXT("[]"));
+    scan_open(&items, '[');
+    return items;
+}
+
+bool items_next(struct scanner *items, struct text *item)
+{
+    *item = scan_element(items) ? scan_value(items) : (struct text){0};
+    return item->bytes != NULL;
+}
+
+bool json_text_is_valid(struct text text, struct phrase *why)
+{
+    if (scan_is_flawless(text))
+        return true;
+    json_error_t error;
+    json_decref(json_loadb(text.bytes, text.length, JSON_DECODE_ANY | JSON_ALLOW_NUL, &error));
+    /* jansson overlooks a NUL byte after a number or a word. */
+    *why = error.text[0] ? phrase_of("%s, at column %d", error.text, error.column)
+                         : phrase_of("it has a NUL byte");
+    return false;
+}
+
+const char *object_text(struct buffer *object)
+{
+    return allocated((void *)put_end(object));
+}

@@ -1,0 +1,358 @@
+#include "client/common/link.h"
+
+#include <errno.h>
+#include <grp.h>
+#include <pwd.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "client/common/json.h"
+
+#define FLEET_SOCKET_FOLDER "/run/timerd/fleet/"
+
+/* Even at its deadline a call gets this long, so that a timeout of 0 still sees how things stand.
+ */
+#define LEAST_PATIENCE SECOND
+
+static enum status choose_socket(struct link *link)
+{
+    const char *path = link->choice.socket;
+    const bool system = link->choice.system;
+    const bool user = link->choice.user;
+    const char *fleet = link->choice.fleet;
+    if ((path != NULL) + system + user + (fleet != NULL) > 1)
+        return FAIL(STATUS_USAGE, "give only one of --socket, --system, --user and --fleet");
+    if (fleet && (!*fleet || strchr(fleet, '/')))
+        return FAIL(STATUS_USAGE, "--fleet takes a fleet's name, not '%s'; --socket takes a path",
+                    fleet);
+    if (path && !*path)
+        return FAIL(STATUS_USAGE, "--socket needs a path, and this one is empty");
+    if (path)
+        snprintf(link->path, sizeof link->path, "%s", path);
+    else if (fleet)
+        snprintf(link->path, sizeof link->path, FLEET_SOCKET_FOLDER "%s.sock", fleet);
+    else
+        timerd_socket_path(system ? TIMERD_SCOPE_SYSTEM
+                           : user ? TIMERD_SCOPE_USER
+                                  : TIMERD_SCOPE_DEFAULT,
+                           link->path, sizeof link->path);
+    return STATUS_DONE;
+}
+
+static enum status choose_namespace(struct link *link, const char *choice)
+{
+    const bool is_user = strncmp(choice, "user:", strlen("user:")) == 0;
+    if (!is_user && strncmp(choice, "group:", strlen("group:")) != 0)
+        return FAIL(STATUS_USAGE, "--namespace takes user:NAME or group:NAME, not '%s'", choice);
+    const char *name = strchr(choice, ':') + 1;
+    const struct passwd *user = is_user ? getpwnam(name) : NULL;
+    const struct group *group = is_user ? NULL : getgrnam(name);
+    char *end;
+    int64_t id = strtoll(name, &end, 10);
+    if (user || group)
+        id = user ? user->pw_uid : group->gr_gid;
+    else if (end == name || *end != '\0' || id < 0 || id >= UINT32_MAX)
+        return FAIL(STATUS_USAGE, "--namespace: there is no %s '%s'", is_user ? "user" : "group",
+                    name);
+    if (!is_user || id != geteuid()) {
+        link->namespace_key = is_user ? "uid" : "gid";
+        link->namespace_id = id;
+    }
+    return STATUS_DONE;
+}
+
+enum status link_start(struct link *link, struct link_choice choice)
+{
+    *link = (struct link){.choice = choice, .json = choice.json, .deadline = NEVER, .wake_fd = -1};
+    const char *namespace = choice.namespace;
+    const enum status status = choose_socket(link);
+    return status == STATUS_DONE && namespace ? choose_namespace(link, namespace) : status;
+}
+
+void link_end(struct link *link)
+{
+    timerd_close(link->connection);
+    link->connection = link->timerd = NULL;
+    link->is_reconnecting = false;
+}
+
+enum status status_for(int64_t returned)
+{
+    switch (returned) {
+    case TIMERD_NOT_FOUND:
+        return STATUS_NO_TIMER;
+    case TIMERD_EXISTS:
+        return STATUS_EXISTS;
+    case TIMERD_NOT_SAVED:
+        return STATUS_NOT_SAVED;
+    case TIMERD_DISCONNECTED:
+    case TIMERD_AWAY:
+        return STATUS_NO_DAEMON;
+    case TIMERD_TIMED_OUT:
+        return STATUS_TIMED_OUT;
+    default:
+        return returned >= 0 ? STATUS_DONE : STATUS_REFUSED;
+    }
+}
+
+static void note_loss(struct link *link)
+{
+    if (!link->reconnects)
+        complain("no answer from %s: %s", link->path, timerd_error_message(link->timerd));
+    else if (!link->quiet)
+        complain("lost the daemon at %s; waiting for it to come back", link->path);
+    link->timerd = NULL;
+    link->version[0] = '\0';
+}
+
+static void explain_refusal(const struct link *link)
+{
+    const char *zone = getenv("TZ");
+    complain("%s", timerd_error_message(link->timerd));
+    if (strcmp(timerd_error_param(link->timerd), "tz") == 0 && zone && !link->choice.names_zone)
+        hint("$TZ, which is '%s', is the default zone; --tz overrides it.", zone);
+}
+
+enum status link_check(struct link *link, int64_t returned)
+{
+    if (returned == TIMERD_DISCONNECTED && link->is_reconnecting) {
+        complain("gave up on %s: %s", link->path, timerd_error_message(link->connection));
+        link_end(link);
+        return STATUS_REFUSED;
+    }
+    if (status_for(returned) == STATUS_NO_DAEMON && link->timerd)
+        note_loss(link);
+    else if (returned < 0 && returned != TIMERD_TIMED_OUT && link->timerd && !link->quiet)
+        explain_refusal(link);
+    return status_for(returned);
+}
+
+/* Commands must go on while the daemon is away, so no request waits for it. */
+static int start_reconnecting(struct link *link)
+{
+    if (!link->reconnects || !link->timerd)
+        return TIMERD_OK;
+    const int returned = timerd_use_reconnect(
+        link->timerd,
+        TIMERD_RECONNECT_NO_WAIT | (link->resumes ? 0U : TIMERD_RECONNECT_NAMESPACE_ONLY));
+    link->is_reconnecting |= returned == TIMERD_OK;
+    return returned;
+}
+
+static int64_t call(struct link *link, const char *method, const char *params, struct text *result)
+{
+    const char *text;
+    const nanos soonest = moment_on(CLOCK_MONOTONIC) + LEAST_PATIENCE;
+    timerd_use_timeout(link->timerd, milliseconds_until(nanos_max(link->deadline, soonest)));
+    const int64_t returned = timerd_call(link->timerd, method, params, &text);
+    if (result)
+        *result = text_of(text);
+    return returned;
+}
+
+static enum status check_trust(const struct link *link)
+{
+    struct ucred peer;
+    socklen_t size = sizeof peer;
+    if (getsockopt(timerd_fd(link->timerd), SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0)
+        return FAIL(STATUS_REFUSED, "cannot tell who runs %s: %s", link->path, strerror(errno));
+    if (peer.uid != 0 && peer.uid != geteuid())
+        return FAIL(
+            STATUS_REFUSED,
+            "will not run commands from %s: that daemon belongs to uid %u, not to root or you",
+            link->path, (unsigned)peer.uid);
+    return STATUS_DONE;
+}
+
+/* libtimerd sees to it that every later connection has the same peer and namespace. */
+static enum status greet(struct link *link)
+{
+    link->was_connected = true;
+    enum status status = link->must_trust ? check_trust(link) : STATUS_DONE;
+    if (status == STATUS_DONE && link->namespace_key) {
+        struct buffer params = {0};
+        put_integer(&params, link->namespace_key, link->namespace_id);
+        status = link_check(link, call(link, "namespace.use", object_text(&params), NULL));
+        buffer_free(&params);
+    }
+    if (status != STATUS_DONE)
+        link_end(link);
+    return status;
+}
+
+static void explain_no_daemon(const struct link *link, int cause)
+{
+    const char *path = link->path;
+    const char *fleet = link->choice.fleet;
+    char user_path[PATH_MAX];
+    timerd_socket_path(TIMERD_SCOPE_USER, user_path, sizeof user_path);
+    complain("cannot reach timerd at %s: %s", path, strerror(cause));
+    if (fleet && cause == EACCES) {
+        hint("A fleet's socket is for root, and for the group that its socket unit names.");
+    } else if (fleet) {
+        hint("Join it on this host with: sudo systemctl start timerd-fleet@%s.socket", fleet);
+    } else if (cause == EACCES) {
+        hint("That socket is closed to you. Start your own daemon with 'timerd', and use --user.");
+    } else if (strcmp(path, SYSTEM_SOCKET_PATH) == 0) {
+        hint("Start the system's daemon:  sudo systemctl start timerd.socket");
+        hint("or one of your own:         systemctl --user start timerd.socket");
+        hint("or one in a terminal:       timerd");
+    } else if (strcmp(path, user_path) == 0) {
+        hint("Start it with 'systemctl --user start timerd.socket', or run 'timerd'.");
+    } else {
+        hint("Start one there with: timerd --socket %s", path);
+    }
+}
+
+enum status link_connect(struct link *link)
+{
+    if (link->timerd)
+        return link_check(link, start_reconnecting(link));
+    if (link->was_connected)
+        return STATUS_NO_DAEMON;
+    link->timerd = link->connection = timerd_connect(link->path);
+    if (link->timerd)
+        return greet(link);
+    explain_no_daemon(link, errno);
+    return STATUS_NO_DAEMON;
+}
+
+enum status link_call(struct link *link, const char *method, const char *params,
+                      struct text *result)
+{
+    if (result)
+        *result = (struct text){0};
+    const enum status status = link_connect(link);
+    return status == STATUS_DONE ? link_check(link, call(link, method, params, result)) : status;
+}
+
+static enum status learn_version(struct link *link)
+{
+    if (link->version[0])
+        return STATUS_DONE;
+    struct text info;
+    const enum status status = link_call(link, "daemon.info", NULL, &info);
+    snprintf(link->version, sizeof link->version, "%.31s", field_phrase(info, "version").text);
+    return status;
+}
+
+bool link_is_old(struct link *link)
+{
+    return learn_version(link) == STATUS_DONE && strncmp(link->version, "1.0.", 4) == 0;
+}
+
+enum status link_require(struct link *link, const char *feature)
+{
+    const enum status status = learn_version(link);
+    if (status != STATUS_DONE || !link_is_old(link))
+        return status;
+    complain("%s needs timerd 1.1 or newer, and the daemon at %s is %s", feature, link->path,
+             link->version);
+    hint("An upgrade leaves a user's own daemon running: systemctl --user restart timerd");
+    return STATUS_REFUSED;
+}
+
+enum status link_request(struct link *link, const char *method, struct buffer *params,
+                         struct text *result)
+{
+    const enum status status = link_call(link, method, object_text(params), result);
+    buffer_free(params);
+    if (status == STATUS_DONE && link->json)
+        print_text(*result);
+    return status;
+}
+
+enum status link_get(struct link *link, const char *name, int64_t id, struct text *timer)
+{
+    *timer = (struct text){0};
+    const enum status status = link_connect(link);
+    if (status != STATUS_DONE)
+        return status;
+    struct buffer params = {0};
+    put_string(&params, "name", name);
+    if (id != 0)
+        put_integer(&params, "id", id);
+    const int64_t returned = call(link, "timer.get", object_text(&params), timer);
+    buffer_free(&params);
+    return returned == TIMERD_NOT_FOUND ? STATUS_DONE : link_check(link, returned);
+}
+
+enum status link_list(struct link *link, const char *method, struct buffer *params, const char *key,
+                      void (*visit)(struct text item, void *context), void *context)
+{
+    const size_t filters = params->length;
+    enum status status;
+    struct text page;
+    while ((status = link_call(link, method, object_text(params), &page)) == STATUS_DONE) {
+        struct text item;
+        for (struct scanner items = items_of(scan_find(page, key)); items_next(&items, &item);)
+            visit(item, context);
+        const struct text cursor = scan_find(page, "cursor");
+        if (scan_type_of(cursor) <= SCAN_NULL)
+            break;
+        params->length = filters;
+        put_json(params, "cursor", cursor);
+    }
+    buffer_free(params);
+    return status;
+}
+
+static void note_return(struct link *link)
+{
+    if (!link->timerd && !link->quiet)
+        complain("reconnected");
+    link->timerd = link->connection;
+}
+
+enum status link_take(struct link *link, const struct timerd_event **event)
+{
+    int returned = start_reconnecting(link);
+    *event = NULL;
+    if (returned < 0)
+        return link_check(link, returned);
+    do
+        returned = timerd_next(link->connection, 0, event);
+    while (returned > 0 && (*event)->status == TIMERD_AWAY);
+    if (returned <= 0)
+        return link_check(link, returned);
+
+    const int32_t type = (*event)->type;
+    if (type == TIMERD_EVENT_RECONNECTED)
+        note_return(link);
+    if (type == TIMERD_EVENT_AWAY || (type == TIMERD_EVENT_RECONNECTED && !link->resumes))
+        *event = NULL;
+    return type == TIMERD_EVENT_AWAY ? link_check(link, TIMERD_AWAY) : STATUS_DONE;
+}
+
+struct pollfd link_watched(const struct link *link)
+{
+    return (struct pollfd){timerd_fd(link->connection), timerd_poll_events(link->connection), 0};
+}
+
+/* Sleeps until the socket is ready or `wake`. Asking nothing of standard output still reports a
+ * terminal that has closed, or a pipe whose reader has gone. */
+static void doze(const struct link *link, nanos wake)
+{
+    output_flush();
+    struct pollfd watched[] = {
+        link_watched(link), {STDOUT_FILENO, 0, 0}, {link->wake_fd, POLLIN, 0}};
+    poll(watched, COUNT_OF(watched), milliseconds_until(nanos_min(wake, link->deadline)));
+    if (watched[1].revents & (POLLERR | POLLHUP))
+        output_lose_reader();
+}
+
+enum status link_next(struct link *link, nanos wake, const struct timerd_event **event)
+{
+    const bool is_late = wake > 0 && moment_on(CLOCK_MONOTONIC) >= link->deadline;
+    const struct timerd *before = link->timerd;
+    enum status status = link_take(link, event);
+    if (status == STATUS_DONE && !*event && link->timerd == before) {
+        if (is_late)
+            return STATUS_TIMED_OUT;
+        doze(link, wake);
+        status = link_take(link, event);
+    }
+    return status == STATUS_DONE && !*event && !link->timerd ? STATUS_NO_DAEMON : status;
+}

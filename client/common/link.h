@@ -1,0 +1,95 @@
+/* timerctl's link to the daemon: finding it, calling it, and coming back after its restart. */
+#pragma once
+
+#include <limits.h>
+#include <poll.h>
+
+#include "client/common/output.h"
+#include "client/lib/timerd.h"
+#include "proto/nanos.h"
+
+/* What the user said of which daemon to use, and whose timers. Any of it may be left out. */
+struct link_choice {
+    const char *socket;
+    const char *fleet;
+    bool system;
+    bool user;
+    const char *namespace; /* "user:NAME" or "group:NAME" */
+    bool json;
+    bool names_zone; /* so a refused zone is not the fault of $TZ */
+};
+
+struct link {
+    struct timerd *connection; /* NULL until the first call */
+    struct timerd *timerd;     /* the same, but NULL while the daemon is away */
+    struct link_choice choice;
+    char path[PATH_MAX];
+    const char *namespace_key; /* "uid" or "gid"; NULL for the caller's own */
+    int64_t namespace_id;
+    bool json;
+
+    /* For a command to set. */
+    bool reconnects; /* once it has been reached, losing the daemon is no failure */
+    bool resumes; /* subscriptions are then restored, and TIMERD_EVENT_RECONNECTED is passed on */
+    bool quiet;   /* says nothing of that, nor of refusals */
+    bool must_trust; /* only a daemon that root or the caller runs will do */
+    nanos deadline;  /* on CLOCK_MONOTONIC, for every call and wait; NEVER at first */
+    int wake_fd;     /* ends link_next()'s wait when it is readable; -1 at first */
+
+    char version[32]; /* the daemon's; "" until it has been asked */
+    bool was_connected;
+    bool is_reconnecting; /* libtimerd has been told to */
+};
+
+/* Works out the socket and the namespace. Does not connect yet. */
+enum status link_start(struct link *link, struct link_choice choice);
+void link_end(struct link *link);
+
+/* Connects unless it has already, and complains if it cannot. */
+enum status link_connect(struct link *link);
+
+/* Calls a method, connecting first if need be, and complains of any failure. `params` and `result`
+ * may be NULL. The result is valid until the next call. */
+enum status link_call(struct link *link, const char *method, const char *params,
+                      struct text *result);
+
+/* The same with params built by put_*(), which it frees. Under --json, it prints the result. */
+enum status link_request(struct link *link, const char *method, struct buffer *params,
+                         struct text *result);
+
+/* Calls timer.get. An absent timer is no failure: it leaves `timer` absent. `id` may be 0. */
+enum status link_get(struct link *link, const char *name, int64_t id, struct text *timer);
+
+/* Calls a listing method until its cursor runs out, and visits each item of the array `key`.
+ * `params` holds the filters, and is freed. `visit` must make no call. */
+enum status link_list(struct link *link, const char *method, struct buffer *params, const char *key,
+                      void (*visit)(struct text item, void *context), void *context);
+
+/* Whether the daemon is release 1.0, which lacks what 1.1 added: an upgrade leaves users' own
+ * daemons running. It asks once for each connection, and is false if there is no answer. */
+bool link_is_old(struct link *link);
+
+/* Connects, and is STATUS_REFUSED if the daemon is too old, with a complaint that names `feature`
+ * as the user typed it: "--history", "timerctl runs". */
+enum status link_require(struct link *link, const char *feature);
+
+/* Turns what a library call returned into an exit status, and complains of a failure. If the daemon
+ * has gone, `timerd` becomes NULL and the status is STATUS_NO_DAEMON. */
+enum status link_check(struct link *link, int64_t returned);
+
+/* The exit status for one of the library's. */
+enum status status_for(int64_t returned);
+
+/* Never waits: takes an event if there is one, and otherwise leaves `*event` NULL. With
+ * `reconnects`, it is STATUS_NO_DAEMON once for each loss, requests in doubt get no reply, and
+ * `timerd` is set again when the daemon is back. Any other failure is for good. */
+enum status link_take(struct link *link, const struct timerd_event **event);
+
+/* What to poll before link_take(), also while the daemon is away. Ask anew each time. */
+struct pollfd link_watched(const struct link *link);
+
+/* Waits for an event until `wake` (CLOCK_MONOTONIC, or NEVER), which leaves `*event` NULL. So does
+ * a signal, or coming back to a daemon that was away: it is then STATUS_DONE with `timerd` set
+ * again. It is STATUS_NO_DAEMON while the daemon is away, and calls output_lose_reader() if
+ * standard output has no reader. */
+enum status link_next(struct link *link, nanos wake, const struct timerd_event **event);

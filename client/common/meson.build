@@ -1,0 +1,1 @@
+common_sources = files('describe.c', 'format.c', 'json.c', 'link.c', 'output.c')

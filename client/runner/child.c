@@ -1,0 +1,185 @@
+#include "client/runner/child.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "client/common/json.h"
+#include "client/common/output.h"
+#include "client/runner/cgroup.h"
+#include "client/runner/descendants.h"
+#include "client/runner/launch.h"
+
+/* Its default action is none, so it does no harm to a runner of release 1.0. */
+#define UPGRADE_SIGNAL SIGURG
+#define RESEND_INTERVAL (100 * MILLISECOND)
+
+static const struct keeper_deadlines no_lease = {NEVER, NEVER};
+
+int children_listen(void)
+{
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGCHLD);
+    sigaddset(&signals, SIGTERM);
+    sigaddset(&signals, SIGINT);
+    struct sigaction hangup;
+    if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN) /* as under nohup */
+        sigaddset(&signals, SIGHUP);
+    signal(SIGCHLD, SIG_DFL);
+    sigprocmask(SIG_BLOCK, &signals, NULL);
+    /* What commands leave behind is reaped here, since a container may have no init to do it. */
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    return signalfd(-1, &signals, SFD_NONBLOCK | SFD_CLOEXEC);
+}
+
+void children_listen_for_upgrade(int fd)
+{
+    sigset_t signals;
+    sigprocmask(SIG_BLOCK, NULL, &signals);
+    sigaddset(&signals, UPGRADE_SIGNAL);
+    sigprocmask(SIG_BLOCK, &signals, NULL);
+    signalfd(fd, &signals, 0);
+}
+
+void children_read_signals(int fd, struct stop_request *stop)
+{
+    struct signalfd_siginfo info;
+    while (read(fd, &info, sizeof info) == sizeof info) {
+        stop->urgently |= stop->gently && info.ssi_signo == SIGINT;
+        stop->gently |= info.ssi_signo != SIGCHLD && info.ssi_signo != UPGRADE_SIGNAL;
+        stop->upgrade |= info.ssi_signo == UPGRADE_SIGNAL;
+    }
+}
+
+void children_reap(void)
+{
+    while (waitpid(-1, NULL, WNOHANG) > 0)
+        continue;
+}
+
+static _Noreturn void become_keeper(const struct child_plan *plan, int socket)
+{
+    const pid_t keeper = getpid();
+    /* Ctrl-Z, or a SIGKILL for timerctl's group, must leave the keeper at work. */
+    setpgid(0, 0);
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    const pid_t command = fork();
+    if (command == 0)
+        launch_command(plan, keeper);
+    if (command < 0)
+        launch_give_up(plan, "start", plan->argv[0], EXIT_CANNOT_RUN);
+    /* Both sides make the group, so that it exists whichever runs first. */
+    setpgid(command, command);
+    keeper_serve(&(struct keeper_plan){
+        .socket = socket,
+        .command = command,
+        .kill_after = plan->kill_after,
+        .lease = plan->lease ? *plan->lease : no_lease,
+        .lease_clock = plan->lease ? plan->lease_clock : CLOCK_MONOTONIC,
+    });
+}
+
+bool child_start(struct child *child, const struct child_plan *plan)
+{
+    int ends[2];
+    *child = (struct child){.socket = -1, .order = {plan->lease ? *plan->lease : no_lease, NEVER}};
+    output_flush();
+    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
+        return false;
+    child->keeper = fork();
+    if (child->keeper == 0)
+        become_keeper(plan, ends[1]);
+    const int cause = errno;
+    close(ends[1]);
+    if (child->keeper > 0)
+        child->socket = ends[0];
+    else
+        close(ends[0]);
+    errno = cause;
+    return child->keeper > 0;
+}
+
+static void send_order(struct child *child)
+{
+    child->order_is_unsent =
+        send(child->socket, &child->order, sizeof child->order, MSG_DONTWAIT | MSG_NOSIGNAL) < 0;
+}
+
+void child_terminate_within(struct child *child, nanos delay)
+{
+    if (delay < child->order.end_within) {
+        child->order.end_within = delay;
+        send_order(child);
+    }
+}
+
+void child_terminate(struct child *child)
+{
+    child_terminate_within(child, KEEPER_KILL_DELAY);
+}
+
+void child_renew(struct child *child, struct keeper_deadlines lease)
+{
+    child->order.lease = lease;
+    send_order(child);
+}
+
+/* Something killed the keeper, or it could not start the command. */
+static void take_over(struct child *child)
+{
+    child->wait_status = child->pid > 0 ? SIGKILL : EXIT_CANNOT_RUN << 8;
+    descendants_kill_group(child->pid);
+    cgroup_kill(child->keeper);
+    cgroup_remove(child->keeper);
+}
+
+bool child_tend(struct child *child, nanos *wake)
+{
+    while (child->socket >= 0) {
+        struct keeper_report report = {.is_over = true};
+        const ssize_t size = recv(child->socket, &report, sizeof report, MSG_DONTWAIT);
+        /* A keeper that exits with an order unread causes this, ahead of its last report. */
+        if (size < 0 && errno == ECONNRESET)
+            continue;
+        if (size < 0 && errno == EAGAIN)
+            break;
+        if (size == sizeof report && report.signal != 0) {
+            /* The caller must hear of it before it starts another command. */
+            raise(report.signal);
+            *wake = 0;
+            break;
+        }
+        if (size == sizeof report) {
+            child->pid = report.pid;
+            child->wait_status = report.wait_status;
+            child->cause = report.cause;
+        } else {
+            take_over(child);
+        }
+        if (report.is_over) {
+            close(child->socket);
+            child->socket = -1;
+        }
+    }
+    if (child->socket >= 0 && child->order_is_unsent) {
+        send_order(child);
+        *wake = nanos_min(*wake, moment_on(CLOCK_MONOTONIC) + RESEND_INTERVAL);
+    }
+    return child->socket < 0;
+}
+
+void child_put_outcome(const struct child *child, struct buffer *result)
+{
+    const int status = child->wait_status;
+    put_integer(result, "exit",
+                WIFSIGNALED(status) ? EXIT_SIGNAL_BASE + WTERMSIG(status) : WEXITSTATUS(status));
+    if (WIFSIGNALED(status))
+        put_integer(result, "signal", WTERMSIG(status));
+    if (child->cause == KEEPER_TIME_LIMIT)
+        put_json(result, "timed_out", TEXT("true"));
+}

@@ -1,0 +1,47 @@
+/* The runner's log, which never makes it wait: a scribe does the writing.
+ *
+ * A slow reader slows the commands that print, as a terminal would. Once it has taken nothing for
+ * two seconds, their output is dropped and counted instead, until it reads again. */
+#pragma once
+
+#include <poll.h>
+#include <stdbool.h>
+#include <syslog.h>
+
+#include "client/runner/scribe.h"
+
+/* One command's output. */
+struct log_stream {
+    struct phrase name;
+    uint32_t id;
+    int64_t lost; /* bytes that were dropped, of which the log has not been told */
+};
+
+/* From here on standard error leads to the scribe too. False, with errno set, on failure. */
+bool log_open(void);
+
+/* Gives standard error back, and the scribe a moment to finish. */
+void log_close(void);
+
+/* Exchanges the log and the real standard error, which a program that is executed needs. */
+void log_swap_standard_error(void);
+
+/* One line about a timer. Without log_open(), it is a complaint, unless it is only LOG_INFO. */
+__attribute__((format(printf, 3, 4))) void log_note(int priority, const char *name,
+                                                    const char *format, ...);
+
+/* Whether output should be left in its pipe for now. */
+bool log_is_busy(void);
+
+/* At most SCRIBE_TEXT_BYTES. False if it was dropped. */
+bool log_output(struct log_stream *stream, struct text output);
+
+/* Ends an unfinished line, and tells of what was lost. */
+void log_break(struct log_stream *stream);
+
+/* Sends what it can. Then gives what to poll, and lowers `*wake` as it needs. */
+struct pollfd log_tend(nanos *wake);
+
+/* For a forked process that shares the log: forgets what is still the parent's to send, and gives
+ * the descriptor to keep open, or -1. */
+int log_inherit(void);

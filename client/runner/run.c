@@ -1,0 +1,119 @@
+#include "client/runner/run.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "client/common/describe.h"
+#include "client/common/json.h"
+#include "client/runner/log.h"
+#include "client/runner/payload.h"
+
+struct run *run_new(const struct timerd_event *assigned, enum run_kind kind)
+{
+    const struct text job = text_of(assigned->json);
+    struct run *run = allocated(calloc(1, sizeof *run));
+    run->kind = kind;
+    if (kind == RUN_ALERT)
+        run->name = field_phrase(scan_find(job, "payload"), "name");
+    if (!run->name.text[0])
+        run->name = field_phrase(job, "name");
+    run->id = assigned->id;
+    buffer_add(&run->assignment, job);
+    return run;
+}
+
+void run_free(struct run *run)
+{
+    buffer_free(&run->assignment);
+    transcript_close(&run->transcript);
+    buffer_free(&run->result);
+    free(run);
+}
+
+static const char *subject(const struct run *run)
+{
+    return run->kind == RUN_ALERT ? "the on-failure command" : "the command";
+}
+
+static void fail_to_start(struct run *run, const char *why)
+{
+    log_note(LOG_ERR, run->name.text, "%s", why);
+    put_integer(&run->result, "exit", EXIT_CANNOT_RUN);
+    put_string(&run->result, "output", why);
+    run->stage = RUN_FINISHED;
+}
+
+static void launch(struct run *run, struct child_plan plan, size_t kept, struct relays *relays)
+{
+    int outputs[2];
+    plan.outputs = outputs;
+    const bool opened = transcript_open(&run->transcript, kept) &&
+                        relays_open(relays, &run->transcript,
+                                    run->kind == RUN_WORK ? NULL : run->name.text, outputs);
+    if (opened && child_start(&run->child, &plan)) {
+        run->stage = RUN_STARTED;
+        run->started_at = moment_on(CLOCK_BOOTTIME);
+        log_note(LOG_INFO, run->name.text, "%s started%s", subject(run),
+                 run->attempt > 1 ? phrase_of(" (attempt %" PRId64 ")", run->attempt).text : "");
+    } else {
+        fail_to_start(run, phrase_of("cannot start %s: %s", subject(run), strerror(errno)).text);
+        relays_detach(relays, &run->transcript);
+    }
+    if (opened) {
+        close(outputs[0]);
+        close(outputs[1]);
+    }
+}
+
+void run_start(struct run *run, struct child_plan plan, size_t kept, struct relays *relays)
+{
+    struct payload payload = {0};
+    plan.event = text_of(string_of(&run->assignment));
+    plan.payload = scan_find(plan.event, "payload");
+    const char *fault = run->kind == RUN_COMMAND ? payload_read_command(&payload, &plan)
+                        : run->kind == RUN_ALERT ? payload_read_report(&payload, &plan)
+                                                 : NULL;
+    if (fault)
+        fail_to_start(run, fault);
+    else
+        launch(run, plan, kept, relays);
+    if (fault && run->kind == RUN_ALERT)
+        run->outcome = RUN_HOPELESS;
+    payload_free(&payload);
+    buffer_free(&run->assignment);
+}
+
+static void log_outcome(struct run *run)
+{
+    const char *name = run->name.text;
+    const struct phrase exit = describe_exit(text_of(object_text(&run->result)));
+    const struct phrase span = format_span(moment_on(CLOCK_BOOTTIME) - run->started_at);
+    if (run->child.cause == KEEPER_LEASE || run->claim.is_revoked)
+        log_note(run->claim.state == CLAIM_LOST || run->child.cause == KEEPER_LEASE ? LOG_ERR
+                                                                                    : LOG_NOTICE,
+                 name, "%s was ended%s (%s) after %s", subject(run),
+                 run->child.cause == KEEPER_LEASE ? ", since its lease was not renewed" : "",
+                 exit.text, span.text);
+    else if (run->outcome == RUN_SUCCEEDED)
+        log_note(LOG_INFO, name, "%s succeeded after %s", subject(run), span.text);
+    else
+        log_note(LOG_ERR, name, "%s failed (%s) after %s", subject(run), exit.text, span.text);
+}
+
+void run_tend(struct run *run, struct relays *relays, nanos *wake)
+{
+    if (!child_tend(&run->child, wake) || !relays_detach(relays, &run->transcript))
+        return;
+    /* A command that is cut short for want of a lease may exit 0 with its work undone. */
+    const bool was_cut_short = run->child.cause == KEEPER_LEASE || run->claim.is_revoked;
+    run->outcome = run->child.wait_status == 0 && !was_cut_short ? RUN_SUCCEEDED : RUN_FAILED;
+    run->stage = RUN_FINISHED;
+    child_put_outcome(&run->child, &run->result);
+    log_outcome(run);
+    if (run->transcript.unlogged > 0)
+        put_integer(&run->result, "unlogged", run->transcript.unlogged);
+    transcript_end(&run->transcript);
+    run->result_offset = transcript_put_tail(&run->transcript, &run->result);
+}
