@@ -1,6 +1,7 @@
 proto_sources = files(
   'buffer.c',
   'civil.c',
+  'command_payload.c',
   'decimal.c',
   'duration.c',
   'emit.c',
