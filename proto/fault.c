@@ -48,6 +48,7 @@ void fault_set(struct fault *fault, enum fault_kind kind, const char *param, con
     va_end(arguments);
     text_make_printable(fault->message);
     fault->kind = kind;
+    fault->has_index = false;
     set_param(fault, param);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 
 enum fault_kind {
     FAULT_PARSE_ERROR,
@@ -23,6 +24,8 @@ struct fault {
     enum fault_kind kind;
     char param[96];    /* empty if no one param is at fault */
     char message[512]; /* what was wrong, and what would be right */
+    bool has_index;    /* fault_set clears this */
+    size_t index;      /* of the element at fault, if the param is an array */
 };
 
 const char *fault_kind_name(enum fault_kind kind);

@@ -102,6 +102,7 @@ static enum call_status stats(struct call *call, const struct arguments *argumen
     FIELD(out, "fired", emit_unsigned, tenant->fired);
     FIELD(out, "dropped", emit_unsigned, tenant->dropped);
     FIELD(out, "unheard", emit_unsigned, tenant->unheard);
+    FIELD(out, "forgotten", emit_unsigned, tenant->fired - tenant->recent.count);
     FIELD(out, "memory", emit_unsigned, call->space->quota.used);
     FIELD(out, "connections", emit_unsigned, tenant->sessions);
     FIELD(out, "lateness", lateness_encode, &tenant->lateness);

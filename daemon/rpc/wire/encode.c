@@ -26,6 +26,8 @@ void encode_error(struct buffer *out, const struct fault *fault)
     emit_word(out, fault_kind_name(fault->kind));
     if (fault->param[0])
         FIELD(out, "param", emit_word, fault->param);
+    if (fault->has_index)
+        FIELD(out, "index", emit_unsigned, fault->index);
     EMIT(out, "}}}");
 }
 
@@ -57,6 +59,21 @@ static void encode_due(struct buffer *out, const struct timer *timer)
         EMIT(out, "null");
     else
         emit_seconds(out, clock_public_time(timer->clock, timer->due));
+}
+
+/* Where the next occurrence lies without its jitter. */
+static void encode_nominal(struct buffer *out, const struct timer *timer)
+{
+    struct next next = {.due = timer->due, .lag = timer_details(timer)->lag};
+    struct stretch passed;
+    if (timer_is_stopped(timer) && schedule_passed_dates(timer, &passed) && passed.after.exists)
+        next = passed.after;
+    if (timer->exhausted || next.due == NEVER)
+        return;
+    if (next.lag != 0)
+        FIELD(out, "delay", emit_seconds, next.lag);
+    if (clock_is_realtime(timer->clock))
+        FIELD(out, "nominal", emit_seconds, clock_public_time(timer->clock, next.due - next.lag));
 }
 
 static void encode_key(struct buffer *out, const struct param *param)
@@ -169,6 +186,7 @@ void encode_timer(struct buffer *out, const struct timer *timer)
     FIELD(out, "remaining", encode_remaining, schedule_remaining(timer));
     FIELD(out, "elapsed", emit_seconds, schedule_countdown(timer).elapsed);
     FIELD(out, "due", encode_due, timer);
+    encode_nominal(out, timer);
     FIELD(out, "seq", emit_unsigned, details->seq);
     if (details->skipped > 0)
         FIELD(out, "skipped", emit_unsigned, details->skipped);

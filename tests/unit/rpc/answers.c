@@ -113,3 +113,23 @@ TEST(a_payload_reaches_a_firing_a_replay_and_a_job_with_its_own_digits)
     ck_assert(rig_hear(late) && text_equal(late->line, end->line));
     ck_assert(rig_hear(end) && rig_line_has(end, "job.assigned") && rig_line_has(end, payload));
 }
+
+TEST(a_timer_shows_its_next_occurrence_without_jitter_even_while_paused)
+{
+    struct end *end = start();
+    rig_call(end, "timer.set", "{'name':'t','at':4102444800,'jitter':'1d'}");
+    const json_t *timer = rig_call(end, "timer.get", "{'name':'t'}");
+    ck_assert_double_gt(number_at(timer, "delay"), 0);
+    ck_assert_double_eq_tol(number_at(timer, "due") - number_at(timer, "delay"), 4102444800, 1e-3);
+    rig_call(end, "timer.pause", "{'name':'t'}");
+    expect_json(rig_call(end, "timer.get", "{'name':'t'}"), "{'due':null,'nominal':4102444800}");
+}
+
+TEST(the_statistics_count_the_firings_that_cannot_be_replayed)
+{
+    struct end *end = start();
+    rig_fire(end, "t%d", LIMIT_RECENT_FIRINGS);
+    expect_json(rig_call(end, "daemon.stats", "{}"), "{'forgotten':0}");
+    rig_fire(end, "t%d", 3);
+    expect_json(rig_call(end, "daemon.stats", "{}"), "{'forgotten':3}");
+}
