@@ -1,5 +1,6 @@
 #include "proto/fault.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -56,4 +57,9 @@ void fault_blame(struct fault *fault, const char *param)
 {
     const struct fault cause = *fault;
     fault_set(fault, cause.kind, param, "%s: %s", param, cause.message);
+}
+
+void fault_set_errno(struct fault *fault, const char *action)
+{
+    fault_set(fault, FAULT_INTERNAL, NULL, "cannot %s: %s", action, strerror(errno));
 }

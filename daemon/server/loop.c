@@ -43,13 +43,6 @@ static void on_signal(evutil_socket_t number, short what, void *context)
         loop->reload(loop->context);
 }
 
-static void on_store(evutil_socket_t descriptor, short what, void *store)
-{
-    (void)descriptor;
-    (void)what;
-    store_collect(store);
-}
-
 static struct event_base *new_base(void)
 {
     struct event_config *config = event_config_new();
@@ -212,11 +205,8 @@ bool loop_pass(struct loop *loop, struct service *service, struct store *store)
 
 bool loop_serve(struct loop *loop, struct service *service, struct store *store)
 {
-    struct event *news =
-        event_new(loop->base, store_descriptor(store), EV_READ | EV_PERSIST, on_store, store);
-    bool is_sound = news && event_add(news, NULL) == 0;
-    if (is_sound)
-        sd_notify(0, "READY=1");
+    bool is_sound = true;
+    sd_notify(0, "READY=1");
     while (is_sound && !loop->must_stop)
         is_sound = loop_pass(loop, service, store);
     if (!is_sound)
@@ -226,8 +216,6 @@ bool loop_serve(struct loop *loop, struct service *service, struct store *store)
     turn_stop(service);
     while (turn_pass(service))
         feed_watchdog(loop, service_pace(service));
-    if (news)
-        event_free(news);
     return is_sound;
 }
 
