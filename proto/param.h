@@ -28,10 +28,11 @@ struct param {
     struct text name; /* also ends in a NUL */
     enum param_type type;
     bool is_required;
-    /* Only a timer's params have these three, and the last two. */
+    /* Only a timer's params have these four, and the last two. */
     bool needs_queue;
     bool is_always_shown; /* in the timer object, even at its default */
     bool is_request_only; /* says how to set the timer, and is no part of it */
+    uint8_t traits;       /* of enum param_trait */
     int64_t least;
     int64_t most;
     int64_t fallback; /* its value when it is absent */

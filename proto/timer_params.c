@@ -1,7 +1,5 @@
 #include "proto/timer_params.h"
 
-#include "proto/protocol.h"
-
 const char *const lifetime_words[] = {"connection", "memory", "durable", NULL};
 const char *const missed_words[] = {"coalesce", "all", "skip", NULL};
 const char *const if_exists_words[] = {"replace", "update", "keep", "ensure", "error", NULL};

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "daemon/calendar/zones.h"
+#include "daemon/core/requests/record.h"
 #include "daemon/record/rows.h"
 
 struct assembly {

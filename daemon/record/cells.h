@@ -5,7 +5,7 @@
  * Packed, a cell is its type in a byte, then an int64_t or a uint32_t length and text. */
 #pragma once
 
-#include "daemon/core/space.h"
+#include "daemon/core/state/space.h"
 
 #define MOST_COLUMNS 24
 

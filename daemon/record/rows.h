@@ -1,7 +1,8 @@
 /* Which field goes in which column. */
 #pragma once
 
-#include "daemon/core/core.h"
+#include "daemon/core/requests/core.h"
+#include "daemon/core/requests/record.h"
 #include "daemon/record/relation.h"
 
 /* Room for the packed rows of any record, and a footing. An expression and its zone came in one

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "daemon/base/list.h"
-#include "daemon/core/timeline.h"
+#include "daemon/core/state/timeline.h"
 
 struct service;
 struct session;

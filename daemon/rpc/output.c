@@ -1,6 +1,6 @@
 #include "daemon/rpc/output.h"
 
-#include "daemon/core/owner.h"
+#include "daemon/core/state/owner.h"
 #include "daemon/rpc/account.h"
 #include "daemon/rpc/tenant.h"
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "daemon/calendar/zones.h"
-#include "daemon/core/core.h"
+#include "daemon/core/requests/core.h"
 #include "daemon/rpc/fake_time.h"
 #include "daemon/rpc/wire/params.h"
 #include "daemon/rpc/wire/spool.h"

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "daemon/core/owner.h"
+#include "daemon/core/state/owner.h"
 #include "daemon/rpc/account.h"
 #include "daemon/rpc/output.h"
 #include "daemon/rpc/tenant.h"

@@ -2,8 +2,9 @@
 
 #include <stdlib.h>
 
-#include "daemon/core/owner.h"
-#include "daemon/core/queue.h"
+#include "daemon/core/state/owner.h"
+#include "daemon/core/state/queue.h"
+#include "daemon/core/state/worker.h"
 #include "daemon/rpc/lease.h"
 #include "daemon/rpc/output.h"
 
@@ -165,6 +166,6 @@ bool tenant_deliver(struct tenant *tenant)
         tenant->service->effort += delivery->line.length / BYTES_PER_EFFORT;
     }
     delivery->event = 0;
-    timer_clear_events(space);
+    step_clear_events(space);
     return true;
 }

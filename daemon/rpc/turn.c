@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "daemon/core/queue.h"
 #include "daemon/rpc/dispatch.h"
 #include "daemon/rpc/lease.h"
 #include "daemon/rpc/output.h"
@@ -29,7 +28,7 @@ static bool do_prompt_work(struct tenant *tenant)
         tenant->prompt_clearing -= tenant->prompt_clearing > 0;
         return true;
     }
-    return !is_stopping && queue_assign_one(tenant->space);
+    return !is_stopping && step_assign(tenant->space);
 }
 
 /* Does what follows from the last step. False if the slice ran out first. */

@@ -3,7 +3,7 @@
 
 #include <time.h>
 
-#include "daemon/core/timeline.h"
+#include "daemon/core/state/timeline.h"
 
 struct event_base;
 struct alarms;

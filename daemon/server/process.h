@@ -1,7 +1,7 @@
 /* What the daemon asks of, and learns about, the process and the machine that it runs on. */
 #pragma once
 
-#include "daemon/core/core.h"
+#include "daemon/core/requests/core.h"
 
 /* Signals, the descriptor limit and malloc. */
 void process_prepare(void);

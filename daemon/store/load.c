@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <syslog.h>
 
-#include "daemon/core/restore.h"
+#include "daemon/core/requests/restore.h"
 #include "daemon/record/assemble.h"
 
 #define MISSING_ZONES_LOGGED 16

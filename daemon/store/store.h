@@ -3,7 +3,7 @@
 #pragma once
 
 #include "daemon/calendar/zones.h"
-#include "daemon/core/core.h"
+#include "daemon/core/requests/core.h"
 
 struct store;
 

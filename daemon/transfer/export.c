@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "daemon/core/group.h"
+#include "daemon/core/state/group.h"
 #include "daemon/transfer/write.h"
 #include "proto/emit.h"
 #include "proto/name.h"

@@ -2,7 +2,7 @@
  * before the first timer, so that pages can be imported in their order. */
 #pragma once
 
-#include "daemon/core/space.h"
+#include "daemon/core/state/space.h"
 #include "proto/buffer.h"
 
 enum export_stage {

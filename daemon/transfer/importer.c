@@ -2,7 +2,8 @@
 
 #include <stdlib.h>
 
-#include "daemon/core/import.h"
+#include "daemon/core/requests/import.h"
+#include "daemon/core/requests/sweep.h"
 #include "daemon/transfer/read.h"
 #include "proto/name.h"
 #include "proto/scan.h"

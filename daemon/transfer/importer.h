@@ -5,7 +5,7 @@
 #pragma once
 
 #include "daemon/calendar/zones.h"
-#include "daemon/core/owner.h"
+#include "daemon/core/state/owner.h"
 
 struct importer;
 

@@ -1,7 +1,8 @@
 /* Writes a record as JSON, in the form of form.h. */
 #pragma once
 
-#include "daemon/core/core.h"
+#include "daemon/core/requests/core.h"
+#include "daemon/core/requests/record.h"
 #include "proto/buffer.h"
 
 /* `room` is for its own use between calls. Running out of memory fails `out`. */

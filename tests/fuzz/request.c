@@ -3,6 +3,7 @@
 #include <jansson.h>
 #include <sys/uio.h>
 
+#include "daemon/core/requests/record.h"
 #include "daemon/rpc/output.h"
 #include "daemon/rpc/session.h"
 #include "daemon/rpc/turn.h"

@@ -1,5 +1,6 @@
 #include <inttypes.h>
 
+#include "daemon/core/requests/sweep.h"
 #include "tests/model/moves.h"
 
 enum {

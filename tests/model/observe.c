@@ -4,9 +4,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "daemon/core/group.h"
-#include "daemon/core/queue.h"
-#include "daemon/core/schedule.h"
+#include "daemon/core/state/group.h"
+#include "daemon/core/state/queue.h"
+#include "daemon/core/state/schedule.h"
+#include "daemon/core/state/worker.h"
 #include "proto/scan.h"
 
 static char report_names[REPORTS][sizeof "timerd-failure/0123456789abcdef"];

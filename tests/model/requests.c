@@ -1,6 +1,6 @@
 #include <inttypes.h>
 
-#include "daemon/core/control.h"
+#include "daemon/core/requests/control.h"
 #include "tests/model/moves.h"
 
 static enum answer set_paused(struct timer *timer, bool paused)
@@ -24,7 +24,7 @@ void move_control(void)
     note_step("%s %s (%" PRId64 ")", method, timer_names[name], by);
     if (!timer || strcmp(method, "cancel") == 0) {
         if (timer)
-            timer_cancel(timer);
+            control_cancel(timer);
         compare(answer_of(timer, &fault), naive_cancel(&naive, name));
     } else if (strcmp(method, "restart") == 0) {
         compare(answer_of(control_restart(timer, &fault), &fault),

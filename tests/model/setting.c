@@ -1,8 +1,8 @@
 #include <inttypes.h>
 
-#include "daemon/core/edit.h"
-#include "daemon/core/owner.h"
-#include "daemon/core/set.h"
+#include "daemon/core/requests/edit.h"
+#include "daemon/core/requests/set.h"
+#include "daemon/core/state/owner.h"
 #include "tests/model/moves.h"
 
 static void pick_schedule(struct params *params)

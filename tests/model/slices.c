@@ -1,7 +1,8 @@
 #include <fnmatch.h>
 #include <inttypes.h>
 
-#include "daemon/core/tick.h"
+#include "daemon/core/requests/sweep.h"
+#include "daemon/core/requests/tick.h"
 #include "tests/model/moves.h"
 
 enum {

@@ -29,7 +29,7 @@ static void import_all(struct text records)
     struct importer *importer = importer_new(driver.owners[IMPORTER], driver.zones, records, false);
     struct fault fault;
     enum importer_status status = IMPORTER_CONTINUES;
-    for (; status == IMPORTER_CONTINUES; timer_clear_events(driver.space))
+    for (; status == IMPORTER_CONTINUES; step_clear_events(driver.space))
         status = importer_step(importer, &fault);
     importer_free(importer);
     if (status != IMPORTER_ENDED)

@@ -1,8 +1,10 @@
 #include <inttypes.h>
 
-#include "daemon/core/control.h"
-#include "daemon/core/owner.h"
-#include "daemon/core/queue.h"
+#include "daemon/core/requests/answer.h"
+#include "daemon/core/requests/control.h"
+#include "daemon/core/state/owner.h"
+#include "daemon/core/state/queue.h"
+#include "daemon/core/state/worker.h"
 #include "tests/model/moves.h"
 
 void move_take(void)
@@ -19,8 +21,8 @@ void move_take(void)
     naive.silent[connection] = false;
     owner_note_request(driver.owners[connection]);
     owner_set_congested(driver.owners[connection], naive.congested[connection]);
-    compare(answer_of(queue_take(driver.owners[connection], text_of(queue_names[queue]),
-                                 (uint32_t)prefetch, &waiting, &fault),
+    compare(answer_of(worker_take(driver.owners[connection], text_of(queue_names[queue]),
+                                  (uint32_t)prefetch, &waiting, &fault),
                       &fault),
             OK);
 }
@@ -50,15 +52,15 @@ void move_report(void)
         return;
     }
     if (method == 1) {
-        job_release_for(job, nanos_max(0, after));
+        answer_release_for(job, nanos_max(0, after));
         compare(OK, naive_release(&naive, number, after));
         return;
     }
     struct fault fault;
     const struct text text = digit_text(result);
-    const bool is_taken = outcome == ACKED     ? job_ack(job, text, &fault)
-                          : outcome == RETRIED ? job_retry(job, after, text, &fault)
-                                               : job_fail(job, text, &fault);
+    const bool is_taken = outcome == ACKED     ? answer_ack(job, text, &fault)
+                          : outcome == RETRIED ? answer_retry(job, after, text, &fault)
+                                               : answer_fail(job, text, &fault);
     observe_choices(&naive);
     compare(answer_of(is_taken, &fault), naive_report(&naive, number, outcome, after, result));
 }

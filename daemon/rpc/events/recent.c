@@ -1,6 +1,6 @@
 #include "daemon/rpc/events/recent.h"
 
-#include "daemon/core/core.h"
+#include "daemon/core/requests/core.h"
 
 /* Under a small memory limit, recent firings must leave the timers most of it. */
 #define SHARE_DIVISOR 8

@@ -1,6 +1,6 @@
 #include "daemon/rpc/events/subscriptions.h"
 
-#include "daemon/core/core.h"
+#include "daemon/core/requests/core.h"
 #include "proto/name.h"
 
 /* A connection can have this many subscriptions and patterns even in a namespace that is full,

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "daemon/core/core.h"
+#include "daemon/core/requests/core.h"
 
 struct outline {
     uint8_t head;

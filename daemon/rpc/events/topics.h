@@ -5,7 +5,7 @@
  * name costs one lookup for each shape in use, however many patterns there are. */
 #pragma once
 
-#include "daemon/core/space.h"
+#include "daemon/core/state/space.h"
 
 enum interest {
     INTEREST_FIRINGS,

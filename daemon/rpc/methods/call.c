@@ -1,5 +1,6 @@
 #include "daemon/rpc/methods/call.h"
 
+#include "daemon/core/requests/sweep.h"
 #include "daemon/rpc/service.h"
 
 enum call_status call_answer_count(struct call *call, uint64_t count)

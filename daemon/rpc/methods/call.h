@@ -3,7 +3,7 @@
  * itself, but spans of the line last for the whole call. */
 #pragma once
 
-#include "daemon/core/tick.h"
+#include "daemon/core/requests/tick.h"
 #include "daemon/rpc/events/subscriptions.h"
 #include "daemon/rpc/fake_time.h"
 #include "daemon/rpc/methods/listing.h"

@@ -1,4 +1,5 @@
 /* The methods on one clock. */
+#include "daemon/core/requests/sweep.h"
 #include "daemon/rpc/methods/call.h"
 
 enum {

@@ -1,5 +1,5 @@
 /* timer.edit: lays what was given over the timer's own params, and leaves the rest to the core. */
-#include "daemon/core/edit.h"
+#include "daemon/core/requests/edit.h"
 #include "daemon/rpc/methods/timer_args.h"
 #include "proto/suggest.h"
 

@@ -1,4 +1,5 @@
 /* The methods that change a group. */
+#include "daemon/core/requests/sweep.h"
 #include "daemon/rpc/methods/call.h"
 
 enum {

@@ -1,6 +1,8 @@
 /* The methods of a worker. */
-#include "daemon/core/core.h"
-#include "daemon/core/queue.h"
+#include "daemon/core/requests/answer.h"
+#include "daemon/core/requests/core.h"
+#include "daemon/core/state/queue.h"
+#include "daemon/core/state/worker.h"
 #include "daemon/rpc/methods/call.h"
 #include "proto/reader.h"
 
@@ -63,8 +65,8 @@ static enum call_status take(struct call *call, const struct arguments *argument
         return CALL_REFUSE(call, FAULT_DENIED, "shared",
                            "anyone who can open this fleet's socket, on any host, could run "
                            "commands here; start the runner with --shared to agree to that");
-    if (!queue_take(call->owner, argument_text(arguments, QUEUE),
-                    (uint32_t)argument_number(arguments, PREFETCH), &waiting, &call->fault))
+    if (!worker_take(call->owner, argument_text(arguments, QUEUE),
+                     (uint32_t)argument_number(arguments, PREFETCH), &waiting, &call->fault))
         return CALL_REFUSED;
     EMIT(&call->out, "{\"waiting\":");
     emit_unsigned(&call->out, waiting);
@@ -99,19 +101,19 @@ static enum call_status finish(struct call *call, const struct arguments *argume
 
 static enum call_status ack(struct call *call, const struct arguments *arguments)
 {
-    return finish(call, arguments, job_ack);
+    return finish(call, arguments, answer_ack);
 }
 
 static enum call_status fail(struct call *call, const struct arguments *arguments)
 {
-    return finish(call, arguments, job_fail);
+    return finish(call, arguments, answer_fail);
 }
 
 static enum call_status retry(struct call *call, const struct arguments *arguments)
 {
     struct job *job = find(call, arguments);
-    if (job && !job_retry(job, argument_number(arguments, AFTER), argument_text(arguments, RESULT),
-                          &call->fault))
+    if (job && !answer_retry(job, argument_number(arguments, AFTER),
+                             argument_text(arguments, RESULT), &call->fault))
         return CALL_REFUSED;
     return call_answer_count(call, job != NULL);
 }
@@ -120,7 +122,7 @@ static enum call_status release(struct call *call, const struct arguments *argum
 {
     struct job *job = find(call, arguments);
     if (job)
-        job_release_for(job, argument_number(arguments, PUT_OFF));
+        answer_release_for(job, argument_number(arguments, PUT_OFF));
     return call_answer_count(call, job != NULL);
 }
 

@@ -1,7 +1,7 @@
 /* timer.set, and schedule.preview, which reads a calendar the same way. */
-#include "daemon/core/set.h"
-#include "daemon/core/core.h"
-#include "daemon/core/schedule.h"
+#include "daemon/core/requests/set.h"
+#include "daemon/core/requests/core.h"
+#include "daemon/core/state/schedule.h"
 #include "daemon/rpc/methods/timer_args.h"
 
 static void encode_ignored(struct buffer *out, uint64_t params)

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "daemon/core/core.h"
-#include "daemon/core/schedule.h"
+#include "daemon/core/requests/core.h"
+#include "daemon/core/state/schedule.h"
 
 /* About a millisecond's worth. */
 #define SKIM_VISITS 4000

@@ -1,5 +1,6 @@
 /* The methods on a timer that exists, or on all that match a pattern. */
-#include "daemon/core/control.h"
+#include "daemon/core/requests/control.h"
+#include "daemon/core/requests/sweep.h"
 #include "daemon/rpc/methods/call.h"
 #include "proto/name.h"
 
@@ -47,7 +48,7 @@ static enum call_status apply_to_one(struct call *call, struct timer *timer,
 {
     bool changed = true;
     if (action == SWEEP_CANCEL)
-        timer_cancel(timer);
+        control_cancel(timer);
     else if (action == SWEEP_RETRY
                  ? !control_retry(timer, &changed, &call->fault)
                  : !control_set_paused(timer, action == SWEEP_PAUSE, &changed, &call->fault))

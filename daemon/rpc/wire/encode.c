@@ -1,8 +1,8 @@
 #include "daemon/rpc/wire/encode.h"
 
-#include "daemon/core/core.h"
-#include "daemon/core/queue.h"
-#include "daemon/core/schedule.h"
+#include "daemon/core/requests/core.h"
+#include "daemon/core/state/queue.h"
+#include "daemon/core/state/schedule.h"
 
 #define NOTIFICATION(method) "{\"jsonrpc\":\"2.0\",\"method\":\"" method "\",\"params\":"
 

@@ -10,7 +10,9 @@
 #define PROTO "proto/"
 #define CALENDAR "daemon/calendar/", PROTO
 #define BASE "daemon/base/", PROTO
-#define CORE "daemon/core/", BASE, CALENDAR
+#define STATE "daemon/core/state/", BASE, CALENDAR
+#define LIFECYCLE "daemon/core/lifecycle/", STATE
+#define CORE "daemon/core/requests/", STATE
 #define RECORD "daemon/record/", CORE
 #define STORE "daemon/store/", RECORD
 #define TRANSFER "daemon/transfer/", RECORD
@@ -27,7 +29,9 @@ static const struct layer {
     {"proto/", ARGS(PROTO)},
     {"daemon/base/", ARGS(BASE)},
     {"daemon/calendar/", ARGS(CALENDAR)},
-    {"daemon/core/", ARGS(CORE)},
+    {"daemon/core/state/", ARGS(STATE)},
+    {"daemon/core/lifecycle/", ARGS(LIFECYCLE)},
+    {"daemon/core/requests/", ARGS("daemon/core/requests/", LIFECYCLE)},
     {"daemon/record/", ARGS(RECORD)},
     {"daemon/transfer/", ARGS(TRANSFER)},
     {"daemon/store/sqlite/", ARGS("sqlite3.h", STORE)},
@@ -49,10 +53,6 @@ static const struct secret {
     const char *const *headers;
     const char *const *readers;
 } secrets[] = {
-    {ARGS("daemon/core/internal.h", "daemon/core/fire.h", "daemon/core/place.h",
-          "daemon/core/redate.h", "daemon/core/parts.h", "daemon/core/report.h",
-          "daemon/core/attempt.h"),
-     ARGS("daemon/core/*.c")},
     {ARGS("daemon/store/sqlite/sqlite.h"), ARGS("daemon/store/sqlite/*", "daemon/main.c")},
     {ARGS("daemon/store/sqlite/"), ARGS("daemon/store/sqlite/*")},
     {ARGS("daemon/store/postgres/"), ARGS("daemon/store/postgres/*", "daemon/fleet/*")},
@@ -147,16 +147,16 @@ TEST(each_kind_of_breach_is_noticed)
     ck_assert(allowed("daemon/store/a.c", "#include \"proto/text.h\""));
     ck_assert(allowed("daemon/store/a.c", "#include <unistd.h>"));
     ck_assert(allowed("daemon/store/sqlite/a.c", "#include <sqlite3.h>"));
-    ck_assert(allowed("daemon/core/a.c", "#include \"daemon/core/internal.h\""));
+    ck_assert(allowed("daemon/core/requests/a.c", "#include \"daemon/core/lifecycle/fire.h\""));
 
     ck_assert(!allowed("daemon/store/a.c", "#include <sqlite3.h>"));
     ck_assert(!allowed("daemon/store/a.c", "#include \"daemon/store/sqlite/database.h\""));
     ck_assert(!allowed("daemon/base/a.c", "#include <time.h>"));
-    ck_assert(!allowed("daemon/rpc/a.c", "#include \"daemon/core/internal.h\""));
-    ck_assert(!allowed("daemon/core/a.h", "#include \"daemon/core/place.h\""));
-    ck_assert(!allowed("daemon/core/a.c", "#include \"daemon/rpc/rpc.h\""));
-    ck_assert(!allowed("daemon/core/a.c", "  #  include <jansson.h>"));
-    ck_assert(!allowed("daemon/core/a.c", "#include <unistd.h>"));
+    ck_assert(!allowed("daemon/rpc/a.c", "#include \"daemon/core/lifecycle/fire.h\""));
+    ck_assert(!allowed("daemon/core/state/a.h", "#include \"daemon/core/lifecycle/fire.h\""));
+    ck_assert(!allowed("daemon/core/state/a.c", "#include \"daemon/rpc/rpc.h\""));
+    ck_assert(!allowed("daemon/core/state/a.c", "  #  include <jansson.h>"));
+    ck_assert(!allowed("daemon/core/state/a.c", "#include <unistd.h>"));
     ck_assert(!allowed("daemon/rpc/a.c", "#include <daemon/store/store.h>"));
     ck_assert(!allowed("proto/a.c", "#include \"proto/../daemon/core/core.h\""));
     ck_assert(!allowed("proto/a.c", "#include \"text.h\""));

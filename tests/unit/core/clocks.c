@@ -1,5 +1,6 @@
 /* Own clocks, scaled and manual. */
-#include "daemon/core/tick.h"
+#include "daemon/core/requests/sweep.h"
+#include "daemon/core/requests/tick.h"
 #include "tests/unit/core/driver/script.h"
 
 static void begin_tick(struct tick *tick, nanos delta)
@@ -12,7 +13,7 @@ static void begin_tick(struct tick *tick, nanos delta)
 static void step_until_fired(struct tick *tick, uint64_t fired)
 {
     while (tick->fired < fired && tick_step(tick))
-        timer_clear_events(driver.space);
+        step_clear_events(driver.space);
 }
 
 TEST(a_scaled_clock_runs_at_its_pace)

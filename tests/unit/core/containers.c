@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "daemon/base/slab.h"
-#include "daemon/core/timer.h"
+#include "daemon/core/state/timer.h"
 #include "tests/support/harness.h"
 
 /* From OpenSSL's SipHash with 1 and 3 rounds. Key and message are the bytes 0, 1, 2 and so on. */

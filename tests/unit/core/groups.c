@@ -1,4 +1,5 @@
 /* Groups, patterns, and what goes with a connection. */
+#include "daemon/core/requests/sweep.h"
 #include "tests/unit/core/driver/script.h"
 
 TEST(a_group_pause_stops_the_time_of_its_timers)
@@ -69,7 +70,7 @@ TEST_EACH(a_sweep_covers_the_timers_that_existed_when_it_began, 2)
     sweep_begin_pattern(&sweep, driver.space, SWEEP_CANCEL, _i ? TEXT("*") : TEXT("g/*"));
     int added = 0;
     while (sweep_step(&sweep)) {
-        timer_clear_events(driver.space);
+        step_clear_events(driver.space);
         if (added < 200)
             DO(test_format("set g/new%d after=1h lifetime=memory", added++));
     }

@@ -1,5 +1,5 @@
 /* Queues, workers, leases and attempts. */
-#include "daemon/core/owner.h"
+#include "daemon/core/state/owner.h"
 #include "tests/unit/core/driver/script.h"
 
 TEST(a_job_waits_for_a_worker_and_ends_with_its_ack)

@@ -2,8 +2,9 @@
 #include <inttypes.h>
 #include <limits.h>
 
-#include "daemon/core/internal.h"
-#include "daemon/core/restore.h"
+#include "daemon/core/requests/control.h"
+#include "daemon/core/requests/restore.h"
+#include "daemon/core/state/group.h"
 #include "tests/unit/core/driver/script.h"
 
 /* The allocation that brings this to zero fails. */
@@ -161,10 +162,10 @@ TEST(a_record_that_cannot_be_restored_for_want_of_memory_leaves_nothing)
         ck_assert(fault.kind == FAULT_LIMIT && space->quota.used == 0);
     }
     ck_assert_uint_eq(space->timers.count, 1);
-    timer_remove(timer_find(space, TEXT("held"), 0, &fault));
+    control_cancel(timer_find(space, TEXT("held"), 0, &fault));
     /* Both namespaces have used the one id, so neither's record is for the driver's disk. */
     ck_assert(record_take(&driver.core->unsaved, &record));
-    timer_clear_events(space);
+    step_clear_events(space);
 }
 
 TEST(at_the_limit_timers_fire_and_cancel_ack_and_replace_work)

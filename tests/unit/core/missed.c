@@ -60,7 +60,7 @@ TEST(nothing_of_a_backlog_follows_a_cancel)
     DO("stall 10 busy");
     ck_assert(step_once(driver.space));
     ck_assert_uint_eq(driver.space->events[0].firing.seq, 1);
-    timer_clear_events(driver.space);
+    step_clear_events(driver.space);
     EXPECT("cancel a", "a cancelled");
     EXPECT("pass 1", "");
 }
@@ -72,7 +72,7 @@ TEST(a_backlog_on_one_clock_does_not_hold_up_another)
     DO("stall 10 busy");
     for (int step = 0; step < 2; step++) {
         ck_assert(step_once(driver.space));
-        timer_clear_events(driver.space);
+        step_clear_events(driver.space);
     }
     EXPECT("get other busy", "not_found name");
 }

@@ -1,5 +1,5 @@
 /* Failure reports. */
-#include "daemon/core/internal.h"
+#include "daemon/core/state/group.h"
 #include "tests/unit/core/driver/script.h"
 
 #define REPORTED "report created; report #1 due 0 last"

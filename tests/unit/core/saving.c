@@ -1,7 +1,7 @@
 /* What the core tells the store and the replies that wait for it, and what it takes back. */
 #include "tests/unit/core/driver/script.h"
 
-#include "daemon/core/restore.h"
+#include "daemon/core/requests/restore.h"
 
 static bool awaits_a_commit(const char *command)
 {

@@ -1,7 +1,6 @@
 /* Several namespaces in one core. */
-#include "daemon/core/internal.h"
-#include "daemon/core/owner.h"
-#include "daemon/core/set.h"
+#include "daemon/core/requests/set.h"
+#include "daemon/core/state/owner.h"
 #include "tests/unit/core/driver/script.h"
 
 static struct space *other_space(void)
@@ -21,7 +20,7 @@ static uint64_t set_in(struct space *space, nanos after)
     const struct timer *timer =
         set_timer(owner_new(space, NULL), &spec, IF_EXISTS_ERROR, &outcome, &fault);
     ck_assert_ptr_nonnull(timer);
-    timer_clear_events(space);
+    step_clear_events(space);
     step_settle(space);
     return timer_id(timer);
 }

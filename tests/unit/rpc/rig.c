@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "daemon/core/requests/record.h"
 #include "daemon/rpc/turn.h"
 
 #define TIME_PER_READING (10 * MICROSECOND)

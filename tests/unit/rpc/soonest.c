@@ -1,6 +1,6 @@
 /* Picking the soonest timers while they come and go. */
 #include "daemon/rpc/methods/soonest.h"
-#include "daemon/core/set.h"
+#include "daemon/core/requests/set.h"
 #include "tests/unit/core/driver/script.h"
 
 enum {
@@ -29,7 +29,7 @@ static void skim_shuffled_timers(struct soonest *soonest, uint32_t wanted)
         spec.lifetime = LIFETIME_MEMORY;
         ck_assert_ptr_nonnull(set_timer(driver.owners[0], &spec, IF_EXISTS_REPLACE,
                                         &(enum outcome){0}, &(struct fault){0}));
-        timer_clear_events(driver.space);
+        step_clear_events(driver.space);
     }
     ck_assert(soonest_init(soonest, driver.space, wanted));
     ck_assert_msg(soonest_skim(soonest, driver.space, wants_all, NULL), "needs a whole search");

@@ -2,7 +2,8 @@
 
 #include <stdlib.h>
 
-#include "daemon/core/group.h"
+#include "daemon/core/requests/record.h"
+#include "daemon/core/state/group.h"
 #include "proto/buffer.h"
 #include "tests/support/harness.h"
 

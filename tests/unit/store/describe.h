@@ -1,6 +1,6 @@
 #pragma once
 
-#include "daemon/core/core.h"
+#include "daemon/core/requests/core.h"
 
 /* Every field of all that is durable in a core, a line for each object, sorted. It shares no code
  * with the store. */

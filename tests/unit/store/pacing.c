@@ -1,5 +1,5 @@
 /* When commits happen, and how much is copied at a time. */
-#include "daemon/core/set.h"
+#include "daemon/core/requests/set.h"
 #include "tests/unit/store/rig.h"
 
 /* How long store_pump asks to be left alone. */
@@ -123,7 +123,7 @@ TEST_EACH(a_firing_writes_one_page_whatever_the_payload, 2)
         enum outcome outcome;
         spec.payload = text_of(test_format("\"%60000d\"", 0));
         ck_assert(set_timer(driver.owners[0], &spec, IF_EXISTS_UPDATE, &outcome, &rig.fault));
-        timer_clear_events(driver.space);
+        step_clear_events(driver.space);
     }
     rig_save();
     const size_t before = rig_size_of("timerd.db-wal");

@@ -1,7 +1,7 @@
 #include "tests/unit/store/populate.h"
 
-#include "daemon/core/owner.h"
-#include "daemon/core/set.h"
+#include "daemon/core/requests/set.h"
+#include "daemon/core/state/owner.h"
 
 static const char *const script[] = {
     "clock.create game manual scale=0.5",
@@ -75,7 +75,7 @@ static void set_in_another_namespace(void)
     spec.calendar = &calendar;
     spec.zone = zones_get(driver.zones, zone, &fault);
     ck_assert(set_timer(owner_new(space, NULL), &spec, IF_EXISTS_ERROR, &outcome, &fault));
-    timer_clear_events(space);
+    step_clear_events(space);
 }
 
 /* With no memory to spare, both the last run and the one before it lack their results. */

@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-#include "daemon/core/owner.h"
-#include "daemon/core/set.h"
+#include "daemon/core/requests/set.h"
+#include "daemon/core/state/owner.h"
 #include "tests/unit/core/driver/transcript.h"
 
 struct rig rig;
@@ -141,7 +141,7 @@ void rig_fill(const char *prefix, size_t count, struct text payload)
         struct fault fault;
         if (!set_timer(driver.owners[0], &spec, IF_EXISTS_REPLACE, &outcome, &fault))
             test_fail("%s", fault.message);
-        timer_clear_events(driver.owners[0]->space);
+        step_clear_events(driver.owners[0]->space);
     }
 }
 

@@ -31,7 +31,7 @@ static bool try_import(const char *records)
     struct importer *importer =
         importer_new(driver.owners[0], driver.zones, text_of(records), false);
     enum importer_status status = IMPORTER_CONTINUES;
-    for (; status == IMPORTER_CONTINUES; timer_clear_events(driver.space))
+    for (; status == IMPORTER_CONTINUES; step_clear_events(driver.space))
         status = importer_step(importer, &rig.fault);
     importer_free(importer);
     step_settle(driver.space);
@@ -178,8 +178,8 @@ static void run_for(nanos time)
     machine_pass(time);
     driver_read_clocks();
     for (int steps = 0; steps < 200 && step_once(driver.space); steps++)
-        timer_clear_events(driver.space);
-    timer_clear_events(driver.space);
+        step_clear_events(driver.space);
+    step_clear_events(driver.space);
     step_settle(driver.space);
 }
 

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "daemon/core/restore.h"
+#include "daemon/core/requests/restore.h"
 #include "tests/support/harness.h"
 
 struct row {

@@ -1,7 +1,7 @@
 /* The least that a store must do, in memory. Starts zeroed. */
 #pragma once
 
-#include "daemon/core/core.h"
+#include "daemon/core/requests/core.h"
 
 struct disk {
     struct row *rows;

@@ -3,9 +3,10 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "daemon/core/group.h"
-#include "daemon/core/internal.h"
-#include "daemon/core/owner.h"
+#include "daemon/core/requests/answer.h"
+#include "daemon/core/requests/sweep.h"
+#include "daemon/core/state/group.h"
+#include "daemon/core/state/owner.h"
 #include "tests/unit/core/driver/disk.h"
 
 enum {
@@ -59,7 +60,7 @@ static void remove_everything(struct space *space)
     finish(&sweep);
     struct table_cursor cursor = {0};
     for (struct job *job; (job = table_next(&space->assigned, &cursor)); driver_take_events())
-        job_release(job);
+        answer_release(job);
     cursor = (struct table_cursor){0};
     for (struct group *group; (group = table_next(&space->groups, &cursor)); finish(&sweep))
         sweep_begin_group_delete(&sweep, space, group_name(group));
@@ -74,7 +75,9 @@ static void stop(void *unused)
     driver.on_event = NULL;
     for (int connection = 0; connection < DRIVER_CONNECTIONS; connection++)
         owner_close(driver.owners[connection]);
-    step_wind_up(driver.space);
+    do
+        step_clear_events(driver.space);
+    while (step_clear_up(driver.space));
     remove_everything(driver.space);
     driver_save();
     check_invariants(driver.space);
@@ -117,7 +120,7 @@ void driver_take_events(void)
 {
     for (uint32_t i = 0; driver.on_event && i < driver.space->event_count; i++)
         driver.on_event(&driver.space->events[i]);
-    timer_clear_events(driver.space);
+    step_clear_events(driver.space);
 }
 
 void driver_run(void)

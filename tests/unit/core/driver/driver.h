@@ -3,7 +3,7 @@
 #pragma once
 
 #include "daemon/calendar/zones.h"
-#include "daemon/core/core.h"
+#include "daemon/core/requests/core.h"
 #include "tests/support/harness.h"
 
 /* The wall clock at the start: 2027-01-01 00:00 UTC. */

@@ -1,8 +1,8 @@
-#include "daemon/core/group.h"
-#include "daemon/core/internal.h"
-#include "daemon/core/owner.h"
-#include "daemon/core/parts.h"
-#include "daemon/core/queue.h"
+#include "daemon/core/state/alloc.h"
+#include "daemon/core/state/group.h"
+#include "daemon/core/state/owner.h"
+#include "daemon/core/state/queue.h"
+#include "daemon/core/state/worker.h"
 #include "proto/name.h"
 #include "tests/unit/core/driver/driver.h"
 
@@ -145,7 +145,7 @@ void check_invariants(const struct space *space)
          timer = table_next(&space->timers, &at)) {
         check_timer(space, timer);
         timers++;
-        cost += parts_cost(timer);
+        cost += alloc_cost(timer);
     }
     MUST(timers == space->timers.count && cost <= space->quota.used);
     for (const struct timer *timer = first_in(&space->withdrawn, &at); timer;

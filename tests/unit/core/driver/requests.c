@@ -2,13 +2,16 @@
 
 #include <inttypes.h>
 
-#include "daemon/core/control.h"
-#include "daemon/core/edit.h"
-#include "daemon/core/group.h"
-#include "daemon/core/internal.h"
-#include "daemon/core/queue.h"
-#include "daemon/core/set.h"
-#include "daemon/core/tick.h"
+#include "daemon/core/requests/answer.h"
+#include "daemon/core/requests/control.h"
+#include "daemon/core/requests/edit.h"
+#include "daemon/core/requests/set.h"
+#include "daemon/core/requests/sweep.h"
+#include "daemon/core/requests/tick.h"
+#include "daemon/core/state/group.h"
+#include "daemon/core/state/owner.h"
+#include "daemon/core/state/queue.h"
+#include "daemon/core/state/worker.h"
 #include "proto/duration.h"
 #include "proto/name.h"
 #include "tests/unit/core/driver/driver.h"
@@ -119,7 +122,7 @@ static bool on_timer(const struct request *request)
     if (is(request, "trigger"))
         return control_trigger(timer, request->fault);
     if (is(request, "cancel"))
-        timer_cancel(timer);
+        control_cancel(timer);
     for (int i = 2; is(request, "get") && i < words->count; i++) {
         say_more("%s", i > 2 ? " " : "");
         say_field(timer, words->at[i]);
@@ -196,8 +199,8 @@ static bool on_clock(const struct request *request)
 static bool take(const struct request *request)
 {
     const int64_t prefetch = words_integer(request->words, "prefetch", 1);
-    return queue_take(request->owner, request->name, (uint32_t)prefetch, &(uint64_t){0},
-                      request->fault);
+    return worker_take(request->owner, request->name, (uint32_t)prefetch, &(uint64_t){0},
+                       request->fault);
 }
 
 static bool get_queue(const struct request *request)
@@ -228,13 +231,14 @@ static bool on_job(const struct request *request)
     if (!job)
         say("count 0");
     else if (is(request, "ack"))
-        return job_ack(job, result, request->fault);
+        return answer_ack(job, result, request->fault);
     else if (is(request, "retry"))
-        return job_retry(job, after ? word_duration(after) : USUAL_BACKOFF, result, request->fault);
+        return answer_retry(job, after ? word_duration(after) : USUAL_BACKOFF, result,
+                            request->fault);
     else if (is(request, "release"))
-        job_release_for(job, after ? word_duration(after) : 0);
+        answer_release_for(job, after ? word_duration(after) : 0);
     else if (is(request, "fail"))
-        return job_fail(job, result, request->fault);
+        return answer_fail(job, result, request->fault);
     else
         touch(request, job);
     return true;

@@ -1,7 +1,7 @@
 /* What the current command has given so far, as text. */
 #pragma once
 
-#include "daemon/core/timer.h"
+#include "daemon/core/state/timer.h"
 
 void transcript_clear(void);
 const char *transcript_text(void);

@@ -1,7 +1,7 @@
 /* Reads the words of a test's command. A word that makes no sense fails the test. */
 #pragma once
 
-#include "daemon/core/clock.h"
+#include "daemon/core/state/clock.h"
 
 struct words {
     int count;

@@ -1,0 +1,70 @@
+#include "daemon/core/lifecycle/install.h"
+
+#include "daemon/core/lifecycle/retire.h"
+#include "daemon/core/state/alloc.h"
+#include "daemon/core/state/core.h"
+#include "daemon/core/state/group.h"
+#include "daemon/core/state/heaps.h"
+#include "daemon/core/state/job.h"
+#include "daemon/core/state/owner.h"
+
+void install_discard(struct timer *timer)
+{
+    retire_detach(timer);
+    alloc_strip(timer);
+    alloc_free(timer);
+}
+
+struct timer *install_prepare(struct clock *clock, struct table_key key,
+                              const struct timer_spec *spec, bool needs_details,
+                              struct fault *fault)
+{
+    struct timer *timer = alloc_timer(clock, key, spec, needs_details, fault);
+    if (!timer)
+        return NULL;
+    const bool has_room = heaps_reserve(timer) || REFUSE_NO_MEMORY(fault);
+    if (has_room && group_join(timer, fault))
+        return timer;
+    if (has_room)
+        heaps_unreserve(timer);
+    alloc_strip(timer);
+    alloc_free(timer);
+    return NULL;
+}
+
+size_t install_credit_for(const struct timer *timer)
+{
+    return timer ? alloc_cost(timer) + policy_refund_on_leaving(timer_policy(timer)) : 0;
+}
+
+void install_with_id(struct timer *timer, uint64_t id, bool withdrawn)
+{
+    struct space *space = timer_space(timer);
+    timer->node.rank |= id;
+    space->core->unsaved.durable_timers += timer_is_durable(timer);
+    if (withdrawn)
+        retire_withdraw(timer);
+    else
+        table_insert(&space->timers, &timer->link);
+}
+
+void install_inherit(struct timer *timer, struct timer *old)
+{
+    if (old && timer_job(old) && !history_is_blank(&timer_job(old)->history) && timer_policy(timer))
+        history_move(timer_job(old), alloc_job(timer));
+}
+
+void install_take_name(struct timer *timer, struct timer *old, struct owner *owner)
+{
+    struct space *space = timer_space(timer);
+    space_emit(space, old ? EVENT_REPLACED : EVENT_CREATED, timer);
+    if (old) {
+        job_revoke(timer_job(old), REVOKED_REPLACED);
+        retire_remove(old);
+    }
+    install_with_id(timer, space_take_id(space), false);
+    if (timer->lifetime == LIFETIME_CONNECTION)
+        owner_add_timer(owner, timer);
+    heaps_enqueue(timer);
+    unsaved_add_timer(timer);
+}

@@ -1,0 +1,73 @@
+#include "daemon/core/lifecycle/redate.h"
+
+#include "daemon/core/lifecycle/retire.h"
+#include "daemon/core/state/core.h"
+#include "daemon/core/state/schedule.h"
+
+static nanos nominal_of(const struct timer *timer)
+{
+    return nanos_subtract(timer->due, timer_details(timer)->lag);
+}
+
+static struct next as_if_set_now(const struct timer *timer, nanos now)
+{
+    if (timer_details(timer)->dates)
+        return schedule_aim_at_date(timer, now);
+    return schedule_aim(timer, now, nanos_add(now, timer->span - timer_details(timer)->lag));
+}
+
+/* The first time after `now` that keeps the period's phase. */
+static struct next same_phase(const struct timer *timer, nanos now)
+{
+    const nanos every = timer->details->terms.every;
+    const nanos ahead = nanos_subtract(nominal_of(timer), now);
+    const nanos nominal = now + (ahead - 1) % every + 1;
+    return schedule_aim(timer, nominal - every, nominal);
+}
+
+/* The calendar's next date under its zone's present rules, never one that has had its turn. */
+static struct next date_by_zone(const struct timer *timer, nanos now)
+{
+    const nanos since = nanos_subtract(timer->due, timer->span);
+    struct next next = schedule_aim_at_date(timer, nanos_max(now, since));
+    next.span = nanos_subtract(next.due, since);
+    return next;
+}
+
+static bool find_new_place(const struct timer *timer, bool rewind, struct next *next)
+{
+    const nanos now = clock_now(timer->clock);
+    const bool has_dates = timer_details(timer)->dates != NULL;
+    if (timer->undated) {
+        *next = as_if_set_now(timer, now);
+        return true;
+    }
+    if (rewind && timer_rest(timer) != NO_PERIOD && timer->due != NEVER &&
+        (timer->begun || timer->start != START_AT)) {
+        *next = as_if_set_now(timer, now);
+        return nominal_of(timer) > now;
+    }
+    if (!timer_repeats(timer) || nominal_of(timer) <= now)
+        return false;
+
+    if (rewind && !has_dates && timer->begun)
+        *next = same_phase(timer, now);
+    else if (rewind && timer->start != START_AT)
+        *next = as_if_set_now(timer, now);
+    else if (has_dates && !timer->shifted)
+        *next = date_by_zone(timer, now);
+    else
+        return false;
+    return !next->exists || next->due - next->lag != nominal_of(timer);
+}
+
+void redate_timer(struct timer *timer, bool rewind)
+{
+    struct next next;
+    if (timer->exhausted || !timer_space(timer)->core->time.wall_is_set ||
+        !find_new_place(timer, rewind, &next))
+        return;
+    timer->undated = false;
+    schedule_set_next(timer, next);
+    retire_or_enqueue(timer);
+}

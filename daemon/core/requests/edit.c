@@ -1,0 +1,318 @@
+#include "daemon/core/requests/edit.h"
+
+#include <inttypes.h>
+
+#include "daemon/core/lifecycle/install.h"
+#include "daemon/core/lifecycle/retire.h"
+#include "daemon/core/state/alloc.h"
+#include "daemon/core/state/core.h"
+#include "daemon/core/state/heaps.h"
+#include "daemon/core/state/owner.h"
+#include "daemon/core/state/queue.h"
+#include "daemon/core/state/report_text.h"
+#include "daemon/core/state/schedule.h"
+
+static bool has_own_first(enum start start)
+{
+    return start == START_AFTER || start == START_AT;
+}
+
+/* Whether the new schedule replaces the old, and counts from now. */
+static bool starts_afresh(const struct timer *timer, const struct timer_spec *old,
+                          const struct timer_spec *spec)
+{
+    /* Dropping an `after` or `at` that has had its turn changes nothing ahead. */
+    const bool first_is_spent = has_own_first(old->start) && timer->begun && spec_repeats(old);
+    if (spec->start == START_EVERY && (old->start == START_EVERY || first_is_spent))
+        return false;
+    return (spec_differences(old, spec) & (START_PARAMS | PARAM_BIT(TZ))) != 0;
+}
+
+static struct clock *clock_for(const struct timer *timer, const struct timer_spec *old,
+                               const struct timer_spec *spec)
+{
+    struct clock *const *kernel = timer_space(timer)->kernel_clocks;
+    if (spec_needs_realtime(spec))
+        return kernel[KERNEL_REALTIME];
+    if (spec->start == START_BOOT && timer->clock != kernel[KERNEL_MONOTONIC])
+        return kernel[KERNEL_BOOTTIME];
+    return spec_needs_realtime(old) && spec->terms.until == NEVER ? kernel[KERNEL_BOOTTIME]
+                                                                  : timer->clock;
+}
+
+static bool check(const struct owner *owner, const struct timer *timer,
+                  const struct timer_spec *spec, const struct clock *clock, struct fault *fault)
+{
+    if (!spec_check(spec, clock, fault) || !report_text_check(spec, fault) ||
+        !owner_check_rights(owner, spec, fault))
+        return false;
+    if (timer_state(timer) == TIMER_WAITING &&
+        !text_equal(spec->queue, queue_name(queue_of_timer(timer))))
+        return REFUSE(fault, FAULT_BUSY, "queue",
+                      "timer \"%.*s\" has a job in its queue; change the queue once that has ended",
+                      TEXT_ARGS(spec->name));
+    return unsaved_check_writable(owner->space, timer_is_durable(timer), fault);
+}
+
+static void copy_standing(struct timer *to, const struct timer *from)
+{
+    to->due = from->due;
+    to->span = from->span;
+    to->group_paused = from->group_paused;
+    to->begun = from->begun;
+    to->exhausted = from->exhausted;
+    to->shifted = from->shifted;
+    to->undated = from->undated;
+}
+
+static void copy_progress(struct edit *edit)
+{
+    const struct details *old = timer_details(edit->timer);
+    struct details *details = edit->draft->details;
+    copy_standing(edit->draft, edit->timer);
+    edit->draft->node.rank |= timer_id(edit->timer);
+    details->seq = old->seq;
+    details->skipped = old->skipped;
+    details->lag = old->lag;
+    details->jitter_seed = old->jitter_seed;
+    if (details->terms.jitter > 0 && old->terms.jitter == 0)
+        details->jitter_seed = space_draw_random(timer_space(edit->timer));
+}
+
+void edit_recount_period(struct edit *edit)
+{
+    const struct timer *timer = edit->timer;
+    struct timer *draft = edit->draft;
+    if (timer->exhausted)
+        return;
+    const nanos now = timer_now(timer);
+    const nanos since = nanos_subtract(timer->due, timer->span);
+    const bool is_delayed = schedule_is_before_first(draft);
+    /* Aimed again even if it has not moved, as jitter must fit within the new period. */
+    struct next next =
+        schedule_aim(draft, since,
+                     is_delayed ? nanos_subtract(timer->due, timer_details(timer)->lag)
+                                : nanos_add(since, draft->details->terms.every));
+    /* With no jitter on top, or frequent updates would put it off for ever. */
+    if (!is_delayed && next.exists && next.due < now)
+        next =
+            (struct next){now, 0, nanos_subtract(now, since), now <= draft->details->terms.until};
+    schedule_set_next(draft, next);
+}
+
+static void count_from_now(struct timer *draft)
+{
+    schedule_set_next(draft, schedule_aim_from_now(draft));
+    draft->undated = clock_is_realtime(draft->clock) && !timer_space(draft)->core->time.wall_is_set;
+}
+
+/* A timer that had ended goes on if its new terms leave it occurrences. */
+static void revive(struct timer *draft, const struct timer_spec *old, const struct timer_spec *spec)
+{
+    const struct terms *terms = &spec->terms;
+    if (!spec_repeats(spec) || (terms->times > 0 && draft->details->seq >= terms->times) ||
+        (spec_repeats(old) && terms->times == old->terms.times && terms->until == old->terms.until))
+        return;
+    draft->begun = true;
+    count_from_now(draft);
+}
+
+/* It gains, loses or changes its `rest`. */
+static void change_rest(struct timer *draft, const struct timer_spec *spec)
+{
+    if (spec_repeats(spec))
+        count_from_now(draft);
+    else if (draft->due == NEVER)
+        draft->exhausted = true;
+}
+
+static bool keep_within_until(struct timer *draft, struct fault *fault)
+{
+    struct details *details = draft->details;
+    const nanos excess = nanos_subtract(draft->due, details->terms.until);
+    if (excess <= 0 || draft->due == NEVER)
+        return true;
+    if (excess > details->lag || draft->shifted)
+        return REFUSE_PARAM(fault, "until",
+                            "until is before the next firing, so none would come; cancel the "
+                            "timer instead");
+    /* Only its jitter lies beyond. */
+    draft->due -= excess;
+    draft->span -= excess;
+    details->lag -= excess;
+    return true;
+}
+
+static bool plan_next(struct edit *edit, const struct timer_spec *old,
+                      const struct timer_spec *spec, bool is_fresh, struct fault *fault)
+{
+    struct timer *draft = edit->draft;
+    const uint64_t seq = draft->details->seq;
+    if (spec->terms.times > 0 && seq >= spec->terms.times && (is_fresh || !draft->exhausted))
+        return REFUSE_PARAM(fault, "times",
+                            "timer \"%.*s\" has had %" PRIu64
+                            " occurrences, which times counts too; give more, or unset it",
+                            TEXT_ARGS(spec->name), seq);
+    if (is_fresh) {
+        draft->begun = false;
+        return schedule_begin(draft, spec, fault);
+    }
+    if (draft->exhausted)
+        revive(draft, old, spec);
+    else if (spec->job.rest != old->job.rest && !schedule_is_before_first(draft))
+        change_rest(draft, spec);
+    else if (spec->terms.every != old->terms.every && spec->terms.every != NO_PERIOD)
+        edit_recount_period(edit);
+    else
+        return keep_within_until(draft, fault);
+    return true;
+}
+
+/* Gives the draft the state that the timer would have. */
+static void dress(struct edit *edit)
+{
+    struct timer *draft = edit->draft;
+    if (timer_job(edit->timer) && timer_policy(draft)) {
+        edit->job = *timer_job(edit->timer);
+        if (edit->job.state == JOB_FAILED && !draft->exhausted)
+            edit->job.state = JOB_NONE;
+        draft->details->job = &edit->job;
+    }
+    if (draft->exhausted && (!timer_job(draft) || edit->job.state == JOB_NONE))
+        draft->place = PLACE_RETAINED;
+}
+
+static void undress(struct edit *edit)
+{
+    edit->draft->details->job = NULL;
+    edit->draft->place = PLACE_NONE;
+}
+
+static size_t credit_for(const struct timer *timer, const struct timer_spec *spec)
+{
+    const struct job *job = timer_job(timer);
+    const size_t inset = timer->has_inset ? sizeof(struct inset) + timer_inset(timer)->room : 0;
+    /* Cutting a history must work at the limit, though it takes another policy. */
+    const bool drops_runs =
+        job && job->history.earlier_count > 0 && job->history.earlier_count >= spec->job.history;
+    return install_credit_for(timer) - inset +
+           (drops_runs ? sizeof(struct policy) + QUOTA_OVERHEAD : 0);
+}
+
+bool edit_prepare(struct edit *edit, struct owner *owner, struct timer *timer,
+                  const struct timer_spec *spec, struct fault *fault)
+{
+    struct quota *quota = &owner->space->quota;
+    heaps_keep_up_with_ticks(timer);
+    const struct timer_spec old = timer_spec_of(timer);
+    const bool is_fresh = starts_afresh(timer, &old, spec);
+    struct clock *clock = is_fresh ? clock_for(timer, &old, spec) : timer->clock;
+    if (!check(owner, timer, spec, clock, fault))
+        return false;
+
+    const struct table_key key = {timer_name(timer), timer->link.hash};
+    const struct quota_trial trial = quota_begin_trial(quota);
+    edit->timer = timer;
+    edit->draft = install_prepare(clock, key, spec, true, fault);
+    quota_end_trial(quota, trial);
+    if (!edit->draft)
+        return false;
+    copy_progress(edit);
+    if (!plan_next(edit, &old, spec, is_fresh, fault) ||
+        !quota_admits(quota, trial, credit_for(timer, spec), fault)) {
+        install_discard(edit->draft);
+        return false;
+    }
+    if (timer_state(timer) == TIMER_WAITING)
+        schedule_await_job(edit->draft);
+    dress(edit);
+    return true;
+}
+
+void edit_discard(struct edit *edit)
+{
+    undress(edit);
+    install_discard(edit->draft);
+}
+
+/* The job stays with the old details if the draft has no queue, and is freed with them. */
+static void pass_job(struct timer *timer, struct timer *draft)
+{
+    struct job *job = timer_job(timer);
+    struct queue *queue = queue_of_timer(draft);
+    if (!job)
+        return;
+    if (job->state == JOB_FAILED && (!queue || !draft->exhausted))
+        job_enter(job, JOB_NONE, 0);
+    if (!queue)
+        return;
+    const bool is_failing = timer_is_failing(timer);
+    job->queue->jobs_in[job->state]--;
+    job->queue->failing -= is_failing;
+    job->queue = queue;
+    job->queue->jobs_in[job->state]++;
+    job->queue->failing += is_failing;
+    timer->details->job = NULL;
+    draft->details->job = job;
+}
+
+/* The draft is left with the old clock and details, and so with the room that those had taken. */
+static void trade_places(struct timer *timer, struct timer *draft)
+{
+    struct quota *quota = &timer_space(timer)->quota;
+    struct owner *owner = timer_details(timer)->owner;
+    quota_refund(quota, alloc_cost(timer) + alloc_cost(draft));
+    alloc_trade_details(timer, draft);
+    struct clock *old_clock = timer->clock;
+    timer->clock = draft->clock;
+    draft->clock = old_clock;
+    timer->start = draft->start;
+    timer->missed = draft->missed;
+    timer->node.rank = draft->node.rank;
+    copy_standing(timer, draft);
+    quota_force(quota, alloc_cost(timer) + alloc_cost(draft));
+    if (owner)
+        owner_add_timer(owner, timer);
+}
+
+/* Placed anew during a tick, a timer would wait for the next. */
+static bool stays_in_place(const struct edit *edit)
+{
+    const struct timer *timer = edit->timer;
+    const struct timer *draft = edit->draft;
+    return (timer->place == PLACE_DUE || timer->place == PLACE_NEXT_TICK) && !draft->exhausted &&
+           draft->clock == timer->clock && draft->due == timer->due &&
+           draft->details->terms.every == timer_details(timer)->terms.every;
+}
+
+void edit_commit(struct edit *edit)
+{
+    struct timer *timer = edit->timer;
+    const bool was_done = timer->place == PLACE_RETAINED;
+    const bool was_exhausted = timer->exhausted;
+    const nanos done_at = nanos_subtract(timer->due, timer_details(timer)->terms.retain);
+    const bool stays = stays_in_place(edit);
+    const struct placing placing = heaps_placing_of(timer);
+    undress(edit);
+    heaps_dequeue(timer);
+    pass_job(timer, edit->draft);
+    trade_places(timer, edit->draft);
+    install_discard(edit->draft);
+    if (timer_job(timer))
+        history_trim(timer_job(timer));
+
+    const nanos retain = timer->details->terms.retain;
+    timer->spec_changed = true;
+    space_emit(timer_space(timer), EVENT_UPDATED, timer);
+    unsaved_add_timer(timer);
+    if (stays)
+        heaps_put_back(timer, placing);
+    else if (!timer->exhausted || !was_exhausted)
+        retire_or_enqueue(timer);
+    else if (timer_job(timer) && timer_job(timer)->state != JOB_NONE)
+        heaps_enqueue(timer);
+    else if (was_done && retain > 0)
+        heaps_retain_until(timer, nanos_add(done_at, retain));
+    else
+        retire_finish(timer);
+}

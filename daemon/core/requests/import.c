@@ -1,0 +1,123 @@
+#include "daemon/core/requests/import.h"
+
+#include "daemon/core/lifecycle/attempt.h"
+#include "daemon/core/lifecycle/install.h"
+#include "daemon/core/lifecycle/redate.h"
+#include "daemon/core/requests/restore.h"
+#include "daemon/core/state/owner.h"
+#include "daemon/core/state/queue.h"
+#include "daemon/core/state/unsaved.h"
+
+uint64_t import_take_serial(struct space *space)
+{
+    return space_count_up(space, &space->serial);
+}
+
+static bool check_timer(const struct owner *owner, const struct timer_record *record,
+                        const struct clock *clock, struct fault *fault)
+{
+    const struct timer_spec *spec = &record->spec;
+    const struct timer *old = table_find(&owner->space->timers, spec->name);
+    const bool is_durable = spec->lifetime == LIFETIME_DURABLE || (old && timer_is_durable(old));
+    if (record->progress.withdrawn)
+        return REFUSE_VALUE(fault, "it was cancelled before it was exported");
+    if (spec->lifetime == LIFETIME_DEFAULT)
+        return REFUSE_VALUE(fault, "it has no lifetime");
+    return restore_check_timer(record, clock, fault) && owner_check_rights(owner, spec, fault) &&
+           unsaved_check_writable(owner->space, is_durable, fault);
+}
+
+bool import_check(const struct owner *owner, const struct record *record,
+                  const struct clock_spec *pending_clock, struct fault *fault)
+{
+    if (record->kind == RECORD_RUN)
+        return true;
+    if (record->kind == RECORD_CLOCK)
+        return restore_check_clock(&record->clock, fault) &&
+               unsaved_check_writable(owner->space, record->clock.spec.lifetime == LIFETIME_DURABLE,
+                                      fault);
+    if (pending_clock) {
+        const struct clock stand_in = {.kind = pending_clock->manual ? OWN_MANUAL : OWN_SCALED,
+                                       .lifetime = pending_clock->lifetime};
+        return check_timer(owner, &record->timer, &stand_in, fault);
+    }
+    const struct clock *clock = clock_find(owner->space, record->timer.spec.clock, "clock", fault);
+    return clock && check_timer(owner, &record->timer, clock, fault);
+}
+
+/* Its worker is at another daemon, or in the past. An aborted job must not run again, so it ends
+ * with its lease as after a restart. By then its timer's earlier runs have been imported too. */
+static void requeue(struct job *job, struct job_record record)
+{
+    struct space *space = job->queue->space;
+    if (record.state == JOB_ASSIGNED && record.aborted) {
+        record.number = space_count_up(space, &space->last_job_number);
+    } else if (record.state == JOB_ASSIGNED) {
+        record.state = JOB_READY;
+        record.attempt--;
+    }
+    restore_job(job, &record);
+}
+
+static bool import_timer(struct owner *owner, const struct timer_record *record,
+                         struct fault *fault)
+{
+    struct space *space = owner->space;
+    struct clock *clock = clock_find(space, record->spec.clock, "clock", fault);
+    if (!clock || !check_timer(owner, record, clock, fault))
+        return false;
+    const struct table_key key = table_key(&space->timers, record->spec.name);
+    struct timer *old = table_lookup(&space->timers, key);
+    const struct quota_trial trial = quota_begin_trial(&space->quota);
+    struct timer *timer = restore_prepare(clock, key, record, fault);
+    quota_end_trial(&space->quota, trial);
+    if (!timer)
+        return false;
+    const size_t old_runs = old && timer_job(old) ? history_cost(timer_job(old)) : 0;
+    if (!quota_admits(&space->quota, trial, install_credit_for(old) + old_runs, fault)) {
+        install_discard(timer);
+        return false;
+    }
+
+    install_take_name(timer, old, owner);
+    if (timer_job(timer))
+        requeue(timer_job(timer), record->job);
+    restore_place(timer, &record->progress);
+    /* A name has one assigned job at a time, and this one has no worker to wait for. */
+    struct job *job = timer_job(timer);
+    if (job && job->state == JOB_ASSIGNED && table_lookup(&space->withdrawn, key))
+        attempt_reach_deadline(job);
+    /* Its zone's rules may be others here. */
+    if (!timer->is_gone && clock_is_realtime(timer->clock))
+        redate_timer(timer, false);
+    return true;
+}
+
+static bool import_run(struct space *space, const struct run_record *record, struct fault *fault)
+{
+    struct timer *timer = table_find(&space->timers, record->name);
+    if (!timer || !timer_job(timer))
+        return REFUSE_VALUE(fault, "its timer keeps no runs");
+    if (!history_import(timer_job(timer), &record->run, fault))
+        return false;
+    unsaved_add_timer(timer);
+    return true;
+}
+
+static bool import_clock(struct owner *owner, const struct clock_record *record,
+                         struct fault *fault)
+{
+    struct clock *clock =
+        restore_check_clock(record, fault) ? clock_create(owner, &record->spec, fault) : NULL;
+    if (clock)
+        restore_position(clock, record);
+    return clock != NULL;
+}
+
+bool import_record(struct owner *owner, const struct record *record, struct fault *fault)
+{
+    if (record->kind == RECORD_TIMER)
+        return import_timer(owner, &record->timer, fault);
+    return record->kind == RECORD_RUN ? import_run(owner->space, &record->run, fault)
+                                      : import_clock(owner, &record->clock, fault);
+}

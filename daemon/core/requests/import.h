@@ -1,0 +1,19 @@
+/* Puts exported records into a namespace that is in use. Their times must already be in this
+ * core's timeline. A group's pause is no record here: see sweep_begin_group_pause. */
+#pragma once
+
+#include "daemon/core/requests/record.h"
+
+/* Whether the owner may import this timer, run or clock. It changes nothing, and does not judge the
+ * memory. `pending_clock` is the timer's own clock if that is imported with it, and otherwise
+ * NULL. */
+bool import_check(const struct owner *owner, const struct record *record,
+                  const struct clock_spec *pending_clock, struct fault *fault);
+
+/* A timer gets a new id and replaces the one with its name, runs included. A job that was assigned
+ * waits again, unless it was aborted. A run follows its timer, the oldest first, and finds it by
+ * name. A clock's name must be free. */
+bool import_record(struct owner *owner, const struct record *record, struct fault *fault);
+
+/* A new serial for an imported job's firing. Jobs are handed out in the order of their serials. */
+uint64_t import_take_serial(struct space *space);

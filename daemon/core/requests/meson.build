@@ -1,0 +1,3 @@
+core_sources += files(
+  'answer.c', 'control.c', 'core.c', 'edit.c', 'import.c', 'record.c', 'restore.c', 'set.c',
+  'step.c', 'sweep.c', 'tick.c')

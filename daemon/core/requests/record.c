@@ -1,0 +1,175 @@
+#include "daemon/core/requests/record.h"
+
+#include "daemon/core/state/alloc.h"
+#include "daemon/core/state/core.h"
+#include "daemon/core/state/group.h"
+
+static struct job_record describe_job(const struct job *job)
+{
+    return (struct job_record){
+        .state = job->state == JOB_PARKED ? JOB_READY : job->state,
+        .attempt = job->attempt,
+        .number = job->number,
+        .started = job->since,
+        .deadline = job->deadline,
+        .firing = job->firing,
+        .aborted = job->is_aborted,
+        .failures = job->history.failures,
+        .last_ok = job->history.last_ok,
+        .last_run = job->history.last,
+    };
+}
+
+void record_of_timer(const struct timer *timer, struct timer_record *record)
+{
+    const struct details *details = timer_details(timer);
+    const struct job *job = details->job;
+    record->id = timer_id(timer);
+    record->is_plain = !timer->has_details && !timer->has_inset && !timer->policy;
+    record->is_new = !timer->is_stored;
+    record->spec_changed = true;
+    record->last_run_changed = true;
+    record->runs_gone_below = 0;
+    record->spec = timer_spec_of(timer);
+    record->progress = (struct progress){
+        .due = timer->due,
+        .span = timer->span,
+        .lag = details->lag,
+        .seq = details->seq,
+        .skipped = details->skipped,
+        .jitter_seed = details->jitter_seed,
+        .boot = timer->start == START_BOOT ? timer_space(timer)->core->boot_digest : 0,
+        .group_paused = timer->group_paused,
+        .begun = timer->begun,
+        .exhausted = timer->exhausted,
+        .shifted = timer->shifted,
+        .undated = timer->undated,
+        .done = timer->place == PLACE_RETAINED,
+        .withdrawn = timer->withdrawn,
+    };
+    if (job)
+        record->job = describe_job(job);
+    else if (timer_policy(timer))
+        record->job = (struct job_record){.firing.frame = NO_FRAME};
+}
+
+static struct run_record describe_run(const struct timer *timer, const struct past_run *past)
+{
+    return (struct run_record){timer_id(timer), past->number, timer_name(timer), past->run};
+}
+
+bool record_of_run(const struct timer *timer, uint64_t after, struct run_record *record)
+{
+    const struct job *job = timer_job(timer);
+    const struct past_run *past = job ? history_after(&job->history, after) : NULL;
+    if (past)
+        *record = describe_run(timer, past);
+    return past != NULL;
+}
+
+void record_of_clock(const struct clock *clock, struct clock_record *record)
+{
+    *record = (struct clock_record){
+        .spec = {clock_name(clock), clock->kind == OWN_MANUAL, clock->paused, clock->scale,
+                 clock->lifetime},
+        .position = clock->position,
+    };
+}
+
+/* The object may be freed as it is taken, so its name is copied. */
+static struct text keep_name(struct unsaved *unsaved, struct text name)
+{
+    memcpy(unsaved->taken_name, name.bytes, name.length);
+    return (struct text){unsaved->taken_name, name.length};
+}
+
+static void take_clock(struct unsaved *unsaved, struct record *record)
+{
+    struct clock *clock = CONTAINER_OF(list_take_first(&unsaved->clocks), struct clock, unsaved);
+    record->kind = clock->is_gone ? RECORD_CLOCK_GONE : RECORD_CLOCK;
+    record->space = clock->space->key;
+    record_of_clock(clock, &record->clock);
+    record->clock.spec.name = keep_name(unsaved, clock_name(clock));
+    clock_unpin(clock);
+}
+
+static void take_group(struct unsaved *unsaved, struct record *record)
+{
+    struct group *group = CONTAINER_OF(list_take_first(&unsaved->groups), struct group, unsaved);
+    record->kind = group_pause_is_durable(group) ? RECORD_GROUP_PAUSED : RECORD_GROUP_RESUMED;
+    record->space = group->space->key;
+    record->group = keep_name(unsaved, group_name(group));
+    group_unpin(group);
+}
+
+static void take_changes(struct timer *timer, struct timer_record *record)
+{
+    record_of_timer(timer, record);
+    record->spec_changed = timer->spec_changed;
+    record->last_run_changed = record->is_new;
+    record->was_only_assigned = timer->was_only_assigned;
+    timer->spec_changed = false;
+    timer->is_stored = true;
+    /* An edit may have taken its queue away, and its runs with it, and then given it another. */
+    const bool may_have_lost_runs = record->spec_changed && timer_policy(timer);
+    struct history *history = timer_job(timer) ? &timer_job(timer)->history : NULL;
+    const struct past_run *oldest = history ? history_next(history, NULL) : NULL;
+    if (!record->is_new && (may_have_lost_runs || (history && history->was_cut)))
+        record->runs_gone_below = oldest ? oldest->number : INT64_MAX;
+    if (!history)
+        return;
+    record->last_run_changed |= history->last_changed;
+    history->last_changed = false;
+    history->was_cut = false;
+}
+
+static void take_run(struct timer *timer, struct run_record *record)
+{
+    struct history *history = &timer_job(timer)->history;
+    *record = describe_run(timer, history->first_unsaved);
+    history->first_unsaved = history_next(history, history->first_unsaved);
+}
+
+/* A timer stays first in the list until its runs have been taken too. */
+static void take_timer(struct unsaved *unsaved, struct record *record)
+{
+    struct timer *timer = unsaved->first_timer;
+    record->space = timer_space(timer)->key;
+    if (timer->is_gone) {
+        record->kind = RECORD_TIMER_GONE;
+        record->timer.id = timer_id(timer);
+        record->timer.is_new = !timer->is_stored;
+    } else if (unsaved->first_is_taken) {
+        record->kind = RECORD_RUN;
+        take_run(timer, &record->run);
+    } else {
+        record->kind = RECORD_TIMER;
+        take_changes(timer, &record->timer);
+    }
+    unsaved->first_is_taken =
+        !timer->is_gone && timer_job(timer) && timer_job(timer)->history.first_unsaved;
+    if (unsaved->first_is_taken)
+        return;
+    unsaved->count--;
+    unsaved->first_timer = timer->next_unsaved;
+    timer->is_unsaved = false;
+    timer->ticket = unsaved->ticket;
+    if (timer->is_buried)
+        alloc_free(timer);
+}
+
+bool record_take(struct unsaved *unsaved, struct record *record)
+{
+    if (unsaved->count == 0)
+        return false;
+    if (unsaved->first_timer) {
+        take_timer(unsaved, record);
+        return true;
+    }
+    unsaved->count--;
+    if (!list_is_empty(&unsaved->groups))
+        take_group(unsaved, record);
+    else
+        take_clock(unsaved, record);
+    return true;
+}

@@ -1,0 +1,100 @@
+/* Durable state as plain data: what the core hands to the store, and takes back at a start.
+ * All text and pointers are borrowed. Deadlines are in each clock's own time: see timeline.h. */
+#pragma once
+
+#include "daemon/core/state/job.h"
+
+struct unsaved;
+
+/* How far a timer has come. The fields mean what those of struct timer and struct details do. */
+struct progress {
+    nanos due;
+    nanos span;
+    nanos lag;
+    uint64_t seq;
+    uint64_t skipped;
+    uint64_t jitter_seed;
+    uint64_t boot; /* for START_BOOT: a digest of the boot that `due` is for. Otherwise 0 */
+    bool group_paused;
+    bool begun;
+    bool exhausted;
+    bool shifted;
+    bool undated;
+    bool done;
+    bool withdrawn;
+};
+
+struct job_record {
+    enum job_state state; /* never JOB_PARKED, which is worked out again */
+    uint64_t attempt;
+    uint64_t number; /* if assigned */
+    nanos started;   /* the Unix time at which it entered its state */
+    nanos deadline;  /* if in backoff */
+    struct firing firing;
+    bool aborted; /* if assigned: it ends as aborted, whatever its worker says */
+    uint64_t failures;
+    nanos last_ok;       /* Unix time, or 0 for never */
+    struct run last_run; /* those before it are run records */
+};
+
+struct timer_record {
+    uint64_t id; /* unique among all namespaces */
+    /* A one-shot with default terms, no payload, zone or queue, and `lag`, `seq`, `skipped` and
+     * `jitter_seed` at 0: most are. Ignored when restoring. */
+    bool is_plain;
+    bool is_new; /* no earlier record had this id. Ignored when restoring */
+    /* What has changed since the last record with this id, besides `progress` and the rest of
+     * `job`. The first two are true in a new one, and all are ignored when restoring. */
+    bool spec_changed; /* other than `paused`. It may have lost its queue, and so its job */
+    bool last_run_changed;
+    bool was_only_assigned;   /* so `progress` is as it was too */
+    uint64_t runs_gone_below; /* its run records with a lower number are gone; 0 if no news */
+    struct timer_spec spec;   /* names its clock; its lifetime is durable */
+    struct progress progress;
+    struct job_record job; /* if the spec has a queue */
+};
+
+/* A run before a timer's last. It never changes, comes after a record of its timer, and goes when
+ * that timer does. A timer that replaces another has the runs again, under its own id. */
+struct run_record {
+    uint64_t timer_id;
+    uint64_t number;  /* from 1, and greater for a later run */
+    struct text name; /* the timer's, by which it is found when restoring */
+    struct run run;
+};
+
+struct clock_record {
+    struct clock_spec spec;
+    struct clock_position position;
+};
+
+enum record_kind {
+    RECORD_TIMER,
+    RECORD_TIMER_GONE, /* only `timer.id` and `timer.is_new` are set; if new, there is no row */
+    RECORD_GROUP_PAUSED,
+    RECORD_GROUP_RESUMED,
+    RECORD_CLOCK,
+    RECORD_CLOCK_GONE,
+    RECORD_RUN,
+};
+
+struct record {
+    enum record_kind kind;
+    struct space_key space;
+    union {
+        struct timer_record timer;
+        struct run_record run;
+        struct clock_record clock;
+        struct text group;
+    };
+};
+
+void record_of_timer(const struct timer *timer, struct timer_record *record);
+
+void record_of_clock(const struct clock *clock, struct clock_record *record);
+
+/* The oldest run before the timer's last whose number is above `after`. False if there is none. */
+bool record_of_run(const struct timer *timer, uint64_t after, struct run_record *record);
+
+/* Takes the next record, whose text lasts until the next call into the core. False if none. */
+bool record_take(struct unsaved *unsaved, struct record *record);

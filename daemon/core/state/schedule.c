@@ -1,0 +1,225 @@
+#include "daemon/core/state/schedule.h"
+
+#include "daemon/core/state/core.h"
+
+/* The next occurrence of an open-ended timer, before its time is known. */
+static const struct next undecided = {.due = NEVER, .exists = true};
+
+/* The nominal time of the occurrence after the one at `nominal`, or NEVER. */
+static nanos following(const struct details *details, nanos nominal)
+{
+    if (details->dates)
+        return calendar_next(&details->dates->calendar, details->zone, nominal);
+    return details->terms.every == NO_PERIOD ? NEVER : nanos_add(nominal, details->terms.every);
+}
+
+/* The due time of occurrence number `seq`. */
+static nanos jittered(const struct details *details, nanos nominal, uint64_t seq)
+{
+    if (details->terms.jitter == 0)
+        return nominal;
+    nanos room = nanos_min(details->terms.jitter, nanos_subtract(details->terms.until, nominal));
+    room = nanos_min(room, nanos_subtract(following(details, nominal), nominal));
+    if (room <= 0)
+        return nominal;
+    const struct hash_seed seed = {{details->jitter_seed, 0}};
+    return nanos_add(nominal, (nanos)(hash_number(&seed, seq) % (uint64_t)room));
+}
+
+static struct next aim(const struct details *details, nanos since, nanos nominal, uint64_t seq)
+{
+    /* A saturated period still exists, and never comes; a calendar at NEVER has no dates left. */
+    if (nominal > details->terms.until || (details->dates && nominal == NEVER))
+        return (struct next){0};
+    const nanos due = jittered(details, nominal, seq);
+    return (struct next){due, due - nominal, nanos_subtract(due, since), true};
+}
+
+struct next schedule_aim(const struct timer *timer, nanos since, nanos nominal)
+{
+    return aim(timer_details(timer), since, nominal, timer_details(timer)->seq + 1);
+}
+
+struct next schedule_aim_at_date(const struct timer *timer, nanos since)
+{
+    return schedule_aim(timer, since, following(timer->details, since));
+}
+
+struct next schedule_aim_at_boot(const struct timer *timer)
+{
+    const nanos boot = timer_space(timer)->core->time.offset.of[timer->clock->kernel];
+    return schedule_aim(timer, boot, nanos_add(boot, timer->details->first));
+}
+
+struct next schedule_aim_from_now(const struct timer *timer)
+{
+    const struct details *details = timer->details;
+    const nanos now = timer_now(timer);
+    if (timer->start == START_BOOT)
+        return undecided;
+    if (timer_rest(timer) != NO_PERIOD)
+        return schedule_aim(timer, now, nanos_add(now, timer_rest(timer)));
+    return schedule_aim(timer, now, following(details, now));
+}
+
+static struct next aim_first(const struct timer *timer, const struct timer_spec *spec)
+{
+    const nanos now = timer_now(timer);
+    switch (spec->start) {
+    case START_AFTER:
+        return schedule_aim(timer, now, nanos_add(now, spec->first));
+    case START_AT:
+        return schedule_aim(timer, now, spec->first);
+    case START_BOOT: {
+        const struct next next = schedule_aim_at_boot(timer);
+        return next.due - next.lag >= now ? next : undecided;
+    }
+    default:
+        return schedule_aim_from_now(timer);
+    }
+}
+
+bool schedule_begin(struct timer *timer, const struct timer_spec *spec, struct fault *fault)
+{
+    const struct next next = aim_first(timer, spec);
+    if (next.exists) {
+        schedule_set_next(timer, next);
+        timer->undated = clock_is_realtime(timer->clock) && spec->start != START_AT &&
+                         !timer_space(timer)->core->time.wall_is_set;
+        return true;
+    }
+    if (spec->calendar && calendar_next(spec->calendar, spec->zone, timer_now(timer)) == NEVER)
+        return REFUSE_PARAM(fault, spec->start == START_CRON ? "cron" : "calendar",
+                            "\"%.*s\" can never fire again: it has no date after now",
+                            TEXT_ARGS(text_excerpt(spec->expression)));
+    return REFUSE_PARAM(fault, "until", "until is before the first firing, so none would come");
+}
+
+/* Counts up to `most` nominal times in (from, to], and gives the last, or `from` if none. */
+static uint64_t count_nominal(const struct details *details, nanos from, nanos to, uint64_t most,
+                              nanos *last)
+{
+    *last = from;
+    if (most == 0 || to <= from || details->terms.every == 0)
+        return 0;
+    if (details->dates) {
+        nanos date;
+        const uint64_t count =
+            calendar_count(&details->dates->calendar, details->zone, from, to, most, &date);
+        if (count > 0)
+            *last = date;
+        return count;
+    }
+    const uint64_t periods = (uint64_t)(nanos_subtract(to, from) / details->terms.every);
+    const uint64_t count = periods < most ? periods : most;
+    *last = from + (nanos)count * details->terms.every;
+    return count;
+}
+
+struct stretch schedule_stretch(const struct timer *timer, nanos time, uint64_t most)
+{
+    struct stretch stretch = {.count = 1, .last_due = timer->due};
+    const struct details *details = timer_details(timer);
+    const uint64_t left = details->terms.times ? details->terms.times - details->seq : UINT64_MAX;
+    if (timer_is_open_ended(timer) && left > 1)
+        stretch.after = undecided;
+    if (!timer_repeats(timer))
+        return stretch;
+
+    nanos from = nanos_subtract(timer->due, details->lag);
+    /* A calendar that was shifted later passes over the dates in between. */
+    if (details->dates && timer->shifted)
+        from = nanos_max(from, timer->due);
+    const nanos to = nanos_min(time, details->terms.until);
+
+    nanos last;
+    uint64_t later = count_nominal(details, from, to, (most < left ? most : left) - 1, &last);
+    if (later > 0 && jittered(details, last, details->seq + 1 + later) > time)
+        later = count_nominal(details, from, to, later - 1, &last);
+    stretch.count += later;
+    if (later > 0)
+        stretch.last_due = jittered(details, last, details->seq + stretch.count);
+    if (stretch.count < left)
+        stretch.after =
+            aim(details, last, following(details, last), details->seq + stretch.count + 1);
+    return stretch;
+}
+
+void schedule_set_next(struct timer *timer, struct next next)
+{
+    timer->exhausted = !next.exists;
+    timer->shifted = false;
+    if (!next.exists)
+        return;
+    timer->due = next.due;
+    timer->span = next.span;
+    if (timer->has_details)
+        timer->details->lag = next.lag;
+}
+
+void schedule_await_job(struct timer *timer)
+{
+    if (timer_rest(timer) != NO_PERIOD && !timer->exhausted && !schedule_is_before_first(timer))
+        schedule_set_next(timer, undecided);
+}
+
+void schedule_rest(struct timer *timer)
+{
+    if (timer_rest(timer) == NO_PERIOD || timer->exhausted)
+        return;
+    const struct next next = schedule_aim_from_now(timer);
+    if (schedule_is_before_first(timer) &&
+        timer->due >= nanos_add(timer_now(timer), timer_rest(timer)))
+        return;
+    schedule_set_next(timer, next);
+    timer->undated = clock_is_realtime(timer->clock) && !timer_space(timer)->core->time.wall_is_set;
+}
+
+void schedule_pass(struct timer *timer, const struct stretch *stretch)
+{
+    timer->begun = true;
+    if (timer->has_details)
+        timer->details->seq += stretch->count;
+    schedule_set_next(timer, stretch->after);
+}
+
+void schedule_drop(struct timer *timer, const struct stretch *stretch)
+{
+    schedule_pass(timer, stretch);
+    if (timer->has_details)
+        timer->details->skipped += stretch->count;
+}
+
+static bool keeps_dates(const struct timer *timer)
+{
+    return timer->start == START_BOOT ||
+           (clock_is_realtime(timer->clock) && timer_repeats(timer) && !timer->undated &&
+            timer_space(timer)->core->time.wall_is_set);
+}
+
+bool schedule_passed_dates(const struct timer *timer, struct stretch *stretch)
+{
+    if (!keeps_dates(timer) || timer->exhausted || timer->due >= clock_now(timer->clock))
+        return false;
+    *stretch = schedule_stretch(timer, clock_now(timer->clock) - 1, UINT64_MAX);
+    return true;
+}
+
+struct countdown schedule_countdown(const struct timer *timer)
+{
+    if (timer->exhausted)
+        return (struct countdown){0};
+    struct next next = {.due = timer->due, .span = timer->span};
+    struct stretch passed;
+    if (timer_is_stopped(timer) && schedule_passed_dates(timer, &passed) && passed.after.exists)
+        next = passed.after;
+    if (next.due == NEVER && timer_is_open_ended(timer))
+        return (struct countdown){.remaining = NEVER};
+    const nanos ahead = nanos_subtract(next.due, timer_now(timer));
+    return (struct countdown){nanos_max(0, ahead), nanos_max(0, nanos_subtract(next.span, ahead))};
+}
+
+nanos schedule_remaining(const struct timer *timer)
+{
+    return timer->exhausted ? NEVER : schedule_countdown(timer).remaining;
+}

@@ -1,0 +1,145 @@
+#include "daemon/core/state/spec.h"
+
+#include "daemon/core/state/clock.h"
+
+const struct timer_spec timer_spec_defaults = {
+#define NUMBER_ROW(id, key, member, usual, ...) .member = (usual),
+#define TEXT_ROW(...)
+#define OWN_ROW(...)
+#include "proto/timer_params.def"
+};
+
+static nanos period_of(const struct timer_spec *spec)
+{
+    return spec->job.rest != NO_PERIOD ? spec->job.rest : spec->terms.every;
+}
+
+bool spec_repeats(const struct timer_spec *spec)
+{
+    return spec->calendar || period_of(spec) != NO_PERIOD || spec->start == START_BOOT;
+}
+
+bool spec_needs_realtime(const struct timer_spec *spec)
+{
+    return spec->calendar || spec->start == START_AT;
+}
+
+static bool check_period(nanos every, const struct clock *clock, struct fault *fault)
+{
+    const bool is_manual = clock->kind == OWN_MANUAL;
+    if (every == NO_PERIOD || every >= SHORTEST_PERIOD || (every == 0 && is_manual))
+        return true;
+    return REFUSE_PARAM(fault, "every", "every must be at least 100us; %s",
+                        is_manual ? "0 means once in every tick"
+                                  : "0, for every tick, is only for a manual clock");
+}
+
+static bool check_machine(const struct timer_spec *spec, const struct clock *clock,
+                          struct fault *fault)
+{
+    const bool is_kernels = clock->kind == KERNEL_OWNED;
+    if (spec->start == START_BOOT && spec->terms.every != NO_PERIOD)
+        return REFUSE_PARAM(fault, "every", "boot is a schedule of its own, and takes no every");
+    if (spec->start == START_BOOT && (!is_kernels || clock->kernel == KERNEL_REALTIME))
+        return REFUSE_PARAM(fault, "clock", "boot needs the clock boottime or monotonic");
+    if (spec->wake && (!is_kernels || clock->kernel == KERNEL_MONOTONIC))
+        return REFUSE_PARAM(
+            fault, "wake", "wake needs the clock boottime or realtime, which go on during suspend");
+    return true;
+}
+
+bool spec_check(const struct timer_spec *spec, const struct clock *clock, struct fault *fault)
+{
+    const struct terms *terms = &spec->terms;
+    if (spec->start == START_EVERY && period_of(spec) == NO_PERIOD)
+        return REFUSE_PARAM(fault, "after",
+                            "a timer needs one of after, at, every, rest, cron, calendar or boot");
+    if (spec->job.rest != NO_PERIOD && (!spec->queue.bytes || terms->every != NO_PERIOD ||
+                                        spec->calendar || spec->start == START_BOOT))
+        return REFUSE_PARAM(fault, "rest",
+                            "rest needs a queue, and cannot go with every, cron, calendar or boot");
+    if (spec_needs_realtime(spec) && !clock_is_realtime(clock))
+        return REFUSE_PARAM(fault, "clock",
+                            "at, cron and calendar need the realtime clock; on others, use after");
+    if (terms->until != NEVER && !clock_is_realtime(clock))
+        return REFUSE_PARAM(fault, "until",
+                            "until needs the realtime clock; set clock to realtime, or use times");
+    if (terms->times > 1 && !spec_repeats(spec))
+        return REFUSE_PARAM(fault, "times", "times above 1 needs every, cron or calendar");
+    if (terms->grace != DEFAULT_GRACE && spec->missed != MISSED_SKIP)
+        return REFUSE_PARAM(fault, "grace", "grace applies only when missed is skip");
+    if (terms->jitter > 0 && terms->every == 0)
+        return REFUSE_PARAM(fault, "jitter", "a timer that fires in every tick cannot have jitter");
+    if (spec->lifetime != LIFETIME_DEFAULT && spec->lifetime > clock->lifetime)
+        return REFUSE_PARAM(fault, "lifetime",
+                            "a timer cannot outlive its clock, whose lifetime is %s",
+                            lifetime_words[clock->lifetime]);
+    return check_period(terms->every, clock, fault) && check_machine(spec, clock, fault);
+}
+
+bool spec_terms_equal(const struct terms *a, const struct terms *b)
+{
+    return memcmp(a, b, sizeof *a) == 0;
+}
+
+/* Spells out the defaults that depend on other params. */
+static struct timer_spec defaulted(struct timer_spec spec)
+{
+    if (spec.start == START_EVERY) {
+        spec.start = START_AFTER;
+        spec.first = period_of(&spec);
+    }
+    if (!spec_repeats(&spec))
+        spec.terms.times = 1;
+    return spec;
+}
+
+uint64_t spec_start_param(enum start start)
+{
+    static const uint64_t bits[] = {
+        [START_AFTER] = PARAM_BIT(AFTER), [START_AT] = PARAM_BIT(AT),
+        [START_CRON] = PARAM_BIT(CRON),   [START_CALENDAR] = PARAM_BIT(CALENDAR),
+        [START_BOOT] = PARAM_BIT(BOOT),
+    };
+    return bits[start];
+}
+
+static uint64_t start_differences(const struct timer_spec *a, const struct timer_spec *b)
+{
+    if (a->start != b->start)
+        return spec_start_param(a->start) | spec_start_param(b->start);
+    if (!a->calendar)
+        return a->first == b->first ? 0 : spec_start_param(a->start);
+    return (calendar_equal(a->calendar, b->calendar) ? 0 : spec_start_param(a->start)) |
+           (a->zone == b->zone ? 0 : PARAM_BIT(TZ));
+}
+
+uint64_t spec_differences(const struct timer_spec *one, const struct timer_spec *other)
+{
+    const struct timer_spec a = defaulted(*one);
+    const struct timer_spec b = defaulted(*other);
+    uint64_t differences = start_differences(&a, &b);
+#define NUMBER_ROW(id, key, member, ...) differences |= a.member == b.member ? 0 : PARAM_BIT(id);
+#define TEXT_ROW(id, key, member, ...)                                                             \
+    differences |= text_equal(a.member, b.member) ? 0 : PARAM_BIT(id);
+#define OWN_ROW(...)
+#include "proto/timer_params.def"
+    return differences;
+}
+
+uint64_t spec_ignored(const struct timer_spec *current, const struct timer_spec *given)
+{
+    /* With the timer's own period, so that the defaults which depend on that come out the same. */
+    struct timer_spec wanted = *given;
+    wanted.terms.every = current->terms.every;
+    if (!(given->given & PARAM_BIT(REST)))
+        wanted.job.rest = current->job.rest;
+    if (!(given->given & START_PARAMS)) {
+        wanted.start = current->start;
+        wanted.calendar = current->calendar;
+    }
+    uint64_t differences = spec_differences(current, &wanted);
+    if (given->terms.times > 1 && given->terms.times != current->terms.times)
+        differences |= PARAM_BIT(TIMES);
+    return differences & given->given & ~PARAM_BIT(PAYLOAD);
+}

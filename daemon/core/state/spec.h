@@ -1,0 +1,91 @@
+/* What a client asks for when it sets a timer. All text and pointers are borrowed. */
+#pragma once
+
+#include "daemon/calendar/calendar.h"
+#include "proto/timer_params.h"
+
+/* Which param places the first occurrence. */
+enum start {
+    START_EVERY,
+    START_AFTER,
+    START_AT,
+    START_CRON,
+    START_CALENDAR,
+    START_BOOT,
+};
+
+#define START_PARAMS timer_params_with(TRAIT_STARTS)
+
+#define SHORTEST_PERIOD (100 * MICROSECOND)
+
+/* The numbers of a schedule that most timers leave at their defaults. All are of one size, so that
+ * they can be compared as bytes. */
+struct terms {
+    nanos every;    /* NO_PERIOD if not given */
+    uint64_t times; /* 0 if not given */
+    nanos until;    /* NEVER if not given */
+    nanos grace;
+    nanos jitter;
+    nanos retain;
+};
+
+#define DEFAULT_TERMS                                                                              \
+    {                                                                                              \
+        .every = NO_PERIOD, .until = NEVER, .grace = DEFAULT_GRACE                                 \
+    }
+
+struct job_terms {
+    nanos lease;
+    nanos backoff;
+    uint64_t attempts; /* 0 for no limit */
+    nanos retry_jitter;
+    nanos rest;       /* NO_PERIOD if not given */
+    uint64_t history; /* how many runs are kept; with 0, the last one still is */
+};
+
+struct timer_spec {
+    struct text name;
+    struct text clock;   /* absent for the default */
+    struct text payload; /* compact JSON, or absent */
+    enum start start;
+    nanos first;                     /* the value of `after`, `at` or `boot` */
+    struct text expression;          /* the text of `cron` or `calendar` */
+    const struct calendar *calendar; /* that, parsed */
+    const struct zone *zone;         /* the calendar's; otherwise `tz`, if given */
+    struct terms terms;
+    enum missed missed;
+    enum lifetime lifetime;
+    int8_t priority;
+    bool paused;
+    bool wake;
+    struct text queue;         /* absent for none */
+    struct text failure_queue; /* absent for none */
+    struct job_terms job;
+    uint64_t given; /* the params that a request named, as PARAM_BITs; for `if_exists` */
+};
+
+/* Copy this, then fill in what was given. */
+extern const struct timer_spec timer_spec_defaults;
+
+struct clock;
+
+bool spec_repeats(const struct timer_spec *spec);
+
+/* Whether its dates can only be on realtime. */
+bool spec_needs_realtime(const struct timer_spec *spec);
+
+/* Refuses params that make no sense together, or on this clock. */
+bool spec_check(const struct timer_spec *spec, const struct clock *clock, struct fault *fault);
+
+/* The PARAM_BIT of the param that a start stands for; 0 for START_EVERY. */
+uint64_t spec_start_param(enum start start);
+
+/* The params that mean something else in the two, as PARAM_BITs. Both must name their clock and
+ * lifetime. */
+uint64_t spec_differences(const struct timer_spec *one, const struct timer_spec *other);
+
+/* The params given to `if_exists: update` that differ from the timer's, and that it leaves alone.
+ */
+uint64_t spec_ignored(const struct timer_spec *current, const struct timer_spec *given);
+
+bool spec_terms_equal(const struct terms *a, const struct terms *b);

@@ -1,0 +1,61 @@
+#include "daemon/core/state/timer.h"
+
+#include <inttypes.h>
+
+#include "daemon/core/state/queue.h"
+
+const char *const timer_state_words[] = {"done", "failed", "waiting", "paused", "running", NULL};
+const struct details plain_details = {.terms = DEFAULT_TERMS};
+
+struct timer *timer_find(struct space *space, struct text name, uint64_t id, struct fault *fault)
+{
+    struct timer *timer = table_find(&space->timers, name);
+    if (timer && (id == 0 || id == timer_id(timer)))
+        return timer;
+    if (timer)
+        fault_set(fault, FAULT_NOT_FOUND, "id", "timer \"%.*s\" has id %" PRIu64 ", not %" PRIu64,
+                  TEXT_ARGS(name), timer_id(timer), id);
+    else
+        fault_set(fault, FAULT_NOT_FOUND, "name", "there is no timer \"%.*s\"", TEXT_ARGS(name));
+    return NULL;
+}
+
+enum timer_state timer_state(const struct timer *timer)
+{
+    const struct job *job = timer_details(timer)->job;
+    if (timer->place == PLACE_RETAINED)
+        return TIMER_DONE;
+    if (job && job->state != JOB_NONE)
+        return job->state == JOB_FAILED ? TIMER_FAILED : TIMER_WAITING;
+    return timer_is_stopped(timer) ? TIMER_PAUSED : TIMER_RUNNING;
+}
+
+struct timer_spec timer_spec_of(const struct timer *timer)
+{
+    const struct details *details = timer_details(timer);
+    const struct policy *policy = timer_policy(timer);
+    struct timer_spec spec = timer_spec_defaults;
+    spec.name = timer_name(timer);
+    spec.clock = clock_name(timer->clock);
+    spec.payload = timer_payload(timer);
+    spec.start = timer->start;
+    spec.first = timer_first(timer);
+    spec.zone = details->zone;
+    spec.terms = details->terms;
+    spec.missed = timer->missed;
+    spec.lifetime = timer->lifetime;
+    spec.priority = (int8_t)((int)(timer->node.rank >> RANK_ID_BITS) + INT8_MIN);
+    spec.paused = timer->paused;
+    spec.wake = details->wakes;
+    if (details->dates) {
+        spec.calendar = &details->dates->calendar;
+        spec.expression = (struct text){details->dates->expression, details->dates->length};
+    }
+    if (policy) {
+        spec.queue = queue_name(policy->key.queue);
+        spec.job = policy->key.terms;
+    }
+    if (policy && policy->key.failure_queue)
+        spec.failure_queue = queue_name(policy->key.failure_queue);
+    return spec;
+}

@@ -1,0 +1,215 @@
+/* A timer, and how to read it.
+ *
+ * Most timers are one-shots that are cancelled before they fire, so those are one small block. All
+ * else lives in `details`, which a timer gets only when it needs them. The functions here hide
+ * which of the two forms a timer has. */
+#pragma once
+
+#include "daemon/core/state/policy.h"
+
+struct job;
+
+/* A parsed calendar, with the text that it came from. */
+struct dates {
+    struct calendar calendar;
+    size_t length;
+    char expression[];
+};
+
+/* A short payload, right after the name in the timer's own block. */
+struct inset {
+    uint8_t room;
+    uint8_t length;
+    char bytes[];
+};
+
+/* What a one-shot with default terms does without, at least until it fires. */
+struct details {
+    struct terms terms;
+    nanos first; /* the value of `after` or `at` */
+    uint64_t seq;
+    uint64_t skipped; /* dropped since the last firing */
+    nanos lag;        /* how far jitter, or a calendar's shift, has put off the next occurrence */
+    uint64_t jitter_seed;
+    struct text payload;
+    struct dates *dates;
+    const struct zone *zone;
+    struct policy *policy; /* for every timer with a queue */
+    struct job *job;
+    struct owner *owner; /* for the lifetime `connection` */
+    struct list owned;
+    struct timer *timer;
+    /* In the space's `waking` while it runs, if it wakes; in `retained` once it is done. */
+    struct heap_node node;
+    bool wakes;
+};
+
+enum place {
+    PLACE_NONE, /* stopped, waiting for its job, or failed */
+    PLACE_DUE,
+    PLACE_NEXT_TICK,
+    PLACE_RETAINED, /* done */
+};
+
+/* 72 bytes and the name: every byte here is a megabyte at a million timers. */
+struct timer {
+    struct table_link link;
+    uint8_t start : 3;     /* enum start */
+    uint8_t missed : 2;    /* enum missed */
+    uint8_t lifetime : 2;  /* enum lifetime */
+    bool paused : 1;       /* its own flag */
+    uint8_t place : 2;     /* enum place */
+    bool group_paused : 1; /* its group's flag */
+    bool begun : 1;        /* its first scheduled occurrence has passed */
+    bool exhausted : 1;    /* no occurrence is left */
+    bool shifted : 1;      /* the next occurrence was moved */
+    bool undated : 1;      /* placed by a wall clock that was unset */
+    bool withdrawn : 1;    /* see the space's table of these */
+    bool is_gone : 1;
+    bool is_buried : 1; /* gone, and no event names it */
+    bool is_unsaved : 1;
+    bool is_stored : 1;         /* the store has been given a row for it */
+    bool spec_changed : 1;      /* since the store last took it */
+    bool was_only_assigned : 1; /* since then, nothing else has happened to it */
+    bool has_details : 1;
+    bool has_inset : 1;
+    struct heap_node node; /* the rank has the priority above the id */
+    uint32_t group_index;
+    /* The next occurrence, on its clock. While it is frozen, the time that remains instead; once it
+     * is done, the boottime at which it goes. */
+    nanos due;
+    nanos span; /* the whole of the wait that `due` ends */
+    struct clock *clock;
+    union {
+        struct details *details; /* with has_details */
+        struct policy *policy;   /* otherwise; NULL if it has no queue */
+    };
+    union {
+        struct timer *next_unsaved; /* while is_unsaved */
+        uint64_t ticket;            /* otherwise: saves its latest change */
+    };
+    char name[];
+};
+
+_Static_assert(sizeof(struct timer) <= 72, "its flags must fit in the three bytes after its link");
+
+enum timer_state {
+    TIMER_DONE,
+    TIMER_FAILED,
+    TIMER_WAITING,
+    TIMER_PAUSED,
+    TIMER_RUNNING,
+};
+
+/* The protocol's words for the states, in order and ending in NULL. */
+extern const char *const timer_state_words[];
+extern const struct details plain_details;
+
+#define RANK_ID_BITS 56
+
+static inline uint64_t timer_id(const struct timer *timer)
+{
+    return timer->node.rank & ((UINT64_C(1) << RANK_ID_BITS) - 1);
+}
+
+static inline struct text timer_name(const struct timer *timer)
+{
+    return (struct text){timer->name, timer->link.length};
+}
+
+static inline struct timer *timer_of_node(struct heap_node *node)
+{
+    return CONTAINER_OF(node, struct timer, node);
+}
+
+static inline struct space *timer_space(const struct timer *timer)
+{
+    return timer->clock->space;
+}
+
+static inline const struct details *timer_details(const struct timer *timer)
+{
+    return timer->has_details ? timer->details : &plain_details;
+}
+
+/* NULL unless it has a queue. */
+static inline struct policy *timer_policy(const struct timer *timer)
+{
+    return timer->has_details ? timer->details->policy : timer->policy;
+}
+
+static inline const struct inset *timer_inset(const struct timer *timer)
+{
+    return (const struct inset *)(timer->name + timer->link.length);
+}
+
+/* Compact JSON, or absent. */
+static inline struct text timer_payload(const struct timer *timer)
+{
+    if (timer->has_details || !timer->has_inset)
+        return timer_details(timer)->payload;
+    return (struct text){timer_inset(timer)->bytes, timer_inset(timer)->length};
+}
+
+/* The value of its `after` or `at`. */
+static inline nanos timer_first(const struct timer *timer)
+{
+    if (timer->has_details)
+        return timer->details->first;
+    return timer->start == START_AT ? timer->due : timer->span;
+}
+
+/* NULL unless it has a queue, and perhaps until it first fires. */
+static inline struct job *timer_job(const struct timer *timer)
+{
+    return timer_details(timer)->job;
+}
+
+static inline bool timer_repeats(const struct timer *timer)
+{
+    return timer_details(timer)->dates || timer_details(timer)->terms.every != NO_PERIOD;
+}
+
+/* NO_PERIOD unless it has `rest`. */
+static inline nanos timer_rest(const struct timer *timer)
+{
+    return timer_policy(timer) ? timer_policy(timer)->key.terms.rest : NO_PERIOD;
+}
+
+/* It repeats, but each occurrence waits for something other than time. Meanwhile it is due NEVER.
+ */
+static inline bool timer_is_open_ended(const struct timer *timer)
+{
+    return timer->start == START_BOOT || timer_rest(timer) != NO_PERIOD;
+}
+
+static inline bool timer_is_durable(const struct timer *timer)
+{
+    return timer->lifetime == LIFETIME_DURABLE;
+}
+
+static inline bool timer_is_stopped(const struct timer *timer)
+{
+    return timer->paused || timer->group_paused;
+}
+
+/* Stopped, with its time standing still. A realtime or boot timer keeps its dates instead. */
+static inline bool timer_is_frozen(const struct timer *timer)
+{
+    return timer_is_stopped(timer) && !clock_is_realtime(timer->clock) &&
+           timer->start != START_BOOT;
+}
+
+/* The present, in the terms of its `due`. */
+static inline nanos timer_now(const struct timer *timer)
+{
+    return timer_is_frozen(timer) ? 0 : clock_now(timer->clock);
+}
+
+/* `id` is 0 for any. NULL, with `not_found`, if there is no such timer. */
+struct timer *timer_find(struct space *space, struct text name, uint64_t id, struct fault *fault);
+
+enum timer_state timer_state(const struct timer *timer);
+
+/* The params that it has now, with clock and lifetime spelled out. */
+struct timer_spec timer_spec_of(const struct timer *timer);
