@@ -1,3 +1,10 @@
+/* The thread goes round one loop for as long as the host runs: connect, stand by until the seat is
+ * free, claim it, and hold it. Any failure closes the connection, which gives the seat up, and the
+ * loop begins again after a pause.
+ *
+ * The thread keeps a draft of the outlook, and publishes a copy under the mutex after each step.
+ * The event loop reads only that copy, and asks for things by setting a member and writing to the
+ * eventfd `call`. */
 #include "daemon/fleet/election.h"
 
 #include <errno.h>
@@ -10,6 +17,7 @@
 
 #include "daemon/fleet/thread.h"
 #include "daemon/fleet/wall.h"
+#include "daemon/store/postgres/schema.h"
 
 #define LOOK_INTERVAL (500 * MILLISECOND)
 #define SHORTEST_PAUSE (2 * MILLISECOND)
@@ -26,12 +34,12 @@ struct election {
 
     /* The thread's own. */
     struct seat seat;
-    struct standing draft;
+    struct outlook draft;
     bool has_joined;
     nanos retry;
 
     pthread_mutex_t mutex; /* for the rest */
-    struct standing standing;
+    struct outlook outlook;
     int listener;
     bool must_resign;
     struct fault reason; /* for resigning */
@@ -42,7 +50,7 @@ static void publish(struct election *election, enum role role)
 {
     election->draft.role = role;
     pthread_mutex_lock(&election->mutex);
-    election->standing = election->draft;
+    election->outlook = election->draft;
     if (role != ROLE_ELECTED) {
         if (election->listener >= 0)
             close(election->listener);
@@ -62,7 +70,7 @@ static bool pause_for(const struct election *election, nanos time)
 static void follow(struct election *election, const struct sighting *seen)
 {
     const struct leader *leader = &seen->leader;
-    struct standing *draft = &election->draft;
+    struct outlook *draft = &election->draft;
     const bool is_new = strcmp(draft->leader.token, leader->token) != 0;
     draft->leader = *leader;
     draft->is_led = seen->has_claimed;
@@ -109,7 +117,7 @@ static bool stand_by(struct election *election)
 
 static bool beat(struct election *election)
 {
-    struct standing *draft = &election->draft;
+    struct outlook *draft = &election->draft;
     struct heartbeat heartbeat;
     const nanos sent = wall_boottime();
     if (!seat_beat(&election->seat, &draft->leader, &heartbeat))
@@ -139,7 +147,7 @@ static bool claim(struct election *election)
     if (!seat_claim(&election->seat, &leader))
         return false;
 
-    election->draft = (struct standing){.leader = leader, .lead = WALL_UNKNOWN};
+    election->draft = (struct outlook){.leader = leader, .lead = WALL_UNKNOWN};
     /* The quickest of several answers sets the clock best. */
     for (int i = 0; i < FIRST_BEATS; i++)
         if (!beat(election))
@@ -194,7 +202,8 @@ static enum role take_part(struct election *election)
         election->retry = is_troubled ? SLOWEST_RETRY : FIRST_RETRY;
         return is_troubled ? ROLE_TROUBLED : ROLE_JOINING;
     }
-    if (!election->has_joined && election->seat.sql.fault.kind == FAULT_DENIED)
+    if (election->seat.version > SCHEMA_VERSION ||
+        (!election->has_joined && election->seat.sql.fault.kind == FAULT_DENIED))
         return ROLE_REFUSED;
     /* One lost connection is not yet a lost database. */
     election->retry = nanos_min(nanos_max(2 * election->retry, FIRST_RETRY), SLOWEST_RETRY);
@@ -261,19 +270,19 @@ int election_descriptor(const struct election *election)
     return election->news;
 }
 
-void election_read(struct election *election, struct standing *standing)
+void election_read(struct election *election, struct outlook *outlook)
 {
     eventfd_t count;
     eventfd_read(election->news, &count);
     pthread_mutex_lock(&election->mutex);
-    *standing = election->standing;
+    *outlook = election->outlook;
     pthread_mutex_unlock(&election->mutex);
 }
 
 static bool is_current(const struct election *election, const struct leader *leader)
 {
-    return election->standing.role == ROLE_ELECTED &&
-           strcmp(election->standing.leader.token, leader->token) == 0;
+    return election->outlook.role == ROLE_ELECTED &&
+           strcmp(election->outlook.leader.token, leader->token) == 0;
 }
 
 int election_take_listener(struct election *election, const struct leader *leader)

@@ -1,12 +1,13 @@
-/* timerd-fleet: follows the election, and begins and ends a term as this host wins and loses it. */
+/* timerd-fleet: follows the election, and begins and ends a tenure as this host wins and loses it.
+ */
 #include <errno.h>
 #include <inttypes.h>
 #include <malloc.h>
 #include <stdlib.h>
 #include <systemd/sd-daemon.h>
 
-#include "daemon/fleet/lobby.h"
-#include "daemon/fleet/term.h"
+#include "daemon/fleet/router.h"
+#include "daemon/fleet/tenure.h"
 #include "daemon/fleet/wall.h"
 #include "daemon/server/endpoint.h"
 #include "daemon/server/log.h"
@@ -18,19 +19,19 @@
 
 struct host {
     struct settings settings;
-    struct standing standing;
-    struct term_surroundings around;
+    struct outlook outlook;
+    struct tenure_surroundings around;
     struct endpoint endpoint;
-    struct lobby *lobby;
+    struct router *router;
     struct election *election;
     struct event *news;
     struct event *pulse;
 
-    struct term *term;    /* NULL unless it is elected */
-    struct leader claim;  /* of the latest term */
-    bool is_serving;      /* the lobby has the term's service */
-    bool has_resigned;    /* and the term ends as soon as its loader does */
-    struct fault account; /* what was last said of this host's state */
+    struct tenure *tenure; /* NULL unless it is elected */
+    struct leader claim;   /* of the latest tenure */
+    bool is_serving;       /* the router has the tenure's service */
+    bool has_resigned;     /* and the tenure ends as soon as its loader does */
+    struct fault account;  /* what was last said of this host's state */
 };
 
 /* Logs the state once, however long it lasts, and shows it in systemctl status. */
@@ -46,14 +47,14 @@ static void announce(struct host *host, int priority, const struct fault *state)
     sd_notifyf(0, "READY=1\nSTATUS=%s", state->message);
 }
 
-static void announce_standing(struct host *host)
+static void announce_outlook(struct host *host)
 {
-    const struct standing *standing = &host->standing;
-    const struct leader *leader = &standing->leader;
+    const struct outlook *outlook = &host->outlook;
+    const struct leader *leader = &outlook->leader;
     struct fault state;
-    if (standing->role == ROLE_TROUBLED) {
-        announce(host, LOG_ERR, &standing->trouble);
-    } else if (standing->role == ROLE_STANDBY && standing->is_led) {
+    if (outlook->role == ROLE_TROUBLED) {
+        announce(host, LOG_ERR, &outlook->trouble);
+    } else if (outlook->role == ROLE_STANDBY && outlook->is_led) {
         fault_set(&state, FAULT_BUSY, NULL, "a standby for %s at %s, in epoch %" PRId64,
                   leader->host, leader->address, leader->epoch);
         announce(host, LOG_INFO, &state);
@@ -65,10 +66,10 @@ static void on_news(evutil_socket_t descriptor, short what, void *context)
     (void)descriptor;
     (void)what;
     struct host *host = context;
-    election_read(host->election, &host->standing);
-    announce_standing(host);
-    if (host->lobby)
-        lobby_reconsider(host->lobby);
+    election_read(host->election, &host->outlook);
+    announce_outlook(host);
+    if (host->router)
+        router_reconsider(host->router);
 }
 
 static void on_pulse(evutil_socket_t descriptor, short what, void *context)
@@ -82,21 +83,21 @@ static void reload(void *context)
 {
     const struct host *host = context;
     log_message(LOG_INFO, "SIGHUP: reading time zones again");
-    if (host->term)
-        term_refresh_zones(host->term);
+    if (host->tenure)
+        tenure_refresh_zones(host->tenure);
 }
 
-static void begin_term(struct host *host)
+static void begin_tenure(struct host *host)
 {
     const nanos interval =
         nanos_min(HEARTBEAT_INTERVAL, host->settings.takeover_after / FEWEST_HEARTBEATS);
-    host->claim = host->standing.leader;
+    host->claim = host->outlook.leader;
     const int listener = election_take_listener(host->election, &host->claim);
     if (listener < 0)
         return;
     struct fault fault;
-    host->term = term_begin(&host->around, listener, &fault);
-    if (host->term)
+    host->tenure = tenure_begin(&host->around, listener, &fault);
+    if (host->tenure)
         event_add(host->pulse, &(struct timeval){0, (suseconds_t)(interval / MICROSECOND)});
     else
         election_resign(host->election, &host->claim, &fault, true);
@@ -107,55 +108,54 @@ static void resign(struct host *host, const struct fault *trouble)
     log_message(LOG_WARNING, "this host steps down: %s", trouble->message);
     event_del(host->pulse);
     election_resign(host->election, &host->claim, trouble, !host->is_serving);
-    term_interrupt(host->term, trouble);
+    tenure_interrupt(host->tenure, trouble);
     host->has_resigned = true;
 }
 
-static void end_term(struct host *host)
+static void end_tenure(struct host *host)
 {
-    term_abandon(host->term);
-    term_free(host->term);
-    host->term = NULL;
+    tenure_abandon(host->tenure);
+    tenure_free(host->tenure);
+    host->tenure = NULL;
     host->is_serving = host->has_resigned = false;
-    if (host->lobby)
-        lobby_serve(host->lobby, NULL);
+    if (host->router)
+        router_serve(host->router, NULL);
 }
 
 static bool holds_claim(const struct host *host)
 {
-    return host->standing.role == ROLE_ELECTED &&
-           strcmp(host->standing.leader.token, host->claim.token) == 0;
+    return host->outlook.role == ROLE_ELECTED &&
+           strcmp(host->outlook.leader.token, host->claim.token) == 0;
 }
 
 /* Call before every pass, since no turn may be taken once another host could be active. */
-static void check_term(struct host *host)
+static void check_tenure(struct host *host)
 {
-    const struct standing *standing = &host->standing;
-    const struct fault *trouble = term_trouble(host->term);
+    const struct outlook *outlook = &host->outlook;
+    const struct fault *trouble = tenure_trouble(host->tenure);
     struct fault fault;
     if (!holds_claim(host)) {
         fault_set(&fault, FAULT_STORE_UNAVAILABLE, NULL, "%s",
-                  standing->trouble.message[0] ? standing->trouble.message
-                                               : "it lost the election");
+                  outlook->trouble.message[0] ? outlook->trouble.message : "it lost the election");
         trouble = &fault;
-    } else if (wall_boottime() >= standing->deadline) {
+    } else if (wall_boottime() >= outlook->deadline) {
         fault_set(&fault, FAULT_STORE_UNAVAILABLE, NULL,
                   "no heartbeat has reached the database within --takeover-after");
         trouble = &fault;
     }
     if (trouble && !host->has_resigned)
         resign(host, trouble);
-    if (host->has_resigned && !term_is_loading(host->term))
-        end_term(host);
+    if (host->has_resigned && !tenure_is_loading(host->tenure))
+        end_tenure(host);
 }
 
-static void follow_standing(struct host *host)
+static void follow_outlook(struct host *host)
 {
-    if (!host->term && host->standing.role == ROLE_ELECTED && !holds_claim(host))
-        begin_term(host);
-    if (host->term && !host->is_serving && term_service(host->term)) {
+    if (!host->tenure && host->outlook.role == ROLE_ELECTED && !holds_claim(host))
+        begin_tenure(host);
+    if (host->tenure && !host->is_serving && tenure_service(host->tenure)) {
         host->is_serving = true;
-        lobby_serve(host->lobby, term_service(host->term));
+        router_serve(host->router, tenure_service(host->tenure));
         struct fault state;
         fault_set(&state, FAULT_BUSY, NULL, "active, in epoch %" PRId64, host->claim.epoch);
         announce(host, LOG_NOTICE, &state);
@@ -166,32 +166,27 @@ static bool serve(struct host *host)
 {
     bool is_sound = true;
     while (is_sound && !loop_must_stop(host->around.loop)) {
-        if (host->term)
-            check_term(host);
-        if (host->standing.role == ROLE_REFUSED) {
-            log_message(LOG_ERR, "%s", host->standing.trouble.message);
+        if (host->tenure)
+            check_tenure(host);
+        if (host->outlook.role == ROLE_REFUSED) {
+            log_message(LOG_ERR, "%s", host->outlook.trouble.message);
             return false;
         }
-        follow_standing(host);
-        is_sound = host->term ? term_pass(host->term) : loop_idle(host->around.loop);
+        follow_outlook(host);
+        is_sound = host->tenure ? tenure_pass(host->tenure) : loop_idle(host->around.loop);
     }
     if (!is_sound)
         log_message(LOG_ERR, "the event loop failed: %s", strerror(errno));
     return is_sound;
 }
 
-static bool fail(struct fault *fault, const char *what)
-{
-    return REFUSE(fault, FAULT_INTERNAL, NULL, "cannot %s: %s", what, strerror(errno));
-}
-
 static bool start(struct host *host, struct fault *fault)
 {
     const struct options *options = &host->settings.server;
     struct loop *loop = loop_new(options->spin);
-    host->around = (struct term_surroundings){&host->settings, &host->standing, loop, NULL};
+    host->around = (struct tenure_surroundings){&host->settings, &host->outlook, loop, NULL};
     if (!loop)
-        return fail(fault, "set up the event loop");
+        return REFUSE_ERRNO(fault, "set up the event loop");
     loop_use_own_wall(loop);
     loop_on_reload(loop, reload, host);
     host->around.tls = tls_new_context();
@@ -200,18 +195,18 @@ static bool start(struct host *host, struct fault *fault)
                       "OpenSSL does not offer TLS 1.3 with AES-128-GCM; check openssl.cnf");
     if (!endpoint_open(&host->endpoint, options->socket, options->socket_mode, fault))
         return false;
-    host->lobby = lobby_new(loop_base(loop), host->around.tls, host->endpoint.descriptor,
-                            &host->standing, options->max_connections);
-    if (!host->lobby)
-        return fail(fault, "accept connections");
+    host->router = router_new(loop_base(loop), host->around.tls, host->endpoint.descriptor,
+                              &host->outlook, options->max_connections);
+    if (!host->router)
+        return REFUSE_ERRNO(fault, "accept connections");
     host->election = election_start(&host->settings);
     if (!host->election)
-        return fail(fault, "join the election");
+        return REFUSE_ERRNO(fault, "join the election");
     host->news = event_new(loop_base(loop), election_descriptor(host->election),
                            EV_READ | EV_PERSIST, on_news, host);
     host->pulse = event_new(loop_base(loop), -1, EV_PERSIST, on_pulse, host);
     if (!host->news || !host->pulse || event_add(host->news, NULL) < 0)
-        return fail(fault, "set up the event loop");
+        return REFUSE_ERRNO(fault, "set up the event loop");
     log_message(LOG_INFO, "version " TIMERD_VERSION " is listening on %s, for the fleet %s",
                 host->endpoint.address.sun_path, host->settings.login.fleet);
     return true;
@@ -221,14 +216,15 @@ static bool start(struct host *host, struct fault *fault)
 static bool hand_over(struct host *host)
 {
     if (!host->is_serving) {
-        term_abandon(host->term);
+        tenure_abandon(host->tenure);
         return true;
     }
-    term_wind_down(host->term);
-    for (check_term(host); host->term && !term_has_wound_down(host->term); check_term(host))
-        if (!term_pass(host->term))
+    tenure_wind_down(host->tenure);
+    for (check_tenure(host); host->tenure && !tenure_has_wound_down(host->tenure);
+         check_tenure(host))
+        if (!tenure_pass(host->tenure))
             break;
-    if (!host->term || !term_close(host->term)) {
+    if (!host->tenure || !tenure_close(host->tenure)) {
         log_message(LOG_ERR, "stopping with changes that could not be saved");
         return false;
     }
@@ -238,9 +234,9 @@ static bool hand_over(struct host *host)
 static bool stop(struct host *host)
 {
     sd_notify(0, "STOPPING=1");
-    lobby_free(host->lobby);
-    host->lobby = NULL;
-    const bool is_saved = !host->term || hand_over(host);
+    router_free(host->router);
+    host->router = NULL;
+    const bool is_saved = !host->tenure || hand_over(host);
     if (host->news)
         event_free(host->news);
     if (host->pulse)
@@ -249,9 +245,9 @@ static bool stop(struct host *host)
     election_stop(host->election);
     endpoint_close(&host->endpoint);
     if (host->is_serving)
-        loop_drain(host->around.loop, term_service(host->term));
-    if (host->term)
-        term_free(host->term);
+        loop_drain(host->around.loop, tenure_service(host->tenure));
+    if (host->tenure)
+        tenure_free(host->tenure);
     SSL_CTX_free(host->around.tls);
     loop_free(host->around.loop);
     return is_saved;

@@ -1,4 +1,4 @@
-/* A TLS 1.3 connection between hosts. Each end proves that it has the term's key, so there are no
+/* A TLS 1.3 connection between hosts. Each end proves that it has the tenure's key, so there are no
  * certificates. Nothing here blocks. */
 #pragma once
 

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "daemon/store/postgres/postgres.h"
-#include "daemon/store/postgres/tables.h"
+#include "daemon/store/postgres/schema.h"
 #include "tests/fleet/hosts.h"
 #include "tests/unit/store/describe.h"
 #include "tests/unit/store/populate.h"
@@ -12,16 +12,21 @@
 static struct leader leader;
 static struct postgres_options database = {.leader = &leader};
 
+static void claim(void)
+{
+    struct seat seat = {.sql = {.interrupt = -1, .patience = PATIENCE}};
+    if (!seat_join(&seat, &database.login) || !seat_claim(&seat, &leader))
+        test_fail("%s", seat.sql.fault.message);
+    sql_close(&seat.sql);
+}
+
 /* The claim is not renewed at each opening, since that would go by the real clock. */
 void rig_prepare_backend(void)
 {
     sql("DROP SCHEMA IF EXISTS timerd_%s CASCADE", fleet_name());
     database.login = (struct login){getenv("TIMERD_DATABASE"), fleet_name()};
     database.interrupt = eventfd(0, EFD_NONBLOCK);
-    struct seat seat = {.sql = {.interrupt = -1, .patience = PATIENCE}};
-    if (!seat_join(&seat, &database.login) || !seat_claim(&seat, &leader))
-        test_fail("%s", seat.sql.fault.message);
-    sql_close(&seat.sql);
+    claim();
 }
 
 void rig_choose_backend(struct store_options *options)
@@ -49,16 +54,15 @@ static const char *shape(void)
         " FROM pg_proc WHERE pronamespace = current_schema()::regnamespace) AS all_of(line)");
 }
 
-/* Whoever changes the tables or the functions must raise the version, migrate, and add a dump. */
-TEST_EACH(a_dump_of_each_version_opens_whole, TABLES_VERSION)
+/* Whoever changes a released version's tables must raise the version, and add a step and a dump. */
+TEST_EACH(a_dump_of_each_earlier_version_opens_whole, SCHEMA_VERSION - 1)
 {
     rig_prepare();
     const char *fresh = shape();
     const char *path = test_format("%s/tests/fleet/schema-%d", source_root, _i + 1);
     sql("DROP SCHEMA timerd_%s CASCADE", fleet_name());
-    sql_on(admin_connect(), "SET ROLE timerd; %s; ALTER SCHEMA timerd_dump RENAME TO timerd_%s",
-           read_file(test_format("%s.sql", path), NULL), fleet_name());
-    memcpy(leader.token, sql("SELECT token FROM fence"), TOKEN_BYTES);
+    restore_dump(_i + 1);
+    claim();
     machine_pass(POPULATED_AFTER);
     rig_open();
     expect_same_lines(describe(driver.core), read_file(test_format("%s.txt", path), NULL));

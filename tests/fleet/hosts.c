@@ -103,6 +103,13 @@ const char *sql_on(PGconn *connection, const char *format, ...)
     return value;
 }
 
+void restore_dump(int version)
+{
+    sql_on(admin_connect(), "SET ROLE timerd; %s; ALTER SCHEMA timerd_dump RENAME TO timerd_%s",
+           read_file(test_format("%s/tests/fleet/schema-%d.sql", source_root, version), NULL),
+           fleet_name());
+}
+
 bool backend_waits_for(const char *event)
 {
     return sql("SELECT pid FROM pg_stat_activity WHERE wait_event = '%s'", event)[0] != '\0';

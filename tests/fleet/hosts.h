@@ -38,6 +38,9 @@ __attribute__((format(printf, 2, 3))) const char *sql_on(PGconn *connection, con
 PGconn *admin(void);
 #define sql(...) AT_CALLER(sql_on(admin(), __VA_ARGS__))
 
+/* Makes the fleet's schema from the dump of that version. */
+void restore_dump(int version);
+
 /* Whether a backend waits for that, which is a wait_event of pg_stat_activity. */
 bool backend_waits_for(const char *event);
 

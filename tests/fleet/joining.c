@@ -1,4 +1,5 @@
 /* What a host says when it cannot join, and that it then changes nothing. */
+#include <signal.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -100,9 +101,42 @@ TEST(another_role_can_neither_join_nor_read_the_key)
 TEST(a_newer_schema_is_left_alone)
 {
     daemon_stop(host_start(NULL));
-    sql("UPDATE version SET version = 2");
+    sql("UPDATE version SET version = version + 1");
     expect_within(host_refusal(NULL), "install a newer timerd-fleet");
     ck_assert_str_eq(sql("SELECT epoch FROM fence"), "1");
+}
+
+TEST(a_running_host_stops_once_the_schema_is_too_new)
+{
+    const struct daemon *active = host_start(NULL);
+    struct daemon *standby = host_start(NULL);
+    sql("UPDATE version SET version = version + 1");
+    process_signal(active->process, SIGKILL);
+    ck_assert_int_eq(process_wait(standby->process), 1);
+    expect_within(daemon_log(standby), "install a newer timerd-fleet");
+    ck_assert_str_eq(sql("SELECT epoch FROM fence"), "1");
+    process_wait(active->process);
+}
+
+TEST(a_migration_waits_for_the_seat_and_is_whole_or_nothing)
+{
+    restore_dump(1);
+    PGconn *older_host = admin_connect();
+    sql_on(older_host, "SELECT pg_advisory_lock(current_schema()::regnamespace::oid::int, 0);"
+                       "UPDATE active SET backend = pg_backend_pid(), heartbeat = now()");
+    const struct daemon *host = host_start(NULL);
+    ck_assert_str_eq(sql("SELECT version FROM version"), "1");
+
+    sql("ALTER TABLE active ADD COLUMN only_row text");
+    sql_on(older_host, "SELECT pg_advisory_unlock_all()");
+    process_await(host->process, "already exists");
+    ck_assert_str_eq(sql("SELECT concat(version, ' ', to_jsonb(fence) - 'token' - 'since')"
+                         " FROM version, fence"),
+                     "1 {\"epoch\": 1}");
+
+    sql("ALTER TABLE active DROP COLUMN only_row");
+    active_pid(host);
+    ck_assert_str_eq(sql("SELECT version FROM version"), "2");
 }
 
 TEST(a_standby_that_could_never_listen_is_refused_at_its_start)

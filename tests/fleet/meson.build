@@ -12,7 +12,7 @@ skewed_clock = shared_module('skewed_clock', 'skewed_clock.c',
   override_options: ['b_sanitize=none'])
 
 fleet_test_options = test_options + {
-  'suite': 'fleet',
+  'suite': ['fleet', 'threads'],
   'depends': programs_under_test + [timerd_fleet, skewed_clock],
   # They mostly wait, so they start first.
   'priority': 10,
@@ -33,7 +33,7 @@ test('fleet', database,
 
 test('fleet-store', database,
   args: on_database + [executable('test-backend', 'backend.c', store_suite,
-    dependencies: [core_driver, postgres, hosts])],
+    dependencies: [core_driver, postgres, hosts, transfer])],
   kwargs: fleet_test_options)
 
 stand_in = executable('stand-in', 'stand_in.c', c_args: fleet_path)
@@ -52,4 +52,4 @@ test('fleet-protocol', database,
 
 test('fleet-faults', find_program('faults/run'),
   args: [timerd_fleet, skewed_clock],
-  kwargs: fleet_test_options)
+  kwargs: fleet_test_options + {'suite': 'fleet'})

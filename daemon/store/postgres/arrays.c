@@ -17,6 +17,8 @@
 /* A statement may touch a row only once, so changes are sorted, and the last for each row taken. */
 struct entry {
     int64_t id; /* of its timer, or 0 for none */
+    /* In a list, twice the row's number. A trim has one less, since it spares its own number. */
+    uint64_t rank;
     struct change change;
 };
 
@@ -27,7 +29,6 @@ static int compare_texts(struct text one, struct text other)
     return one.length > 0 ? memcmp(one.bytes, other.bytes, one.length) : 0;
 }
 
-/* All of a timer's runs count as one key. */
 static int compare_keys(const struct entry *one, const struct entry *other)
 {
     const enum relation relation = one->change.relation;
@@ -35,6 +36,8 @@ static int compare_keys(const struct entry *one, const struct entry *other)
         return one->id < other->id ? -1 : 1;
     if (relation != other->change.relation)
         return relation < other->change.relation ? -1 : 1;
+    if (one->rank != other->rank)
+        return one->rank > other->rank ? -1 : 1;
     const struct relation_shape *shape = &relation_shapes[relation];
     const char *cells[] = {one->change.cells, other->change.cells};
     int order = 0;
@@ -118,7 +121,8 @@ static void add_row(struct arrays *arrays, enum save_part part, struct change ch
 static void add_change(struct arrays *arrays, const struct entry *entry)
 {
     const enum relation relation = entry->change.relation;
-    const bool is_beyond = relation < RELATION_RUNS && entry->id > arrays->highest_ids[relation];
+    const bool is_beyond =
+        save_takes_ids(relation, SAVE_DROPPED) && entry->id > arrays->highest_ids[relation];
     if (entry->change.kind == CHANGE_PUT) {
         add_row(arrays, is_beyond ? SAVE_ADDED : SAVE_PUT, entry->change);
         if (is_beyond)
@@ -130,34 +134,37 @@ static void add_change(struct arrays *arrays, const struct entry *entry)
     }
 }
 
-static int64_t number_of_run(struct change change)
-{
-    cells_unpack(&change.cells);
-    return cells_unpack(&change.cells).integer;
-}
-
-/* `save` trims before it puts, so a run that a later trim would take is left out. */
+/* `save` trims before it puts, so a row that a later trim would take is left out. A list is sorted
+ * from its highest number down, so the trims that cover a row all come before it. */
 static void add_sorted(struct arrays *arrays, const struct entry *entries, size_t count)
 {
     int64_t gone_id = -1;
-    int64_t trimmed_below = 0;
+    const char *latest_trim = NULL; /* where it is in the batch */
     for (const struct entry *entry = entries; entry < entries + count; entry++) {
         const struct change change = entry->change;
-        const bool is_latest = entry == entries || compare_keys(entry - 1, entry) != 0;
-        bool is_taken = is_latest;
-        if (change.relation == RELATION_RUNS) {
-            const int64_t number = number_of_run(change);
-            trimmed_below = is_latest ? 0 : trimmed_below;
-            is_taken = number >= trimmed_below;
-            if (is_taken && change.kind == CHANGE_TRIM)
-                trimmed_below = number;
-        }
-        if (!is_taken || entry->id == gone_id)
+        if (latest_trim &&
+            (entry[-1].id != entry->id || entry[-1].change.relation != change.relation))
+            latest_trim = NULL;
+        if (entry->id == gone_id || (entry > entries && compare_keys(entry - 1, entry) == 0) ||
+            (latest_trim && latest_trim > change.cells))
             continue;
         add_change(arrays, entry);
+        if (change.kind == CHANGE_TRIM)
+            latest_trim = change.cells;
         if (change.relation == RELATION_TIMERS && change.kind == CHANGE_DELETE)
             gone_id = entry->id;
     }
+}
+
+static struct entry entry_of(struct change change)
+{
+    struct entry entry = {.change = change};
+    if (relation_shapes[change.relation].is_of_timer)
+        entry.id = cells_unpack(&change.cells).integer;
+    if (save_is_list(change.relation))
+        entry.rank =
+            2 * (uint64_t)cells_unpack(&change.cells).integer - (change.kind == CHANGE_TRIM);
+    return entry;
 }
 
 bool arrays_fill(struct arrays *arrays, const struct buffer *batch, size_t *offset)
@@ -166,12 +173,10 @@ bool arrays_fill(struct arrays *arrays, const struct buffer *batch, size_t *offs
     buffer_reset(entries, KEPT_BYTES);
     const size_t start = *offset;
     size_t count = 0;
-    for (struct entry entry; count < MOST_CHANGES && *offset - start < MOST_BYTES &&
-                             batch_next(batch, offset, &entry.change);
+    for (struct change change;
+         count < MOST_CHANGES && *offset - start < MOST_BYTES && batch_next(batch, offset, &change);
          count++) {
-        const char *cells = entry.change.cells;
-        entry.id =
-            relation_shapes[entry.change.relation].is_of_timer ? cells_unpack(&cells).integer : 0;
+        const struct entry entry = entry_of(change);
         buffer_add(entries, (struct text){(const char *)&entry, sizeof entry});
     }
     if (entries->failed)

@@ -1,4 +1,4 @@
-/* The store's back end for a fleet. It serves one term: it never reconnects, and after one failed
+/* The store's back end for a fleet. It serves one tenure: it never reconnects, and after one failed
  * commit all fail, since only a new load can tell what the database holds. */
 #pragma once
 

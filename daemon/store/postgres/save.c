@@ -15,7 +15,7 @@ static void add_deletion(struct buffer *text, enum relation relation)
     const struct relation_shape *shape = &relation_shapes[relation];
     const char *name = shape->name;
     if (relation == RELATION_TIMERS) {
-        for (enum relation each = 0; each <= RELATION_RUNS; each++)
+        for (enum relation each = 0; relation_shapes[each].is_of_timer; each++)
             buffer_printf(text, "    DELETE FROM %s WHERE id = ANY (dropped_timers);\n",
                           relation_shapes[each].name);
     } else if (save_takes_ids(relation, SAVE_DROPPED)) {
@@ -28,17 +28,16 @@ static void add_deletion(struct buffer *text, enum relation relation)
                       name, name, name);
         for (int i = 0; i < shape->key_columns; i++)
             buffer_printf(text, "%s old.%s %c key.%s", i > 0 ? " AND" : "", shape->column[i].name,
-                          relation == RELATION_RUNS && i > 0 ? '<' : '=', shape->column[i].name);
+                          save_is_list(relation) && i > 0 ? '<' : '=', shape->column[i].name);
         buffer_add(text, TEXT(";\n    END LOOP; END;\n"));
     }
 }
 
-/* A run never changes, so one that is there already stays. */
 static void add_replacement(struct buffer *text, enum relation relation)
 {
     const struct relation_shape *shape = &relation_shapes[relation];
     buffer_printf(text, "\n      ON CONFLICT ON CONSTRAINT %s_pkey DO", shape->name);
-    if (relation == RELATION_RUNS || shape->columns == shape->key_columns) {
+    if (shape->columns == shape->key_columns) {
         buffer_add(text, TEXT(" NOTHING"));
         return;
     }

@@ -7,7 +7,7 @@
 
 /* After the epoch and the token, it takes one array of each of these for each relation in turn. */
 enum save_part {
-    SAVE_DROPPED, /* keys to delete. From timers, all their rows go; for runs, see CHANGE_TRIM */
+    SAVE_DROPPED, /* keys to delete. From timers, all their rows go; for lists, see CHANGE_TRIM */
     SAVE_ADDED,   /* rows whose keys cannot be there yet */
     SAVE_PUT,     /* rows that may replace others */
     SAVE_PART_COUNT,
@@ -20,10 +20,16 @@ static inline int save_index(enum relation relation, enum save_part part)
     return (int)relation * SAVE_PART_COUNT + (int)part;
 }
 
+/* Whether a relation holds a numbered list for each timer, as `runs` does. */
+static inline bool save_is_list(enum relation relation)
+{
+    return relation_shapes[relation].is_of_timer && relation_shapes[relation].key_columns == 2;
+}
+
 /* Whether an array holds bare ids. The others hold rows of their relation's type. */
 static inline bool save_takes_ids(enum relation relation, enum save_part part)
 {
-    return part == SAVE_DROPPED && relation < RELATION_RUNS;
+    return part == SAVE_DROPPED && relation_shapes[relation].is_of_timer && !save_is_list(relation);
 }
 
 /* Appends the statement that makes the function. */

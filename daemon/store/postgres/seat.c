@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "daemon/store/postgres/tables.h"
+#include "daemon/store/postgres/schema.h"
 #include "proto/buffer.h"
 
 /* The second half of each lock's key. */
@@ -22,11 +22,27 @@
 
 #define LOCK_TIMED_OUT "55P03"
 #define CLAIM_TRIES 5
+#define MIGRATION_PATIENCE (30 * MINUTE)
+
+static bool check_version(struct seat *seat)
+{
+    PGresult *row = sql_row(&seat->sql, "SELECT version, current_schema() FROM version", NULL);
+    if (!row)
+        return false;
+    seat->version = sql_integer(row, 0);
+    if (seat->version > SCHEMA_VERSION)
+        (void)SQL_DENY(&seat->sql,
+                       "the schema %s has version %" PRId64 ", and this timerd-fleet knows only %d."
+                       " It was left as it is; install a newer timerd-fleet on this host",
+                       PQgetvalue(row, 0, 1), seat->version, SCHEMA_VERSION);
+    PQclear(row);
+    return seat->version <= SCHEMA_VERSION;
+}
 
 bool seat_join(struct seat *seat, const struct login *login)
 {
     struct sql *sql = &seat->sql;
-    if (!login_open(sql, login) || !tables_prepare(sql, login->fleet))
+    if (!login_open(sql, login) || !schema_prepare(sql, login->fleet) || !check_version(seat))
         return false;
     /* Nothing here needs to outlast a crash, and a heartbeat must not wait for a replica. The
      * winner's first commit, on the store's connection, waits for all that came before it. */
@@ -70,7 +86,7 @@ bool seat_look(struct seat *seat, struct sighting *sighting)
                 " pg_try_advisory_lock($1::oid::int, " SEAT ")::int, (SELECT pid FROM " HOLDERS_OF(
                     SEAT) "),"
                           " backend, " NANOS_OF("heartbeat") ", " NANOS_OF(
-                              "clock_timestamp()") " FROM fence, active, secret",
+                              "clock_timestamp()") ", version FROM fence, active, secret, version",
                 SQL_VALUES(seat->schema));
     if (!row)
         return false;
@@ -81,8 +97,12 @@ bool seat_look(struct seat *seat, struct sighting *sighting)
     sighting->holder = sql_integer(row, column++);
     sighting->has_claimed = sighting->holder == sql_integer(row, column++);
     sighting->heartbeat = sql_integer(row, column++);
-    sighting->now = sql_integer(row, column);
+    sighting->now = sql_integer(row, column++);
+    const bool has_migrated = sql_integer(row, column) != seat->version;
     PQclear(row);
+    /* The lock was taken after the statement's snapshot, so its holder asks again. */
+    if ((has_migrated || sighting->is_ours) && !check_version(seat))
+        return false;
     return backend == seat->backend || login_refuse_pooler(&seat->sql);
 }
 
@@ -125,9 +145,9 @@ static const char bring_anchor_forward[] =
         "heartbeat") " AS beat FROM active) AS last"
                      " WHERE boot_id = token::text AND wall_was_set = 1 AND beat > realtime;";
 
-/* A replica that was promoted may lack the last term's commits, and so the numbers that it
- * reserved. No term uses more than one of each in a microsecond. The bound is for a clock that has
- * jumped. */
+/* A replica that was promoted may lack the last tenure's commits, and so the numbers that it
+ * reserved. No tenure uses more than one of each in a microsecond. The bound is for a clock that
+ * has jumped. */
 static const char move_numbers_on[] =
     "UPDATE anchor SET id_mark = id_mark + gap, serial_mark = serial_mark + gap"
     " FROM (SELECT least(greatest(extract(epoch FROM clock_timestamp() - since), 0), 1e7) * 1e6"
@@ -152,8 +172,16 @@ bool seat_claim(struct seat *seat, struct leader *leader)
 {
     struct sql *sql = &seat->sql;
     struct buffer text = {0};
-    buffer_printf(&text, "%s%s%s%sUPDATE active SET host = ", fence_off, bring_anchor_forward,
-                  move_numbers_on, draw);
+    const nanos patience = sql->patience;
+    buffer_add(&text, text_of(fence_off));
+    if (seat->version < SCHEMA_VERSION) {
+        /* With these locked, no standby can judge this host silent, however long it takes. */
+        buffer_add(&text, TEXT("SET LOCAL lock_timeout = '2s'; LOCK fence, active;"));
+        schema_add_steps(&text, seat->version);
+        sql->patience = MIGRATION_PATIENCE;
+    }
+    buffer_printf(&text, "%s%s%sUPDATE active SET host = ", bring_anchor_forward, move_numbers_on,
+                  draw);
     add_literal(&text, sql, leader->host);
     buffer_add(&text, TEXT(", address = "));
     add_literal(&text, sql, leader->address);
@@ -169,8 +197,10 @@ bool seat_claim(struct seat *seat, struct leader *leader)
         row = sql_row(sql, buffer_string(&text), NULL);
     while (!row && strcmp(sql->state, LOCK_TIMED_OUT) == 0 && ++tries < CLAIM_TRIES);
     buffer_free(&text);
+    sql->patience = patience;
     if (!row)
         return false;
+    seat->version = SCHEMA_VERSION;
     read_leader(row, leader);
     PQclear(row);
     return true;

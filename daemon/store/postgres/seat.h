@@ -25,6 +25,7 @@ struct seat {
     struct sql sql;
     char schema[12]; /* its oid, which is the first half of each lock's key */
     int64_t backend; /* our own */
+    int64_t version; /* of the schema, as last seen. Every call refuses one that is too new */
 };
 
 /* Times are the database's. */
@@ -56,7 +57,8 @@ bool seat_wait(struct seat *seat, int64_t epoch, nanos longest);
 /* Ends the holder's backend, unless there has been a heartbeat since the sighting. */
 bool seat_evict(struct seat *seat, const struct sighting *sighting);
 
-/* For the holder: fences off the last leader, and fills in the epoch, token and key. */
+/* For the holder: fences off the last leader, migrates an older schema, and fills in the epoch,
+ * token and key. */
 bool seat_claim(struct seat *seat, struct leader *leader);
 
 bool seat_beat(struct seat *seat, const struct leader *leader, struct heartbeat *heartbeat);

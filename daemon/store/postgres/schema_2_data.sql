@@ -1,0 +1,4 @@
+-- From version 1 to version 2, for the data tables. Once released, this must never change.
+--
+-- The tables must end with the columns of daemon/record/relation.c, in that order. A column is
+-- `bigint` or `text COLLATE "C"`. A new table has a PRIMARY KEY, and WITH (vacuum_truncate = off).
