@@ -33,10 +33,9 @@
 /* Ids, serials and counts stay exact in a client that reads every number as a double. */
 #define LIMIT_EXACT_INTEGER ((INT64_C(1) << 53) - 1)
 
-/* The queues of commands and of their failure reports, and the group that reports are in. */
-#define RUN_QUEUE_NAME "run"
-#define RUN_FAILURES_QUEUE_NAME "run-failures"
+/* The group that failure reports are in. */
 #define REPORT_GROUP_NAME "timerd-failure"
+#define RUN_FAILURES_QUEUE_NAME "run-failures"
 
 #define SYSTEM_SOCKET_PATH "/run/timerd/timerd.sock"
 #define USER_SOCKET_NAME "timerd.sock"

@@ -1,6 +1,7 @@
 #include "proto/suggest.h"
 
 #include <stdint.h>
+#include <stdio.h>
 
 enum {
     LONGEST_WORD = 40
@@ -51,5 +52,6 @@ void suggestion_offer(struct suggestion *suggestion, const char *candidate)
     if (is_close && (!suggestion->best || distance < suggestion->distance)) {
         suggestion->best = candidate;
         suggestion->distance = distance;
+        snprintf(suggestion->hint, sizeof suggestion->hint, "; did you mean \"%s\"?", candidate);
     }
 }

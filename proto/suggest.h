@@ -8,6 +8,7 @@ struct suggestion {
     struct text typed;
     const char *best; /* NULL if nothing was close */
     size_t distance;
+    char hint[64]; /* for the end of a message: empty, or ; did you mean "best"? */
 };
 
 void suggestion_offer(struct suggestion *suggestion, const char *candidate);

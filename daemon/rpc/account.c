@@ -1,3 +1,6 @@
+/* Buffers have three nested budgets: a connection's, a uid's and the daemon's. Bytes are charged
+ * after they are buffered, so these are limits on beginning more. Each connection is assured a
+ * little whatever the others hold, and above that its share shrinks as the budgets fill. */
 #include "daemon/rpc/account.h"
 
 #include <inttypes.h>

@@ -1,3 +1,9 @@
+/* A session does one thing in each step: it reads, parses a piece of a long line, starts a request,
+ * or carries on with one that has set `call.step`.
+ *
+ * A request ends in two stages. end_reply finishes the reply's text and makes the session its
+ * tenant's `answering`. The turn then sends the events that the request caused, and only after
+ * those calls dispatch_send_reply. So no reply overtakes a notification that came before it. */
 #include "daemon/rpc/dispatch.h"
 
 #include <stdlib.h>
@@ -7,7 +13,7 @@
 #include "daemon/rpc/input.h"
 #include "daemon/rpc/output.h"
 #include "daemon/rpc/tenant.h"
-#include "daemon/rpc/wire/survey.h"
+#include "daemon/rpc/wire/parser.h"
 
 /* Enough to clear up after an ordinary client before anyone can look. */
 #define PROMPT_CLEARING_STEPS 4096
@@ -23,7 +29,7 @@ static void begin_reply(struct session *session, struct text id, bool wants_repl
 {
     struct buffer *out = &session->call.out;
     session->wants_reply = wants_reply;
-    session->method = NULL;
+    session->call.method = NULL;
     encode_reply_head(out, id);
     session->reply = (struct reply){.head_length = out->length};
     EMIT(out, ",\"result\":");
@@ -50,7 +56,8 @@ static void end_reply(struct session *session, bool is_refused)
 static void note(struct session *session, enum call_status status)
 {
     const uint64_t awaited = session->call.space->awaited_ticket;
-    const bool is_held = session->method->is_held || session->call.service->options.holds_events;
+    const bool is_held =
+        session->call.method->is_held || session->call.service->options.holds_events;
     if (is_held && awaited > session->reply.ticket)
         session->reply.ticket = awaited;
     if (status == CALL_REFUSED || status == CALL_ANSWERED)
@@ -93,7 +100,7 @@ static bool admit(struct session *session, const struct request *request,
         method_refuse_unknown(request->method, fault);
         return false;
     }
-    session->method = method;
+    session->call.method = method;
     session->has_called |= !method->chooses_namespace;
     return arguments_decode(&session->call.service->arguments, method, request, fault);
 }
@@ -140,40 +147,40 @@ static void start_request(struct session *session, struct request *request)
         end_reply(session, true);
         return;
     }
-    note(session, session->method->handle(call, &call->service->arguments));
+    note(session, session->call.method->handle(call, &call->service->arguments));
 }
 
-static void begin_survey(struct session *session, const char *element)
+static void begin_parsing(struct session *session, const char *element)
 {
-    session->survey = survey_new(session->line, element);
-    session->is_broken |= !session->survey;
+    session->parser = parser_new(session->line, element);
+    session->is_broken |= !session->parser;
 }
 
-static void continue_survey(struct session *session)
+static void continue_parsing(struct session *session)
 {
-    struct survey *survey = session->survey;
-    const char *from = survey->at;
-    const bool goes_on = survey_step(survey);
-    session->call.service->effort += (size_t)(survey->at - from) / SURVEYED_BYTES_PER_EFFORT;
+    struct parser *parser = session->parser;
+    const char *from = parser->at;
+    const bool goes_on = parser_step(parser);
+    session->call.service->effort += (size_t)(parser->at - from) / PARSED_BYTES_PER_EFFORT;
     if (goes_on)
         return;
-    session->survey = NULL;
-    if (survey_found_batch(survey)) {
+    session->parser = NULL;
+    if (parser_found_batch(parser)) {
         session->stage = SESSION_IN_BATCH;
         session->batch = scanner_of(session->line);
         scan_open(&session->batch, '[');
         session->batch_requests = 0;
         session->batch_bytes = 0;
-    } else if (session->input.discarding && survey->request.is_object &&
-               !survey->request.id.bytes) {
+    } else if (session->input.discarding && parser->request.is_object &&
+               !parser->request.id.bytes) {
         /* Many libraries write the id last. */
         session->awaits_tail = true;
     } else {
-        if (survey->is_in_batch)
-            session->batch.at = survey->at;
-        start_request(session, &survey->request);
+        if (parser->is_in_batch)
+            session->batch.at = parser->at;
+        start_request(session, &parser->request);
     }
-    free(survey);
+    free(parser);
     if (session->stage != SESSION_IN_BATCH)
         session_give_up_overdraft(session);
 }
@@ -184,7 +191,7 @@ static void dispatch_line(struct session *session)
     struct scanner scanner = scanner_of(session->line);
     if (session->line.length > QUICK_LINE_BYTES || !request_read(&service->request, &scanner) ||
         !scan_finished(&scanner)) {
-        begin_survey(session, NULL);
+        begin_parsing(session, NULL);
         return;
     }
     service->effort += session->line.length / BYTES_PER_EFFORT;
@@ -217,7 +224,7 @@ static bool dispatch_next_in_batch(struct session *session)
         session->call.service->effort += request->params.length / BYTES_PER_EFFORT;
         start_request(session, request);
     } else {
-        begin_survey(session, session->batch.at);
+        begin_parsing(session, session->batch.at);
     }
     return true;
 }
@@ -297,8 +304,8 @@ bool dispatch_step(struct session *session)
         replay_step(&session->tenant->replay);
         return true;
     }
-    if (session->survey) {
-        continue_survey(session);
+    if (session->parser) {
+        continue_parsing(session);
         return true;
     }
     if (!list_is_empty(&session->waiting))

@@ -12,5 +12,5 @@ rpc_sources += custom_target('openrpc',
   capture: true)
 
 rpc = declare_dependency(
-  dependencies: [transfer, jansson],
-  link_with: static_library('rpc', rpc_sources, dependencies: [transfer, jansson]))
+  dependencies: transfer,
+  link_with: static_library('rpc', rpc_sources, dependencies: transfer))

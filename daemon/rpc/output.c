@@ -1,3 +1,8 @@
+/* A reply or a job is never dropped: if it cannot be queued, the connection is closed. Any other
+ * notification is dropped when the account has no room, and events.dropped marks the gap.
+ *
+ * A session with output waits in one of three places: its tenant's `unflushed`, for its turn to
+ * write; the service's `holding`, for a commit; or nowhere, until the socket is writable. */
 #include "daemon/rpc/output.h"
 
 #include "daemon/core/state/owner.h"

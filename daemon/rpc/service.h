@@ -108,7 +108,7 @@ enum effort {
     EFFORT_SYSTEM_CALL = 32,
     EFFORT_PER_READING = 64,
     BYTES_PER_EFFORT = 128,
-    SURVEYED_BYTES_PER_EFFORT = 16,
+    PARSED_BYTES_PER_EFFORT = 16,
 };
 
 /* False once the slice is used up. */

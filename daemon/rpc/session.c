@@ -121,8 +121,8 @@ void session_begin_leaving(struct session *session)
 {
     session->stage = SESSION_LEAVING;
     session->call.task.subscribing.subscription = NULL;
-    free(session->survey);
-    session->survey = NULL;
+    free(session->parser);
+    session->parser = NULL;
     lines_free(&session->input);
     session_give_up_overdraft(session);
 }

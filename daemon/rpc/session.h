@@ -81,11 +81,10 @@ struct session {
     struct owner *next_owner; /* in the namespace that it moves to once that is answered */
 
     struct text line;      /* that is being dealt with. No input is read meanwhile */
-    struct survey *survey; /* of that line, or NULL */
+    struct parser *parser; /* of that line, or NULL */
     struct scanner batch;
     size_t batch_requests;
     size_t batch_bytes;
-    const struct method *method;
     bool wants_reply;
     struct reply reply;
     struct call call;

@@ -24,7 +24,7 @@ struct tenant *tenant_of_space(struct service *service, struct space *space)
     list_init(&tenant->runnable);
     list_init(&tenant->unflushed);
     list_append(&service->tenants, &tenant->link);
-    subscriptions_init(&tenant->subscriptions, space);
+    topics_init(&tenant->subscriptions.topics, space);
     recent_init(&tenant->recent, space, service->started.of[KERNEL_REALTIME]);
     replay_init(&tenant->replay, &tenant->recent);
     space->context = tenant;
@@ -36,7 +36,7 @@ void tenant_free(struct tenant *tenant)
     tenant->space->context = NULL;
     list_remove(&tenant->link);
     list_remove(&tenant->in_line);
-    subscriptions_free(&tenant->subscriptions);
+    topics_free(&tenant->subscriptions.topics);
     recent_free(&tenant->recent);
     buffer_free(&tenant->replay.line);
     buffer_free(&tenant->delivery.line);

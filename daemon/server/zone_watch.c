@@ -32,8 +32,8 @@ enum {
 static const struct timeval quiet_period = {.tv_usec = 100000};
 
 struct zone_watch {
-    char *folder;
-    char *local_file;
+    const char *folder;
+    const char *local_file;
     void (*changed)(void *context);
     void *context;
 
@@ -180,13 +180,13 @@ struct zone_watch *zone_watch_new(struct event_base *base, const char *folder,
     if (!watch)
         return NULL;
     *watch = (struct zone_watch){
-        .folder = strdup(folder),
-        .local_file = strdup(local_file),
+        .folder = folder,
+        .local_file = local_file,
         .changed = changed,
         .context = context,
         .inotify = -1,
     };
-    if (watch->folder && watch->local_file && start(watch, base))
+    if (start(watch, base))
         return watch;
     const int error = errno;
     zone_watch_free(watch);
@@ -204,7 +204,5 @@ void zone_watch_free(struct zone_watch *watch)
         event_free(watch->settled);
     if (watch->inotify >= 0)
         close(watch->inotify);
-    free(watch->folder);
-    free(watch->local_file);
     free(watch);
 }

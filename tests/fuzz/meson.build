@@ -25,7 +25,7 @@ if get_option('fuzz')
       c_args: sanitize))
 else
   fuzz_base = declare_dependency(
-    dependencies: rpc,
+    dependencies: [rpc, jansson],
     link_with: static_library('replay', fuzz_common, 'replay.c', dependencies: rpc))
 endif
 

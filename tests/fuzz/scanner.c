@@ -1,11 +1,9 @@
-/* The scanner and the survey against jansson. But for numbers that jansson cannot hold, they accept
- * the same texts and decode them the same, an error reads as if jansson had seen the whole line,
- * and compacting loses nothing. */
+/* The scanner and the parser against jansson. But for numbers that jansson cannot hold, they accept
+ * the same texts and decode them the same, and compacting loses nothing. */
 #include <jansson.h>
-#include <stdio.h>
 #include <stdlib.h>
 
-#include "daemon/rpc/wire/survey.h"
+#include "daemon/rpc/wire/parser.h"
 #include "proto/emit.h"
 #include "proto/reader.h"
 #include "proto/scan.h"
@@ -117,59 +115,46 @@ static bool overflows(const json_error_t *error)
     return json_error_code(error) == json_error_numeric_overflow;
 }
 
-static void check_wording(struct text line, const struct flaw *flaw, const json_error_t *error)
-{
-    /* These may quote the token before the flaw, or come from a token that the piece cuts short. */
-    if (json_error_code(error) == json_error_invalid_utf8 ||
-        (line.bytes + error->position - flaw->token >= 4096 && !flaw->stop))
-        return;
-    char expected[256];
-    snprintf(expected, sizeof expected, "invalid JSON at column %d: %s",
-             error->column > 0 ? error->column : 1, error->text);
-    text_make_printable(expected);
-    struct fault fault;
-    flaw_explain(line, flaw, &fault);
-    REQUIRE(strncmp(fault.message, expected, strlen(expected)) == 0);
-}
-
 static bool is_same_span(struct text a, struct text b)
 {
     return a.bytes == b.bytes && a.length == b.length;
 }
 
-static void check_same_request(struct text line, const struct request *surveyed)
+static void check_same_request(struct text line, const struct request *parsed)
 {
     struct request quick;
     struct scanner scanner = scanner_of(line);
     if (!request_read(&quick, &scanner) || !scan_finished(&scanner))
         return;
-    REQUIRE(is_same_span(quick.id, surveyed->id) && is_same_span(quick.method, surveyed->method));
-    REQUIRE(is_same_span(quick.params, surveyed->params));
-    REQUIRE(quick.member_count == surveyed->member_count);
+    REQUIRE(is_same_span(quick.id, parsed->id) && is_same_span(quick.method, parsed->method));
+    REQUIRE(is_same_span(quick.params, parsed->params));
+    REQUIRE(quick.member_count == parsed->member_count);
     for (size_t i = 0; i < quick.member_count && i < MOST_MEMBERS; i++)
-        REQUIRE(is_same_span(quick.members[i].key, surveyed->members[i].key) &&
-                is_same_span(quick.members[i].value, surveyed->members[i].value));
+        REQUIRE(is_same_span(quick.members[i].key, parsed->members[i].key) &&
+                is_same_span(quick.members[i].value, parsed->members[i].value));
 }
 
-static struct flaw survey_whole(struct text line)
+/* Whether it finds no error. */
+static bool parse_whole(struct text line)
 {
-    struct survey *survey = survey_new(line, NULL);
-    REQUIRE(survey);
-    while (survey_step(survey))
+    struct parser *parser = parser_new(line, NULL);
+    REQUIRE(parser);
+    while (parser_step(parser))
         continue;
-    check_same_request(line, &survey->request);
-    const struct flaw flaw = survey->request.flaw;
-    free(survey);
-    return flaw;
+    check_same_request(line, &parser->request);
+    const struct syntax_error error = parser->request.error;
+    REQUIRE(!error.at || (error.problem && error.at >= line.bytes && error.at <= parser->end));
+    free(parser);
+    return !error.at;
 }
 
 void fuzz_one(struct text input)
 {
-    const struct flaw flaw = survey_whole(input);
-    REQUIRE(scan_is_flawless(input) == (flaw.kind == FLAW_NONE));
+    const bool is_sound = parse_whole(input);
+    REQUIRE(scan_is_flawless(input) == is_sound);
     /* jansson 2.14 overlooks a raw NUL after a number or a word. */
     if (text_has_byte(input, '\0')) {
-        REQUIRE(flaw.kind != FLAW_NONE);
+        REQUIRE(!is_sound);
         return;
     }
     json_error_t error;
@@ -177,12 +162,9 @@ void fuzz_one(struct text input)
         json_loadb(input.bytes, input.length, JSON_DECODE_ANY | JSON_ALLOW_NUL, &error);
     if (!expected && overflows(&error))
         return;
-    REQUIRE((flaw.kind == FLAW_NONE) == (expected != NULL));
-    if (!expected) {
-        if (input.length > 0 && !text_has_byte(input, '\n'))
-            check_wording(input, &flaw, &error);
+    REQUIRE(is_sound == (expected != NULL));
+    if (!expected)
         return;
-    }
     struct scanner scanner = scanner_of(input);
     const struct text value = scan_value(&scanner);
     require_decodes_as(input, expected);

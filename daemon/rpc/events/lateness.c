@@ -64,8 +64,7 @@ static nanos percentile(const struct lateness *lateness, uint64_t percent)
 
 void lateness_encode(struct buffer *out, const struct lateness *lateness)
 {
-    EMIT(out, "{\"p50\":");
-    emit_seconds(out, percentile(lateness, 50));
+    OPEN(out, "p50", emit_seconds, percentile(lateness, 50));
     FIELD(out, "p99", emit_seconds, percentile(lateness, 99));
     FIELD(out, "max", emit_seconds, lateness->most);
     FIELD(out, "count", emit_unsigned, lateness->count);

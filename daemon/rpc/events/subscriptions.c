@@ -7,17 +7,6 @@
  * since those who watch it may be the ones to empty it. */
 #define ASSURED_HOLDINGS 32
 
-void subscriptions_init(struct subscriptions *all, struct space *space)
-{
-    *all = (struct subscriptions){0};
-    topics_init(&all->topics, space);
-}
-
-void subscriptions_free(struct subscriptions *all)
-{
-    topics_free(&all->topics);
-}
-
 void subscriptions_init_subscriber(struct subscriber *subscriber, struct session *session,
                                    const struct hash_seed *seed)
 {

@@ -6,7 +6,7 @@
 
 struct session;
 
-/* A namespace's. */
+/* A namespace's. It starts zeroed, but for topics_init. */
 struct subscriptions {
     struct topics topics;
     size_t interested[INTEREST_COUNT]; /* subscriptions */
@@ -45,12 +45,10 @@ struct watch {
     char pattern[];
 };
 
-void subscriptions_init(struct subscriptions *all, struct space *space);
 void subscriptions_init_subscriber(struct subscriber *subscriber, struct session *session,
                                    const struct hash_seed *seed);
 
-/* Both must be empty. */
-void subscriptions_free(struct subscriptions *all);
+/* It must be empty. */
 void subscriptions_free_subscriber(struct subscriber *subscriber);
 
 struct subscription *subscriptions_new(struct subscriptions *all, struct subscriber *subscriber,

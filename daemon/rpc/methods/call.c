@@ -5,7 +5,8 @@
 
 enum call_status call_answer_count(struct call *call, uint64_t count)
 {
-    encode_count(&call->out, count);
+    OPEN(&call->out, "count", emit_unsigned, count);
+    EMIT(&call->out, "}");
     return CALL_ANSWERED;
 }
 

@@ -28,9 +28,7 @@ struct previewing {
 };
 
 struct listing_runs {
-    uint8_t length;
-    char name[LIMIT_NAME_BYTES];
-    uint64_t id;
+    struct kept_name name;
     uint64_t before;
     int64_t left;
     bool has_items;
@@ -39,6 +37,7 @@ struct listing_runs {
 struct call {
     struct session *session;
     struct service *service;
+    const struct method *method; /* NULL until the request is admitted */
     struct space *space;
     struct owner *owner;
     struct buffer out; /* the reply so far: a handler appends its result */
@@ -58,6 +57,7 @@ struct call {
 
 /* Sets the call's fault and is CALL_REFUSED. */
 #define CALL_REFUSE(call, ...) (fault_set(&(call)->fault, __VA_ARGS__), CALL_REFUSED)
+#define CALL_REFUSE_NO_MEMORY(call) ((void)REFUSE_NO_MEMORY(&(call)->fault), CALL_REFUSED)
 
 enum call_status call_answer_count(struct call *call, uint64_t count);
 

@@ -71,20 +71,12 @@ static enum call_status get(struct call *call, const struct arguments *arguments
     return answer_clock(call, find(call, arguments));
 }
 
-static enum call_status set_paused(struct call *call, struct clock *clock, bool paused)
+static enum call_status set_paused(struct call *call, const struct arguments *arguments)
 {
+    struct clock *clock = find(call, arguments);
+    const bool paused = call->method->variant;
     return answer_clock(call,
                         clock && clock_set_paused(clock, paused, &call->fault) ? clock : NULL);
-}
-
-static enum call_status pause_clock(struct call *call, const struct arguments *arguments)
-{
-    return set_paused(call, find(call, arguments), true);
-}
-
-static enum call_status resume_clock(struct call *call, const struct arguments *arguments)
-{
-    return set_paused(call, find(call, arguments), false);
 }
 
 static enum call_status scale_clock(struct call *call, const struct arguments *arguments)
@@ -101,8 +93,7 @@ static enum call_status step_tick(struct call *call)
         return CALL_IS_BLOCKED;
     if (tick_step(tick))
         return CALL_CONTINUES;
-    EMIT(&call->out, "{\"now\":");
-    emit_seconds(&call->out, tick->now);
+    OPEN(&call->out, "now", emit_seconds, tick->now);
     FIELD(&call->out, "frame", encode_frame, tick->frame);
     FIELD(&call->out, "fired", emit_unsigned, tick->fired);
     FIELD(&call->out, "duplicate", emit_boolean, tick->duplicate);
@@ -134,8 +125,8 @@ static enum call_status delete_clock(struct call *call, const struct arguments *
 const struct method clock_methods[] = {
     {METHOD("clock.tick", tick_clock), TAKING(tick_params)},
     {METHOD("clock.create", create), TAKING(create_params), .is_held = true},
-    {METHOD("clock.pause", pause_clock), TAKING(name_params), .is_held = true},
-    {METHOD("clock.resume", resume_clock), TAKING(name_params), .is_held = true},
+    {METHOD("clock.pause", set_paused), TAKING(name_params), .variant = true, .is_held = true},
+    {METHOD("clock.resume", set_paused), TAKING(name_params), .variant = false, .is_held = true},
     {METHOD("clock.scale", scale_clock), TAKING(scale_params), .is_held = true},
     {METHOD("clock.delete", delete_clock), TAKING(name_params), .is_held = true},
     {METHOD("clock.get", get), TAKING(name_params)},

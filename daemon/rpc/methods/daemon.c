@@ -46,10 +46,8 @@ static enum call_status use_namespace(struct call *call, const struct arguments 
             return CALL_REFUSE(call, FAULT_INVALID_REQUEST, NULL,
                                "namespace.use must come before any other call; open a new "
                                "connection");
-        if (!session_prepare_move(session, key)) {
-            (void)REFUSE_NO_MEMORY(&call->fault);
-            return CALL_REFUSED;
-        }
+        if (!session_prepare_move(session, key))
+            return CALL_REFUSE_NO_MEMORY(call);
     }
     session->is_denied = false;
     EMIT(&call->out, "{}");
@@ -97,8 +95,7 @@ static enum call_status stats(struct call *call, const struct arguments *argumen
     const struct tenant *tenant = call->space->context;
     const char *failure = service_store_failure(call->service);
     struct buffer *out = &call->out;
-    EMIT(out, "{\"timers\":");
-    emit_unsigned(out, call->space->timers.count);
+    OPEN(out, "timers", emit_unsigned, call->space->timers.count);
     FIELD(out, "fired", emit_unsigned, tenant->fired);
     FIELD(out, "dropped", emit_unsigned, tenant->dropped);
     FIELD(out, "unheard", emit_unsigned, tenant->unheard);
@@ -134,8 +131,7 @@ static enum call_status await_advance(struct call *call)
     /* The next start goes on from the time that is saved. */
     core->unsaved.anchor_is_stale = true;
     call->space->awaited_ticket = core->unsaved.ticket;
-    EMIT(&call->out, "{\"now\":");
-    emit_seconds(&call->out, now);
+    OPEN(&call->out, "now", emit_seconds, now);
     FIELD(&call->out, "fired", emit_unsigned, call->service->fired - task->fired_before);
     EMIT(&call->out, "}");
     return CALL_ANSWERED;

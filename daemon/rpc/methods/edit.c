@@ -17,6 +17,8 @@ static const struct param edit_params[] = {
     [UNSET] = PARAM("unset", PARAM_ARRAY),
 };
 
+_Static_assert(COUNT_OF(edit_params) <= MOST_PARAMS, "no method has more");
+
 #define FIXED_PARAMS                                                                               \
     (PARAM_BIT(CLOCK) | PARAM_BIT(LIFETIME) | PARAM_BIT(PAUSED) | PARAM_BIT(IF_EXISTS))
 
@@ -46,11 +48,8 @@ static bool add_unset(struct text value, uint64_t *params, struct fault *fault)
         }
         suggestion_offer(&suggestion, timer_params[index].name.bytes);
     }
-    if (suggestion.best)
-        return REFUSE_PARAM(fault, "unset", "a timer has no param \"%.*s\"; did you mean \"%s\"?",
-                            TEXT_ARGS(text_excerpt(suggestion.typed)), suggestion.best);
-    return REFUSE_PARAM(fault, "unset", "a timer has no param \"%.*s\"",
-                        TEXT_ARGS(text_excerpt(suggestion.typed)));
+    return REFUSE_PARAM(fault, "unset", "a timer has no param \"%.*s\"%s",
+                        TEXT_ARGS(text_excerpt(suggestion.typed)), suggestion.hint);
 }
 
 static bool read_unset(const struct arguments *arguments, uint64_t *params, struct fault *fault)
@@ -87,11 +86,11 @@ static uint64_t job_params(void)
 static uint64_t displaced_by(const struct arguments *arguments, uint64_t unset)
 {
     const uint64_t given = arguments->given;
+    const uint64_t repeating = timer_params_with(TRAIT_REPEATS);
     const bool skips_no_more = (unset & PARAM_BIT(MISSED)) ||
                                ((given & PARAM_BIT(MISSED)) &&
                                 argument_number(arguments, TIMER_PARAM_MISSED) != MISSED_SKIP);
-    return (given & START_PARAMS ? START_PARAMS : 0) |
-           (given & (WHOLE_SCHEDULES | PERIODS) ? WHOLE_SCHEDULES | PERIODS : 0) |
+    return (given & START_PARAMS ? START_PARAMS : 0) | (given & repeating ? repeating : 0) |
            (unset & PARAM_BIT(QUEUE) ? job_params() : 0) | (skips_no_more ? PARAM_BIT(GRACE) : 0);
 }
 

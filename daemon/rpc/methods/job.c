@@ -4,6 +4,7 @@
 #include "daemon/core/state/queue.h"
 #include "daemon/core/state/worker.h"
 #include "daemon/rpc/methods/call.h"
+#include "proto/command_payload.h"
 #include "proto/reader.h"
 
 enum {
@@ -51,16 +52,11 @@ static const struct param touch_params[] = {
     [PROGRESS] = PARAM("progress", PARAM_JSON, .most = LIMIT_PROGRESS_BYTES),
 };
 
-static bool is_for_commands(struct text queue)
-{
-    return text_equal(queue, TEXT(RUN_QUEUE_NAME)) ||
-           text_equal(queue, TEXT(RUN_FAILURES_QUEUE_NAME));
-}
-
 static enum call_status take(struct call *call, const struct arguments *arguments)
 {
     uint64_t waiting;
-    if (call->space->core->is_fleet && is_for_commands(argument_text(arguments, QUEUE)) &&
+    if (call->space->core->is_fleet &&
+        command_payload_is_for_queue(argument_text(arguments, QUEUE)) &&
         argument_number(arguments, PREFETCH) > 0 && !argument_number(arguments, SHARED))
         return CALL_REFUSE(call, FAULT_DENIED, "shared",
                            "anyone who can open this fleet's socket, on any host, could run "
@@ -68,8 +64,7 @@ static enum call_status take(struct call *call, const struct arguments *argument
     if (!worker_take(call->owner, argument_text(arguments, QUEUE),
                      (uint32_t)argument_number(arguments, PREFETCH), &waiting, &call->fault))
         return CALL_REFUSED;
-    EMIT(&call->out, "{\"waiting\":");
-    emit_unsigned(&call->out, waiting);
+    OPEN(&call->out, "waiting", emit_unsigned, waiting);
     EMIT(&call->out, "}");
     return CALL_ANSWERED;
 }
@@ -88,34 +83,27 @@ static struct job *find(struct call *call, const struct arguments *arguments)
     return job_find(call->space, number);
 }
 
-static enum call_status finish(struct call *call, const struct arguments *arguments,
-                               bool (*end)(struct job *, struct text result, struct fault *))
+enum answer {
+    ANSWER_ACK,
+    ANSWER_RETRY,
+    ANSWER_FAIL,
+};
+
+static enum call_status answer(struct call *call, const struct arguments *arguments)
 {
     struct job *job = find(call, arguments);
-    if (!job)
+    const struct text result = argument_text(arguments, RESULT);
+    const int kind = call->method->variant;
+    if (!job) {
         space_await_changes(call->space);
-    else if (!end(job, argument_text(arguments, RESULT), &call->fault))
-        return CALL_REFUSED;
-    return call_answer_count(call, job != NULL);
-}
-
-static enum call_status ack(struct call *call, const struct arguments *arguments)
-{
-    return finish(call, arguments, answer_ack);
-}
-
-static enum call_status fail(struct call *call, const struct arguments *arguments)
-{
-    return finish(call, arguments, answer_fail);
-}
-
-static enum call_status retry(struct call *call, const struct arguments *arguments)
-{
-    struct job *job = find(call, arguments);
-    if (job && !answer_retry(job, argument_number(arguments, AFTER),
-                             argument_text(arguments, RESULT), &call->fault))
-        return CALL_REFUSED;
-    return call_answer_count(call, job != NULL);
+        return call_answer_count(call, 0);
+    }
+    const bool is_taken =
+        kind == ANSWER_ACK ? answer_ack(job, result, &call->fault)
+        : kind == ANSWER_FAIL
+            ? answer_fail(job, result, &call->fault)
+            : answer_retry(job, argument_number(arguments, AFTER), result, &call->fault);
+    return is_taken ? call_answer_count(call, 1) : CALL_REFUSED;
 }
 
 static enum call_status release(struct call *call, const struct arguments *arguments)
@@ -145,11 +133,11 @@ static enum call_status touch(struct call *call, const struct arguments *argumen
 }
 
 const struct method job_methods[] = {
-    {METHOD("job.ack", ack), TAKING(ack_params), .is_held = true},
+    {METHOD("job.ack", answer), TAKING(ack_params), .variant = ANSWER_ACK, .is_held = true},
     {METHOD("job.take", take), TAKING(take_params)},
-    {METHOD("job.retry", retry), TAKING(retry_params)},
+    {METHOD("job.retry", answer), TAKING(retry_params), .variant = ANSWER_RETRY},
     {METHOD("job.release", release), TAKING(release_params)},
     {METHOD("job.touch", touch), TAKING(touch_params)},
-    {METHOD("job.fail", fail), TAKING(ack_params), .is_held = true},
+    {METHOD("job.fail", answer), TAKING(ack_params), .variant = ANSWER_FAIL, .is_held = true},
     {.handle = NULL},
 };

@@ -40,11 +40,6 @@ static const struct param timer_list_params[] = {
     [ZONE_MISSING] = PARAM("zone_missing", PARAM_BOOLEAN),
 };
 
-static struct text text_of_kept(const struct kept_name *kept)
-{
-    return (struct text){kept->bytes, kept->length};
-}
-
 static bool is_in_queue(const struct timer *timer, struct text name)
 {
     const struct queue *queue = queue_of_timer(timer);
@@ -61,9 +56,9 @@ static bool is_wanted_timer(const void *context, const void *object)
 {
     const struct timer_filter *filter = context;
     const struct timer *timer = object;
-    const struct text pattern = text_of_kept(&filter->pattern);
-    const struct text queue = text_of_kept(&filter->queue);
-    const struct text clock = text_of_kept(&filter->clock);
+    const struct text pattern = kept_text(&filter->pattern);
+    const struct text queue = kept_text(&filter->queue);
+    const struct text clock = kept_text(&filter->clock);
     return (filter->state == ANY_STATE || filter->state == timer_state(timer)) &&
            (!filter->only_failing || timer_is_failing(timer)) &&
            (!filter->only_with_history || timer_spec_of(timer).job.history > 0) &&
@@ -87,7 +82,7 @@ struct few {
 
 static bool find_few(const struct call *call, struct few *few)
 {
-    const struct text pattern = text_of_kept(&call->task.listing.filter.pattern);
+    const struct text pattern = kept_text(&call->task.listing.filter.pattern);
     *few = (struct few){.timers = &few->only};
     if (pattern.length == 0)
         return false;
@@ -164,23 +159,14 @@ static enum call_status start_soonest(struct call *call)
 {
     struct listing *listing = &call->task.listing;
     struct few few;
-    if (!soonest_init(&listing->soonest, call->space, (uint32_t)listing->limit)) {
-        (void)REFUSE_NO_MEMORY(&call->fault);
-        return CALL_REFUSED;
-    }
+    if (!soonest_init(&listing->soonest, call->space, (uint32_t)listing->limit))
+        return CALL_REFUSE_NO_MEMORY(call);
     const bool has_few = find_few(call, &few);
     for (size_t i = 0; has_few && i < few.count; i++)
         if (is_wanted_timer(&listing->filter, few.timers[i]))
             soonest_offer(&listing->soonest, few.timers[i]);
     listing->work = has_few ? show_soonest : skim_soonest;
     return CALL_CONTINUES;
-}
-
-static void keep(struct kept_name *kept, struct text text)
-{
-    kept->length = (uint8_t)text.length;
-    if (text.length > 0)
-        memcpy(kept->bytes, text.bytes, text.length);
 }
 
 static enum call_status begin(struct call *call, const struct arguments *arguments,
@@ -208,9 +194,9 @@ static enum call_status list_timers(struct call *call, const struct arguments *a
         .filter.only_with_history = argument_number(arguments, HISTORY),
         .filter.only_with_zone_missing = argument_number(arguments, ZONE_MISSING),
     };
-    keep(&listing->filter.pattern, argument_text(arguments, MATCH));
-    keep(&listing->filter.queue, argument_text(arguments, QUEUE));
-    keep(&listing->filter.clock, argument_text(arguments, CLOCK));
+    keep_name(&listing->filter.pattern, argument_text(arguments, MATCH));
+    keep_name(&listing->filter.queue, argument_text(arguments, QUEUE));
+    keep_name(&listing->filter.clock, argument_text(arguments, CLOCK));
     return begin(call, arguments, TEXT("{\"timers\":["));
 }
 
@@ -223,8 +209,7 @@ static bool is_wanted_group(const void *filter, const void *group)
 static void encode_group(struct buffer *out, const void *object)
 {
     const struct group *group = object;
-    EMIT(out, "{\"name\":");
-    emit_string(out, group_name(group));
+    OPEN(out, "name", emit_string, group_name(group));
     FIELD(out, "paused", emit_boolean, group->paused);
     FIELD(out, "timers", emit_unsigned, group->count);
     EMIT(out, "}");
@@ -277,8 +262,7 @@ static enum call_status list_clocks(struct call *call, const struct arguments *a
 static void encode_queue(struct buffer *out, const void *object)
 {
     const struct queue *queue = object;
-    EMIT(out, "{\"name\":");
-    emit_string(out, queue_name(queue));
+    OPEN(out, "name", emit_string, queue_name(queue));
     FIELD(out, "waiting", emit_unsigned, queue_waiting(queue));
     FIELD(out, "assigned", emit_unsigned, queue->jobs_in[JOB_ASSIGNED]);
     FIELD(out, "failed", emit_unsigned, queue->jobs_in[JOB_FAILED]);

@@ -12,6 +12,18 @@ struct kept_name {
     char bytes[LIMIT_NAME_BYTES];
 };
 
+static inline struct text kept_text(const struct kept_name *kept)
+{
+    return (struct text){kept->bytes, kept->length};
+}
+
+static inline void keep_name(struct kept_name *kept, struct text text)
+{
+    kept->length = (uint8_t)text.length;
+    if (text.length > 0)
+        memcpy(kept->bytes, text.bytes, text.length);
+}
+
 /* What timer.list asks for. */
 struct timer_filter {
     int64_t state; /* enum timer_state, or ANY_STATE */

@@ -29,12 +29,7 @@ void method_refuse_unknown(struct text value, struct fault *fault)
     for (const struct method *const *family = method_families; *family; family++)
         for (const struct method *method = *family; method->handle; method++)
             suggestion_offer(&suggestion, method->name.bytes);
-    if (suggestion.best)
-        fault_set(fault, FAULT_UNKNOWN_METHOD, NULL,
-                  "there is no method \"%.*s\"; did you mean \"%s\"?", TEXT_ARGS(name),
-                  suggestion.best);
-    else
-        fault_set(fault, FAULT_UNKNOWN_METHOD, NULL,
-                  "there is no method \"%.*s\"; rpc.discover lists them",
-                  TEXT_ARGS(text_excerpt(name)));
+    fault_set(fault, FAULT_UNKNOWN_METHOD, NULL, "there is no method \"%.*s\"%s",
+              TEXT_ARGS(text_excerpt(name)),
+              suggestion.best ? suggestion.hint : "; rpc.discover lists them");
 }

@@ -20,6 +20,7 @@ struct method {
     enum call_status (*handle)(struct call *call, const struct arguments *arguments);
     const struct param *params;
     int param_count;
+    int variant;  /* tells apart methods that share a handler */
     bool is_held; /* its reply waits for the commit that it relies on */
     bool chooses_namespace;
 };

@@ -49,10 +49,8 @@ static enum call_status step_import(struct call *call)
     if (!task->importer)
         task->importer = importer_new(call->owner, call->service->options.zones, task->records,
                                       task->is_dry_run);
-    if (!task->importer) {
-        (void)REFUSE_NO_MEMORY(&call->fault);
-        return CALL_REFUSED;
-    }
+    if (!task->importer)
+        return CALL_REFUSE_NO_MEMORY(call);
     /* One record can be as large as many requests. */
     call->service->effort += EFFORT_SYSTEM_CALL;
     const enum importer_status status = importer_step(task->importer, &call->fault);

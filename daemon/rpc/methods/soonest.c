@@ -1,3 +1,8 @@
+/* The picks are a bounded heap with the latest on top, which each sooner offer pushes out.
+ *
+ * To spare a walk through every timer, a skim reads the clocks' own heaps from the top, in order,
+ * and stops at the first timer that is too late. If a filter rejects too many for that to end
+ * soon, the caller offers every timer instead. */
 #include "daemon/rpc/methods/soonest.h"
 
 #include <stdlib.h>

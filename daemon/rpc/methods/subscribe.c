@@ -56,8 +56,7 @@ static enum call_status activate(struct call *call)
     }
     list_remove(&call->session->parked);
     subscriptions_activate(task->subscription, serial);
-    EMIT(&call->out, "{\"subscription\":");
-    emit_unsigned(&call->out, task->subscription->number);
+    OPEN(&call->out, "subscription", emit_unsigned, task->subscription->number);
     FIELD(&call->out, "serial", emit_unsigned, serial);
     if (wants_replay) {
         /* A serial from the future is from a store that has since been wiped. */

@@ -56,9 +56,9 @@ static enum call_status apply_to_one(struct call *call, struct timer *timer,
     return call_answer_count(call, changed);
 }
 
-static enum call_status apply(struct call *call, const struct arguments *arguments,
-                              enum sweep_action action)
+static enum call_status apply(struct call *call, const struct arguments *arguments)
 {
+    const enum sweep_action action = (enum sweep_action)call->method->variant;
     const bool is_pattern = argument_given(arguments, MATCH);
     if (!arguments_exclude(arguments, NAME, MATCH, &call->fault) ||
         !arguments_exclude(arguments, MATCH, ID, &call->fault))
@@ -78,26 +78,6 @@ static enum call_status apply(struct call *call, const struct arguments *argumen
     /* It may be absent only through a removal that a crash would undo. */
     space_await_removals(call->space);
     return is_pattern || action == SWEEP_CANCEL ? call_answer_count(call, 0) : CALL_REFUSED;
-}
-
-static enum call_status cancel(struct call *call, const struct arguments *arguments)
-{
-    return apply(call, arguments, SWEEP_CANCEL);
-}
-
-static enum call_status pause_timers(struct call *call, const struct arguments *arguments)
-{
-    return apply(call, arguments, SWEEP_PAUSE);
-}
-
-static enum call_status resume(struct call *call, const struct arguments *arguments)
-{
-    return apply(call, arguments, SWEEP_RESUME);
-}
-
-static enum call_status retry(struct call *call, const struct arguments *arguments)
-{
-    return apply(call, arguments, SWEEP_RETRY);
 }
 
 static enum call_status abort_job(struct call *call, const struct arguments *arguments)
@@ -157,8 +137,7 @@ static void add_run(struct call *call, const struct run *run)
 static enum call_status step_runs(struct call *call)
 {
     struct listing_runs *task = &call->task.runs;
-    const struct timer *timer =
-        table_find(&call->space->timers, (struct text){task->name, task->length});
+    const struct timer *timer = table_find(&call->space->timers, kept_text(&task->name));
     const struct history *history = timer && timer_job(timer) ? &timer_job(timer)->history : NULL;
     const struct past_run *past = history ? history_previous(history, NULL) : NULL;
     while (past && past->number >= task->before)
@@ -181,9 +160,8 @@ static enum call_status runs(struct call *call, const struct arguments *argument
     if (!timer)
         return CALL_REFUSED;
     struct listing_runs *task = &call->task.runs;
-    *task = (struct listing_runs){.length = (uint8_t)timer_name(timer).length,
-                                  .left = argument_number(arguments, LIMIT)};
-    memcpy(task->name, timer->name, task->length);
+    *task = (struct listing_runs){.left = argument_number(arguments, LIMIT)};
+    keep_name(&task->name, name);
     EMIT(&call->out, "{\"runs\":[");
     if (timer_last_run(timer)) {
         add_run(call, timer_last_run(timer));
@@ -193,15 +171,15 @@ static enum call_status runs(struct call *call, const struct arguments *argument
 }
 
 const struct method timer_methods[] = {
-    {METHOD("timer.cancel", cancel), TAKING(many_params), .is_held = true},
-    {METHOD("timer.pause", pause_timers), TAKING(many_params), .is_held = true},
-    {METHOD("timer.resume", resume), TAKING(many_params), .is_held = true},
+    {METHOD("timer.cancel", apply), TAKING(many_params), .variant = SWEEP_CANCEL, .is_held = true},
+    {METHOD("timer.pause", apply), TAKING(many_params), .variant = SWEEP_PAUSE, .is_held = true},
+    {METHOD("timer.resume", apply), TAKING(many_params), .variant = SWEEP_RESUME, .is_held = true},
     {METHOD("timer.restart", restart), TAKING(one_params), .is_held = true},
     {METHOD("timer.shift", shift), TAKING(shift_params), .is_held = true},
     {METHOD("timer.trigger", trigger), TAKING(one_params), .is_held = true},
     {METHOD("timer.get", get), TAKING(one_params)},
     {METHOD("timer.runs", runs), TAKING(runs_params)},
     {METHOD("timer.abort", abort_job), TAKING(one_params), .is_held = true},
-    {METHOD("timer.retry", retry), TAKING(many_params), .is_held = true},
+    {METHOD("timer.retry", apply), TAKING(many_params), .variant = SWEEP_RETRY, .is_held = true},
     {.handle = NULL},
 };

@@ -1,7 +1,7 @@
 #include "daemon/rpc/methods/timer_args.h"
 
 #include "daemon/rpc/service.h"
-#include "daemon/rpc/wire/likeness.h"
+#include "daemon/rpc/wire/payload.h"
 
 #define ALL_TIMER_PARAMS ((UINT64_C(1) << TIMER_PARAM_COUNT) - 1)
 
@@ -22,26 +22,17 @@ bool timer_args_parse_calendar(struct call *call, struct timer_spec *spec,
     return false;
 }
 
-/* Refuses any two of these params together. */
+/* Refuses two of these params together. One that is a whole schedule is not the one to blame. */
 static bool check_at_most_one(const struct arguments *arguments, uint64_t params,
                               struct fault *fault)
 {
     const uint64_t given = arguments->given & params;
-    const uint64_t others = given & (given - 1);
-    return !others ||
-           arguments_exclude(arguments, __builtin_ctzll(given), __builtin_ctzll(others), fault);
-}
-
-static bool check_one_schedule(const struct arguments *arguments, struct fault *fault)
-{
-    const uint64_t whole = arguments->given & WHOLE_SCHEDULES;
-    const uint64_t parts = arguments->given & (PARAM_BIT(AFTER) | PARAM_BIT(AT) | PERIODS);
-    if (!check_at_most_one(arguments, PARAM_BIT(AFTER) | PARAM_BIT(AT), fault) ||
-        !check_at_most_one(arguments, PERIODS, fault))
-        return false;
-    if (whole && parts)
-        return arguments_exclude(arguments, __builtin_ctzll(whole), __builtin_ctzll(parts), fault);
-    return check_at_most_one(arguments, WHOLE_SCHEDULES, fault);
+    const uint64_t whole = given & timer_params_with(TRAIT_STARTS | TRAIT_REPEATS);
+    if (!(given & (given - 1)))
+        return true;
+    const int first = __builtin_ctzll(whole ? whole : given);
+    return arguments_exclude(arguments, first, __builtin_ctzll(given & ~(UINT64_C(1) << first)),
+                             fault);
 }
 
 /* What the core cannot judge, because it does not ask which params were given. */
@@ -62,13 +53,10 @@ static bool check_use(const struct arguments *arguments, const struct timer_spec
     return true;
 }
 
-/* Copies in the params that need no more than decoding. An instant also needs its zone. */
-static void read_members(const struct arguments *arguments, struct timer_spec *spec)
+/* Copies one param's decoded value into the spec. */
+static void put_member(struct timer_spec *spec, int index, const union argument *value)
 {
-    for (uint64_t left = spec->given & ~PARAM_BIT(UNTIL); left; left &= left - 1) {
-        const int index = __builtin_ctzll(left);
-        const union argument *value = &arguments->values[index];
-        switch (index) {
+    switch (index) {
 #define NUMBER_ROW(id, key, member, ...)                                                           \
     case TIMER_PARAM_##id:                                                                         \
         spec->member = (__typeof__(spec->member))value->number;                                    \
@@ -79,22 +67,21 @@ static void read_members(const struct arguments *arguments, struct timer_spec *s
         break;
 #define OWN_ROW(...)
 #include "proto/timer_params.def"
-        case TIMER_PARAM_AFTER:
-        case TIMER_PARAM_BOOT:
-            spec->start = index == TIMER_PARAM_AFTER ? START_AFTER : START_BOOT;
-            spec->first = value->number;
-            break;
-        case TIMER_PARAM_AT:
-            spec->start = START_AT;
-            break;
-        case TIMER_PARAM_CRON:
-        case TIMER_PARAM_CALENDAR:
-            spec->start = index == TIMER_PARAM_CRON ? START_CRON : START_CALENDAR;
-            spec->expression = value->text;
-            break;
-        default:
-            break;
-        }
+    case TIMER_PARAM_AFTER:
+    case TIMER_PARAM_BOOT:
+    case TIMER_PARAM_AT:
+        spec->start = index == TIMER_PARAM_AFTER ? START_AFTER
+                      : index == TIMER_PARAM_AT  ? START_AT
+                                                 : START_BOOT;
+        spec->first = value->number;
+        break;
+    case TIMER_PARAM_CRON:
+    case TIMER_PARAM_CALENDAR:
+        spec->start = index == TIMER_PARAM_CRON ? START_CRON : START_CALENDAR;
+        spec->expression = value->text;
+        break;
+    default:
+        break;
     }
 }
 
@@ -106,19 +93,29 @@ static bool read_dates(struct call *call, const struct arguments *arguments,
         if (!spec->zone)
             return false;
     }
-    return (!spec->expression.bytes || timer_args_parse_calendar(call, spec, calendar)) &&
-           (!argument_given(arguments, TIMER_PARAM_AT) ||
-            call_instant(call, arguments, TIMER_PARAM_AT, spec->zone, &spec->first)) &&
-           (!argument_given(arguments, TIMER_PARAM_UNTIL) ||
-            call_instant(call, arguments, TIMER_PARAM_UNTIL, spec->zone, &spec->terms.until));
+    if (spec->expression.bytes && !timer_args_parse_calendar(call, spec, calendar))
+        return false;
+    /* Instants are put again, now that their zone is known. */
+    for (uint64_t left = spec->given; left; left &= left - 1) {
+        const int index = __builtin_ctzll(left);
+        union argument time;
+        if (timer_params[index].type != PARAM_INSTANT)
+            continue;
+        if (!call_instant(call, arguments, index, spec->zone, &time.number))
+            return false;
+        put_member(spec, index, &time);
+    }
+    return true;
 }
 
 bool timer_args_read(struct call *call, const struct arguments *arguments, struct timer_spec *spec,
                      struct calendar *calendar)
 {
     spec->given = arguments->given & ALL_TIMER_PARAMS;
-    read_members(arguments, spec);
-    return check_one_schedule(arguments, &call->fault) &&
+    for (uint64_t left = spec->given; left; left &= left - 1)
+        put_member(spec, __builtin_ctzll(left), &arguments->values[__builtin_ctzll(left)]);
+    return check_at_most_one(arguments, START_PARAMS, &call->fault) &&
+           check_at_most_one(arguments, timer_params_with(TRAIT_REPEATS), &call->fault) &&
            check_use(arguments, spec, &call->fault) && read_dates(call, arguments, spec, calendar);
 }
 
@@ -126,6 +123,6 @@ void timer_args_match_payload(const struct timer *timer, struct timer_spec *spec
 {
     const struct text payload = timer_payload(timer);
     if (payload.bytes && spec->payload.bytes && !text_equal(payload, spec->payload) &&
-        likeness_is_same(&timer_space(timer)->core->seed, payload, spec->payload))
+        payload_equal(&timer_space(timer)->core->seed, payload, spec->payload))
         spec->payload = payload;
 }

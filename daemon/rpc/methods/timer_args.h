@@ -3,10 +3,6 @@
 
 #include "daemon/rpc/methods/call.h"
 
-/* The params that go with no other of a schedule, and those that give a period. */
-#define WHOLE_SCHEDULES (PARAM_BIT(CRON) | PARAM_BIT(CALENDAR) | PARAM_BIT(BOOT))
-#define PERIODS (PARAM_BIT(EVERY) | PARAM_BIT(REST))
-
 /* Parses the spec's expression. A zone at its end takes the place of the spec's. */
 bool timer_args_parse_calendar(struct call *call, struct timer_spec *spec,
                                struct calendar *calendar);

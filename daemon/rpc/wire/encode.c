@@ -31,17 +31,9 @@ void encode_error(struct buffer *out, const struct fault *fault)
     EMIT(out, "}}}");
 }
 
-void encode_count(struct buffer *out, uint64_t count)
-{
-    EMIT(out, "{\"count\":");
-    emit_unsigned(out, count);
-    EMIT(out, "}");
-}
-
 static void open_with_identity(struct buffer *out, const struct timer *timer)
 {
-    EMIT(out, "{\"name\":");
-    emit_string(out, timer_name(timer));
+    OPEN(out, "name", emit_string, timer_name(timer));
     FIELD(out, "id", emit_unsigned, timer_id(timer));
 }
 
@@ -148,10 +140,10 @@ static void encode_last_run(struct buffer *out, const struct run *run)
 static void encode_open_job(struct buffer *out, const struct job *job)
 {
     const struct clock *monotonic = job->queue->space->kernel_clocks[KERNEL_MONOTONIC];
-    EMIT(out, "{\"state\":");
-    emit_word(out, job->state == JOB_ASSIGNED  ? "assigned"
-                   : job->state == JOB_BACKOFF ? "backoff"
-                                               : "queued");
+    OPEN(out, "state", emit_word,
+         job->state == JOB_ASSIGNED  ? "assigned"
+         : job->state == JOB_BACKOFF ? "backoff"
+                                     : "queued");
     FIELD(out, "since", emit_seconds, job->since);
     if (job->state == JOB_BACKOFF)
         FIELD(out, "next_attempt", emit_seconds, clock_public_time(monotonic, job->deadline));
@@ -198,8 +190,7 @@ void encode_timer(struct buffer *out, const struct timer *timer)
 
 void encode_clock(struct buffer *out, const struct clock *clock)
 {
-    EMIT(out, "{\"name\":");
-    emit_string(out, clock_name(clock));
+    OPEN(out, "name", emit_string, clock_name(clock));
     FIELD(out, "now", emit_seconds, clock_public_time(clock, clock_now(clock)));
     FIELD(out, "manual", emit_boolean, clock->kind == OWN_MANUAL);
     FIELD(out, "scale", emit_seconds, clock->scale);
@@ -233,8 +224,7 @@ struct fired encode_fired_of(const struct event *event)
 static void encode_firing(struct buffer *out, const struct fired *fired)
 {
     const struct firing *firing = &fired->firing;
-    EMIT(out, "{\"name\":");
-    emit_string(out, fired->name);
+    OPEN(out, "name", emit_string, fired->name);
     FIELD(out, "id", emit_unsigned, fired->id);
     FIELD(out, "seq", emit_unsigned, firing->seq);
     FIELD(out, "count", emit_unsigned, firing->count);
@@ -281,8 +271,7 @@ static void encode_attempt(struct buffer *out, const struct job *job)
 
 static void encode_ending(struct buffer *out, struct text name, const struct ending *ending)
 {
-    EMIT(out, "{\"name\":");
-    emit_string(out, name);
+    OPEN(out, "name", emit_string, name);
     EMIT(out, ",");
     run_emit_members(out, &ending->run);
     FIELD(out, "final", emit_boolean, ending->is_final);
@@ -345,6 +334,6 @@ void encode_event(struct buffer *out, const struct event *event)
 void encode_dropped(struct buffer *out, uint64_t count)
 {
     EMIT(out, NOTIFICATION("events.dropped"));
-    encode_count(out, count);
-    EMIT(out, "}\n");
+    OPEN(out, "count", emit_unsigned, count);
+    EMIT(out, "}}\n");
 }

@@ -7,13 +7,15 @@
 /* Appends `,"key":` and a value. */
 #define FIELD(out, key, emit, value) (EMIT(out, ",\"" key "\":"), emit(out, value))
 
+/* The same for the first member of an object, with its opening brace. */
+#define OPEN(out, key, emit, value) (EMIT(out, "{\"" key "\":"), emit(out, value))
+
 /* A reply up to and including its id, which is JSON text, or absent for null. */
 void encode_reply_head(struct buffer *out, struct text id);
 
 /* The rest of a reply that is an error. */
 void encode_error(struct buffer *out, const struct fault *fault);
 
-void encode_count(struct buffer *out, uint64_t count);
 void encode_timer(struct buffer *out, const struct timer *timer);
 void encode_clock(struct buffer *out, const struct clock *clock);
 void encode_frame(struct buffer *out, int64_t frame);

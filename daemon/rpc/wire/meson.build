@@ -1,3 +1,2 @@
 rpc_sources += files(
-  'encode.c', 'flaw.c', 'likeness.c', 'outbox.c', 'params.c', 'request.c', 'spool.c',
-  'survey.c')
+  'encode.c', 'outbox.c', 'params.c', 'parser.c', 'payload.c', 'request.c', 'spool.c')

@@ -1,3 +1,5 @@
+/* Each held message has a header with the ticket that it waits for. Messages leave `held` for
+ * `ready` only from the front, so one that waits keeps all later ones behind it. */
 #include "daemon/rpc/wire/outbox.h"
 
 #include "daemon/rpc/wire/encode.h"

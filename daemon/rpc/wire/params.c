@@ -66,10 +66,8 @@ static bool decode_word(const struct param *param, struct text word, int64_t *in
         suggestion_offer(&suggestion, *each);
         buffer_printf(&choices, "%s%s", each == param->words ? "" : each[1] ? ", " : " or ", *each);
     }
-    buffer_printf(&choices, ", not \"%.*s\"", TEXT_ARGS(text_excerpt(word)));
-    if (suggestion.best)
-        buffer_printf(&choices, "; did you mean \"%s\"?", suggestion.best);
-    (void)REFUSE_VALUE(fault, "must be %.*s", TEXT_ARGS(buffer_text(&choices)));
+    (void)REFUSE_VALUE(fault, "must be %.*s, not \"%.*s\"%s", TEXT_ARGS(buffer_text(&choices)),
+                       TEXT_ARGS(text_excerpt(word)), suggestion.hint);
     buffer_free(&choices);
     return false;
 }
@@ -206,17 +204,15 @@ static bool refuse_unknown(const struct method *method, struct text key, struct 
     struct buffer hint = {0};
     for (int i = 0; i < method->param_count; i++) {
         suggestion_offer(&suggestion, method->params[i].name.bytes);
-        buffer_printf(&hint, "%s%s", i == 0 ? "it takes " : ", ", method->params[i].name.bytes);
+        buffer_printf(&hint, "%s%s", i == 0 ? "; it takes " : ", ", method->params[i].name.bytes);
     }
-    if (suggestion.best) {
-        hint.length = 0;
-        buffer_printf(&hint, "did you mean \"%s\"?", suggestion.best);
-    }
+    const struct text ending = suggestion.best ? text_of(suggestion.hint)
+                               : hint.length   ? buffer_text(&hint)
+                                               : TEXT("; it takes none");
     char param[sizeof fault->param] = "";
     memcpy(param, key.bytes, text_excerpt(key).length);
-    fault_set(fault, FAULT_INVALID_PARAMS, param, "%s has no param \"%s\"; %.*s",
-              method->name.bytes, param,
-              TEXT_ARGS(hint.length ? buffer_text(&hint) : TEXT("it takes none")));
+    fault_set(fault, FAULT_INVALID_PARAMS, param, "%s has no param \"%s\"%.*s", method->name.bytes,
+              param, TEXT_ARGS(ending));
     buffer_free(&hint);
     return false;
 }
@@ -227,7 +223,7 @@ static bool is_empty_array(struct text array)
     return scan_open(&scanner, '[') && !scan_element(&scanner);
 }
 
-/* Notes each param's JSON text. Of a repeated one the last counts, as in jansson. */
+/* Notes each param's JSON text. Of a repeated one the last counts. */
 static bool collect(struct arguments *arguments, const struct method *method,
                     const struct request *request, struct fault *fault)
 {

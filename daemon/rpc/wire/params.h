@@ -6,10 +6,6 @@
 #include "proto/instant.h"
 #include "proto/timer_params.h"
 
-/* No method has more than timer.set's and a few of its own. */
-#define MOST_PARAMS (TIMER_PARAM_COUNT + 4)
-_Static_assert(MOST_PARAMS <= 64 && MOST_PARAMS < MOST_MEMBERS, "each needs a bit and a member");
-
 union argument {
     int64_t number;
     struct text text;

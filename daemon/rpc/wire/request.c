@@ -2,7 +2,7 @@
 
 #include "proto/suggest.h"
 
-_Static_assert(QUICK_LINE_BYTES <= LIMIT_LINE_VALUES, "only a survey counts values");
+_Static_assert(QUICK_LINE_BYTES <= LIMIT_LINE_VALUES, "only the parser counts values");
 
 static void read_params(struct scanner *scanner, struct request *request)
 {
@@ -131,15 +131,28 @@ static const struct member *param_at(const struct request *request, const char *
     return NULL;
 }
 
-static bool refuse_flaw(const struct request *request, struct fault *fault)
+/* Counts the bytes that do not continue a character, eight at a time, as a line can be long. */
+static size_t count_characters(const char *at, const char *end)
 {
-    const struct flaw *flaw = &request->flaw;
-    const bool is_half = flaw->kind == FLAW_HALF_SURROGATE && !request->is_broken;
-    const struct member *param = is_half ? param_at(request, flaw->half) : NULL;
-    if (!param) {
-        flaw_explain(request->line, flaw, fault);
-        return false;
+    const uint64_t ones = UINT64_MAX / 0xff;
+    size_t count = 0;
+    for (uint64_t word; end - at >= 8; at += 8) {
+        memcpy(&word, at, sizeof word);
+        count += (size_t)(((~word >> 7 | word >> 6) & ones) * ones >> 56);
     }
+    for (; at < end; at++)
+        count += ((uint8_t)*at & 0xc0) != 0x80;
+    return count;
+}
+
+static bool refuse_syntax(const struct request *request, struct fault *fault)
+{
+    const struct syntax_error *error = &request->error;
+    const bool is_half = error->is_half_surrogate && !request->is_broken;
+    const struct member *param = is_half ? param_at(request, error->at) : NULL;
+    if (!param)
+        return REFUSE(fault, FAULT_PARSE_ERROR, NULL, "invalid JSON at column %zu: %s",
+                      count_characters(request->line.bytes, error->at) + 1, error->problem);
     struct word_room room;
     char name[sizeof fault->param] = "";
     const struct text key = text_excerpt(scan_word(param->key, &room));
@@ -147,7 +160,7 @@ static bool refuse_flaw(const struct request *request, struct fault *fault)
     return REFUSE_PARAM(fault, name,
                         "%s holds %.6s, which is half of a surrogate pair; text may have been cut "
                         "inside a character",
-                        name, flaw->half);
+                        name, error->at);
 }
 
 bool request_check(struct request *request, bool *wants_reply, struct fault *fault)
@@ -162,8 +175,8 @@ bool request_check(struct request *request, bool *wants_reply, struct fault *fau
         return REFUSE(fault, FAULT_LIMIT, NULL,
                       "a line can hold at most %d JSON values; send less in each line",
                       LIMIT_LINE_VALUES);
-    if (request->flaw.kind != FLAW_NONE)
-        return refuse_flaw(request, fault);
+    if (request->error.at)
+        return refuse_syntax(request, fault);
     return has_envelope &&
            (!request->stray_key.bytes || request->params.bytes || check_stray_key(request, fault));
 }

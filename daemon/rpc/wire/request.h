@@ -1,16 +1,24 @@
 /* From a line to JSON-RPC requests. */
 #pragma once
 
-#include "daemon/rpc/wire/flaw.h"
+#include "proto/fault.h"
 #include "proto/protocol.h"
 #include "proto/scan.h"
 
-/* More than any method has, so that one past this is unknown or repeated. */
-#define MOST_MEMBERS 40
+/* A method's params have a bit each in a word, so a member past these is unknown or repeated. */
+#define MOST_PARAMS 64
+#define MOST_MEMBERS (MOST_PARAMS + 1)
 
 struct member {
     struct text key; /* quoted */
     struct text value;
+};
+
+/* The first thing that is wrong with a line's JSON. */
+struct syntax_error {
+    const char *at;      /* NULL if nothing is */
+    const char *problem; /* a phrase for people */
+    bool is_half_surrogate;
 };
 
 /* Spans of the line, each absent if the request has no such member. */
@@ -21,10 +29,10 @@ struct request {
     struct text method;
     struct text params;
     struct text stray_key; /* quoted */
-    /* Only a survey finds these. */
+    /* Only the parser finds these. */
     struct text line;
-    struct flaw flaw; /* the first */
-    bool is_broken;   /* so there may be more to it than was read */
+    struct syntax_error error;
+    bool is_broken; /* so there may be more to it than was read */
     bool is_too_long;
     bool has_too_many_values;
     size_t member_count; /* of params; only the first MOST_MEMBERS are kept */
@@ -40,7 +48,7 @@ static inline void request_clear(struct request *request)
 }
 
 /* Reads the next value at once, if it is short and flawless. If not, it is false, leaves the
- * scanner where it was, and the value needs a survey. */
+ * scanner where it was, and the value needs the parser. */
 bool request_read(struct request *request, struct scanner *scanner);
 
 /* Enough for an id and the other short members that can follow the params. */

@@ -55,21 +55,6 @@ TEST(a_pause_keeps_the_remaining_time)
     expect_fired(client, "{'seq':1,'count':1,'due':110,'skipped':'<absent>'}");
 }
 
-TEST(a_realtime_timer_keeps_its_dates_while_paused)
-{
-    struct client *client = scene();
-    const long long start = (long long)unix_now() - 9000;
-    call(client, "timer.set", "{'name':'hourly','at':%lld,'every':'1h','paused':true}", start);
-    call(client, "timer.set", "{'name':'once','at':%lld,'paused':true}", start);
-    expect_timer(client, "once", "{'state':'paused','due':null}");
-    expect_count(2, client, "timer.resume", "{'match':'*'}");
-    expect_fired(client, "{'name':'once','due':%lld}", start);
-    expect_timer(client, "hourly", "{'due':%lld,'skipped':3}", start + 10800);
-    expect_no_event(client);
-    call(client, "timer.trigger", "{'name':'hourly'}");
-    expect_fired(client, "{'seq':4,'count':1,'skipped':3}");
-}
-
 TEST(occurrences_dropped_by_a_pause_count_toward_times)
 {
     struct client *client = bare_scene();

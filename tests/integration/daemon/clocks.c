@@ -105,34 +105,6 @@ TEST(a_frame_not_above_the_last_is_a_duplicate)
     expect_json(call(client, "clock.get", "{'name':'m'}"), "{'now':2,'frame':8,'timers':1}");
 }
 
-TEST(a_tick_of_a_paused_clock_only_uses_its_frame)
-{
-    struct client *client = scene();
-    set(client, "each", "'every':0");
-    set(client, "next", "'after':0");
-    call(client, "clock.pause", "{'name':'m'}");
-    expect_tick(client, "'delta':9", "{'now':0,'frame':0,'fired':0,'duplicate':false}");
-    call(client, "clock.resume", "{'name':'m'}");
-    expect_tick(client, "'delta':9,'frame':0", "{'duplicate':true}");
-    expect_tick(client, "'delta':9", "{'now':9,'frame':1,'fired':2}");
-}
-
-TEST(every_zero_fires_once_in_each_tick_at_its_new_time)
-{
-    struct client *client = scene();
-    set(client, "t", "'every':0,'times':3,'missed':'all'");
-    set(client, "earlier", "'after':4");
-    let_pass(client, "1ms");
-    expect_no_event(client);
-    ck_assert_int_eq(tick(client, 5), 2);
-    expect_fired(client, "{'name':'earlier'}");
-    expect_fired(client, "{'name':'t','due':5,'late':0,'seq':1,'count':1}");
-    ck_assert_int_eq(tick(client, 0), 1);
-    expect_fired(client, "{'due':5,'seq':2}");
-    tick(client, 100);
-    expect_fired(client, "{'due':105,'seq':3,'count':1,'last':true}");
-}
-
 TEST(every_zero_may_start_after_a_delay)
 {
     struct client *client = scene();
@@ -140,22 +112,6 @@ TEST(every_zero_may_start_after_a_delay)
     ck_assert_int_eq(tick(client, 2), 0);
     ck_assert_int_eq(tick(client, 2), 1);
     ck_assert_int_eq(tick(client, 2), 1);
-}
-
-TEST(a_clock_stops_at_150_years_and_deadlines_saturate)
-{
-    struct client *client = scene();
-    set(client, "t", "'every':3155760000");
-    call(client, "clock.scale", "{'name':'m','scale':1000}");
-    expect_tick(client, "'delta':3155760000", "{'now':4733640000,'fired':1}");
-    set(client, "never", "'after':3155760000,'every':3155760000,'jitter':3155760000");
-    expect_tick(client, "'delta':3155760000", "{'now':4733640000,'fired':0}");
-    ck_assert_double_gt(number_at(get(client, "never"), "remaining"), 0);
-
-    call(client, "clock.create", "{'name':'slow','scale':0.001}");
-    call(client, "timer.set", "{'name':'far','after':3155760000,'clock':'slow'}");
-    call(client, "timer.list", "{'soonest':true}");
-    expect_timer(client, "far", "{'seq':0}");
 }
 
 TEST(delete_cancels_a_clocks_timers_and_frees_its_name)

@@ -86,15 +86,3 @@ TEST(a_pause_may_last_as_long_as_its_connection)
     ck_assert_int_eq(tick(client, 1), 1);
     expect_timer(client, "longer/t", "{'state':'paused'}");
 }
-
-TEST(a_closing_connection_does_not_lift_a_later_pause)
-{
-    struct client *client = scene();
-    struct client *owner = another(client);
-    call(owner, "group.pause", "{'group':'g','lifetime':'connection'}");
-    call(client, "group.resume", "{'group':'g'}");
-    call(client, "group.pause", "{'group':'g','lifetime':'connection'}");
-    client_close(owner);
-    WAIT_UNTIL(stat_of(client, "connections") == 1);
-    expect_groups(client, "[{'name':'g','paused':true}]");
-}

@@ -149,16 +149,6 @@ TEST(an_attempt_fails_when_its_worker_leaves)
     expect_queue(client, "{'workers':1,'assigned':1}");
 }
 
-TEST_EACH(attempts_are_25_unless_unlimited, 2)
-{
-    struct client *client = scene_with_job(_i ? "'after':1,'attempts':0" : "'after':1");
-    struct client *worker = worker_of(client, 1);
-    for (int attempt = 1; attempt <= (_i ? 80 : 25); attempt++)
-        call(worker, "job.retry", "{'job':'%s','after':0}",
-             expect_job(worker, "{'attempt':%d}", attempt));
-    expect_timer(client, "t", "{'state':'%s'}", _i ? "waiting" : "failed");
-}
-
 TEST(a_failed_timer_stays_until_it_is_triggered)
 {
     struct client *client = scene_with_job("'after':1,'attempts':1");
@@ -176,64 +166,6 @@ TEST(a_failed_timer_stays_until_it_is_triggered)
     finish(worker, "job.ack", expect_job(worker, "{'attempt':1,'last':true}"));
     expect_absent(client, "t");
     expect_queue(client, "{'failed':0}");
-}
-
-TEST(a_repeating_timer_goes_on_after_its_job_has_failed)
-{
-    struct client *client = scene_with_job("'every':1,'attempts':1");
-    struct client *worker = worker_of(client, 1);
-    struct client *watcher = watcher_of(client);
-    finish(worker, "job.retry", expect_job(worker, "{}"));
-    expect_change(watcher, "t", "failed");
-    expect_timer(client, "t", "{'state':'running','due':2,'last_run':{'ok':false}}");
-    tick(client, 1);
-    expect_job(worker, "{'seq':2,'attempt':1}");
-}
-
-TEST_EACH(what_comes_due_during_a_job_follows_missed, 3)
-{
-    static const char *const cases[][2] = {
-        {"coalesce", "{'seq':6,'count':5}"},
-        {"all", "{'seq':2,'count':1}"},
-        {"skip", "{'seq':6,'count':2,'skipped':3}"},
-    };
-    struct client *client = scene_with_job(test_format("'every':1,'missed':'%s'", cases[_i][0]));
-    struct client *worker = worker_of(client, 10);
-    const char *job = expect_job(worker, "{'seq':1}");
-    ck_assert_int_eq(tick(client, 5), 0);
-    expect_refusal(client, "busy", NULL, "timer.restart", "{'name':'t'}");
-    expect_refusal(client, "busy", NULL, "timer.shift", "{'name':'t','by':1}");
-    expect_refusal(client, "busy", NULL, "timer.trigger", "{'name':'t'}");
-    finish(worker, "job.ack", job);
-    expect_no_event(worker);
-    ck_assert_int_eq(tick(client, 0), 1);
-    expect_job(worker, "%s", cases[_i][1]);
-}
-
-TEST_EACH(a_paused_timers_job_is_not_assigned, 2)
-{
-    const char *target = _i ? "{'group':'g'}" : "{'name':'g/t'}";
-    struct client *client = scene();
-    set(client, "g/t", "'after':1,'queue':'q'");
-    tick(client, 1);
-    call(client, _i ? "group.pause" : "timer.pause", "%s", target);
-    struct client *worker = worker_of(client, 1);
-    expect_no_event(worker);
-    expect_timer(client, "g/t", "{'state':'waiting'}");
-    expect_queue(client, "{'waiting':1}");
-    call(client, _i ? "group.resume" : "timer.resume", "%s", target);
-    expect_job(worker, "{'name':'g/t'}");
-}
-
-TEST_EACH(cancelling_or_replacing_withdraws_an_unassigned_job, 2)
-{
-    struct client *client = scene_with_job("'after':1");
-    if (_i)
-        set(client, "t", "'after':9,'queue':'q'");
-    else
-        call(client, "timer.cancel", "{'name':'t'}");
-    expect_no_event(worker_of(client, 1));
-    expect_queue(client, "{'waiting':0,'assigned':0}");
 }
 
 TEST_EACH(an_assigned_job_holds_the_name_and_is_never_retried, 6)

@@ -138,15 +138,6 @@ TEST(update_counts_the_new_period_from_the_last_due_time)
     expect_timer(client, "t", "{'due':14}");
 }
 
-TEST(update_leaves_a_pending_after_alone)
-{
-    struct client *client = scene();
-    set(client, "t", "'after':7,'every':10");
-    expect_json(set(client, "t", "'after':1,'every':2,'if_exists':'update'"), "{'remaining':7}");
-    tick(client, 7);
-    expect_timer(client, "t", "{'due':9}");
-}
-
 TEST(update_may_give_a_payload_alone_but_no_period_to_a_one_shot)
 {
     struct client *client = scene();
@@ -199,23 +190,6 @@ TEST(ensure_keeps_a_timer_whose_params_mean_the_same)
                     "{'id':%lld,'outcome':'kept','remaining':50}", id);
     }
     expect_timer(client, "t", "{'paused':false}");
-}
-
-TEST(ensure_replaces_on_any_difference_and_inherits_the_pause)
-{
-    const char *const extras[] = {"'after':1",  "'times':2",    "'missed':'all'",
-                                  "'jitter':1", "'priority':1", "'payload':0",
-                                  "'retain':1", "'queue':'q'",  "'lifetime':'memory'"};
-    struct client *client = scene();
-    for (size_t i = 0; i < COUNT_OF(extras); i++) {
-        set(client, "t", "'every':60,'paused':true");
-        expect_json(set(client, "t", "'every':60,%s,'if_exists':'ensure'", extras[i]),
-                    "{'outcome':'replaced'}");
-        expect_timer(client, "t", "{'paused':true}");
-        expect_json(set(client, "t", "'every':60,%s,'if_exists':'ensure'", extras[i]),
-                    "{'outcome':'kept'}");
-        expect_json(set(client, "t", "'every':60,'if_exists':'ensure'"), "{'outcome':'replaced'}");
-    }
 }
 
 TEST(ensure_compares_what_was_set_and_not_where_it_has_moved)

@@ -5,4 +5,4 @@
 
 /* Whether two compact values differ at most in the order of their keys. It compares 64-bit hashes
  * under the secret `seed`, so as to take linear time and no memory. */
-bool likeness_is_same(const struct hash_seed *seed, struct text a, struct text b);
+bool payload_equal(const struct hash_seed *seed, struct text a, struct text b);

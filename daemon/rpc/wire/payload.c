@@ -1,4 +1,4 @@
-#include "daemon/rpc/wire/likeness.h"
+#include "daemon/rpc/wire/payload.h"
 
 #include "proto/scan.h"
 
@@ -25,7 +25,7 @@ static uint64_t digest(const struct hash_seed *seed, struct scanner *scanner)
     return combine(seed, 0, hash_bytes(seed, scan_value(scanner)));
 }
 
-bool likeness_is_same(const struct hash_seed *seed, struct text a, struct text b)
+bool payload_equal(const struct hash_seed *seed, struct text a, struct text b)
 {
     if (a.length != b.length || a.length == 0 || !memchr(a.bytes, '{', a.length))
         return text_equal(a, b);

@@ -1,28 +1,31 @@
-/* Reads a request that request_read would not: a long one, or one with a flaw. It works in steps,
- * so that no line holds the loop, and reads on past every flaw that it can, in search of the id. */
+/* Reads a request that request_read would not: a long one, or one whose JSON is at fault.
+ *
+ * It is a state machine with a bit for each open container in place of a call stack, so it can stop
+ * after any few kilobytes, and no line holds the loop. It notes the first error and reads on past
+ * every one that it can, because the reply should carry the request's id. */
 #pragma once
 
 #include "daemon/rpc/wire/request.h"
 #include "proto/token.h"
 
-enum survey_state {
-    SURVEY_AT_VALUE,
-    SURVEY_AT_FIRST_ELEMENT,
-    SURVEY_AT_FIRST_KEY,
-    SURVEY_AT_KEY,
-    SURVEY_AT_COLON,
-    SURVEY_AFTER_VALUE,
-    SURVEY_IN_KEY,
-    SURVEY_IN_STRING,
-    SURVEY_HAS_ENDED,
+enum parser_state {
+    PARSER_AT_VALUE,
+    PARSER_AT_FIRST_ELEMENT,
+    PARSER_AT_FIRST_KEY,
+    PARSER_AT_KEY,
+    PARSER_AT_COLON,
+    PARSER_AFTER_VALUE,
+    PARSER_IN_KEY,
+    PARSER_IN_STRING,
+    PARSER_HAS_ENDED,
 };
 
-struct survey {
+struct parser {
     struct request request;
     const char *at;
     const char *end;
     bool is_in_batch;
-    enum survey_state state;
+    enum parser_state state;
     uint32_t depth; /* open containers, not counting the batch */
     uint32_t values;
 
@@ -38,10 +41,10 @@ struct survey {
 
 /* Begins on a whole line or, with `element` not NULL, on the one request of a batch that starts
  * there. NULL if out of memory. Free it with free(). */
-struct survey *survey_new(struct text line, const char *element);
+struct parser *parser_new(struct text line, const char *element);
 
 /* False once it has ended, and `request` is filled in. */
-bool survey_step(struct survey *survey);
+bool parser_step(struct parser *parser);
 
 /* Whether the line has turned out to be a batch that can be carried out. */
-bool survey_found_batch(const struct survey *survey);
+bool parser_found_batch(const struct parser *parser);
