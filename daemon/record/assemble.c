@@ -1,21 +1,18 @@
 #include "daemon/record/assemble.h"
 
-static bool check_cells(const struct cells *cells, enum relation relation, struct fault *fault)
+static bool load_cells(const struct row *row, enum relation relation, void *target,
+                       struct fault *fault)
 {
-    return cells->spoilt == 0 ||
-           REFUSE_VALUE(fault, "its %s cannot be right",
-                        relation_shapes[relation].column[cells->spoilt - 1].name);
+    const struct relation_shape *shape = &relation_shapes[relation];
+    const struct column *spoilt = cells_load(row, shape->column, shape->columns, target);
+    return !spoilt || REFUSE_VALUE(fault, "its %s cannot be right", spoilt->name);
 }
 
-static bool load_row(struct assembly *assembly, enum relation relation, struct text *zone,
-                     struct fault *fault)
+static bool load_row(struct assembly *assembly, enum relation relation, struct fault *fault)
 {
-    struct cells cells = {.row = assembly->rows[relation]};
-    if (!cells.row)
-        return true;
     assembly->blamed = relation;
-    rows_record(&cells, relation, &assembly->record, zone);
-    return check_cells(&cells, relation, fault);
+    return !assembly->rows[relation] ||
+           load_cells(assembly->rows[relation], relation, &assembly->record, fault);
 }
 
 static bool find_zone(struct assembly *assembly, struct text name, struct fault *fault)
@@ -50,17 +47,19 @@ static bool read_dates(struct assembly *assembly, struct fault *fault)
 static bool assemble_timer(struct assembly *assembly, struct fault *fault)
 {
     struct timer_spec *spec = &assembly->record.timer.spec;
-    struct text zone = {0};
+    const struct row *terms = assembly->rows[RELATION_TERMS];
     assembly->record.kind = RECORD_TIMER;
     *spec = timer_spec_defaults;
     spec->lifetime = LIFETIME_DURABLE;
     for (enum relation relation = RELATION_TIMERS; relation < RELATION_RUNS; relation++)
-        if (!load_row(assembly, relation, &zone, fault))
+        if (!load_row(assembly, relation, fault))
             return false;
     assembly->blamed = RELATION_TIMERS;
     if (!spec->queue.bytes && (assembly->rows[RELATION_JOBS] || assembly->rows[RELATION_LAST_RUNS]))
         return REFUSE_VALUE(fault, "it has a job or a run, but no queue");
-    return (!zone.bytes || find_zone(assembly, zone, fault)) && read_dates(assembly, fault);
+    const struct cell *zone = terms ? &terms->cells[TERMS_ZONE_COLUMN] : NULL;
+    return (!zone || zone->type == CELL_NULL || find_zone(assembly, zone->text, fault)) &&
+           read_dates(assembly, fault);
 }
 
 bool assemble_record(struct assembly *assembly, struct fault *fault)
@@ -75,13 +74,11 @@ bool assemble_record(struct assembly *assembly, struct fault *fault)
                                                        : RECORD_GROUP_PAUSED;
     if (record->kind == RECORD_CLOCK)
         record->clock.spec.lifetime = LIFETIME_DURABLE;
-    return load_row(assembly, assembly->head, NULL, fault);
+    return load_row(assembly, assembly->head, fault);
 }
 
 bool assemble_footing(const struct row *row, struct footing *footing, struct fault *fault)
 {
-    struct cells cells = {.row = row};
     *footing = (struct footing){0};
-    rows_anchor(&cells, footing);
-    return check_cells(&cells, RELATION_ANCHOR, fault);
+    return load_cells(row, RELATION_ANCHOR, footing, fault);
 }

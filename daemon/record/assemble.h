@@ -2,8 +2,7 @@
 #pragma once
 
 #include "daemon/calendar/zones.h"
-#include "daemon/core/requests/record.h"
-#include "daemon/record/rows.h"
+#include "daemon/record/relation.h"
 
 struct assembly {
     /* By relation, NULL for none. `head` must have one, and says what kind of record it is. */

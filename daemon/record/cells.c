@@ -1,87 +1,129 @@
 #include "daemon/record/cells.h"
 
+#include "daemon/calendar/zones.h"
+#include "daemon/core/core.h"
+#include "proto/name.h"
 #include "proto/scan.h"
 
-static void pack_bytes(struct cells *cells, const void *bytes, size_t length)
+#define NAMESPACE_BYTES sizeof "group:4294967295"
+
+static int64_t nearest_in_range(const struct param *rule, int64_t number)
 {
-    memcpy(cells->packed, bytes, length);
-    cells->packed += length;
+    /* The core's times saturate, so nearly any instant can be right. */
+    if (rule->type == PARAM_INSTANT)
+        return nanos_max(number, -NEVER);
+    const int64_t most = rule->type == PARAM_DURATION  ? DURATION_MAX
+                         : rule->type == PARAM_BOOLEAN ? 1
+                                                       : rule->most;
+    return nanos_max(rule->least, nanos_min(number, most));
 }
 
-static void pack_text(struct cells *cells, struct text text)
+static int64_t get_number(const struct column *column, const void *member)
 {
-    *cells->packed++ = text.bytes ? CELL_TEXT : CELL_NULL;
-    if (!text.bytes)
-        return;
-    const uint32_t length = (uint32_t)text.length;
-    pack_bytes(cells, &length, sizeof length);
-    pack_bytes(cells, text.bytes, length);
+    if (column->size == sizeof(int64_t))
+        return *(const int64_t *)member;
+    return column->size == sizeof(int32_t) ? *(const int32_t *)member : *(const int8_t *)member;
 }
 
-void cells_refuse(struct cells *cells)
+static void set_number(const struct column *column, void *member, int64_t number)
 {
-    if (!cells->spoilt)
-        cells->spoilt = cells->column;
-}
-
-/* Steps to the next column. NULL unless it has a value of this type. */
-static const struct cell *load(struct cells *cells, enum cell_type type)
-{
-    const struct cell *value = &cells->row->cells[cells->column++];
-    const enum cell_type found = value->type;
-    if (found != type && found != CELL_NULL)
-        cells_refuse(cells);
-    return found == type ? value : NULL;
-}
-
-void cells_integer(struct cells *cells, int64_t *value, int64_t usual, int64_t least, int64_t most)
-{
-    if (cells->packed) {
-        *cells->packed++ = *value == usual ? CELL_NULL : CELL_INTEGER;
-        const int64_t kept = nanos_max(least, nanos_min(*value, most));
-        if (*value != usual)
-            pack_bytes(cells, &kept, sizeof kept);
-        return;
-    }
-    const struct cell *stored = load(cells, CELL_INTEGER);
-    *value = stored ? stored->integer : usual;
-    if (stored ? *value < least || *value > most : usual == NO_DEFAULT)
-        cells_refuse(cells);
-}
-
-void cells_count(struct cells *cells, uint64_t *count, int64_t usual, int64_t most)
-{
-    int64_t number = *count < (uint64_t)most ? (int64_t)*count : most;
-    cells_integer(cells, &number, usual, 0, most);
-    *count = (uint64_t)number;
-}
-
-void cells_bits(struct cells *cells, uint64_t *bits)
-{
-    cells_integer(cells, (int64_t *)bits, 0, INT64_MIN, INT64_MAX);
-}
-
-void cells_bool(struct cells *cells, bool *value)
-{
-    int64_t number = *value;
-    cells_integer(cells, &number, 0, 0, 1);
-    *value = number != 0;
-}
-
-void cells_text(struct cells *cells, struct text *text, size_t longest)
-{
-    if (cells->packed) {
-        pack_text(cells, *text);
-        return;
-    }
-    const struct cell *stored = load(cells, CELL_TEXT);
-    *text = (struct text){0};
-    if (!stored)
-        return;
-    if (stored->text.bytes && stored->text.length <= longest)
-        *text = stored->text;
+    if (column->size == sizeof(int64_t))
+        *(int64_t *)member = number;
+    else if (column->size == sizeof(int32_t))
+        *(int32_t *)member = (int32_t)number;
     else
-        cells_refuse(cells);
+        *(int8_t *)member = (int8_t)number;
+}
+
+static struct text namespace_prefix(enum space_kind kind)
+{
+    return kind == SPACE_USER ? TEXT("user:") : TEXT("group:");
+}
+
+static struct text spell_namespace(struct space_key key, char room[NAMESPACE_BYTES])
+{
+    char *start = room + NAMESPACE_BYTES;
+    do
+        *--start = (char)('0' + key.id % 10);
+    while ((key.id /= 10) > 0);
+    const struct text prefix = namespace_prefix(key.kind);
+    start -= prefix.length;
+    memcpy(start, prefix.bytes, prefix.length);
+    return (struct text){start, (size_t)(room + NAMESPACE_BYTES - start)};
+}
+
+char *cells_pack_integer(char *packed, int64_t integer)
+{
+    *packed++ = CELL_INTEGER;
+    return mempcpy(packed, &integer, sizeof integer);
+}
+
+static char *pack_text(char *packed, struct text text)
+{
+    const uint32_t length = (uint32_t)text.length;
+    *packed++ = text.bytes ? CELL_TEXT : CELL_NULL;
+    return text.bytes ? mempcpy(mempcpy(packed, &length, sizeof length), text.bytes, length)
+                      : packed;
+}
+
+static char *pack_number(char *packed, const struct param *rule, int64_t number)
+{
+    if (number == rule->fallback && !rule->is_required)
+        return pack_text(packed, (struct text){0});
+    return rule->words ? pack_text(packed, text_of(rule->words[number]))
+                       : cells_pack_integer(packed, nearest_in_range(rule, number));
+}
+
+static char *pack_flags(char *packed, const struct flag *flags, const char *source)
+{
+    char words[256];
+    char *end = words;
+    for (const struct flag *flag = flags; flag->word; flag++)
+        if (source[flag->offset])
+            end = stpcpy(stpcpy(end, end > words ? " " : ""), flag->word);
+    return pack_text(packed, (struct text){end > words ? words : NULL, (size_t)(end - words)});
+}
+
+static char *pack_cell(char *packed, const struct column *column, const void *member)
+{
+    char room[NAMESPACE_BYTES];
+    const uint64_t *count = member;
+    const struct zone *const *zone = member;
+    switch (column->kind) {
+    case MEMBER_NUMBER:
+        return pack_number(packed, &column->rule, get_number(column, member));
+    case MEMBER_COUNT:
+        return pack_number(packed, &column->rule, *count < INT64_MAX ? (int64_t)*count : INT64_MAX);
+    case MEMBER_TEXT:
+        return pack_text(packed, *(const struct text *)member);
+    case MEMBER_CHARS:
+        return pack_text(packed, (struct text){member, strnlen(member, column->size)});
+    case MEMBER_FLAGS:
+        return pack_flags(packed, column->flags, member);
+    case MEMBER_NAMESPACE:
+        return pack_text(packed, spell_namespace(*(const struct space_key *)member, room));
+    default:
+        return pack_text(packed, text_of(*zone ? zone_name(*zone) : NULL));
+    }
+}
+
+char *cells_pack(char *packed, const struct column *columns, int count, const void *source)
+{
+    for (const struct column *column = columns; column < columns + count; column++)
+        packed = pack_cell(packed, column, (const char *)source + column->offset);
+    return packed;
+}
+
+static bool load_number(const struct cell *cell, const struct column *column, void *member)
+{
+    const struct param *rule = &column->rule;
+    int64_t number = cell->type == CELL_INTEGER ? cell->integer : rule->fallback;
+    if (cell->type == CELL_TEXT)
+        for (number = rule->least; !text_equal(cell->text, text_of(rule->words[number])); number++)
+            if (!rule->words[number])
+                return false;
+    set_number(column, member, number);
+    return cell->type != CELL_INTEGER || number == nearest_in_range(rule, number);
 }
 
 /* It goes out to clients as it is, so above all it must be UTF-8 on one line. */
@@ -96,101 +138,78 @@ static bool is_json_line(struct text json)
     return scan_is_flawless(json);
 }
 
-void cells_json(struct cells *cells, struct text *json, size_t longest)
+/* The core checks the names that every record has. */
+static bool is_sound_text(struct text text, const struct param *rule)
 {
-    cells_text(cells, json, longest);
-    if (!cells->packed && json->bytes && !is_json_line(*json))
-        cells_refuse(cells);
+    struct fault unused;
+    if (rule->type == PARAM_NAME)
+        return rule->is_required ? text.length <= LIMIT_NAME_BYTES : name_check(text, &unused);
+    return text.length <= (rule->most > 0 ? (size_t)rule->most : LIMIT_LINE_BYTES) &&
+           (rule->type == PARAM_STRING || is_json_line(text));
 }
 
-static struct text namespace_prefix(enum space_kind kind)
+static bool load_flags(struct text words, const struct flag *flags, char *target)
 {
-    return kind == SPACE_USER ? TEXT("user:") : TEXT("group:");
+    for (const struct flag *flag = flags; flag->word; flag++)
+        target[flag->offset] = false;
+    for (size_t at = 0; at < words.length;) {
+        const char *start = words.bytes + at;
+        const char *space = memchr(start, ' ', words.length - at);
+        const struct text word = {start, space ? (size_t)(space - start) : words.length - at};
+        const struct flag *flag = flags;
+        while (flag->word && !text_equal(word, text_of(flag->word)))
+            flag++;
+        if (!flag->word)
+            return false;
+        target[flag->offset] = true;
+        at += word.length + 1;
+    }
+    return true;
 }
 
-#define NAMESPACE_BYTES sizeof "group:4294967295"
-
-static struct text spell_namespace(struct space_key key, char room[NAMESPACE_BYTES])
-{
-    char *start = room + NAMESPACE_BYTES;
-    do
-        *--start = (char)('0' + key.id % 10);
-    while ((key.id /= 10) > 0);
-    const struct text prefix = namespace_prefix(key.kind);
-    start -= prefix.length;
-    memcpy(start, prefix.bytes, prefix.length);
-    return (struct text){start, (size_t)(room + NAMESPACE_BYTES - start)};
-}
-
-void cells_namespace(struct cells *cells, struct space_key *key)
+static bool load_namespace(struct text text, struct space_key *key)
 {
     char room[NAMESPACE_BYTES];
-    if (cells->packed) {
-        pack_text(cells, spell_namespace(*key, room));
-        return;
-    }
-    struct text text;
-    cells_text(cells, &text, NAMESPACE_BYTES);
     *key =
         (struct space_key){text.length > 0 && text.bytes[0] == 'g' ? SPACE_GROUP : SPACE_USER, 0};
     for (size_t at = namespace_prefix(key->kind).length; at < text.length; at++)
         key->id = key->id * 10 + (uint32_t)(text.bytes[at] - '0');
     /* Any other spelling would be a second key for one namespace. */
-    if (!text_equal(text, spell_namespace(*key, room)))
-        cells_refuse(cells);
+    return text_equal(text, spell_namespace(*key, room));
 }
 
-static bool is_word(struct text text, const char *word)
+static bool load_cell(const struct cell *cell, const struct column *column, void *member)
 {
-    return text_equal(text, (struct text){word, strlen(word)});
-}
-
-unsigned cells_word(struct cells *cells, unsigned value, const char *const words[], size_t count)
-{
-    if (cells->packed) {
-        pack_text(cells, text_of(words[value][0] ? words[value] : NULL));
-        return value;
+    const struct text text = cell->type == CELL_TEXT ? cell->text : (struct text){0};
+    if (cell->type == CELL_NULL ? column->rule.is_required : cell->type != column->type)
+        return false;
+    if (cell->type == CELL_TEXT && !text.bytes)
+        return false;
+    switch (column->kind) {
+    case MEMBER_NUMBER:
+    case MEMBER_COUNT:
+        return load_number(cell, column, member);
+    case MEMBER_TEXT:
+        *(struct text *)member = text;
+        return !text.bytes || is_sound_text(text, &column->rule);
+    case MEMBER_CHARS:
+        if (text.bytes && text.length <= column->size)
+            memcpy(member, text.bytes, text.length);
+        return text.length <= column->size;
+    case MEMBER_FLAGS:
+        return load_flags(text, column->flags, member);
+    case MEMBER_NAMESPACE:
+        return load_namespace(text, member);
+    default:
+        return text.length <= LIMIT_LINE_BYTES;
     }
-    struct text word;
-    cells_text(cells, &word, SIZE_MAX);
-    for (unsigned each = 0; each < count; each++)
-        if (is_word(word, words[each]))
-            return each;
-    cells_refuse(cells);
-    return 0;
 }
 
-static void pack_flags(struct cells *cells, const struct flag flags[], size_t count)
+const struct column *cells_load(const struct row *row, const struct column *columns, int count,
+                                void *target)
 {
-    char words[128];
-    char *end = words;
-    for (size_t i = 0; i < count; i++)
-        if (*flags[i].is_set)
-            end = stpcpy(stpcpy(end, end > words ? " " : ""), flags[i].word);
-    pack_text(cells, (struct text){end > words ? words : NULL, (size_t)(end - words)});
-}
-
-void cells_flags(struct cells *cells, const struct flag flags[], size_t count)
-{
-    if (cells->packed) {
-        pack_flags(cells, flags, count);
-        return;
-    }
-    for (size_t i = 0; i < count; i++)
-        *flags[i].is_set = false;
-    struct text words;
-    cells_text(cells, &words, SIZE_MAX);
-    for (size_t at = 0; at < words.length;) {
-        const char *start = words.bytes + at;
-        const char *space = memchr(start, ' ', words.length - at);
-        const struct text word = {start, space ? (size_t)(space - start) : words.length - at};
-        size_t i = 0;
-        while (i < count && !is_word(word, flags[i].word))
-            i++;
-        if (i < count)
-            *flags[i].is_set = true;
-        else
-            cells_refuse(cells);
-        at += word.length + 1;
-    }
+    for (int i = 0; i < count; i++)
+        if (!load_cell(&row->cells[i], &columns[i], (char *)target + columns[i].offset))
+            return &columns[i];
+    return NULL;
 }

@@ -1,13 +1,14 @@
-/* Moves the values of one row, a column at a time, in either direction: from memory into a batch,
- * or from a back end into memory, with checks. So each relation's columns are listed once, in
- * rows.c.
+/* Moves the values of one row in either direction: from a struct into a batch, or from a back end
+ * into a struct, with checks. A column says where in the struct its value is, and which values can
+ * be right, so each is described once, in relation.c.
  *
- * Packed, a cell is its type in a byte, then an int64_t or a uint32_t length and text. */
+ * NULL stands for a column's default, or for absent text. Packed, a cell is its type in a byte,
+ * then an int64_t, or a uint32_t length and text. */
 #pragma once
 
-#include "daemon/core/state/space.h"
+#include "proto/param.h"
 
-#define MOST_COLUMNS 24
+#define MOST_COLUMNS 64
 
 enum cell_type {
     CELL_NULL,
@@ -29,45 +30,40 @@ struct row {
     struct cell cells[MOST_COLUMNS];
 };
 
-struct cells {
-    char *packed;          /* where the next cell goes, if packing; the caller has made room */
-    const struct row *row; /* if loading */
-    int column;            /* the next to be loaded */
-    int spoilt;            /* the first loaded column, from 1, whose value cannot be right */
+/* How the struct holds a column's value. */
+enum member_kind {
+    MEMBER_NUMBER,    /* an integer, a bool, or an enum that is stored as its word */
+    MEMBER_COUNT,     /* a uint64_t */
+    MEMBER_TEXT,      /* a struct text */
+    MEMBER_CHARS,     /* an array, which ends in a NUL unless it is full */
+    MEMBER_FLAGS,     /* several bools, stored as the words of those that are set */
+    MEMBER_NAMESPACE, /* a struct space_key */
+    MEMBER_ZONE,      /* stored as its name, and left for the loader to look up */
 };
 
 struct flag {
-    const char *word;
-    bool *is_set;
+    const char *word; /* NULL after the last */
+    size_t offset;
 };
 
-/* For a column that is never NULL. */
-#define NO_DEFAULT INT64_MIN
+struct column {
+    const char *name;
+    enum cell_type type; /* integer or text */
+    enum member_kind kind;
+    size_t offset;
+    size_t size;
+    const struct flag *flags;
+    struct param rule; /* its type, range, words and default. If required, it is never NULL */
+};
 
-/* In these, NULL in the store stands for `usual`, or for absent text. A number that has left its
+/* These two give the end of what they packed. The caller has made room. A number that has left its
  * range is packed as the nearest in it, or one imported timer could make a whole store unusable. */
-void cells_integer(struct cells *cells, int64_t *value, int64_t usual, int64_t least, int64_t most);
-void cells_text(struct cells *cells, struct text *text, size_t longest);
+char *cells_pack(char *packed, const struct column *columns, int count, const void *source);
+char *cells_pack_integer(char *packed, int64_t integer);
 
-/* A number from 0 to `most`. */
-void cells_count(struct cells *cells, uint64_t *count, int64_t usual, int64_t most);
-
-/* Any 64 bits; NULL for none set. */
-void cells_bits(struct cells *cells, uint64_t *bits);
-
-void cells_bool(struct cells *cells, bool *value);
-void cells_json(struct cells *cells, struct text *json, size_t longest);
-void cells_namespace(struct cells *cells, struct space_key *key);
-
-/* The word for an enum's value. `words[0]` is stored as NULL if it is empty; others that are empty
- * are never stored. Gives the value, as it was or as loaded. */
-unsigned cells_word(struct cells *cells, unsigned value, const char *const words[], size_t count);
-
-/* The words of the flags that are set, with spaces between. Loading clears the others. */
-void cells_flags(struct cells *cells, const struct flag flags[], size_t count);
-
-/* Marks the column just loaded as one that cannot be right. */
-void cells_refuse(struct cells *cells);
+/* Gives the first column whose value cannot be right, or NULL. Text is borrowed from the row. */
+const struct column *cells_load(const struct row *row, const struct column *columns, int count,
+                                void *target);
 
 /* Reads the packed cell at `*packed`, and moves past it. */
 static inline struct cell cells_unpack(const char **packed)

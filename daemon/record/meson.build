@@ -1,4 +1,4 @@
-record_sources = files('assemble.c', 'cells.c', 'relation.c', 'rows.c')
+record_sources = files('assemble.c', 'cells.c', 'relation.c')
 
 record = declare_dependency(
   dependencies: core,

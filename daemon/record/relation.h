@@ -2,7 +2,14 @@
  * this order, and an exported record has members of the same names. */
 #pragma once
 
+#include "daemon/core/core.h"
 #include "daemon/record/cells.h"
+
+/* Room for the packed rows of any record, and a footing. An expression and its zone came in one
+ * line; the last term covers names and numbers. */
+#define ROWS_LARGEST (LIMIT_LINE_BYTES + LIMIT_PAYLOAD_BYTES + LIMIT_RESULT_BYTES + 8 * KIB)
+
+#define TERMS_ZONE_COLUMN 2
 
 /* A timer has a row in the first, and rows in the next five only if it has something to put there.
  * So setting most timers writes one row, and a firing never writes a payload again. */
@@ -19,9 +26,12 @@ enum relation {
     RELATION_COUNT,
 };
 
-struct column {
-    const char *name;
-    enum cell_type type; /* integer or text. Any but a key may also be NULL */
+/* What is saved beside the records: the one row of `anchor`. */
+struct footing {
+    int8_t id; /* always 1 */
+    struct anchor anchor;
+    struct high_water marks;
+    bool is_fake_time;
 };
 
 struct relation_shape {
@@ -33,3 +43,9 @@ struct relation_shape {
 };
 
 extern const struct relation_shape relation_shapes[RELATION_COUNT];
+
+/* Packs the row of a struct record, or for `anchor` of a struct footing. Gives its end. */
+char *relation_pack(char *packed, enum relation relation, const void *source);
+
+/* Whether a timer that is written whole has a row in one of the relations that it may lack. */
+bool relation_is_needed(enum relation relation, const struct timer_record *timer);

@@ -11,54 +11,49 @@ bool batch_reserve(struct buffer *batch)
     return buffer_room(batch, ROWS_LARGEST) != NULL;
 }
 
-static struct cells begin_change(const struct buffer *batch)
+static char *next_cells(const struct buffer *batch)
 {
-    return (struct cells){.packed = batch->bytes + batch->length + sizeof(struct header)};
+    return batch->bytes + batch->length + sizeof(struct header);
 }
 
-static void end_change(struct buffer *batch, const struct cells *cells, enum change_kind kind,
-                       enum relation relation)
+/* Takes in the cells that were packed from next_cells up to `end`. */
+static void add_change(struct buffer *batch, enum change_kind kind, enum relation relation,
+                       const char *end)
 {
-    const struct header header = {(uint32_t)(cells->packed - begin_change(batch).packed),
-                                  (uint16_t)kind, (uint16_t)relation};
+    const struct header header = {(uint32_t)(end - next_cells(batch)), (uint16_t)kind,
+                                  (uint16_t)relation};
     memcpy(batch->bytes + batch->length, &header, sizeof header);
     batch->length += sizeof header + header.length;
 }
 
 /* For deleting, the cells after the key do no harm. */
 static void add_row(struct buffer *batch, enum change_kind kind, enum relation relation,
-                    struct record *record)
+                    const void *source)
 {
-    struct cells cells = begin_change(batch);
-    rows_record(&cells, relation, record, NULL);
-    end_change(batch, &cells, kind, relation);
+    add_change(batch, kind, relation, relation_pack(next_cells(batch), relation, source));
 }
 
 static void delete_row(struct buffer *batch, enum relation relation, uint64_t id)
 {
-    struct cells cells = begin_change(batch);
-    cells_bits(&cells, &id);
-    end_change(batch, &cells, CHANGE_DELETE, relation);
+    add_change(batch, CHANGE_DELETE, relation, cells_pack_integer(next_cells(batch), (int64_t)id));
 }
 
 static void trim_runs(struct buffer *batch, uint64_t id, uint64_t below)
 {
-    struct cells cells = begin_change(batch);
-    cells_bits(&cells, &id);
-    cells_bits(&cells, &below);
-    end_change(batch, &cells, CHANGE_TRIM, RELATION_RUNS);
+    char *number = cells_pack_integer(next_cells(batch), (int64_t)id);
+    add_change(batch, CHANGE_TRIM, RELATION_RUNS, cells_pack_integer(number, (int64_t)below));
 }
 
 /* For one of the relations in which a timer may have no row. */
-static void update_row(struct buffer *batch, enum relation relation, struct record *record)
+static void update_row(struct buffer *batch, enum relation relation, const struct record *record)
 {
-    if (rows_are_needed(relation, &record->timer))
+    if (relation_is_needed(relation, &record->timer))
         add_row(batch, CHANGE_PUT, relation, record);
     else if (!record->timer.is_new)
         delete_row(batch, relation, record->timer.id);
 }
 
-static void add_whole_timer(struct buffer *batch, struct record *record)
+static void add_whole_timer(struct buffer *batch, const struct record *record)
 {
     const struct timer_record *timer = &record->timer;
     add_row(batch, CHANGE_PUT, RELATION_TIMERS, record);
@@ -68,18 +63,18 @@ static void add_whole_timer(struct buffer *batch, struct record *record)
         trim_runs(batch, timer->id, INT64_MAX);
 }
 
-static void add_progress(struct buffer *batch, struct record *record)
+static void add_progress(struct buffer *batch, const struct record *record)
 {
     const struct timer_record *timer = &record->timer;
     if (!timer->was_only_assigned)
         add_row(batch, CHANGE_PUT, RELATION_PROGRESS, record);
-    if (rows_are_needed(RELATION_JOBS, timer))
+    if (relation_is_needed(RELATION_JOBS, timer))
         add_row(batch, CHANGE_PUT, RELATION_JOBS, record);
     if (timer->last_run_changed)
         update_row(batch, RELATION_LAST_RUNS, record);
 }
 
-void batch_add_record(struct buffer *batch, struct record *record)
+void batch_add_record(struct buffer *batch, const struct record *record)
 {
     switch (record->kind) {
     case RECORD_TIMER:
@@ -107,11 +102,9 @@ void batch_add_record(struct buffer *batch, struct record *record)
     }
 }
 
-void batch_add_footing(struct buffer *batch, struct footing footing)
+void batch_add_footing(struct buffer *batch, const struct footing *footing)
 {
-    struct cells cells = begin_change(batch);
-    rows_anchor(&cells, &footing);
-    end_change(batch, &cells, CHANGE_PUT, RELATION_ANCHOR);
+    add_row(batch, CHANGE_PUT, RELATION_ANCHOR, footing);
 }
 
 bool batch_next(const struct buffer *batch, size_t *offset, struct change *change)

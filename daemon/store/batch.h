@@ -3,7 +3,7 @@
  * several changes to one row, the last holds. */
 #pragma once
 
-#include "daemon/record/rows.h"
+#include "daemon/record/relation.h"
 #include "proto/buffer.h"
 
 enum change_kind {
@@ -22,8 +22,8 @@ struct change {
  * the core, so this must succeed first. */
 bool batch_reserve(struct buffer *batch);
 
-void batch_add_record(struct buffer *batch, struct record *record);
-void batch_add_footing(struct buffer *batch, struct footing footing);
+void batch_add_record(struct buffer *batch, const struct record *record);
+void batch_add_footing(struct buffer *batch, const struct footing *footing);
 
 /* Reads the change at `*offset`, and moves past it. False at the end. */
 bool batch_next(const struct buffer *batch, size_t *offset, struct change *change);

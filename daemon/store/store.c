@@ -86,10 +86,10 @@ static bool reserve_is_low(const struct store *store)
 
 static void add_footing(struct store *store, struct high_water marks)
 {
-    store->footing =
-        (struct footing){timeline_anchor(&store->core->time), marks, store->options.is_fake_time};
+    store->footing = (struct footing){1, timeline_anchor(&store->core->time), marks,
+                                      store->options.is_fake_time};
     store->anchor_due = now_of(store) + ANCHOR_INTERVAL;
-    batch_add_footing(&store->writer.batch, store->footing);
+    batch_add_footing(&store->writer.batch, &store->footing);
 }
 
 /* After a reboot, the wall clock says where boottime stands, however old the anchor is. Any other

@@ -45,12 +45,12 @@ static bool refuse_member(struct text key, bool is_repeated, struct fault *fault
 
 /* `seen` has a bit for each column that was given. */
 static bool read_column(struct reader *reader, const struct form_part *part, struct text key,
-                        struct text value, uint32_t *seen, struct fault *fault)
+                        struct text value, uint64_t *seen, struct fault *fault)
 {
     const int column = column_of(part, key);
     if (column < 0 || *seen >> column & 1)
         return refuse_member(key, column >= 0, fault);
-    *seen |= UINT32_C(1) << column;
+    *seen |= UINT64_C(1) << column;
     reader->rows[part->relation].cells[column] =
         cell_of(reader, value, relation_shapes[part->relation].column[column].type);
     return true;
@@ -68,7 +68,7 @@ static bool read_part(struct reader *reader, const struct form_part *part, struc
 {
     struct scanner scanner = scanner_of(object);
     struct word_room room;
-    uint32_t seen = 0;
+    uint64_t seen = 0;
     if (reader->assembly.rows[part->relation])
         return refuse_member(text_of(part->member), true, fault);
     if (!scan_open(&scanner, '{'))
@@ -110,7 +110,7 @@ static bool read_members(struct reader *reader, struct text json, struct extras 
     const struct form *form = &forms[reader->kind];
     struct scanner scanner = scanner_of(json);
     struct word_room room;
-    uint32_t seen = 0;
+    uint64_t seen = 0;
     memset((void *)reader->assembly.rows, 0, sizeof reader->assembly.rows);
     begin_row(reader, form->parts->relation);
     scan_open(&scanner, '{');

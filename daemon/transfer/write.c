@@ -1,6 +1,5 @@
 #include "daemon/transfer/write.h"
 
-#include "daemon/record/rows.h"
 #include "daemon/transfer/form.h"
 #include "proto/emit.h"
 
@@ -51,21 +50,6 @@ static struct footing footing_of(const struct core *core)
     return footing;
 }
 
-/* False if the record has no such row. */
-static bool pack_part(struct cells cells, const struct form_part *part, const struct core *core,
-                      struct record *record)
-{
-    if (part->relation == RELATION_ANCHOR) {
-        struct footing footing = footing_of(core);
-        rows_anchor(&cells, &footing);
-        return true;
-    }
-    if (part->member && !rows_are_needed(part->relation, &record->timer))
-        return false;
-    rows_record(&cells, part->relation, record, NULL);
-    return true;
-}
-
 static enum form_kind kind_of(const struct record *record)
 {
     return record->kind == RECORD_TIMER   ? FORM_TIMER
@@ -75,9 +59,10 @@ static enum form_kind kind_of(const struct record *record)
 }
 
 void write_record(struct buffer *out, struct buffer *room, const struct core *core,
-                  struct record *record, enum lifetime lifetime)
+                  const struct record *record, enum lifetime lifetime)
 {
     const struct form *form = &forms[kind_of(record)];
+    const struct footing footing = footing_of(core);
     char *packed = buffer_room(room, ROWS_LARGEST);
     if (!packed) {
         out->failed = true;
@@ -91,7 +76,11 @@ void write_record(struct buffer *out, struct buffer *room, const struct core *co
         write_text(out, "lifetime", text_of(lifetime_words[lifetime]));
     for (const struct form_part *part = form->parts; part < form->parts + form->part_count;
          part++) {
-        if (!pack_part((struct cells){.packed = packed}, part, core, record))
+        if (part->relation == RELATION_ANCHOR)
+            relation_pack(packed, RELATION_ANCHOR, &footing);
+        else if (!part->member || relation_is_needed(part->relation, &record->timer))
+            relation_pack(packed, part->relation, record);
+        else
             continue;
         if (part->member) {
             write_key(out, part->member);
