@@ -179,7 +179,7 @@ static bool add_to_stock(struct slab_class *class)
 bool slab_promise(struct slab_pool *slabs, size_t size)
 {
     struct slab_class *class = class_for(slabs, size);
-    const bool has_room = is_for_malloc(size) ? add_to_stock(class) : find_unpromised_block(class);
+    const bool has_room = IS_SANITIZED ? add_to_stock(class) : find_unpromised_block(class);
     class->promised += has_room;
     return has_room;
 }
@@ -188,14 +188,14 @@ void *slab_claim(struct slab_pool *slabs, size_t size)
 {
     struct slab_class *class = class_for(slabs, size);
     class->promised--;
-    return is_for_malloc(size) ? pop(&class->stock) : take_block(class);
+    return IS_SANITIZED ? pop(&class->stock) : take_block(class);
 }
 
 void slab_release(struct slab_pool *slabs, size_t size)
 {
     struct slab_class *class = class_for(slabs, size);
     class->promised--;
-    if (is_for_malloc(size))
+    if (IS_SANITIZED)
         free(pop(&class->stock));
     else
         drop_surplus_page(class);
