@@ -279,6 +279,8 @@ static enum importer_status refuse(const struct importer *importer, size_t index
     const bool is_partial = importer->pass == PASS_APPLY && importer->at > 0;
     fault_set(fault, cause.kind, "records", "records[%zu]: %s%s", index, cause.message,
               is_partial ? ". Some of the others were imported; importing again is safe" : "");
+    fault->has_index = true;
+    fault->index = index;
     return IMPORTER_REFUSED;
 }
 

@@ -19,7 +19,7 @@ enum importer_status {
 struct importer *importer_new(struct owner *owner, struct zones *zones, struct text records,
                               bool is_dry_run);
 
-/* May leave events in the namespace. A fault's message starts with "records[N]: ". */
+/* May leave events in the namespace. A fault has the index of the record that was refused. */
 enum importer_status importer_step(struct importer *importer, struct fault *fault);
 
 /* Of records. */

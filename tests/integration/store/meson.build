@@ -9,3 +9,6 @@ test('durability', executable('test-durability',
     dependencies: [support, sqlite]),
   suite: 'store',
   kwargs: test_options + {'depends': programs_under_test + [bad_disk]})
+
+protocol_tests += {'params': executable('test-params', 'params.c', dependencies: support)}
+test('params', protocol_tests['params'], suite: 'store', kwargs: test_options)

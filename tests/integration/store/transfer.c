@@ -226,7 +226,7 @@ TEST(a_damaged_record_is_named_and_nothing_is_imported)
         const char *message = string_at(reply, "error.message");
         ck_assert_msg(strstr(message, "records[1]: ") == message && strstr(message, damage[2]),
                       "%s: %s", damage[0], message);
-        ck_assert_str_eq(string_at(reply, "error.data.kind"), damage[1]);
+        expect_json(json_at(reply, "error.data"), "{'kind':'%s','index':1}", damage[1]);
     }
     expect_json(call(client, "namespace.import", "{'records':[%s],'dry_run':true}", sound),
                 "{'count':1}");
