@@ -1,7 +1,7 @@
 #include "daemon/record/cells.h"
 
 #include "daemon/calendar/zones.h"
-#include "daemon/core/core.h"
+#include "daemon/core/state/space.h"
 #include "proto/name.h"
 #include "proto/scan.h"
 

@@ -2,7 +2,8 @@
  * this order, and an exported record has members of the same names. */
 #pragma once
 
-#include "daemon/core/core.h"
+#include "daemon/core/requests/core.h"
+#include "daemon/core/requests/record.h"
 #include "daemon/record/cells.h"
 
 /* Room for the packed rows of any record, and a footing. An expression and its zone came in one
