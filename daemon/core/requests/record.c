@@ -25,7 +25,6 @@ void record_of_timer(const struct timer *timer, struct timer_record *record)
     const struct details *details = timer_details(timer);
     const struct job *job = details->job;
     record->id = timer_id(timer);
-    record->is_plain = !timer->has_details && !timer->has_inset && !timer->policy;
     record->is_new = !timer->is_stored;
     record->spec_changed = true;
     record->last_run_changed = true;

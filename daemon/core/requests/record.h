@@ -39,9 +39,6 @@ struct job_record {
 
 struct timer_record {
     uint64_t id; /* unique among all namespaces */
-    /* A one-shot with default terms, no payload, zone or queue, and `lag`, `seq`, `skipped` and
-     * `jitter_seed` at 0: most are. Ignored when restoring. */
-    bool is_plain;
     bool is_new; /* no earlier record had this id. Ignored when restoring */
     /* What has changed since the last record with this id, besides `progress` and the rest of
      * `job`. The first two are true in a new one, and all are ignored when restoring. */

@@ -1,6 +1,7 @@
 #include "daemon/core/state/report_text.h"
 
 #include "daemon/core/state/job.h"
+#include "proto/command_payload.h"
 #include "proto/emit.h"
 #include "proto/scan.h"
 
@@ -9,37 +10,48 @@
 /* A payload is a member of the params of a notification. */
 #define PAYLOAD_DEPTH 2
 
-/* How much of the failed timer's payload a report has. */
-enum portion {
-    PORTION_LEAST,        /* of a command, its `on_failure` and `cwd`; otherwise nothing */
-    PORTION_SURROUNDINGS, /* of a command, its `env` too */
-    PORTION_ALL,
-};
-
 struct form {
     bool has_result;
-    enum portion portion;
-    bool is_for_commands;
+    bool has_whole_payload;
+    enum command_alert least; /* otherwise, which keys of a command it has */
+    bool is_for_alerts;
 };
 
 /* The best first. An alert needs the output, and a dead letter needs the payload. */
 static const struct form forms[REPORT_FORMS] = {
-    {true, PORTION_ALL, false},   {true, PORTION_SURROUNDINGS, true},
-    {false, PORTION_ALL, false},  {false, PORTION_SURROUNDINGS, true},
-    {true, PORTION_LEAST, false}, {false, PORTION_LEAST, false},
+    {.has_result = true, .has_whole_payload = true},
+    {.has_result = true, .least = COMMAND_ALERT_WANTS, .is_for_alerts = true},
+    {.has_whole_payload = true},
+    {.least = COMMAND_ALERT_WANTS, .is_for_alerts = true},
+    {.has_result = true, .least = COMMAND_ALERT_NEEDS},
+    {.least = COMMAND_ALERT_NEEDS},
 };
 
-static struct text string_member(struct text payload, const char *key)
+/* False if the payload has no alert. What an alert needs is only ever strings, so that the smallest
+ * report cannot nest too deeply. */
+static bool read_alert(struct text payload, enum command_alert least, struct command_payload *alert)
 {
-    const struct text value =
-        scan_type_of(payload) == SCAN_OBJECT ? scan_find(payload, key) : (struct text){0};
-    return scan_type_of(value) == SCAN_STRING ? value : (struct text){0};
+    const struct command_payload whole = command_payload_read(payload);
+    bool has_alert = false;
+    *alert = command_payload_for_alert(&whole, least);
+    for (size_t id = 0; id < COMMAND_KEY_COUNT; id++) {
+        if (command_keys[id].alert != COMMAND_ALERT_NEEDS)
+            continue;
+        if (scan_type_of(alert->values[id]) != SCAN_STRING)
+            alert->values[id] = (struct text){0};
+        has_alert |= command_keys[id].type == COMMAND_SHELL && alert->values[id].bytes;
+    }
+    return has_alert;
 }
 
 static size_t least_length(struct text payload)
 {
-    const size_t alert = string_member(payload, "on_failure").length;
-    return FRAME_BYTES + (alert > 0 ? alert + string_member(payload, "cwd").length : 0);
+    struct command_payload alert;
+    size_t length = FRAME_BYTES;
+    if (read_alert(payload, COMMAND_ALERT_NEEDS, &alert))
+        for (size_t id = 0; id < COMMAND_KEY_COUNT; id++)
+            length += alert.values[id].length;
+    return length;
 }
 
 size_t report_text_room(const struct timer *timer)
@@ -53,32 +65,20 @@ bool report_text_check(const struct timer_spec *spec, struct fault *fault)
     if (!spec->failure_queue.bytes || least_length(spec->payload) <= LIMIT_PAYLOAD_BYTES)
         return true;
     return REFUSE(fault, FAULT_LIMIT, "payload",
-                  "the payload's on_failure is too long to fit in a failure report; put it in a "
+                  "the command's alert is too long to fit in a failure report; put it in a "
                   "script, and name that");
 }
 
-static void emit_member(struct buffer *out, struct text opening, struct text value)
+static void emit_payload(struct buffer *out, struct text payload, struct form form)
 {
-    if (!value.bytes)
+    struct command_payload alert;
+    if (form.has_whole_payload ? !payload.bytes : !read_alert(payload, form.least, &alert))
         return;
-    buffer_add(out, opening);
-    buffer_add(out, value);
-}
-
-static void emit_payload(struct buffer *out, struct text payload, enum portion portion)
-{
-    if (portion == PORTION_ALL) {
-        emit_member(out, TEXT(",\"payload\":"), payload);
-        return;
-    }
-    const struct text alert = string_member(payload, "on_failure");
-    if (!alert.bytes)
-        return;
-    emit_member(out, TEXT(",\"payload\":{\"on_failure\":"), alert);
-    emit_member(out, TEXT(",\"cwd\":"), string_member(payload, "cwd"));
-    if (portion == PORTION_SURROUNDINGS)
-        emit_member(out, TEXT(",\"env\":"), scan_find(payload, "env"));
-    EMIT(out, "}");
+    EMIT(out, ",\"payload\":");
+    if (form.has_whole_payload)
+        buffer_add(out, payload);
+    else
+        command_payload_write(&alert, out);
 }
 
 static void emit_report(struct buffer *out, const struct timer *failed, struct run run,
@@ -100,8 +100,8 @@ static void emit_report(struct buffer *out, const struct timer *failed, struct r
     EMIT(out, ",\"run\":{");
     run_emit_members(out, &run);
     EMIT(out, "}");
-    emit_payload(out, payload, form.portion);
-    if (run.result_dropped || (payload.bytes && form.portion != PORTION_ALL))
+    emit_payload(out, payload, form);
+    if (run.result_dropped || (payload.bytes && !form.has_whole_payload))
         EMIT(out, ",\"truncated\":true");
     EMIT(out, "}");
 }
@@ -119,7 +119,9 @@ static bool can_be_sent(struct text report)
 bool report_text_write(struct buffer *out, const struct timer *failed, const struct run *run,
                        size_t form)
 {
-    if (forms[form].is_for_commands && !string_member(timer_payload(failed), "on_failure").bytes)
+    struct command_payload alert;
+    if (forms[form].is_for_alerts &&
+        !read_alert(timer_payload(failed), COMMAND_ALERT_NEEDS, &alert))
         return false;
     buffer_reset(out, SIZE_MAX);
     emit_report(out, failed, *run, forms[form]);
