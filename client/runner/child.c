@@ -14,11 +14,11 @@
 #include "client/runner/descendants.h"
 #include "client/runner/launch.h"
 
-/* Its default action is none, so it does no harm to a runner of release 1.0. */
+/* Its default action is none, so it does no harm to a runner that is not listening yet. */
 #define UPGRADE_SIGNAL SIGURG
 #define RESEND_INTERVAL (100 * MILLISECOND)
 
-static const struct keeper_deadlines no_lease = {NEVER, NEVER};
+static const struct keeper_deadlines no_lease = {NEVER, NEVER, CLOCK_MONOTONIC};
 
 int children_listen(void)
 {
@@ -72,7 +72,7 @@ static _Noreturn void become_keeper(const struct child_plan *plan, int socket)
     if (command == 0)
         launch_command(plan, keeper);
     if (command < 0)
-        launch_give_up(plan, "start", plan->argv[0], EXIT_CANNOT_RUN);
+        launch_give_up(plan, "start", "the command", EXIT_CANNOT_RUN);
     /* Both sides make the group, so that it exists whichever runs first. */
     setpgid(command, command);
     keeper_serve(&(struct keeper_plan){
@@ -80,7 +80,6 @@ static _Noreturn void become_keeper(const struct child_plan *plan, int socket)
         .command = command,
         .kill_after = plan->kill_after,
         .lease = plan->lease ? *plan->lease : no_lease,
-        .lease_clock = plan->lease ? plan->lease_clock : CLOCK_MONOTONIC,
     });
 }
 

@@ -4,7 +4,7 @@
 #include <sys/types.h>
 
 #include "client/runner/keeper.h"
-#include "proto/buffer.h"
+#include "proto/command_payload.h"
 
 /* As a shell has them. */
 enum {
@@ -14,20 +14,16 @@ enum {
 };
 
 struct child_plan {
-    char *const *argv;
-    struct text event;       /* the params of timer.fired or job.assigned, for TIMERD_* */
-    struct text payload;     /* JSON; may be absent */
-    struct text environment; /* a JSON object of strings; may be absent */
-    struct text input;       /* a JSON string; absent for /dev/null */
-    const char *failure;     /* TIMERD_FAILURE; may be NULL */
-    const char *folder;      /* NULL for the current one */
-    bool wants_desktop;      /* is pointed to the user's session bus, if there is one */
-    nanos kill_after;        /* NEVER for no limit */
-    const int *outputs;      /* standard output and error; NULL to share timerctl's */
+    char *const *argv;              /* NULL if `command` says what to run */
+    struct command_payload command; /* has been checked; empty for a command of timerctl's own */
+    struct text event;              /* the params of timer.fired or job.assigned, for TIMERD_* */
+    struct text payload;            /* JSON; may be absent */
+    bool is_alert;                  /* `event` is a failure report, and its alert is what runs */
+    nanos kill_after;               /* NEVER for no limit */
+    const int *outputs;             /* standard output and error; NULL to share timerctl's */
 
     /* For a job. The run is ended by these deadlines, or when timerctl dies. */
     const struct keeper_deadlines *lease;
-    clockid_t lease_clock;
 };
 
 struct child {

@@ -1,3 +1,6 @@
+/* Linux has no call that lists a process's descendants. So each search takes a census of /proc, and
+ * follows the parents in it. A census is stale at once: a process may fork or exit meanwhile, and
+ * its pid may be used again. The callers repeat for the first, and start times guard the second. */
 #include "client/runner/descendants.h"
 
 #include <dirent.h>

@@ -8,10 +8,11 @@
 #include <systemd/sd-daemon.h>
 #include <unistd.h>
 
-#include "client/common/describe.h"
 #include "client/common/json.h"
+#include "client/common/output.h"
 #include "client/enabler/account.h"
 #include "client/enabler/unit.h"
+#include "proto/command_payload.h"
 
 #define ENABLER_PATIENCE_SECONDS 60
 #define ATTACH_PATIENCE (10 * SECOND)
@@ -20,7 +21,7 @@
 
 static void note_runners(struct text queue, void *has_runner)
 {
-    if (field_is(queue, "name", RUN_QUEUE) && field_integer(queue, "workers") > 0)
+    if (field_is(queue, "name", RUN_QUEUE_NAME) && field_integer(queue, "workers") > 0)
         *(bool *)has_runner = true;
 }
 

@@ -95,7 +95,7 @@ static nanos keep_deadlines(struct keeper *keeper)
 {
     const struct keeper_plan *plan = &keeper->plan;
     const nanos now = moment_on(CLOCK_MONOTONIC);
-    const nanos lease_now = moment_on(plan->lease_clock);
+    const nanos lease_now = moment_on(plan->lease.clock);
     const nanos to_lease_term = plan->lease.term_at - lease_now;
     const nanos to_lease_kill = plan->lease.kill_at - lease_now;
     if (now >= keeper->time_limit)
@@ -114,7 +114,7 @@ static nanos keep_deadlines(struct keeper *keeper)
         wake = nanos_min(wake, keeper->time_limit);
     if (to_lease_term > 0)
         wake = nanos_min(wake, nanos_add(now, to_lease_term));
-    if (plan->lease_clock == CLOCK_BOOTTIME)
+    if (plan->lease.clock == CLOCK_BOOTTIME)
         wake = nanos_min(wake, now + LONGEST_SLEEP_UNDER_BOOTTIME);
     return wake;
 }

@@ -17,6 +17,7 @@
 struct keeper_deadlines {
     nanos term_at;
     nanos kill_at;
+    clockid_t clock;
 };
 
 enum keeper_cause {
@@ -45,7 +46,6 @@ struct keeper_plan {
     pid_t command;
     nanos kill_after;
     struct keeper_deadlines lease; /* with none, the command outlives timerctl */
-    clockid_t lease_clock;
 };
 
 /* Call it in the command's parent, with the signals of children_listen() blocked. */

@@ -18,13 +18,13 @@
 static struct {
     int socket; /* -1 while the log is not open */
     int standard_error;
-    pid_t scribe;
+    pid_t writer;
     struct buffer backlog; /* packets that the socket had no room for, each after its size */
     nanos stalled_at;      /* when the reader counts as stalled, if the backlog has not moved */
     int64_t lost_notes;
 } state = {.socket = -1, .standard_error = -1};
 
-static bool start_scribe(void)
+static bool start_writer(void)
 {
     int ends[2];
     int remarks[2];
@@ -35,30 +35,30 @@ static bool start_scribe(void)
         close(ends[1]);
         return false;
     }
-    const pid_t scribe = fork();
-    if (scribe == 0) {
+    const pid_t writer = fork();
+    if (writer == 0) {
         dup2(state.standard_error, STDERR_FILENO);
-        scribe_serve(ends[1], remarks[0]);
+        log_writer_serve(ends[1], remarks[0]);
     }
-    if (scribe > 0) {
+    if (writer > 0) {
         dup2(remarks[1], STDERR_FILENO);
         if (state.socket >= 0)
             close(state.socket);
         state.socket = ends[0];
-        state.scribe = scribe;
+        state.writer = writer;
     } else {
         close(ends[0]);
     }
     close(ends[1]);
     close(remarks[0]);
     close(remarks[1]);
-    return scribe > 0;
+    return writer > 0;
 }
 
 bool log_open(void)
 {
     state.standard_error = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0);
-    return state.standard_error >= 0 && start_scribe();
+    return state.standard_error >= 0 && start_writer();
 }
 
 static bool send_packet(struct text packet)
@@ -66,8 +66,8 @@ static bool send_packet(struct text packet)
     const int flags = MSG_DONTWAIT | MSG_NOSIGNAL;
     if (send(state.socket, packet.bytes, packet.length, flags) >= 0)
         return true;
-    /* A scribe that something has killed is replaced. */
-    return (errno == EPIPE || errno == ECONNRESET) && state.standard_error >= 0 && start_scribe() &&
+    /* A writer that something has killed is replaced. */
+    return (errno == EPIPE || errno == ECONNRESET) && state.standard_error >= 0 && start_writer() &&
            send(state.socket, packet.bytes, packet.length, flags) >= 0;
 }
 
@@ -89,7 +89,7 @@ static void send_backlog(void)
     state.stalled_at = moment_on(CLOCK_MONOTONIC) + PATIENCE;
 }
 
-static bool post(const struct scribe_header *header, struct text text)
+static bool post(const struct log_header *header, struct text text)
 {
     struct buffer *backlog = &state.backlog;
     const size_t size = sizeof *header + text.length;
@@ -111,7 +111,8 @@ void log_note(int priority, const char *name, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    const struct scribe_header header = {SCRIBE_NOTE, priority, .name = phrase_of("%s", name)};
+    text_make_printable(text);
+    const struct log_header header = {false, priority, phrase_of("%s", name)};
     if (state.socket >= 0)
         state.lost_notes += !post(&header, text_of(text));
     else if (priority < LOG_INFO)
@@ -123,26 +124,24 @@ bool log_is_busy(void)
     return state.backlog.length > 0 && moment_on(CLOCK_MONOTONIC) < state.stalled_at;
 }
 
-static bool post_for(struct log_stream *stream, enum scribe_kind kind, struct text text)
+void log_tell_of_loss(struct log_stream *stream)
 {
-    if (!post(&(struct scribe_header){kind, LOG_INFO, stream->id, stream->lost, stream->name},
-              text))
-        return false;
+    if (stream->lost > 0)
+        log_note(LOG_WARNING, stream->name.text,
+                 "%s of output were dropped, because the log was not being read",
+                 format_count(stream->lost, "byte").text);
     stream->lost = 0;
-    return true;
 }
 
-bool log_output(struct log_stream *stream, struct text output)
+bool log_output(struct log_stream *stream, struct text lines)
 {
-    if (state.backlog.length == 0 && post_for(stream, SCRIBE_OUTPUT, output))
-        return true;
-    stream->lost += (int64_t)output.length;
+    if (state.backlog.length == 0 || log_is_busy()) {
+        log_tell_of_loss(stream);
+        if (post(&(struct log_header){true, LOG_INFO, stream->name}, lines))
+            return true;
+    }
+    stream->lost += (int64_t)lines.length;
     return false;
-}
-
-void log_break(struct log_stream *stream)
-{
-    state.lost_notes += !post_for(stream, SCRIBE_BREAK, TEXT("")) && stream->lost > 0;
 }
 
 struct pollfd log_tend(nanos *wake)
@@ -191,6 +190,6 @@ void log_close(void)
     state.socket = -1;
     buffer_free(&state.backlog);
     const nanos deadline = moment_on(CLOCK_MONOTONIC) + PATIENCE;
-    while (waitpid(state.scribe, NULL, WNOHANG) == 0 && moment_on(CLOCK_MONOTONIC) < deadline)
+    while (waitpid(state.writer, NULL, WNOHANG) == 0 && moment_on(CLOCK_MONOTONIC) < deadline)
         poll(NULL, 0, 1);
 }

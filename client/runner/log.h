@@ -1,4 +1,4 @@
-/* The runner's log, which never makes it wait: a scribe does the writing.
+/* The runner's log, which never makes it wait: another process does the writing.
  *
  * A slow reader slows the commands that print, as a terminal would. Once it has taken nothing for
  * two seconds, their output is dropped and counted instead, until it reads again. */
@@ -8,19 +8,18 @@
 #include <stdbool.h>
 #include <syslog.h>
 
-#include "client/runner/scribe.h"
+#include "client/runner/log_writer.h"
 
 /* One command's output. */
 struct log_stream {
     struct phrase name;
-    uint32_t id;
     int64_t lost; /* bytes that were dropped, of which the log has not been told */
 };
 
-/* From here on standard error leads to the scribe too. False, with errno set, on failure. */
+/* From here on standard error leads to the writer too. False, with errno set, on failure. */
 bool log_open(void);
 
-/* Gives standard error back, and the scribe a moment to finish. */
+/* Gives standard error back, and the writer a moment to finish. */
 void log_close(void);
 
 /* Exchanges the log and the real standard error, which a program that is executed needs. */
@@ -33,11 +32,9 @@ __attribute__((format(printf, 3, 4))) void log_note(int priority, const char *na
 /* Whether output should be left in its pipe for now. */
 bool log_is_busy(void);
 
-/* At most SCRIBE_TEXT_BYTES. False if it was dropped. */
-bool log_output(struct log_stream *stream, struct text output);
-
-/* Ends an unfinished line, and tells of what was lost. */
-void log_break(struct log_stream *stream);
+/* Whole lines, of which the last may lack its newline. False if they were dropped. */
+bool log_output(struct log_stream *stream, struct text lines);
+void log_tell_of_loss(struct log_stream *stream);
 
 /* Sends what it can. Then gives what to poll, and lowers `*wake` as it needs. */
 struct pollfd log_tend(nanos *wake);

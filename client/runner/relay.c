@@ -11,6 +11,7 @@
 #include "client/common/output.h"
 #include "client/runner/descriptors.h"
 #include "client/runner/log.h"
+#include "proto/reader.h"
 
 enum {
     TO_LOG = -1
@@ -20,6 +21,7 @@ struct relay {
     int source; /* -1 once it has ended */
     int target; /* a descriptor, or TO_LOG */
     struct log_stream stream;
+    struct buffer line;    /* for the log: the start of one whose end has not come */
     struct buffer pending; /* for a descriptor */
     size_t written;
     struct transcript *transcript; /* NULL once the run is over */
@@ -36,7 +38,6 @@ static void add(struct relays *relays, struct relay relay)
 bool relays_open(struct relays *relays, struct transcript *transcript, const char *name,
                  int write_ends[static 2])
 {
-    static uint32_t streams;
     int out[2];
     int err[2] = {-1, -1};
     if (pipe2(out, O_CLOEXEC) != 0)
@@ -49,7 +50,7 @@ bool relays_open(struct relays *relays, struct transcript *transcript, const cha
     struct relay relay = {.source = out[0], .target = STDOUT_FILENO, .transcript = transcript};
     if (name) {
         relay.target = TO_LOG;
-        relay.stream = (struct log_stream){phrase_of("%s", name), .id = ++streams};
+        relay.stream = (struct log_stream){.name = phrase_of("%s", name)};
     } else {
         add(relays, relay);
         relay.source = err[0];
@@ -61,16 +62,52 @@ bool relays_open(struct relays *relays, struct transcript *transcript, const cha
     return true;
 }
 
+static void log_lines(struct relay *relay, struct text lines)
+{
+    if (!log_output(&relay->stream, lines) && relay->transcript)
+        relay->transcript->unlogged += (int64_t)lines.length;
+}
+
+/* Logs the lines that are complete or too long, and keeps the rest. */
+static void add_to_log(struct relay *relay, struct text news)
+{
+    struct buffer joined = relay->line;
+    buffer_add(&joined, news);
+    struct text rest = {string_of(&joined), joined.length};
+    for (;;) {
+        size_t size = rest.length < LOG_LONGEST_LINE ? rest.length : LOG_LONGEST_LINE;
+        const char *newline = memrchr(rest.bytes, '\n', size);
+        if (newline)
+            size = (size_t)(newline - rest.bytes) + 1;
+        else if (size == rest.length)
+            break;
+        for (int i = 0; !newline && i < 3 && ((uint8_t)rest.bytes[size] & 0xc0) == 0x80; i++)
+            size--; /* not in the middle of a character */
+        log_lines(relay, read_bytes(&rest, size));
+    }
+    relay->line = (struct buffer){0};
+    if (rest.length > 0)
+        buffer_add(&relay->line, rest);
+    buffer_free(&joined);
+}
+
+static void end_line(struct relay *relay)
+{
+    if (relay->line.length > 0)
+        log_lines(relay, buffer_text(&relay->line));
+    buffer_free(&relay->line);
+    log_tell_of_loss(&relay->stream);
+}
+
 static void read_some(struct relay *relay)
 {
-    static char bytes[SCRIBE_TEXT_BYTES];
+    static char bytes[16 * KIB];
     const ssize_t size = read(relay->source, bytes, sizeof bytes);
     if (size <= 0) {
         close(relay->source);
         relay->source = -1;
         relay->owed = 0;
-        if (relay->target == TO_LOG)
-            log_break(&relay->stream);
+        end_line(relay);
         return;
     }
     const struct text news = {bytes, (size_t)size};
@@ -79,8 +116,8 @@ static void read_some(struct relay *relay)
         transcript_add(relay->transcript, news);
     if (relay->target != TO_LOG)
         buffer_add(&relay->pending, news);
-    else if (!log_output(&relay->stream, news) && relay->transcript)
-        relay->transcript->unlogged += size;
+    else
+        add_to_log(relay, news);
 }
 
 /* A descriptor that polls as writable takes PIPE_BUF bytes without blocking. */
@@ -120,8 +157,7 @@ bool relays_detach(struct relays *relays, struct transcript *transcript)
             is_complete = false;
             continue;
         }
-        if (relay->target == TO_LOG && relay->source >= 0)
-            log_break(&relay->stream);
+        end_line(relay);
         relay->transcript = NULL;
     }
     return is_complete;
@@ -178,6 +214,7 @@ static void abandon(struct relays *relays, bool with_run)
             close(relay->source);
         relay->source = -1;
         relay->pending.length = 0;
+        buffer_free(&relay->line);
     }
     forget_ended(relays);
 }
@@ -226,6 +263,7 @@ void relays_close(struct relays *relays)
     for (size_t i = 0; i < relays->count; i++) {
         struct relay *relay = &relays->items[i];
         write_some(relays, relay, -1);
+        end_line(relay);
         if (relay->source >= 0)
             close(relay->source);
         buffer_free(&relay->pending);

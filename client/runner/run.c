@@ -8,7 +8,9 @@
 #include "client/common/describe.h"
 #include "client/common/json.h"
 #include "client/runner/log.h"
-#include "client/runner/payload.h"
+
+/* An alert that hangs must not keep later ones waiting for good. */
+#define ALERT_TIME_LIMIT (10 * MINUTE)
 
 struct run *run_new(const struct timerd_event *assigned, enum run_kind kind)
 {
@@ -67,21 +69,43 @@ static void launch(struct run *run, struct child_plan plan, size_t kept, struct 
     }
 }
 
+/* Each of these two completes the plan from its payload, or says what is wrong with that. */
+static bool plan_command(struct child_plan *plan, struct fault *fault)
+{
+    plan->command = command_payload_read(plan->payload);
+    plan->payload = plan->command.values[COMMAND_KEY_PAYLOAD];
+    const struct text limit = plan->command.values[COMMAND_KEY_KILL_AFTER];
+    return command_payload_check(&plan->command, fault) &&
+           (!limit.bytes || command_payload_duration(limit, &plan->kill_after));
+}
+
+static bool plan_alert(struct child_plan *plan, struct fault *fault)
+{
+    const struct text report = plan->payload;
+    const struct command_payload command = command_payload_read(scan_find(report, "payload"));
+    plan->is_alert = true;
+    plan->event = report;
+    plan->payload = command.values[COMMAND_KEY_PAYLOAD];
+    plan->kill_after = ALERT_TIME_LIMIT;
+    plan->command = command_payload_for_alert(&command, COMMAND_ALERT_WANTS);
+    plan->command.values[COMMAND_KEY_STDIN] =
+        scan_find(scan_find(scan_find(report, "run"), "result"), "output");
+    return scan_type_of(command.values[COMMAND_KEY_ON_FAILURE]) == SCAN_STRING ||
+           REFUSE_VALUE(fault, "the failed timer's payload has no on_failure to run");
+}
+
 void run_start(struct run *run, struct child_plan plan, size_t kept, struct relays *relays)
 {
-    struct payload payload = {0};
+    struct fault fault;
     plan.event = text_of(string_of(&run->assignment));
     plan.payload = scan_find(plan.event, "payload");
-    const char *fault = run->kind == RUN_COMMAND ? payload_read_command(&payload, &plan)
-                        : run->kind == RUN_ALERT ? payload_read_report(&payload, &plan)
-                                                 : NULL;
-    if (fault)
-        fail_to_start(run, fault);
-    else
+    if (run->kind == RUN_WORK ||
+        (run->kind == RUN_ALERT ? plan_alert : plan_command)(&plan, &fault)) {
         launch(run, plan, kept, relays);
-    if (fault && run->kind == RUN_ALERT)
-        run->outcome = RUN_HOPELESS;
-    payload_free(&payload);
+    } else {
+        fail_to_start(run, fault.message);
+        run->outcome = run->kind == RUN_ALERT ? RUN_HOPELESS : RUN_FAILED;
+    }
     buffer_free(&run->assignment);
 }
 
@@ -90,8 +114,8 @@ static void log_outcome(struct run *run)
     const char *name = run->name.text;
     const struct phrase exit = describe_exit(text_of(object_text(&run->result)));
     const struct phrase span = format_span(moment_on(CLOCK_BOOTTIME) - run->started_at);
-    if (run->child.cause == KEEPER_LEASE || run->claim.is_revoked)
-        log_note(run->claim.state == CLAIM_LOST || run->child.cause == KEEPER_LEASE ? LOG_ERR
+    if (run->child.cause == KEEPER_LEASE || run->lease.is_revoked)
+        log_note(run->lease.state == LEASE_LOST || run->child.cause == KEEPER_LEASE ? LOG_ERR
                                                                                     : LOG_NOTICE,
                  name, "%s was ended%s (%s) after %s", subject(run),
                  run->child.cause == KEEPER_LEASE ? ", since its lease was not renewed" : "",
@@ -107,7 +131,7 @@ void run_tend(struct run *run, struct relays *relays, nanos *wake)
     if (!child_tend(&run->child, wake) || !relays_detach(relays, &run->transcript))
         return;
     /* A command that is cut short for want of a lease may exit 0 with its work undone. */
-    const bool was_cut_short = run->child.cause == KEEPER_LEASE || run->claim.is_revoked;
+    const bool was_cut_short = run->child.cause == KEEPER_LEASE || run->lease.is_revoked;
     run->outcome = run->child.wait_status == 0 && !was_cut_short ? RUN_SUCCEEDED : RUN_FAILED;
     run->stage = RUN_FINISHED;
     child_put_outcome(&run->child, &run->result);

@@ -25,17 +25,17 @@ enum run_outcome {
 };
 
 /* Whether the daemon still counts the job as this worker's. */
-enum claim_state {
-    CLAIM_HELD,
-    CLAIM_IN_DOUBT, /* until a touch is answered */
-    CLAIM_LOST,
+enum lease_state {
+    LEASE_HELD,
+    LEASE_IN_DOUBT, /* until a touch is answered */
+    LEASE_LOST,
 };
 
-/* For claim.c to keep. Times are on CLOCK_MONOTONIC, but for the two that say otherwise. */
-struct claim {
-    enum claim_state state;
+/* For lease.c to keep. Times are on CLOCK_MONOTONIC, but for the two that say otherwise. */
+struct lease {
+    enum lease_state state;
     struct phrase job;
-    nanos lease;
+    nanos length;
     bool is_carried; /* assigned to an earlier connection, so outside this one's prefetch */
     bool is_revoked; /* the attempt is over for the daemon, so its command is being ended */
     nanos touch_at;
@@ -58,7 +58,7 @@ struct run {
     int64_t id;
     int64_t seq;
     int64_t attempt;
-    struct claim claim;
+    struct lease lease;
 
     enum run_stage stage;
     struct buffer assignment; /* the params of job.assigned, until it starts */
@@ -70,7 +70,7 @@ struct run {
     enum run_outcome outcome;
 };
 
-/* A queued run, with no claim yet. */
+/* A queued run, with no lease yet. */
 struct run *run_new(const struct timerd_event *assigned, enum run_kind kind);
 void run_free(struct run *run);
 

@@ -1,4 +1,12 @@
-/* Nothing here waits for the daemon or for a reader, so commands are tended whatever those do. */
+/* The top of the runner: one loop that hears signals, keepers and the daemon, and then acts.
+ *
+ * Calls go down from here. `worker` has the queues and their runs, `lease` tells the daemon about
+ * one run, and `run` takes it from payload to result. A run's processes are a `child`: a `keeper`,
+ * under which `launch` becomes the command. Its output goes through a `relay` to its `transcript`
+ * and the `log`.
+ *
+ * Nothing in the loop waits for the daemon or for a reader, so commands are tended whatever those
+ * do. */
 #include "client/runner/supervisor.h"
 
 #include <errno.h>
@@ -7,9 +15,9 @@
 #include <unistd.h>
 
 #include "client/runner/cgroup.h"
-#include "client/runner/holdings.h"
 #include "client/runner/log.h"
 #include "client/runner/upgrade.h"
+#include "client/runner/worker.h"
 
 /* How long a stopping supervisor waits to hand in its last results. */
 #define PARTING_PATIENCE (10 * SECOND)
@@ -18,7 +26,7 @@
 
 struct supervisor {
     struct link *link;
-    struct holdings holdings;
+    struct worker worker;
     struct upgrade upgrade;
     struct stop_request stop;
     enum status status;
@@ -36,11 +44,11 @@ static void hear_daemon(struct supervisor *supervisor)
     while (link->timerd || supervisor->status == STATUS_DONE) {
         const struct timerd_event *event;
         status = link_take(link, &event);
-        holdings_use(&supervisor->holdings, link->timerd);
+        worker_use(&supervisor->worker, link->timerd);
         if (status == STATUS_DONE && !event)
             return;
         if (status == STATUS_DONE)
-            status = holdings_hear(&supervisor->holdings, event);
+            status = worker_hear(&supervisor->worker, event);
         if (status != STATUS_DONE && status != STATUS_NO_DAEMON) {
             supervisor->status = status;
             supervisor->wake = 0;
@@ -52,16 +60,16 @@ static void hear_daemon(struct supervisor *supervisor)
 static void hear_requests(struct supervisor *supervisor)
 {
     struct stop_request *stop = &supervisor->stop;
-    struct holdings *holdings = &supervisor->holdings;
+    struct worker *worker = &supervisor->worker;
     const bool was_stopping = stop->gently;
     const nanos now = moment_on(CLOCK_MONOTONIC);
     children_read_signals(supervisor->signals, stop);
     children_reap();
     stop->gently |= upgrade_hear(&supervisor->upgrade);
     if (stop->gently && !was_stopping) {
-        const int64_t running = holdings_count_running(holdings);
+        const int64_t running = worker_count_running(worker);
         upgrade_stop_predecessor(&supervisor->upgrade);
-        supervisor->end_runs_at = nanos_add(now, holdings->work->stop_grace);
+        supervisor->end_runs_at = nanos_add(now, worker->work->stop_grace);
         if (running > 0)
             complain("stopping after %s%s", format_count(running, "running command").text,
                      isatty(STDIN_FILENO) ? "; Ctrl-C stops now" : "");
@@ -69,15 +77,15 @@ static void hear_requests(struct supervisor *supervisor)
     stop->urgently |= now >= supervisor->end_runs_at;
     if (!stop->urgently)
         supervisor->wake = nanos_min(supervisor->wake, supervisor->end_runs_at);
-    holdings->claimant.is_stopping |=
-        stop->gently || supervisor->status != STATUS_DONE || holdings->relays.reader_has_gone;
+    worker->holder.is_stopping |=
+        stop->gently || supervisor->status != STATUS_DONE || worker->relays.reader_has_gone;
 
     /* The new program would exit if it found no daemon. */
-    if (stop->upgrade && !holdings->claimant.is_stopping && supervisor->link->timerd) {
+    if (stop->upgrade && !worker->holder.is_stopping && supervisor->link->timerd) {
         stop->upgrade = false;
-        for (const struct run *run = holdings->runs; run; run = run->next)
+        for (const struct run *run = worker->runs; run; run = run->next)
             transcript_bequeath(&run->transcript);
-        holdings->claimant.is_stopping = upgrade_perform(&supervisor->upgrade);
+        worker->holder.is_stopping = upgrade_perform(&supervisor->upgrade);
     }
 }
 
@@ -85,8 +93,8 @@ static void hear_requests(struct supervisor *supervisor)
 static bool may_leave(struct supervisor *supervisor)
 {
     int64_t owed = 0;
-    for (const struct run *run = supervisor->holdings.runs; run; run = run->next)
-        owed += run->claim.state != CLAIM_LOST;
+    for (const struct run *run = supervisor->worker.runs; run; run = run->next)
+        owed += run->lease.state != LEASE_LOST;
     const nanos now = moment_on(CLOCK_MONOTONIC);
     supervisor->give_up_at = nanos_min(supervisor->give_up_at, now + PARTING_PATIENCE);
     const bool is_hopeless = !supervisor->link->timerd &&
@@ -106,7 +114,7 @@ static bool may_leave(struct supervisor *supervisor)
 
 static void await_activity(struct supervisor *supervisor)
 {
-    struct relays *relays = &supervisor->holdings.relays;
+    struct relays *relays = &supervisor->worker.relays;
     relays_shed(relays, supervisor->most_lingering);
     const struct pollfd others[] = {
         {supervisor->signals, POLLIN, 0},
@@ -117,13 +125,13 @@ static void await_activity(struct supervisor *supervisor)
             : (struct pollfd){.fd = -1},
         log_tend(&supervisor->wake),
     };
-    const size_t running = (size_t)holdings_count_running(&supervisor->holdings);
+    const size_t running = (size_t)worker_count_running(&supervisor->worker);
     struct pollfd *watched =
         allocated(calloc(relays->count + COUNT_OF(others) + running, sizeof *watched));
     relays_watch(relays, watched, &supervisor->wake);
     memcpy(watched + relays->count, others, sizeof others);
     size_t count = relays->count + COUNT_OF(others);
-    for (const struct run *run = supervisor->holdings.runs; run; run = run->next)
+    for (const struct run *run = supervisor->worker.runs; run; run = run->next)
         if (run->stage == RUN_STARTED)
             watched[count++] = (struct pollfd){run->child.socket, POLLIN, 0};
     poll(watched, count, milliseconds_until(supervisor->wake));
@@ -133,16 +141,16 @@ static void await_activity(struct supervisor *supervisor)
 
 static void serve(struct supervisor *supervisor)
 {
-    struct holdings *holdings = &supervisor->holdings;
+    struct worker *worker = &supervisor->worker;
     for (;;) {
         supervisor->wake = NEVER;
         hear_requests(supervisor);
-        holdings_tend_runs(holdings, supervisor->stop.urgently, &supervisor->wake);
+        worker_tend_runs(worker, supervisor->stop.urgently, &supervisor->wake);
         hear_daemon(supervisor);
-        if (!holdings->claimant.is_stopping && supervisor->status == STATUS_DONE)
-            holdings_start_runs(holdings);
-        holdings_tell_daemon(holdings, &supervisor->wake);
-        if (holdings->claimant.is_stopping && holdings_count_running(holdings) == 0 &&
+        if (!worker->holder.is_stopping && supervisor->status == STATUS_DONE)
+            worker_start_runs(worker);
+        worker_tell_daemon(worker, &supervisor->wake);
+        if (worker->holder.is_stopping && worker_count_running(worker) == 0 &&
             may_leave(supervisor))
             return;
         await_activity(supervisor);
@@ -187,12 +195,12 @@ enum status supervisor_serve(struct link *link, const struct work *work)
             return FAIL(STATUS_REFUSED, "cannot start the log: %s", strerror(errno));
     }
     link->reconnects = true;
-    holdings_start(&supervisor.holdings, work);
+    worker_start(&supervisor.worker, work);
     serve(&supervisor);
     /* An upgrade must not break the output of what runs have left in the background. */
     if (supervisor.upgrade.successor >= 0)
-        relays_shed(&supervisor.holdings.relays, 1);
-    holdings_end(&supervisor.holdings);
+        relays_shed(&supervisor.worker.relays, 1);
+    worker_end(&supervisor.worker);
     log_close();
     close(supervisor.signals);
     return supervisor.status;

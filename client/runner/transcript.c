@@ -1,3 +1,6 @@
+/* The bytes are kept in a ring, where offset N lies at N modulo the capacity. They are repaired on
+ * the way in, so any cut between characters is valid UTF-8. What fits in a message depends on how
+ * many bytes JSON must escape, so a piece is tried, and shortened until it fits. */
 #include "client/runner/transcript.h"
 
 #include <sys/mman.h>

@@ -78,22 +78,6 @@ TEST_EACH(an_abort_or_a_lost_lease_ends_a_command, 2)
     expect_text(stop_runner(runner)->err, "a: the command was ended");
 }
 
-TEST(a_daemon_that_knows_no_progress_is_sent_no_more)
-{
-    const int listener = stand_in_listen();
-    struct process *runner = ctl_start("runner");
-    struct client *peer = accept_runner(listener, "'<absent>'");
-    struct tether *tether = tether_new();
-    assign(peer, tether, "arrive; linger; seq 5000");
-    tether_await_arrival(tether);
-    refuse(peer, expect_request(peer, "job.touch", "{'progress':'<any>'}"), -32602,
-           "{'kind':'invalid_params','param':'progress'}");
-    await_reading(peer);
-    tether_release(tether);
-    answer(peer, expect_request(peer, "job.ack", "{'job':'j'}"), "{'count':1}");
-    ck_assert_uint_eq(count_of(stop_runner(runner)->err, "timerctl: no\n"), 0);
-}
-
 TEST(a_queue_that_there_is_no_room_for_is_asked_for_again)
 {
     const int listener = stand_in_listen();

@@ -1,7 +1,7 @@
 /* timerctl work and runner */
 #include "client/cli/command.h"
-#include "client/common/describe.h"
 #include "client/runner/supervisor.h"
+#include "proto/command_payload.h"
 #include "proto/name.h"
 
 static enum status perform_work(const struct invocation *invocation, struct link *link)
@@ -21,7 +21,8 @@ static enum status perform_work(const struct invocation *invocation, struct link
 
 static enum status perform_runner(const struct invocation *invocation, struct link *link)
 {
-    struct work work = {.queue = RUN_QUEUE, .jobs = 64, .kill_after = NEVER, .stop_grace = NEVER};
+    struct work work = {
+        .queue = RUN_QUEUE_NAME, .jobs = 64, .kill_after = NEVER, .stop_grace = NEVER};
     work.is_shared = flag_value(invocation, "shared") != NULL;
     if (!flag_integer(invocation, "jobs", 1, LIMIT_PREFETCH, &work.jobs) ||
         !flag_duration(invocation, "stop-grace", &work.stop_grace))

@@ -1,38 +1,38 @@
 /* What a worker and the daemon tell each other about one run: its lease, progress and result.
  *
  * A restart must not start a command twice. After one, each job in hand is touched. If the daemon
- * had saved the assignment, the job goes on under its old string. If not, the claim is lost and the
+ * had saved the assignment, the job goes on under its old string. If not, the lease is lost and the
  * job will be assigned again under a new one, which the run that is under way, or has finished
  * unreported, adopts. */
 #pragma once
 
 #include "client/runner/run.h"
 
-/* What all of a worker's claims have in common. */
-struct claimant {
+/* What all of a worker's leases have in common. */
+struct lease_holder {
     struct timerd *timerd; /* NULL while the daemon is away */
     bool is_shared;        /* other hosts may get the job, so only a confirmed lease counts */
-    bool lacks_progress;   /* this connection's daemon has refused it */
     bool is_stopping;
     struct phrase host;
 };
 
 /* Whether the run is for this job, and can adopt it. */
-bool claim_fits(const struct run *run, const struct timerd_event *assigned);
-void claim_accept(const struct claimant *claimant, struct run *run,
+bool lease_fits(const struct run *run, const struct timerd_event *assigned);
+void lease_accept(const struct lease_holder *holder, struct run *run,
                   const struct timerd_event *assigned);
 
 /* For when the connection is lost. */
-void claim_doubt(struct run *run);
+void lease_doubt(struct run *run);
 
-/* Whether a queued run may start, and with which deadlines on which clock. */
-bool claim_allows_start(const struct claimant *claimant, const struct run *run,
-                        struct keeper_deadlines *lease, clockid_t *clock);
+/* Whether a queued run may start, and with which deadlines. */
+bool lease_allows_start(const struct lease_holder *holder, const struct run *run,
+                        struct keeper_deadlines *limits);
 
 /* Each of these is false if the run has no more use, and should be dropped. */
 
 /* Takes a reply or a job.revoked, which it ignores if that is about another run. */
-bool claim_hear(const struct claimant *claimant, struct run *run, const struct timerd_event *event);
+bool lease_hear(const struct lease_holder *holder, struct run *run,
+                const struct timerd_event *event);
 
 /* Sends what is due, and lowers `*wake` as it needs. */
-bool claim_tend(const struct claimant *claimant, struct run *run, nanos *wake);
+bool lease_tend(const struct lease_holder *holder, struct run *run, nanos *wake);

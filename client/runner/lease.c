@@ -1,0 +1,257 @@
+#include "client/runner/lease.h"
+
+#include "client/common/json.h"
+#include "client/runner/log.h"
+
+/* Beyond its lease, how long a finished run waits for its job to be assigned again. */
+#define ADOPTION_PATIENCE (10 * MINUTE)
+#define SHORTEST_TOUCH_INTERVAL (5 * MILLISECOND)
+/* However short the lease, a worker that is silent for less than this may only be slow. */
+#define SHORTEST_STALL SECOND
+#define PROGRESS_INTERVAL (100 * MILLISECOND)
+#define MOST_PIECES_AT_ONCE 100
+#define REPORT_RETRY_DELAY SECOND
+
+static nanos next_touch(const struct lease *lease)
+{
+    return moment_on(CLOCK_MONOTONIC) + nanos_max(lease->length / 3, SHORTEST_TOUCH_INTERVAL);
+}
+
+/* On one machine nobody else gets the job while the daemon is away, so the command is ended only if
+ * the worker itself stalls. */
+static struct keeper_deadlines deadlines(const struct lease_holder *holder,
+                                         const struct lease *lease)
+{
+    if (!holder->is_shared) {
+        const nanos end = moment_on(CLOCK_MONOTONIC) + nanos_max(lease->length, SHORTEST_STALL);
+        return (struct keeper_deadlines){end, end + KEEPER_HASTY_KILL_DELAY, CLOCK_MONOTONIC};
+    }
+    /* A fleet's leases go on while this host is suspended. */
+    const nanos kill_at = lease->renewed_at + lease->length - nanos_min(lease->length / 10, SECOND);
+    return (struct keeper_deadlines){kill_at - nanos_min(lease->length / 6, KEEPER_KILL_DELAY),
+                                     kill_at, CLOCK_BOOTTIME};
+}
+
+static void renew_keeper(const struct lease_holder *holder, struct run *run)
+{
+    if (run->stage == RUN_STARTED && !run->lease.is_revoked)
+        child_renew(&run->child, deadlines(holder, &run->lease));
+}
+
+bool lease_fits(const struct run *run, const struct timerd_event *assigned)
+{
+    if (run->id != assigned->id || run->lease.is_revoked)
+        return false;
+    /* After downtime, the firing may come again coalesced with later ones. */
+    if (run->stage != RUN_FINISHED)
+        return assigned->seq - assigned->count - assigned->skipped < run->seq &&
+               run->seq <= assigned->seq;
+    return run->seq == assigned->seq &&
+           (run->outcome == RUN_SUCCEEDED || assigned->attempt <= run->attempt);
+}
+
+void lease_accept(const struct lease_holder *holder, struct run *run,
+                  const struct timerd_event *assigned)
+{
+    run->seq = assigned->seq;
+    run->attempt = assigned->attempt;
+    run->lease = (struct lease){
+        .job = field_phrase(text_of(assigned->json), "job"),
+        .length = assigned->lease_ns,
+    };
+    /* Nothing says how long an assignment from another host was on its way. */
+    if (holder->is_shared) {
+        run->lease.state = LEASE_IN_DOUBT;
+    } else {
+        run->lease.touch_at = next_touch(&run->lease);
+        renew_keeper(holder, run);
+    }
+}
+
+void lease_doubt(struct run *run)
+{
+    struct lease *lease = &run->lease;
+    /* Even a lost lease is tried again: the daemon may have gone back to when it was held. */
+    lease->state = LEASE_IN_DOUBT;
+    lease->is_carried = true;
+    lease->is_announced = false;
+    lease->touch_at = 0;
+    lease->touch_request = 0;
+    lease->report_request = 0;
+}
+
+bool lease_allows_start(const struct lease_holder *holder, const struct run *run,
+                        struct keeper_deadlines *limits)
+{
+    *limits = deadlines(holder, &run->lease);
+    return run->lease.state == LEASE_HELD && !run->lease.is_revoked &&
+           moment_on(limits->clock) < limits->term_at;
+}
+
+static bool lose(struct run *run, bool has_expired)
+{
+    struct lease *lease = &run->lease;
+    if (run->stage == RUN_QUEUED)
+        return false;
+    if (has_expired && lease->state != LEASE_LOST)
+        log_note(LOG_WARNING, run->name.text,
+                 "the job's lease ran out; it may be given to another worker");
+    if (has_expired && run->stage == RUN_STARTED) {
+        lease->is_revoked = true;
+        child_terminate_within(&run->child, KEEPER_HASTY_KILL_DELAY);
+    }
+    lease->state = LEASE_LOST;
+    lease->forget_at = NEVER;
+    return !has_expired || run->stage == RUN_STARTED || run->outcome == RUN_SUCCEEDED;
+}
+
+static bool hear_revocation(struct run *run, struct text notice)
+{
+    if (field_is(notice, "reason", "lease_expired"))
+        return lose(run, true);
+    if (!field_is(notice, "reason", "aborted") || run->stage == RUN_FINISHED)
+        return true;
+    run->lease.is_revoked = true;
+    /* Touches no longer renew the lease, and the answer must come within it. */
+    if (run->stage == RUN_STARTED)
+        child_terminate_within(&run->child, nanos_min(KEEPER_KILL_DELAY, run->lease.length / 2));
+    return true;
+}
+
+static bool hear_of_touch(const struct lease_holder *holder, struct run *run,
+                          const struct timerd_event *reply)
+{
+    struct lease *lease = &run->lease;
+    lease->touch_request = 0;
+    if (reply->status != TIMERD_OK || lease->is_revoked || lease->state == LEASE_LOST)
+        return true;
+    if (reply->count == 0)
+        return lose(run, lease->state == LEASE_HELD);
+    lease->state = LEASE_HELD;
+    lease->renewed_at = lease->touched_at;
+    if (holder->is_shared)
+        renew_keeper(holder, run);
+    return true;
+}
+
+bool lease_hear(const struct lease_holder *holder, struct run *run,
+                const struct timerd_event *event)
+{
+    struct lease *lease = &run->lease;
+    if (event->type == TIMERD_EVENT_REVOKED)
+        return !field_is(text_of(event->json), "job", lease->job.text) ||
+               hear_revocation(run, text_of(event->json));
+    if (event->request == lease->touch_request)
+        return hear_of_touch(holder, run, event);
+    if (event->request != lease->report_request)
+        return true;
+    lease->report_request = 0;
+    if (event->status == TIMERD_STORE_UNAVAILABLE) {
+        lease->report_at = moment_on(CLOCK_MONOTONIC) + REPORT_RETRY_DELAY;
+        return true;
+    }
+    return event->status == TIMERD_OK && event->count == 0 && !lease->is_revoked &&
+           lose(run, lease->state == LEASE_HELD);
+}
+
+static void note_touch(struct lease *lease, int64_t request, nanos sent_at)
+{
+    if (lease->touch_request == 0) {
+        lease->touch_request = request;
+        lease->touched_at = sent_at;
+    }
+}
+
+static bool takes_progress(const struct lease_holder *holder, const struct run *run)
+{
+    return holder->timerd && run->kind != RUN_WORK && run->lease.state == LEASE_HELD &&
+           run->child.pid > 0;
+}
+
+/* Sends at least one piece of the output, and more until `end`. Returns the last request. */
+static int64_t send_progress(const struct lease_holder *holder, struct run *run, int64_t end)
+{
+    struct buffer progress = {0};
+    struct buffer params = {0};
+    int64_t request;
+    int pieces = 0;
+    do {
+        progress.length = 0;
+        params.length = 0;
+        put_string(&progress, "host", holder->host.text);
+        put_integer(&progress, "pid", run->child.pid);
+        run->lease.output_sent =
+            transcript_put_piece(&run->transcript, &progress, run->lease.output_sent);
+        put_string(&params, "job", run->lease.job.text);
+        put_json(&params, "progress", text_of(object_text(&progress)));
+        request = timerd_send(holder->timerd, "job.touch", object_text(&params));
+    } while (run->lease.output_sent < end && ++pieces < MOST_PIECES_AT_ONCE);
+    buffer_free(&progress);
+    buffer_free(&params);
+    return request;
+}
+
+static void keep_alive(const struct lease_holder *holder, struct run *run, nanos *wake)
+{
+    struct lease *lease = &run->lease;
+    const nanos now = moment_on(CLOCK_MONOTONIC);
+    const nanos before = moment_on(CLOCK_BOOTTIME);
+    /* A touch takes effect even while its reply waits behind a commit, so none is put off. */
+    if (now >= lease->touch_at) {
+        if (!holder->is_shared)
+            renew_keeper(holder, run);
+        if (holder->timerd && lease->state != LEASE_LOST)
+            note_touch(lease, timerd_touch(holder->timerd, lease->job.text), before);
+        lease->touch_at = next_touch(lease);
+    }
+    *wake = nanos_min(*wake, lease->touch_at);
+
+    /* Progress does wait for the reply, so that it cannot pile up. */
+    if (!takes_progress(holder, run) || lease->touch_request ||
+        (lease->is_announced && lease->output_sent == run->transcript.length))
+        return;
+    if (now < lease->progress_at) {
+        *wake = nanos_min(*wake, lease->progress_at);
+        return;
+    }
+    if (!holder->is_shared)
+        renew_keeper(holder, run);
+    note_touch(lease, send_progress(holder, run, run->transcript.length), before);
+    lease->is_announced = true;
+    lease->progress_at = now + PROGRESS_INTERVAL;
+}
+
+static int64_t hand_back(const struct lease_holder *holder, struct run *run)
+{
+    const char *job = run->lease.job.text;
+    if (run->stage == RUN_QUEUED)
+        return timerd_release(holder->timerd, job, 0);
+    if (takes_progress(holder, run) && run->lease.output_sent < run->result_offset)
+        send_progress(holder, run, run->result_offset);
+    transcript_close(&run->transcript);
+    run->result_offset = 0;
+    return (run->outcome == RUN_SUCCEEDED ? timerd_ack
+            : run->outcome == RUN_HOPELESS
+                ? timerd_fail
+                : timerd_retry)(holder->timerd, job, object_text(&run->result));
+}
+
+bool lease_tend(const struct lease_holder *holder, struct run *run, nanos *wake)
+{
+    struct lease *lease = &run->lease;
+    const nanos now = moment_on(CLOCK_MONOTONIC);
+    if (run->stage == RUN_STARTED ||
+        (run->stage == RUN_QUEUED && !holder->is_stopping && !lease->is_revoked)) {
+        keep_alive(holder, run, wake);
+    } else if (lease->state == LEASE_LOST) {
+        lease->forget_at = nanos_min(lease->forget_at, now + ADOPTION_PATIENCE + lease->length);
+        *wake = nanos_min(*wake, lease->forget_at);
+        return !lease->is_revoked && now < lease->forget_at;
+    } else if (now < lease->report_at) {
+        *wake = nanos_min(*wake, lease->report_at);
+    } else if (holder->timerd && !lease->report_request) {
+        lease->touch_request = 0;
+        lease->report_request = hand_back(holder, run);
+    }
+    return true;
+}

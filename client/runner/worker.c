@@ -1,0 +1,189 @@
+#include "client/runner/worker.h"
+
+#include <sys/utsname.h>
+
+#include "client/common/json.h"
+#include "client/common/output.h"
+#include "proto/command_payload.h"
+
+/* Alerts have places of their own, so that commands that hang cannot keep them waiting. */
+#define MOST_ALERTS 4
+#define TAKE_RETRY_DELAY SECOND
+
+/* A burst of output waits in memory to be sent as progress. Only a few runs get room for a large
+ * one, which bounds the total. */
+#define LARGE_TRANSCRIPT_BYTES (512 * KIB)
+#define SMALL_TRANSCRIPT_BYTES (16 * KIB)
+#define MOST_LARGE_TRANSCRIPTS 4
+
+void worker_start(struct worker *worker, const struct work *work)
+{
+    struct utsname machine = {0};
+    uname(&machine);
+    text_make_printable(machine.nodename);
+    *worker = (struct worker){
+        .work = work,
+        .queues = {{work->queue, work->program ? RUN_WORK : RUN_COMMAND, .places = work->jobs},
+                   {RUN_FAILURES_QUEUE_NAME, RUN_ALERT, .places = MOST_ALERTS}},
+        .queue_count = work->program ? 1 : 2,
+        .holder = {.is_shared = work->is_shared, .host = phrase_of("%s", machine.nodename)},
+    };
+}
+
+/* Returns the slot of the next run. */
+static struct run **keep_if(bool is_kept, struct run **slot)
+{
+    struct run *run = *slot;
+    if (is_kept)
+        return &run->next;
+    *slot = run->next;
+    run_free(run);
+    return slot;
+}
+
+void worker_end(struct worker *worker)
+{
+    relays_close(&worker->relays);
+    while (worker->runs)
+        keep_if(false, &worker->runs);
+}
+
+void worker_use(struct worker *worker, struct timerd *timerd)
+{
+    const bool has_changed = timerd != worker->holder.timerd;
+    worker->holder.timerd = timerd;
+    if (!has_changed)
+        return;
+    if (timerd)
+        timerd_use_async(timerd, true);
+    for (size_t i = 0; i < worker->queue_count; i++) {
+        worker->queues[i].prefetch = 0;
+        worker->queues[i].take_request = 0;
+        worker->queues[i].take_at = 0;
+    }
+    for (struct run *run = worker->runs; run; run = run->next)
+        lease_doubt(run);
+}
+
+static void accept_job(struct worker *worker, const struct timerd_event *assigned)
+{
+    const bool is_alert = worker->queue_count > 1 &&
+                          text_equal(text_of(assigned->queue), TEXT(RUN_FAILURES_QUEUE_NAME));
+    struct run **slot = &worker->runs;
+    while (*slot && !lease_fits(*slot, assigned))
+        slot = &(*slot)->next;
+    if (!*slot)
+        *slot = run_new(assigned, worker->queues[is_alert].kind);
+    lease_accept(&worker->holder, *slot, assigned);
+}
+
+static enum status hear_refusal(struct worker *worker, const struct timerd_event *reply)
+{
+    const char *why = reply->message ? reply->message : timerd_status_name(reply->status);
+    for (size_t i = 0; i < worker->queue_count; i++) {
+        struct worker_queue *queue = &worker->queues[i];
+        if (reply->request != queue->take_request)
+            continue;
+        if (reply->status != TIMERD_STORE_UNAVAILABLE && reply->status != TIMERD_LIMIT)
+            return FAIL(status_for(reply->status), "%s", why);
+        if (queue->take_at == 0)
+            complain("cannot take the queue '%s' yet, and will go on trying: %s", queue->name, why);
+        queue->prefetch = 0;
+        queue->take_at = moment_on(CLOCK_MONOTONIC) + TAKE_RETRY_DELAY;
+        return STATUS_DONE;
+    }
+    complain("%s", why);
+    return STATUS_DONE;
+}
+
+enum status worker_hear(struct worker *worker, const struct timerd_event *event)
+{
+    if (event->type == TIMERD_EVENT_JOB)
+        accept_job(worker, event);
+    if (event->type != TIMERD_EVENT_REPLY && event->type != TIMERD_EVENT_REVOKED)
+        return STATUS_DONE;
+    for (struct run **slot = &worker->runs; *slot;)
+        slot = keep_if(lease_hear(&worker->holder, *slot, event), slot);
+    return event->status == TIMERD_OK ? STATUS_DONE : hear_refusal(worker, event);
+}
+
+int64_t worker_count_running(const struct worker *worker)
+{
+    int64_t count = 0;
+    for (const struct run *run = worker->runs; run; run = run->next)
+        count += run->stage == RUN_STARTED;
+    return count;
+}
+
+void worker_tend_runs(struct worker *worker, bool must_end, nanos *wake)
+{
+    for (struct run *run = worker->runs; run; run = run->next) {
+        if (run->stage != RUN_STARTED)
+            continue;
+        if (must_end)
+            child_terminate(&run->child);
+        run_tend(run, &worker->relays, wake);
+    }
+}
+
+/* After a restart a different job may come before one that is to be adopted, so there can be more
+ * jobs than places. */
+static void start_if_room(struct worker *worker, struct run *queued)
+{
+    const struct work *work = worker->work;
+    struct keeper_deadlines limits;
+    struct child_plan plan = {
+        .argv = work->program, .kill_after = work->kill_after, .lease = &limits};
+    int64_t places = worker->queues[queued->kind == RUN_ALERT].places;
+    int large = 0;
+    for (const struct run *run = worker->runs; run; run = run->next) {
+        large += run->transcript.capacity == LARGE_TRANSCRIPT_BYTES;
+        if (run->stage != RUN_STARTED || run->kind != queued->kind)
+            continue;
+        if (--places == 0 || strcmp(run->name.text, queued->name.text) == 0)
+            return;
+    }
+    const bool is_large = queued->kind == RUN_COMMAND && large < MOST_LARGE_TRANSCRIPTS;
+    if (lease_allows_start(&worker->holder, queued, &limits))
+        run_start(queued, plan, is_large ? LARGE_TRANSCRIPT_BYTES : SMALL_TRANSCRIPT_BYTES,
+                  &worker->relays);
+}
+
+void worker_start_runs(struct worker *worker)
+{
+    for (struct run *run = worker->runs; run; run = run->next)
+        if (run->stage == RUN_QUEUED)
+            start_if_room(worker, run);
+}
+
+static void take(struct worker *worker, struct worker_queue *queue, nanos *wake)
+{
+    int64_t prefetch = queue->places;
+    for (const struct run *run = worker->runs; run; run = run->next)
+        prefetch -=
+            run->kind == queue->kind && run->lease.is_carried && run->lease.state != LEASE_LOST;
+    if (prefetch < 0 || worker->holder.is_stopping)
+        prefetch = 0;
+    if (prefetch == queue->prefetch)
+        return;
+    if (moment_on(CLOCK_MONOTONIC) < queue->take_at) {
+        *wake = nanos_min(*wake, queue->take_at);
+        return;
+    }
+    struct buffer params = {0};
+    put_string(&params, "queue", queue->name);
+    put_integer(&params, "prefetch", prefetch);
+    if (worker->holder.is_shared)
+        put_json(&params, "shared", TEXT("true"));
+    queue->take_request = timerd_send(worker->holder.timerd, "job.take", object_text(&params));
+    queue->prefetch = prefetch;
+    buffer_free(&params);
+}
+
+void worker_tell_daemon(struct worker *worker, nanos *wake)
+{
+    for (size_t i = 0; worker->holder.timerd && i < worker->queue_count; i++)
+        take(worker, &worker->queues[i], wake);
+    for (struct run **slot = &worker->runs; *slot;)
+        slot = keep_if(lease_tend(&worker->holder, *slot, wake), slot);
+}
