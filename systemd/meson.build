@@ -6,7 +6,7 @@ if user_unit_dir == ''
 endif
 
 helper_dir = get_option('libexecdir') / 'timerd'
-install_data('move-runners', install_dir: helper_dir, install_mode: 'rwxr-xr-x')
+install_data('after-upgrade', install_dir: helper_dir, install_mode: 'rwxr-xr-x')
 
 # In a unit file, % starts a specifier.
 unit_paths = {}

@@ -41,19 +41,17 @@ the_release_is_installed_and_at_work() {
     start_long_command carol
 }
 
-the_releases_runners_move_once_they_are_idle() {
+an_upgrade_moves_every_daemon_and_runner_and_their_commands_go_on() {
     local user
     dpkg --install timerd_*.deb libtimerd1_*.deb
-    systemctl is-active timerd-enabler.socket
     expect_all '.[0].payload == "hers"' as alice timerctl get kept --json
     for user in alice carol; do
-        a_short_command_runs "$user"
-        exits 1 runs_installed_program "$user"
-        finish_long_command "$user"
         eventually runs_installed_program "$user"
         a_short_command_runs "$user"
+        finish_long_command "$user"
     done
-    expect_all '.[0].version == "1.0.0"' as carol timerctl call daemon.info --json
+    [[ /proc/$(as carol systemctl --user show --value --property MainPID timerd.service)/exe -ef \
+        /usr/bin/timerd ]]
 }
 
 todays_runners_move_at_once_and_their_commands_go_on() {
