@@ -35,7 +35,6 @@
 
 /* The group that failure reports are in. */
 #define REPORT_GROUP_NAME "timerd-failure"
-#define RUN_FAILURES_QUEUE_NAME "run-failures"
 
 #define SYSTEM_SOCKET_PATH "/run/timerd/timerd.sock"
 #define USER_SOCKET_NAME "timerd.sock"
