@@ -1,8 +1,8 @@
 #include "daemon/rpc/fake_time.h"
 
+#include "daemon/core/state/jobs/queue.h"
+#include "daemon/core/state/jobs/worker.h"
 #include "daemon/core/state/owner.h"
-#include "daemon/core/state/queue.h"
-#include "daemon/core/state/worker.h"
 #include "daemon/rpc/output.h"
 
 #define WORKER_PATIENCE (5 * SECOND)

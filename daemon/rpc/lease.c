@@ -1,6 +1,6 @@
 #include "daemon/rpc/lease.h"
 
-#include "daemon/core/state/job.h"
+#include "daemon/core/state/jobs/job.h"
 
 struct held_lease {
     struct tenant *tenant; /* one that has had a job is never freed */

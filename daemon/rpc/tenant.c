@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
+#include "daemon/core/state/jobs/queue.h"
+#include "daemon/core/state/jobs/worker.h"
 #include "daemon/core/state/owner.h"
-#include "daemon/core/state/queue.h"
-#include "daemon/core/state/worker.h"
 #include "daemon/rpc/lease.h"
 #include "daemon/rpc/output.h"
 

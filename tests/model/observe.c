@@ -5,9 +5,9 @@
 #include <stdlib.h>
 
 #include "daemon/core/state/group.h"
-#include "daemon/core/state/queue.h"
+#include "daemon/core/state/jobs/queue.h"
+#include "daemon/core/state/jobs/worker.h"
 #include "daemon/core/state/schedule.h"
-#include "daemon/core/state/worker.h"
 #include "proto/scan.h"
 
 static char report_names[REPORTS][sizeof "timerd-failure/0123456789abcdef"];

@@ -2,9 +2,9 @@
 
 #include "daemon/core/requests/answer.h"
 #include "daemon/core/requests/control.h"
+#include "daemon/core/state/jobs/queue.h"
+#include "daemon/core/state/jobs/worker.h"
 #include "daemon/core/state/owner.h"
-#include "daemon/core/state/queue.h"
-#include "daemon/core/state/worker.h"
 #include "tests/model/moves.h"
 
 void move_take(void)

@@ -1,8 +1,8 @@
 #include "daemon/core/lifecycle/assign.h"
 
+#include "daemon/core/state/jobs/worker.h"
 #include "daemon/core/state/owner.h"
 #include "daemon/core/state/unsaved.h"
-#include "daemon/core/state/worker.h"
 
 static void assign(struct job *job, struct worker *worker)
 {

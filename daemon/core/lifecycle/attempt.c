@@ -5,9 +5,9 @@
 #include "daemon/core/state/alloc.h"
 #include "daemon/core/state/core.h"
 #include "daemon/core/state/heaps.h"
+#include "daemon/core/state/jobs/worker.h"
 #include "daemon/core/state/owner.h"
 #include "daemon/core/state/schedule.h"
-#include "daemon/core/state/worker.h"
 
 #define LONGEST_BACKOFF HOUR
 

@@ -2,7 +2,7 @@
  * occurrence. */
 #pragma once
 
-#include "daemon/core/state/job.h"
+#include "daemon/core/state/jobs/job.h"
 
 struct verdict {
     enum run_outcome outcome;

@@ -5,7 +5,7 @@
 #include "daemon/core/state/alloc.h"
 #include "daemon/core/state/core.h"
 #include "daemon/core/state/heaps.h"
-#include "daemon/core/state/job.h"
+#include "daemon/core/state/jobs/job.h"
 #include "daemon/core/state/owner.h"
 #include "daemon/core/state/schedule.h"
 

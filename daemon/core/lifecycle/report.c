@@ -5,8 +5,8 @@
 
 #include "daemon/core/lifecycle/install.h"
 #include "daemon/core/state/alloc.h"
-#include "daemon/core/state/queue.h"
-#include "daemon/core/state/report_text.h"
+#include "daemon/core/state/jobs/queue.h"
+#include "daemon/core/state/jobs/report_text.h"
 
 static struct timer *prepare(const struct timer *failed, struct text payload, bool is_least,
                              struct fault *fault)

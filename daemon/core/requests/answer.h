@@ -1,7 +1,7 @@
 /* What a worker can say of a job that it holds. */
 #pragma once
 
-#include "daemon/core/state/job.h"
+#include "daemon/core/state/jobs/job.h"
 
 /* A worker's answers, where `result` is compact JSON or absent. They are taken at any limit, and
  * fail only if there is no memory for a failure report. */

@@ -6,8 +6,8 @@
 #include "daemon/core/requests/sweep.h"
 #include "daemon/core/state/alloc.h"
 #include "daemon/core/state/group.h"
+#include "daemon/core/state/jobs/worker.h"
 #include "daemon/core/state/owner.h"
-#include "daemon/core/state/worker.h"
 
 /* If the boot id is unknown, each start counts as a boot. */
 static uint64_t digest_of_boot(const struct core_options *options)

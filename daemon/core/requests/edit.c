@@ -7,9 +7,9 @@
 #include "daemon/core/state/alloc.h"
 #include "daemon/core/state/core.h"
 #include "daemon/core/state/heaps.h"
+#include "daemon/core/state/jobs/queue.h"
+#include "daemon/core/state/jobs/report_text.h"
 #include "daemon/core/state/owner.h"
-#include "daemon/core/state/queue.h"
-#include "daemon/core/state/report_text.h"
 #include "daemon/core/state/schedule.h"
 
 static bool has_own_first(enum start start)

@@ -2,7 +2,7 @@
  * the change needs and shows the timer as it would be. Committing the draft cannot fail. */
 #pragma once
 
-#include "daemon/core/state/job.h"
+#include "daemon/core/state/jobs/job.h"
 
 struct edit {
     struct timer *timer;

@@ -4,8 +4,8 @@
 #include "daemon/core/lifecycle/install.h"
 #include "daemon/core/lifecycle/redate.h"
 #include "daemon/core/requests/restore.h"
+#include "daemon/core/state/jobs/queue.h"
 #include "daemon/core/state/owner.h"
-#include "daemon/core/state/queue.h"
 #include "daemon/core/state/unsaved.h"
 
 uint64_t import_take_serial(struct space *space)

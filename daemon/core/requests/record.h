@@ -2,7 +2,7 @@
  * All text and pointers are borrowed. Deadlines are in each clock's own time: see timeline.h. */
 #pragma once
 
-#include "daemon/core/state/job.h"
+#include "daemon/core/state/jobs/job.h"
 
 struct unsaved;
 

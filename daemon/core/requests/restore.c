@@ -6,7 +6,7 @@
 #include "daemon/core/state/alloc.h"
 #include "daemon/core/state/group.h"
 #include "daemon/core/state/heaps.h"
-#include "daemon/core/state/report_text.h"
+#include "daemon/core/state/jobs/report_text.h"
 #include "daemon/core/state/schedule.h"
 #include "proto/name.h"
 

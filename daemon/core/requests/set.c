@@ -3,8 +3,8 @@
 #include "daemon/core/lifecycle/install.h"
 #include "daemon/core/requests/edit.h"
 #include "daemon/core/state/alloc.h"
+#include "daemon/core/state/jobs/report_text.h"
 #include "daemon/core/state/owner.h"
-#include "daemon/core/state/report_text.h"
 #include "daemon/core/state/schedule.h"
 #include "daemon/core/state/unsaved.h"
 

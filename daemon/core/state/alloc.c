@@ -1,8 +1,8 @@
 #include "daemon/core/state/alloc.h"
 
 #include "daemon/core/state/core.h"
-#include "daemon/core/state/queue.h"
-#include "daemon/core/state/report_text.h"
+#include "daemon/core/state/jobs/queue.h"
+#include "daemon/core/state/jobs/report_text.h"
 
 _Static_assert(sizeof(struct details) <= SLAB_LARGEST && sizeof(struct job) <= SLAB_LARGEST,
                "only a slab can promise a block");

@@ -3,7 +3,7 @@
 
 #include <stdbool.h>
 
-#include "daemon/core/state/run.h"
+#include "daemon/core/state/jobs/run.h"
 
 #define NO_FRAME INT64_C(-1)
 

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "daemon/core/state/core.h"
-#include "daemon/core/state/worker.h"
+#include "daemon/core/state/jobs/worker.h"
 
 struct owner *owner_new(struct space *space, void *context)
 {

@@ -1,3 +1,8 @@
+/* For example, take `every: 10` and `jitter: 4`, with the next occurrence nominally at 20 and
+ * drawn to be due at 23. The timer holds `due` 23 and `lag` 3. Reached at 41, it counts the nominal
+ * times after 20, which are 30 and 40. If 40 is drawn to be due at 42, it has not come yet, so the
+ * stretch has two occurrences. A draw is a hash of the occurrence's number, and so is the same
+ * whenever it is made. */
 #include "daemon/core/state/schedule.h"
 
 #include "daemon/core/state/core.h"

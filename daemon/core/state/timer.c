@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "daemon/core/state/queue.h"
+#include "daemon/core/state/jobs/queue.h"
 
 const char *const timer_state_words[] = {"done", "failed", "waiting", "paused", "running", NULL};
 const struct details plain_details = {.terms = DEFAULT_TERMS};

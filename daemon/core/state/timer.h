@@ -5,7 +5,7 @@
  * which of the two forms a timer has. */
 #pragma once
 
-#include "daemon/core/state/policy.h"
+#include "daemon/core/state/jobs/policy.h"
 
 struct job;
 

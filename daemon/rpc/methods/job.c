@@ -1,8 +1,8 @@
 /* The methods of a worker. */
 #include "daemon/core/requests/answer.h"
 #include "daemon/core/requests/core.h"
-#include "daemon/core/state/queue.h"
-#include "daemon/core/state/worker.h"
+#include "daemon/core/state/jobs/queue.h"
+#include "daemon/core/state/jobs/worker.h"
 #include "daemon/rpc/methods/call.h"
 #include "proto/command_payload.h"
 #include "proto/reader.h"

@@ -1,6 +1,6 @@
 /* The methods that list timers, groups, clocks and queues. */
 #include "daemon/core/state/group.h"
-#include "daemon/core/state/queue.h"
+#include "daemon/core/state/jobs/queue.h"
 #include "daemon/rpc/methods/call.h"
 #include "proto/name.h"
 

@@ -1,7 +1,7 @@
 /* Picks the timers with the least real time remaining, out of any number offered over any time. */
 #pragma once
 
-#include "daemon/core/state/job.h"
+#include "daemon/core/state/jobs/job.h"
 
 /* Keeps a name, since the timer may go before the pick is shown. */
 struct pick {

@@ -1,7 +1,7 @@
 #include "daemon/rpc/wire/encode.h"
 
 #include "daemon/core/requests/core.h"
-#include "daemon/core/state/queue.h"
+#include "daemon/core/state/jobs/queue.h"
 #include "daemon/core/state/schedule.h"
 
 #define NOTIFICATION(method) "{\"jsonrpc\":\"2.0\",\"method\":\"" method "\",\"params\":"

@@ -1,7 +1,7 @@
 /* The JSON of what the daemon sends, written directly. */
 #pragma once
 
-#include "daemon/core/state/job.h"
+#include "daemon/core/state/jobs/job.h"
 #include "proto/emit.h"
 
 /* Appends `,"key":` and a value. */

@@ -20,7 +20,7 @@ FLOORS = ["daemon/core/state/", "daemon/core/lifecycle/", "daemon/core/requests/
 MOST_MODULES_IN_A_FOLDER = 24
 # Of the functions whose calls are planted.
 HEADERS = {"retire_remove": "daemon/core/lifecycle/retire.h",
-           "job_reconsider": "daemon/core/state/job.h"}
+           "job_reconsider": "daemon/core/state/jobs/job.h"}
 
 TOP = Path(__file__).resolve().parents[3]
 BUILD = Path(sys.argv[1]).resolve()
@@ -106,7 +106,7 @@ def main():
     checks = {target: list(breaches(modules)) for target, modules in targets.items()}
     checks["folders"] = list(crowded_folders())
     for module, function, kind in (("daemon/core/state/timer.c", "retire_remove", "up a floor"),
-                                   ("daemon/core/state/queue.c", "job_reconsider", "a circle")):
+                                   ("daemon/core/state/jobs/queue.c", "job_reconsider", "a circle")):
         is_noticed = notices_planted_call(daemon, module, function, kind)
         checks[f"planted, {kind}"] = [] if is_noticed else ["it was not noticed"]
 

@@ -1,6 +1,6 @@
 /* Edits and dry runs. */
 #include "daemon/core/requests/tick.h"
-#include "daemon/core/state/queue.h"
+#include "daemon/core/state/jobs/queue.h"
 #include "tests/unit/core/driver/script.h"
 
 TEST(an_edit_keeps_the_id_the_deadline_and_the_pause)

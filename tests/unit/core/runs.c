@@ -1,7 +1,7 @@
 /* Histories, and what a user or a worker can do about a job. */
 #include "daemon/core/requests/record.h"
+#include "daemon/core/state/jobs/queue.h"
 #include "daemon/core/state/owner.h"
-#include "daemon/core/state/queue.h"
 #include "tests/unit/core/driver/script.h"
 
 /* Each of `count` jobs of "a", a second apart, is acknowledged with its number. */

@@ -1,8 +1,8 @@
 #include "daemon/core/state/alloc.h"
 #include "daemon/core/state/group.h"
+#include "daemon/core/state/jobs/queue.h"
+#include "daemon/core/state/jobs/worker.h"
 #include "daemon/core/state/owner.h"
-#include "daemon/core/state/queue.h"
-#include "daemon/core/state/worker.h"
 #include "proto/name.h"
 #include "tests/unit/core/driver/driver.h"
 

@@ -5,9 +5,9 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "daemon/core/state/queue.h"
+#include "daemon/core/state/jobs/queue.h"
+#include "daemon/core/state/jobs/worker.h"
 #include "daemon/core/state/schedule.h"
-#include "daemon/core/state/worker.h"
 #include "tests/unit/core/driver/driver.h"
 
 static char text[MIB];

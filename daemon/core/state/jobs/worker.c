@@ -1,4 +1,4 @@
-#include "daemon/core/state/worker.h"
+#include "daemon/core/state/jobs/worker.h"
 
 #include "daemon/core/state/core.h"
 #include "daemon/core/state/owner.h"

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "daemon/base/list.h"
-#include "daemon/core/state/run.h"
+#include "daemon/core/state/jobs/run.h"
 #include "proto/fault.h"
 
 struct job;

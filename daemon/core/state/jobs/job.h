@@ -1,7 +1,7 @@
 /* A firing that a worker must acknowledge: its state, its attempts and its lease. */
 #pragma once
 
-#include "daemon/core/state/history.h"
+#include "daemon/core/state/jobs/history.h"
 #include "daemon/core/state/timer.h"
 
 enum job_state {

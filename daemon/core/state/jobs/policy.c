@@ -1,6 +1,6 @@
-#include "daemon/core/state/policy.h"
+#include "daemon/core/state/jobs/policy.h"
 
-#include "daemon/core/state/queue.h"
+#include "daemon/core/state/jobs/queue.h"
 
 _Static_assert(sizeof(struct policy_key) == sizeof(struct job_terms) + 2 * sizeof(struct queue *),
                "a key is compared as bytes, so it must have no padding");

@@ -1,8 +1,8 @@
-#include "daemon/core/state/job.h"
+#include "daemon/core/state/jobs/job.h"
 
 #include "daemon/core/state/core.h"
+#include "daemon/core/state/jobs/worker.h"
 #include "daemon/core/state/owner.h"
-#include "daemon/core/state/worker.h"
 
 static struct space *space_of(const struct job *job)
 {

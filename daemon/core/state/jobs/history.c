@@ -1,6 +1,6 @@
-#include "daemon/core/state/history.h"
+#include "daemon/core/state/jobs/history.h"
 
-#include "daemon/core/state/queue.h"
+#include "daemon/core/state/jobs/queue.h"
 
 #define PAST_RUN_COST (sizeof(struct past_run) + QUOTA_OVERHEAD)
 

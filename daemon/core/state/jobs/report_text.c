@@ -1,6 +1,6 @@
-#include "daemon/core/state/report_text.h"
+#include "daemon/core/state/jobs/report_text.h"
 
-#include "daemon/core/state/job.h"
+#include "daemon/core/state/jobs/job.h"
 #include "proto/command_payload.h"
 #include "proto/emit.h"
 #include "proto/scan.h"

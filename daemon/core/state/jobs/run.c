@@ -1,4 +1,4 @@
-#include "daemon/core/state/run.h"
+#include "daemon/core/state/jobs/run.h"
 
 #include "proto/emit.h"
 

@@ -3,7 +3,7 @@
  * taking and has no job left. */
 #pragma once
 
-#include "daemon/core/state/queue.h"
+#include "daemon/core/state/jobs/queue.h"
 
 struct worker {
     struct table_link link;

@@ -3,7 +3,7 @@
  * names it. */
 #pragma once
 
-#include "daemon/core/state/job.h"
+#include "daemon/core/state/jobs/job.h"
 
 struct queue {
     struct table_link link;

@@ -1,4 +1,4 @@
-#include "daemon/core/state/queue.h"
+#include "daemon/core/state/jobs/queue.h"
 
 #include <stdlib.h>
 
