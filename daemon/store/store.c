@@ -1,4 +1,13 @@
-/* The event loop's side of the store: when to save, and what to tell the core. */
+/* The event loop's side of the store: when to save, and what to tell the core.
+ *
+ * There is one batch, and it goes round three phases. While it is idle, changes gather in the
+ * core's unsaved list. Once a reply waits for one, or one has waited 200 ms, the list is copied
+ * into the batch, a slice in each loop pass. When the list is empty the batch is sealed with a
+ * ticket and belongs to the writer, until that reports it saved. A batch that grows large while it
+ * is copied goes to the writer in pieces, to be set aside on disk, and is still committed as one.
+ *
+ * Ids and serials are handed out before any commit, so the store keeps marks far ahead of them. A
+ * start after a crash begins at the marks. */
 #include "daemon/store/store.h"
 
 #include <errno.h>

@@ -1,3 +1,6 @@
+/* The loop and the thread share one batch, and `news.is_busy` says whose it is. The thread keeps a
+ * batch that failed, and rests between its tries; only then may the loop take it back. The flags
+ * change under the mutex, and the database is only ever called outside it. */
 #include "daemon/store/writer.h"
 
 #include <errno.h>

@@ -1,3 +1,9 @@
+/* An import goes through its records four times, one record in each step. It reads them into a
+ * list, which it sorts so that clocks and groups come first and each timer before its runs. It
+ * checks each against the namespace. It checks that a clock which it replaces has no timers but
+ * those which it also replaces. Only then does it put them back. The list holds just each record's
+ * text, which is parsed again in each pass, so the memory does not depend on what the records hold.
+ */
 #include "daemon/transfer/importer.h"
 
 #include <stdlib.h>

@@ -1,3 +1,6 @@
+/* The members of the JSON object are put into rows, as if a back end had read them, and those are
+ * assembled as at a start. Deadlines on boottime and monotonic mean nothing on another machine, so
+ * they are then moved by the difference between the exporter's timeline and this one. */
 #include "daemon/transfer/read.h"
 
 #include "proto/scan.h"

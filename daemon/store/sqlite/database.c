@@ -1,3 +1,6 @@
+/* A store is never changed until all of it has loaded. Opening begins a transaction and migrates
+ * inside it, loading reads from it, and only database_accept commits it. A new store is written
+ * under another name, and renamed when it is whole. */
 #include "daemon/store/sqlite/database.h"
 
 #include <errno.h>
