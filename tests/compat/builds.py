@@ -1,4 +1,4 @@
-"""Builds the release from the repository's history, and today's programs."""
+"""Builds the releases from the repository's history, and today's programs."""
 
 import json
 import re
@@ -8,7 +8,9 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-RELEASE = "6bcf5824ad1dabf10b394ac05d92288f22efdc00"
+# Programs are held to the last release. What any release has stored must open.
+FIRST_RELEASE = "6bcf5824ad1dabf10b394ac05d92288f22efdc00"
+RELEASE = "a3f07bde85c02c1c1315eae2c83a5466623956a1"
 ROOT = Path(__file__).resolve().parents[2]
 FOLDER = ROOT / "build-compat"
 RELEASED_SOURCE = FOLDER / "source"
@@ -16,27 +18,10 @@ RELEASED_BUILD = FOLDER / "build"
 
 # The released tests that drive the real programs. The others link the daemon's own code, or test
 # the manuals and the installation.
-TEST_FOLDERS = ("calendar", "client", "daemon", "store")
-UNWANTED_TESTS = ("method_table", "soak")
+TEST_FOLDERS = ("calendar", "client", "daemon", "library", "runner", "runs", "scheduler",
+                "schedules", "service", "store")
+UNWANTED_TESTS = ("enabling_test", "method_table", "other_daemons_test", "soak", "surroundings")
 PRELOADS = ("daemon/failing_malloc.so", "store/bad-disk.so")
-
-# These expect the daemon to give the version that they were compiled with.
-VERSION_TESTS = ("integration/daemon/program.c", "integration/client/timers_test.c")
-
-# Edits that make a test accept both versions: the file, its text, and what takes its place. An
-# exception would lose many tests in the first case, and take a minute to fail in the others.
-LOOSENINGS = (
-    # Clients are told to pass over notifications that they do not know.
-    ("support/client.c", "    return true;\n}\n\njson_t *next_message(",
-     '    return !memmem(client->line.bytes, client->line.length, ":\\"job.revoked\\",", 15) ||\n'
-     "           next_line(client);\n}\n\njson_t *next_message("),
-    # Tables say "scheduled" for "running".
-    ("integration/client/terminal_test.c", "[32mrunning", "[32m"),
-    # A short import draws no bar, so it has none to clear.
-    ("integration/client/terminal_test.c", r"\r\033[KImported", "Imported"),
-    # The runner takes the queue run-failures too.
-    ("integration/client/work_test.c", '"queues")) == 1', '"queues")) >= 1'),
-)
 
 
 @dataclass(frozen=True)
@@ -50,6 +35,10 @@ class Programs:
     @property
     def timerd(self) -> Path:
         return self.folder / "daemon/timerd"
+
+    @property
+    def fleet(self) -> Path:
+        return self.folder / "daemon/fleet/timerd-fleet"
 
     @property
     def timerctl(self) -> Path:
@@ -70,9 +59,14 @@ def quietly(*command: str | Path) -> None:
         sys.exit(f"{done.stdout}\n{' '.join(map(str, command))} failed")
 
 
-def has_history() -> bool:
-    command = ["git", "-C", str(ROOT), "cat-file", "-e", RELEASE]
-    return (ROOT / ".git").exists() and subprocess.run(command).returncode == 0
+def unpack(commit: str, folder: Path) -> None:
+    archive = FOLDER / "source.tar"
+    folder.mkdir(parents=True)
+    command = ["git", "-C", str(ROOT), "archive", "--output", str(archive), commit]
+    if not shutil.which("git") or subprocess.run(command).returncode:
+        sys.exit(f"cannot get the release {commit[:7]} from this copy's history. Use a whole "
+                 "clone, or run `git fetch --unshallow`")
+    quietly("tar", "-xf", archive, "-C", folder)
 
 
 def released_test_programs() -> list[Path]:
@@ -82,41 +76,44 @@ def released_test_programs() -> list[Path]:
     return [path for path in programs if path.parent in folders and path.name not in UNWANTED_TESTS]
 
 
-def build_release() -> Programs:
-    """Keeps copies of the programs, since today's take their place beside the released tests."""
-    released = Programs("released", RELEASED_SOURCE, FOLDER / "released")
+def build_releases() -> tuple[Programs, Programs]:
+    """Gives the first, of which only the daemon is built, and the last.
+
+    Keeps copies of the last one's programs, since today's take their place beside its tests.
+    """
+    first = Programs("1.0.0", FOLDER / "first", FOLDER / "first/build")
+    released = Programs("1.1.0", RELEASED_SOURCE, FOLDER / "released")
     version = re.findall(r"\bversion: '(.*?)'", (ROOT / "meson.build").read_text())[0]
     stamp = FOLDER / "stamp"
     recipe = f"{ROOT} {version}\n{Path(__file__).read_text()}"
     if stamp.exists() and stamp.read_text() == recipe:
-        return released
+        return first, released
 
-    print(f"Building {RELEASE[:7]} in {FOLDER.name}/", flush=True)
     shutil.rmtree(FOLDER, ignore_errors=True)
-    RELEASED_SOURCE.mkdir(parents=True)
-    quietly("git", "-C", ROOT, "archive", "--output", FOLDER / "source.tar", RELEASE)
-    quietly("tar", "-xf", FOLDER / "source.tar", "-C", RELEASED_SOURCE)
-    # The tests look for their optional data beside the source.
-    (FOLDER / "shared").symlink_to(ROOT.parent / "shared")
-    versions = [(name, "TIMERD_VERSION", f'"{version}"') for name in VERSION_TESTS]
-    for name, old, new in (*versions, *LOOSENINGS):
-        path = RELEASED_SOURCE / "tests" / name
-        path.write_text(path.read_text().replace(old, new))
+    unpack(FIRST_RELEASE, first.source)
+    unpack(RELEASE, released.source)
+    print(f"Building {first.label} and {released.label} in {FOLDER.name}/", flush=True)
+    quietly("meson", "setup", first.folder, first.source, "--buildtype=plain", "-Dtests=false")
+    quietly("ninja", "-C", first.folder, "daemon/timerd")
 
+    # Some tests expect the programs to give the version that they were compiled with.
+    for path in (RELEASED_SOURCE / "tests/integration").rglob("*.c"):
+        path.write_text(re.sub(r"\bTIMERD_VERSION\b", f'"{version}"', path.read_text()))
     quietly("meson", "setup", RELEASED_BUILD, RELEASED_SOURCE, "--buildtype=debug")
     targets = [str(path.relative_to(RELEASED_BUILD)) for path in released_test_programs()]
     targets += [f"tests/integration/{name}" for name in PRELOADS]
-    quietly("ninja", "-C", RELEASED_BUILD, "daemon/timerd", "client/cli/timerctl", *targets)
-    for copy in (released.timerd, released.timerctl, released.library):
-        copy.parent.mkdir(parents=True)
+    quietly("ninja", "-C", RELEASED_BUILD, "daemon/timerd", "daemon/fleet/timerd-fleet",
+            "client/cli/timerctl", *targets)
+    for copy in (released.timerd, released.fleet, released.timerctl, released.library):
+        copy.parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(RELEASED_BUILD / copy.relative_to(released.folder), copy)
     stamp.write_text(recipe)
-    return released
+    return first, released
 
 
 def build_today(folder: Path) -> Programs:
     targets = ("timerd:executable", "timerctl:executable", "timerd:shared_library",
-               "reconnect_test:executable")
+               "timerd-fleet:executable")
     quietly("meson", "compile", "-C", folder, *targets)
     return Programs("today's", ROOT, folder)
 

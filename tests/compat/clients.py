@@ -1,16 +1,15 @@
-"""Each version's timerctl and runner on the other's daemon, and the released examples."""
+"""The released timerctl, runner and examples, on today's daemon and library."""
 
 import json
+import shutil
 import signal
 import subprocess
 import sys
-from collections import Counter
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 from builds import Programs
-from released_tests import run_program
 from rig import PATIENCE, Check, Rig, expect, new_rig, wait_until
 
 
@@ -113,14 +112,16 @@ def a_long_command_keeps_its_lease(scene: Scene) -> None:
 
 
 def the_runner_outlasts_a_change_of_daemon(scene: Scene) -> None:
+    """From the released daemon to today's, as in an upgrade."""
+    scene.rig.stop_daemon(signal.SIGTERM)
+    shutil.rmtree(scene.rig.folder / "state")
+    scene.rig.start_daemon(scene.client)
     scene.start_worker("runner")
     script = "echo once >>begun; for _ in $(seq 600); do [ -e go ] && exit; sleep 0.1; done; false"
     scene.ctl("set", "job", "0", "--", "sh", "-c", script)
     wait_until((scene.rig.folder / "begun").exists)
     expect(scene.rig.stop_daemon(signal.SIGTERM), 0)
-    # An upgrade, since a store cannot go back.
-    today = scene.client if scene.daemon.label == "released" else scene.daemon
-    scene.connection = scene.rig.start_daemon(today)
+    scene.connection = scene.rig.start_daemon(scene.daemon)
     (scene.rig.folder / "go").touch()
     expect(scene.last_run("job"), {"ok": True})
     expect((scene.rig.folder / "begun").read_text(), "once\n")
@@ -144,10 +145,10 @@ def play(scenario: Callable[[Scene], None], client: Programs, daemon: Programs) 
         scenario(Scene(rig, client, daemon))
 
 
-def run_examples(released: Programs, today: Programs, daemon: Programs) -> None:
+def run_examples(released: Programs, today: Programs) -> None:
     examples = released.source / "docs/examples"
     with new_rig() as rig:
-        rig.start_daemon(daemon)
+        rig.start_daemon(today)
         for name in ("countdown", "idle"):
             rig.run("cc", examples / f"{name}.c", "-I", released.header.parent, released.library,
                     "-o", name)
@@ -168,19 +169,8 @@ def run_examples(released: Programs, today: Programs, daemon: Programs) -> None:
                "game/draw 150\ngame/physics 50\ngame/spawn 3\n")
 
 
-def reconnect(released: Programs, today: Programs) -> Counter[str]:
-    program = today.folder / "tests/integration/library/reconnect_test"
-    return run_program(program, set(), {"TIMERD_TEST_DAEMON": str(released.timerd)})
-
-
 def checks(released: Programs, today: Programs) -> dict[str, Check]:
-    found: dict[str, Check] = {
-        "today's library, released daemon: reconnecting": partial(reconnect, released, today),
-    }
-    for client, daemon in ((today, released), (released, today)):
-        for scenario in SCENARIOS:
-            name = f"{client.label} timerctl, {daemon.label} daemon: {scenario.__name__}"
-            found[name] = partial(play, scenario, client, daemon)
-        name = f"released examples, today's library, {daemon.label} daemon"
-        found[name] = partial(run_examples, released, today, daemon)
+    found: dict[str, Check] = {"released examples": partial(run_examples, released, today)}
+    for scenario in SCENARIOS:
+        found[f"released timerctl: {scenario.__name__}"] = partial(play, scenario, released, today)
     return found

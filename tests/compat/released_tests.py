@@ -1,4 +1,4 @@
-"""Runs the released tests on today's daemon and library, with each version of timerctl."""
+"""Runs the released tests on today's daemon, library and timerctl."""
 
 import os
 import re
@@ -10,8 +10,6 @@ from pathlib import Path
 
 from builds import RELEASED_BUILD, Programs, released_test_programs
 from rig import Check
-
-TIMERCTL_TESTS = ("terminal", "timers", "times", "transfer", "usage", "waiting", "work")
 
 EXCEPTIONS = Path(__file__).with_name("exceptions.txt")
 EXCEPTION = re.compile(r"(\S+) (\w+(?:\[\d+\])?): \S.*")
@@ -32,9 +30,9 @@ def read_exceptions(programs: list[str]) -> dict[str, set[str]]:
     return exceptions
 
 
-def run_program(path: Path, exceptions: set[str], settings: dict[str, str]) -> Counter[str]:
+def run_program(path: Path, exceptions: set[str]) -> Counter[str]:
     env = {key: value for key, value in os.environ.items() if key != "TIMERD_TEST_ONLY"}
-    env |= {"CK_VERBOSITY": "normal"} | settings
+    env |= {"CK_VERBOSITY": "normal"}
     done = subprocess.run([path], cwd=RELEASED_BUILD, env=env, stdin=subprocess.DEVNULL,
                           stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True,
                           errors="replace", timeout=600)
@@ -61,19 +59,10 @@ def put_in_place(programs: Programs, path: Path) -> None:
     link.symlink_to(path)
 
 
-def checks(timerctl: Programs, today: Programs) -> dict[str, Check]:
-    """Those of an earlier call must have ended."""
-    put_in_place(today, today.timerd)
-    put_in_place(today, today.library)
-    put_in_place(timerctl, timerctl.timerctl)
-
-    all_tests = {f"{path.parent.name}/{path.name}": path for path in released_test_programs()}
-    own_tests = {
-        f"timerctl/{name}_test": all_tests[f"client/{name}_test"] for name in TIMERCTL_TESTS
-    }
-    exceptions = read_exceptions([*all_tests, *own_tests])
-    return {
-        f"released tests, {timerctl.label} timerctl: {name}":
-            partial(run_program, path, exceptions[name], {})
-        for name, path in (own_tests if timerctl == today else all_tests).items()
-    }
+def checks(today: Programs) -> dict[str, Check]:
+    for path in (today.timerd, today.library, today.timerctl):
+        put_in_place(today, path)
+    tests = {f"{path.parent.name}/{path.name}": path for path in released_test_programs()}
+    exceptions = read_exceptions(list(tests))
+    return {f"released tests: {name}": partial(run_program, path, exceptions[name])
+            for name, path in tests.items()}

@@ -57,9 +57,11 @@ class Connection:
     def take(self, queue: str) -> dict[str, Any]:
         """Waits for one job, and asks for no more."""
         self.call("job.take", queue=queue)
-        event = self.events.pop(0) if self.events else json.loads(self.stream.readline())
+        event: dict[str, Any] = {}
+        while event.get("method") != "job.assigned":
+            event = self.events.pop(0) if self.events else json.loads(self.stream.readline())
         self.call("job.take", queue=queue, prefetch=0)
-        expect(event, {"method": "job.assigned", "params": {"queue": queue}})
+        expect(event, {"params": {"queue": queue}})
         return event["params"]
 
     def await_timer(self, name: str, condition: Callable[[dict[str, Any]], Any]) -> dict[str, Any]:
@@ -71,6 +73,7 @@ class Rig:
     """A folder with a socket and a store. All that is started in it ends with it."""
 
     daemon: subprocess.Popen[str]
+    fleet = ""  # if it has a name, the daemon is a host of that fleet, on $TIMERD_DATABASE
 
     def __init__(self, stack: ExitStack) -> None:
         self.stack = stack
@@ -94,8 +97,9 @@ class Rig:
         return output
 
     def start_daemon(self, programs: Programs) -> Connection:
-        flags = ("--socket", self.socket, "--state-dir", self.folder / "state")
-        self.daemon = self.start(programs.timerd, *flags, "--log-level", "warning")
+        command = ((programs.fleet, self.fleet, "--takeover-after", "1m") if self.fleet else
+                   (programs.timerd, "--state-dir", self.folder / "state"))
+        self.daemon = self.start(*command, "--socket", self.socket, "--log-level", "warning")
 
         def try_connect() -> Connection | None:
             expect(self.daemon.poll(), None, "the daemon's exit status")

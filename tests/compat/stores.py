@@ -1,4 +1,4 @@
-"""Today's daemon opens a store that the released one wrote, with every kind of state in it."""
+"""Today's programs open what each release stored, with every kind of state in it."""
 
 import os
 import shutil
@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from builds import Programs
-from rig import Check, Connection, Rig, expect, new_rig
+from rig import PATIENCE, Check, Connection, Rig, expect, new_rig
 
 # Dates are far off, so that nothing fires between two looks at the store.
 TIMERS: dict[str, dict[str, Any]] = {
@@ -37,6 +37,12 @@ TIMERS: dict[str, dict[str, Any]] = {
     "expired": {"after": 0, "queue": "expired", "attempts": 1, "lease": "10ms"},
     "lost": {"after": 0, "queue": "lost", "backoff": "1h"},
     "acked": {"after": 0, "every": "1d", "queue": "acked"},
+}
+# What 1.0.0 did not have.
+LATER_TIMERS: dict[str, dict[str, Any]] = {
+    "booting": {"boot": "3650d"},
+    "resting": {"after": 0, "rest": "1d", "queue": "resting", "history": 5, "retry_jitter": 5,
+                "failure_queue": "reports"},
 }
 OTHER_NAMESPACE = {"gid": os.getgid()}
 # In seconds. Off the wall clock, `due` is worked out anew at each look.
@@ -71,26 +77,47 @@ def fill(rig: Rig, daemon: Connection) -> dict[str, Any]:
 
     # Its reply also says that all before it is on disk.
     other = rig.connect()
-    other.call("namespace.use", **OTHER_NAMESPACE)
-    other.call("timer.set", name="plain", after="2d", payload="the group's")
+    if not rig.fleet:
+        other.call("namespace.use", **OTHER_NAMESPACE)
+    other.call("timer.set", name="other", after="2d", payload="the last")
     return assigned
+
+
+def add_later_state(rig: Rig, daemon: Connection) -> None:
+    for name, params in LATER_TIMERS.items():
+        # A fleet has no boot of its own.
+        if not (rig.fleet and "boot" in params):
+            daemon.call("timer.set", name=name, **params)
+    for run, answer in enumerate(("job.ack", "job.fail", "job.ack")):
+        if run > 0:
+            daemon.call("timer.trigger", name="resting")
+        daemon.call(answer, job=daemon.take("resting")["job"], result=run)
 
 
 def look(rig: Rig) -> dict[str, dict[str, Any]]:
     found = {}
-    for space, use in (("own", {"uid": os.getuid()}), ("other", OTHER_NAMESPACE)):
+    for space in ("own",) if rig.fleet else ("own", "other"):
         daemon = rig.connect()
-        daemon.call("namespace.use", **use)
+        if space == "other":
+            daemon.call("namespace.use", **OTHER_NAMESPACE)
         for kind in ("timer", "clock", "group", "queue"):
             for item in daemon.call(f"{kind}.list")[f"{kind}s"]:
                 found[f"{space} {kind} {item['name']}"] = item
+                if item.get("history"):
+                    runs = daemon.call("timer.runs", name=item["name"])["runs"]
+                    for index, run in enumerate(runs):
+                        found[f"{space} run {index} of {item['name']}"] = run
     return found
 
 
-def expect_same(found: dict[str, dict[str, Any]], wanted: dict[str, dict[str, Any]]) -> None:
+def expect_same(found: dict[str, dict[str, Any]], wanted: dict[str, dict[str, Any]],
+                renewed: tuple[str, ...] = ()) -> None:
     expect(sorted(found), sorted(wanted), "what is there")
     for name, item in wanted.items():
-        moving: set[str] = {"workers"}
+        moving: set[str] = {"workers", "oldest"}
+        if " run " in name:
+            expect(found[name], item, name)
+            continue
         if item.get("state") == "running" and item["clock"] not in ("game", "still"):
             moving = {"remaining", "elapsed"}
         elif item.get("state") == "paused" and item["clock"] == "realtime":
@@ -101,7 +128,13 @@ def expect_same(found: dict[str, dict[str, Any]], wanted: dict[str, dict[str, An
             moving.add("due")
             off = abs(found[name]["due"] - item["due"])
             expect(off < TOLERANCE, True, f"{name} being on time, {off} s off,")
-        expect(found[name], {key: item[key] for key in item.keys() - moving}, name)
+        lasting = {key: item[key] for key in item.keys() - {*moving, *renewed}}
+        if "next_attempt" in lasting.get("job", {}):
+            # A backoff stands still while a fleet has no host.
+            lasting["job"] = dict(item["job"])
+            off = abs(found[name]["job"]["next_attempt"] - lasting["job"].pop("next_attempt"))
+            expect(off < PATIENCE, True, f"the backoff of {name} being kept, {off} s off,")
+        expect(found[name], lasting, name)
 
 
 def carry_on(daemon: Connection, assigned: dict[str, Any], highest_id: int) -> None:
@@ -115,9 +148,16 @@ def carry_on(daemon: Connection, assigned: dict[str, Any], highest_id: int) -> N
     expect(daemon.call("timer.set", name="new", after="1d")["id"] > highest_id, True, "a new id")
 
 
+def populate(rig: Rig, released: Programs) -> dict[str, Any]:
+    daemon = rig.start_daemon(released)
+    if released.label != "1.0.0":
+        add_later_state(rig, daemon)
+    return fill(rig, daemon)
+
+
 def upgrade(released: Programs, today: Programs, stop: signal.Signals) -> None:
     with new_rig() as rig, new_rig() as control:
-        assigned = fill(rig, rig.start_daemon(released))
+        assigned = populate(rig, released)
         written = look(rig)
         expect(rig.stop_daemon(stop), 0 if stop == signal.SIGTERM else -stop)
 
@@ -127,7 +167,7 @@ def upgrade(released: Programs, today: Programs, stop: signal.Signals) -> None:
         wanted = look(control)
         timers = {name for name in wanted if " timer " in name}
         expect(timers, {name for name in written if " timer " in name})
-        expect(len(timers), len(TIMERS) + 1)
+        expect(len(timers) > len(TIMERS), True, "every timer being there")
 
         # The second start reads what the first one's migration wrote.
         rig.start_daemon(today)
@@ -139,8 +179,38 @@ def upgrade(released: Programs, today: Programs, stop: signal.Signals) -> None:
         expect(rig.stop_daemon(signal.SIGTERM), 0)
 
 
-def checks(released: Programs, today: Programs) -> dict[str, Check]:
-    return {
-        "released store, after a clean stop": partial(upgrade, released, today, signal.SIGTERM),
-        "released store, after a kill": partial(upgrade, released, today, signal.SIGKILL),
+def upgrade_fleet(released: Programs, today: Programs) -> None:
+    with new_rig() as rig:
+        rig.fleet = "compat"
+        assigned = populate(rig, released)
+        rig.stop_daemon(signal.SIGTERM)
+        rig.start_daemon(released)
+        wanted = look(rig)
+        for _ in range(2):
+            expect(rig.stop_daemon(signal.SIGTERM), 0)
+            daemon = rig.start_daemon(today)
+            expect_same(look(rig), wanted)
+        carry_on(daemon, assigned, max(item.get("id", 0) for item in wanted.values()))
+
+
+def import_export(released: Programs, today: Programs) -> None:
+    with new_rig() as source, new_rig() as control, new_rig() as rig:
+        populate(source, released)
+        exported = source.run(released.timerctl, "export", "--full")
+        for target, programs in ((control, released), (rig, today)):
+            target.start_daemon(programs)
+            target.run(programs.timerctl, "import", "-", stdin=exported)
+        wanted = look(control)
+        expect(sum(" timer " in name for name in wanted) > len(TIMERS), True, "all being imported")
+        expect_same(look(rig), wanted, renewed=("id", "job"))
+
+
+def checks(first: Programs, released: Programs, today: Programs) -> dict[str, Check]:
+    found: dict[str, Check] = {
+        f"full export of {released.label}": partial(import_export, released, today),
+        f"fleet schema of {released.label}": partial(upgrade_fleet, released, today),
     }
+    for release in (first, released):
+        for how, stop in (("a clean stop", signal.SIGTERM), ("a kill", signal.SIGKILL)):
+            found[f"store of {release.label}, after {how}"] = partial(upgrade, release, today, stop)
+    return found
