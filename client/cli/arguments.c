@@ -4,7 +4,9 @@
 #include <stdlib.h>
 
 #include "client/cli/lookup.h"
+#include "client/cli/schedule/param_set.h"
 #include "client/cli/text/when.h"
+#include "client/cli/timer_flags.h"
 #include "proto/duration.h"
 #include "proto/suggest.h"
 
@@ -23,24 +25,19 @@ static bool check_choice(const struct flag *flag, const char *value)
     return false;
 }
 
-static bool is_among(const char *word, const char *const *words)
-{
-    while (*words && strcmp(*words, word) != 0)
-        words++;
-    return *words != NULL;
-}
-
 /* Of most flags the last value counts, as scripts may expect. But two schedules are both meant. */
-static bool check_repeat(const struct invocation *invocation, const char *name, const char *value)
+static bool check_repeat(const struct invocation *invocation, const struct flag *flag,
+                         const char *value)
 {
+    const char *name = flag->name;
     const char *earlier = flag_value(invocation, name);
-    if (!earlier || strcmp(earlier, value) == 0 || is_among(name, WORDS("env", "unset")))
+    if (!earlier || strcmp(earlier, value) == 0 || flag->is_list)
         return true;
-    if (is_among(name, WORDS("after", "at", "every", "cron", "calendar", "rest", "boot")))
+    if (timer_flags_param(flag) & SCHEDULE_PARAMS)
         return FAIL(false,
                     "--%s is given twice, but a timer has one schedule; set one timer for each",
                     name);
-    if (is_among(name, WORDS("shell", "on-failure")))
+    if (strcmp(name, "shell") == 0 || strcmp(name, "on-failure") == 0)
         return FAIL(false, "--%s is given twice; join the commands into one, with ';' or '&&'",
                     name);
     complain("warning: --%s is given twice, so '%s' is not used", name, earlier);
@@ -65,7 +62,7 @@ static enum status read_flag(struct invocation *invocation, char ***words)
                        flag->value);
     if (flag->choices && !check_choice(flag, value))
         return STATUS_USAGE;
-    if (!check_repeat(invocation, flag->name, value))
+    if (!check_repeat(invocation, flag, value))
         return STATUS_USAGE;
     invocation->flags[invocation->flag_count++] = (struct given_flag){flag, value};
     return STATUS_DONE;

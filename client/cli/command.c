@@ -1,70 +1,6 @@
-/* The command table. Each command is defined beside its code. */
 #include "client/cli/command.h"
 
 #include "client/cli/timer_flags.h"
-
-extern const struct command set_command, get_command, list_command, top_command, wait_command,
-    cancel_command;
-extern const struct command run_command, runs_command, ps_command, kill_command, retry_command;
-extern const struct command pause_command, resume_command, toggle_command, restart_command,
-    shift_command, trigger_command;
-extern const struct command check_command, status_command, watch_command, log_command;
-extern const struct command edit_command, apply_command, convert_command;
-extern const struct command preview_command, export_command, import_command;
-extern const struct command work_command, runner_command, queues_command;
-extern const struct command group_pause_command, group_resume_command, group_delete_command,
-    group_list_command;
-extern const struct command clock_create_command, clock_pause_command, clock_resume_command,
-    clock_scale_command, clock_tick_command, clock_get_command, clock_list_command,
-    clock_delete_command;
-extern const struct command advance_command, call_command, complete_command;
-
-const struct command *const commands[] = {
-    &set_command,          &list_command,         &get_command,          &edit_command,
-    &cancel_command,       &wait_command,         &top_command,
-
-    &run_command,          &runs_command,         &ps_command,           &kill_command,
-    &retry_command,
-
-    &pause_command,        &resume_command,       &toggle_command,       &restart_command,
-    &shift_command,        &trigger_command,
-
-    &check_command,        &status_command,       &watch_command,        &log_command,
-
-    &apply_command,        &convert_command,      &preview_command,      &export_command,
-    &import_command,
-
-    &work_command,         &runner_command,       &queues_command,
-
-    &group_pause_command,  &group_resume_command, &group_delete_command, &group_list_command,
-
-    &clock_create_command, &clock_pause_command,  &clock_resume_command, &clock_scale_command,
-    &clock_tick_command,   &clock_get_command,    &clock_list_command,   &clock_delete_command,
-
-    &advance_command,      &call_command,         &complete_command,     NULL,
-};
-
-const char *command_heading(const struct command *command)
-{
-    static const struct {
-        const struct command *first;
-        const char *heading;
-    } sections[] = {
-        {&set_command, "Every day:"},
-        {&run_command, "Run commands, and see how they went:"},
-        {&pause_command, "Hold or move a timer:"},
-        {&check_command, "Monitor:"},
-        {&apply_command, "Write and keep schedules:"},
-        {&work_command, "Serve queues:"},
-        {&group_pause_command, "Handle a group as one:"},
-        {&clock_create_command, "Keep your own time:"},
-        {&advance_command, "Test a program:"},
-    };
-    for (size_t i = 0; i < COUNT_OF(sections); i++)
-        if (sections[i].first == command)
-            return sections[i].heading;
-    return NULL;
-}
 
 const struct command global_options = {
     .flags = FLAGS(
@@ -81,9 +17,9 @@ const struct command global_options = {
 const struct flag *command_flag(const struct command *command, size_t index)
 {
     if (command && command->takes_timer_params) {
-        if (index < TIMER_PARAM_COUNT)
-            return timer_flags_get((enum timer_param)index);
-        index -= TIMER_PARAM_COUNT;
+        if (index < timer_flags_count())
+            return timer_flags_get(index);
+        index -= timer_flags_count();
     }
     return command && command->flags && command->flags[index].name ? &command->flags[index] : NULL;
 }
@@ -97,16 +33,24 @@ const struct flag *command_find_flag(const struct command *command, struct text 
     return flag;
 }
 
-const struct command *command_find(const char *name)
-{
-    for (size_t i = 0; commands[i]; i++)
-        if (strcmp(commands[i]->name, name) == 0)
-            return commands[i];
-    return NULL;
-}
-
 bool command_is_in(const struct command *command, const char *family)
 {
     const size_t length = strlen(family);
     return strncmp(command->name, family, length) == 0 && command->name[length] == ' ';
+}
+
+struct phrase command_usage(const struct command *command)
+{
+    return phrase_of("Usage: timerctl %s%s%s", command->name, *command->usage ? " " : "",
+                     command->usage);
+}
+
+void command_hint(const struct command *command)
+{
+    if (command) {
+        hint("%s", command_usage(command).text);
+        hint("'timerctl %s --help' has the options, and examples.", command->name);
+    } else {
+        hint("'timerctl --help' lists the commands and options.");
+    }
 }

@@ -2,21 +2,20 @@
 #pragma once
 
 #include "client/cli/flag.h"
-#include "client/cli/help.h"
-#include "client/common/output.h"
+#include "client/common/format.h"
 
 enum {
     ANY_NUMBER = 1 << 30
 };
 
 struct command {
-    const char *name;            /* one word, or two as in "group pause" */
-    const char *usage;           /* what follows the name */
-    const char *summary;         /* NULL hides it from help and from suggestions */
+    const char *name;  /* one word, or two as in "group pause" */
+    const char *usage; /* what follows the name */
+    const char *summary;
     const char *const *details;  /* a paragraph of help, in parts; may be NULL */
     const char *const *examples; /* whole command lines */
     const struct flag *flags;    /* may be NULL */
-    bool takes_timer_params;     /* each has a flag, before those in `flags` */
+    bool takes_timer_params;     /* the flags of timer_flags.h, before those in `flags` */
     size_t min_arguments;
     size_t max_arguments;
     const char *instead; /* advice for one argument too many; may be NULL */
@@ -42,12 +41,6 @@ struct invocation {
     bool json;
 };
 
-/* Every command in the order of the help, NULL-terminated. */
-extern const struct command *const commands[];
-
-/* The heading in the help under which `command` is the first, or NULL. */
-const char *command_heading(const struct command *command);
-
 /* Only has the flags that every command takes. */
 extern const struct command global_options;
 
@@ -57,12 +50,13 @@ const struct flag *command_flag(const struct command *command, size_t index);
 /* Its flag of that name, or NULL. */
 const struct flag *command_find_flag(const struct command *command, struct text name);
 
-/* The command called `name`, or NULL. */
-const struct command *command_find(const char *name);
-
 /* Whether `command` is one of those that start with the word `family`, such as "group". */
 bool command_is_in(const struct command *command, const char *family);
 
+/* The usage line; the second prints it as a hint. */
+struct phrase command_usage(const struct command *command);
+void command_hint(const struct command *command);
+
 /* Complains, shows the command's usage line, and is STATUS_USAGE. */
 #define MISUSED(invocation, ...)                                                                   \
-    (complain(__VA_ARGS__), help_hint((invocation)->command), STATUS_USAGE)
+    (complain(__VA_ARGS__), command_hint((invocation)->command), STATUS_USAGE)

@@ -1,14 +1,9 @@
-/* timerctl __complete -- WORD... PARTIAL, behind the scripts in completion/.
- *
- * The words are those after "timerctl", unquoted. The first line printed says what fits: "files",
- * "folders", "program N" (a command line that starts at the Nth word), or "words", which is then
- * followed by a line "WORD<tab>DESCRIPTION" for each. Quoting them is left to the shell. */
 #include <dirent.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "client/cli/arguments.h"
-#include "client/cli/command.h"
+#include "client/cli/commands/table.h"
+#include "client/cli/complete.h"
 #include "client/cli/lookup.h"
 #include "client/common/describe.h"
 #include "client/common/link.h"
@@ -60,7 +55,7 @@ static void offer_commands(struct partial partial, const char *family)
 {
     struct phrase previous = {""};
     for (size_t i = 0; commands[i]; i++) {
-        if (!commands[i]->summary || (*family && !command_is_in(commands[i], family)))
+        if (*family && !command_is_in(commands[i], family))
             continue;
         const char *rest = commands[i]->name + (*family ? strlen(family) + 1 : 0);
         const struct phrase word = phrase_of("%.*s", (int)strcspn(rest, " "), rest);
@@ -242,12 +237,8 @@ static void complete(struct line *line, const char *word)
     }
 }
 
-static enum status perform_complete(const struct invocation *invocation, struct link *link)
+void complete_words(char *const *words)
 {
-    (void)link;
-    char *const *words = invocation->program;
-    if (!words)
-        return MISUSED(invocation, "the words to complete must follow '--'");
     size_t finished = 0;
     while (words[finished + 1])
         finished++;
@@ -256,13 +247,5 @@ static enum status perform_complete(const struct invocation *invocation, struct 
     };
     read_line(&line, words, finished);
     complete(&line, words[finished]);
-    arguments_free(&line.globals);
-    return STATUS_DONE;
+    free(line.globals.flags);
 }
-
-const struct command complete_command = {
-    .name = "__complete",
-    .usage = "-- [WORD]... PARTIAL",
-    .takes_program = true,
-    .perform = perform_complete,
-};

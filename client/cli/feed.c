@@ -58,13 +58,11 @@ enum status feed_open(struct feed *feed, struct link *link, const char *const *p
     link->resumes = true;
     struct buffer params = {0};
     put_strings(&params, "match", patterns);
-    if (changes)
-        put_json(&params, "changes", TEXT("true"));
+    put_flag(&params, "changes", changes);
     if (since != NEVER)
         put_seconds(&params, "since", since);
     struct text result;
-    const enum status status = link_call(link, "subscribe", object_text(&params), &result);
-    buffer_free(&params);
+    const enum status status = link_ask(link, "subscribe", &params, &result);
     feed->history_end = field_integer(result, "serial");
     feed->lacks_history = text_equal(scan_find(result, "complete"), TEXT("false"));
     return status;
@@ -76,40 +74,6 @@ void feed_close(struct feed *feed)
     free(feed->earlier);
 }
 
-/* Subscribes to a name that nothing has, only for the reply, and gives that reply's members. */
-static enum status probe(struct link *link, int64_t resume, int64_t *serial, bool *is_complete)
-{
-    struct buffer params = {0};
-    put_string(&params, "match", "timerctl-probe/no such timer");
-    if (resume >= 0)
-        put_integer(&params, "resume", resume);
-    struct text result;
-    enum status status = link_call(link, "subscribe", object_text(&params), &result);
-    *serial = field_integer(result, "serial");
-    *is_complete = field_is_true(result, "complete");
-    params.length = 0;
-    put_integer(&params, "subscription", field_integer(result, "subscription"));
-    if (status == STATUS_DONE)
-        status = link_call(link, "unsubscribe", object_text(&params), NULL);
-    buffer_free(&params);
-    return status;
-}
-
-/* After any restart, the daemon says that a resumed subscription is incomplete. Resuming from its
- * own first serial shows whether it has forgotten anything itself. A firing between the first two
- * calls makes that serial come out too low, which errs toward a warning. */
-static bool remembers_all_since_start(struct link *link)
-{
-    int64_t serial;
-    bool is_complete;
-    struct text stats;
-    if (probe(link, -1, &serial, &is_complete) != STATUS_DONE ||
-        link_call(link, "daemon.stats", NULL, &stats) != STATUS_DONE)
-        return false;
-    const int64_t first = serial - field_integer(stats, "fired");
-    return first >= 0 && probe(link, first, &serial, &is_complete) == STATUS_DONE && is_complete;
-}
-
 static void note_reconnection(struct feed *feed, bool is_complete)
 {
     sort_earlier(feed);
@@ -117,8 +81,13 @@ static void note_reconnection(struct feed *feed, bool is_complete)
     if (is_complete)
         return;
     feed->history_end = 0; /* a new store's serials start again */
+    /* After any restart a resumed subscription is incomplete, even if nothing was forgotten. */
+    struct text stats;
     if (feed->gap != GAP_FORGOTTEN)
-        feed->gap = remembers_all_since_start(feed->link) ? GAP_RESTART : GAP_FORGOTTEN;
+        feed->gap = link_call(feed->link, "daemon.stats", NULL, &stats) == STATUS_DONE &&
+                            field_integer(stats, "forgotten") == 0
+                        ? GAP_RESTART
+                        : GAP_FORGOTTEN;
 }
 
 enum status feed_next(struct feed *feed, nanos wake, const struct timerd_event **event)

@@ -27,6 +27,7 @@ struct flag {
     const char *help;
     const char *const *choices; /* NULL-terminated, if only these values will do */
     enum value_kind kind;
+    bool is_list; /* each value counts, where of other flags only the last does */
 };
 
 #define FLAG(name_, value_, ...)                                                                   \

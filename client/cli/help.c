@@ -1,6 +1,6 @@
 #include "client/cli/help.h"
 
-#include "client/cli/command.h"
+#include "client/cli/commands/table.h"
 #include "client/common/format.h"
 
 enum {
@@ -77,12 +77,6 @@ static void print_flags(const char *heading, const struct command *command)
     }
 }
 
-static struct phrase usage_of(const struct command *command)
-{
-    return phrase_of("Usage: timerctl %s%s%s", command->name, *command->usage ? " " : "",
-                     command->usage);
-}
-
 static void print_commands(const char *family)
 {
     int width = 0;
@@ -94,7 +88,7 @@ static void print_commands(const char *family)
     for (size_t i = 0; commands[i]; i++) {
         if (!family && command_heading(commands[i]))
             print_heading(command_heading(commands[i]));
-        if (commands[i]->summary && (!family || command_is_in(commands[i], family)))
+        if (!family || command_is_in(commands[i], family))
             print_entry(width, commands[i]->name, commands[i]->summary);
     }
 }
@@ -126,9 +120,8 @@ void help_overview(const char *family)
 
 void help_command(const struct command *command)
 {
-    say("%s", usage_of(command).text);
-    if (command->summary)
-        say("%s.", command->summary);
+    say("%s", command_usage(command).text);
+    say("%s.", command->summary);
     if (command->details)
         print_paragraph(command->details);
     if (command_flag(command, 0))
@@ -137,14 +130,4 @@ void help_command(const struct command *command)
     if (command->examples)
         print_heading("Examples:");
     print_lines("  ", command->examples);
-}
-
-void help_hint(const struct command *command)
-{
-    if (command) {
-        hint("%s", usage_of(command).text);
-        hint("'timerctl %s --help' has the options, and examples.", command->name);
-    } else {
-        hint("'timerctl --help' lists the commands and options.");
-    }
 }

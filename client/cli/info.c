@@ -10,7 +10,7 @@ void info_adopt(struct text info, nanos asked_at)
     is_known = true;
     const nanos now = field_seconds(info, "now");
     const bool is_this_machines = now >= asked_at && now <= moment_on(CLOCK_REALTIME);
-    moment_adopt(field_exists(info, "now") && !is_this_machines ? now : NEVER);
+    moment_adopt(is_this_machines ? NEVER : now);
     if (field_exists(info, "fleet"))
         zone_insist_on_names();
 }

@@ -2,6 +2,8 @@
 
 #include <ctype.h>
 
+#include "client/cli/commands/table.h"
+#include "client/cli/help.h"
 #include "client/common/format.h"
 #include "proto/suggest.h"
 
@@ -66,7 +68,7 @@ enum status lookup_refuse_flag(const struct command *command, const char *word)
         complain("%s has no option '%.*s'", command->name, length, word);
     else
         complain("unknown option '%.*s'", length, word);
-    help_hint(command);
+    command_hint(command);
     return STATUS_USAGE;
 }
 
@@ -133,7 +135,7 @@ static enum status refuse_command(const char *family, const char *word)
     struct phrase best = phrase_of("%s", !family && synonym_of(word) ? synonym_of(word) : "");
     const bool is_synonym = best.text[0] != '\0';
     for (size_t i = 0; commands[i] && !is_synonym; i++) {
-        if (!commands[i]->summary || (family && !command_is_in(commands[i], family)))
+        if (family && !command_is_in(commands[i], family))
             continue;
         const char *name = commands[i]->name + (family ? strlen(family) + 1 : 0);
         const struct phrase candidate = phrase_of("%.*s", (int)strcspn(name, " "), name);
@@ -167,7 +169,7 @@ static enum status refuse_no_command(const char *family)
         complain("%s needs one of:%s", family, string_of(&names));
     } else {
         complain("a command is needed, such as 'timerctl set tea 3m' or 'timerctl list'");
-        help_hint(NULL);
+        command_hint(NULL);
     }
     buffer_free(&names);
     return STATUS_USAGE;

@@ -1,11 +1,16 @@
 /* timerctl: the command line of timerd. */
 #include "client/cli/arguments.h"
 #include "client/cli/command.h"
+#include "client/cli/complete.h"
 #include "client/common/link.h"
 
 int main(int argc, char **argv)
 {
     output_start();
+    if (argc > 3 && strcmp(argv[1], "__complete") == 0) {
+        complete_words(argv + 3);
+        return STATUS_DONE;
+    }
     struct invocation invocation;
     struct link link = {0};
     enum status status = arguments_parse(&invocation, argc, argv);

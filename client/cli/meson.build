@@ -1,6 +1,6 @@
 timerctl_sources = files(
-  'arguments.c', 'command.c', 'complete.c', 'feed.c', 'flag.c', 'help.c', 'info.c', 'lookup.c',
-  'main.c', 'timer_flags.c')
+  'arguments.c', 'command.c', 'complete.c', 'feed.c', 'flag.c', 'help.c', 'info.c',
+  'listing.c', 'lookup.c', 'main.c', 'timer_flags.c')
 subdir('commands')
 subdir('schedule')
 subdir('text')

@@ -1,8 +1,20 @@
 #include "client/cli/timer_flags.h"
 
-#include "client/common/json.h"
+#include "client/common/format.h"
+#include "proto/command_payload.h"
 
-const struct flag *timer_flags_get(enum timer_param id)
+static struct flag flags[TIMER_PARAM_COUNT + 2 + COMMAND_KEY_COUNT];
+static size_t count;
+
+static struct phrase dashed(const char *name)
+{
+    struct phrase phrase = phrase_of("%s", name);
+    for (char *at = phrase.text; (at = strchr(at, '_'));)
+        *at = '-';
+    return phrase;
+}
+
+size_t timer_flags_count(void)
 {
     static const enum value_kind kinds[TIMER_PARAM_COUNT] = {
         [TIMER_PARAM_NAME] = VALUE_TIMER,
@@ -10,32 +22,46 @@ const struct flag *timer_flags_get(enum timer_param id)
         [TIMER_PARAM_CLOCK] = VALUE_CLOCK,
         [TIMER_PARAM_QUEUE] = VALUE_QUEUE,
     };
-    static struct flag flags[TIMER_PARAM_COUNT];
     static struct phrase names[TIMER_PARAM_COUNT];
-    if (!flags[id].name) {
-        const struct param *param = &timer_params[id];
-        names[id] = phrase_of("%s", param->name.bytes);
-        for (char *at = names[id].text; (at = strchr(at, '_'));)
-            *at = '-';
-        flags[id] = (struct flag)FLAG(names[id].text, param->placeholder, param->help,
-                                      .choices = param->words, .kind = kinds[id]);
+    if (count > 0)
+        return count;
+    for (; count < TIMER_PARAM_COUNT; count++) {
+        const struct param *param = &timer_params[count];
+        names[count] = dashed(param->name.bytes);
+        flags[count] = (struct flag)FLAG(names[count].text, param->placeholder, param->help,
+                                         .choices = param->words, .kind = kinds[count]);
     }
-    return &flags[id];
+    flags[count++] = (struct flag)FLAG("payload-json", "JSON", "send this JSON value instead");
+    flags[count++] =
+        (struct flag)FLAG("shell", "TEXT", "run this with /bin/sh -c, instead of a COMMAND");
+    for (const struct command_key *key = command_keys; key < command_keys + COMMAND_KEY_COUNT;
+         key++)
+        if (key->flag)
+            flags[count++] =
+                (struct flag)FLAG(key->flag, key->placeholder, key->help,
+                                  .kind = key->type == COMMAND_FOLDER ? VALUE_FOLDER : VALUE_OTHER,
+                                  .is_list = key->type == COMMAND_VARIABLES);
+    return count;
 }
 
-bool timer_flags_put(struct buffer *params, const struct invocation *invocation,
-                     enum timer_param id)
+const struct flag *timer_flags_get(size_t index)
 {
-    const char *key = timer_params[id].name.bytes;
-    const char *flag = timer_flags_get(id)->name;
-    int64_t number = 0;
-    if (timer_params[id].type == PARAM_BOOLEAN)
-        put_json(params, key, TEXT("true"));
-    else if (timer_params[id].type != PARAM_INTEGER)
-        put_string(params, key, flag_value(invocation, flag));
-    else if (flag_integer(invocation, flag, INT64_MIN, INT64_MAX, &number))
-        put_integer(params, key, number);
-    else
-        return false;
-    return true;
+    return index < timer_flags_count() ? &flags[index] : NULL;
+}
+
+const struct flag *timer_flags_find(const char *name)
+{
+    const struct phrase wanted = dashed(name);
+    for (size_t i = 0; i < timer_flags_count(); i++)
+        if (strcmp(flags[i].name, wanted.text) == 0)
+            return &flags[i];
+    return NULL;
+}
+
+uint64_t timer_flags_param(const struct flag *flag)
+{
+    for (size_t i = 0; i < count; i++)
+        if (flag == &flags[i])
+            return i < TIMER_PARAM_COUNT ? UINT64_C(1) << i : PARAM_BIT(PAYLOAD);
+    return 0;
 }

@@ -1,10 +1,14 @@
-/* The flag of each timer param: `--if-exists` for `if_exists`. */
+/* The flags that describe a timer: one for each param, at its `enum timer_param` and spelled as
+ * `--if-exists` is for `if_exists`, and then those that make its payload. */
 #pragma once
 
-#include "client/cli/command.h"
+#include "client/cli/flag.h"
 
-const struct flag *timer_flags_get(enum timer_param id);
+size_t timer_flags_count(void);
+const struct flag *timer_flags_get(size_t index);
 
-/* Puts the param of a flag that was given. Complains and is false if its value is bad. */
-bool timer_flags_put(struct buffer *params, const struct invocation *invocation,
-                     enum timer_param id);
+/* The flag of that name, or NULL. "kill_after" finds --kill-after. */
+const struct flag *timer_flags_find(const char *name);
+
+/* The param that a flag sets, as a PARAM_BIT; 0 for a flag that is not one of these. */
+uint64_t timer_flags_param(const struct flag *flag);

@@ -14,6 +14,12 @@ bool timer_is_on_own_clock(struct text timer)
     return !clock_is_kernel(field_phrase(timer, "clock").text);
 }
 
+bool timer_is_command(struct text timer)
+{
+    const struct command_payload payload = command_payload_read(scan_find(timer, "payload"));
+    return field_is(timer, "queue", RUN_QUEUE_NAME) && command_payload_is_command(&payload);
+}
+
 bool timer_is_paused(struct text timer)
 {
     return field_is_true(timer, "paused") || field_is_true(timer, "group_paused");
@@ -156,17 +162,21 @@ struct phrase describe_last_run(struct text timer)
     return describe_run(scan_find(timer, "last_run"));
 }
 
+struct phrase describe_cause(struct text run)
+{
+    return field_is(run, "failure", "lease_expired") ? phrase_of("lease expired")
+           : field_is(run, "failure", "worker_lost") ? phrase_of("worker lost")
+           : field_is(run, "failure", "aborted")     ? phrase_of("aborted")
+                                                     : describe_exit(scan_find(run, "result"));
+}
+
 struct phrase describe_run(struct text run)
 {
     if (scan_type_of(run) != SCAN_OBJECT)
         return (struct phrase){""};
-    const struct phrase cause =
-        field_is(run, "failure", "lease_expired") ? phrase_of("lease expired")
-        : field_is(run, "failure", "worker_lost") ? phrase_of("worker lost")
-        : field_is(run, "failure", "aborted")     ? phrase_of("aborted")
-                                                  : describe_exit(scan_find(run, "result"));
     if (field_is_true(run, "ok"))
         return phrase_of("ok");
+    const struct phrase cause = describe_cause(run);
     return cause.text[0] ? phrase_of("failed (%s)", cause.text) : phrase_of("failed");
 }
 

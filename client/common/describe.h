@@ -3,12 +3,15 @@
 
 #include "client/common/json.h"
 #include "client/common/output.h"
+#include "proto/command_payload.h"
 
-/* The queue whose jobs carry their own command. */
-#define RUN_QUEUE "run"
+#define RUN_QUEUE RUN_QUEUE_NAME
 
 bool clock_is_kernel(const char *name);
 bool timer_is_on_own_clock(struct text timer);
+
+/* Whether a timer, or the params of one, hold a command for the runner. */
+bool timer_is_command(struct text timer);
 
 /* Whether it is held by its own pause flag or its group's. */
 bool timer_is_paused(struct text timer);
@@ -44,6 +47,9 @@ struct phrase describe_schedule_and_clock(struct text timer);
 /* "ok", "exit 3", "killed by SIGTERM", "lease expired"; "" if it has never run. */
 struct phrase describe_last_run(struct text timer);
 struct phrase describe_run(struct text run);
+
+/* Why a run failed: "exit 3", "lease expired"; "" if that is not known. */
+struct phrase describe_cause(struct text run);
 
 /* "4m", or "-" for a run that never started. */
 struct phrase describe_run_length(struct text run);

@@ -57,6 +57,12 @@ bool field_is(struct text object, const char *key, const char *word)
     return strcmp(field_phrase(object, key).text, word) == 0;
 }
 
+bool value_is(struct text value, const char *word)
+{
+    struct word_room room;
+    return scan_type_of(value) == SCAN_STRING && text_equal(scan_word(value, &room), text_of(word));
+}
+
 void add_bare(struct buffer *out, struct text value)
 {
     if (scan_type_of(value) != SCAN_STRING) {
@@ -81,6 +87,19 @@ bool items_next(struct scanner *items, struct text *item)
     return item->bytes != NULL;
 }
 
+struct scanner members_of(struct text object)
+{
+    struct scanner members = scanner_of(scan_type_of(object) == SCAN_OBJECT ? object : TEXT("{}"));
+    scan_open(&members, '{');
+    return members;
+}
+
+bool members_next(struct scanner *members, struct text *key, struct text *value)
+{
+    *value = scan_member(members, key) ? scan_value(members) : (struct text){0};
+    return value->bytes != NULL;
+}
+
 bool json_text_is_valid(struct text text, struct phrase *why)
 {
     if (scan_is_flawless(text))
@@ -91,6 +110,12 @@ bool json_text_is_valid(struct text text, struct phrase *why)
     *why = error.text[0] ? phrase_of("%s, at column %d", error.text, error.column)
                          : phrase_of("it has a NUL byte");
     return false;
+}
+
+void put_flag(struct buffer *object, const char *key, bool value)
+{
+    if (value)
+        put_json(object, key, TEXT("true"));
 }
 
 const char *object_text(struct buffer *object)

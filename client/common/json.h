@@ -20,6 +20,9 @@ nanos seconds_of(struct text value);
 /* Whether the member is the string `word`. */
 bool field_is(struct text object, const char *key, const char *word);
 
+/* Whether the value is the string `word`. */
+bool value_is(struct text value, const char *word);
+
 /* Appends a string's contents, or any other value's JSON. Controls are not escaped. */
 void add_bare(struct buffer *out, struct text value);
 
@@ -27,8 +30,15 @@ void add_bare(struct buffer *out, struct text value);
 struct scanner items_of(struct text array);
 bool items_next(struct scanner *items, struct text *item);
 
+/* The same for an object. Each `key` is quoted. */
+struct scanner members_of(struct text object);
+bool members_next(struct scanner *members, struct text *key, struct text *value);
+
 /* Whether text from the user is one JSON value; if not, `why` says what is wrong. */
 bool json_text_is_valid(struct text text, struct phrase *why);
+
+/* Puts the member only if it is true. */
+void put_flag(struct buffer *object, const char *key, bool value);
 
 /* As put_end(), but exits if memory ran out. */
 const char *object_text(struct buffer *object);

@@ -104,15 +104,16 @@ static void note_loss(struct link *link)
     else if (!link->quiet)
         complain("lost the daemon at %s; waiting for it to come back", link->path);
     link->timerd = NULL;
-    link->version[0] = '\0';
 }
 
-static void explain_refusal(const struct link *link)
+static void explain_refusal(const struct link *link, int64_t returned)
 {
     const char *zone = getenv("TZ");
     complain("%s", timerd_error_message(link->timerd));
     if (strcmp(timerd_error_param(link->timerd), "tz") == 0 && zone && !link->choice.names_zone)
         hint("$TZ, which is '%s', is the default zone; --tz overrides it.", zone);
+    if (returned == TIMERD_UNKNOWN_METHOD)
+        hint("If the daemon is older than timerctl " TIMERD_VERSION ", restart it.");
 }
 
 enum status link_check(struct link *link, int64_t returned)
@@ -125,7 +126,7 @@ enum status link_check(struct link *link, int64_t returned)
     if (status_for(returned) == STATUS_NO_DAEMON && link->timerd)
         note_loss(link);
     else if (returned < 0 && returned != TIMERD_TIMED_OUT && link->timerd && !link->quiet)
-        explain_refusal(link);
+        explain_refusal(link, returned);
     return status_for(returned);
 }
 
@@ -228,37 +229,18 @@ enum status link_call(struct link *link, const char *method, const char *params,
     return status == STATUS_DONE ? link_check(link, call(link, method, params, result)) : status;
 }
 
-static enum status learn_version(struct link *link)
+enum status link_ask(struct link *link, const char *method, struct buffer *params,
+                     struct text *result)
 {
-    if (link->version[0])
-        return STATUS_DONE;
-    struct text info;
-    const enum status status = link_call(link, "daemon.info", NULL, &info);
-    snprintf(link->version, sizeof link->version, "%.31s", field_phrase(info, "version").text);
+    const enum status status = link_call(link, method, object_text(params), result);
+    buffer_free(params);
     return status;
-}
-
-bool link_is_old(struct link *link)
-{
-    return learn_version(link) == STATUS_DONE && strncmp(link->version, "1.0.", 4) == 0;
-}
-
-enum status link_require(struct link *link, const char *feature)
-{
-    const enum status status = learn_version(link);
-    if (status != STATUS_DONE || !link_is_old(link))
-        return status;
-    complain("%s needs timerd 1.1 or newer, and the daemon at %s is %s", feature, link->path,
-             link->version);
-    hint("An upgrade leaves a user's own daemon running: systemctl --user restart timerd");
-    return STATUS_REFUSED;
 }
 
 enum status link_request(struct link *link, const char *method, struct buffer *params,
                          struct text *result)
 {
-    const enum status status = link_call(link, method, object_text(params), result);
-    buffer_free(params);
+    const enum status status = link_ask(link, method, params, result);
     if (status == STATUS_DONE && link->json)
         print_text(*result);
     return status;
@@ -282,6 +264,8 @@ enum status link_get(struct link *link, const char *name, int64_t id, struct tex
 enum status link_list(struct link *link, const char *method, struct buffer *params, const char *key,
                       void (*visit)(struct text item, void *context), void *context)
 {
+    if (strcmp(method, "timer.list") == 0)
+        put_integer(params, "limit", LIMIT_PAGE_ITEMS);
     const size_t filters = params->length;
     enum status status;
     struct text page;

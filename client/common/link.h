@@ -36,7 +36,6 @@ struct link {
     nanos deadline;  /* on CLOCK_MONOTONIC, for every call and wait; NEVER at first */
     int wake_fd;     /* ends link_next()'s wait when it is readable; -1 at first */
 
-    char version[32]; /* the daemon's; "" until it has been asked */
     bool was_connected;
     bool is_reconnecting; /* libtimerd has been told to */
 };
@@ -53,7 +52,9 @@ enum status link_connect(struct link *link);
 enum status link_call(struct link *link, const char *method, const char *params,
                       struct text *result);
 
-/* The same with params built by put_*(), which it frees. Under --json, it prints the result. */
+/* The same with params built by put_*(), which they free. The second prints it under --json. */
+enum status link_ask(struct link *link, const char *method, struct buffer *params,
+                     struct text *result);
 enum status link_request(struct link *link, const char *method, struct buffer *params,
                          struct text *result);
 
@@ -64,14 +65,6 @@ enum status link_get(struct link *link, const char *name, int64_t id, struct tex
  * `params` holds the filters, and is freed. `visit` must make no call. */
 enum status link_list(struct link *link, const char *method, struct buffer *params, const char *key,
                       void (*visit)(struct text item, void *context), void *context);
-
-/* Whether the daemon is release 1.0, which lacks what 1.1 added: an upgrade leaves users' own
- * daemons running. It asks once for each connection, and is false if there is no answer. */
-bool link_is_old(struct link *link);
-
-/* Connects, and is STATUS_REFUSED if the daemon is too old, with a complaint that names `feature`
- * as the user typed it: "--history", "timerctl runs". */
-enum status link_require(struct link *link, const char *feature);
 
 /* Turns what a library call returned into an exit status, and complains of a failure. If the daemon
  * has gone, `timerd` becomes NULL and the status is STATUS_NO_DAEMON. */

@@ -133,6 +133,18 @@ void add_styled(struct buffer *out, enum style style, struct text text)
         EMIT(out, "\033[0m");
 }
 
+void add_shell_word(struct buffer *line, struct text word)
+{
+    bool is_plain = word.length > 0;
+    for (size_t i = 0; i < word.length; i++)
+        is_plain &=
+            (uint8_t)word.bytes[i] > ' ' && !strchr("'\"\\$`*?[]{}()<>|&;#~!", word.bytes[i]);
+    buffer_add(line, text_of(is_plain ? "" : "'"));
+    for (size_t i = 0; i < word.length; i++)
+        buffer_add(line, word.bytes[i] == '\'' ? TEXT("'\\''") : (struct text){word.bytes + i, 1});
+    buffer_add(line, text_of(is_plain ? "" : "'"));
+}
+
 /* Walks while the text fits in `*columns`; leaves there the columns used, and gives the bytes. */
 static size_t measure(struct text text, size_t *columns)
 {

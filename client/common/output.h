@@ -44,6 +44,9 @@ void add_repaired(struct buffer *out, struct text text);
 /* As add_visible(), in colour if standard output takes it. */
 void add_styled(struct buffer *out, enum style style, struct text text);
 
+/* Appends a word, in quotes if a shell would need them. */
+void add_shell_word(struct buffer *line, struct text word);
+
 /* Appends a bar of `cells` columns, filled to `fraction`. */
 void add_bar(struct buffer *line, double fraction, size_t cells);
 

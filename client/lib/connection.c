@@ -2,10 +2,7 @@
  * requests cannot deadlock against its own replies. */
 #include <errno.h>
 #include <poll.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <sys/socket.h>
-#include <time.h>
 
 #include "client/lib/internal.h"
 #include "proto/protocol.h"
@@ -23,16 +20,9 @@ enum progress {
     PROGRESS_INTERRUPTED,
 };
 
-nanos connection_now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return time.tv_sec * SECOND + time.tv_nsec;
-}
-
 static nanos deadline_after(int timeout_ms)
 {
-    return timeout_ms < 0 ? NEVER : connection_now() + timeout_ms * MILLISECOND;
+    return timeout_ms < 0 ? NEVER : monotonic_now() + timeout_ms * MILLISECOND;
 }
 
 /* Drops the `*used` bytes at the front, once that frees as much as it copies. */
@@ -47,17 +37,6 @@ static void reclaim(struct buffer *buffer, size_t *used)
         memmove(buffer->bytes, buffer->bytes + *used, rest);
     buffer->length = rest;
     *used = 0;
-}
-
-void connection_end(struct timerd *timerd, const char *format, ...)
-{
-    char message[sizeof timerd->loss.message];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
-    va_end(arguments);
-    fault_set(&timerd->loss, FAULT_INTERNAL, NULL, "%s", message);
-    timerd->is_lost = true;
 }
 
 /* Whether it wrote anything. */
@@ -106,7 +85,7 @@ static bool take_message(struct timerd *timerd, struct incoming *incoming)
         if (status == LINE_NONE)
             return false;
         if (status == LINE_TOO_LONG || !incoming_parse(line, incoming)) {
-            connection_end(timerd, "the other end of the socket does not speak timerd's protocol");
+            status_end(timerd, "the other end of the socket does not speak timerd's protocol");
         } else if (incoming->method.bytes) {
             break;
         } else if (timerd->reconnect.presence == RESTORING) {
@@ -118,8 +97,8 @@ static bool take_message(struct timerd *timerd, struct incoming *incoming)
             break;
         }
     }
-    if (!timerd->is_lost && !standing_note_message(&timerd->standing, incoming))
-        connection_end(timerd, "a reply was lost for lack of memory");
+    if (!timerd->is_lost && !session_note_message(&timerd->session, incoming))
+        status_end(timerd, "a reply was lost for lack of memory");
     return !timerd->is_lost;
 }
 
@@ -158,7 +137,7 @@ static int receive(struct timerd *timerd, nanos deadline, struct incoming *incom
         if (read > 0)
             continue;
 
-        const nanos left = deadline - connection_now();
+        const nanos left = deadline - monotonic_now();
         if (left <= 0)
             return PROGRESS_NONE;
         struct pollfd watched = {timerd_fd(timerd), events_to_poll(timerd), 0};
@@ -172,7 +151,7 @@ static int receive(struct timerd *timerd, nanos deadline, struct incoming *incom
 /* A message that cannot be kept would leave a silent gap, so the connection ends there. */
 static int lose_message(struct timerd *timerd)
 {
-    connection_end(timerd, "an event was lost for lack of memory");
+    status_end(timerd, "an event was lost for lack of memory");
     return status_no_memory(timerd);
 }
 
@@ -209,7 +188,7 @@ static int time_out(struct timerd *timerd, int64_t request)
                            timerd->timeout_ms);
     const char *end_of_others = memrchr(output->bytes, '\n', output->length - 1);
     output->length = end_of_others ? (size_t)(end_of_others + 1 - output->bytes) : 0;
-    standing_withdraw(&timerd->standing, request);
+    session_withdraw(&timerd->session, request);
     timerd->requests--;
     return status_fail(timerd, TIMERD_TIMED_OUT, NULL, "the daemon did not come back within %d ms",
                        timerd->timeout_ms);
@@ -226,7 +205,7 @@ int connection_await(struct timerd *timerd, int64_t request, struct incoming *re
             return TIMERD_OK;
         if (progress == PROGRESS_MESSAGE && !hold(timerd, reply))
             return lose_message(timerd);
-        if (connection_now() >= deadline)
+        if (monotonic_now() >= deadline)
             return time_out(timerd, request);
     }
 }

@@ -1,8 +1,10 @@
-/* What the library's files share. */
+/* What the library's files share. Calls go one way: from the typed calls to request.c, then to
+ * connection.c, reconnect.c and session.c, and from any of them to the rest. */
 #pragma once
 
 #include <sys/types.h>
 #include <sys/un.h>
+#include <time.h>
 
 #include "client/lib/reconnect.h"
 #include "client/lib/timerd.h"
@@ -38,9 +40,19 @@ struct timerd {
     struct buffer event_strings;
     struct fault error;
 
-    struct standing standing;
+    struct session session;
     struct reconnect reconnect;
 };
+
+static inline nanos monotonic_now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return time.tv_sec * SECOND + time.tv_nsec;
+}
+
+/* outgoing.c: appends a request whose parts have been checked. `params` may be absent. */
+void outgoing_add_line(struct buffer *out, int64_t id, const char *method, struct text params);
 
 /* socket.c: connects, and tells who runs the daemon; -1 with errno on failure. It waits only while
  * the daemon's backlog is full, and then only if it `may_wait`. */
@@ -52,19 +64,16 @@ __attribute__((format(printf, 4, 5))) int status_fail(struct timerd *timerd, int
 int status_no_memory(struct timerd *timerd);
 int status_lost(struct timerd *timerd);
 
+/* Gives the connection up for good, and says why. */
+__attribute__((format(printf, 2, 3))) void status_end(struct timerd *timerd, const char *format,
+                                                      ...);
+
 /* The status that a JSON-RPC error object stands for; the second also records it. */
 int status_of_error(struct text error);
 int status_fail_with(struct timerd *timerd, struct text error);
 
 /* connection.c: writes as much of `output` as the socket takes now. */
 void connection_flush(struct timerd *timerd);
-
-/* The reading of CLOCK_MONOTONIC. */
-nanos connection_now(void);
-
-/* Gives the connection up for good, and says why. */
-__attribute__((format(printf, 2, 3))) void connection_end(struct timerd *timerd, const char *format,
-                                                          ...);
 
 /* Waits for the reply to `request`, holding back what comes before it. */
 int connection_await(struct timerd *timerd, int64_t request, struct incoming *reply);
@@ -84,9 +93,6 @@ void request_json(struct request *request, const char *key, const char *value);
 
 void request_integer(struct request *request, const char *key, int64_t value);
 void request_seconds(struct request *request, const char *key, nanos value);
-
-/* Appends a request whose parts have been checked. `params` may be absent. */
-void request_add_line(struct buffer *out, int64_t id, const char *method, struct text params);
 
 /* Makes the call. `result` stays absent unless a reply was waited for and is no error. */
 int64_t request_finish(struct request *request, const char *method, struct text *result);

@@ -1,7 +1,7 @@
 # timerctl links these objects directly, so that it runs from any prefix with no loader setup.
 libtimerd_objects = static_library('timerd-objects',
-  'calls.c', 'connection.c', 'incoming.c', 'reconnect.c', 'request.c', 'socket.c', 'standing.c',
-  'status.c', 'timer.c',
+  'calls.c', 'connection.c', 'incoming.c', 'outgoing.c', 'reconnect.c', 'request.c', 'session.c',
+  'socket.c', 'status.c', 'timer.c',
   dependencies: [proto, jansson],
   pic: true)
 

@@ -48,7 +48,7 @@ static void retry_later(struct timerd *timerd)
     if (reconnect->flags & TIMERD_RECONNECT_NO_WAIT)
         fail_requests(timerd);
     reconnect->presence = AWAY;
-    reconnect->retry_at = connection_now() + reconnect->retry_delay;
+    reconnect->retry_at = monotonic_now() + reconnect->retry_delay;
     const struct itimerspec ring = {
         .it_value = {(time_t)(reconnect->retry_at / SECOND), (long)(reconnect->retry_at % SECOND)}};
     timerfd_settime(reconnect->alarm, TFD_TIMER_ABSTIME, &ring, NULL);
@@ -58,7 +58,7 @@ void reconnect_note_loss(struct timerd *timerd)
 {
     struct reconnect *reconnect = &timerd->reconnect;
     if (!reconnect->flags) {
-        connection_end(timerd, "the daemon closed the connection");
+        status_end(timerd, "the daemon closed the connection");
         return;
     }
     if (reconnect->presence == PRESENT) {
@@ -69,7 +69,7 @@ void reconnect_note_loss(struct timerd *timerd)
         if (timerd->maybe_sent > timerd->replies)
             fail_requests(timerd);
         /* A daemon that keeps hanging up is not called ever faster. */
-        if (connection_now() >= reconnect->retry_at + reconnect->retry_delay)
+        if (monotonic_now() >= reconnect->retry_at + reconnect->retry_delay)
             reconnect->retry_delay = FIRST_RETRY_DELAY;
     }
     close(timerd->fd);
@@ -77,17 +77,17 @@ void reconnect_note_loss(struct timerd *timerd)
     timerd->closed_for_writing = false;
     lines_free(&timerd->input);
     timerd->input = (struct lines){.limit = LIMIT_CONNECTION_BUFFER_BYTES};
-    standing_lapse(&timerd->standing);
+    session_lapse(&timerd->session);
     retry_later(timerd);
 }
 
 static void restore_next(struct timerd *timerd)
 {
     struct reconnect *reconnect = &timerd->reconnect;
-    struct standing_request *next = standing_next(&timerd->standing, reconnect->restoring);
-    if (next && next->kind != STANDING_NAMESPACE &&
+    struct session_request *next = session_next(&timerd->session, reconnect->restoring);
+    if (next && next->kind != SESSION_NAMESPACE &&
         (reconnect->flags & TIMERD_RECONNECT_NAMESPACE_ONLY)) {
-        standing_keep_only_namespace(&timerd->standing);
+        session_keep_only_namespace(&timerd->session);
         next = NULL;
     }
     reconnect->restoring = next;
@@ -96,29 +96,29 @@ static void restore_next(struct timerd *timerd)
     bool has_memory;
     if (next) {
         struct buffer params = {0};
-        standing_put_params(next, &params);
+        session_put_params(next, &params);
         const char *text = put_end(&params);
-        request_add_line(&reconnect->line, 0, standing_method(next), text_of(text));
+        outgoing_add_line(&reconnect->line, 0, session_method(next), text_of(text));
         has_memory = text && !reconnect->line.failed;
         buffer_free(&params);
     } else {
         reconnect->presence = PRESENT;
         reconnect->owes_reconnected = true;
-        has_memory = standing_renumber(&timerd->standing, &timerd->output, 0, timerd->replies + 1);
+        has_memory = session_renumber(&timerd->session, &timerd->output, 0, timerd->replies + 1);
     }
     if (!has_memory)
-        connection_end(timerd, "there was no memory to reconnect");
+        status_end(timerd, "there was no memory to reconnect");
 }
 
 void reconnect_try(struct timerd *timerd)
 {
     struct reconnect *reconnect = &timerd->reconnect;
-    if (timerd->standing.namespace_failed) {
+    if (timerd->session.namespace_failed) {
         /* Going on would put the program's requests into a namespace that it did not choose. */
-        connection_end(timerd, "the daemon closed the connection, and its namespace is not known");
+        status_end(timerd, "the daemon closed the connection, and its namespace is not known");
         return;
     }
-    if (connection_now() < reconnect->retry_at)
+    if (monotonic_now() < reconnect->retry_at)
         return;
     reconnect->retry_delay = nanos_min(2 * reconnect->retry_delay, LONGEST_RETRY_DELAY);
     uid_t uid;
@@ -126,13 +126,13 @@ void reconnect_try(struct timerd *timerd)
     if (timerd->fd < 0) {
         retry_later(timerd);
     } else if (uid != timerd->daemon_uid) {
-        connection_end(timerd, "the daemon is now run by uid %u, not by uid %u as before",
-                       (unsigned)uid, (unsigned)timerd->daemon_uid);
+        status_end(timerd, "the daemon is now run by uid %u, not by uid %u as before",
+                   (unsigned)uid, (unsigned)timerd->daemon_uid);
     } else {
         reconnect->presence = RESTORING;
         reconnect->restoring = NULL;
         reconnect->has_taken = false;
-        reconnect->retry_at = connection_now() + reconnect->retry_delay;
+        reconnect->retry_at = monotonic_now() + reconnect->retry_delay;
         restore_next(timerd);
     }
 }
@@ -147,8 +147,8 @@ static void take_refusal(struct timerd *timerd, struct text error)
     if (may_pass && !reconnect->has_taken)
         reconnect_note_loss(timerd);
     else
-        connection_end(timerd, "the daemon is back, but refuses %s: %s",
-                       standing_method(reconnect->restoring), timerd->error.message);
+        status_end(timerd, "the daemon is back, but refuses %s: %s",
+                   session_method(reconnect->restoring), timerd->error.message);
 }
 
 void reconnect_take_reply(struct timerd *timerd, const struct incoming *reply)
@@ -159,8 +159,8 @@ void reconnect_take_reply(struct timerd *timerd, const struct incoming *reply)
         return;
     }
     reconnect->has_missed |= text_equal(scan_find(reply->body, "complete"), TEXT("false"));
-    reconnect->has_taken |= reconnect->restoring->kind == STANDING_QUEUE;
-    if (standing_note_restored(&timerd->standing, reconnect->restoring, reply->body))
+    reconnect->has_taken |= reconnect->restoring->kind == SESSION_QUEUE;
+    if (session_note_restored(&timerd->session, reconnect->restoring, reply->body))
         restore_next(timerd);
     else
         reconnect_note_loss(timerd);

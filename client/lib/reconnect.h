@@ -2,13 +2,13 @@
  * happen. */
 #pragma once
 
-#include "client/lib/standing.h"
+#include "client/lib/session.h"
 #include "proto/nanos.h"
 
 enum presence {
     PRESENT,
     AWAY,      /* there is no socket, and the program polls `alarm` */
-    RESTORING, /* a new socket is making the standing requests again, one at a time */
+    RESTORING, /* a new socket is making the session's requests again, one at a time */
 };
 
 struct reconnect {
@@ -18,7 +18,7 @@ struct reconnect {
     nanos retry_at;
     nanos retry_delay;
 
-    struct standing_request *restoring;
+    struct session_request *restoring;
     struct buffer line; /* its request; the program's own wait in `output` meanwhile */
     size_t written;
     bool has_taken;  /* a queue has been restored on this socket */

@@ -3,7 +3,6 @@
 #include <jansson.h>
 
 #include "client/lib/internal.h"
-#include "proto/emit.h"
 #include "proto/protocol.h"
 #include "proto/put.h"
 #include "proto/scan.h"
@@ -33,29 +32,6 @@ static int check_json(struct timerd *timerd, const char *what, struct text text)
                        error.text, error.position);
 }
 
-/* In valid JSON, a line break can only be a space between tokens. */
-static void add_on_one_line(struct buffer *out, struct text json)
-{
-    const size_t start = out->length;
-    buffer_add(out, json);
-    for (size_t i = start; i < out->length; i++)
-        if (out->bytes[i] == '\n')
-            out->bytes[i] = ' ';
-}
-
-void request_add_line(struct buffer *out, int64_t id, const char *method, struct text params)
-{
-    EMIT(out, "{\"jsonrpc\":\"2.0\",\"id\":");
-    emit_integer(out, id);
-    EMIT(out, ",\"method\":");
-    emit_string(out, text_of(method));
-    if (params.bytes) {
-        EMIT(out, ",\"params\":");
-        add_on_one_line(out, params);
-    }
-    EMIT(out, "}\n");
-}
-
 /* Queues a request whose parts have been checked, and returns its number. */
 static int64_t enqueue(struct timerd *timerd, const char *method, struct text params)
 {
@@ -64,10 +40,10 @@ static int64_t enqueue(struct timerd *timerd, const char *method, struct text pa
     struct buffer *out = &timerd->output;
     const size_t start = out->length;
     const int64_t request = timerd->requests + 1;
-    request_add_line(out, request, method, params);
-    if (out->failed || !standing_note_request(&timerd->standing, request, method, params) ||
-        !standing_renumber(&timerd->standing, out, start, request)) {
-        standing_withdraw(&timerd->standing, request);
+    outgoing_add_line(out, request, method, params);
+    if (out->failed || !session_note_request(&timerd->session, request, method, params) ||
+        !session_renumber(&timerd->session, out, start, request)) {
+        session_withdraw(&timerd->session, request);
         out->length = start;
         out->failed = false;
         return status_no_memory(timerd);

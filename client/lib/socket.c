@@ -123,7 +123,7 @@ void timerd_close(struct timerd *timerd)
     if (timerd->reconnect.alarm >= 0)
         close(timerd->reconnect.alarm);
     buffer_free(&timerd->reconnect.line);
-    standing_free(&timerd->standing);
+    session_free(&timerd->session);
     buffer_free(&timerd->params);
     buffer_free(&timerd->output);
     lines_free(&timerd->input);

@@ -66,6 +66,17 @@ int status_fail(struct timerd *timerd, int status, const char *param, const char
     return status;
 }
 
+void status_end(struct timerd *timerd, const char *format, ...)
+{
+    char message[sizeof timerd->loss.message];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    fault_set(&timerd->loss, FAULT_INTERNAL, NULL, "%s", message);
+    timerd->is_lost = true;
+}
+
 int status_no_memory(struct timerd *timerd)
 {
     return status_fail(timerd, TIMERD_NO_MEMORY, NULL, "out of memory");

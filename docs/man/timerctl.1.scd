@@ -17,7 +17,7 @@ the command, as *--option* _VALUE_ or *--option*=_VALUE_. Each command's
 Unless an option names a daemon, it uses the one at *TIMERD_SOCKET*. Without
 that, it uses your own if its socket exists and you are not root, and otherwise
 the system's. Commands that wait or watch carry on through a restart of the
-daemon. A feature that needs a newer daemon says so.
+daemon.
 
 # VALUES
 
@@ -284,7 +284,8 @@ A command gets the environment of the *timerctl* that runs it, with *TIMERD_NAME
 	Set the timers in either kind of export, by default from standard input. If a
 	line is bad, nothing is set. Timers that run commands need the option. A
 	timer whose *--until* has passed is skipped with a note. If the daemon fills
-	up or stops part of the way, it says how many were set.
+	up or stops part of the way, it says how many were set. The file is read into
+	memory, and may take up to half of the machine's.
 
 # GROUPS AND CLOCKS
 
@@ -340,7 +341,6 @@ A command gets the environment of the *timerctl* that runs it, with *TIMERD_NAME
 
 *XDG_RUNTIME_DIR* holds _timerd.sock_, the socket of your own daemon. *TZ* is
 the zone in which times are read and shown. *NO_COLOR* turns colour off.
-*export* and *import* keep large files in *TMPDIR*, by default _/var/tmp_.
 
 # EXAMPLES
 

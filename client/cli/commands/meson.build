@@ -1,4 +1,4 @@
-timerctl_sources += files('overview.c')
+timerctl_sources += files('overview.c', 'table.c')
 subdir('clocks')
 subdir('dates')
 subdir('everyday')

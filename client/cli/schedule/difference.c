@@ -38,7 +38,7 @@ static void set_words(json_t *keys, struct text argv)
     size_t count = 0;
     while (count < COUNT_OF(words) && items_next(&items, &words[count]))
         count++;
-    if (count == 3 && members_value_is(words[0], PROGRAM_SHELL) && members_value_is(words[1], "-c"))
+    if (count == 3 && value_is(words[0], COMMAND_SHELL_PATH) && value_is(words[1], "-c"))
         set_bare(keys, "shell", words[2]);
     else
         set_key(keys, "command", argv);
@@ -47,39 +47,39 @@ static void set_words(json_t *keys, struct text argv)
 static void set_variables(json_t *keys, struct text variables)
 {
     struct buffer key = {0};
-    struct scanner members = scanner_of(variables);
-    scan_open(&members, '{');
-    for (struct text name; scan_member(&members, &name); key.length = 0) {
+    struct text name;
+    struct text value;
+    for (struct scanner members = members_of(variables); members_next(&members, &name, &value);
+         key.length = 0) {
         buffer_add(&key, TEXT("env."));
         add_bare(&key, name);
-        set_bare(keys, string_of(&key), scan_value(&members));
+        set_bare(keys, string_of(&key), value);
     }
     buffer_free(&key);
 }
 
-static void set_command(json_t *keys, struct text job)
+static void set_command(json_t *keys, struct text json)
 {
-    struct scanner members = scanner_of(job);
-    scan_open(&members, '{');
-    for (struct text key; scan_member(&members, &key);) {
-        const struct text value = scan_value(&members);
-        if (members_value_is(key, "argv"))
+    const struct command_payload job = command_payload_read(json);
+    for (size_t id = 0; id < COMMAND_KEY_COUNT; id++) {
+        const struct command_key *key = &command_keys[id];
+        const struct text value = job.values[id];
+        if (!value.bytes)
+            continue;
+        if (id == COMMAND_KEY_ARGV)
             set_words(keys, value);
-        else if (members_value_is(key, "env") && scan_type_of(value) == SCAN_OBJECT)
-            set_variables(keys, value);
-        else if (members_value_is(key, "payload"))
+        else if (id == COMMAND_KEY_PAYLOAD)
             set_payload(keys, value);
-        else if (members_value_is(key, "kill_after"))
-            set_key(keys, "kill-after", text_of(format_span_exactly(seconds_of(value)).text));
-        else if (members_value_is(key, "cwd"))
-            set_bare(keys, "chdir", value);
-        else if (members_value_is(key, "on_failure"))
-            set_bare(keys, "on-failure", value);
-        else if (members_value_is(key, "stdin"))
-            set_bare(keys, "stdin", value);
+        else if (key->type == COMMAND_VARIABLES && scan_type_of(value) == SCAN_OBJECT)
+            set_variables(keys, value);
+        else if (key->type == COMMAND_DURATION)
+            set_key(keys, key->flag, text_of(format_span_exactly(seconds_of(value)).text));
         else
-            set_key(keys, phrase_of("%.*s", TEXT_ARGS(key)).text, value);
+            set_bare(keys, key->flag, value);
     }
+    const struct phrase unknown = phrase_of("%.*s", TEXT_ARGS(job.unknown));
+    if (job.unknown.bytes)
+        set_key(keys, unknown.text, TEXT("(unknown)"));
 }
 
 static struct phrase exact_date(nanos time)
@@ -89,22 +89,20 @@ static struct phrase exact_date(nanos time)
                                           format_span_exactly(time % SECOND).text);
 }
 
-static bool is_default(const struct members *members, enum timer_param id)
+static bool is_default(struct text value, enum timer_param id, bool is_dated)
 {
     const struct param *param = &timer_params[id];
-    const struct text value = members->values[id];
-    const bool is_dated = members->given & (CALENDAR_PARAMS | PARAM_BIT(AT));
     int64_t number;
     if (id == TIMER_PARAM_CLOCK)
-        return members_value_is(value, is_dated ? "realtime" : "boottime");
+        return value_is(value, is_dated ? "realtime" : "boottime");
     if (id == TIMER_PARAM_TZ)
-        return members_value_is(value, "local");
+        return value_is(value, "local");
     if (id == TIMER_PARAM_LIFETIME)
-        return members_value_is(value, "durable");
+        return value_is(value, "durable");
     if (param->type == PARAM_WORD)
-        return members_value_is(value, param->words[param->fallback]);
+        return value_is(value, param->words[param->fallback]);
     if (param->type == PARAM_DURATION)
-        return !(SCHEDULE_PARAMS >> id & 1) && members_read_duration(value, &number) &&
+        return !(SCHEDULE_PARAMS >> id & 1) && command_payload_duration(value, &number) &&
                number == param->fallback;
     return param->type == PARAM_INTEGER && scan_integer(value, &number) &&
            number == param->fallback;
@@ -113,22 +111,24 @@ static bool is_default(const struct members *members, enum timer_param id)
 json_t *difference_keys(struct text timer)
 {
     json_t *keys = allocated(json_object());
-    const struct members members = members_of(timer);
+    const uint64_t given = param_set_of(timer);
     for (enum timer_param id = 0; id < TIMER_PARAM_COUNT; id++) {
-        const struct text value = members.values[id];
+        if (!((given & ~NOT_KEYS) >> id & 1))
+            continue;
+        const struct text value = scan_find(timer, timer_params[id].name.bytes);
         const char *key = timer_flags_get(id)->name;
         nanos span;
-        if (!value.bytes || NOT_KEYS >> id & 1 || is_default(&members, id))
+        if (is_default(value, id, given & (CALENDAR_PARAMS | PARAM_BIT(AT))))
             continue;
-        if (timer_params[id].type == PARAM_DURATION && members_read_duration(value, &span))
+        if (timer_params[id].type == PARAM_DURATION && command_payload_duration(value, &span))
             set_key(keys, key, text_of(format_span_exactly(span).text));
         else if (timer_params[id].type == PARAM_INSTANT)
             set_key(keys, key, text_of(exact_date(seconds_of(value)).text));
         else
             set_bare(keys, key, value);
     }
-    const struct text payload = MEMBER(&members, PAYLOAD);
-    if (members_value_is(MEMBER(&members, QUEUE), RUN_QUEUE) && field_exists(payload, "argv"))
+    const struct text payload = scan_find(timer, "payload");
+    if (timer_is_command(timer))
         set_command(keys, payload);
     else
         set_payload(keys, payload);
@@ -196,9 +196,9 @@ static bool is_implied(json_t *keys, const char *key, const char *value)
     if (strcmp(key, "failure-queue") == 0)
         return json_object_get(keys, "on-failure") != NULL;
     return json_object_get(keys, "chdir") &&
-           (members_value_is(implied, value) ||
-            (members_read_duration(implied, &usual) &&
-             members_read_duration(text_of(value), &given) && given == usual));
+           (value_is(implied, value) ||
+            (implied.bytes && command_payload_duration(implied, &usual) &&
+             command_payload_duration(text_of(value), &given) && given == usual));
 }
 
 static void add_value(struct buffer *line, enum style style, const json_t *value)

@@ -3,7 +3,7 @@
 
 #include <jansson.h>
 
-#include "client/cli/schedule/members.h"
+#include "client/cli/schedule/param_set.h"
 
 /* The keys of a timer object or of its params, each with its value as people read it. A command is
  * taken apart, and defaults and the pause flag are left out, so equal timers get equal keys. */

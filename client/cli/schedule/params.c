@@ -15,7 +15,7 @@ static const struct {
     const char *key;
     const char *json;
 } command_defaults[] = {
-    {"queue", "\"" RUN_QUEUE "\""},
+    {"queue", "\"" RUN_QUEUE_NAME "\""},
     {"retain", "604800"},
     {"attempts", "1"},
     {"history", "20"},
@@ -31,26 +31,28 @@ const char *params_implied_by_command(const char *key)
 
 bool params_have_schedule(const struct settings *settings)
 {
-    return settings_have_any(settings, PARAMS_SCHEDULE_FLAGS);
+    return settings_params(settings) & SCHEDULE_PARAMS;
 }
 
 static enum status check_combinations(const struct settings *settings, bool is_command)
 {
-    for (const char *const *flag = PROGRAM_FLAGS; *flag && !is_command; flag++)
-        if (settings_have(settings, *flag))
-            return settings_refuse(settings, *flag, "--%s is for a command, given %s or in --shell",
-                                   *flag, settings->file ? "in command" : "after '--'");
+    for (size_t i = 0; i < settings->given.flag_count && !is_command; i++) {
+        const char *flag = settings->given.flags[i].flag->name;
+        if (program_has_flag(flag))
+            return settings_refuse(settings, flag, "--%s is for a command, given %s or in --shell",
+                                   flag, settings->file ? "in command" : "after '--'");
+    }
     if (settings->given.program && settings_have(settings, "shell"))
         return settings_refuse(settings, "shell", "give --shell or a command, not both");
     if (settings_have(settings, "payload") && settings_have(settings, "payload-json"))
         return settings_refuse(settings, "payload", "give --payload or --payload-json, not both");
     if (is_command && settings_have(settings, "queue") &&
-        !settings_say(settings, "queue", RUN_QUEUE))
+        !settings_say(settings, "queue", RUN_QUEUE_NAME))
         return settings_refuse(settings, "queue",
-                               "a command goes to the queue '" RUN_QUEUE
+                               "a command goes to the queue '" RUN_QUEUE_NAME
                                "'; to serve another, use 'timerctl work'");
     if (program_has_alert(settings) && settings_have(settings, "failure-queue") &&
-        !settings_say(settings, "failure-queue", PROGRAM_FAILURE_QUEUE))
+        !settings_say(settings, "failure-queue", RUN_FAILURES_QUEUE_NAME))
         return settings_refuse(settings, "failure-queue",
                                "give --on-failure or --failure-queue, not both");
     return STATUS_DONE;
@@ -58,10 +60,20 @@ static enum status check_combinations(const struct settings *settings, bool is_c
 
 static enum status put_plain_flags(struct buffer *params, const struct settings *settings)
 {
-    for (enum timer_param id = 0; id < TIMER_PARAM_COUNT; id++)
-        if (!(PUT_APART >> id & 1) && settings_read(settings, timer_flags_get(id)->name) &&
-            !timer_flags_put(params, &settings->given, id))
+    for (enum timer_param id = 0; id < TIMER_PARAM_COUNT; id++) {
+        const char *key = timer_params[id].name.bytes;
+        const char *flag = timer_flags_get(id)->name;
+        const char *value = PUT_APART >> id & 1 ? NULL : settings_read(settings, flag);
+        int64_t number = 0;
+        if (timer_params[id].type == PARAM_BOOLEAN)
+            put_flag(params, key, value);
+        else if (!value || timer_params[id].type != PARAM_INTEGER)
+            put_string(params, key, value);
+        else if (flag_integer(&settings->given, flag, INT64_MIN, INT64_MAX, &number))
+            put_integer(params, key, number);
+        else
             return STATUS_USAGE;
+    }
     return STATUS_DONE;
 }
 
@@ -88,7 +100,7 @@ static enum status put_dates(struct buffer *params, const struct settings *setti
     const char *chosen = settings_read(settings, "tz");
     const char *zone = chosen || !own_zone.text[0] ? chosen : own_zone.text;
     const bool is_absolute = timer.bytes || settings->file;
-    bool needs_zone = !own_zone.text[0] && settings_have_any(settings, WORDS("cron", "calendar"));
+    bool needs_zone = !own_zone.text[0] && settings_params(settings) & CALENDAR_PARAMS;
     struct when_context context = {zone, moment_now(), LOOK_AHEAD};
 
     for (const char *const *flag = WORDS("at", "until"); *flag; flag++) {
@@ -108,45 +120,27 @@ static enum status put_dates(struct buffer *params, const struct settings *setti
     put_string(params, "tz", needs_zone || chosen ? zone_name(chosen) : NULL);
     /* An end date means something only on the wall clock. */
     if (!timer.bytes && settings_have(settings, "until") &&
-        !settings_have_any(settings, WORDS("clock", "at", "cron", "calendar")))
+        !(settings_params(settings) & (CALENDAR_PARAMS | PARAM_BIT(AT) | PARAM_BIT(CLOCK))))
         put_string(params, "clock", "realtime");
     return STATUS_DONE;
 }
 
-/* A daemon that is too old for what a command only implies still gets the command. */
-static enum status put_implied(struct buffer *params, const struct settings *settings,
-                               struct text timer, struct link *link)
+static void put_implied(struct buffer *params, const struct settings *settings, struct text timer)
 {
-    enum status status = link_connect(link);
-    for (size_t i = 0; i < COUNT_OF(command_defaults) && status == STATUS_DONE; i++) {
+    for (size_t i = 0; i < COUNT_OF(command_defaults); i++) {
         const char *key = command_defaults[i].key;
-        const bool is_wanted = settings_unset(settings, key) ||
-                               (!program_is_in(timer) && !settings_have(settings, key));
-        if (is_wanted && (strcmp(key, "history") != 0 || !link_is_old(link)))
+        if (settings_unset(settings, key) ||
+            (!timer_is_command(timer) && !settings_have(settings, key)))
             put_json(params, key, text_of(command_defaults[i].json));
     }
-    if (status == STATUS_DONE && program_has_alert(settings) &&
-        !settings_have(settings, "failure-queue")) {
-        status = link_require(link, "--on-failure");
-        put_string(params, "failure_queue", PROGRAM_FAILURE_QUEUE);
-    }
-    return status;
-}
-
-static enum status check_daemon(const struct settings *settings, struct link *link)
-{
-    const char *const *flag =
-        WORDS("history", "failure-queue", "retry-jitter", "rest", "boot", "wake", "dry-run");
-    for (; *flag; flag++)
-        if (settings_have(settings, *flag))
-            return link_require(link, phrase_of("--%s", *flag).text);
-    return STATUS_DONE;
+    if (program_has_alert(settings) && !settings_have(settings, "failure-queue"))
+        put_string(params, "failure_queue", RUN_FAILURES_QUEUE_NAME);
 }
 
 enum status params_put(struct buffer *params, const struct settings *settings, struct text timer,
                        struct link *link)
 {
-    const bool is_command = program_is_given(settings) || program_is_in(timer);
+    const bool is_command = program_is_given(settings) || timer_is_command(timer);
     enum status status = check_combinations(settings, is_command);
     put_string(params, "name", settings->name);
     if (status == STATUS_DONE && !when_check_duration(settings_read(settings, "after")))
@@ -156,15 +150,14 @@ enum status params_put(struct buffer *params, const struct settings *settings, s
     if (status == STATUS_DONE)
         status = is_command ? program_put(params, settings, timer)
                             : program_put_payload(params, settings);
-    if (status == STATUS_DONE)
-        status = check_daemon(settings, link);
-    if (status == STATUS_DONE &&
-        settings_have_any(settings, WORDS("at", "until", "cron", "calendar", "tz")))
+    if (status == STATUS_DONE && settings_params(settings) & (CALENDAR_PARAMS | PARAM_BIT(AT) |
+                                                              PARAM_BIT(UNTIL) | PARAM_BIT(TZ)))
         status = info_fetch(link);
     if (status == STATUS_DONE)
         status = put_dates(params, settings, timer);
-    return status == STATUS_DONE && is_command ? put_implied(params, settings, timer, link)
-                                               : status;
+    if (is_command)
+        put_implied(params, settings, timer);
+    return status;
 }
 
 void params_advise(const struct settings *settings)

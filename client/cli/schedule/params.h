@@ -1,10 +1,9 @@
 /* The one way from a timer's settings to its params, for set, edit and schedule files. */
 #pragma once
 
+#include "client/cli/schedule/param_set.h"
 #include "client/cli/schedule/settings.h"
 #include "client/common/link.h"
-
-#define PARAMS_SCHEDULE_FLAGS WORDS("after", "at", "every", "cron", "calendar", "rest", "boot")
 
 /* Whether the settings say when the timer fires. */
 bool params_have_schedule(const struct settings *settings);

@@ -6,16 +6,19 @@
 
 #include "client/cli/command.h"
 #include "client/common/describe.h"
+#include "proto/emit.h"
 
 bool program_is_given(const struct settings *settings)
 {
     return settings->given.program || settings_have(settings, "shell");
 }
 
-bool program_is_in(struct text timer)
+bool program_has_flag(const char *flag)
 {
-    return timer.bytes && field_is(timer, "queue", RUN_QUEUE) &&
-           field_exists(scan_find(timer, "payload"), "argv");
+    for (size_t id = 0; id < COMMAND_KEY_COUNT; id++)
+        if (text_equal(text_of(command_keys[id].flag), text_of(flag)))
+            return true;
+    return false;
 }
 
 bool program_has_alert(const struct settings *settings)
@@ -55,17 +58,18 @@ static enum status change_variables(json_t *variables, const struct settings *se
     return STATUS_DONE;
 }
 
-static enum status put_environment(struct buffer *job, const struct settings *settings,
-                                   struct text old)
+static enum status make_environment(struct buffer *json, const struct settings *settings,
+                                    struct text old)
 {
     json_t *variables = allocated(json_object());
     struct buffer key = {0};
     struct buffer text = {0};
-    struct scanner members = scanner_of(scan_type_of(old) == SCAN_OBJECT ? old : TEXT("{}"));
-    scan_open(&members, '{');
-    for (struct text quoted; scan_member(&members, &quoted); key.length = text.length = 0) {
+    struct text quoted;
+    struct text old_value;
+    for (struct scanner members = members_of(old); members_next(&members, &quoted, &old_value);
+         key.length = text.length = 0) {
         add_bare(&key, quoted);
-        add_bare(&text, scan_value(&members));
+        add_bare(&text, old_value);
         json_object_set_new_nocheck(variables, string_of(&key),
                                     allocated(json_string_nocheck(string_of(&text))));
     }
@@ -74,14 +78,14 @@ static enum status put_environment(struct buffer *job, const struct settings *se
     json_t *value;
     json_object_foreach (variables, name, value)
         put_string(&text, name, json_string_value(value));
-    put_json(job, "env", text_of(object_text(&text)));
+    buffer_add(json, text_of(object_text(&text)));
     json_decref(variables);
     buffer_free(&key);
     buffer_free(&text);
     return status;
 }
 
-static enum status put_folder(struct buffer *job, const struct settings *settings)
+static enum status make_folder(struct buffer *json, const struct settings *settings)
 {
     const char *chosen = settings_read(settings, "chdir");
     struct buffer path = {0};
@@ -107,71 +111,72 @@ static enum status put_folder(struct buffer *job, const struct settings *setting
         complain("warning: cannot find the folder '%s' now: %s", wanted, strerror(errno));
     /* In a file, a full path keeps its links, which a deploy may point elsewhere. */
     const bool is_as_written = !found || (settings->file && chosen && chosen[0] == '/');
-    put_string(job, "cwd", is_as_written ? wanted : found);
+    emit_string(json, text_of(is_as_written ? wanted : found));
     free(found);
     buffer_free(&path);
     return status;
 }
 
-/* The member of the old command that stays because its flag is neither given nor unset. */
-static struct text kept(const struct settings *settings, const char *flag, struct text old,
-                        const char *key)
+/* Makes a key's new value. `json` stays empty if the flags leave `old` as it is, or clear it. */
+static enum status make_value(struct buffer *json, const struct settings *settings,
+                              enum command_key_id id, struct text *old, bool is_new)
 {
-    const bool stays =
-        old.bytes && !settings_have(settings, flag) && !settings_unset(settings, flag);
-    return stays ? scan_find(old, key) : (struct text){0};
+    const struct command_key *key = &command_keys[id];
+    const char *typed = settings_read(settings, key->flag);
+    struct fault fault;
+    if (settings_unset(settings, key->flag) || (typed && key->type != COMMAND_VARIABLES))
+        *old = (struct text){0};
+    if (key->type == COMMAND_VARIABLES)
+        return make_environment(json, settings, *old);
+    if (key->type == COMMAND_FOLDER)
+        return typed || is_new ? make_folder(json, settings) : STATUS_DONE;
+    if (!typed || (key->type == COMMAND_SHELL && !typed[0]) ||
+        command_payload_parse_flag(id, text_of(typed), json, &fault))
+        return STATUS_DONE;
+    return FAIL(STATUS_USAGE, "--%s: %s", key->flag, fault.message);
 }
 
-static enum status put_job(struct buffer *job, const struct settings *settings, struct text old,
-                           struct text old_payload)
+/* Puts the two members that have no flag of their own in the table, if they are given. */
+static enum status put_words_and_payload(struct buffer *object, const struct settings *settings)
 {
     const char *shell = settings_read(settings, "shell");
     if (shell && !shell[0])
         return settings_refuse(settings, "shell", "--shell is empty; give it the command to run");
     if (shell)
-        put_strings(job, "argv", WORDS(PROGRAM_SHELL, "-c", shell));
+        put_strings(object, "argv", WORDS(COMMAND_SHELL_PATH, "-c", shell));
     else if (settings->given.program)
-        put_strings(job, "argv", (const char *const *)settings->given.program);
-    else
-        put_json(job, "argv", scan_find(old, "argv"));
-
-    put_json(job, "cwd", kept(settings, "chdir", old, "cwd"));
-    enum status status =
-        !old.bytes || settings_have(settings, "chdir") ? put_folder(job, settings) : STATUS_DONE;
-    if (status == STATUS_DONE)
-        status = put_environment(
-            job, settings,
-            old.bytes && !settings_unset(settings, "env") ? scan_find(old, "env") : TEXT("{}"));
-
-    nanos kill_after = NEVER;
-    if (status == STATUS_DONE && settings_read(settings, "kill-after") &&
-        !flag_duration(&settings->given, "kill-after", &kill_after))
-        status = STATUS_USAGE;
-    if (kill_after != NEVER)
-        put_seconds(job, "kill_after", kill_after);
-    put_json(job, "kill_after", kept(settings, "kill-after", old, "kill_after"));
-    put_string(job, "stdin", settings_read(settings, "stdin"));
-    put_json(job, "stdin", kept(settings, "stdin", old, "stdin"));
-    if (program_has_alert(settings))
-        put_string(job, "on_failure", settings_read(settings, "on-failure"));
-    put_json(job, "on_failure", kept(settings, "on-failure", old, "on_failure"));
-
-    if (!settings_have_any(settings, WORDS("payload", "payload-json")) &&
-        !settings_unset(settings, "payload"))
-        put_json(job, "payload", old_payload);
-    return status == STATUS_DONE ? program_put_payload(job, settings) : status;
+        put_strings(object, "argv", (const char *const *)settings->given.program);
+    return program_put_payload(object, settings);
 }
 
 enum status program_put(struct buffer *params, const struct settings *settings, struct text timer)
 {
-    const struct text payload = timer.bytes ? scan_find(timer, "payload") : timer;
-    const bool had_one = program_is_in(timer);
-    struct buffer job = {0};
-    const enum status status = put_job(&job, settings, had_one ? payload : (struct text){0},
-                                       had_one ? scan_find(payload, "payload") : payload);
-    if (program_is_given(settings) || settings_have_any(settings, PROGRAM_FLAGS) ||
-        settings_have_any(settings, WORDS("payload", "payload-json", "unset")))
-        put_json(params, "payload", text_of(object_text(&job)));
-    buffer_free(&job);
+    const bool is_new = !timer_is_command(timer);
+    const struct text old = scan_find(timer, "payload");
+    struct command_payload job = is_new
+                                     ? (struct command_payload){.values[COMMAND_KEY_PAYLOAD] = old}
+                                     : command_payload_read(old);
+    if (settings_unset(settings, "payload"))
+        job.values[COMMAND_KEY_PAYLOAD] = (struct text){0};
+
+    struct buffer given = {0};
+    struct buffer values[COMMAND_KEY_COUNT] = {0};
+    enum status status = put_words_and_payload(&given, settings);
+    for (enum command_key_id id = 0; id < COMMAND_KEY_COUNT && status == STATUS_DONE; id++) {
+        if (command_keys[id].flag)
+            status = make_value(&values[id], settings, id, &job.values[id], is_new);
+        else
+            buffer_add(&values[id], scan_find(text_of(object_text(&given)), command_keys[id].name));
+        if (*string_of(&values[id]))
+            job.values[id] = buffer_text(&values[id]);
+    }
+    if (settings->given.program || settings_params(settings) & PARAM_BIT(PAYLOAD) ||
+        settings_have(settings, "unset")) {
+        put_key(params, "payload");
+        command_payload_write(&job, params);
+    }
+    for (size_t id = 0; id < COMMAND_KEY_COUNT; id++)
+        buffer_free(&values[id]);
+    buffer_free(&given);
     return status;
 }

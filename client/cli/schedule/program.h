@@ -2,16 +2,13 @@
 #pragma once
 
 #include "client/cli/schedule/settings.h"
+#include "proto/command_payload.h"
 
-#define PROGRAM_FAILURE_QUEUE "run-failures"
-#define PROGRAM_SHELL "/bin/sh"
+/* Whether the flag is that of a command's key, and so has no meaning without a command. */
+bool program_has_flag(const char *flag);
 
-/* The flags that have no meaning without a command. */
-#define PROGRAM_FLAGS WORDS("env", "chdir", "kill-after", "stdin", "on-failure")
-
-/* Whether the settings name a command, and whether a timer or its params hold one. */
+/* Whether the settings name a command. */
 bool program_is_given(const struct settings *settings);
-bool program_is_in(struct text timer);
 
 /* Whether --on-failure is given. An empty one is none, which is how a timer declines a default. */
 bool program_has_alert(const struct settings *settings);

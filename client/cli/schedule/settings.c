@@ -7,9 +7,6 @@
 #include "client/common/format.h"
 #include "proto/reader.h"
 
-static const struct command all_settings = {.takes_timer_params = true,
-                                            .flags = FLAGS(SETTINGS_FLAGS)};
-
 struct settings settings_of(const struct invocation *invocation)
 {
     struct settings settings = {
@@ -40,17 +37,12 @@ void settings_free(struct settings *settings)
     free(settings->lines);
 }
 
-const struct flag *settings_find_flag(const char *name)
+uint64_t settings_params(const struct settings *settings)
 {
-    struct phrase dashed = phrase_of("%s", name);
-    for (char *at = dashed.text; (at = strchr(at, '_'));)
-        *at = '-';
-    return command_find_flag(&all_settings, text_of(dashed.text));
-}
-
-const struct flag *settings_flag(size_t index)
-{
-    return command_flag(&all_settings, index);
+    uint64_t params = 0;
+    for (size_t i = 0; i < settings->given.flag_count; i++)
+        params |= timer_flags_param(settings->given.flags[i].flag);
+    return params;
 }
 
 bool settings_have(const struct settings *settings, const char *flag)
@@ -117,6 +109,6 @@ enum status settings_refuse(const struct settings *settings, const char *flag, c
         settings_point_at(settings->file, settings_line(settings, flag));
     complain("%s", message);
     if (!settings->file)
-        help_hint(settings->given.command);
+        command_hint(settings->given.command);
     return STATUS_USAGE;
 }

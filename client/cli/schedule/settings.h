@@ -2,16 +2,7 @@
 #pragma once
 
 #include "client/cli/command.h"
-
-/* What set, edit and schedule files take besides the flag of each timer param. */
-#define SETTINGS_FLAGS                                                                             \
-    FLAG("payload-json", "JSON", "send this JSON value instead"),                                  \
-        FLAG("shell", "TEXT", "run this with /bin/sh -c, instead of a COMMAND"),                   \
-        FLAG("stdin", "TEXT", "give the command this input"),                                      \
-        FLAG("on-failure", "TEXT", "run this shell command when the job is given up"),             \
-        FLAG("env", "KEY=VALUE", "add to the command's environment; may be repeated"),             \
-        FLAG("chdir", "DIR", "run the command in this folder", .kind = VALUE_FOLDER),              \
-        FLAG_KILL_AFTER
+#include "client/cli/timer_flags.h"
 
 /* Start zeroed, or with settings_of(). All strings are borrowed. */
 struct settings {
@@ -31,11 +22,8 @@ void settings_add(struct settings *settings, const struct flag *flag, const char
                   size_t line);
 void settings_free(struct settings *settings);
 
-/* The flag of that name that describes a timer, or NULL. "kill_after" finds --kill-after. */
-const struct flag *settings_find_flag(const char *name);
-
-/* Those flags in turn, and then NULL. */
-const struct flag *settings_flag(size_t index);
+/* A PARAM_BIT for each param that a given flag sets. */
+uint64_t settings_params(const struct settings *settings);
 
 bool settings_have(const struct settings *settings, const char *flag);
 bool settings_have_any(const struct settings *settings, const char *const *flags);

@@ -1,5 +1,6 @@
 #include "client/cli/text/grid.h"
 
+#include <stdarg.h>
 #include <stdio.h>
 
 enum {
@@ -38,6 +39,17 @@ void grid_add_pair(struct grid *grid, const char *label, const char *value)
 {
     grid_add(grid, STYLE_DIM, label);
     grid_add(grid, STYLE_PLAIN, value);
+}
+
+void grid_add_row(struct grid *grid, const char *label, enum style style, const char *format, ...)
+{
+    char value[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(value, sizeof value, format, arguments);
+    va_end(arguments);
+    grid_add(grid, STYLE_DIM, label);
+    grid_add(grid, style, value);
 }
 
 void grid_print(struct grid *grid)

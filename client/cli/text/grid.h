@@ -25,6 +25,10 @@ void grid_add_text(struct grid *grid, enum style style, struct text cell);
 /* Adds a whole row to a grid of two columns. */
 void grid_add_pair(struct grid *grid, const char *label, const char *value);
 
+/* The same in any style, from a format. */
+__attribute__((format(printf, 4, 5))) void grid_add_row(struct grid *grid, const char *label,
+                                                        enum style style, const char *format, ...);
+
 /* Prints the grid and frees it. */
 void grid_print(struct grid *grid);
 

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "client/common/format.h"
 #include "proto/protocol.h"
 
 #define PIECE_BYTES (64 * KIB)
@@ -27,11 +28,11 @@ static bool give_up(struct input *input, const char *cause)
     return FAIL(false, "cannot read %s: %s", input->name, cause);
 }
 
-bool input_open(struct input *input, const char *path)
+bool input_open(struct input *input, const char *path, int64_t limit)
 {
     if (!path && isatty(STDIN_FILENO))
         complain("reading from the terminal; Ctrl-D ends");
-    *input = (struct input){.name = input_name(path)};
+    *input = (struct input){.name = input_name(path), .limit = limit};
     input->fd = is_standard(path) ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
     struct stat file;
     if (input->fd < 0 || fstat(input->fd, &file) != 0)
@@ -60,6 +61,10 @@ static bool read_piece(struct input *input)
         input->has_ended = size == 0;
         input->offset += size;
         piece->length += (size_t)size;
+        if (input->offset > input->limit || input->size > input->limit)
+            return give_up(
+                input,
+                phrase_of("it is larger than %s; split it", format_bytes(input->limit).text).text);
     }
     return true;
 }
@@ -133,9 +138,8 @@ bool input_more(struct input *input, struct buffer *text)
 enum status input_read(const char *path, struct buffer *text)
 {
     struct input input;
-    for (input_open(&input, path); input_more(&input, text);)
-        if (text->length > LARGEST_WHOLE_BYTES)
-            give_up(&input, "it is larger than 16 MiB; split it");
+    for (input_open(&input, path, LARGEST_WHOLE_BYTES); input_more(&input, text);)
+        continue;
     input_close(&input);
     return input.has_failed ? STATUS_REFUSED : STATUS_DONE;
 }

@@ -12,6 +12,7 @@ struct input {
     int fd;
     int64_t size; /* 0 unless it is a regular file */
     int64_t offset;
+    int64_t limit;
     bool has_ended;
     bool has_failed;
     bool is_wide;
@@ -20,8 +21,9 @@ struct input {
     struct buffer unconverted;
 };
 
-/* NULL and "-" are standard input. Complains of a failure. Close it in either case. */
-bool input_open(struct input *input, const char *path);
+/* NULL and "-" are standard input. More than `limit` bytes are refused. Complains of a failure.
+ * Close it in either case. */
+bool input_open(struct input *input, const char *path, int64_t limit);
 void input_close(struct input *input);
 
 /* Appends the next piece. False at the end, or after complaining and setting `has_failed`. */

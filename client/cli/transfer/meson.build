@@ -1,2 +1,2 @@
 timerctl_sources += files(
-  'entries.c', 'plain.c', 'problems.c', 'records.c', 'remainder.c', 'sorter.c', 'stand_in.c')
+  'entries.c', 'plain_export.c', 'plain_import.c', 'problems.c', 'records.c')

@@ -1,11 +1,10 @@
 #include "client/cli/transfer/records.h"
 
-#include <inttypes.h>
-#include <jansson.h>
 #include <stdlib.h>
 
-#include "client/cli/schedule/members.h"
+#include "client/cli/schedule/param_set.h"
 #include "client/common/describe.h"
+#include "proto/emit.h"
 
 /* Each leaves room in a request for one more record. */
 enum {
@@ -36,21 +35,20 @@ bool records_is_one(struct text entry)
     return scan_find(entry, "record").bytes != NULL;
 }
 
-static struct phrase own_clock_of(struct text record)
-{
-    const struct phrase name =
-        field_phrase(record, field_is(record, "record", "clock") ? "name" : "clock");
-    return clock_is_kernel(name.text) ? (struct phrase){""} : name;
-}
-
-void records_make_key(struct text record, struct buffer *key)
+void records_place(struct text record, json_t *clocks, struct record_place *place)
 {
     const struct text kind = scan_find(record, "record");
-    if (members_value_is(kind, "run") && key->length > 0)
+    if (!value_is(kind, "timer") && !value_is(kind, "clock") && !value_is(kind, "group") &&
+        place->part > 0)
         return;
-    key->length = 0;
-    buffer_printf(key, "%c%s%c%016" PRIx64, members_value_is(kind, "group") ? 'a' : 'b',
-                  own_clock_of(record).text, '\1', (uint64_t)field_integer(record, "id"));
+    const struct phrase clock = field_phrase(record, value_is(kind, "clock") ? "name" : "clock");
+    *place = (struct record_place){value_is(kind, "group") ? 1 : 2, field_integer(record, "id")};
+    if (!clock.text[0] || clock_is_kernel(clock.text))
+        return;
+    if (!json_object_get(clocks, clock.text))
+        json_object_set_new_nocheck(clocks, clock.text,
+                                    allocated(json_integer((json_int_t)json_object_size(clocks))));
+    place->part = 3 + (size_t)json_integer_value(json_object_get(clocks, clock.text));
 }
 
 static struct batch *newest(struct records *records)
@@ -64,12 +62,13 @@ static void take_reply(void *context, uint64_t tag, const struct timerd_event *r
     struct batch *batch = &records->sent[tag % COUNT_OF(records->sent)];
     records->pass->imported += pass_is_accepted(reply) ? batch->timers : 0;
     if (reply->status != TIMERD_OK) {
-        const char *message = reply->message;
-        char *end = NULL;
-        const bool is_placed = strncmp(message, "records[", strlen("records[")) == 0;
-        const size_t index = is_placed ? strtoul(message + strlen("records["), &end, 10) : 0;
+        const struct text data = scan_find(text_of(reply->json), "data");
+        const uint64_t index = (uint64_t)field_integer(data, "index");
+        /* The line says more to the user than the place in this request, which leads the message.
+         */
+        const char *cause = field_exists(data, "index") ? strstr(reply->message, ": ") : NULL;
         problems_note(&records->pass->problems, batch->lines[index < batch->count ? index : 0],
-                      status_for(reply->status), end ? end + strspn(end, "]:. ") : message);
+                      status_for(reply->status), cause ? cause + 2 : reply->message);
     }
     free(batch->lines);
     *batch = (struct batch){0};
@@ -80,7 +79,7 @@ static void send_batch(struct records *records)
     if (newest(records)->count == 0)
         return;
     struct buffer params = {0};
-    put_json(&params, "dry_run", records->pass->is_check ? TEXT("true") : (struct text){0});
+    put_flag(&params, "dry_run", records->pass->is_check);
     put_key(&params, "records");
     buffer_printf(&params, "[%s]", string_of(&records->array));
     records->array.length = records->values = 0;
@@ -97,22 +96,19 @@ static void append(struct records *records, uint64_t line, struct text record)
     if (batch->count > 0)
         buffer_add_byte(&records->array, ',');
     batch->lines[batch->count++] = line;
-    buffer_add(&records->array, record);
+    const struct text zone = scan_find(scan_find(record, "terms"), "zone");
+    if (records->pass->zone && value_is(zone, "local")) {
+        const size_t before = (size_t)(zone.bytes - record.bytes);
+        buffer_add(&records->array, (struct text){record.bytes, before});
+        emit_string(&records->array, text_of(records->pass->zone));
+        buffer_add(&records->array,
+                   (struct text){zone.bytes + zone.length, record.length - before - zone.length});
+    } else {
+        buffer_add(&records->array, record);
+    }
     /* A record has no arrays, so each of its values follows a colon. */
     for (size_t i = 0; i < record.length; i++)
         records->values += record.bytes[i] == ':';
-}
-
-/* The record with a zone's name for "local", which the caller frees; NULL if it needs none. */
-static char *with_zone(struct text record, const char *zone)
-{
-    if (!zone || !field_is(scan_find(record, "terms"), "zone", "local"))
-        return NULL;
-    json_t *parsed = json_loadb(record.bytes, record.length, 0, NULL);
-    json_object_set_new(json_object_get(parsed, "terms"), "zone", json_string(zone));
-    char *text = json_dumps(parsed, JSON_COMPACT);
-    json_decref(parsed);
-    return text;
 }
 
 struct records *records_begin(struct pass *pass)
@@ -131,7 +127,7 @@ void records_add(struct records *records, uint64_t line, struct text record)
 {
     const struct text kind = scan_find(record, "record");
     const struct batch *batch = newest(records);
-    const bool is_clock = members_value_is(kind, "clock");
+    const bool is_clock = value_is(kind, "clock");
     if (is_clock || batch->count >= MOST_RECORDS || records->values >= MOST_VALUES ||
         records->array.length + record.length > MOST_BYTES) {
         send_batch(records);
@@ -143,10 +139,8 @@ void records_add(struct records *records, uint64_t line, struct text record)
         buffer_add(&records->clock, record);
         records->clock_line = line;
     }
-    char *zoned = with_zone(record, records->pass->zone);
-    append(records, line, zoned ? text_of(zoned) : record);
-    newest(records)->timers += members_value_is(kind, "timer");
-    free(zoned);
+    append(records, line, record);
+    newest(records)->timers += value_is(kind, "timer");
 }
 
 void records_end(struct records *records)

@@ -1,15 +1,23 @@
 /* The entries that 'export --full' wrote, which go to namespace.import many at a time. */
 #pragma once
 
+#include <jansson.h>
+
 #include "client/cli/transfer/pass.h"
 
 /* Whether a JSON object is a record, and not the params of timer.set. */
 bool records_is_one(struct text entry);
 
-/* Makes `key` that by which the records are to be sorted; it must hold the previous record's.
- * Pauses of groups come first, and each own clock just before its timers. Timers keep the order of
- * their ids, which breaks ties between firings, and runs follow their timer. */
-void records_make_key(struct text record, struct buffer *key);
+/* Where a record goes among the others. Pauses of groups come first, and each own clock just before
+ * its timers. Timers keep the order of their ids, which breaks ties between firings. */
+struct record_place {
+    size_t part; /* from 1 */
+    int64_t id;
+};
+
+/* `place` must hold the previous record's, since runs follow their timer. `clocks` is an object in
+ * which it numbers the own clocks. */
+void records_place(struct text record, json_t *clocks, struct record_place *place);
 
 struct records;
 

@@ -1,4 +1,4 @@
-/* timerctl before a fleet and before release 1.0, each played by a stand-in. */
+/* timerctl before a fleet or a failing daemon, played by a stand-in. */
 #include "tests/integration/client/helpers.h"
 
 static const char stats[] =
@@ -24,34 +24,6 @@ static struct process *play(int listener, const char *const *arguments, const ch
     }
     stand_in_hang_up(peer);
     return process;
-}
-
-TEST(what_needs_a_newer_daemon_says_so_and_changes_nothing)
-{
-    const char *const *const lines[] = {
-        ARGS("run", "a"),   ARGS("runs", "a"),
-        ARGS("ps"),         ARGS("kill", "a"),
-        ARGS("check"),      ARGS("cancel", "a", "--kill"),
-        ARGS("retry", "a"), ARGS("list", "--failing"),
-        ARGS("advance"),
-    };
-    const int listener = stand_in_listen();
-    for (size_t i = 0; i < COUNT_OF(lines); i++)
-        expect_text(
-            expect_exit(play(listener, lines[i], ARGS("daemon.info", "{'version':'1.0.0'}")), 1)
-                ->err,
-            "needs timerd 1.1 or newer");
-}
-
-TEST(the_metrics_leave_out_what_release_1_0_does_not_count)
-{
-    const char *const *answers =
-        ARGS("daemon.stats", stats, "daemon.info", "{'version':'1.0.0','uptime':5}", "queue.list",
-             "{'queues':[{'name':'run','waiting':0,'assigned':0,'failed':0,'workers':1}]}");
-    const char *metrics =
-        expect_exit(play(stand_in_listen(), ARGS("status", "--prometheus"), answers), 0)->out;
-    expect_text(metrics, "\ntimerd_queue_failed{");
-    ck_assert_uint_eq(count_of(metrics, "failing"), 0);
 }
 
 TEST(status_and_the_metrics_name_the_fleet)

@@ -143,21 +143,3 @@ TEST(a_file_past_a_limit_is_refused)
         timers = test_format("%s  t%d:\n", timers, i);
     expect_text(feed(test_format("%s%s", wide, timers), 1, "apply", "-")->err, "defaults");
 }
-
-TEST(the_released_daemon_is_said_to_be_too_old)
-{
-    const int listener = stand_in_listen();
-    const char *const *const uses[] = {
-        ARGS("apply", rig_file("s.yaml", "timers: {}")),
-        ARGS("edit", "t", "--every", "1h"),
-        ARGS("export", "--full"),
-        ARGS("set", "t", "1h", "--dry-run"),
-    };
-    for (size_t i = 0; i < COUNT_OF(uses); i++) {
-        struct process *process = ctl_start_with(NULL, uses[i]);
-        struct client *peer = stand_in_accept(listener);
-        answer(peer, expect_request(peer, "daemon.info", "'<absent>'"), "{'version':'1.0.0'}");
-        expect_text(expect_exit(process, 1)->err, "1.1 or newer");
-        stand_in_hang_up(peer);
-    }
-}

@@ -65,7 +65,7 @@ TEST(an_array_is_read_however_it_is_laid_out)
     expect_json(get_timer(client, "a"), "{'after':2}");
     import("\r\n[\r\n  {\r\n    'name': 'b',\r\n    'after': 1\r\n  }\r\n]\r\n", 0);
     expect_text(import("[\n{'name':'c',\n'after':1},\n{'name':'d'}]", 1)->err, "line 4: ");
-    expect_text(import("[{'name':'c','after':1},", 1)->err, "no end");
+    expect_text(import("[{'name':'c','after':1},", 1)->err, "cut short");
     expect_text(import("[{'name':'c','after':1},{'na", 1)->err, "not JSON");
     expect_text(import("[{'name':'c','after':1} {}]", 1)->err, "comma");
     expect_text(import("[{'name':'c','after':1}] []", 1)->err, "follows");
@@ -102,13 +102,13 @@ TEST(a_damaged_record_is_named_by_its_line)
     expect_absent(client, "a");
 }
 
-TEST(more_than_fits_in_memory_goes_through_a_temporary_file)
+TEST(a_large_array_is_read_and_exported_in_order)
 {
     enum {
         TIMERS = 300,
         PAYLOAD = 60000,
     };
-    struct client *client = rig_serve();
+    rig_serve();
     const char *payload = memset(test_keep(calloc(PAYLOAD + 1, 1)), 'x', PAYLOAD);
     struct buffer file = {0};
     for (int i = 0; i < TIMERS; i++)
@@ -117,10 +117,6 @@ TEST(more_than_fits_in_memory_goes_through_a_temporary_file)
             i ? ',' : '[', i * 7 % TIMERS, payload);
     buffer_add_byte(&file, ']');
     const char *path = rig_file("big.json", test_keep((void *)buffer_string(&file)));
-    setenv("TMPDIR", test_format("%s/absent", rig_home()), 1);
-    expect_text(command(1, "import", path)->err, "TMPDIR");
-    expect_json(call(client, "daemon.stats", "{}"), "{'timers':0}");
-    setenv("TMPDIR", rig_home(), 1);
     command(0, "import", path);
     const char *line = command(0, "export")->out;
     for (int i = 0; i < TIMERS; i++, line = strchr(line, '\n') + 1)

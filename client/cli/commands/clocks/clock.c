@@ -61,8 +61,7 @@ static enum status call_on_clock(const struct invocation *invocation, struct lin
     put_string(&params, "name", name);
     put_string(&params, "lifetime", flag_value(invocation, "lifetime"));
     for (const char *const *key = WORDS("manual", "paused"); *key; key++)
-        if (flag_value(invocation, *key))
-            put_json(&params, *key, TEXT("true"));
+        put_flag(&params, *key, flag_value(invocation, *key));
     struct text clock;
     const enum status status = link_request(link, method, &params, &clock);
     if (status != STATUS_DONE || invocation->json)

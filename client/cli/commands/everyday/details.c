@@ -14,7 +14,7 @@ enum {
 static void add_number(struct grid *grid, const char *label, struct text timer, const char *key)
 {
     if (field_exists(timer, key))
-        grid_add_pair(grid, label, phrase_of("%" PRId64, field_integer(timer, key)).text);
+        grid_add_row(grid, label, STYLE_PLAIN, "%" PRId64, field_integer(timer, key));
 }
 
 static void add_span(struct grid *grid, const char *label, struct text object, const char *key)
@@ -36,37 +36,35 @@ static void add_value(struct grid *grid, const char *label, struct text value)
     buffer_free(&bare);
 }
 
-/* Quotes as a shell would need, so that the words can be told apart and pasted. */
-static void add_word(struct buffer *line, struct text value)
-{
-    struct buffer word = {0};
-    add_bare(&word, value);
-    const char *text = string_of(&word);
-    const bool is_plain = *text && !strpbrk(text, " \t\n'\"\\$`*?[]{}()<>|&;#~!");
-    buffer_add(line, text_of(is_plain ? "" : "'"));
-    for (; *text; text++)
-        buffer_add(line, *text == '\'' ? TEXT("'\\''") : (struct text){text, 1});
-    buffer_add(line, text_of(is_plain ? "" : "'"));
-    buffer_free(&word);
-}
-
-static void add_program(struct grid *grid, struct text job)
+/* Quoted as a shell would need, so that the words can be told apart and pasted. */
+static void add_words(struct grid *grid, const char *label, struct text words)
 {
     struct buffer line = {0};
+    struct buffer bare = {0};
     struct text word;
-    for (struct scanner words = items_of(scan_find(job, "argv")); items_next(&words, &word);) {
+    for (struct scanner items = items_of(words); items_next(&items, &word); bare.length = 0) {
         buffer_add(&line, text_of(line.length ? " " : ""));
-        add_word(&line, word);
+        add_bare(&bare, word);
+        add_shell_word(&line, buffer_text(&bare));
     }
-    grid_add_pair(grid, "Command", string_of(&line));
+    grid_add_pair(grid, label, string_of(&line));
     buffer_free(&line);
-    add_value(grid, "Folder", scan_find(job, "cwd"));
-    if (!text_equal(scan_find(job, "env"), TEXT("{}")))
-        add_value(grid, "Environment", scan_find(job, "env"));
-    add_span(grid, "Kill after", job, "kill_after");
-    add_value(grid, "Input", scan_find(job, "stdin"));
-    add_value(grid, "On failure", scan_find(job, "on_failure"));
-    add_value(grid, "Payload", scan_find(job, "payload"));
+    buffer_free(&bare);
+}
+
+static void add_program(struct grid *grid, struct text json)
+{
+    const struct command_payload payload = command_payload_read(json);
+    for (size_t id = 0; id < COMMAND_KEY_COUNT; id++) {
+        const struct command_key *key = &command_keys[id];
+        const struct text value = payload.values[id];
+        if (key->type == COMMAND_WORDS && value.bytes)
+            add_words(grid, key->label, value);
+        else if (key->type == COMMAND_DURATION)
+            add_span(grid, key->label, json, key->name);
+        else if (key->type != COMMAND_VARIABLES || !text_equal(value, TEXT("{}")))
+            add_value(grid, key->label, value);
+    }
 }
 
 static void add_output(struct grid *grid, struct text timer, struct text run)
@@ -91,11 +89,8 @@ static void add_output(struct grid *grid, struct text timer, struct text run)
     }
     if (is_cut) {
         output.length = 0;
-        buffer_printf(&output, "(for more: timerctl %s ",
-                      field_exists(timer, "failures") || field_exists(timer, "last_ok")
-                          ? "runs --output"
-                          : "get --json");
-        add_word(&output, scan_find(timer, "name"));
+        buffer_add(&output, TEXT("(for more: timerctl runs --output "));
+        add_shell_word(&output, text_of(field_phrase(timer, "name").text));
         buffer_add_byte(&output, ')');
         grid_add(grid, STYLE_DIM, "");
         grid_add(grid, STYLE_DIM, string_of(&output));
@@ -116,16 +111,13 @@ static void add_last_run(struct grid *grid, struct text timer)
                                     ? format_moment(field_seconds(timer, "last_ok")).text
                                     : "never")
                           .text);
-    grid_add(grid, STYLE_DIM, "Last run");
-    grid_add(grid, field_is_true(run, "ok") ? STYLE_GOOD : STYLE_BAD,
-             phrase_of("%s, started %s, took %s", describe_run(run).text,
-                       format_moment(field_seconds(run, "started")).text,
-                       describe_run_length(run).text)
-                 .text);
+    grid_add_row(grid, "Last run", field_is_true(run, "ok") ? STYLE_GOOD : STYLE_BAD,
+                 "%s, started %s, took %s", describe_run(run).text,
+                 format_moment(field_seconds(run, "started")).text, describe_run_length(run).text);
     add_output(grid, timer, run);
 }
 
-static void add_job(struct grid *grid, struct text timer, const struct queues *queues)
+static void add_job(struct grid *grid, struct text timer, const struct listing *queues)
 {
     const struct text job = scan_find(timer, "job");
     const struct phrase lack = queues_describe_lack(queues, timer);
@@ -138,8 +130,7 @@ static void add_job(struct grid *grid, struct text timer, const struct queues *q
     if (field_exists(job, "next_attempt"))
         grid_add_pair(grid, "Next attempt", format_moment(field_seconds(job, "next_attempt")).text);
     if (lack.text[0]) {
-        grid_add(grid, STYLE_DIM, "Warning");
-        grid_add(grid, STYLE_BAD, phrase_of("%s is attached, so it cannot run", lack.text).text);
+        grid_add_row(grid, "Warning", STYLE_BAD, "%s is attached, so it cannot run", lack.text);
     }
 }
 
@@ -149,16 +140,14 @@ static void add_queue(struct grid *grid, struct text timer)
         return;
     const int64_t attempts = field_integer(timer, "attempts");
     grid_add_pair(grid, "Queue", field_phrase(timer, "queue").text);
-    grid_add_pair(
-        grid, "Attempts",
-        phrase_of(
-            "%s, lease %s%s", attempts ? phrase_of("at most %" PRId64, attempts).text : "no limit",
-            format_span_exactly(field_seconds(timer, "lease")).text,
-            attempts == 1 ? ""
-                          : phrase_of(", backoff %s",
-                                      format_span_exactly(field_seconds(timer, "backoff")).text)
-                                .text)
-            .text);
+    grid_add_row(
+        grid, "Attempts", STYLE_PLAIN, "%s, lease %s%s",
+        attempts ? phrase_of("at most %" PRId64, attempts).text : "no limit",
+        format_span_exactly(field_seconds(timer, "lease")).text,
+        attempts == 1
+            ? ""
+            : phrase_of(", backoff %s", format_span_exactly(field_seconds(timer, "backoff")).text)
+                  .text);
     add_number(grid, "Attempt", timer, "attempt");
     add_span(grid, "Retry jitter", timer, "retry_jitter");
     add_value(grid, "Failure queue", scan_find(timer, "failure_queue"));
@@ -169,11 +158,9 @@ static void add_queue(struct grid *grid, struct text timer)
 static void add_timing(struct grid *grid, struct text timer)
 {
     if (field_exists(timer, "remaining"))
-        grid_add_pair(grid, "Remaining",
-                      phrase_of("%s (%s elapsed)",
-                                format_span(field_seconds(timer, "remaining")).text,
-                                format_span(field_seconds(timer, "elapsed")).text)
-                          .text);
+        grid_add_row(grid, "Remaining", STYLE_PLAIN, "%s (%s elapsed)",
+                     format_span(field_seconds(timer, "remaining")).text,
+                     format_span(field_seconds(timer, "elapsed")).text);
     const nanos due = field_seconds(timer, "due");
     if (field_exists(timer, "due"))
         grid_add_pair(grid, "Due",
@@ -202,19 +189,16 @@ static void add_timing(struct grid *grid, struct text timer)
     add_number(grid, "Priority", timer, "priority");
 }
 
-void details_print(struct text timer, const struct queues *queues)
+void details_print(struct text timer, const struct listing *queues)
 {
     struct grid grid = {.columns = 2};
     grid_add(&grid, STYLE_DIM, "Name");
     grid_add(&grid, STYLE_BOLD, field_phrase(timer, "name").text);
-    grid_add(&grid, STYLE_DIM, "State");
-    grid_add(&grid, timer_style(timer),
-             phrase_of("%s%s", describe_state(timer).text,
-                       field_is_true(timer, "group_paused") ? " (its group is paused)"
-                       : field_is_true(timer, "paused") && !field_is(timer, "state", "paused")
-                           ? " (paused)"
-                           : "")
-                 .text);
+    grid_add_row(&grid, "State", timer_style(timer), "%s%s", describe_state(timer).text,
+                 field_is_true(timer, "group_paused") ? " (its group is paused)"
+                 : field_is_true(timer, "paused") && !field_is(timer, "state", "paused")
+                     ? " (paused)"
+                     : "");
     add_job(&grid, timer, queues);
     add_timing(&grid, timer);
     add_value(&grid, "Clock", scan_find(timer, "clock"));
@@ -223,7 +207,7 @@ void details_print(struct text timer, const struct queues *queues)
     add_number(&grid, "Id", timer, "id");
     add_queue(&grid, timer);
     const struct text payload = scan_find(timer, "payload");
-    if (field_is(timer, "queue", RUN_QUEUE) && field_exists(payload, "argv"))
+    if (timer_is_command(timer))
         add_program(&grid, payload);
     else
         add_value(&grid, "Payload", payload);

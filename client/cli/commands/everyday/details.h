@@ -3,4 +3,4 @@
 
 #include "client/cli/commands/queues/queues.h"
 
-void details_print(struct text timer, const struct queues *queues);
+void details_print(struct text timer, const struct listing *queues);

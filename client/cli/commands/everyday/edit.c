@@ -13,8 +13,8 @@
 static enum status refuse_unknown(const struct settings *settings, const char *word)
 {
     struct suggestion suggestion = {.typed = text_of(word)};
-    for (size_t i = 0; settings_flag(i); i++)
-        suggestion_offer(&suggestion, settings_flag(i)->name);
+    for (size_t i = 0; timer_flags_get(i); i++)
+        suggestion_offer(&suggestion, timer_flags_get(i)->name);
     return settings_refuse(settings, "unset", "--unset takes the name of a flag, not '%s'%s", word,
                            suggestion.best ? phrase_of("; did you mean '%s'?", suggestion.best).text
                                            : "");
@@ -28,13 +28,13 @@ static enum status read_unsets(struct settings *settings)
         if (strcmp(given->flag->name, "unset") != 0 ||
             strncmp(given->value, "env=", strlen("env=")) == 0)
             continue;
-        const struct flag *flag = settings_find_flag(given->value + strspn(given->value, "-"));
+        const struct flag *flag = timer_flags_find(given->value + strspn(given->value, "-"));
         if (strcmp(given->value, "command") == 0 || (flag && strcmp(flag->name, "shell") == 0))
             return settings_refuse(settings, "unset",
                                    "a command can be changed, but only 'timerctl set' removes one");
         if (!flag)
             return refuse_unknown(settings, given->value);
-        if (settings_have(settings, flag->name) && strcmp(flag->name, "env") != 0)
+        if (settings_have(settings, flag->name) && !flag->is_list)
             return settings_refuse(settings, "unset", "--%s is both given and unset", flag->name);
         given->value = strcmp(flag->name, "payload-json") == 0 ? "payload" : flag->name;
     }
@@ -53,11 +53,8 @@ static enum status check_flags(const struct settings *settings)
         if (settings_have(settings, fixed[i][0]) || settings_unset(settings, fixed[i][0]))
             return settings_refuse(settings, fixed[i][0], "edit cannot change --%s: %s",
                                    fixed[i][0], fixed[i][1]);
-    bool changes = settings->given.program || settings_have(settings, "unset");
-    for (size_t i = 0; settings_flag(i); i++)
-        changes |= settings_have(settings, settings_flag(i)->name) &&
-                   strcmp(settings_flag(i)->name, "name") != 0 &&
-                   strcmp(settings_flag(i)->name, "dry-run") != 0;
+    const bool changes = settings->given.program || settings_have(settings, "unset") ||
+                         settings_params(settings) & ~(PARAM_BIT(NAME) | PARAM_BIT(DRY_RUN));
     return changes ? STATUS_DONE
                    : settings_refuse(settings, "name",
                                      "say what to change, with the flags of 'timerctl set'");
@@ -66,15 +63,15 @@ static enum status check_flags(const struct settings *settings)
 static enum status check_against(const struct settings *settings, struct text timer,
                                  const struct link *link)
 {
-    const bool is_command = program_is_in(timer) || program_is_given(settings);
+    const bool is_command = timer_is_command(timer) || program_is_given(settings);
     if (program_is_given(settings) && link->namespace_key)
         return FAIL(STATUS_REFUSED, "a command can be set only in your own namespace, not in %s",
                     settings_read(settings, "namespace"));
     if (is_command && settings_unset(settings, "queue"))
         return FAIL(STATUS_REFUSED, "%s has a command, which needs its queue", settings->name);
-    if (program_is_in(timer) && settings_unset(settings, "chdir"))
+    if (timer_is_command(timer) && settings_unset(settings, "chdir"))
         return FAIL(STATUS_REFUSED, "a command needs a folder; choose another with --chdir");
-    if (field_exists(scan_find(timer, "payload"), "on_failure") && program_is_in(timer) &&
+    if (field_exists(scan_find(timer, "payload"), "on_failure") && timer_is_command(timer) &&
         !settings_have(settings, "on-failure") && !settings_unset(settings, "on-failure") &&
         (settings_have(settings, "failure-queue") || settings_unset(settings, "failure-queue")))
         return FAIL(STATUS_REFUSED,
@@ -85,10 +82,10 @@ static enum status check_against(const struct settings *settings, struct text ti
 
 static void put_unset(struct buffer *params, const struct settings *settings, struct text timer)
 {
-    const bool is_command = program_is_in(timer) || program_is_given(settings);
+    const bool is_command = timer_is_command(timer) || program_is_given(settings);
     const bool loses_alert =
         (settings_unset(settings, "on-failure") || settings_say(settings, "on-failure", "")) &&
-        field_is(timer, "failure_queue", PROGRAM_FAILURE_QUEUE) &&
+        field_is(timer, "failure_queue", RUN_FAILURES_QUEUE_NAME) &&
         !settings_have(settings, "failure-queue");
     const char *keys[TIMER_PARAM_COUNT + 1] = {0};
     size_t count = 0;
@@ -153,9 +150,7 @@ static enum status find_and_edit(const struct settings *settings, struct link *l
     struct text timer;
     if (!flag_id(&settings->given, &id))
         return STATUS_USAGE;
-    enum status status = link_require(link, "timerctl edit");
-    if (status == STATUS_DONE)
-        status = link_get(link, settings->name, id, &timer);
+    enum status status = link_get(link, settings->name, id, &timer);
     if (status != STATUS_DONE)
         return status;
     if (!timer.bytes)
@@ -182,7 +177,7 @@ static enum status perform_edit(const struct invocation *invocation, struct link
     struct settings settings = settings_of(invocation);
     settings.name = name;
     if (arguments[0])
-        settings_add(&settings, settings_find_flag("after"), arguments[0], 0);
+        settings_add(&settings, timer_flags_find("after"), arguments[0], 0);
     enum status status = read_unsets(&settings);
     if (status == STATUS_DONE)
         status = check_flags(&settings);
@@ -203,9 +198,9 @@ const struct command edit_command = {
                       "timerctl edit backup --env LEVEL=9 --unset kill-after",
                       "timerctl edit backup -- ./backup.sh --full"),
     .takes_timer_params = true,
-    .flags = FLAGS(
-        SETTINGS_FLAGS,
-        FLAG("unset", "FLAG", "go back to this flag's default; env=KEY for one variable"), FLAG_ID),
+    .flags = FLAGS(FLAG("unset", "FLAG", "go back to this flag's default; env=KEY for one variable",
+                        .is_list = true),
+                   FLAG_ID),
     .max_arguments = 2,
     .argument_kind = VALUE_TIMER,
     .takes_program = true,

@@ -95,7 +95,7 @@ static enum status follow(struct link *link, const struct query *query)
 static enum status show_details(struct link *link, struct text timer)
 {
     struct buffer kept = {0};
-    struct queues queues = {0};
+    struct listing queues = {0};
     buffer_add(&kept, timer);
     timer = text_of(string_of(&kept));
     enum status status = STATUS_DONE;
@@ -106,7 +106,7 @@ static enum status show_details(struct link *link, struct text timer)
     }
     if (status == STATUS_DONE)
         details_print(timer, &queues);
-    queues_free(&queues);
+    listing_free(&queues);
     buffer_free(&kept);
     return status;
 }

@@ -1,6 +1,4 @@
 /* timerctl list. The daemon sorts only one page, so all are fetched and sorted here. */
-#include <stdlib.h>
-
 #include "client/cli/command.h"
 #include "client/cli/commands/queues/queues.h"
 #include "client/cli/info.h"
@@ -14,93 +12,46 @@ enum rank {
     RANK_ENDED,
 };
 
-struct entry {
-    enum rank rank;
-    nanos time; /* when it is due in Unix time, or if held how much remains */
-    int64_t id;
-    size_t start; /* of its JSON in `texts` */
-    size_t length;
-};
-
-struct own_clock {
-    struct phrase name;
-    double rate; /* 0 while it stands still */
-};
-
-struct listing {
-    struct buffer clocks;  /* of struct own_clock, sorted by name */
-    struct buffer entries; /* of struct entry */
-    struct buffer texts;
-    struct queues queues;
+struct view {
+    struct listing timers; /* by when they are due in Unix time or, if held, by what remains */
+    struct listing clocks;
+    struct listing queues;
     bool has_runs;
     bool has_queues;
 };
 
-static int compare_clocks(const void *a, const void *b)
+/* 0 while its own clock stands still. */
+static double rate_of(const struct view *view, struct text timer)
 {
-    return strcmp(((const struct own_clock *)a)->name.text,
-                  ((const struct own_clock *)b)->name.text);
-}
-
-static int compare_entries(const void *one, const void *other)
-{
-    const struct entry *a = one;
-    const struct entry *b = other;
-    if (a->rank != b->rank)
-        return a->rank < b->rank ? -1 : 1;
-    if (a->time != b->time)
-        return a->time < b->time ? -1 : 1;
-    return (a->id > b->id) - (a->id < b->id);
-}
-
-static void add_clock(struct text clock, void *context)
-{
+    const struct text clock = listing_find(&view->clocks, field_phrase(timer, "clock").text);
     const bool stands_still = field_is_true(clock, "manual") || field_is_true(clock, "paused");
-    const struct own_clock own = {
-        field_phrase(clock, "name"),
-        stands_still || !field_exists(clock, "scale") ? 0 : scan_real(scan_find(clock, "scale")),
-    };
-    buffer_add(&((struct listing *)context)->clocks, (struct text){(const char *)&own, sizeof own});
-}
-
-static double rate_of(struct listing *listing, struct text timer)
-{
-    const struct own_clock key = {.name = field_phrase(timer, "clock")};
-    const struct own_clock *clock =
-        bsearch(&key, string_of(&listing->clocks), listing->clocks.length / sizeof key, sizeof key,
-                compare_clocks);
-    return clock ? clock->rate : 0;
+    return stands_still || !field_exists(clock, "scale") ? 0 : scan_real(scan_find(clock, "scale"));
 }
 
 static void add_timer(struct text timer, void *context)
 {
-    struct listing *listing = context;
-    struct entry entry = {
-        .rank = RANK_COUNTING,
-        .id = field_integer(timer, "id"),
-        .start = listing->texts.length,
-        .length = timer.length,
-    };
+    struct view *view = context;
+    listing_add(timer, &view->timers);
+    struct listing_item *entry = &view->timers.items[view->timers.count - 1];
+    entry->id = field_integer(timer, "id");
     const bool has_due = field_exists(timer, "due");
     if (has_due && !timer_is_on_own_clock(timer)) {
-        entry.time = field_seconds(timer, "due");
-    } else if (has_due && rate_of(listing, timer) > 0) {
-        const double real = (double)field_seconds(timer, "remaining") / rate_of(listing, timer);
-        entry.time = real < (double)NEVER ? nanos_add(moment_now(), (nanos)real) : NEVER;
+        entry->time = field_seconds(timer, "due");
+    } else if (has_due && rate_of(view, timer) > 0) {
+        const double real = (double)field_seconds(timer, "remaining") / rate_of(view, timer);
+        entry->time = real < (double)NEVER ? nanos_add(moment_now(), (nanos)real) : NEVER;
     } else {
-        entry.rank = field_exists(timer, "remaining") ? RANK_HELD : RANK_ENDED;
-        entry.time = field_seconds(timer, "remaining");
+        entry->rank = field_exists(timer, "remaining") ? RANK_HELD : RANK_ENDED;
+        entry->time = field_seconds(timer, "remaining");
     }
-    listing->has_runs = listing->has_runs || field_exists(timer, "last_run");
-    listing->has_queues = listing->has_queues || field_exists(timer, "queue");
-    buffer_add(&listing->texts, timer);
-    buffer_add(&listing->entries, (struct text){(const char *)&entry, sizeof entry});
+    view->has_runs = view->has_runs || field_exists(timer, "last_run");
+    view->has_queues = view->has_queues || field_exists(timer, "queue");
 }
 
-static void add_row(struct grid *grid, const struct listing *listing, const struct entry *entry,
-                    struct text timer)
+static void add_row(struct grid *grid, const struct view *view, const struct listing_item *entry)
 {
-    const struct phrase lack = queues_describe_lack(&listing->queues, timer);
+    const struct text timer = entry->json;
+    const struct phrase lack = queues_describe_lack(&view->queues, timer);
     const bool hides_pause = timer_is_paused(timer) && field_is(timer, "state", "waiting");
     const char *mark = hides_pause ? "paused" : lack.text;
     grid_add(grid, STYLE_PLAIN, field_phrase(timer, "name").text);
@@ -114,7 +65,7 @@ static void add_row(struct grid *grid, const struct listing *listing, const stru
                                           : "-");
     grid_add(grid, field_is_true(timer, "zone_missing") ? STYLE_BAD : STYLE_PLAIN,
              describe_schedule_and_clock(timer).text);
-    if (listing->has_runs)
+    if (view->has_runs)
         grid_add(grid, timer_has_failure(timer) ? STYLE_BAD : STYLE_GOOD,
                  describe_last_run(timer).text);
 }
@@ -128,27 +79,24 @@ static const char *describe_emptiness(const struct invocation *invocation)
                                                : "No timers.";
 }
 
-static void print_listing(struct listing *listing, const struct invocation *invocation)
+static void print_listing(struct view *view, const struct invocation *invocation)
 {
     const bool json = invocation->json;
     const char *template = flag_value(invocation, "format");
-    const size_t count = listing->entries.length / sizeof(struct entry);
-    struct entry *entries = (void *)string_of(&listing->entries);
-    const char *texts = string_of(&listing->texts);
-    qsort(entries, count, sizeof *entries, compare_entries);
+    listing_sort(&view->timers);
 
     struct buffer line = {0};
     struct grid grid = grid_with_headings(
-        WORDS("NAME", "STATE", "LEFT", "NEXT", "SCHEDULE", listing->has_runs ? "LAST RUN" : NULL));
-    for (size_t i = 0; i < count; i++) {
-        const struct text timer = {texts + entries[i].start, entries[i].length};
+        WORDS("NAME", "STATE", "LEFT", "NEXT", "SCHEDULE", view->has_runs ? "LAST RUN" : NULL));
+    for (size_t i = 0; i < view->timers.count; i++) {
+        const struct text timer = view->timers.items[i].json;
         if (template) {
             template_render(&line, template, timer);
             print_line(&line);
         } else if (json) {
             print_text(timer);
         } else {
-            add_row(&grid, listing, &entries[i], timer);
+            add_row(&grid, view, &view->timers.items[i]);
         }
     }
     buffer_free(&line);
@@ -156,11 +104,9 @@ static void print_listing(struct listing *listing, const struct invocation *invo
 }
 
 /* The protocol's "failed" is only for a timer that has ended, which a repeating one never does. */
-static void mention_failing(const struct queues *queues)
+static void mention_failing(const struct listing *queues)
 {
-    int64_t count = 0;
-    for (size_t i = 0; i < queues->count; i++)
-        count += queues->items[i].failing - queues->items[i].failed;
+    const int64_t count = queues_total(queues, "failing") - queues_total(queues, "failed");
     if (count > 0)
         complain("%s whose last run failed can still run again; --failing shows those too",
                  format_count(count, "timer").text);
@@ -168,43 +114,36 @@ static void mention_failing(const struct queues *queues)
 
 static enum status perform_list(const struct invocation *invocation, struct link *link)
 {
-    struct listing listing = {0};
+    struct view view = {0};
     const char *template = flag_value(invocation, "format");
     const bool failing = flag_value(invocation, "failing");
     if (template && invocation->json)
         return MISUSED(invocation, "give --format or --json, not both");
     if (template && !template_check(template))
         return STATUS_USAGE;
-    enum status status = failing ? link_require(link, "--failing") : STATUS_DONE;
+    enum status status = info_fetch(link);
     if (status == STATUS_DONE)
-        status = info_fetch(link);
-    if (status == STATUS_DONE)
-        status = link_list(link, "clock.list", &(struct buffer){0}, "clocks", add_clock, &listing);
+        status = listing_fetch(&view.clocks, link, "clock.list", &(struct buffer){0}, "clocks");
     if (status == STATUS_DONE) {
-        qsort((void *)string_of(&listing.clocks), listing.clocks.length / sizeof(struct own_clock),
-              sizeof(struct own_clock), compare_clocks);
         struct buffer params = {0};
         put_string(&params, "match", invocation->arguments[0]);
         put_string(&params, "state", flag_value(invocation, "state"));
         put_string(&params, "queue", flag_value(invocation, "queue"));
-        if (failing)
-            put_json(&params, "failing", TEXT("true"));
-        put_integer(&params, "limit", LIMIT_PAGE_ITEMS);
-        status = link_list(link, "timer.list", &params, "timers", add_timer, &listing);
+        put_flag(&params, "failing", failing);
+        status = link_list(link, "timer.list", &params, "timers", add_timer, &view);
     }
     const bool wants_failed =
         !failing && text_equal(text_of(flag_value(invocation, "state")), TEXT("failed"));
     if (status == STATUS_DONE && !template && !invocation->json &&
-        (listing.has_queues || wants_failed))
-        status = queues_fetch(&listing.queues, link);
+        (view.has_queues || wants_failed))
+        status = queues_fetch(&view.queues, link);
     if (status == STATUS_DONE)
-        print_listing(&listing, invocation);
+        print_listing(&view, invocation);
     if (status == STATUS_DONE && wants_failed)
-        mention_failing(&listing.queues);
-    queues_free(&listing.queues);
-    buffer_free(&listing.clocks);
-    buffer_free(&listing.entries);
-    buffer_free(&listing.texts);
+        mention_failing(&view.queues);
+    listing_free(&view.queues);
+    listing_free(&view.clocks);
+    listing_free(&view.timers);
     return status;
 }
 

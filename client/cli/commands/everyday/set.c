@@ -26,9 +26,9 @@ static enum status read_arguments(const struct invocation *invocation, struct se
     /* "--at tomorrow 7:00" arrives as two words when it is not quoted. */
     *joined = phrase_of("%s %s", at ? at : "", arguments[0] ? arguments[0] : "");
     if (at && arguments[0] && when_is_casual(joined->text))
-        settings_add(settings, settings_find_flag("at"), joined->text, 0);
+        settings_add(settings, timer_flags_find("at"), joined->text, 0);
     else if (arguments[0])
-        settings_add(settings, settings_find_flag("after"), arguments[0], 0);
+        settings_add(settings, timer_flags_find("after"), arguments[0], 0);
     if (!params_have_schedule(settings) && !settings_say(settings, "if-exists", "update"))
         return MISUSED(invocation, "say when it fires: a duration such as 3m, or --at, --every, "
                                    "--cron, --calendar, --rest or --boot");
@@ -89,7 +89,7 @@ static void warn_of_ignored(const struct settings *settings, struct text result)
          items_next(&items, &item);) {
         struct word_room room;
         const struct flag *flag =
-            settings_find_flag(phrase_of("%.*s", TEXT_ARGS(scan_word(item, &room))).text);
+            timer_flags_find(phrase_of("%.*s", TEXT_ARGS(scan_word(item, &room))).text);
         if (!flag)
             continue;
         if (settings_have(settings, flag->name))
@@ -116,10 +116,10 @@ static enum status endangers_command(const struct settings *settings, struct lin
     struct fault ignored;
     struct text old = {0};
     enum status status = STATUS_DONE;
-    if (!field_exists(payload, "argv") && (payload.bytes || !is_update) &&
-        name_check(text_of(settings->name), &ignored))
+    if (!program_is_given(settings) && !field_exists(payload, "argv") &&
+        (payload.bytes || !is_update) && name_check(text_of(settings->name), &ignored))
         status = link_get(link, settings->name, 0, &old);
-    *is_endangered = program_is_in(old);
+    *is_endangered = timer_is_command(old);
     return status;
 }
 
@@ -204,7 +204,7 @@ const struct command set_command = {
         "timerctl set backup --cron '0 3 * * *' --kill-after 1h -- ./backup.sh",
         "timerctl set tidy --every 1h --shell 'rm -f *.tmp' --on-failure 'mail -s failed root'"),
     .takes_timer_params = true,
-    .flags = FLAGS(SETTINGS_FLAGS, FLAG("wait", NULL, "also wait until it fires"), FLAG_TIMEOUT),
+    .flags = FLAGS(FLAG("wait", NULL, "also wait until it fires"), FLAG_TIMEOUT),
     .max_arguments = 2,
     .argument_kind = VALUE_TIMER,
     .takes_program = true,

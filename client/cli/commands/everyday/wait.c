@@ -175,9 +175,7 @@ static enum status follow_daemons_clock(struct wait *wait, struct view *view)
     struct buffer params = {0};
     put_string(&params, "match", wait->name);
     put_seconds(&params, "since", wait->since);
-    const enum status subscribed = link_call(link, "subscribe", object_text(&params), NULL);
-    buffer_free(&params);
-    return subscribed;
+    return link_ask(link, "subscribe", &params, NULL);
 }
 
 /* No firing is left, and no event has said why. */

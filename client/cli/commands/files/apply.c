@@ -182,8 +182,6 @@ static enum status perform_apply(const struct invocation *invocation, struct lin
     if (status == STATUS_DONE && prunes)
         status = check_pruning(&file);
     if (status == STATUS_DONE)
-        status = link_require(link, "timerctl apply");
-    if (status == STATUS_DONE)
         status = info_fetch(link);
     if (status == STATUS_DONE)
         status = schedule_file_make_params(&file, link);

@@ -32,7 +32,7 @@ static bool put_target(struct buffer *params, const struct invocation *invocatio
 static void warn_if_job_waits(struct link *link, const char *name)
 {
     struct text timer;
-    struct queues queues = {0};
+    struct listing queues = {0};
     if (link_get(link, name, 0, &timer) != STATUS_DONE)
         return;
     const bool waits = field_is(timer, "state", "waiting") && !timer_job_is(timer, "assigned");
@@ -41,12 +41,12 @@ static void warn_if_job_waits(struct link *link, const char *name)
         complain("warning: %s is paused, so its job waits for a %sresume", name,
                  field_is_true(timer, "paused") ? "" : "group ");
     } else if (waits && queues_fetch(&queues, link) == STATUS_DONE) {
-        const struct queue *found = queues_find(&queues, queue.text);
-        if (found && found->workers == 0)
+        const struct text found = listing_find(&queues, queue.text);
+        if (found.bytes && field_integer(found, "workers") == 0)
             complain("warning: no %s is attached, so the job of %s waits for one",
                      queues_worker_word(queue.text), name);
     }
-    queues_free(&queues);
+    listing_free(&queues);
 }
 
 static void warn_if_group_holds(struct link *link, const char *name)
@@ -122,11 +122,7 @@ static enum status change_all(const struct invocation *invocation, struct link *
         (strchr(invocation->arguments[0], '*') || invocation->argument_count > 1))
         return MISUSED(invocation, "--id goes with one name, not with several or a pattern");
     output_without_reader(WITHOUT_READER_GO_ON);
-    enum status first = kills                 ? link_require(link, "--kill")
-                        : change == &retrying ? link_require(link, "timerctl retry")
-                                              : STATUS_DONE;
-    if (first != STATUS_DONE)
-        return first;
+    enum status first = STATUS_DONE;
     for (const char *const *target = invocation->arguments; *target; target++) {
         const enum status status = kills ? cancel_and_kill(invocation, link, *target)
                                          : change_one(invocation, link, change, *target);

@@ -13,7 +13,7 @@ struct check {
     struct link *link;
     const char *pattern; /* may be NULL */
     nanos max_age;       /* NEVER if none was given */
-    struct queues queues;
+    struct listing queues;
     bool has_seen_timer;
     bool has_seen_queue; /* a timer that has one, and so can succeed */
     bool has_problem;
@@ -96,7 +96,6 @@ static enum status visit_timers(struct check *check, struct buffer *filters,
                                 void (*visit)(struct text timer, void *check))
 {
     put_string(filters, "match", check->pattern);
-    put_integer(filters, "limit", LIMIT_PAGE_ITEMS);
     return link_list(check->link, "timer.list", filters, "timers", visit, check);
 }
 
@@ -112,11 +111,11 @@ static enum status check_workers(struct check *check)
 {
     enum status status = queues_fetch(&check->queues, check->link);
     for (size_t i = 0; status == STATUS_DONE && i < check->queues.count; i++) {
-        const struct queue *queue = &check->queues.items[i];
-        if (queue->waiting == 0 || queue->workers > 0)
+        const struct listing_item *queue = &check->queues.items[i];
+        if (field_integer(queue->json, "waiting") == 0 || field_integer(queue->json, "workers") > 0)
             continue;
         struct buffer filters = {0};
-        put_string(&filters, "queue", queue->name.text);
+        put_string(&filters, "queue", queue->name);
         put_string(&filters, "state", "waiting");
         status = visit_timers(check, &filters, report_if_ready);
     }
@@ -141,8 +140,7 @@ static enum status warn_if_none_matches(const struct check *check)
     put_json(&params, "soonest", TEXT("true"));
     put_integer(&params, "limit", 1);
     struct text page;
-    const enum status status = link_call(check->link, "timer.list", object_text(&params), &page);
-    buffer_free(&params);
+    const enum status status = link_ask(check->link, "timer.list", &params, &page);
     if (status == STATUS_DONE && text_equal(scan_find(page, "timers"), TEXT("[]")))
         complain("warning: no timer matches '%s'; with --max-age, that is a problem",
                  check->pattern);
@@ -162,8 +160,6 @@ static enum status check_daemon(struct check *check)
     link->quiet = false;
     if (status == STATUS_REFUSED)
         report(check, "unavailable", NULL, timerd_error_message(link->timerd));
-    if (status == STATUS_DONE)
-        status = link_require(link, "timerctl check");
     if (status == STATUS_DONE)
         status = link_call(check->link, "daemon.stats", NULL, &result);
     if (status == STATUS_DONE && !field_is(result, "store", "ok"))
@@ -193,7 +189,7 @@ static enum status perform_check(const struct invocation *invocation, struct lin
     if (status == STATUS_TIMED_OUT)
         report(&check, "no_answer", NULL,
                phrase_of("no answer in %s", format_span(PATIENCE).text).text);
-    queues_free(&check.queues);
+    listing_free(&check.queues);
     return check.has_problem ? STATUS_REFUSED : status;
 }
 

@@ -1,9 +1,7 @@
 #include "client/cli/commands/monitor/metrics.h"
 
 #include <grp.h>
-#include <inttypes.h>
 #include <pwd.h>
-#include <stddef.h>
 #include <unistd.h>
 
 #include "client/cli/text/printed.h"
@@ -27,15 +25,15 @@ static const struct {
 };
 
 static const struct {
-    size_t offset; /* in struct queue */
+    const char *key;
     const char *name;
     const char *help;
 } by_queue[] = {
-    {offsetof(struct queue, waiting), "queue_waiting", "Jobs that no worker has."},
-    {offsetof(struct queue, assigned), "queue_assigned", "Jobs that a worker has."},
-    {offsetof(struct queue, failed), "queue_failed", "Timers that have run out of attempts."},
-    {offsetof(struct queue, workers), "queue_workers", "Connections that take jobs."},
-    {offsetof(struct queue, failing), "queue_failing", "Timers whose last run failed."},
+    {"waiting", "queue_waiting", "Jobs that no worker has."},
+    {"assigned", "queue_assigned", "Jobs that a worker has."},
+    {"failed", "queue_failed", "Timers that have run out of attempts."},
+    {"workers", "queue_workers", "Connections that take jobs."},
+    {"failing", "queue_failing", "Timers whose last run failed."},
 };
 
 /* The samples of one metric must stand together, so those of timers are gathered first. */
@@ -125,21 +123,14 @@ static void add_daemon(struct metrics *metrics, struct text status)
     add_histogram(metrics, scan_find(status, "lateness"));
 }
 
-static void add_queues(struct metrics *metrics, const struct queues *queues, bool is_old)
+static void add_queues(struct metrics *metrics, const struct listing *queues)
 {
     for (size_t i = 0; i < COUNT_OF(by_queue) && queues->count > 0; i++) {
-        /* Release 1.0 does not count them, and a 0 would say that all is well. */
-        if (is_old && by_queue[i].offset == offsetof(struct queue, failing))
-            continue;
         add_header(metrics, by_queue[i].name, "gauge", by_queue[i].help);
-        for (const struct queue *queue = queues->items; queue < queues->items + queues->count;
-             queue++) {
-            int64_t count;
-            memcpy(&count, (const char *)queue + by_queue[i].offset, sizeof count);
+        for (size_t k = 0; k < queues->count; k++)
             add_sample(metrics, &metrics->out, by_queue[i].name,
-                       (struct label){"queue", queue->name.text},
-                       text_of(phrase_of("%" PRId64, count).text));
-        }
+                       (struct label){"queue", queues->items[k].name},
+                       scan_find(queues->items[k].json, by_queue[i].key));
     }
 }
 
@@ -159,7 +150,6 @@ static enum status add_timers(struct metrics *metrics, struct link *link)
 {
     struct buffer params = {0};
     put_json(&params, "history", TEXT("true"));
-    put_integer(&params, "limit", LIMIT_PAGE_ITEMS);
     const enum status status =
         link_list(link, "timer.list", &params, "timers", gather_timer, metrics);
     if (metrics->failures.length > 0) {
@@ -174,14 +164,12 @@ static enum status add_timers(struct metrics *metrics, struct link *link)
     return status;
 }
 
-enum status metrics_print(struct link *link, struct text status, const struct queues *queues)
+enum status metrics_print(struct link *link, struct text status, const struct listing *queues)
 {
     struct metrics metrics = {.namespace = name_namespace(link, status)};
     add_daemon(&metrics, status);
-    const bool is_old = link_is_old(link);
-    add_queues(&metrics, queues, is_old);
-    const enum status listed =
-        queues->count > 0 && !is_old ? add_timers(&metrics, link) : STATUS_DONE;
+    add_queues(&metrics, queues);
+    const enum status listed = queues->count > 0 ? add_timers(&metrics, link) : STATUS_DONE;
     struct text line;
     for (struct text rest = text_of(string_of(&metrics.out));
          listed == STATUS_DONE && printed_next_line(&rest, &line);)

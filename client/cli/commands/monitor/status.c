@@ -16,11 +16,9 @@ static void add_fleet(struct grid *grid, struct text fleet)
 {
     if (scan_type_of(fleet) != SCAN_OBJECT)
         return;
-    grid_add_pair(grid, "Fleet",
-                  phrase_of("%s, %s, epoch %" PRId64, field_phrase(fleet, "name").text,
-                            format_count(field_integer(fleet, "hosts"), "host").text,
-                            field_integer(fleet, "epoch"))
-                      .text);
+    grid_add_row(
+        grid, "Fleet", STYLE_PLAIN, "%s, %s, epoch %" PRId64, field_phrase(fleet, "name").text,
+        format_count(field_integer(fleet, "hosts"), "host").text, field_integer(fleet, "epoch"));
     grid_add(grid, STYLE_DIM, "Active host");
     if (field_exists(fleet, "active"))
         grid_add(grid, STYLE_GOOD, describe_host(scan_find(fleet, "active")).text);
@@ -28,41 +26,26 @@ static void add_fleet(struct grid *grid, struct text fleet)
         grid_add(grid, STYLE_BAD, "none");
 }
 
-static void add_jobs(struct grid *grid, const struct queues *queues)
+static void add_jobs(struct grid *grid, const struct listing *queues)
 {
-    struct queue all = {0};
-    for (size_t i = 0; i < queues->count; i++) {
-        all.waiting += queues->items[i].waiting;
-        all.assigned += queues->items[i].assigned;
-        all.failing += queues->items[i].failing;
-    }
+    const int64_t failing = queues_total(queues, "failing");
     if (queues->count > 0)
-        grid_add_pair(
-            grid, "Jobs",
-            phrase_of("%" PRId64 " executing, %" PRId64 " waiting", all.assigned, all.waiting)
-                .text);
-    if (all.failing > 0) {
-        grid_add(grid, STYLE_DIM, "Failing");
-        grid_add(
-            grid, STYLE_BAD,
-            phrase_of("%s; see 'timerctl list --failing'", format_count(all.failing, "timer").text)
-                .text);
-    }
+        grid_add_row(grid, "Jobs", STYLE_PLAIN, "%" PRId64 " executing, %" PRId64 " waiting",
+                     queues_total(queues, "assigned"), queues_total(queues, "waiting"));
+    if (failing > 0)
+        grid_add_row(grid, "Failing", STYLE_BAD, "%s; see 'timerctl list --failing'",
+                     format_count(failing, "timer").text);
     for (size_t i = 0; i < queues->count; i++) {
-        const struct queue *queue = &queues->items[i];
-        if (strcmp(queue->name.text, RUN_QUEUE) == 0) {
-            grid_add(grid, STYLE_DIM, "Runner");
-            grid_add(grid, queue->workers ? STYLE_GOOD : STYLE_BAD,
-                     queue->workers ? phrase_of("%" PRId64 " attached", queue->workers).text
-                                    : "no runner is attached, so no command runs");
-        } else if (queue->waiting > 0 && queue->workers == 0) {
-            grid_add(grid, STYLE_DIM, "Queue");
-            grid_add(grid, STYLE_BAD,
-                     phrase_of("%s has %s and no %s", queue->name.text,
-                               format_count(queue->waiting, "job").text,
-                               queues_worker_word(queue->name.text))
-                         .text);
-        }
+        const char *name = queues->items[i].name;
+        const int64_t workers = field_integer(queues->items[i].json, "workers");
+        const int64_t waiting = field_integer(queues->items[i].json, "waiting");
+        if (strcmp(name, RUN_QUEUE_NAME) == 0 && workers > 0)
+            grid_add_row(grid, "Runner", STYLE_GOOD, "%" PRId64 " attached", workers);
+        else if (strcmp(name, RUN_QUEUE_NAME) == 0)
+            grid_add_row(grid, "Runner", STYLE_BAD, "no runner is attached, so no command runs");
+        else if (waiting > 0 && workers == 0)
+            grid_add_row(grid, "Queue", STYLE_BAD, "%s has %s and no %s", name,
+                         format_count(waiting, "job").text, queues_worker_word(name));
     }
 }
 
@@ -76,52 +59,40 @@ static enum status count_missing_zones(struct link *link, int64_t *count)
 {
     struct buffer params = {0};
     put_json(&params, "zone_missing", TEXT("true"));
-    put_integer(&params, "limit", LIMIT_PAGE_ITEMS);
     return link_list(link, "timer.list", &params, "timers", count_timer, count);
 }
 
-static void print_status(const struct link *link, struct text status, const struct queues *queues,
+static void print_status(const struct link *link, struct text status, const struct listing *queues,
                          int64_t missing_zones)
 {
     const struct text lateness = scan_find(status, "lateness");
     struct grid grid = {.columns = 2};
-    grid_add_pair(&grid, "Daemon",
-                  phrase_of("timerd %s, pid %" PRId64 ", up %s",
-                            field_phrase(status, "version").text, field_integer(status, "pid"),
-                            format_span(field_seconds(status, "uptime")).text)
-                      .text);
+    grid_add_row(&grid, "Daemon", STYLE_PLAIN, "timerd %s, pid %" PRId64 ", up %s",
+                 field_phrase(status, "version").text, field_integer(status, "pid"),
+                 format_span(field_seconds(status, "uptime")).text);
     grid_add_pair(&grid, "Socket", link->path);
     add_fleet(&grid, scan_find(status, "fleet"));
-    if (field_exists(status, "now"))
-        grid_add_pair(&grid, "Time", format_date(field_seconds(status, "now")).text);
+    grid_add_pair(&grid, "Time", format_date(field_seconds(status, "now")).text);
     grid_add(&grid, STYLE_DIM, "Store");
     grid_add(&grid, field_is(status, "store", "ok") ? STYLE_GOOD : STYLE_BAD,
              field_phrase(status, "store").text);
-    grid_add_pair(&grid, "Timers", phrase_of("%" PRId64, field_integer(status, "timers")).text);
+    grid_add_row(&grid, "Timers", STYLE_PLAIN, "%" PRId64, field_integer(status, "timers"));
     add_jobs(&grid, queues);
-    if (missing_zones > 0) {
-        grid_add(&grid, STYLE_DIM, "Time zone");
-        grid_add(&grid, STYLE_BAD,
-                 phrase_of("missing for %s; see 'timerctl check'",
-                           format_count(missing_zones, "timer").text)
-                     .text);
-    }
-    grid_add_pair(&grid, "Fired",
-                  phrase_of("%" PRId64 " (%" PRId64 " with no subscriber)",
-                            field_integer(status, "fired"), field_integer(status, "unheard"))
-                      .text);
+    if (missing_zones > 0)
+        grid_add_row(&grid, "Time zone", STYLE_BAD, "missing for %s; see 'timerctl check'",
+                     format_count(missing_zones, "timer").text);
+    grid_add_row(&grid, "Fired", STYLE_PLAIN, "%" PRId64 " (%" PRId64 " with no subscriber)",
+                 field_integer(status, "fired"), field_integer(status, "unheard"));
     grid_add_pair(&grid, "Dropped",
                   format_count(field_integer(status, "dropped"), "notification").text);
     if (field_integer(lateness, "count") > 0)
-        grid_add_pair(&grid, "Lateness",
-                      phrase_of("median %s, p99 %s, worst %s",
-                                format_span(field_seconds(lateness, "p50")).text,
-                                format_span(field_seconds(lateness, "p99")).text,
-                                format_span(field_seconds(lateness, "max")).text)
-                          .text);
+        grid_add_row(&grid, "Lateness", STYLE_PLAIN, "median %s, p99 %s, worst %s",
+                     format_span(field_seconds(lateness, "p50")).text,
+                     format_span(field_seconds(lateness, "p99")).text,
+                     format_span(field_seconds(lateness, "max")).text);
     grid_add_pair(&grid, "Memory", format_bytes(field_integer(status, "memory")).text);
-    grid_add_pair(&grid, "Connections",
-                  phrase_of("%" PRId64, field_integer(status, "connections")).text);
+    grid_add_row(&grid, "Connections", STYLE_PLAIN, "%" PRId64,
+                 field_integer(status, "connections"));
     grid_print(&grid);
 }
 
@@ -148,11 +119,11 @@ static enum status perform_status(const struct invocation *invocation, struct li
     struct buffer both = {0};
     enum status status = fetch(link, &both);
     const struct text object = text_of(object_text(&both));
-    struct queues queues = {0};
+    struct listing queues = {0};
     if (status == STATUS_DONE && !invocation->json)
         status = queues_fetch(&queues, link);
     int64_t missing_zones = 0;
-    if (status == STATUS_DONE && !invocation->json && !prometheus && !link_is_old(link))
+    if (status == STATUS_DONE && !invocation->json && !prometheus)
         status = count_missing_zones(link, &missing_zones);
     if (status == STATUS_DONE && prometheus)
         status = metrics_print(link, object, &queues);
@@ -160,7 +131,7 @@ static enum status perform_status(const struct invocation *invocation, struct li
         print_text(object);
     else if (status == STATUS_DONE)
         print_status(link, object, &queues, missing_zones);
-    queues_free(&queues);
+    listing_free(&queues);
     buffer_free(&both);
     return status;
 }

@@ -47,7 +47,6 @@ enum status kill_aim(struct kill *kill)
     struct buffer params = {0};
     put_string(&params, "match", kill->target);
     put_string(&params, "state", "waiting");
-    put_integer(&params, "limit", LIMIT_PAGE_ITEMS);
     return link_list(kill->link, "timer.list", &params, "timers", add_if_executing, kill);
 }
 
@@ -169,9 +168,7 @@ static enum status perform_kill(const struct invocation *invocation, struct link
     if (strchr(name, '*'))
         return MISUSED(invocation, "kill takes one name; 'timerctl ps' lists what is running");
     output_without_reader(WITHOUT_READER_GO_ON);
-    enum status status = link_require(link, "timerctl kill");
-    if (status == STATUS_DONE)
-        status = kill_aim(&kill);
+    enum status status = kill_aim(&kill);
     if (status == STATUS_DONE)
         status = abort_job(link, victim_at(&kill, 0));
     if (status == STATUS_NO_TIMER) {

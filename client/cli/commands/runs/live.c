@@ -10,9 +10,7 @@ enum status live_subscribe(struct link *link, const char *pattern)
     put_string(&params, "match", pattern);
     put_json(&params, "runs", TEXT("true"));
     put_json(&params, "changes", TEXT("true"));
-    const enum status status = link_call(link, "subscribe", object_text(&params), NULL);
-    buffer_free(&params);
-    return status;
+    return link_ask(link, "subscribe", &params, NULL);
 }
 
 enum live_news live_news_of(const struct timerd_event *event)

@@ -17,7 +17,7 @@ struct run {
     int64_t least_seq;
     struct buffer earlier_run; /* its last_run from before */
     struct buffer timer;       /* as of the latest look; empty if it is gone */
-    struct queues queues;
+    struct listing queues;
     struct live_output output;
     struct phrase hindrance; /* the latest that was told */
 };
@@ -70,7 +70,7 @@ static enum status check_can_start(const struct run *run)
     if (!queues_serve(&run->queues, timer)) {
         complain("%s cannot start: no %s is attached", run->name, queues_worker_word(queue.text));
         hint("'timerctl %s' starts one in a terminal.",
-             field_is(timer, "queue", RUN_QUEUE) ? "runner" : "work");
+             field_is(timer, "queue", RUN_QUEUE_NAME) ? "runner" : "work");
         return STATUS_REFUSED;
     }
     return field_exists(timer, "job") ? refuse_busy(run->name, timer) : STATUS_DONE;
@@ -85,8 +85,7 @@ static enum status trigger(struct run *run)
     struct buffer params = {0};
     put_string(&params, "name", run->name);
     put_integer(&params, "id", run->id);
-    const enum status status = link_call(run->link, "timer.trigger", object_text(&params), NULL);
-    buffer_free(&params);
+    const enum status status = link_ask(run->link, "timer.trigger", &params, NULL);
     return status == STATUS_NOT_SAVED ? STATUS_DONE : status;
 }
 
@@ -177,9 +176,7 @@ static enum status perform_run(const struct invocation *invocation, struct link 
         .link = link, .name = invocation->arguments[0], .output.is_raw = !isatty(STDOUT_FILENO)};
     if (!flag_id(invocation, &run.id))
         return STATUS_USAGE;
-    enum status status = link_require(link, "timerctl run");
-    if (status == STATUS_DONE)
-        status = info_fetch(link);
+    enum status status = info_fetch(link);
     if (status == STATUS_DONE)
         status = look(&run);
     if (status == STATUS_DONE)
@@ -195,7 +192,7 @@ static enum status perform_run(const struct invocation *invocation, struct link 
     }
     buffer_free(&run.earlier_run);
     buffer_free(&run.timer);
-    queues_free(&run.queues);
+    listing_free(&run.queues);
     return status;
 }
 

@@ -184,9 +184,7 @@ static enum status perform_runs(const struct invocation *invocation, struct link
         return STATUS_USAGE;
     view.count = view.count < MOST_RUNS ? view.count : MOST_RUNS;
     struct text timer;
-    enum status status = link_require(link, "timerctl runs");
-    if (status == STATUS_DONE)
-        status = info_fetch(link);
+    enum status status = info_fetch(link);
     if (status == STATUS_DONE)
         status = link_get(link, view.name, 0, &timer);
     if (status != STATUS_DONE)

@@ -13,9 +13,7 @@ static enum status perform_advance(const struct invocation *invocation, struct l
         return MISUSED(invocation, "give a duration or --to, not both");
     if (by && when_is_casual(by) && !duration_parse(text_of(by), &(nanos){0}, &(struct fault){0}))
         return MISUSED(invocation, "'%s' is a time, not a duration; type --to '%s'", by, by);
-    enum status status = link_require(link, "timerctl advance");
-    if (status == STATUS_DONE)
-        status = info_fetch(link);
+    enum status status = info_fetch(link);
     if (status != STATUS_DONE)
         return status;
     const nanos before = moment_now();

@@ -37,8 +37,6 @@ static void find_rows(struct rows *rows, const struct history *history, const st
     rows->count = rows->chosen = 0;
     if (timer_job_is(timer, "assigned"))
         rows->items[rows->count++] = scan_find(timer, "job");
-    if (source->is_old && field_exists(timer, "last_run"))
-        rows->items[rows->count++] = scan_find(timer, "last_run");
     struct text run;
     for (struct scanner runs = items_of(scan_find(source_result(source, ASK_RUNS), "runs"));
          rows->count < (int)COUNT_OF(rows->items) && items_next(&runs, &run);) {

@@ -68,8 +68,8 @@ static void draw_summary(const struct source *source, nanos now)
     pen_put(&pen, 0, STYLE_PLAIN, format_count(field_integer(stats, "timers"), "timer").text);
     if (source->failed_count > 0)
         pen_put(&pen, 0, STYLE_BAD, phrase_of("%" PRId64 " failing", source->failed_count).text);
-    const struct queue *run_queue = queues_find(&source->queues, RUN_QUEUE);
-    if (run_queue && run_queue->workers == 0)
+    const struct text run_queue = listing_find(&source->queues, RUN_QUEUE_NAME);
+    if (run_queue.bytes && field_integer(run_queue, "workers") == 0)
         pen_put(&pen, 0, STYLE_BAD, "no runner");
     pen_put(&pen, 0, STYLE_PLAIN,
             phrase_of("%" PRId64 " fired", field_integer(stats, "fired")).text);
@@ -96,7 +96,7 @@ static struct columns plan_columns(void)
 }
 
 /* `age` is how long ago the daemon described the timer. */
-static void draw_timer(struct pen pen, const struct queues *queues, struct text timer, nanos age)
+static void draw_timer(struct pen pen, const struct listing *queues, struct text timer, nanos age)
 {
     const struct columns columns = plan_columns();
     const bool is_pending = field_exists(timer, "remaining");

@@ -21,7 +21,7 @@ void source_free(struct source *source)
         buffer_free(&source->probes[i].result);
     for (size_t i = 0; i < RECENT_FIRINGS; i++)
         buffer_free(&source->firings[i]);
-    queues_free(&source->queues);
+    listing_free(&source->queues);
 }
 
 struct text source_result(const struct source *source, enum question question)
@@ -105,8 +105,6 @@ static bool is_wanted(const struct source *source, enum question question)
 {
     if (question == ASK_FAILED)
         return source->failed_count > 0 && !source->only_failed;
-    if (question == ASK_RUNS && source->is_old)
-        return false;
     return question < ASK_OPENED || source->opened.text[0];
 }
 
@@ -129,9 +127,7 @@ static void ask(struct source *source, enum question question, nanos now)
     if (question == ASK_TIMERS || question == ASK_FAILED) {
         put_string(&params, "match",
                    strcmp(source->pattern.text, "*") == 0 ? NULL : source->pattern.text);
-        if (question == ASK_FAILED || source->only_failed)
-            put_json(&params, source->is_old ? "state" : "failing",
-                     source->is_old ? TEXT("\"failed\"") : TEXT("true"));
+        put_flag(&params, "failing", question == ASK_FAILED || source->only_failed);
         put_json(&params, "soonest", TEXT("true"));
         put_integer(&params, "limit", question == ASK_FAILED ? FAILED_SHOWN : TIMERS_HELD);
     }
@@ -195,9 +191,7 @@ static void keep(struct buffer *buffer, const char *json)
 static void take_info(struct source *source, struct text info)
 {
     const struct probe *probe = &source->probes[ASK_INFO];
-    source->is_old = !field_exists(info, "now");
     source->time_stands_still =
-        !source->is_old &&
         field_seconds(info, "now") == field_seconds(source_result(source, ASK_INFO), "now");
     info_adopt(info, moment_on(CLOCK_REALTIME) - (probe->answered_at - probe->asked_at));
 }
@@ -227,10 +221,8 @@ static void take_answer(struct source *source, enum question question, const cha
         while (source->timer_count < COUNT_OF(source->timers) && items_next(&items, &item))
             source->timers[source->timer_count++] = item;
     } else if (question == ASK_QUEUES) {
-        source->failed_count = 0;
-        queues_read(&source->queues, result);
-        for (size_t i = 0; i < source->queues.count; i++)
-            source->failed_count += source->queues.items[i].failing;
+        listing_read(&source->queues, scan_find(result, "queues"));
+        source->failed_count = queues_total(&source->queues, "failing");
     }
 }
 

@@ -37,9 +37,8 @@ struct source {
     bool only_failed;
     struct phrase opened; /* the timer whose runs are wanted, or "" */
 
-    bool is_old; /* the daemon is release 1.0, which keeps only the last run */
     bool time_stands_still;
-    struct queues queues;
+    struct listing queues;
 
     struct probe probes[QUESTION_COUNT];
     struct text timers[TIMERS_HELD]; /* in the result of ASK_TIMERS */

@@ -1,17 +1,14 @@
-/* timerctl import. The input is read once, into a sorter, so that what is set is what was checked,
- * and a pipe of any length will do. */
+/* timerctl import. The input is read once, into memory, so that what is set is what was checked. */
 #include <inttypes.h>
 #include <stdlib.h>
 
 #include "client/cli/command.h"
 #include "client/cli/info.h"
-#include "client/cli/schedule/members.h"
-#include "client/cli/schedule/program.h"
+#include "client/cli/schedule/param_set.h"
 #include "client/cli/text/zone.h"
 #include "client/cli/transfer/entries.h"
-#include "client/cli/transfer/plain.h"
+#include "client/cli/transfer/plain_import.h"
 #include "client/cli/transfer/records.h"
-#include "client/cli/transfer/sorter.h"
 #include "client/common/describe.h"
 #include "client/runner/ensure.h"
 
@@ -19,28 +16,33 @@ enum {
     PROGRESS_INTERVAL = 4096
 };
 
+struct item {
+    struct record_place place; /* zero for a plain entry, so those keep the file's order */
+    struct entry entry;
+};
+
 struct import {
     bool allows_commands;
     bool has_commands;
     bool has_records;
-    json_t *dependent; /* as in plain.h */
-    struct sorter entries;
-    uint64_t count;
+    json_t *dependent; /* as in plain_import.h */
+    json_t *clocks;    /* as in records.h */
+    struct record_place place;
+    struct entries entries;
+    struct buffer items; /* of struct item */
 };
 
 /* It looks at every member, since a key may be repeated.
  * NOLINTNEXTLINE(misc-no-recursion): it goes one level down. */
 static bool names_runners_queue(struct text object, bool is_nested)
 {
-    struct scanner members = scanner_of(object);
-    if (!scan_open(&members, '{'))
-        return false;
-    for (struct text key; scan_member(&members, &key);) {
-        const struct text value = scan_value(&members);
-        if ((members_value_is(key, "queue") || members_value_is(key, "failure_queue")) &&
-            (members_value_is(value, RUN_QUEUE) || members_value_is(value, PROGRAM_FAILURE_QUEUE)))
+    struct text key;
+    struct text value;
+    for (struct scanner members = members_of(object); members_next(&members, &key, &value);) {
+        if ((value_is(key, "queue") || value_is(key, "failure_queue")) &&
+            (value_is(value, RUN_QUEUE_NAME) || value_is(value, RUN_FAILURES_QUEUE_NAME)))
             return true;
-        if (!is_nested && members_value_is(key, "terms") && names_runners_queue(value, true))
+        if (!is_nested && value_is(key, "terms") && names_runners_queue(value, true))
             return true;
     }
     return false;
@@ -51,10 +53,11 @@ static bool is_command(struct text entry)
 {
     if (names_runners_queue(entry, false))
         return true;
-    if (!members_value_is(scan_find(entry, "if_exists"), "update"))
+    if (!value_is(scan_find(entry, "if_exists"), "update"))
         return false;
     const struct text payload = scan_find(entry, "payload");
-    return field_exists(payload, "argv") || field_exists(payload, "on_failure") ||
+    const struct command_payload command = command_payload_read(payload);
+    return command_payload_is_command(&command) || field_exists(payload, "on_failure") ||
            field_exists(scan_find(payload, "payload"), "on_failure");
 }
 
@@ -79,68 +82,67 @@ static bool check_entry(struct import *import, struct text entry, bool is_line, 
     return true;
 }
 
-/* Records have keys and plain entries have none, so those keep the file's order. */
-static bool take_entry(struct import *import, const struct entry *entry, bool is_line,
-                       struct buffer *key, struct fault *fault)
+static bool take_entry(struct import *import, const struct entry *entry, struct fault *fault)
 {
+    const struct text text = entries_text(&import->entries, entry);
     if (entry->fault)
         return REFUSE_VALUE(fault, "%s", entry->fault);
-    if (!check_entry(import, entry->text, is_line, fault))
+    if (!check_entry(import, text, !import->entries.is_array, fault))
         return false;
-    const bool is_record = records_is_one(entry->text);
-    if (is_record)
-        records_make_key(entry->text, key);
-    else if (!plain_check(entry->text, import->dependent, fault))
+    struct item item = {.entry = *entry};
+    if (records_is_one(text)) {
+        records_place(text, import->clocks, &import->place);
+        item.place = import->place;
+        import->has_records = true;
+    } else if (!plain_check(text, import->dependent, fault)) {
         return false;
-    import->has_records |= is_record;
-
-    /* An array may be all on one line, so the count gives the order and the line goes along. */
-    struct buffer value = {0};
-    buffer_add(&value, (struct text){(const char *)&entry->line, sizeof entry->line});
-    buffer_add(&value, entry->text);
-    string_of(&value);
-    sorter_add(&import->entries, (struct sorter_item){is_record ? buffer_text(key) : TEXT(""),
-                                                      import->count++, buffer_text(&value)});
-    buffer_free(&value);
+    }
+    buffer_add(&import->items, (struct text){(const char *)&item, sizeof item});
     return true;
+}
+
+static int compare_items(const void *one, const void *other)
+{
+    const struct item *a = one;
+    const struct item *b = other;
+    if (a->place.part != b->place.part)
+        return a->place.part < b->place.part ? -1 : 1;
+    if (a->place.id != b->place.id)
+        return a->place.id < b->place.id ? -1 : 1;
+    return a->entry.start < b->entry.start ? -1 : 1;
 }
 
 static bool read_entries(struct import *import, const char *path, struct problems *problems)
 {
-    struct entries entries;
-    struct entry entry;
-    struct buffer key = {0};
-    const bool is_open = entries_open(&entries, path);
-    while (is_open && !problems->has_more && !import->entries.has_failed &&
-           entries_next(&entries, &entry)) {
+    struct entries *entries = &import->entries;
+    if (!entries_open(entries, path))
+        return false;
+    for (struct entry entry = {0};
+         !entry.fault && !problems->has_more && entries_next(entries, &entry);) {
         struct fault fault;
-        if (!take_entry(import, &entry, !entries.is_array, &key, &fault))
+        if (!take_entry(import, &entry, &fault))
             problems_note(problems, entry.line, STATUS_REFUSED, fault.message);
-        if (import->count % PROGRESS_INTERVAL == PROGRESS_INTERVAL - 1)
-            progress_show(
-                "Reading",
-                entries.input.size ? (double)entries.input.offset / (double)entries.input.size : 0,
-                phrase_of("line %" PRIu64, entry.line).text);
+        if (entry.line % PROGRESS_INTERVAL == 0)
+            progress_show("Reading",
+                          entries->input.size ? (double)entry.start / (double)entries->input.size
+                                              : 0,
+                          phrase_of("line %" PRIu64, entry.line).text);
     }
-    const bool is_read = is_open && !entries.input.has_failed && !import->entries.has_failed;
-    buffer_free(&key);
-    entries_close(&entries);
-    return is_read;
+    qsort((void *)string_of(&import->items), import->items.length / sizeof(struct item),
+          sizeof(struct item), compare_items);
+    return !entries->input.has_failed;
 }
 
 static enum status make_pass(struct import *import, struct pass *pass)
 {
     struct plain *plain = plain_begin(pass, import->dependent);
     struct records *records = records_begin(pass);
-    struct sorter_item item;
-    sorter_rewind(&import->entries);
-    for (uint64_t done = 0;
-         pass->link->timerd && !pass->problems.has_more && sorter_next(&import->entries, &item);
-         done++) {
-        uint64_t line;
-        memcpy(&line, item.value.bytes, sizeof line);
-        const struct text entry = {item.value.bytes + sizeof line, item.value.length - sizeof line};
-        if (item.key.length > 0 && plain) {
+    const struct item *items = (const void *)import->items.bytes;
+    const size_t count = import->items.length / sizeof *items;
+    for (size_t done = 0; done < count && pass->link->timerd && !pass->problems.has_more; done++) {
+        const uint64_t line = items[done].entry.line;
+        const struct text entry = entries_text(&import->entries, &items[done].entry);
+        if (items[done].place.part > 0 && plain) {
             plain_end(plain);
             plain = NULL;
         }
@@ -149,17 +151,14 @@ static enum status make_pass(struct import *import, struct pass *pass)
         else
             records_add(records, line, entry);
         if (done % PROGRESS_INTERVAL == PROGRESS_INTERVAL - 1)
-            progress_show(pass->is_check ? "Checking" : "Importing",
-                          (double)done / (double)import->count,
+            progress_show(pass->is_check ? "Checking" : "Importing", (double)done / (double)count,
                           format_count((int64_t)done + 1, "line").text);
     }
     if (plain)
         plain_end(plain);
     records_end(records);
     problems_print(&pass->problems);
-    return !pass->link->timerd          ? STATUS_NO_DAEMON
-           : import->entries.has_failed ? STATUS_REFUSED
-                                        : pass->problems.status;
+    return pass->link->timerd ? pass->problems.status : STATUS_NO_DAEMON;
 }
 
 static enum status check_file(struct import *import, const char *path, struct pass *pass)
@@ -167,8 +166,6 @@ static enum status check_file(struct import *import, const char *path, struct pa
     enum status status = read_entries(import, path, &pass->problems) ? STATUS_DONE : STATUS_REFUSED;
     if (status == STATUS_DONE)
         status = info_fetch(pass->link);
-    if (status == STATUS_DONE && import->has_records)
-        status = link_require(pass->link, "a file from 'export --full'");
     if (status != STATUS_DONE)
         return status;
     /* Only a fleet is given another name for it. */
@@ -203,13 +200,16 @@ static enum status set_file(struct import *import, struct pass *pass)
 static enum status perform_import(const struct invocation *invocation, struct link *link)
 {
     struct import import = {.allows_commands = flag_value(invocation, "allow-commands"),
-                            .dependent = allocated(json_object())};
+                            .dependent = allocated(json_object()),
+                            .clocks = allocated(json_object())};
     struct pass check = {.link = link, .is_check = true};
     enum status status = check_file(&import, invocation->arguments[0], &check);
     if (status == STATUS_DONE)
         status = set_file(&import, &(struct pass){.link = link, .zone = check.zone});
     json_decref(import.dependent);
-    sorter_free(&import.entries);
+    json_decref(import.clocks);
+    entries_close(&import.entries);
+    buffer_free(&import.items);
     return status;
 }
 

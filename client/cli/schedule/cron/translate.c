@@ -11,7 +11,7 @@ static void set_text(json_t *object, const char *key, const char *text)
 
 json_t *translate_first_variables(void)
 {
-    return allocated(json_pack("{ssss}", "SHELL", PROGRAM_SHELL, "PATH", "/usr/bin:/bin"));
+    return allocated(json_pack("{ssss}", "SHELL", COMMAND_SHELL_PATH, "PATH", "/usr/bin:/bin"));
 }
 
 bool translate_variable(const char *name, const char *value, struct buffer *notes)
@@ -34,18 +34,6 @@ bool translate_variable(const char *name, const char *value, struct buffer *note
     return false;
 }
 
-static void add_shell_word(struct buffer *line, struct text word)
-{
-    bool is_plain = true;
-    for (size_t i = 0; i < word.length; i++)
-        is_plain &= ascii_is_letter(word.bytes[i]) || ascii_is_digit(word.bytes[i]) ||
-                    text_has_byte(TEXT("@.-_+"), word.bytes[i]);
-    buffer_add(line, is_plain ? TEXT(" ") : TEXT(" '"));
-    for (size_t i = 0; i < word.length; i++)
-        buffer_add(line, word.bytes[i] == '\'' ? TEXT("'\\''") : (struct text){word.bytes + i, 1});
-    buffer_add(line, is_plain ? TEXT("") : TEXT("'"));
-}
-
 /* NULL if it is not set, or empty. */
 static const char *value_of(json_t *variables, const char *name)
 {
@@ -58,14 +46,15 @@ static void set_alert(json_t *timer, json_t *variables)
     struct buffer line = {0};
     buffer_add(&line, TEXT("mail -s \"$TIMERD_NAME failed\""));
     if (value_of(variables, "MAILFROM")) {
-        buffer_add(&line, TEXT(" -r"));
+        buffer_add(&line, TEXT(" -r "));
         add_shell_word(&line, text_of(value_of(variables, "MAILFROM")));
     }
     const size_t unaddressed = line.length;
     for (struct text rest = text_of(value_of(variables, "MAILTO")); rest.bytes;) {
         const struct text address = crontab_trimmed(read_part(&rest, ','));
         if (address.length > 0 && address.bytes[0] != '-')
-            add_shell_word(&line, address);
+            buffer_add_byte(&line, ' ');
+        add_shell_word(&line, address);
     }
     if (line.length > unaddressed)
         set_text(timer, "on-failure", string_of(&line));
@@ -107,7 +96,7 @@ json_t *translate_job(struct crontab_job *job, json_t *variables, struct buffer 
     json_t *timer = allocated(json_object());
     set_schedule(timer, job, variables, notes);
     const char *shell = value_of(variables, "SHELL");
-    if (!shell || strcmp(shell, PROGRAM_SHELL) == 0)
+    if (!shell || strcmp(shell, COMMAND_SHELL_PATH) == 0)
         set_text(timer, "shell", string_of(&job->command));
     else
         json_object_set_new(timer, "command",

@@ -17,20 +17,12 @@ enum stage {
 
 static enum stage stage_of(const char *flag)
 {
-    if (words_have(PARAMS_SCHEDULE_FLAGS, text_of(flag)) ||
+    if (timer_flags_param(timer_flags_find(flag)) & SCHEDULE_PARAMS ||
         words_have(WORDS("shell", "queue"), text_of(flag)))
         return STAGE_ESSENCE;
     if (strcmp(flag, "clock") == 0)
         return STAGE_CLOCK;
     return words_have(WORDS("until", "missed"), text_of(flag)) ? STAGE_TERMS : STAGE_REST;
-}
-
-static bool needs_queue(const struct flag *flag)
-{
-    for (enum timer_param id = 0; id < TIMER_PARAM_COUNT; id++)
-        if (timer_flags_get(id) == flag)
-            return timer_params[id].needs_queue;
-    return false;
 }
 
 static bool has_work(const struct settings *settings)
@@ -42,11 +34,11 @@ static bool suits_schedule(const struct given_flag *given, const struct settings
                            const struct settings *all)
 {
     const char *flag = given->flag->name;
-    const bool is_dated = settings_have_any(all, WORDS("at", "cron", "calendar"));
-    const bool repeats = settings_have_any(all, WORDS("every", "cron", "calendar", "rest", "boot"));
+    const bool is_dated = settings_params(all) & (CALENDAR_PARAMS | PARAM_BIT(AT));
+    const bool repeats = settings_params(all) & REPEATING_PARAMS;
     const bool may_be_realtime =
         !settings_have(all, "clock") || settings_say(all, "clock", "realtime");
-    if (words_have(PARAMS_SCHEDULE_FLAGS, text_of(flag)))
+    if (timer_flags_param(timer_flags_find(flag)) & SCHEDULE_PARAMS)
         return !params_have_schedule(own) || (strcmp(flag, "after") == 0 && !is_dated &&
                                               settings_have_any(own, WORDS("every", "rest")));
     if (strcmp(flag, "clock") == 0)
@@ -73,9 +65,10 @@ static bool suits_work(const struct flag *flag, const struct settings *own,
     if ((strcmp(flag->name, "on-failure") == 0 && settings_have(own, "failure-queue")) ||
         (strcmp(flag->name, "failure-queue") == 0 && program_has_alert(own)))
         return false;
-    if (words_have(PROGRAM_FLAGS, text_of(flag->name)))
+    if (program_has_flag(flag->name))
         return program_is_given(all);
-    return !needs_queue(flag) || has_work(all) || strcmp(flag->name, "rest") == 0;
+    return !timer_params[__builtin_ctzll(timer_flags_param(flag))].needs_queue || has_work(all) ||
+           strcmp(flag->name, "rest") == 0;
 }
 
 static void add_all(struct settings *all, const struct settings *own, bool are_variables)

@@ -20,9 +20,9 @@ void definition_refuse_unknown(const char *key, const char *const *known)
     struct suggestion suggestion = {.typed = text_of(key)};
     for (size_t i = 0; known && known[i]; i++)
         suggestion_offer(&suggestion, known[i]);
-    for (size_t i = 0; !known && settings_flag(i); i++)
-        if (is_key(settings_flag(i)))
-            suggestion_offer(&suggestion, settings_flag(i)->name);
+    for (size_t i = 0; !known && timer_flags_get(i); i++)
+        if (is_key(timer_flags_get(i)))
+            suggestion_offer(&suggestion, timer_flags_get(i)->name);
     if (!known)
         suggestion_offer(&suggestion, "command");
     complain("there is no key '%s' here%s", key,
@@ -120,7 +120,7 @@ static bool read_key(struct definition *definition, const struct yaml_tree *key,
     settings_point_at(definition->settings.file, key->line);
     if (strcmp(key->text, "command") == 0)
         return read_command(definition, value);
-    const struct flag *flag = settings_find_flag(key->text);
+    const struct flag *flag = timer_flags_find(key->text);
     if (!is_key(flag)) {
         definition_refuse_unknown(key->text, NULL);
         return false;

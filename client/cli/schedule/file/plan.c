@@ -28,16 +28,16 @@ struct phrase plan_name(const struct plan_step *step)
 /* A new period alone keeps the time waited. Any other change of schedule is sent whole. */
 static void put_edit(struct buffer *params, const struct plan_step *step)
 {
-    const struct members old = members_of(old_of(step));
-    const struct members wanted = members_of(wanted_of(step));
+    const uint64_t old = param_set_of(old_of(step));
+    const uint64_t wanted = param_set_of(wanted_of(step));
     uint64_t changed = step->changed & ~FIXED_PARAMS;
-    if (changed & TIMING_PARAMS & ~(old.given & wanted.given & PARAM_BIT(EVERY)))
+    if (changed & TIMING_PARAMS & ~(old & wanted & PARAM_BIT(EVERY)))
         changed |= TIMING_PARAMS;
-    members_put(params, &wanted, changed | PARAM_BIT(NAME));
+    param_set_copy(params, wanted_of(step), changed | PARAM_BIT(NAME));
     const char *unset[TIMER_PARAM_COUNT + 1] = {0};
     size_t count = 0;
     for (enum timer_param id = 0; id < TIMER_PARAM_COUNT; id++)
-        if ((changed & old.given & ~wanted.given) >> id & 1)
+        if ((changed & old & ~wanted) >> id & 1)
             unset[count++] = timer_params[id].name.bytes;
     put_strings(params, "unset", unset);
 }
@@ -71,7 +71,7 @@ static void note_fault(struct plan *plan, const struct plan_step *step, const ch
     if (plan->faults++ >= SCHEDULE_FILE_MOST_FAULTS)
         return;
     const struct settings *settings = &step->timer->settings;
-    const struct flag *flag = settings_find_flag(param);
+    const struct flag *flag = timer_flags_find(param);
     settings_point_at(settings->file, flag ? settings_line(settings, flag->name) : settings->line);
     complain("%s: %s", settings->name, message);
     params_advise(settings);
@@ -94,11 +94,11 @@ static void take_set(void *context, uint64_t index, const struct timerd_event *r
     if (reply->status == TIMERD_OK)
         return;
     const struct phrase param = pipeline_blamed(reply);
-    const uint64_t blamed = UINT64_C(1) << members_find(text_of(param.text));
-    const struct members wanted = members_of(wanted_of(step));
+    const uint64_t blamed = param_set_named(text_of(param.text));
+    const uint64_t wanted = param_set_of(wanted_of(step));
     if (blamed == PARAM_BIT(UNTIL) && step->action == PLAN_PASS)
         return;
-    if (wanted.given & CALENDAR_PARAMS && blamed & (CALENDAR_PARAMS | PARAM_BIT(UNTIL)))
+    if (wanted & CALENDAR_PARAMS && blamed & (CALENDAR_PARAMS | PARAM_BIT(UNTIL)))
         step->refusal = allocated(strdup(reply->message));
     else
         note_fault(plan, step, param.text, reply->message);
@@ -154,8 +154,7 @@ static const char *ask_preview(const struct plan_step *step, struct buffer *para
 {
     if (!step->refusal)
         return NULL;
-    const struct members wanted = members_of(wanted_of(step));
-    members_put(params, &wanted, CALENDAR_PARAMS | PARAM_BIT(TZ));
+    param_set_copy(params, wanted_of(step), CALENDAR_PARAMS | PARAM_BIT(TZ));
     put_integer(params, "from", 0);
     put_integer(params, "count", 1);
     return "schedule.preview";
@@ -186,21 +185,23 @@ static bool ask_each(struct plan *plan, const char *label,
     return pipeline_drain(&pipeline);
 }
 
-static bool has_passed(const struct members *wanted)
+static bool has_passed(struct text params)
 {
+    const uint64_t wanted = param_set_of(params);
     const nanos now = moment_now();
     nanos every = 0;
     int64_t times = 0;
-    if (wanted->given & PARAM_BIT(UNTIL) && seconds_of(MEMBER(wanted, UNTIL)) < now)
+    if (wanted & PARAM_BIT(UNTIL) && field_seconds(params, "until") < now)
         return true;
-    const nanos since = now - seconds_of(MEMBER(wanted, AT));
-    if (!(wanted->given & PARAM_BIT(AT)) || wanted->given & PARAM_BIT(REST) || since < 0)
+    const nanos since = now - field_seconds(params, "at");
+    if (!(wanted & PARAM_BIT(AT)) || wanted & PARAM_BIT(REST) || since < 0)
         return false;
-    if (!members_read_duration(MEMBER(wanted, EVERY), &every) || every == 0)
+    if (!(wanted & PARAM_BIT(EVERY)) ||
+        !command_payload_duration(scan_find(params, "every"), &every) || every == 0)
         return true;
     const nanos next = now + every - since % every;
-    return (scan_integer(MEMBER(wanted, TIMES), &times) && since / every >= times - 1) ||
-           (wanted->given & PARAM_BIT(UNTIL) && next > seconds_of(MEMBER(wanted, UNTIL)));
+    return (scan_integer(scan_find(params, "times"), &times) && since / every >= times - 1) ||
+           (wanted & PARAM_BIT(UNTIL) && next > field_seconds(params, "until"));
 }
 
 /* A timer on an own clock has that clock's lifetime, unless it is given another. */
@@ -218,20 +219,20 @@ static bool has_lifetime_of_clock(struct link *link, struct text timer)
 static enum plan_action choose(struct plan_step *step, struct link *link)
 {
     const struct text old = old_of(step);
-    const struct members wanted = members_of(wanted_of(step));
-    if (has_passed(&wanted))
+    const uint64_t wanted = param_set_of(wanted_of(step));
+    if (has_passed(wanted_of(step)))
         return PLAN_PASS;
     step->new_keys = difference_keys(wanted_of(step));
     if (!old.bytes)
         return PLAN_ADD;
     step->old_keys = difference_keys(old);
-    if (!(wanted.given & PARAM_BIT(LIFETIME)) && json_object_get(step->old_keys, "lifetime") &&
+    if (!(wanted & PARAM_BIT(LIFETIME)) && json_object_get(step->old_keys, "lifetime") &&
         timer_is_on_own_clock(old) && has_lifetime_of_clock(link, old))
         json_object_set(step->new_keys, "lifetime", json_object_get(step->old_keys, "lifetime"));
     step->changed = difference_between(step->old_keys, step->new_keys);
     if (step->changed & PARAM_BIT(CLOCK) && field_is(old, "clock", "realtime") &&
-        (wanted.given & (CALENDAR_PARAMS | PARAM_BIT(AT)) ||
-         members_value_is(MEMBER(&wanted, CLOCK), "realtime")))
+        (wanted & (CALENDAR_PARAMS | PARAM_BIT(AT)) ||
+         field_is(wanted_of(step), "clock", "realtime")))
         step->changed &= ~PARAM_BIT(CLOCK);
     return step->changed & FIXED_PARAMS ? PLAN_REPLACE : step->changed ? PLAN_CHANGE : PLAN_KEEP;
 }
@@ -270,7 +271,6 @@ static enum status add_removals(struct plan *plan, const struct schedule_file *f
     struct buffer params = {0};
     buffer_printf(&pattern, "%s/*", file->group);
     put_string(&params, "match", string_of(&pattern));
-    put_integer(&params, "limit", LIMIT_PAGE_ITEMS);
     const enum status status =
         link_list(plan->link, "timer.list", &params, "timers", note_stray, &pruning);
     qsort(plan->steps + file->count, plan->count - file->count, sizeof *plan->steps, by_name);

@@ -1,11 +1,10 @@
-#include "client/cli/transfer/plain.h"
+#include "client/cli/transfer/plain_import.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "client/cli/schedule/members.h"
+#include "client/cli/schedule/param_set.h"
 #include "client/cli/text/when.h"
-#include "client/cli/transfer/stand_in.h"
 #include "proto/instant.h"
 #include "proto/name.h"
 
@@ -24,7 +23,6 @@ struct plain {
     struct request sent[PIPELINE_WINDOW + 1]; /* a ring */
     uint64_t sent_count;
     struct buffer params;
-    struct phrase stand_in; /* empty unless the daemon is too old for a dry run */
 
     /* For each name: null until an entry for it is sent, then true, and then the entry itself if
      * the daemon says that it would make a new timer. */
@@ -34,25 +32,24 @@ struct plain {
 static bool is_policy(struct text value)
 {
     const char *const *word = if_exists_words;
-    while (*word && !members_value_is(value, *word))
+    while (*word && !value_is(value, *word))
         word++;
     return *word != NULL;
 }
 
 bool plain_check(struct text entry, json_t *dependent, struct fault *fault)
 {
-    const struct members members = members_of(entry);
-    const struct text policy = MEMBER(&members, IF_EXISTS);
-    if (scan_type_of(MEMBER(&members, NAME)) != SCAN_STRING)
+    const struct text policy = scan_find(entry, "if_exists");
+    if (scan_type_of(scan_find(entry, "name")) != SCAN_STRING)
         return REFUSE_VALUE(fault, "a timer needs a \"name\", which is a string");
-    if (policy.bytes && !is_policy(policy))
+    if (field_exists(entry, "if_exists") && !is_policy(policy))
         return REFUSE_VALUE(fault, "if_exists must be replace, update, keep, ensure or error");
-    if (members.given & PARAM_BIT(DRY_RUN) && !text_equal(MEMBER(&members, DRY_RUN), TEXT("false")))
+    if (field_exists(entry, "dry_run") && !text_equal(scan_find(entry, "dry_run"), TEXT("false")))
         return REFUSE_VALUE(fault, "with dry_run, this timer would not be set; remove it");
     struct buffer name = {0};
-    add_bare(&name, MEMBER(&members, NAME));
+    add_bare(&name, scan_find(entry, "name"));
     const bool is_good = name_check(buffer_text(&name), fault);
-    if (is_good && (members_value_is(policy, "update") || members_value_is(policy, "error")))
+    if (is_good && (value_is(policy, "update") || value_is(policy, "error")))
         json_object_set_nocheck(dependent, string_of(&name), json_null());
     buffer_free(&name);
     return is_good;
@@ -103,10 +100,10 @@ static bool read_instant(struct text value, struct instant *instant)
 }
 
 /* NEVER if there is none, or if only the daemon can say what is wrong with it. */
-static nanos until_of(struct text entry, const struct members *members)
+static nanos until_of(struct text entry)
 {
     struct instant instant;
-    if (!read_instant(MEMBER(members, UNTIL), &instant))
+    if (!read_instant(scan_find(entry, "until"), &instant))
         return NEVER;
     if (!instant.needs_zone)
         return instant.time;
@@ -117,58 +114,43 @@ static nanos until_of(struct text entry, const struct members *members)
                                                                                   : NEVER;
 }
 
-static bool reads_local_zone(const struct members *members)
+static bool reads_local_zone(struct text entry, uint64_t given)
 {
     struct instant at = {0};
     struct instant until = {0};
-    read_instant(MEMBER(members, AT), &at);
-    read_instant(MEMBER(members, UNTIL), &until);
-    return (members->given & CALENDAR_PARAMS || at.needs_zone || until.needs_zone) &&
-           (!(members->given & PARAM_BIT(TZ)) || members_value_is(MEMBER(members, TZ), "local"));
+    read_instant(scan_find(entry, "at"), &at);
+    read_instant(scan_find(entry, "until"), &until);
+    return (given & CALENDAR_PARAMS || at.needs_zone || until.needs_zone) &&
+           (!(given & PARAM_BIT(TZ)) || field_is(entry, "tz", "local"));
 }
 
 /* The daemon cannot check an entry against a timer that an earlier one has yet to set. So an update
  * is checked as that earlier entry, with the changes made. False if the entry is no such case. */
 static bool check_as_sequel(struct plain *plain, uint64_t line, struct text entry,
-                            const struct members *members, struct text earlier)
+                            struct text earlier)
 {
     struct problems *problems = &plain->pass->problems;
-    if (members_value_is(MEMBER(members, IF_EXISTS), "error")) {
+    if (field_is(entry, "if_exists", "error")) {
         problems_note(problems, line, STATUS_EXISTS, "an earlier line sets this timer already");
         return true;
     }
-    if (!members_value_is(MEMBER(members, IF_EXISTS), "update"))
+    if (!field_is(entry, "if_exists", "update"))
         return false;
-    if (members->given & PARAM_BIT(EVERY) && !field_exists(earlier, "every")) {
+    if (field_exists(entry, "every") && !field_exists(earlier, "every")) {
         problems_note(problems, line, STATUS_REFUSED,
                       "every: an earlier line sets this timer with no period to update");
-    } else if (!plain->stand_in.text[0]) {
-        members_copy(&plain->params, earlier,
-                     (members->given & UPDATED_PARAMS) | PARAM_BIT(DRY_RUN));
-        members_copy(&plain->params, entry, ~(members->given & UPDATED_PARAMS));
+    } else {
+        const uint64_t updated = param_set_of(entry) & UPDATED_PARAMS;
+        param_set_copy(&plain->params, earlier, ~(updated | PARAM_BIT(DRY_RUN)));
+        param_set_copy(&plain->params, entry, updated);
         put_json(&plain->params, "dry_run", TEXT("true"));
         send_params(plain, (struct request){.line = line});
     }
     return true;
 }
 
-static void check_with_stand_in(struct plain *plain, struct request request, struct text entry)
-{
-    if (request.definition && !field_is(entry, "if_exists", "update") &&
-        !field_is(entry, "if_exists", "keep"))
-        json_object_set_nocheck(plain->dependent, field_phrase(entry, "name").text,
-                                json_array_get(request.definition, 1));
-    json_decref(request.definition);
-    request.definition = NULL;
-    stand_in_put_params(&plain->params, plain->stand_in.text, entry);
-    send_params(plain, request);
-    if (stand_in_put_schedule(&plain->params, plain->stand_in.text, entry))
-        send_params(plain, request);
-}
-
 /* True if that has settled the entry. */
-static bool follow_name(struct plain *plain, struct request *request, struct text entry,
-                        const struct members *members)
+static bool follow_name(struct plain *plain, struct request *request, struct text entry)
 {
     const struct phrase name = field_phrase(entry, "name");
     if (json_is_null(json_object_get(plain->dependent, name.text)))
@@ -178,9 +160,9 @@ static bool follow_name(struct plain *plain, struct request *request, struct tex
     else
         return false;
     const char *earlier = json_string_value(json_object_get(plain->dependent, name.text));
-    if (earlier && check_as_sequel(plain, request->line, entry, members, text_of(earlier)))
+    if (earlier && check_as_sequel(plain, request->line, entry, text_of(earlier)))
         return true;
-    if (!earlier || !members_value_is(MEMBER(members, IF_EXISTS), "keep"))
+    if (!earlier || !field_is(entry, "if_exists", "keep"))
         request->definition = allocated(json_pack("[ss%]", name.text, entry.bytes, entry.length));
     return false;
 }
@@ -188,24 +170,20 @@ static bool follow_name(struct plain *plain, struct request *request, struct tex
 void plain_add(struct plain *plain, uint64_t line, struct text entry)
 {
     struct pass *pass = plain->pass;
-    const struct members members = members_of(entry);
-    const nanos until = until_of(entry, &members);
-    struct request request = {line, until != NEVER && members.given & CALENDAR_PARAMS, NULL};
+    const uint64_t given = param_set_of(entry);
+    const nanos until = until_of(entry);
+    struct request request = {line, until != NEVER && given & CALENDAR_PARAMS, NULL};
     if (until != NEVER && until < moment_now()) {
         skip(pass, line);
         return;
     }
     if (pass->is_check && json_object_size(plain->dependent) > 0 &&
-        follow_name(plain, &request, entry, &members))
+        follow_name(plain, &request, entry))
         return;
-    if (plain->stand_in.text[0]) {
-        check_with_stand_in(plain, request, entry);
-        return;
-    }
-    const bool names_zone = pass->zone && reads_local_zone(&members);
-    members_copy(&plain->params, entry, PARAM_BIT(DRY_RUN) | (names_zone ? PARAM_BIT(TZ) : 0));
+    const bool names_zone = pass->zone && reads_local_zone(entry, given);
+    param_set_copy(&plain->params, entry, ~(PARAM_BIT(DRY_RUN) | (names_zone ? PARAM_BIT(TZ) : 0)));
     put_string(&plain->params, "tz", names_zone ? pass->zone : NULL);
-    put_json(&plain->params, "dry_run", pass->is_check ? TEXT("true") : (struct text){0});
+    put_flag(&plain->params, "dry_run", pass->is_check);
     send_params(plain, request);
 }
 
@@ -217,19 +195,12 @@ struct plain *plain_begin(struct pass *pass, json_t *dependent)
     plain->pipeline.link = pass->link;
     plain->pipeline.take = take_reply;
     plain->pipeline.context = plain;
-    if (pass->is_check && link_is_old(pass->link)) {
-        plain->stand_in = stand_in_name();
-        stand_in_put_first(&plain->params, plain->stand_in.text);
-        send_params(plain, (struct request){.line = 1});
-    }
     return plain;
 }
 
 void plain_end(struct plain *plain)
 {
-    struct link *link = plain->pass->link;
-    if (pipeline_drain(&plain->pipeline) && plain->stand_in.text[0])
-        link_check(link, timerd_cancel(link->timerd, plain->stand_in.text, 0));
+    pipeline_drain(&plain->pipeline);
     for (size_t i = 0; i < COUNT_OF(plain->sent); i++)
         json_decref(plain->sent[i].definition);
     buffer_free(&plain->params);

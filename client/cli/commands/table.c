@@ -1,0 +1,76 @@
+#include "client/cli/commands/table.h"
+
+extern const struct command set_command, get_command, list_command, top_command, wait_command,
+    cancel_command;
+extern const struct command run_command, runs_command, ps_command, kill_command, retry_command;
+extern const struct command pause_command, resume_command, toggle_command, restart_command,
+    shift_command, trigger_command;
+extern const struct command check_command, status_command, watch_command, log_command;
+extern const struct command edit_command, apply_command, convert_command;
+extern const struct command preview_command, export_command, import_command;
+extern const struct command work_command, runner_command, queues_command;
+extern const struct command group_pause_command, group_resume_command, group_delete_command,
+    group_list_command;
+extern const struct command clock_create_command, clock_pause_command, clock_resume_command,
+    clock_scale_command, clock_tick_command, clock_get_command, clock_list_command,
+    clock_delete_command;
+extern const struct command advance_command, call_command;
+
+const struct command *const commands[] = {
+    &set_command,          &list_command,         &get_command,
+    &edit_command,         &cancel_command,       &wait_command,
+    &top_command,
+
+    &run_command,          &runs_command,         &ps_command,
+    &kill_command,         &retry_command,
+
+    &pause_command,        &resume_command,       &toggle_command,
+    &restart_command,      &shift_command,        &trigger_command,
+
+    &check_command,        &status_command,       &watch_command,
+    &log_command,
+
+    &apply_command,        &convert_command,      &preview_command,
+    &export_command,       &import_command,
+
+    &work_command,         &runner_command,       &queues_command,
+
+    &group_pause_command,  &group_resume_command, &group_delete_command,
+    &group_list_command,
+
+    &clock_create_command, &clock_pause_command,  &clock_resume_command,
+    &clock_scale_command,  &clock_tick_command,   &clock_get_command,
+    &clock_list_command,   &clock_delete_command,
+
+    &advance_command,      &call_command,         NULL,
+};
+
+const char *command_heading(const struct command *command)
+{
+    static const struct {
+        const struct command *first;
+        const char *heading;
+    } sections[] = {
+        {&set_command, "Every day:"},
+        {&run_command, "Run commands, and see how they went:"},
+        {&pause_command, "Hold or move a timer:"},
+        {&check_command, "Monitor:"},
+        {&apply_command, "Write and keep schedules:"},
+        {&work_command, "Serve queues:"},
+        {&group_pause_command, "Handle a group as one:"},
+        {&clock_create_command, "Keep your own time:"},
+        {&advance_command, "Test a program:"},
+    };
+    for (size_t i = 0; i < COUNT_OF(sections); i++)
+        if (sections[i].first == command)
+            return sections[i].heading;
+    return NULL;
+}
+
+const struct command *command_find(const char *name)
+{
+    for (size_t i = 0; commands[i]; i++)
+        if (strcmp(commands[i]->name, name) == 0)
+            return commands[i];
+    return NULL;
+}

@@ -1,0 +1,33 @@
+/* JSON objects that are kept, in order to sort them or to find them by name. */
+#pragma once
+
+#include "client/common/link.h"
+
+struct listing_item {
+    /* Items are sorted by these three, which are the caller's to set, and then by name. */
+    int rank;
+    nanos time;
+    int64_t id;
+    char *name;
+    struct text json;
+};
+
+/* Starts zeroed. */
+struct listing {
+    struct listing_item *items;
+    size_t count;
+    size_t room;
+};
+
+/* Keeps a copy. It can be the `visit` of link_list(). */
+void listing_add(struct text object, void *listing);
+void listing_sort(struct listing *listing);
+void listing_free(struct listing *listing);
+
+/* Each replaces what it held, and sorts by name: with all pages, as in link_list(), or an array. */
+enum status listing_fetch(struct listing *listing, struct link *link, const char *method,
+                          struct buffer *params, const char *key);
+void listing_read(struct listing *listing, struct text array);
+
+/* In one that is sorted by name. Absent if there is none. */
+struct text listing_find(const struct listing *listing, const char *name);

@@ -1,0 +1,31 @@
+#include "client/cli/schedule/param_set.h"
+
+uint64_t param_set_named(struct text name)
+{
+    enum timer_param id = 0;
+    while (id < TIMER_PARAM_COUNT && !text_equal(timer_params[id].name, name))
+        id++;
+    return UINT64_C(1) << id;
+}
+
+uint64_t param_set_of(struct text object)
+{
+    uint64_t set = 0;
+    struct text key;
+    struct text value;
+    for (struct scanner members = members_of(object); members_next(&members, &key, &value);) {
+        const uint64_t bit = param_set_named(scan_word(key, &(struct word_room){0}));
+        set = scan_type_of(value) == SCAN_NULL ? set & ~bit : set | bit;
+    }
+    return set;
+}
+
+void param_set_copy(struct buffer *object, struct text source, uint64_t wanted)
+{
+    struct text key;
+    struct text value;
+    for (struct scanner members = members_of(source); members_next(&members, &key, &value);)
+        if (wanted & param_set_named(scan_word(key, &(struct word_room){0})))
+            buffer_printf(object, "%c%.*s:%.*s", object->length ? ',' : '{', TEXT_ARGS(key),
+                          TEXT_ARGS(value));
+}

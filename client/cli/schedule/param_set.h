@@ -1,0 +1,20 @@
+/* Sets of timer params, with a PARAM_BIT for each, and the members of an object that they pick. */
+#pragma once
+
+#include "client/common/json.h"
+#include "proto/timer_params.h"
+
+#define CALENDAR_PARAMS (PARAM_BIT(CRON) | PARAM_BIT(CALENDAR))
+#define REPEATING_PARAMS (CALENDAR_PARAMS | PARAM_BIT(EVERY) | PARAM_BIT(REST) | PARAM_BIT(BOOT))
+#define SCHEDULE_PARAMS (REPEATING_PARAMS | PARAM_BIT(AFTER) | PARAM_BIT(AT))
+/* Stands for every member that is no param. */
+#define OTHER_MEMBERS PARAM_BIT(COUNT)
+
+/* The bit of the param of that name, or OTHER_MEMBERS. */
+uint64_t param_set_named(struct text name);
+
+/* Those that the object has, other than as null. */
+uint64_t param_set_of(struct text object);
+
+/* Puts those of the source's members that are in `wanted`. */
+void param_set_copy(struct buffer *object, struct text source, uint64_t wanted);
