@@ -155,6 +155,9 @@ enum status arguments_parse(struct invocation *invocation, int argc, char **argv
     invocation->json = flag_value(invocation, "json") != NULL;
     if (status == STATUS_DONE && after_user != SIZE_MAX && flag_value(invocation, "user"))
         status = check_user(invocation, after_user);
+    if (status == STATUS_DONE &&
+        !flag_integer(invocation, "id", 1, LIMIT_EXACT_INTEGER, &invocation->id))
+        return STATUS_USAGE;
     return status == STATUS_DONE ? check_counts(invocation) : status;
 }
 

@@ -25,6 +25,10 @@ struct command {
     enum status (*perform)(const struct invocation *invocation, struct link *link);
 };
 
+/* For a `struct command`. */
+#define ARGUMENTS(min, max, kind)                                                                  \
+    .min_arguments = (min), .max_arguments = (max), .argument_kind = (kind)
+
 struct given_flag {
     const struct flag *flag;
     const char *value; /* "" for a flag that takes none */
@@ -39,6 +43,7 @@ struct invocation {
     size_t flag_count;
     char *const *program; /* NULL-terminated; NULL if there is none */
     bool json;
+    int64_t id; /* of --id, or 0 */
 };
 
 /* Only has the flags that every command takes. */

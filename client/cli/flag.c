@@ -6,7 +6,6 @@
 
 #include "client/cli/command.h"
 #include "proto/duration.h"
-#include "proto/protocol.h"
 
 const char *flag_value(const struct invocation *invocation, const char *name)
 {
@@ -41,11 +40,6 @@ bool flag_duration(const struct invocation *invocation, const char *name, nanos 
     if (value && !duration_parse(text_of(value), duration, &fault))
         return FAIL(false, "--%s: %s", name, fault.message);
     return true;
-}
-
-bool flag_id(const struct invocation *invocation, int64_t *id)
-{
-    return flag_integer(invocation, "id", 1, LIMIT_EXACT_INTEGER, id);
 }
 
 struct link_choice flag_link_choice(const struct invocation *invocation)

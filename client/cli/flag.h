@@ -49,7 +49,6 @@ const char *flag_value(const struct invocation *invocation, const char *name);
 bool flag_integer(const struct invocation *invocation, const char *name, int64_t min, int64_t max,
                   int64_t *integer);
 bool flag_duration(const struct invocation *invocation, const char *name, nanos *duration);
-bool flag_id(const struct invocation *invocation, int64_t *id);
 
 /* What the global options say of the daemon to use. */
 struct link_choice flag_link_choice(const struct invocation *invocation);

@@ -246,16 +246,22 @@ enum status link_request(struct link *link, const char *method, struct buffer *p
     return status;
 }
 
+struct buffer link_target(const char *name, int64_t id)
+{
+    struct buffer params = {0};
+    put_string(&params, "name", name);
+    if (id != 0)
+        put_integer(&params, "id", id);
+    return params;
+}
+
 enum status link_get(struct link *link, const char *name, int64_t id, struct text *timer)
 {
     *timer = (struct text){0};
     const enum status status = link_connect(link);
     if (status != STATUS_DONE)
         return status;
-    struct buffer params = {0};
-    put_string(&params, "name", name);
-    if (id != 0)
-        put_integer(&params, "id", id);
+    struct buffer params = link_target(name, id);
     const int64_t returned = call(link, "timer.get", object_text(&params), timer);
     buffer_free(&params);
     return returned == TIMERD_NOT_FOUND ? STATUS_DONE : link_check(link, returned);

@@ -58,6 +58,9 @@ enum status link_ask(struct link *link, const char *method, struct buffer *param
 enum status link_request(struct link *link, const char *method, struct buffer *params,
                          struct text *result);
 
+/* Params that name a timer. `id` may be 0. */
+struct buffer link_target(const char *name, int64_t id);
+
 /* Calls timer.get. An absent timer is no failure: it leaves `timer` absent. `id` may be 0. */
 enum status link_get(struct link *link, const char *name, int64_t id, struct text *timer);
 

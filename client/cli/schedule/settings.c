@@ -9,8 +9,9 @@
 
 struct settings settings_of(const struct invocation *invocation)
 {
-    struct settings settings = {
-        .given = {.command = invocation->command, .program = invocation->program}};
+    struct settings settings = {.given = {.command = invocation->command,
+                                          .program = invocation->program,
+                                          .id = invocation->id}};
     for (size_t i = 0; i < invocation->flag_count; i++)
         settings_add(&settings, invocation->flags[i].flag, invocation->flags[i].value, 0);
     return settings;

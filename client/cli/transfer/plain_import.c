@@ -142,7 +142,7 @@ static bool check_as_sequel(struct plain *plain, uint64_t line, struct text entr
     } else {
         const uint64_t updated = param_set_of(entry) & UPDATED_PARAMS;
         param_set_copy(&plain->params, earlier, ~(updated | PARAM_BIT(DRY_RUN)));
-        param_set_copy(&plain->params, entry, updated);
+        param_set_copy(&plain->params, entry, updated | OTHER_MEMBERS);
         put_json(&plain->params, "dry_run", TEXT("true"));
         send_params(plain, (struct request){.line = line});
     }

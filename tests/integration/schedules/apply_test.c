@@ -76,8 +76,8 @@ TEST_EACH(any_timer_becomes_any_other_and_then_stays, COUNT_OF(definitions))
     json_t *fresh = get_timer(client, "fresh");
     for (size_t i = 0; i < COUNT_OF(definitions); i++) {
         json_t *timer = get_timer(client, test_format("t%zu", i));
-        for (const char *const *key = ARGS("name", "id", "due", "remaining", "elapsed"); *key;
-             key++) {
+        for (const char *const *key = ARGS("name", "id", "due", "remaining", "elapsed", "delay");
+             *key; key++) {
             json_object_del(fresh, *key);
             json_object_del(timer, *key);
         }

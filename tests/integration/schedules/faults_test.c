@@ -128,7 +128,7 @@ static const char *repeated(char byte, size_t count)
 
 TEST(a_file_past_a_limit_is_refused)
 {
-    expect_text(command(1, "apply", "/dev/zero")->err, "16 MiB");
+    expect_text(command(1, "apply", "/dev/zero")->err, "16.0 MiB");
     expect_text(feed(repeated('[', 100000), 1, "apply", "-")->err, "16 levels");
     expect_text(feed("timers: &a {t: *a}", 1, "apply", "-")->err, "alias");
 

@@ -149,9 +149,6 @@ static enum status perform_list(const struct invocation *invocation, struct link
         link, &(struct overview){"clock.list", "clocks", HEADINGS, "No clocks.", add_row});
 }
 
-#define ON_A_CLOCK(count)                                                                          \
-    .min_arguments = (count), .max_arguments = (count), .argument_kind = VALUE_CLOCK
-
 const struct command clock_create_command = {
     .name = "clock create",
     .usage = "NAME [--manual] [--scale FACTOR] [--paused]",
@@ -161,8 +158,7 @@ const struct command clock_create_command = {
     .flags = FLAGS(FLAG("manual", NULL, "it moves only when ticked"),
                    FLAG("scale", "FACTOR", "its speed, from 0.001 to 1000 (default: 1)"),
                    FLAG("paused", NULL, "start paused"), FLAG_LIFETIME),
-    .min_arguments = 1,
-    .max_arguments = 1,
+    ARGUMENTS(1, 1, VALUE_OTHER),
     .perform = perform_create,
 };
 
@@ -171,7 +167,7 @@ const struct command clock_pause_command = {
     .usage = "NAME",
     .summary = "Stop a clock, and so all timers on it",
     .examples = WORDS("timerctl clock pause game"),
-    ON_A_CLOCK(1),
+    ARGUMENTS(1, 1, VALUE_CLOCK),
     .perform = perform_pause,
 };
 
@@ -180,7 +176,7 @@ const struct command clock_resume_command = {
     .usage = "NAME",
     .summary = "Let a paused clock go on",
     .examples = WORDS("timerctl clock resume game"),
-    ON_A_CLOCK(1),
+    ARGUMENTS(1, 1, VALUE_CLOCK),
     .perform = perform_resume,
 };
 
@@ -189,7 +185,7 @@ const struct command clock_scale_command = {
     .usage = "NAME FACTOR",
     .summary = "Change a clock's speed",
     .examples = WORDS("timerctl clock scale game 0.5"),
-    ON_A_CLOCK(2),
+    ARGUMENTS(2, 2, VALUE_CLOCK),
     .perform = perform_scale,
 };
 
@@ -199,7 +195,7 @@ const struct command clock_tick_command = {
     .summary = "Advance a manual clock, firing what comes due",
     .examples = WORDS("timerctl clock tick game 16ms", "timerctl clock tick game 0.5 --frame 120"),
     .flags = FLAGS(FLAG("frame", "N", "number this tick, so that repeating it does nothing")),
-    ON_A_CLOCK(2),
+    ARGUMENTS(2, 2, VALUE_CLOCK),
     .perform = perform_tick,
 };
 
@@ -208,7 +204,7 @@ const struct command clock_get_command = {
     .usage = "NAME",
     .summary = "Show a clock",
     .examples = WORDS("timerctl clock get game"),
-    ON_A_CLOCK(1),
+    ARGUMENTS(1, 1, VALUE_CLOCK),
     .perform = perform_get,
 };
 
@@ -225,6 +221,6 @@ const struct command clock_delete_command = {
     .usage = "NAME",
     .summary = "Remove a clock and cancel its timers",
     .examples = WORDS("timerctl clock delete game"),
-    ON_A_CLOCK(1),
+    ARGUMENTS(1, 1, VALUE_CLOCK),
     .perform = perform_delete,
 };

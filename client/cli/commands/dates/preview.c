@@ -68,8 +68,7 @@ const struct command preview_command = {
                    .kind = VALUE_ZONE),
               FLAG("count", "N", "how many dates (default: 5)"),
               FLAG("from", "TIME", "start after this time, not now")),
-    .min_arguments = 1,
-    .max_arguments = 1,
+    ARGUMENTS(1, 1, VALUE_OTHER),
     .instead = "Quote the expression, as in: timerctl preview '0 3 * * *'",
     .perform = perform_preview,
 };

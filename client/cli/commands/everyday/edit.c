@@ -146,10 +146,8 @@ static enum status edit(const struct settings *settings, struct text timer, stru
 
 static enum status find_and_edit(const struct settings *settings, struct link *link)
 {
-    int64_t id = 0;
+    const int64_t id = settings->given.id;
     struct text timer;
-    if (!flag_id(&settings->given, &id))
-        return STATUS_USAGE;
     enum status status = link_get(link, settings->name, id, &timer);
     if (status != STATUS_DONE)
         return status;
@@ -201,8 +199,7 @@ const struct command edit_command = {
     .flags = FLAGS(FLAG("unset", "FLAG", "go back to this flag's default; env=KEY for one variable",
                         .is_list = true),
                    FLAG_ID),
-    .max_arguments = 2,
-    .argument_kind = VALUE_TIMER,
+    ARGUMENTS(0, 2, VALUE_TIMER),
     .takes_program = true,
     .perform = perform_edit,
 };

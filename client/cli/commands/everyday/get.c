@@ -115,12 +115,13 @@ static enum status perform_get(const struct invocation *invocation, struct link 
 {
     struct query query = {
         .name = invocation->arguments[0],
+        .id = invocation->id,
         .template = flag_value(invocation, "format"),
         .absent = flag_value(invocation, "absent"),
     };
     if (query.template && invocation->json)
         return MISUSED(invocation, "give --format or --json, not both");
-    if (!flag_id(invocation, &query.id) || (query.template && !template_check(query.template)))
+    if (query.template && !template_check(query.template))
         return STATUS_USAGE;
     if (flag_value(invocation, "follow")) {
         if (!query.template && !invocation->json)
@@ -161,8 +162,6 @@ const struct command get_command = {
                    FLAG("follow", NULL, "print a line whenever the text changes, for a status bar"),
                    FLAG("absent", "TEXT", "print this, and succeed, while there is no such timer"),
                    FLAG_ID),
-    .min_arguments = 1,
-    .max_arguments = 1,
-    .argument_kind = VALUE_TIMER,
+    ARGUMENTS(1, 1, VALUE_TIMER),
     .perform = perform_get,
 };

@@ -163,7 +163,6 @@ const struct command list_command = {
         FLAG("state", "STATE", "only these",
              .choices = WORDS("running", "paused", "waiting", "failed", "done")),
         FLAG("queue", "QUEUE", "only those whose jobs go to this queue", .kind = VALUE_QUEUE)),
-    .max_arguments = 1,
-    .argument_kind = VALUE_TIMER,
+    ARGUMENTS(0, 1, VALUE_TIMER),
     .perform = perform_list,
 };

@@ -205,8 +205,7 @@ const struct command set_command = {
         "timerctl set tidy --every 1h --shell 'rm -f *.tmp' --on-failure 'mail -s failed root'"),
     .takes_timer_params = true,
     .flags = FLAGS(FLAG("wait", NULL, "also wait until it fires"), FLAG_TIMEOUT),
-    .max_arguments = 2,
-    .argument_kind = VALUE_TIMER,
+    ARGUMENTS(0, 2, VALUE_TIMER),
     .takes_program = true,
     .perform = perform_set,
 };

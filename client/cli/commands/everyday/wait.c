@@ -278,12 +278,9 @@ enum status wait_end(struct wait *wait, enum status status)
 
 static enum status perform_wait(const struct invocation *invocation, struct link *link)
 {
-    int64_t id = 0;
-    if (!flag_id(invocation, &id))
-        return STATUS_USAGE;
     struct wait wait;
     const enum status status = wait_begin(&wait, invocation, link, invocation->arguments[0]);
-    wait.only_id = id;
+    wait.only_id = invocation->id;
     return wait_end(&wait, status);
 }
 
@@ -298,8 +295,6 @@ const struct command wait_command = {
     .examples = WORDS("timerctl wait tea && notify-send 'Tea is ready'",
                       "timerctl wait backup --timeout 1h"),
     .flags = FLAGS(FLAG_TIMEOUT, FLAG_ID),
-    .min_arguments = 1,
-    .max_arguments = 1,
-    .argument_kind = VALUE_TIMER,
+    ARGUMENTS(1, 1, VALUE_TIMER),
     .perform = perform_wait,
 };

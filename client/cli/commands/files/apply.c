@@ -210,9 +210,7 @@ const struct command apply_command = {
     .examples = WORDS("timerctl apply shop.yaml --dry-run", "timerctl apply shop.yaml --prune"),
     .flags = FLAGS(FLAG("prune", NULL, "also remove the timers of its group that the file lacks"),
                    FLAG("dry-run", NULL, "print the same report, but change nothing")),
-    .min_arguments = 1,
-    .max_arguments = 1,
+    ARGUMENTS(1, 1, VALUE_FILE),
     .instead = "Apply one file at a time.",
-    .argument_kind = VALUE_FILE,
     .perform = perform_apply,
 };

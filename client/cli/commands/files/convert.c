@@ -281,7 +281,6 @@ const struct command convert_command = {
                         .kind = VALUE_GROUP),
                    FLAG("user-column", NULL, "each line names a user, as in files under /etc"),
                    FLAG("for", "USER", "take only this user's lines")),
-    .max_arguments = 1,
-    .argument_kind = VALUE_FILE,
+    ARGUMENTS(0, 1, VALUE_FILE),
     .perform = perform_convert,
 };

@@ -49,31 +49,31 @@ static enum status perform_list(const struct invocation *invocation, struct link
                                  "No groups. A timer named GROUP/NAME is in one.", add_row});
 }
 
-#define ON_A_GROUP                                                                                 \
-    .usage = "GROUP", .min_arguments = 1, .max_arguments = 1, .argument_kind = VALUE_GROUP
-
 const struct command group_pause_command = {
     .name = "group pause",
+    .usage = "GROUP",
     .summary = "Hold all timers named GROUP/..., later ones too",
     .examples = WORDS("timerctl group pause backup"),
     .flags = FLAGS(FLAG_LIFETIME),
-    ON_A_GROUP,
+    ARGUMENTS(1, 1, VALUE_GROUP),
     .perform = perform_pause,
 };
 
 const struct command group_resume_command = {
     .name = "group resume",
+    .usage = "GROUP",
     .summary = "Let a group go on, but for timers paused by themselves",
     .examples = WORDS("timerctl group resume backup"),
-    ON_A_GROUP,
+    ARGUMENTS(1, 1, VALUE_GROUP),
     .perform = perform_resume,
 };
 
 const struct command group_delete_command = {
     .name = "group delete",
+    .usage = "GROUP",
     .summary = "Cancel a group's timers and clear its pause",
     .examples = WORDS("timerctl group delete level1"),
-    ON_A_GROUP,
+    ARGUMENTS(1, 1, VALUE_GROUP),
     .perform = perform_delete,
 };
 

@@ -16,19 +16,6 @@ static const struct change pausing = {"timer.pause", "Paused", "was paused alrea
 static const struct change resuming = {"timer.resume", "Resumed", "was not paused"};
 static const struct change retrying = {"timer.retry", "Retrying", "has nothing to retry"};
 
-/* Starts the params of a call on one timer. */
-static bool put_target(struct buffer *params, const struct invocation *invocation, const char *key,
-                       const char *target)
-{
-    int64_t id = 0;
-    if (!flag_id(invocation, &id))
-        return false;
-    put_string(params, key, target);
-    if (id != 0)
-        put_integer(params, "id", id);
-    return true;
-}
-
 static void warn_if_job_waits(struct link *link, const char *name)
 {
     struct text timer;
@@ -75,9 +62,8 @@ static enum status change_one(const struct invocation *invocation, struct link *
                               const struct change *change, const char *target)
 {
     const bool is_pattern = strchr(target, '*') != NULL;
-    struct buffer params = {0};
-    if (!put_target(&params, invocation, is_pattern ? "match" : "name", target))
-        return STATUS_USAGE;
+    struct buffer params = link_target(is_pattern ? NULL : target, invocation->id);
+    put_string(&params, "match", is_pattern ? target : NULL);
     struct text result;
     const enum status status = link_request(link, change->method, &params, &result);
     if (status != STATUS_DONE)
@@ -101,8 +87,8 @@ static enum status change_one(const struct invocation *invocation, struct link *
 static enum status cancel_and_kill(const struct invocation *invocation, struct link *link,
                                    const char *target)
 {
-    struct kill kill = {.link = link, .target = target};
-    enum status status = flag_id(invocation, &kill.id) ? kill_aim(&kill) : STATUS_USAGE;
+    struct kill kill = {.link = link, .target = target, .id = invocation->id};
+    enum status status = kill_aim(&kill);
     if (status == STATUS_DONE)
         status = change_one(invocation, link, &cancelling, target);
     if (status == STATUS_DONE || status == STATUS_NOT_SAVED) {
@@ -156,9 +142,7 @@ static enum status perform_resume(const struct invocation *invocation, struct li
 static enum status perform_toggle(const struct invocation *invocation, struct link *link)
 {
     const char *name = invocation->arguments[0];
-    struct buffer params = {0};
-    if (!put_target(&params, invocation, "name", name))
-        return STATUS_USAGE;
+    struct buffer params = link_target(name, invocation->id);
     const struct change *change = &pausing;
     struct text result;
     enum status status = link_call(link, change->method, object_text(&params), &result);
@@ -181,9 +165,7 @@ static enum status move(const struct invocation *invocation, struct link *link, 
                         const char *done)
 {
     const char *name = invocation->arguments[0];
-    struct buffer params = {0};
-    if (!put_target(&params, invocation, "name", name))
-        return STATUS_USAGE;
+    struct buffer params = link_target(name, invocation->id);
     put_string(&params, "by", invocation->arguments[1]);
     struct text result;
     const enum status status = link_request(link, method, &params, &result);
@@ -219,10 +201,6 @@ static enum status perform_trigger(const struct invocation *invocation, struct l
     return status;
 }
 
-#define ON_TIMERS(min, max)                                                                        \
-    .flags = FLAGS(FLAG_ID), .min_arguments = (min), .max_arguments = (max),                       \
-    .argument_kind = VALUE_TIMER
-
 const struct command cancel_command = {
     .name = "cancel",
     .usage = "NAME|PATTERN... [--kill]",
@@ -233,9 +211,7 @@ const struct command cancel_command = {
     .examples =
         WORDS("timerctl cancel tea", "timerctl cancel 'orders/*'", "timerctl cancel backup --kill"),
     .flags = FLAGS(FLAG("kill", NULL, "also end the run in progress, as 'kill' does"), FLAG_ID),
-    .min_arguments = 1,
-    .max_arguments = ANY_NUMBER,
-    .argument_kind = VALUE_TIMER,
+    ARGUMENTS(1, ANY_NUMBER, VALUE_TIMER),
     .perform = perform_cancel,
 };
 
@@ -244,7 +220,8 @@ const struct command pause_command = {
     .usage = "NAME|PATTERN...",
     .summary = "Pause timers, keeping the time that remains",
     .examples = WORDS("timerctl pause tea", "timerctl pause 'backup/*'"),
-    ON_TIMERS(1, ANY_NUMBER),
+    .flags = FLAGS(FLAG_ID),
+    ARGUMENTS(1, ANY_NUMBER, VALUE_TIMER),
     .perform = perform_pause,
 };
 
@@ -253,7 +230,8 @@ const struct command resume_command = {
     .usage = "NAME|PATTERN...",
     .summary = "Let paused timers go on",
     .examples = WORDS("timerctl resume tea", "timerctl resume '*'"),
-    ON_TIMERS(1, ANY_NUMBER),
+    .flags = FLAGS(FLAG_ID),
+    ARGUMENTS(1, ANY_NUMBER, VALUE_TIMER),
     .perform = perform_resume,
 };
 
@@ -262,7 +240,8 @@ const struct command toggle_command = {
     .usage = "NAME",
     .summary = "Pause a timer, or resume it if it is paused",
     .examples = WORDS("timerctl toggle pomodoro"),
-    ON_TIMERS(1, 1),
+    .flags = FLAGS(FLAG_ID),
+    ARGUMENTS(1, 1, VALUE_TIMER),
     .perform = perform_toggle,
 };
 
@@ -271,7 +250,8 @@ const struct command restart_command = {
     .usage = "NAME",
     .summary = "Start a timer's countdown again",
     .examples = WORDS("timerctl restart watchdog"),
-    ON_TIMERS(1, 1),
+    .flags = FLAGS(FLAG_ID),
+    ARGUMENTS(1, 1, VALUE_TIMER),
     .perform = perform_restart,
 };
 
@@ -280,7 +260,8 @@ const struct command shift_command = {
     .usage = "NAME [+|-]DURATION",
     .summary = "Move a timer's next firing later or earlier",
     .examples = WORDS("timerctl shift alarm +10m", "timerctl shift tea -30s"),
-    ON_TIMERS(2, 2),
+    .flags = FLAGS(FLAG_ID),
+    ARGUMENTS(2, 2, VALUE_TIMER),
     .perform = perform_shift,
 };
 
@@ -290,7 +271,8 @@ const struct command trigger_command = {
     .summary = "Fire a timer now",
     .details = WORDS("A one-shot ends, a schedule does not move, and a failed job starts again."),
     .examples = WORDS("timerctl trigger backup"),
-    ON_TIMERS(1, 1),
+    .flags = FLAGS(FLAG_ID),
+    ARGUMENTS(1, 1, VALUE_TIMER),
     .perform = perform_trigger,
 };
 
@@ -301,8 +283,6 @@ const struct command retry_command = {
     .details = WORDS(
         "A job that is backing off becomes ready, and a failed timer starts again at attempt 1."),
     .examples = WORDS("timerctl retry webhook/42", "timerctl retry 'webhook/*'"),
-    .min_arguments = 1,
-    .max_arguments = ANY_NUMBER,
-    .argument_kind = VALUE_TIMER,
+    ARGUMENTS(1, ANY_NUMBER, VALUE_TIMER),
     .perform = perform_retry,
 };

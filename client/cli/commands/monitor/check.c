@@ -203,7 +203,6 @@ const struct command check_command = {
     .examples = WORDS("timerctl check", "timerctl check backup --max-age 26h"),
     .flags = FLAGS(
         FLAG("max-age", "DURATION", "also fail with no success in this time, or no such timer")),
-    .max_arguments = 1,
-    .argument_kind = VALUE_TIMER,
+    ARGUMENTS(0, 1, VALUE_TIMER),
     .perform = perform_check,
 };

@@ -284,8 +284,7 @@ const struct command watch_command = {
     .flags =
         FLAGS(FLAG("changes", NULL, "also print when timers are set, paused, cancelled and so on"),
               FLAG_SINCE, FLAG("count", "N", "stop after this many events"), FLAG_KILL_AFTER),
-    .max_arguments = ANY_NUMBER,
-    .argument_kind = VALUE_TIMER,
+    ARGUMENTS(0, ANY_NUMBER, VALUE_TIMER),
     .takes_program = true,
     .perform = perform_watch,
 };
@@ -297,7 +296,6 @@ const struct command log_command = {
     .details = WORDS("It remembers the latest 10,000, until it stops."),
     .examples = WORDS("timerctl log", "timerctl log 'backup/*' --since yesterday"),
     .flags = FLAGS(FLAG_SINCE),
-    .max_arguments = 1,
-    .argument_kind = VALUE_TIMER,
+    ARGUMENTS(0, 1, VALUE_TIMER),
     .perform = perform_log,
 };

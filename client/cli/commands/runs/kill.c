@@ -66,10 +66,7 @@ static enum status add_latecomers(struct kill *kill)
 /* STATUS_NO_TIMER comes with no complaint. */
 static enum status abort_job(struct link *link, struct victim *victim)
 {
-    struct buffer params = {0};
-    put_string(&params, "name", victim->name.text);
-    if (victim->id != 0)
-        put_integer(&params, "id", victim->id);
+    struct buffer params = link_target(victim->name.text, victim->id);
     struct text result;
     link->quiet = true;
     const enum status status = link_call(link, "timer.abort", object_text(&params), &result);
@@ -162,9 +159,7 @@ void kill_free(struct kill *kill)
 static enum status perform_kill(const struct invocation *invocation, struct link *link)
 {
     const char *name = invocation->arguments[0];
-    struct kill kill = {.link = link, .target = name};
-    if (!flag_id(invocation, &kill.id))
-        return STATUS_USAGE;
+    struct kill kill = {.link = link, .target = name, .id = invocation->id};
     if (strchr(name, '*'))
         return MISUSED(invocation, "kill takes one name; 'timerctl ps' lists what is running");
     output_without_reader(WITHOUT_READER_GO_ON);
@@ -192,8 +187,6 @@ const struct command kill_command = {
         "is given up. The schedule goes on; 'cancel --kill' ends that too."),
     .examples = WORDS("timerctl kill backup"),
     .flags = FLAGS(FLAG_ID),
-    .min_arguments = 1,
-    .max_arguments = 1,
-    .argument_kind = VALUE_TIMER,
+    ARGUMENTS(1, 1, VALUE_TIMER),
     .perform = perform_kill,
 };

@@ -80,7 +80,6 @@ const struct command ps_command = {
     .usage = "[PATTERN]",
     .summary = "List the jobs that are executing, queued or retrying",
     .examples = WORDS("timerctl ps", "timerctl ps 'backup/*'"),
-    .max_arguments = 1,
-    .argument_kind = VALUE_TIMER,
+    ARGUMENTS(0, 1, VALUE_TIMER),
     .perform = perform_ps,
 };

@@ -82,9 +82,7 @@ static enum status trigger(struct run *run)
     run->id = field_integer(timer, "id");
     run->least_seq = field_integer(timer, "seq") + !field_is(timer, "state", "failed");
     buffer_add(&run->earlier_run, scan_find(timer, "last_run"));
-    struct buffer params = {0};
-    put_string(&params, "name", run->name);
-    put_integer(&params, "id", run->id);
+    struct buffer params = link_target(run->name, run->id);
     const enum status status = link_ask(run->link, "timer.trigger", &params, NULL);
     return status == STATUS_NOT_SAVED ? STATUS_DONE : status;
 }
@@ -172,10 +170,10 @@ static enum status await_end(struct run *run)
 
 static enum status perform_run(const struct invocation *invocation, struct link *link)
 {
-    struct run run = {
-        .link = link, .name = invocation->arguments[0], .output.is_raw = !isatty(STDOUT_FILENO)};
-    if (!flag_id(invocation, &run.id))
-        return STATUS_USAGE;
+    struct run run = {.link = link,
+                      .name = invocation->arguments[0],
+                      .id = invocation->id,
+                      .output.is_raw = !isatty(STDOUT_FILENO)};
     enum status status = info_fetch(link);
     if (status == STATUS_DONE)
         status = look(&run);
@@ -205,9 +203,7 @@ const struct command run_command = {
         "schedule does not move and a one-shot ends. It follows one attempt."),
     .examples = WORDS("timerctl run backup"),
     .flags = FLAGS(FLAG_ID),
-    .min_arguments = 1,
-    .max_arguments = 1,
-    .argument_kind = VALUE_TIMER,
+    ARGUMENTS(1, 1, VALUE_TIMER),
     .instead =
         "'run' takes only a timer's name. To make one: timerctl set NAME DURATION -- COMMAND",
     .perform = perform_run,

@@ -99,8 +99,7 @@ static void start_run(struct view *view, nanos started, int64_t attempt)
 /* The reply shows a run that started before anybody listened. */
 static void ask_for_job(struct view *view)
 {
-    struct buffer params = {0};
-    put_string(&params, "name", view->name);
+    struct buffer params = link_target(view->name, 0);
     view->job_request = timerd_send(view->link->timerd, "timer.get", object_text(&params));
     buffer_free(&params);
 }
@@ -209,8 +208,6 @@ const struct command runs_command = {
         FLAGS(FLAG("count", "N", "only the newest N (also -n)"),
               FLAG("output", NULL, "also show the end of what each printed"),
               FLAG("follow", NULL, "go on with new runs, and their output as it comes (also -f)")),
-    .min_arguments = 1,
-    .max_arguments = 1,
-    .argument_kind = VALUE_TIMER,
+    ARGUMENTS(1, 1, VALUE_TIMER),
     .perform = perform_runs,
 };

@@ -44,6 +44,6 @@ const struct command advance_command = {
     .examples =
         WORDS("timerctl advance 1d", "timerctl advance --to 'mon 9:00'", "timerctl advance"),
     .flags = FLAGS(FLAG("to", "TIME", "go to this time")),
-    .max_arguments = 1,
+    ARGUMENTS(0, 1, VALUE_OTHER),
     .perform = perform_advance,
 };

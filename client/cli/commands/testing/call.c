@@ -22,8 +22,6 @@ const struct command call_command = {
     .summary = "Make any request of the protocol, and print its result",
     .examples = WORDS("timerctl call daemon.info",
                       "timerctl call timer.set '{\"name\": \"tea\", \"after\": \"3m\"}'"),
-    .min_arguments = 1,
-    .max_arguments = 2,
-    .argument_kind = VALUE_METHOD,
+    ARGUMENTS(1, 2, VALUE_METHOD),
     .perform = perform_call,
 };

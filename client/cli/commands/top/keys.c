@@ -50,9 +50,7 @@ void choice_follow(struct top *top)
 /* `by` is NULL but for a shift. */
 static void change(struct top *top, const char *method, const char *by, const char *done)
 {
-    struct buffer params = {0};
-    put_string(&params, "name", top->target.name.text);
-    put_integer(&params, "id", top->target.id);
+    struct buffer params = link_target(top->target.name.text, top->target.id);
     put_string(&params, "by", by);
     source_act(
         &top->source, method, &params,

@@ -70,7 +70,6 @@ const struct command top_command = {
         WORDS("Shows the soonest timers, those that are failing, recent firings and lateness.",
               "Enter opens a timer's runs and output. Press ? for the keys, and q to quit."),
     .examples = WORDS("timerctl top", "timerctl top 'backup/*'"),
-    .max_arguments = 1,
-    .argument_kind = VALUE_TIMER,
+    ARGUMENTS(0, 1, VALUE_TIMER),
     .perform = perform_top,
 };

@@ -139,7 +139,6 @@ const struct command export_command = {
     .examples = WORDS("timerctl export > timers.jsonl", "timerctl export --full > backup.jsonl",
                       "timerctl export 'backup/*' | ssh other timerctl import"),
     .flags = FLAGS(FLAG("full", NULL, "print exact records, for a backup or a move")),
-    .max_arguments = 1,
-    .argument_kind = VALUE_TIMER,
+    ARGUMENTS(0, 1, VALUE_TIMER),
     .perform = perform_export,
 };

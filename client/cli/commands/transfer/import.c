@@ -225,7 +225,6 @@ const struct command import_command = {
                       "timerctl --user export --full | timerctl --system import --allow-commands"),
     .flags =
         FLAGS(FLAG("allow-commands", NULL, "accept timers that have the runner run a command")),
-    .max_arguments = 1,
-    .argument_kind = VALUE_FILE,
+    ARGUMENTS(0, 1, VALUE_FILE),
     .perform = perform_import,
 };
