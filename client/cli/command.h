@@ -9,8 +9,9 @@ enum {
 };
 
 struct command {
-    const char *name;  /* one word, or two as in "group pause" */
-    const char *usage; /* what follows the name */
+    const char *name;    /* one word, or two as in "group pause" */
+    const char *heading; /* in the help, if it is the first under one */
+    const char *usage;   /* what follows the name */
     const char *summary;
     const char *const *details;  /* a paragraph of help, in parts; may be NULL */
     const char *const *examples; /* whole command lines */
@@ -22,6 +23,9 @@ struct command {
     enum value_kind
         argument_kind;  /* of the first argument, and of all if there may be any number */
     bool takes_program; /* what follows "--" is a command to run */
+    /* For a `perform` that several share: the method, and the word for its success. */
+    const char *method;
+    const char *done;
     enum status (*perform)(const struct invocation *invocation, struct link *link);
 };
 

@@ -5,6 +5,7 @@
 #include "client/cli/commands/table.h"
 #include "client/cli/complete.h"
 #include "client/cli/lookup.h"
+#include "client/cli/text/zone.h"
 #include "client/common/describe.h"
 #include "client/common/link.h"
 
@@ -43,11 +44,11 @@ static bool offer(struct partial partial, const char *word, const char *descript
     return true;
 }
 
-static void offer_flags(struct partial partial, const struct command *command)
+static void offer_flags(struct partial partial, const struct command *command, const char *dashes)
 {
     const struct flag *flag;
     for (size_t i = 0; (flag = command_flag(command, i)); i++)
-        offer(partial, phrase_of("--%s", flag->name).text, flag->help);
+        offer(partial, phrase_of("%s%s", dashes, flag->name).text, flag->help);
 }
 
 /* `family` is "" for the first word. */
@@ -70,9 +71,8 @@ static void offer_commands(struct partial partial, const char *family)
 static void offer_zones(struct partial partial)
 {
     offer(partial, "UTC", "");
-    const char *folder = getenv("TZDIR");
     struct buffer path = {0};
-    buffer_printf(&path, "%s/zone.tab", folder && *folder ? folder : "/usr/share/zoneinfo");
+    buffer_printf(&path, "%s/zone.tab", zone_folder());
     FILE *table = fopen(string_of(&path), "re");
     buffer_free(&path);
     if (!table)
@@ -96,14 +96,6 @@ static void offer_fleets(struct partial partial)
                   "");
     }
     closedir(folder);
-}
-
-/* The value of `edit --unset`. */
-static void offer_flag_names(struct partial partial, const struct command *command)
-{
-    const struct flag *flag;
-    for (size_t i = 0; (flag = command_flag(command, i)); i++)
-        offer(partial, flag->name, flag->help);
 }
 
 /* Where the daemon lists each kind of name. */
@@ -165,7 +157,7 @@ static void complete_value(struct partial partial, const struct line *line, enum
     else if (kind == VALUE_FLEET)
         offer_fleets(partial);
     else if (flag && strcmp(flag->name, "unset") == 0)
-        offer_flag_names(partial, line->command);
+        offer_flags(partial, line->command, "");
     else if ((size_t)kind < COUNT_OF(sources) && sources[kind].method)
         offer_names(partial, line, kind);
 }
@@ -225,8 +217,8 @@ static void complete(struct line *line, const char *word)
         complete_value(partial, line, line->awaits_value->kind);
     } else if (is_flag) {
         say("words");
-        offer_flags(partial, command);
-        offer_flags(partial, &global_options);
+        offer_flags(partial, command, "--");
+        offer_flags(partial, &global_options, "--");
     } else if (!command) {
         say("words");
         offer_commands(partial, line->name.text);

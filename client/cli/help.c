@@ -86,8 +86,8 @@ static void print_commands(const char *family)
     if (family)
         print_heading("Commands:");
     for (size_t i = 0; commands[i]; i++) {
-        if (!family && command_heading(commands[i]))
-            print_heading(command_heading(commands[i]));
+        if (!family && commands[i]->heading)
+            print_heading(commands[i]->heading);
         if (!family || command_is_in(commands[i], family))
             print_entry(width, commands[i]->name, commands[i]->summary);
     }

@@ -5,8 +5,6 @@
 #include "client/common/output.h"
 #include "proto/command_payload.h"
 
-#define RUN_QUEUE RUN_QUEUE_NAME
-
 bool clock_is_kernel(const char *name);
 bool timer_is_on_own_clock(struct text timer);
 

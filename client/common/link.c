@@ -74,6 +74,7 @@ enum status link_start(struct link *link, struct link_choice choice)
 void link_end(struct link *link)
 {
     timerd_close(link->connection);
+    buffer_free(&link->timer);
     link->connection = link->timerd = NULL;
     link->is_reconnecting = false;
 }
@@ -264,6 +265,10 @@ enum status link_get(struct link *link, const char *name, int64_t id, struct tex
     struct buffer params = link_target(name, id);
     const int64_t returned = call(link, "timer.get", object_text(&params), timer);
     buffer_free(&params);
+    link->timer.length = 0;
+    buffer_add(&link->timer, *timer);
+    if (timer->bytes)
+        *timer = text_of(string_of(&link->timer));
     return returned == TIMERD_NOT_FOUND ? STATUS_DONE : link_check(link, returned);
 }
 

@@ -36,6 +36,7 @@ struct link {
     nanos deadline;  /* on CLOCK_MONOTONIC, for every call and wait; NEVER at first */
     int wake_fd;     /* ends link_next()'s wait when it is readable; -1 at first */
 
+    struct buffer timer; /* of the latest link_get() */
     bool was_connected;
     bool is_reconnecting; /* libtimerd has been told to */
 };
@@ -61,7 +62,8 @@ enum status link_request(struct link *link, const char *method, struct buffer *p
 /* Params that name a timer. `id` may be 0. */
 struct buffer link_target(const char *name, int64_t id);
 
-/* Calls timer.get. An absent timer is no failure: it leaves `timer` absent. `id` may be 0. */
+/* Calls timer.get. An absent timer is no failure: it leaves `timer` absent. The timer outlasts
+ * other calls, until the next link_get(). `id` may be 0. */
 enum status link_get(struct link *link, const char *name, int64_t id, struct text *timer);
 
 /* Calls a listing method until its cursor runs out, and visits each item of the array `key`.

@@ -33,7 +33,7 @@ const struct command *const commands[] = {
     &apply_command,        &convert_command,      &preview_command,
     &export_command,       &import_command,
 
-    &work_command,         &runner_command,       &queues_command,
+    &queues_command,       &work_command,         &runner_command,
 
     &group_pause_command,  &group_resume_command, &group_delete_command,
     &group_list_command,
@@ -44,28 +44,6 @@ const struct command *const commands[] = {
 
     &advance_command,      &call_command,         NULL,
 };
-
-const char *command_heading(const struct command *command)
-{
-    static const struct {
-        const struct command *first;
-        const char *heading;
-    } sections[] = {
-        {&set_command, "Every day:"},
-        {&run_command, "Run commands, and see how they went:"},
-        {&pause_command, "Hold or move a timer:"},
-        {&check_command, "Monitor:"},
-        {&apply_command, "Write and keep schedules:"},
-        {&work_command, "Serve queues:"},
-        {&group_pause_command, "Handle a group as one:"},
-        {&clock_create_command, "Keep your own time:"},
-        {&advance_command, "Test a program:"},
-    };
-    for (size_t i = 0; i < COUNT_OF(sections); i++)
-        if (sections[i].first == command)
-            return sections[i].heading;
-    return NULL;
-}
 
 const struct command *command_find(const char *name)
 {

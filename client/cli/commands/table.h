@@ -6,8 +6,5 @@
 /* In the order of the help, NULL-terminated. */
 extern const struct command *const commands[];
 
-/* The heading in the help under which `command` is the first, or NULL. */
-const char *command_heading(const struct command *command);
-
 /* The command called `name`, or NULL. */
 const struct command *command_find(const char *name);

@@ -4,9 +4,9 @@
 #include "client/common/json.h"
 #include "proto/timer_params.h"
 
-#define CALENDAR_PARAMS (PARAM_BIT(CRON) | PARAM_BIT(CALENDAR))
-#define REPEATING_PARAMS (CALENDAR_PARAMS | PARAM_BIT(EVERY) | PARAM_BIT(REST) | PARAM_BIT(BOOT))
-#define SCHEDULE_PARAMS (REPEATING_PARAMS | PARAM_BIT(AFTER) | PARAM_BIT(AT))
+#define CALENDAR_PARAMS timer_params_with(TRAIT_CALENDAR)
+#define REPEATING_PARAMS timer_params_with(TRAIT_REPEATS)
+#define SCHEDULE_PARAMS timer_params_with(TRAIT_SCHEDULE)
 /* Stands for every member that is no param. */
 #define OTHER_MEMBERS PARAM_BIT(COUNT)
 

@@ -16,7 +16,7 @@
 
 static bool insists_on_names;
 
-static const char *zone_folder(void)
+const char *zone_folder(void)
 {
     const char *folder = getenv("TZDIR");
     return folder && *folder ? folder : "/usr/share/zoneinfo";
@@ -79,7 +79,8 @@ static const char *zone_of_environment(void)
     return zone[0] ? zone : "UTC";
 }
 
-const char *zone_of_machine(void)
+/* NULL if it has no IANA name. */
+static const char *zone_of_machine(void)
 {
     static char target[PATH_MAX];
     const ssize_t length = readlink(MACHINE_ZONE_FILE, target, sizeof target - 1);

@@ -8,8 +8,8 @@
  * "UTC0" becomes "UTC". The name lasts until the next call. */
 const char *zone_name(const char *chosen);
 
-/* The IANA name of this machine's zone, or NULL if it has none. */
-const char *zone_of_machine(void);
+/* Where tzdata is. */
+const char *zone_folder(void);
 
 /* Makes zone_name() name the machine's zone too, for a daemon whose own may be another. */
 void zone_insist_on_names(void);

@@ -6,9 +6,7 @@
 #define WORKED_OUT                                                                                 \
     (PARAM_BIT(NAME) | PARAM_BIT(AFTER) | PARAM_BIT(AT) | PARAM_BIT(TZ) | PARAM_BIT(TIMES) |       \
      PARAM_BIT(PAUSED))
-/* These have no meaning once no occurrence is left. */
-#define OF_SCHEDULE                                                                                \
-    (REPEATING_PARAMS | PARAM_BIT(UNTIL) | PARAM_BIT(JITTER) | PARAM_BIT(MISSED) | PARAM_BIT(GRACE))
+#define OF_SCHEDULE (REPEATING_PARAMS | timer_params_with(TRAIT_OF_DATES_AHEAD))
 
 /* Puts the next occurrence without the jitter that an import adds again. False if it may move: an
  * import gives a calendar its next date, even if it was shifted or is still to fire for one. */

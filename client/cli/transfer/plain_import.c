@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "client/cli/schedule/param_set.h"
+#include "client/cli/schedule/words.h"
 #include "client/cli/text/when.h"
 #include "proto/instant.h"
 #include "proto/name.h"
@@ -29,20 +30,13 @@ struct plain {
     json_t *dependent;
 };
 
-static bool is_policy(struct text value)
-{
-    const char *const *word = if_exists_words;
-    while (*word && !value_is(value, *word))
-        word++;
-    return *word != NULL;
-}
-
 bool plain_check(struct text entry, json_t *dependent, struct fault *fault)
 {
     const struct text policy = scan_find(entry, "if_exists");
     if (scan_type_of(scan_find(entry, "name")) != SCAN_STRING)
         return REFUSE_VALUE(fault, "a timer needs a \"name\", which is a string");
-    if (field_exists(entry, "if_exists") && !is_policy(policy))
+    if (field_exists(entry, "if_exists") &&
+        !words_have(if_exists_words, text_of(field_phrase(entry, "if_exists").text)))
         return REFUSE_VALUE(fault, "if_exists must be replace, update, keep, ensure or error");
     if (field_exists(entry, "dry_run") && !text_equal(scan_find(entry, "dry_run"), TEXT("false")))
         return REFUSE_VALUE(fault, "with dry_run, this timer would not be set; remove it");

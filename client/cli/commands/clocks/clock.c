@@ -50,10 +50,10 @@ static bool put_scale(struct buffer *params, const char *typed)
 }
 
 /* For the methods that answer with the clock. `done` is NULL to show all of it. */
-static enum status call_on_clock(const struct invocation *invocation, struct link *link,
-                                 const char *method, const char *done)
+static enum status perform_on_clock(const struct invocation *invocation, struct link *link)
 {
     const char *name = invocation->arguments[0];
+    const char *done = invocation->command->done;
     struct buffer params = {0};
     if (!put_scale(&params, invocation->arguments[1] ? invocation->arguments[1]
                                                      : flag_value(invocation, "scale")))
@@ -63,7 +63,7 @@ static enum status call_on_clock(const struct invocation *invocation, struct lin
     for (const char *const *key = WORDS("manual", "paused"); *key; key++)
         put_flag(&params, *key, flag_value(invocation, *key));
     struct text clock;
-    const enum status status = link_request(link, method, &params, &clock);
+    const enum status status = link_request(link, invocation->command->method, &params, &clock);
     if (status != STATUS_DONE || invocation->json)
         return status;
     if (done) {
@@ -76,31 +76,6 @@ static enum status call_on_clock(const struct invocation *invocation, struct lin
         grid_print(&grid);
     }
     return STATUS_DONE;
-}
-
-static enum status perform_create(const struct invocation *invocation, struct link *link)
-{
-    return call_on_clock(invocation, link, "clock.create", "Created");
-}
-
-static enum status perform_pause(const struct invocation *invocation, struct link *link)
-{
-    return call_on_clock(invocation, link, "clock.pause", "Paused");
-}
-
-static enum status perform_resume(const struct invocation *invocation, struct link *link)
-{
-    return call_on_clock(invocation, link, "clock.resume", "Resumed");
-}
-
-static enum status perform_scale(const struct invocation *invocation, struct link *link)
-{
-    return call_on_clock(invocation, link, "clock.scale", "Scaled");
-}
-
-static enum status perform_get(const struct invocation *invocation, struct link *link)
-{
-    return call_on_clock(invocation, link, "clock.get", NULL);
 }
 
 static enum status perform_tick(const struct invocation *invocation, struct link *link)
@@ -151,6 +126,7 @@ static enum status perform_list(const struct invocation *invocation, struct link
 
 const struct command clock_create_command = {
     .name = "clock create",
+    .heading = "Keep your own time:",
     .usage = "NAME [--manual] [--scale FACTOR] [--paused]",
     .summary = "Make a clock of your own, for 'set --clock'",
     .examples =
@@ -159,7 +135,9 @@ const struct command clock_create_command = {
                    FLAG("scale", "FACTOR", "its speed, from 0.001 to 1000 (default: 1)"),
                    FLAG("paused", NULL, "start paused"), FLAG_LIFETIME),
     ARGUMENTS(1, 1, VALUE_OTHER),
-    .perform = perform_create,
+    .method = "clock.create",
+    .done = "Created",
+    .perform = perform_on_clock,
 };
 
 const struct command clock_pause_command = {
@@ -168,7 +146,9 @@ const struct command clock_pause_command = {
     .summary = "Stop a clock, and so all timers on it",
     .examples = WORDS("timerctl clock pause game"),
     ARGUMENTS(1, 1, VALUE_CLOCK),
-    .perform = perform_pause,
+    .method = "clock.pause",
+    .done = "Paused",
+    .perform = perform_on_clock,
 };
 
 const struct command clock_resume_command = {
@@ -177,7 +157,9 @@ const struct command clock_resume_command = {
     .summary = "Let a paused clock go on",
     .examples = WORDS("timerctl clock resume game"),
     ARGUMENTS(1, 1, VALUE_CLOCK),
-    .perform = perform_resume,
+    .method = "clock.resume",
+    .done = "Resumed",
+    .perform = perform_on_clock,
 };
 
 const struct command clock_scale_command = {
@@ -186,7 +168,9 @@ const struct command clock_scale_command = {
     .summary = "Change a clock's speed",
     .examples = WORDS("timerctl clock scale game 0.5"),
     ARGUMENTS(2, 2, VALUE_CLOCK),
-    .perform = perform_scale,
+    .method = "clock.scale",
+    .done = "Scaled",
+    .perform = perform_on_clock,
 };
 
 const struct command clock_tick_command = {
@@ -205,7 +189,8 @@ const struct command clock_get_command = {
     .summary = "Show a clock",
     .examples = WORDS("timerctl clock get game"),
     ARGUMENTS(1, 1, VALUE_CLOCK),
-    .perform = perform_get,
+    .method = "clock.get",
+    .perform = perform_on_clock,
 };
 
 const struct command clock_list_command = {

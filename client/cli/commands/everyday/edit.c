@@ -148,16 +148,12 @@ static enum status find_and_edit(const struct settings *settings, struct link *l
 {
     const int64_t id = settings->given.id;
     struct text timer;
-    enum status status = link_get(link, settings->name, id, &timer);
+    const enum status status = link_get(link, settings->name, id, &timer);
     if (status != STATUS_DONE)
         return status;
     if (!timer.bytes)
         return complain_of_no_timer(settings->name, id);
-    struct buffer copy = {0};
-    buffer_add(&copy, timer);
-    status = edit(settings, text_of(string_of(&copy)), link);
-    buffer_free(&copy);
-    return status;
+    return edit(settings, timer, link);
 }
 
 static enum status perform_edit(const struct invocation *invocation, struct link *link)

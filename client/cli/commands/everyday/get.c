@@ -94,10 +94,7 @@ static enum status follow(struct link *link, const struct query *query)
 
 static enum status show_details(struct link *link, struct text timer)
 {
-    struct buffer kept = {0};
     struct listing queues = {0};
-    buffer_add(&kept, timer);
-    timer = text_of(string_of(&kept));
     enum status status = STATUS_DONE;
     if (field_exists(timer, "queue")) {
         status = info_fetch(link);
@@ -107,7 +104,6 @@ static enum status show_details(struct link *link, struct text timer)
     if (status == STATUS_DONE)
         details_print(timer, &queues);
     listing_free(&queues);
-    buffer_free(&kept);
     return status;
 }
 

@@ -191,6 +191,7 @@ static enum status perform_set(const struct invocation *invocation, struct link 
 
 const struct command set_command = {
     .name = "set",
+    .heading = "Every day:",
     .usage = "NAME [DURATION] [OPTION]... [-- COMMAND [ARG]...]",
     .summary = "Set a timer, replacing any of that name",
     .details = WORDS(

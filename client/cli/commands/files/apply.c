@@ -200,6 +200,7 @@ static enum status perform_apply(const struct invocation *invocation, struct lin
 
 const struct command apply_command = {
     .name = "apply",
+    .heading = "Write and keep schedules:",
     .usage = "FILE|- [--prune] [--dry-run]",
     .summary = "Make the daemon match a schedule file",
     .details = WORDS(

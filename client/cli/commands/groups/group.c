@@ -3,34 +3,22 @@
 #include "client/cli/commands/overview.h"
 #include "client/common/json.h"
 
-static enum status change_group(const struct invocation *invocation, struct link *link,
-                                const char *method, const char *done, const char *effect)
+static enum status change_group(const struct invocation *invocation, struct link *link)
 {
+    const struct command *command = invocation->command;
+    const char *effect = strcmp(command->method, "group.delete") == 0  ? "cancelled"
+                         : strcmp(command->method, "group.pause") == 0 ? "stopped"
+                                                                       : "started";
     const char *group = invocation->arguments[0];
     struct buffer params = {0};
     put_string(&params, "group", group);
     put_string(&params, "lifetime", flag_value(invocation, "lifetime"));
     struct text result;
-    const enum status status = link_request(link, method, &params, &result);
+    const enum status status = link_request(link, command->method, &params, &result);
     if (status == STATUS_DONE && !invocation->json)
-        say("%s the group %s: %s %s", done, group,
+        say("%s the group %s: %s %s", command->done, group,
             format_count(field_integer(result, "count"), "timer").text, effect);
     return status;
-}
-
-static enum status perform_pause(const struct invocation *invocation, struct link *link)
-{
-    return change_group(invocation, link, "group.pause", "Paused", "stopped");
-}
-
-static enum status perform_resume(const struct invocation *invocation, struct link *link)
-{
-    return change_group(invocation, link, "group.resume", "Resumed", "started");
-}
-
-static enum status perform_delete(const struct invocation *invocation, struct link *link)
-{
-    return change_group(invocation, link, "group.delete", "Deleted", "cancelled");
 }
 
 static void add_row(struct grid *grid, struct text group)
@@ -51,12 +39,15 @@ static enum status perform_list(const struct invocation *invocation, struct link
 
 const struct command group_pause_command = {
     .name = "group pause",
+    .heading = "Handle a group as one:",
     .usage = "GROUP",
     .summary = "Hold all timers named GROUP/..., later ones too",
     .examples = WORDS("timerctl group pause backup"),
     .flags = FLAGS(FLAG_LIFETIME),
     ARGUMENTS(1, 1, VALUE_GROUP),
-    .perform = perform_pause,
+    .method = "group.pause",
+    .done = "Paused",
+    .perform = change_group,
 };
 
 const struct command group_resume_command = {
@@ -65,7 +56,9 @@ const struct command group_resume_command = {
     .summary = "Let a group go on, but for timers paused by themselves",
     .examples = WORDS("timerctl group resume backup"),
     ARGUMENTS(1, 1, VALUE_GROUP),
-    .perform = perform_resume,
+    .method = "group.resume",
+    .done = "Resumed",
+    .perform = change_group,
 };
 
 const struct command group_delete_command = {
@@ -74,7 +67,9 @@ const struct command group_delete_command = {
     .summary = "Cancel a group's timers and clear its pause",
     .examples = WORDS("timerctl group delete level1"),
     ARGUMENTS(1, 1, VALUE_GROUP),
-    .perform = perform_delete,
+    .method = "group.delete",
+    .done = "Deleted",
+    .perform = change_group,
 };
 
 const struct command group_list_command = {

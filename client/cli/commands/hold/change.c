@@ -5,16 +5,10 @@
 #include "client/cli/text/when.h"
 #include "client/common/describe.h"
 
-struct change {
-    const char *method;
-    const char *done;      /* "Paused" */
-    const char *unchanged; /* what a count of 0 says of a name */
-};
-
-static const struct change cancelling = {"timer.cancel", "Cancelled", "was not set"};
-static const struct change pausing = {"timer.pause", "Paused", "was paused already"};
-static const struct change resuming = {"timer.resume", "Resumed", "was not paused"};
-static const struct change retrying = {"timer.retry", "Retrying", "has nothing to retry"};
+static bool calls(const struct invocation *invocation, const char *method)
+{
+    return strcmp(invocation->command->method, method) == 0;
+}
 
 static void warn_if_job_waits(struct link *link, const char *name)
 {
@@ -28,8 +22,7 @@ static void warn_if_job_waits(struct link *link, const char *name)
         complain("warning: %s is paused, so its job waits for a %sresume", name,
                  field_is_true(timer, "paused") ? "" : "group ");
     } else if (waits && queues_fetch(&queues, link) == STATUS_DONE) {
-        const struct text found = listing_find(&queues, queue.text);
-        if (found.bytes && field_integer(found, "workers") == 0)
+        if (!queues_serve(&queues, timer))
             complain("warning: no %s is attached, so the job of %s waits for one",
                      queues_worker_word(queue.text), name);
     }
@@ -45,40 +38,41 @@ static void warn_if_group_holds(struct link *link, const char *name)
                  name, (int)strcspn(name, "/"), name);
 }
 
-static void report(const struct invocation *invocation, const struct change *change,
-                   const char *target, int64_t count)
+static void report(const struct invocation *invocation, const char *target, int64_t count)
 {
+    const char *done = invocation->command->done;
     if (strchr(target, '*'))
-        say("%s %s matching %s", change->done, format_count(count, "timer").text, target);
+        say("%s %s matching %s", done, format_count(count, "timer").text, target);
     else if (count > 0)
-        say("%s %s", change->done, target);
-    else if (change == &cancelling && flag_value(invocation, "id"))
-        say("%s %s with that id", target, change->unchanged);
+        say("%s %s", done, target);
+    else if (calls(invocation, "timer.cancel"))
+        say("%s was not set%s", target, invocation->id ? " with that id" : "");
     else
-        say("%s %s", target, change->unchanged);
+        say("%s was %s", target,
+            calls(invocation, "timer.pause") ? "paused already" : "not paused");
 }
 
 static enum status change_one(const struct invocation *invocation, struct link *link,
-                              const struct change *change, const char *target)
+                              const char *target)
 {
     const bool is_pattern = strchr(target, '*') != NULL;
     struct buffer params = link_target(is_pattern ? NULL : target, invocation->id);
     put_string(&params, "match", is_pattern ? target : NULL);
     struct text result;
-    const enum status status = link_request(link, change->method, &params, &result);
+    const enum status status = link_request(link, invocation->command->method, &params, &result);
     if (status != STATUS_DONE)
         return status;
     const int64_t count = field_integer(result, "count");
-    if (change == &retrying && count == 0 && !is_pattern) {
-        complain("%s %s: it is neither retrying nor failed", target, change->unchanged);
+    if (calls(invocation, "timer.retry") && count == 0 && !is_pattern) {
+        complain("%s has nothing to retry: it is neither retrying nor failed", target);
         hint("'timerctl run' runs it anew.");
         return STATUS_REFUSED;
     }
     if (!invocation->json)
-        report(invocation, change, target, count);
-    if (!is_pattern && change == &retrying)
+        report(invocation, target, count);
+    if (!is_pattern && calls(invocation, "timer.retry"))
         warn_if_job_waits(link, target);
-    if (!is_pattern && change == &resuming)
+    if (!is_pattern && calls(invocation, "timer.resume"))
         warn_if_group_holds(link, target);
     return STATUS_DONE;
 }
@@ -90,18 +84,17 @@ static enum status cancel_and_kill(const struct invocation *invocation, struct l
     struct kill kill = {.link = link, .target = target, .id = invocation->id};
     enum status status = kill_aim(&kill);
     if (status == STATUS_DONE)
-        status = change_one(invocation, link, &cancelling, target);
+        status = change_one(invocation, link, target);
     if (status == STATUS_DONE || status == STATUS_NOT_SAVED) {
         const enum status killed = kill_finish(&kill);
         status = killed == STATUS_DONE ? status : killed;
     }
-    kill_free(&kill);
+    listing_free(&kill.victims);
     return status;
 }
 
 /* One bad name does not spare the others; the first failure gives the status. */
-static enum status change_all(const struct invocation *invocation, struct link *link,
-                              const struct change *change)
+static enum status change_all(const struct invocation *invocation, struct link *link)
 {
     const bool kills = flag_value(invocation, "kill");
     if (flag_value(invocation, "id") &&
@@ -111,7 +104,7 @@ static enum status change_all(const struct invocation *invocation, struct link *
     enum status first = STATUS_DONE;
     for (const char *const *target = invocation->arguments; *target; target++) {
         const enum status status = kills ? cancel_and_kill(invocation, link, *target)
-                                         : change_one(invocation, link, change, *target);
+                                         : change_one(invocation, link, *target);
         if (status == STATUS_USAGE || status == STATUS_NO_DAEMON)
             return status;
         first = first == STATUS_DONE ? status : first;
@@ -119,56 +112,34 @@ static enum status change_all(const struct invocation *invocation, struct link *
     return first;
 }
 
-static enum status perform_cancel(const struct invocation *invocation, struct link *link)
-{
-    return change_all(invocation, link, &cancelling);
-}
-
-static enum status perform_retry(const struct invocation *invocation, struct link *link)
-{
-    return change_all(invocation, link, &retrying);
-}
-
-static enum status perform_pause(const struct invocation *invocation, struct link *link)
-{
-    return change_all(invocation, link, &pausing);
-}
-
-static enum status perform_resume(const struct invocation *invocation, struct link *link)
-{
-    return change_all(invocation, link, &resuming);
-}
-
 static enum status perform_toggle(const struct invocation *invocation, struct link *link)
 {
     const char *name = invocation->arguments[0];
     struct buffer params = link_target(name, invocation->id);
-    const struct change *change = &pausing;
     struct text result;
-    enum status status = link_call(link, change->method, object_text(&params), &result);
-    if (status == STATUS_DONE && field_integer(result, "count") == 0) {
-        change = &resuming;
-        status = link_call(link, change->method, object_text(&params), &result);
-    }
+    enum status status = link_call(link, "timer.pause", object_text(&params), &result);
+    const bool resumes = status == STATUS_DONE && field_integer(result, "count") == 0;
+    if (resumes)
+        status = link_call(link, "timer.resume", object_text(&params), &result);
     buffer_free(&params);
     if (status == STATUS_DONE && invocation->json)
         print_text(result);
     else if (status == STATUS_DONE)
-        say("%s %s", change->done, name);
-    if (status == STATUS_DONE && change == &resuming)
+        say("%s %s", resumes ? "Resumed" : "Paused", name);
+    if (status == STATUS_DONE && resumes)
         warn_if_group_holds(link, name);
     return status;
 }
 
 /* For restart and trigger, the second argument is NULL. */
-static enum status move(const struct invocation *invocation, struct link *link, const char *method,
-                        const char *done)
+static enum status move(const struct invocation *invocation, struct link *link)
 {
     const char *name = invocation->arguments[0];
     struct buffer params = link_target(name, invocation->id);
+    const char *done = invocation->command->done;
     put_string(&params, "by", invocation->arguments[1]);
     struct text result;
-    const enum status status = link_request(link, method, &params, &result);
+    const enum status status = link_request(link, invocation->command->method, &params, &result);
     if (status != STATUS_DONE || invocation->json)
         return status;
     if (field_exists(result, "state"))
@@ -179,15 +150,10 @@ static enum status move(const struct invocation *invocation, struct link *link, 
     return STATUS_DONE;
 }
 
-static enum status perform_restart(const struct invocation *invocation, struct link *link)
-{
-    return move(invocation, link, "timer.restart", "Restarted");
-}
-
 static enum status perform_shift(const struct invocation *invocation, struct link *link)
 {
     const char *by = invocation->arguments[1];
-    const enum status status = move(invocation, link, "timer.shift", "Shifted");
+    const enum status status = move(invocation, link);
     if (status == STATUS_REFUSED && when_is_casual(by))
         hint("To move it to that time: timerctl edit NAME --at '%s'", by);
     return status;
@@ -195,7 +161,7 @@ static enum status perform_shift(const struct invocation *invocation, struct lin
 
 static enum status perform_trigger(const struct invocation *invocation, struct link *link)
 {
-    const enum status status = move(invocation, link, "timer.trigger", "Triggered");
+    const enum status status = move(invocation, link);
     if (status == STATUS_DONE)
         warn_if_job_waits(link, invocation->arguments[0]);
     return status;
@@ -212,17 +178,22 @@ const struct command cancel_command = {
         WORDS("timerctl cancel tea", "timerctl cancel 'orders/*'", "timerctl cancel backup --kill"),
     .flags = FLAGS(FLAG("kill", NULL, "also end the run in progress, as 'kill' does"), FLAG_ID),
     ARGUMENTS(1, ANY_NUMBER, VALUE_TIMER),
-    .perform = perform_cancel,
+    .method = "timer.cancel",
+    .done = "Cancelled",
+    .perform = change_all,
 };
 
 const struct command pause_command = {
     .name = "pause",
+    .heading = "Hold or move a timer:",
     .usage = "NAME|PATTERN...",
     .summary = "Pause timers, keeping the time that remains",
     .examples = WORDS("timerctl pause tea", "timerctl pause 'backup/*'"),
     .flags = FLAGS(FLAG_ID),
     ARGUMENTS(1, ANY_NUMBER, VALUE_TIMER),
-    .perform = perform_pause,
+    .method = "timer.pause",
+    .done = "Paused",
+    .perform = change_all,
 };
 
 const struct command resume_command = {
@@ -232,7 +203,9 @@ const struct command resume_command = {
     .examples = WORDS("timerctl resume tea", "timerctl resume '*'"),
     .flags = FLAGS(FLAG_ID),
     ARGUMENTS(1, ANY_NUMBER, VALUE_TIMER),
-    .perform = perform_resume,
+    .method = "timer.resume",
+    .done = "Resumed",
+    .perform = change_all,
 };
 
 const struct command toggle_command = {
@@ -252,7 +225,9 @@ const struct command restart_command = {
     .examples = WORDS("timerctl restart watchdog"),
     .flags = FLAGS(FLAG_ID),
     ARGUMENTS(1, 1, VALUE_TIMER),
-    .perform = perform_restart,
+    .method = "timer.restart",
+    .done = "Restarted",
+    .perform = move,
 };
 
 const struct command shift_command = {
@@ -262,6 +237,8 @@ const struct command shift_command = {
     .examples = WORDS("timerctl shift alarm +10m", "timerctl shift tea -30s"),
     .flags = FLAGS(FLAG_ID),
     ARGUMENTS(2, 2, VALUE_TIMER),
+    .method = "timer.shift",
+    .done = "Shifted",
     .perform = perform_shift,
 };
 
@@ -273,6 +250,8 @@ const struct command trigger_command = {
     .examples = WORDS("timerctl trigger backup"),
     .flags = FLAGS(FLAG_ID),
     ARGUMENTS(1, 1, VALUE_TIMER),
+    .method = "timer.trigger",
+    .done = "Triggered",
     .perform = perform_trigger,
 };
 
@@ -284,5 +263,7 @@ const struct command retry_command = {
         "A job that is backing off becomes ready, and a failed timer starts again at attempt 1."),
     .examples = WORDS("timerctl retry webhook/42", "timerctl retry 'webhook/*'"),
     ARGUMENTS(1, ANY_NUMBER, VALUE_TIMER),
-    .perform = perform_retry,
+    .method = "timer.retry",
+    .done = "Retrying",
+    .perform = change_all,
 };

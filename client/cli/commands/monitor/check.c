@@ -195,6 +195,7 @@ static enum status perform_check(const struct invocation *invocation, struct lin
 
 const struct command check_command = {
     .name = "check",
+    .heading = "Monitor:",
     .usage = "[PATTERN] [--max-age DURATION]",
     .summary = "Exit 1, with a line for each problem, if anything is wrong",
     .details = WORDS(

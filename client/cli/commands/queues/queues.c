@@ -65,6 +65,7 @@ static enum status perform_list(const struct invocation *invocation, struct link
 
 const struct command queues_command = {
     .name = "queue list",
+    .heading = "Serve queues:",
     .usage = "",
     .summary = "List queues, with their jobs and workers",
     .details = WORDS(

@@ -6,33 +6,20 @@
 #include "client/common/describe.h"
 #include "proto/name.h"
 
-struct victim {
-    struct phrase name;
-    int64_t id;      /* 0 for whichever run the name has */
-    bool is_awaited; /* it has been aborted, and has not ended yet */
-};
-
-static struct victim *victim_at(const struct kill *kill, size_t index)
+/* `timer` has its name, and its id unless any run of that name is meant. */
+static void add_victim(struct kill *kill, struct text timer)
 {
-    const bool exists = index < kill->victims.length / sizeof(struct victim);
-    return exists ? (struct victim *)(void *)kill->victims.bytes + index : NULL;
-}
-
-static void add_victim(struct kill *kill, struct phrase name, int64_t id)
-{
-    const struct victim *known;
-    for (size_t i = 0; (known = victim_at(kill, i)); i++)
-        if (known->id == id)
+    for (size_t i = 0; i < kill->victims.count; i++)
+        if (kill->victims.items[i].id == field_integer(timer, "id"))
             return;
-    const struct victim victim = {.name = name, .id = id};
-    buffer_add(&kill->victims, (struct text){(const char *)&victim, sizeof victim});
-    string_of(&kill->victims);
+    listing_add(timer, &kill->victims);
+    kill->victims.items[kill->victims.count - 1].id = field_integer(timer, "id");
 }
 
 static void add_if_executing(struct text timer, void *kill)
 {
     if (timer_job_is(timer, "assigned"))
-        add_victim(kill, field_phrase(timer, "name"), field_integer(timer, "id"));
+        add_victim(kill, timer);
 }
 
 enum status kill_aim(struct kill *kill)
@@ -41,7 +28,9 @@ enum status kill_aim(struct kill *kill)
     if (status != STATUS_DONE)
         return status;
     if (!strchr(kill->target, '*')) {
-        add_victim(kill, phrase_of("%s", kill->target), kill->id);
+        struct buffer timer = link_target(kill->target, kill->id);
+        add_victim(kill, text_of(object_text(&timer)));
+        buffer_free(&timer);
         return STATUS_DONE;
     }
     struct buffer params = {0};
@@ -58,15 +47,15 @@ static enum status add_latecomers(struct kill *kill)
         const struct phrase name = field_phrase(text_of(event->json), "name");
         if (live_news_of(event) == LIVE_STARTED && strchr(kill->target, '*') &&
             pattern_match(text_of(kill->target), text_of(name.text)))
-            add_victim(kill, name, field_integer(text_of(event->json), "id"));
+            add_victim(kill, text_of(event->json));
     }
     return status;
 }
 
 /* STATUS_NO_TIMER comes with no complaint. */
-static enum status abort_job(struct link *link, struct victim *victim)
+static enum status abort_job(struct link *link, struct listing_item *victim)
 {
-    struct buffer params = link_target(victim->name.text, victim->id);
+    struct buffer params = link_target(victim->name, victim->id);
     struct text result;
     link->quiet = true;
     const enum status status = link_call(link, "timer.abort", object_text(&params), &result);
@@ -76,9 +65,8 @@ static enum status abort_job(struct link *link, struct victim *victim)
         complain("%s", timerd_error_message(link->timerd));
     /* Such a reply has no count, so nobody can tell whether an answer will come. */
     if (status == STATUS_NOT_SAVED)
-        hint("Any run of %s is told to end; 'timerctl ps' shows whether it has.",
-             victim->name.text);
-    victim->is_awaited = field_integer(result, "count") > 0;
+        hint("Any run of %s is told to end; 'timerctl ps' shows whether it has.", victim->name);
+    victim->rank = field_integer(result, "count") > 0;
     return status;
 }
 
@@ -99,13 +87,13 @@ static enum status report_end(const struct link *link, const char *name, struct 
 }
 
 /* The first that is awaited and has this name, or any name if that is NULL. */
-static struct victim *find_awaited(const struct kill *kill, const char *name)
+static struct listing_item *find_awaited(const struct kill *kill, const char *name)
 {
-    struct victim *victim;
-    for (size_t i = 0; (victim = victim_at(kill, i)); i++)
-        if (victim->is_awaited && (!name || strcmp(victim->name.text, name) == 0))
-            break;
-    return victim;
+    for (struct listing_item *item = kill->victims.items;
+         item < kill->victims.items + kill->victims.count; item++)
+        if (item->rank && (!name || strcmp(item->name, name) == 0))
+            return item;
+    return NULL;
 }
 
 /* However an aborted attempt ends, the daemon announces it as aborted. */
@@ -119,19 +107,19 @@ static enum status await_workers(struct kill *kill)
         if (status != STATUS_DONE)
             return status;
         if (moment_on(CLOCK_MONOTONIC) >= remark_at) {
-            complain("waiting for the worker to end %s", find_awaited(kill, NULL)->name.text);
+            complain("waiting for the worker to end %s", find_awaited(kill, NULL)->name);
             remark_at = NEVER;
         }
         if (event && event->type == TIMERD_EVENT_DROPPED)
             return FAIL(STATUS_REFUSED,
                         "the worker's answer may have been dropped, so the run of "
                         "%s may still be going on",
-                        find_awaited(kill, NULL)->name.text);
+                        find_awaited(kill, NULL)->name);
         const struct text run = text_of(event ? event->json : NULL);
-        struct victim *victim = find_awaited(kill, field_phrase(run, "name").text);
+        struct listing_item *victim = find_awaited(kill, field_phrase(run, "name").text);
         if (victim && live_news_of(event) == LIVE_ENDED && field_is(run, "failure", "aborted")) {
-            victim->is_awaited = false;
-            if (report_end(kill->link, victim->name.text, run) != STATUS_DONE)
+            victim->rank = false;
+            if (report_end(kill->link, victim->name, run) != STATUS_DONE)
                 worst = STATUS_REFUSED;
         }
     }
@@ -141,19 +129,13 @@ static enum status await_workers(struct kill *kill)
 enum status kill_finish(struct kill *kill)
 {
     enum status first = add_latecomers(kill);
-    struct victim *victim;
-    for (size_t i = 0; first != STATUS_NO_DAEMON && (victim = victim_at(kill, i)); i++) {
-        const enum status status = abort_job(kill->link, victim);
+    for (size_t i = 0; first != STATUS_NO_DAEMON && i < kill->victims.count; i++) {
+        const enum status status = abort_job(kill->link, &kill->victims.items[i]);
         if (first == STATUS_DONE && status != STATUS_NO_TIMER)
             first = status;
     }
     const enum status awaited = await_workers(kill);
     return first == STATUS_DONE ? awaited : first;
-}
-
-void kill_free(struct kill *kill)
-{
-    buffer_free(&kill->victims);
 }
 
 static enum status perform_kill(const struct invocation *invocation, struct link *link)
@@ -165,7 +147,7 @@ static enum status perform_kill(const struct invocation *invocation, struct link
     output_without_reader(WITHOUT_READER_GO_ON);
     enum status status = kill_aim(&kill);
     if (status == STATUS_DONE)
-        status = abort_job(link, victim_at(&kill, 0));
+        status = abort_job(link, kill.victims.items);
     if (status == STATUS_NO_TIMER) {
         complain_of_no_timer(name, kill.id);
     } else if (status == STATUS_DONE && !find_awaited(&kill, NULL)) {
@@ -174,7 +156,7 @@ static enum status perform_kill(const struct invocation *invocation, struct link
     } else if (status == STATUS_DONE) {
         status = await_workers(&kill);
     }
-    kill_free(&kill);
+    listing_free(&kill.victims);
     return status;
 }
 

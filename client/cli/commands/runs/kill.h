@@ -1,14 +1,14 @@
 /* Ending runs in progress, for `kill` and `cancel --kill`. */
 #pragma once
 
-#include "client/common/link.h"
+#include "client/cli/listing.h"
 
 /* Start with {.link = ..., .target = ...}, and `id` if there is one. */
 struct kill {
     struct link *link;
     const char *target; /* a name or a pattern */
     int64_t id;
-    struct buffer victims; /* of struct victim */
+    struct listing victims; /* timers; a rank of 1 marks one whose end is awaited */
 };
 
 /* Starts listening, and notes whose runs are to be ended. The timers may be cancelled after this,
@@ -17,5 +17,3 @@ enum status kill_aim(struct kill *kill);
 
 /* Ends those runs and any that have started since, and waits for the word of their workers. */
 enum status kill_finish(struct kill *kill);
-
-void kill_free(struct kill *kill);

@@ -16,7 +16,7 @@ struct run {
     int64_t id;
     int64_t least_seq;
     struct buffer earlier_run; /* its last_run from before */
-    struct buffer timer;       /* as of the latest look; empty if it is gone */
+    struct text timer;         /* as of the latest look; absent if it is gone */
     struct listing queues;
     struct live_output output;
     struct phrase hindrance; /* the latest that was told */
@@ -25,13 +25,8 @@ struct run {
 /* Fetches the timer, and the queues if it has one. */
 static enum status look(struct run *run)
 {
-    struct text timer;
-    enum status status = link_get(run->link, run->name, run->id, &timer);
-    if (status != STATUS_DONE)
-        return status;
-    run->timer.length = 0;
-    buffer_add(&run->timer, timer);
-    if (field_exists(timer, "queue") && !timer_job_is(timer, "assigned"))
+    enum status status = link_get(run->link, run->name, run->id, &run->timer);
+    if (field_exists(run->timer, "queue") && !timer_job_is(run->timer, "assigned"))
         status = queues_fetch(&run->queues, run->link);
     return status;
 }
@@ -54,7 +49,7 @@ static enum status refuse_busy(const char *name, struct text timer)
 /* A job that could not start now would start by surprise later, so none is made. */
 static enum status check_can_start(const struct run *run)
 {
-    const struct text timer = buffer_text(&run->timer);
+    const struct text timer = run->timer;
     const struct phrase queue = field_phrase(timer, "queue");
     if (timer.length == 0)
         return complain_of_no_timer(run->name, run->id);
@@ -78,7 +73,7 @@ static enum status check_can_start(const struct run *run)
 
 static enum status trigger(struct run *run)
 {
-    const struct text timer = buffer_text(&run->timer);
+    const struct text timer = run->timer;
     run->id = field_integer(timer, "id");
     run->least_seq = field_integer(timer, "seq") + !field_is(timer, "state", "failed");
     buffer_add(&run->earlier_run, scan_find(timer, "last_run"));
@@ -104,7 +99,7 @@ static enum status conclude(struct run *run, struct text ended, bool is_final)
 /* For when the job is over, and no notification has told how. */
 static enum status conclude_unheard(struct run *run)
 {
-    const struct text timer = buffer_text(&run->timer);
+    const struct text timer = run->timer;
     const struct text last = scan_find(timer, "last_run");
     if (timer.length == 0)
         return FAIL(STATUS_CANCELLED, "%s was cancelled or replaced, so its outcome is unknown",
@@ -116,7 +111,7 @@ static enum status conclude_unheard(struct run *run)
 
 static void tell_hindrance(struct run *run)
 {
-    const struct text timer = buffer_text(&run->timer);
+    const struct text timer = run->timer;
     const char *worker = queues_worker_word(field_phrase(timer, "queue").text);
     const struct phrase hindrance =
         timer_is_paused(timer) ? phrase_of("a resume")
@@ -130,7 +125,7 @@ static void tell_hindrance(struct run *run)
 
 static bool is_over(const struct run *run)
 {
-    const struct text timer = buffer_text(&run->timer);
+    const struct text timer = run->timer;
     return !field_exists(timer, "job") ||
            !text_equal(scan_find(timer, "last_run"), buffer_text(&run->earlier_run));
 }
@@ -157,8 +152,7 @@ static enum status await_end(struct run *run)
         if (!event && status == STATUS_DONE && moment_on(CLOCK_MONOTONIC) >= next_look) {
             status = look(run);
             has_ended = status == STATUS_DONE && is_over(run);
-            if (status == STATUS_DONE && !has_ended &&
-                timer_job_is(buffer_text(&run->timer), "queued"))
+            if (status == STATUS_DONE && !has_ended && timer_job_is(run->timer, "queued"))
                 tell_hindrance(run);
         }
         if (status != STATUS_DONE && status != STATUS_NO_DAEMON)
@@ -189,13 +183,13 @@ static enum status perform_run(const struct invocation *invocation, struct link 
         status = await_end(&run);
     }
     buffer_free(&run.earlier_run);
-    buffer_free(&run.timer);
     listing_free(&run.queues);
     return status;
 }
 
 const struct command run_command = {
     .name = "run",
+    .heading = "Run commands, and see how they went:",
     .usage = "NAME",
     .summary = "Run a timer's command now, show its output, and exit as it does",
     .details = WORDS(

@@ -37,6 +37,7 @@ static enum status perform_advance(const struct invocation *invocation, struct l
 
 const struct command advance_command = {
     .name = "advance",
+    .heading = "Test a program:",
     .usage = "[DURATION] [--to TIME]",
     .summary = "Move on the time of a daemon that has --fake-time",
     .details =
