@@ -12,7 +12,7 @@ proto_sources = files(
   'put.c',
   'reader.c',
   'scan.c',
-  'suggest.c',
+  'size.c', 'suggest.c',
   'text.c',
   'timer_params.c',
   'token.c',

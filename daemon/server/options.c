@@ -15,6 +15,7 @@
 #include "proto/duration.h"
 #include "proto/protocol.h"
 #include "proto/reader.h"
+#include "proto/size.h"
 #include "proto/suggest.h"
 
 #define MODE_NOT_GIVEN ((mode_t)-1)
@@ -95,21 +96,10 @@ static bool read_whole_number(const char *value, int base, uint64_t least, uint6
 
 static bool read_size(const char *value, uint64_t *size, struct fault *fault)
 {
-    static const char *const units[][3] = {
-        {"", "B", "B"}, {"K", "KB", "KiB"}, {"M", "MB", "MiB"}, {"G", "GB", "GiB"}};
-    char *unit;
-    double bytes = strtod(value, &unit);
-    for (size_t power = 0; ascii_is_digit(value[0]) && power < COUNT_OF(units);
-         power++, bytes *= 1024) {
-        for (size_t i = 0; i < COUNT_OF(units[0]); i++) {
-            if (strcasecmp(unit + strspn(unit, " "), units[power][i]) == 0 && bytes >= 1 &&
-                bytes <= (double)LIMIT_EXACT_INTEGER) {
-                *size = (uint64_t)bytes;
-                return true;
-            }
-        }
-    }
-    return REFUSE_VALUE(fault, "give a size above zero, such as 65536, 512K, 64M or 2G");
+    int64_t bytes = 0;
+    const bool is_read = size_parse(text_of(value), &bytes, fault);
+    *size = (uint64_t)bytes;
+    return is_read;
 }
 
 static bool read_level(const char *value, int *level, struct fault *fault)
