@@ -2,7 +2,11 @@
  *
  * To change one, read it, replace or clear the values in question, and write it. Members that no
  * row of command_keys.def names are written back as they came. Anyone in a namespace can give a
- * timer any payload, so reading takes anything, and checking is a step of its own. */
+ * timer any payload, so reading takes anything, and checking is a step of its own.
+ *
+ * A runner fails a run that has a key which it does not know. Those of release 1.1 do not, and a
+ * fleet may have some, but they do insist on "argv". So beside a guarded key, the words are spelled
+ * "exec". Either spelling is read as COMMAND_KEY_ARGV. */
 #pragma once
 
 #include "proto/buffer.h"
@@ -20,9 +24,15 @@ enum command_type {
     COMMAND_WORDS,     /* a list of strings */
     COMMAND_TEXT,      /* a string, which may be empty */
     COMMAND_SHELL,     /* a string for a shell. An empty flag means none */
+    COMMAND_SCRIPT, /* a string for bash */
     COMMAND_FOLDER,    /* a string */
+    COMMAND_FILES, /* a list of paths */
     COMMAND_VARIABLES, /* an object */
     COMMAND_DURATION,  /* seconds, or a string such as "1h" */
+    COMMAND_SIZE, /* bytes, or a string such as "512M" */
+    COMMAND_INTEGER, /* from `least` to `most` */
+    COMMAND_STATUSES, /* a list of those */
+    COMMAND_BOOLEAN,
     COMMAND_ANY,
 };
 
@@ -37,6 +47,10 @@ struct command_key {
     const char *name;
     enum command_type type;
     enum command_alert alert;
+    bool is_list;    /* its flag may be repeated */
+    bool is_guarded; /* a runner of release 1.1 would ignore it, so every new key has this */
+    int64_t least;
+    int64_t most;
     const char *label;       /* in views for people */
     const char *flag;        /* also its key in a schedule file; NULL if it has none of its own */
     const char *placeholder; /* what help calls the flag's value; NULL if it takes none */
@@ -55,6 +69,7 @@ extern const struct command_key command_keys[COMMAND_KEY_COUNT];
 struct command_payload {
     struct text values[COMMAND_KEY_COUNT]; /* JSON; absent if the member is missing or null */
     struct text unknown;                   /* the first key that has no row, quoted */
+    bool has_argv; /* its words were not spelled "exec" */
     struct text source;                    /* the object that was read */
 };
 
@@ -70,17 +85,22 @@ bool command_payload_is_command(const struct command_payload *payload);
 /* Whether a runner can run it. The fault names the key, and never quotes a value. */
 bool command_payload_check(const struct command_payload *payload, struct fault *fault);
 
+/* False if it has "argv" beside a guarded key. */
+bool command_payload_check_spelling(const struct command_payload *payload, struct fault *fault);
+
 /* Only the keys that matter at least this much to an alert. */
 struct command_payload command_payload_for_alert(const struct command_payload *payload,
                                                  enum command_alert least);
 
-/* Appends the JSON for what was typed after a key's flag. The caller makes a folder absolute first,
- * and builds COMMAND_VARIABLES itself. The fault does not name the flag. */
+/* Writes the JSON for what was typed after a key's flag. `json` starts empty; for a list, it may hold
+ * the result of an earlier call, which is extended. The caller makes paths absolute first, and builds
+ * COMMAND_VARIABLES itself. The fault does not name the flag. */
 bool command_payload_parse_flag(enum command_key_id id, struct text typed, struct buffer *json,
                                 struct fault *fault);
 
-/* Reads a COMMAND_DURATION. */
+/* Read a COMMAND_DURATION and a COMMAND_SIZE. */
 bool command_payload_duration(struct text value, nanos *duration);
+bool command_payload_size(struct text value, int64_t *bytes);
 
 static inline bool command_payload_is_for_queue(struct text queue)
 {
