@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <signal.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
@@ -12,11 +13,15 @@
 #include "client/common/output.h"
 #include "client/runner/cgroup.h"
 #include "client/runner/descendants.h"
+#include "client/runner/descriptors.h"
 #include "client/runner/launch.h"
 
 /* Its default action is none, so it does no harm to a runner that is not listening yet. */
 #define UPGRADE_SIGNAL SIGURG
 #define RESEND_INTERVAL (100 * MILLISECOND)
+#define SWEEP_INTERVAL (10 * MILLISECOND)
+/* What outlasts this many cannot be killed. */
+#define MOST_SWEEPS 500
 
 static const struct keeper_deadlines no_lease = {NEVER, NEVER, CLOCK_MONOTONIC};
 
@@ -68,16 +73,23 @@ static _Noreturn void become_keeper(const struct child_plan *plan, int socket)
     /* Ctrl-Z, or a SIGKILL for timerctl's group, must leave the keeper at work. */
     setpgid(0, 0);
     prctl(PR_SET_CHILD_SUBREAPER, 1);
-    const pid_t command = fork();
+    enum keeper_stage *stage =
+        mmap(NULL, sizeof *stage, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    const pid_t command = stage == MAP_FAILED ? -1 : fork();
     if (command == 0)
-        launch_command(plan, keeper);
-    if (command < 0)
-        launch_give_up(plan, "start", "the command", EXIT_CANNOT_RUN);
-    /* Both sides make the group, so that it exists whichever runs first. */
-    setpgid(command, command);
+        launch_command(plan, keeper, stage);
+    if (command < 0) {
+        const int cause = errno;
+        if (plan->outputs)
+            dup2(plan->outputs[1], STDERR_FILENO);
+        complain("cannot start the command: %s", strerror(cause));
+        _exit(EXIT_CANNOT_RUN);
+    }
     keeper_serve(&(struct keeper_plan){
         .socket = socket,
+        .connection = plan->lease ? plan->connection : -1,
         .command = command,
+        .stage = stage,
         .kill_after = plan->kill_after,
         .lease = plan->lease ? *plan->lease : no_lease,
     });
@@ -86,7 +98,10 @@ static _Noreturn void become_keeper(const struct child_plan *plan, int socket)
 bool child_start(struct child *child, const struct child_plan *plan)
 {
     int ends[2];
-    *child = (struct child){.socket = -1, .order = {plan->lease ? *plan->lease : no_lease, NEVER}};
+    *child = (struct child){.heir = getpid(),
+                            .started_at = moment_on(CLOCK_BOOTTIME),
+                            .socket = -1,
+                            .order = {plan->lease ? *plan->lease : no_lease, NEVER}};
     output_flush();
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
         return false;
@@ -103,17 +118,17 @@ bool child_start(struct child *child, const struct child_plan *plan)
     return child->keeper > 0;
 }
 
-static void send_order(struct child *child)
+static void send_order(struct child *child, int connection)
 {
     child->order_is_unsent =
-        send(child->socket, &child->order, sizeof child->order, MSG_DONTWAIT | MSG_NOSIGNAL) < 0;
+        !descriptors_send(child->socket, &child->order, sizeof child->order, connection);
 }
 
 void child_terminate_within(struct child *child, nanos delay)
 {
     if (delay < child->order.end_within) {
         child->order.end_within = delay;
-        send_order(child);
+        send_order(child, -1);
     }
 }
 
@@ -122,19 +137,33 @@ void child_terminate(struct child *child)
     child_terminate_within(child, KEEPER_KILL_DELAY);
 }
 
-void child_renew(struct child *child, struct keeper_deadlines lease)
+void child_renew(struct child *child, struct keeper_deadlines lease, int connection)
 {
     child->order.lease = lease;
-    send_order(child);
+    send_order(child, connection);
 }
 
 /* Something killed the keeper, or it could not start the command. */
 static void take_over(struct child *child)
 {
     child->wait_status = child->pid > 0 ? SIGKILL : EXIT_CANNOT_RUN << 8;
-    descendants_kill_group(child->pid);
+    child->cause = child->pid > 0 ? KEEPER_LOST : KEEPER_NO_CAUSE;
+    child->sweeps_left = MOST_SWEEPS;
     cgroup_kill(child->keeper);
+}
+
+static bool has_no_orphans(struct child *child, nanos *wake)
+{
+    if (child->sweeps_left == 0)
+        return true;
+    if (--child->sweeps_left > 0 &&
+        descendants_kill_orphans(child->heir, child->keeper, child->started_at)) {
+        *wake = nanos_min(*wake, moment_on(CLOCK_MONOTONIC) + SWEEP_INTERVAL);
+        return false;
+    }
+    child->sweeps_left = 0;
     cgroup_remove(child->keeper);
+    return true;
 }
 
 bool child_tend(struct child *child, nanos *wake)
@@ -157,6 +186,7 @@ bool child_tend(struct child *child, nanos *wake)
             child->pid = report.pid;
             child->wait_status = report.wait_status;
             child->cause = report.cause;
+            child->stage = report.stage;
         } else {
             take_over(child);
         }
@@ -166,10 +196,10 @@ bool child_tend(struct child *child, nanos *wake)
         }
     }
     if (child->socket >= 0 && child->order_is_unsent) {
-        send_order(child);
+        send_order(child, -1);
         *wake = nanos_min(*wake, moment_on(CLOCK_MONOTONIC) + RESEND_INTERVAL);
     }
-    return child->socket < 0;
+    return child->socket < 0 && has_no_orphans(child, wake);
 }
 
 void child_put_outcome(const struct child *child, struct buffer *result)

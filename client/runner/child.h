@@ -1,4 +1,4 @@
-/* A command run for a firing or a job: no shell, its own process group, under a keeper. */
+/* A command run for a firing or a job: no shell, a session of its own, under a keeper. */
 #pragma once
 
 #include <sys/types.h>
@@ -18,22 +18,27 @@ struct child_plan {
     struct command_payload command; /* has been checked; empty for a command of timerctl's own */
     struct text event;              /* the params of timer.fired or job.assigned, for TIMERD_* */
     struct text payload;            /* JSON; may be absent */
-    bool is_alert;                  /* `event` is a failure report, and its alert is what runs */
-    nanos kill_after;               /* NEVER for no limit */
-    const int *outputs;             /* standard output and error; NULL to share timerctl's */
+    struct text alert;  /* a JSON string to run by a shell instead; `event` is then a report */
+    nanos kill_after;   /* NEVER for no limit */
+    const int *outputs; /* standard output and error; NULL to share timerctl's */
 
     /* For a job. The run is ended by these deadlines, or when timerctl dies. */
     const struct keeper_deadlines *lease;
+    int connection; /* to the daemon, for the keeper to hold */
 };
 
 struct child {
     pid_t keeper;
+    pid_t heir;       /* the keeper's parent, which after an upgrade is not the caller */
+    nanos started_at; /* on CLOCK_BOOTTIME */
     int socket; /* to the keeper, and readable when child_tend() has news; -1 once it is over */
     struct keeper_order order;
     bool order_is_unsent;
     pid_t pid; /* of the command, and its process group; 0 until the keeper has said */
     int wait_status;
     enum keeper_cause cause;
+    enum keeper_stage stage;
+    int sweeps_left; /* for the orphans of a keeper that was killed */
 };
 
 /* Turns child exits and requests to stop into input on the descriptor returned; -1 on failure. */
@@ -61,7 +66,8 @@ bool child_start(struct child *child, const struct child_plan *plan);
 void child_terminate(struct child *child);
 void child_terminate_within(struct child *child, nanos delay);
 
-void child_renew(struct child *child, struct keeper_deadlines lease);
+/* `connection` is the present one to the daemon, or -1. */
+void child_renew(struct child *child, struct keeper_deadlines lease, int connection);
 
 /* True once the run is over; until then, lowers `*wake` as it needs. */
 bool child_tend(struct child *child, nanos *wake);

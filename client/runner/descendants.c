@@ -19,6 +19,7 @@
 enum {
     FIELD_PARENT = 4,
     FIELD_GROUP = 5,
+    FIELD_SESSION = 6,
     FIELD_START = 22,
 };
 
@@ -26,6 +27,8 @@ struct process {
     pid_t pid;
     pid_t parent;
     pid_t group;
+    pid_t session;
+    bool is_zombie;
     long long start; /* tells it from a later process with the same pid */
 };
 
@@ -50,12 +53,17 @@ static bool read_process(const char *name, struct process *process)
     char *rest = strrchr(line, ')');
     if (!rest || strlen(rest) < strlen(") S "))
         return false;
+    const bool is_zombie = rest[2] == 'Z';
     rest += strlen(") S ");
     long long fields[FIELD_START + 1];
     for (size_t i = FIELD_PARENT; i <= FIELD_START; i++)
         fields[i] = strtoll(rest, &rest, 10);
-    *process = (struct process){(pid_t)strtol(line, NULL, 10), (pid_t)fields[FIELD_PARENT],
-                                (pid_t)fields[FIELD_GROUP], fields[FIELD_START]};
+    *process = (struct process){(pid_t)strtol(line, NULL, 10),
+                                (pid_t)fields[FIELD_PARENT],
+                                (pid_t)fields[FIELD_GROUP],
+                                (pid_t)fields[FIELD_SESSION],
+                                is_zombie,
+                                fields[FIELD_START]};
     return true;
 }
 
@@ -96,14 +104,12 @@ static void keep_families(struct census *census, size_t first, size_t found)
     census->count = found;
 }
 
-static struct census find_descendants(void)
+static struct census take_census(void)
 {
     struct census census = {0};
     list_processes(&census.memory);
     census.all = (void *)census.memory.bytes;
     census.count = census.memory.length / sizeof *census.all;
-    if (census.count > 0)
-        keep_families(&census, 0, 1);
     return census;
 }
 
@@ -137,7 +143,9 @@ static bool is_unreaped_child(pid_t pid)
 
 void descendants_signal(pid_t leader, int number)
 {
-    struct census census = find_descendants();
+    struct census census = take_census();
+    if (census.count > 0)
+        keep_families(&census, 0, 1);
     /* A signal to a group also reaches what was forked since the census, and needs no /proc. */
     const bool has_group = is_unreaped_child(leader) && kill(-leader, number) == 0;
     for (size_t i = 1; i < census.count; i++)
@@ -146,17 +154,21 @@ void descendants_signal(pid_t leader, int number)
     buffer_free(&census.memory);
 }
 
-void descendants_kill_group(pid_t group)
+bool descendants_kill_orphans(pid_t heir, pid_t keeper, nanos since)
 {
-    if (group <= 1)
-        return;
-    struct census census = find_descendants();
+    const long long first_tick = since / (SECOND / sysconf(_SC_CLK_TCK));
+    struct census census = take_census();
     size_t found = 1;
-    for (size_t i = 1; i < census.count; i++)
-        if (census.all[i].group == group)
+    for (size_t i = 1; i < census.count; i++) {
+        const struct process *process = &census.all[i];
+        /* A dying keeper closes its socket before it gives up its children. */
+        if ((process->parent == heir || process->parent == keeper) && !process->is_zombie &&
+            process->session != census.all[0].session && process->start >= first_tick)
             found = move_to_found(&census, i, found);
+    }
     keep_families(&census, 1, found);
     for (size_t i = 1; i < census.count; i++)
         signal_process(&census.all[i], SIGKILL);
     buffer_free(&census.memory);
+    return found > 1;
 }

@@ -51,7 +51,8 @@ static void hear_worker(struct keeper *keeper)
     struct keeper_plan *plan = &keeper->plan;
     struct keeper_order order;
     ssize_t size;
-    while ((size = recv(plan->socket, &order, sizeof order, MSG_DONTWAIT)) == sizeof order) {
+    while ((size = descriptors_receive(plan->socket, &order, sizeof order, &plan->connection)) ==
+           sizeof order) {
         plan->lease = order.lease;
         if (order.end_within != NEVER)
             end_run(keeper, KEEPER_ORDERED, order.end_within);
@@ -134,7 +135,7 @@ _Noreturn void keeper_serve(const struct keeper_plan *plan)
     };
     /* Under its own name, it outlasts `killall -9 timerctl` to end the run. */
     prctl(PR_SET_NAME, "timerd-keeper");
-    descriptors_keep_only(&keeper.plan.socket, 1);
+    descriptors_keep_only((int[]){plan->socket, plan->connection}, 2);
     sigset_t blocked;
     sigprocmask(SIG_BLOCK, NULL, &blocked);
     const int signals = signalfd(-1, &blocked, SFD_NONBLOCK);
@@ -144,13 +145,25 @@ _Noreturn void keeper_serve(const struct keeper_plan *plan)
         const nanos wake = keep_deadlines(&keeper);
         struct pollfd watched[] = {{keeper.plan.socket, POLLIN, 0}, {signals, POLLIN, 0}};
         poll(watched, COUNT_OF(watched), signals < 0 ? 100 : milliseconds_until(wake));
-        if (watched[0].revents)
+        /* A command that has just finished its work must not be counted as ended. */
+        if (watched[0].revents && !is_over(&keeper))
             hear_worker(&keeper);
         hear_signals(&keeper, signals);
     }
     hear_signals(&keeper, signals);
+    if (keeper.report.cause == KEEPER_NO_CAUSE && keeper.report.wait_status != 0 &&
+        cgroup_ran_out_of_memory(getpid()))
+        keeper.report.cause = KEEPER_MEMORY;
     cgroup_remove(getpid());
+    keeper.report.stage = *plan->stage;
     keeper.report.is_over = true;
     send_report(&keeper);
+
+    /* What the run has left in the background stays here, where it cannot be taken for an orphan.
+     */
+    descriptors_keep_only(&(int){-1}, 1);
+    sigprocmask(SIG_UNBLOCK, &blocked, NULL);
+    while (wait(NULL) > 0)
+        continue;
     _exit(0);
 }

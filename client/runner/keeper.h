@@ -1,6 +1,9 @@
 /* A small process between timerctl and each command. It is the subreaper of all that the command
  * starts, and holds the deadlines, so a run is ended in time even if timerctl is stopped or dead.
- * The two talk over a socket, in the packets below. */
+ * The two talk over a socket, in the packets below.
+ *
+ * It also holds the worker's connection to the daemon open. If the worker dies, the daemon
+ * therefore learns of it only when the run is gone, and cannot start another beside it. */
 #pragma once
 
 #include <stdbool.h>
@@ -25,8 +28,19 @@ enum keeper_cause {
     KEEPER_ORDERED,
     KEEPER_TIME_LIMIT,
     KEEPER_LEASE,
+    KEEPER_MEMORY, /* the kernel ended it */
+    KEEPER_LOST,   /* something killed the keeper */
 };
 
+/* How far the command's process got, which says whose its exit status is. */
+enum keeper_stage {
+    KEEPER_PREPARING,
+    KEEPER_ASKING, /* its only_if */
+    KEEPER_DECLINED,
+    KEEPER_EXECUTING,
+};
+
+/* It may come with a connection, which replaces the one that is held. */
 struct keeper_order {
     struct keeper_deadlines lease; /* replaces the last */
     nanos end_within; /* if not NEVER: SIGTERM now, and SIGKILL after this at the latest */
@@ -37,13 +51,16 @@ struct keeper_report {
     pid_t pid;
     int wait_status;
     enum keeper_cause cause;
+    enum keeper_stage stage;
     int signal; /* 0 unless that is the news */
     bool is_over;
 };
 
 struct keeper_plan {
     int socket;
+    int connection; /* or -1 */
     pid_t command;
+    const enum keeper_stage *stage; /* in memory that the command's process shares */
     nanos kill_after;
     struct keeper_deadlines lease; /* with none, the command outlives timerctl */
 };

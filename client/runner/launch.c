@@ -1,149 +1,201 @@
 /* All of this runs in the new process, between the fork and the exec. So it may block without
- * holding up the runner, it frees nothing, and a complaint becomes the run's output. */
+ * holding up the runner, the time limit covers it, it frees nothing, and a complaint becomes the
+ * run's output. What an env-file holds is never in any other process of timerd's. */
 #include "client/runner/launch.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <pwd.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
-#include <sys/stat.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
-#include "client/common/describe.h"
+#include "client/common/json.h"
 #include "client/common/output.h"
 #include "client/runner/cgroup.h"
+#include "client/runner/descriptors.h"
+#include "client/runner/environment.h"
 
-static const char *bare(struct text value)
-{
-    struct buffer string = {0};
-    add_bare(&string, value);
-    return string_of(&string);
-}
+/* From ioprio_set(2), which libc does not wrap. */
+enum {
+    IOPRIO_OF_PROCESS = 1,
+    IOPRIO_IDLE = 3 << 13,
+};
 
-/* A variable cannot hold a NUL, so a string that has one stays JSON rather than being cut short. */
-static void set_variable(const char *name, struct text value)
-{
-    struct buffer string = {0};
-    add_bare(&string, value);
-    const bool has_nul = strlen(string_of(&string)) < string.length;
-    setenv(name, has_nul ? allocated(strndup(value.bytes, value.length)) : string.bytes, 1);
-}
+#define ARGUMENTS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
-static const char *const *words_of(const struct child_plan *plan)
+static _Noreturn void give_up(const char *action, const char *object, int status)
 {
-    if (plan->argv)
-        return (const char *const *)plan->argv;
-    const struct text list = plan->command.values[COMMAND_KEY_ARGV];
-    const char **words = allocated(calloc(list.length + 4, sizeof *words));
-    const char **next = words;
-    if (plan->is_alert) {
-        *next++ = COMMAND_SHELL_PATH;
-        *next++ = "-c";
-        *next++ = bare(plan->command.values[COMMAND_KEY_ON_FAILURE]);
-    }
-    struct text word;
-    for (struct scanner items = items_of(list); items_next(&items, &word);)
-        *next++ = bare(word);
-    return words;
-}
-
-static struct phrase describe_failure(struct text run)
-{
-    if (field_is(run, "failure", "worker_lost"))
-        return phrase_of("worker lost");
-    if (field_is(run, "failure", "lease_expired"))
-        return phrase_of("lease expired");
-    const struct phrase exit = describe_exit(scan_find(run, "result"));
-    return exit.text[0] ? exit : phrase_of("failed");
-}
-
-static void set_environment(const struct child_plan *plan)
-{
-    static const char *const variables[][2] = {
-        {"TIMERD_NAME", "name"},   {"TIMERD_ID", "id"},   {"TIMERD_SEQ", "seq"},
-        {"TIMERD_COUNT", "count"}, {"TIMERD_DUE", "due"}, {"TIMERD_ATTEMPT", "attempt"},
-    };
-    const struct text given = plan->command.values[COMMAND_KEY_ENV];
-    struct scanner members = scanner_of(scan_type_of(given) == SCAN_OBJECT ? given : TEXT("{}"));
-    scan_open(&members, '{');
-    for (struct text key; scan_member(&members, &key);)
-        set_variable(bare(key), scan_value(&members));
-    for (size_t i = 0; i < COUNT_OF(variables); i++) {
-        if (field_exists(plan->event, variables[i][1]))
-            set_variable(variables[i][0], scan_find(plan->event, variables[i][1]));
-        else
-            unsetenv(variables[i][0]);
-    }
-    set_variable("TIMERD_PAYLOAD", plan->payload);
-    if (plan->is_alert)
-        setenv("TIMERD_FAILURE", describe_failure(scan_find(plan->event, "run")).text, 1);
-    unsetenv(CGROUP_VARIABLE);
-}
-
-/* Looked for at each run, because a runner outlasts logins. */
-static void find_desktop(void)
-{
-    const char *given = getenv("XDG_RUNTIME_DIR");
-    const struct phrase folder =
-        given ? phrase_of("%s", given) : phrase_of("/run/user/%u", (unsigned)geteuid());
-    const struct phrase bus = phrase_of("%s/bus", folder.text);
-    struct stat status;
-    if (stat(bus.text, &status) != 0 || !S_ISSOCK(status.st_mode) || status.st_uid != geteuid())
-        return;
-    setenv("XDG_RUNTIME_DIR", folder.text, 1);
-    setenv("DBUS_SESSION_BUS_ADDRESS", phrase_of("unix:path=%s", bus.text).text, 0);
-}
-
-/* A file in memory, so that nobody has to feed a command that does not read. */
-static bool open_input(struct text input)
-{
-    close(STDIN_FILENO);
-    if (!input.bytes)
-        return open("/dev/null", O_RDONLY) == STDIN_FILENO;
-    struct buffer bytes = {0};
-    add_bare(&bytes, input);
-    return memfd_create("stdin", 0) == STDIN_FILENO &&
-           pwrite(STDIN_FILENO, string_of(&bytes), bytes.length, 0) == (ssize_t)bytes.length;
-}
-
-_Noreturn void launch_give_up(const struct child_plan *plan, const char *action, const char *object,
-                              int status)
-{
-    const int cause = errno;
-    if (plan->outputs)
-        dup2(plan->outputs[1], STDERR_FILENO);
-    complain("cannot %s '%s': %s", action, object, strerror(cause));
+    complain("cannot %s '%s': %s", action, object, strerror(errno));
     _exit(status);
 }
 
-_Noreturn void launch_command(const struct child_plan *plan, pid_t keeper)
+/* Returns only on failure, with the status that a shell would give. */
+static int execute(const char *const *argv)
 {
-    setpgid(0, 0);
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    cgroup_enter(keeper);
-    const char *const *argv = words_of(plan);
-    const struct text folder = plan->command.values[COMMAND_KEY_CWD];
-    if (plan->outputs &&
-        (dup2(plan->outputs[0], STDOUT_FILENO) < 0 || dup2(plan->outputs[1], STDERR_FILENO) < 0))
-        launch_give_up(plan, "pass on the output of", argv[0], EXIT_CANNOT_RUN);
-    if (!open_input(plan->command.values[COMMAND_KEY_STDIN]))
-        launch_give_up(plan, "open the input of", argv[0], EXIT_CANNOT_RUN);
-    /* A failure must be reported even if its cause is that the folder has gone. */
-    if (folder.bytes && (chdir(bare(folder)) != 0 || setenv("PWD", bare(folder), 1) != 0) &&
-        !plan->is_alert)
-        launch_give_up(plan, "enter the folder", bare(folder), EXIT_CANNOT_RUN);
-    if (!plan->argv)
-        find_desktop();
-    set_environment(plan);
+    execvp(argv[0], (char *const *)argv);
+    const int cause = errno;
+    complain("cannot run '%s': %s", argv[0], strerror(cause));
+    return cause == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
+}
 
+/* Runs a program, and gives its status as a shell would. Unless `output` is -1, it writes there. */
+static int consult(const char *const *argv, int output)
+{
+    const pid_t pid = fork();
+    if (pid == 0 && output >= 0) {
+        dup2(output, STDOUT_FILENO);
+        dup2(output, STDERR_FILENO);
+    }
+    if (pid == 0)
+        _exit(execute(argv));
+    int status;
+    if (pid < 0 || waitpid(pid, &status, 0) != pid)
+        give_up("run", argv[0], EXIT_CANNOT_RUN);
+    return WIFSIGNALED(status) ? EXIT_SIGNAL_BASE + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+/* Only root can read /etc/shadow, but chage tells anyone of their own account. If it cannot say,
+ * commands go on. */
+static void refuse_expired_account(void)
+{
+    const struct passwd *user = getpwuid(geteuid());
+    const int answer = memfd_create("chage", MFD_CLOEXEC);
+    char text[1024] = "";
+    if (!user || answer < 0 ||
+        consult(ARGUMENTS("env", "LC_ALL=C", "chage", "--list", "--", user->pw_name), answer) !=
+            0 ||
+        pread(answer, text, sizeof text - 1, 0) < 0)
+        return;
+    const char *line = strstr(text, "Account expires");
+    struct tm day = {0};
+    if (line && strptime(line, "Account expires : %b %d, %Y", &day) && timegm(&day) <= time(NULL)) {
+        complain("the account %s has expired, so its commands do not run", user->pw_name);
+        _exit(EXIT_CANNOT_RUN);
+    }
+}
+
+static void set_niceness(int niceness)
+{
+    if (setpriority(PRIO_PROCESS, 0, niceness) != 0)
+        give_up("set nice to", phrase_of("%d", niceness).text, EXIT_CANNOT_RUN);
+    /* Where the kernel shares the processor out by session, only this ranks it against others. */
+    const int session = open("/proc/self/autogroup", O_WRONLY | O_CLOEXEC);
+    if (session >= 0) {
+        dprintf(session, "%d", niceness);
+        close(session);
+    }
+}
+
+static void limit_resources(const struct text *values, pid_t keeper)
+{
+    int64_t amount;
+    const char *problem = command_payload_size(values[COMMAND_KEY_MEMORY_MAX], &amount)
+                              ? cgroup_limit_memory(keeper, amount)
+                              : NULL;
+    if (problem) {
+        complain("cannot enforce memory-max: %s", problem);
+        _exit(EXIT_CANNOT_RUN);
+    }
+    if (scan_integer(values[COMMAND_KEY_NICE], &amount))
+        set_niceness((int)amount);
+    if (text_equal(values[COMMAND_KEY_IO_IDLE], TEXT("true")) &&
+        syscall(SYS_ioprio_set, IOPRIO_OF_PROCESS, 0, IOPRIO_IDLE) != 0)
+        give_up("enforce", "io-idle", EXIT_CANNOT_RUN);
+}
+
+/* Returns only if the command is to run. */
+static void ask_condition(const char *condition, enum keeper_stage *stage)
+{
+    *stage = KEEPER_ASKING;
+    /* A shell exits 2 for a syntax error too, which would skip every run without a word. */
+    if (consult(ARGUMENTS(COMMAND_SHELL_PATH, "-n", "-c", condition), -1) != 0)
+        _exit(EXIT_CANNOT_RUN);
+    const int status = consult(ARGUMENTS(COMMAND_SHELL_PATH, "-c", condition), -1);
+    if (status != 0) {
+        *stage = status < EXIT_CANNOT_RUN ? KEEPER_DECLINED : KEEPER_ASKING;
+        _exit(status);
+    }
+    *stage = KEEPER_PREPARING;
+}
+
+/* A file in memory, so that nobody has to feed a command that does not read. */
+static void open_input(struct text input)
+{
+    struct buffer bytes = {0};
+    add_bare(&bytes, input);
+    close(STDIN_FILENO);
+    if (input.bytes
+            ? memfd_create("stdin", 0) != STDIN_FILENO ||
+                  pwrite(STDIN_FILENO, string_of(&bytes), bytes.length, 0) != (ssize_t)bytes.length
+            : open("/dev/null", O_RDONLY) != STDIN_FILENO)
+        give_up("open", "standard input", EXIT_CANNOT_RUN);
+}
+
+static int execute_plan(const struct child_plan *plan)
+{
+    const struct text *values = plan->command.values;
+    if (plan->argv)
+        return execute((const char *const *)plan->argv);
+    if (plan->alert.bytes)
+        return execute(ARGUMENTS(COMMAND_SHELL_PATH, "-c", environment_string(plan->alert)));
+    if (values[COMMAND_KEY_SCRIPT].bytes)
+        return execute(ARGUMENTS("bash", "-e", "-o", "pipefail", "-c", "--",
+                                 environment_string(values[COMMAND_KEY_SCRIPT])));
+    const char **words = allocated(calloc(values[COMMAND_KEY_ARGV].length, sizeof *words));
+    struct scanner items = items_of(values[COMMAND_KEY_ARGV]);
+    struct text word;
+    for (size_t count = 0; items_next(&items, &word); count++)
+        words[count] = environment_string(word);
+    return execute(words);
+}
+
+static void restore_signals(void)
+{
     sigset_t none;
     sigemptyset(&none);
     signal(SIGPIPE, SIG_DFL);
     signal(SIGTERM, SIG_DFL);
     signal(SIGINT, SIG_DFL);
     sigprocmask(SIG_SETMASK, &none, NULL);
-    execvp(argv[0], (char *const *)argv);
-    launch_give_up(plan, "run", argv[0], errno == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN);
+}
+
+_Noreturn void launch_command(const struct child_plan *plan, pid_t keeper, enum keeper_stage *stage)
+{
+    const struct text *values = plan->command.values;
+    /* With no terminal, a prompt for a password fails instead of stopping the command for ever. */
+    setsid();
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (getppid() != keeper)
+        _exit(EXIT_CANNOT_RUN);
+    cgroup_enter(keeper);
+    if (plan->outputs &&
+        (dup2(plan->outputs[0], STDOUT_FILENO) < 0 || dup2(plan->outputs[1], STDERR_FILENO) < 0))
+        give_up("open", "standard output", EXIT_CANNOT_RUN);
+    open_input((struct text){0});
+    /* The exec may be long in coming, and other runs wait for the ends of these. */
+    if (!plan->argv)
+        descriptors_keep_only((int[]){STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}, 3);
+    restore_signals();
+
+    /* A runner that systemd started needs no login, so nothing else would stop it. */
+    if (!plan->argv && getenv("INVOCATION_ID"))
+        refuse_expired_account();
+    limit_resources(values, keeper);
+    if (!environment_prepare(plan))
+        _exit(EXIT_CANNOT_RUN);
+    if (values[COMMAND_KEY_ONLY_IF].bytes)
+        ask_condition(environment_string(values[COMMAND_KEY_ONLY_IF]), stage);
+    if (values[COMMAND_KEY_STDIN].bytes)
+        open_input(values[COMMAND_KEY_STDIN]);
+    *stage = KEEPER_EXECUTING;
+    const int status = execute_plan(plan);
+    *stage = KEEPER_PREPARING;
+    _exit(status);
 }

@@ -6,66 +6,65 @@
 /* Beyond its lease, how long a finished run waits for its job to be assigned again. */
 #define ADOPTION_PATIENCE (10 * MINUTE)
 #define SHORTEST_TOUCH_INTERVAL (5 * MILLISECOND)
-/* However short the lease, a worker that is silent for less than this may only be slow. */
-#define SHORTEST_STALL SECOND
+/* So that nearly all of a long lease is left when a fleet's database goes away. */
+#define LONGEST_TOUCH_INTERVAL (20 * SECOND)
 #define PROGRESS_INTERVAL (100 * MILLISECOND)
 #define MOST_PIECES_AT_ONCE 100
-#define REPORT_RETRY_DELAY SECOND
+#define RETRY_DELAY SECOND
 
 static nanos next_touch(const struct lease *lease)
 {
-    return moment_on(CLOCK_MONOTONIC) + nanos_max(lease->length / 3, SHORTEST_TOUCH_INTERVAL);
+    const nanos interval = nanos_min(lease->length / 3, LONGEST_TOUCH_INTERVAL);
+    return moment_on(CLOCK_MONOTONIC) + nanos_max(interval, SHORTEST_TOUCH_INTERVAL);
 }
 
 /* On one machine nobody else gets the job while the daemon is away, so the command is ended only if
- * the worker itself stalls. */
+ * the worker itself stalls. A fleet's leases go on even while this host is suspended. */
 static struct keeper_deadlines deadlines(const struct lease_holder *holder,
                                          const struct lease *lease)
 {
-    if (!holder->is_shared) {
-        const nanos end = moment_on(CLOCK_MONOTONIC) + nanos_max(lease->length, SHORTEST_STALL);
-        return (struct keeper_deadlines){end, end + KEEPER_HASTY_KILL_DELAY, CLOCK_MONOTONIC};
-    }
-    /* A fleet's leases go on while this host is suspended. */
-    const nanos kill_at = lease->renewed_at + lease->length - nanos_min(lease->length / 10, SECOND);
-    return (struct keeper_deadlines){kill_at - nanos_min(lease->length / 6, KEEPER_KILL_DELAY),
-                                     kill_at, CLOCK_BOOTTIME};
+    const bool is_shared = holder->is_shared;
+    const nanos kill_at = (is_shared ? lease->renewed_at : lease->sent_at) + lease->length -
+                          nanos_min(lease->length / 10, SECOND);
+    const nanos notice =
+        nanos_min(lease->length / 6, is_shared ? KEEPER_KILL_DELAY : KEEPER_HASTY_KILL_DELAY);
+    return (struct keeper_deadlines){kill_at - notice, kill_at,
+                                     is_shared ? CLOCK_BOOTTIME : CLOCK_MONOTONIC};
 }
 
 static void renew_keeper(const struct lease_holder *holder, struct run *run)
 {
     if (run->stage == RUN_STARTED && !run->lease.is_revoked)
-        child_renew(&run->child, deadlines(holder, &run->lease));
+        child_renew(&run->child, deadlines(holder, &run->lease),
+                    holder->timerd ? timerd_fd(holder->timerd) : -1);
 }
 
 bool lease_fits(const struct run *run, const struct timerd_event *assigned)
 {
-    if (run->id != assigned->id || run->lease.is_revoked)
+    if (run->source.id != assigned->id || run->lease.is_revoked)
         return false;
     /* After downtime, the firing may come again coalesced with later ones. */
     if (run->stage != RUN_FINISHED)
-        return assigned->seq - assigned->count - assigned->skipped < run->seq &&
-               run->seq <= assigned->seq;
-    return run->seq == assigned->seq &&
-           (run->outcome == RUN_SUCCEEDED || assigned->attempt <= run->attempt);
+        return assigned->seq - assigned->count - assigned->skipped < run->source.seq &&
+               run->source.seq <= assigned->seq;
+    return run->source.seq == assigned->seq &&
+           (run->outcome == RUN_SUCCEEDED || assigned->attempt <= run->source.attempt);
 }
 
-void lease_accept(const struct lease_holder *holder, struct run *run,
-                  const struct timerd_event *assigned)
+void lease_accept(struct run *run, const struct timerd_event *assigned)
 {
-    run->seq = assigned->seq;
-    run->attempt = assigned->attempt;
+    run->source.seq = assigned->seq;
+    run->source.attempt = assigned->attempt;
     run->lease = (struct lease){
+        .state = LEASE_IN_DOUBT,
         .job = field_phrase(text_of(assigned->json), "job"),
         .length = assigned->lease_ns,
+        .sent_at = run->lease.sent_at,
+        .renewed_at = run->lease.renewed_at,
     };
-    /* Nothing says how long an assignment from another host was on its way. */
-    if (holder->is_shared) {
-        run->lease.state = LEASE_IN_DOUBT;
-    } else {
-        run->lease.touch_at = next_touch(&run->lease);
-        renew_keeper(holder, run);
-    }
+    run->assignment.length = 0;
+    if (run->stage < RUN_STARTED)
+        buffer_add(&run->assignment, text_of(assigned->json));
 }
 
 void lease_doubt(struct run *run)
@@ -91,11 +90,11 @@ bool lease_allows_start(const struct lease_holder *holder, const struct run *run
 static bool lose(struct run *run, bool has_expired)
 {
     struct lease *lease = &run->lease;
-    if (run->stage == RUN_QUEUED)
+    if (run->stage < RUN_STARTED)
         return false;
     if (has_expired && lease->state != LEASE_LOST)
-        log_note(LOG_WARNING, run->name.text,
-                 "the job's lease ran out; it may be given to another worker");
+        log_say(LOG_ENTRY_NOTE, LOG_WARNING, &run->source,
+                "the job's lease ran out; it may be given to another worker");
     if (has_expired && run->stage == RUN_STARTED) {
         lease->is_revoked = true;
         child_terminate_within(&run->child, KEEPER_HASTY_KILL_DELAY);
@@ -107,9 +106,11 @@ static bool lose(struct run *run, bool has_expired)
 
 static bool hear_revocation(struct run *run, struct text notice)
 {
-    if (field_is(notice, "reason", "lease_expired"))
+    if (field_is(notice, "reason", "cancelled") || field_is(notice, "reason", "replaced"))
+        return true;
+    if (!field_is(notice, "reason", "aborted"))
         return lose(run, true);
-    if (!field_is(notice, "reason", "aborted") || run->stage == RUN_FINISHED)
+    if (run->stage == RUN_FINISHED)
         return true;
     run->lease.is_revoked = true;
     /* Touches no longer renew the lease, and the answer must come within it. */
@@ -123,11 +124,14 @@ static bool hear_of_touch(const struct lease_holder *holder, struct run *run,
 {
     struct lease *lease = &run->lease;
     lease->touch_request = 0;
+    if (reply->status != TIMERD_OK)
+        lease->touch_at = nanos_min(lease->touch_at, moment_on(CLOCK_MONOTONIC) + RETRY_DELAY);
     if (reply->status != TIMERD_OK || lease->is_revoked || lease->state == LEASE_LOST)
         return true;
     if (reply->count == 0)
         return lose(run, lease->state == LEASE_HELD);
     lease->state = LEASE_HELD;
+    lease->is_carried = false;
     lease->renewed_at = lease->touched_at;
     if (holder->is_shared)
         renew_keeper(holder, run);
@@ -147,7 +151,7 @@ bool lease_hear(const struct lease_holder *holder, struct run *run,
         return true;
     lease->report_request = 0;
     if (event->status == TIMERD_STORE_UNAVAILABLE) {
-        lease->report_at = moment_on(CLOCK_MONOTONIC) + REPORT_RETRY_DELAY;
+        lease->report_at = moment_on(CLOCK_MONOTONIC) + RETRY_DELAY;
         return true;
     }
     return event->status == TIMERD_OK && event->count == 0 && !lease->is_revoked &&
@@ -196,12 +200,18 @@ static void keep_alive(const struct lease_holder *holder, struct run *run, nanos
     struct lease *lease = &run->lease;
     const nanos now = moment_on(CLOCK_MONOTONIC);
     const nanos before = moment_on(CLOCK_BOOTTIME);
+    /* It was confirmed too long ago to start on. */
+    if (run->stage == RUN_ADMITTED && lease->state == LEASE_HELD) {
+        lease->state = LEASE_IN_DOUBT;
+        lease->touch_request = 0;
+        lease->touch_at = 0;
+    }
     /* A touch takes effect even while its reply waits behind a commit, so none is put off. */
     if (now >= lease->touch_at) {
-        if (!holder->is_shared)
-            renew_keeper(holder, run);
         if (holder->timerd && lease->state != LEASE_LOST)
             note_touch(lease, timerd_touch(holder->timerd, lease->job.text), before);
+        lease->sent_at = now;
+        renew_keeper(holder, run);
         lease->touch_at = next_touch(lease);
     }
     *wake = nanos_min(*wake, lease->touch_at);
@@ -214,9 +224,9 @@ static void keep_alive(const struct lease_holder *holder, struct run *run, nanos
         *wake = nanos_min(*wake, lease->progress_at);
         return;
     }
-    if (!holder->is_shared)
-        renew_keeper(holder, run);
     note_touch(lease, send_progress(holder, run, run->transcript.length), before);
+    lease->sent_at = now;
+    renew_keeper(holder, run);
     lease->is_announced = true;
     lease->progress_at = now + PROGRESS_INTERVAL;
 }
@@ -224,16 +234,23 @@ static void keep_alive(const struct lease_holder *holder, struct run *run, nanos
 static int64_t hand_back(const struct lease_holder *holder, struct run *run)
 {
     const char *job = run->lease.job.text;
-    if (run->stage == RUN_QUEUED)
+    if (run->stage < RUN_STARTED)
         return timerd_release(holder->timerd, job, 0);
     if (takes_progress(holder, run) && run->lease.output_sent < run->result_offset)
         send_progress(holder, run, run->result_offset);
     transcript_close(&run->transcript);
     run->result_offset = 0;
-    return (run->outcome == RUN_SUCCEEDED ? timerd_ack
-            : run->outcome == RUN_HOPELESS
-                ? timerd_fail
-                : timerd_retry)(holder->timerd, job, object_text(&run->result));
+    static const char *const methods[] = {[RUN_FAILED] = "job.retry",
+                                          [RUN_SUCCEEDED] = "job.ack",
+                                          [RUN_DECLINED] = "job.skip",
+                                          [RUN_HOPELESS] = "job.fail"};
+    struct buffer params = {0};
+    put_string(&params, "job", job);
+    put_json(&params, "result", text_of(object_text(&run->result)));
+    const int64_t request =
+        timerd_send(holder->timerd, methods[run->outcome], object_text(&params));
+    buffer_free(&params);
+    return request;
 }
 
 bool lease_tend(const struct lease_holder *holder, struct run *run, nanos *wake)
@@ -241,8 +258,9 @@ bool lease_tend(const struct lease_holder *holder, struct run *run, nanos *wake)
     struct lease *lease = &run->lease;
     const nanos now = moment_on(CLOCK_MONOTONIC);
     if (run->stage == RUN_STARTED ||
-        (run->stage == RUN_QUEUED && !holder->is_stopping && !lease->is_revoked)) {
-        keep_alive(holder, run, wake);
+        (run->stage < RUN_STARTED && !holder->is_stopping && !lease->is_revoked)) {
+        if (run->stage != RUN_QUEUED)
+            keep_alive(holder, run, wake);
     } else if (lease->state == LEASE_LOST) {
         lease->forget_at = nanos_min(lease->forget_at, now + ADOPTION_PATIENCE + lease->length);
         *wake = nanos_min(*wake, lease->forget_at);

@@ -1,9 +1,15 @@
 /* What a worker and the daemon tell each other about one run: its lease, progress and result.
  *
- * A restart must not start a command twice. After one, each job in hand is touched. If the daemon
- * had saved the assignment, the job goes on under its old string. If not, the lease is lost and the
- * job will be assigned again under a new one, which the run that is under way, or has finished
- * unreported, adopts. */
+ * A command begins only once a touch of its job has been saved and answered. So the daemon knows
+ * that a job with no touch never began, and can give it to another worker at no cost.
+ *
+ * A command is gone before its lease ends. Each touch moves the keeper's deadline, which is counted
+ * from when the touch was sent, and so always comes before the daemon's.
+ *
+ * A restart must not start a command twice. After one, each job in hand is touched, and goes on
+ * under its old string. If the daemon could not save it, as on a full disk, the lease is lost and
+ * the job will be assigned again under a new string, which the run that is under way, or has
+ * finished unreported, adopts. */
 #pragma once
 
 #include "client/runner/run.h"
@@ -18,13 +24,12 @@ struct lease_holder {
 
 /* Whether the run is for this job, and can adopt it. */
 bool lease_fits(const struct run *run, const struct timerd_event *assigned);
-void lease_accept(const struct lease_holder *holder, struct run *run,
-                  const struct timerd_event *assigned);
+void lease_accept(struct run *run, const struct timerd_event *assigned);
 
 /* For when the connection is lost. */
 void lease_doubt(struct run *run);
 
-/* Whether a queued run may start, and with which deadlines. */
+/* Whether an admitted run may start, and with which deadlines. */
 bool lease_allows_start(const struct lease_holder *holder, const struct run *run,
                         struct keeper_deadlines *limits);
 

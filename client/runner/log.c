@@ -104,7 +104,8 @@ static bool post(const struct log_header *header, struct text text)
     return true;
 }
 
-void log_note(int priority, const char *name, const char *format, ...)
+void log_say(enum log_entry entry, int priority, const struct log_source *source,
+             const char *format, ...)
 {
     char text[1024];
     va_list arguments;
@@ -112,11 +113,11 @@ void log_note(int priority, const char *name, const char *format, ...)
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
     text_make_printable(text);
-    const struct log_header header = {false, priority, phrase_of("%s", name)};
+    const struct log_header header = {entry, priority, *source};
     if (state.socket >= 0)
         state.lost_notes += !post(&header, text_of(text));
     else if (priority < LOG_INFO)
-        complain("%s: %s", name, text);
+        complain("%s: %s", source->name.text, text);
 }
 
 bool log_is_busy(void)
@@ -127,9 +128,9 @@ bool log_is_busy(void)
 void log_tell_of_loss(struct log_stream *stream)
 {
     if (stream->lost > 0)
-        log_note(LOG_WARNING, stream->name.text,
-                 "%s of output were dropped, because the log was not being read",
-                 format_count(stream->lost, "byte").text);
+        log_say(LOG_ENTRY_NOTE, LOG_WARNING, &stream->source,
+                "%s of output were dropped, because the log was not being read",
+                format_count(stream->lost, "byte").text);
     stream->lost = 0;
 }
 
@@ -137,7 +138,7 @@ bool log_output(struct log_stream *stream, struct text lines)
 {
     if (state.backlog.length == 0 || log_is_busy()) {
         log_tell_of_loss(stream);
-        if (post(&(struct log_header){true, LOG_INFO, stream->name}, lines))
+        if (post(&(struct log_header){LOG_ENTRY_OUTPUT, LOG_INFO, stream->source}, lines))
             return true;
     }
     stream->lost += (int64_t)lines.length;
@@ -150,8 +151,9 @@ struct pollfd log_tend(nanos *wake)
     if (state.backlog.length == 0 && state.lost_notes > 0) {
         const int64_t count = state.lost_notes;
         state.lost_notes = 0;
-        log_note(LOG_WARNING, "", "%s dropped, because the log was not being read",
-                 format_count(count, "message").text);
+        log_say(LOG_ENTRY_NOTE, LOG_WARNING, &(struct log_source){0},
+                "%s dropped, because the log was not being read",
+                format_count(count, "message").text);
     }
     if (log_is_busy())
         *wake = nanos_min(*wake, moment_on(CLOCK_MONOTONIC) + RETRY_INTERVAL);

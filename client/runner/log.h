@@ -12,7 +12,7 @@
 
 /* One command's output. */
 struct log_stream {
-    struct phrase name;
+    struct log_source source;
     int64_t lost; /* bytes that were dropped, of which the log has not been told */
 };
 
@@ -25,9 +25,11 @@ void log_close(void);
 /* Exchanges the log and the real standard error, which a program that is executed needs. */
 void log_swap_standard_error(void);
 
-/* One line about a timer. Without log_open(), it is a complaint, unless it is only LOG_INFO. */
-__attribute__((format(printf, 3, 4))) void log_note(int priority, const char *name,
-                                                    const char *format, ...);
+/* One line of the runner's own. Without log_open(), it is a complaint, unless it is only LOG_INFO.
+ */
+__attribute__((format(printf, 4, 5))) void log_say(enum log_entry entry, int priority,
+                                                   const struct log_source *source,
+                                                   const char *format, ...);
 
 /* Whether output should be left in its pipe for now. */
 bool log_is_busy(void);

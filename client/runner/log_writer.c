@@ -1,9 +1,9 @@
 #include "client/runner/log_writer.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <limits.h>
 #include <poll.h>
-#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
@@ -90,29 +90,41 @@ static void add_as_text(struct buffer *out, struct text line)
 
 static void send_to_journal(const struct log_header *header, struct buffer *message)
 {
-    char priority[32];
-    char name[sizeof "TIMERD_NAME=" + sizeof header->name];
-    char identifier[] = "SYSLOG_IDENTIFIER=timerd-runner";
-    const struct iovec fields[] = {
-        {message->bytes, message->length},
-        {identifier, strlen(identifier)},
-        {priority, (size_t)snprintf(priority, sizeof priority, "PRIORITY=%d", header->priority)},
-        {name, (size_t)snprintf(name, sizeof name, "TIMERD_NAME=%s", header->name.text)},
-    };
-    sd_journal_sendv(fields, (int)COUNT_OF(fields) - !header->name.text[0]);
+    static const char *const entries[] = {"start", "output", "note", "end"};
+    const struct log_source *source = &header->source;
+    struct buffer lines = {0};
+    buffer_printf(&lines, "SYSLOG_IDENTIFIER=timerd-runner\nPRIORITY=%d", header->priority);
+    if (source->name.text[0])
+        buffer_printf(&lines, "\nTIMERD_NAME=%s", source->name.text);
+    if (!sd_id128_is_null(source->run))
+        buffer_printf(&lines,
+                      "\nTIMERD_RUN=" SD_ID128_FORMAT_STR "\nTIMERD_ENTRY=%s\nTIMERD_ID=%" PRId64
+                      "\nTIMERD_SEQ=%" PRId64 "\nTIMERD_ATTEMPT=%" PRId64,
+                      SD_ID128_FORMAT_VAL(source->run), entries[header->entry], source->id,
+                      source->seq, source->attempt);
+    if (header->entry == LOG_ENTRY_END)
+        buffer_printf(&lines, "\nTIMERD_LINES=%" PRId64, source->lines);
+    struct iovec fields[10] = {{message->bytes, message->length}};
+    size_t count = 1;
+    for (struct text rest = buffer_text(&lines); rest.bytes && count < COUNT_OF(fields); count++) {
+        const struct text field = read_part(&rest, '\n');
+        fields[count] = (struct iovec){(void *)field.bytes, field.length};
+    }
+    sd_journal_sendv(fields, (int)count);
+    buffer_free(&lines);
 }
 
 static void write_line(struct writer *writer, const struct log_header *header, struct text text)
 {
-    const bool is_output = header->is_output && header->name.text[0];
+    const bool is_output = header->entry == LOG_ENTRY_OUTPUT && header->source.name.text[0];
     struct buffer *line = &writer->line;
     line->length = 0;
     if (writer->has_journal)
         buffer_add(line, TEXT("MESSAGE="));
-    else if (!header->is_output)
+    else if (header->entry != LOG_ENTRY_OUTPUT)
         buffer_add(line, TEXT("timerctl: "));
-    if (header->name.text[0] && !(is_output && writer->has_journal)) {
-        add_visible(line, text_of(header->name.text));
+    if (header->source.name.text[0] && !(is_output && writer->has_journal)) {
+        add_visible(line, text_of(header->source.name.text));
         buffer_add(line, TEXT(": "));
     }
     add_as_text(line, text);
@@ -137,7 +149,7 @@ static bool take_packet(struct writer *writer, int fd, bool has_header)
         struct log_header header;
         char text[LOG_LONGEST_LINE];
     } packet;
-    packet.header = (struct log_header){.is_output = true, .priority = LOG_WARNING};
+    packet.header = (struct log_header){.entry = LOG_ENTRY_OUTPUT, .priority = LOG_WARNING};
     const ssize_t size = has_header
                              ? read(fd, &packet, sizeof packet) - (ssize_t)sizeof packet.header
                              : read(fd, packet.text, sizeof packet.text);

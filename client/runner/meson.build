@@ -1,4 +1,4 @@
 runner_sources = enabling_sources + files(
-  'cgroup.c', 'child.c', 'descendants.c', 'descriptors.c', 'ensure.c', 'keeper.c', 'launch.c',
-  'lease.c', 'log.c', 'log_writer.c', 'relay.c', 'run.c', 'supervisor.c', 'transcript.c',
-  'upgrade.c', 'worker.c')
+  'cgroup.c', 'child.c', 'descendants.c', 'descriptors.c', 'ensure.c', 'env_file.c',
+  'environment.c', 'keeper.c', 'launch.c', 'lease.c', 'log.c', 'log_writer.c', 'relay.c',
+  'run.c', 'supervisor.c', 'transcript.c', 'upgrade.c', 'worker.c')

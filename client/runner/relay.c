@@ -35,22 +35,22 @@ static void add(struct relays *relays, struct relay relay)
     relays->items[relays->count++] = relay;
 }
 
-bool relays_open(struct relays *relays, struct transcript *transcript, const char *name,
-                 int write_ends[static 2])
+bool relays_open(struct relays *relays, struct transcript *transcript,
+                 const struct log_source *source, int write_ends[static 2])
 {
     int out[2];
     int err[2] = {-1, -1};
     if (pipe2(out, O_CLOEXEC) != 0)
         return false;
-    if (name ? (err[1] = fcntl(out[1], F_DUPFD_CLOEXEC, 0)) < 0 : pipe2(err, O_CLOEXEC) != 0) {
+    if (source ? (err[1] = fcntl(out[1], F_DUPFD_CLOEXEC, 0)) < 0 : pipe2(err, O_CLOEXEC) != 0) {
         close(out[0]);
         close(out[1]);
         return false;
     }
     struct relay relay = {.source = out[0], .target = STDOUT_FILENO, .transcript = transcript};
-    if (name) {
+    if (source) {
         relay.target = TO_LOG;
-        relay.stream = (struct log_stream){.name = phrase_of("%s", name)};
+        relay.stream = (struct log_stream){.source = *source};
     } else {
         add(relays, relay);
         relay.source = err[0];
@@ -66,6 +66,8 @@ static void log_lines(struct relay *relay, struct text lines)
 {
     if (!log_output(&relay->stream, lines) && relay->transcript)
         relay->transcript->unlogged += (int64_t)lines.length;
+    for (; relay->transcript && lines.length > 0; read_part(&lines, '\n'))
+        relay->transcript->lines++;
 }
 
 /* Logs the lines that are complete or too long, and keeps the rest. */

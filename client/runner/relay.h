@@ -5,6 +5,7 @@
 
 #include <poll.h>
 
+#include "client/runner/log_writer.h"
 #include "client/runner/transcript.h"
 #include "proto/nanos.h"
 
@@ -17,10 +18,11 @@ struct relays {
     bool reader_has_gone;
 };
 
-/* Opens a command's standard output and error. With a `name` they are one pipe, which keeps them in
- * order, and go to the log. The caller closes `write_ends`. False, with errno set, on failure. */
-bool relays_open(struct relays *relays, struct transcript *transcript, const char *name,
-                 int write_ends[static 2]);
+/* Opens a command's standard output and error. With a `source` they are one pipe, which keeps them
+ * in order, and go to the log. The caller closes `write_ends`. False, with errno set, on failure.
+ */
+bool relays_open(struct relays *relays, struct transcript *transcript,
+                 const struct log_source *source, int write_ends[static 2]);
 
 /* For when the command has exited. True once the transcript has all that it wrote, and is let go;
  * until then, call it again after each relays_move(). */

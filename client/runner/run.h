@@ -9,11 +9,12 @@
 enum run_kind {
     RUN_WORK,    /* the worker's own command */
     RUN_COMMAND, /* the command in the payload */
-    RUN_ALERT,   /* the on_failure in a failure report */
+    RUN_ALERT,   /* the on_failure or on_recovery in a report */
 };
 
 enum run_stage {
-    RUN_QUEUED,
+    RUN_QUEUED,   /* it has no place, and the daemon may take it back */
+    RUN_ADMITTED, /* it has one, and waits for the answer to a touch */
     RUN_STARTED,
     RUN_FINISHED,
 };
@@ -21,6 +22,7 @@ enum run_stage {
 enum run_outcome {
     RUN_FAILED,
     RUN_SUCCEEDED,
+    RUN_DECLINED, /* by its only_if */
     RUN_HOPELESS, /* another attempt would fail in the same way */
 };
 
@@ -36,9 +38,10 @@ struct lease {
     enum lease_state state;
     struct phrase job;
     nanos length;
-    bool is_carried; /* assigned to an earlier connection, so outside this one's prefetch */
+    bool is_carried; /* from an earlier connection, so not yet within this one's prefetch */
     bool is_revoked; /* the attempt is over for the daemon, so its command is being ended */
     nanos touch_at;
+    nanos sent_at; /* of the latest touch, or when that would have been sent */
     nanos report_at;
     nanos forget_at;       /* once it is finished and lost */
     int64_t touch_request; /* each 0 unless a reply is awaited */
@@ -54,16 +57,16 @@ struct lease {
 struct run {
     struct run *next;
     enum run_kind kind;
-    struct phrase name; /* for an alert, the failed timer's */
-    int64_t id;
-    int64_t seq;
-    int64_t attempt;
+    bool is_recovery;
+    struct log_source source; /* its timer and occurrence. An alert has the failed timer's name */
+    struct phrase key;        /* its lock; empty if it has none */
     struct lease lease;
 
     enum run_stage stage;
     struct buffer assignment; /* the params of job.assigned, until it starts */
     struct child child;
-    nanos started_at;
+    uint64_t ok_exits[4]; /* a bit for each exit status that is a success */
+    nanos length;         /* once it is finished */
     struct transcript transcript;
     struct buffer result;  /* an object, as put_*() make it */
     int64_t result_offset; /* where the output in it starts */

@@ -11,6 +11,8 @@
 
 /* No byte takes more in JSON than the six of "\u0000". */
 #define LONGEST_ESCAPE 6
+/* However much of the head must be escaped, the tail keeps most of a result. */
+#define LONGEST_HEAD_JSON (2 * KIB)
 
 bool transcript_open(struct transcript *transcript, size_t capacity)
 {
@@ -54,6 +56,9 @@ static void append(struct transcript *transcript, struct text raw)
         const size_t room = transcript->capacity - place;
         const size_t size = repaired.length - done < room ? repaired.length - done : room;
         memcpy(transcript->ring + place, repaired.bytes + done, size);
+        for (size_t i = 0;
+             i < size && transcript->length + (int64_t)i < (int64_t)sizeof transcript->head; i++)
+            transcript->head[transcript->length + (int64_t)i] = repaired.bytes[done + i];
         transcript->length += (int64_t)size;
         done += size;
     }
@@ -127,13 +132,39 @@ static int64_t try_put(const struct transcript *transcript, struct buffer *objec
     return (int64_t)((size - LIMIT_RESULT_BYTES + LONGEST_ESCAPE - 1) / LONGEST_ESCAPE);
 }
 
-int64_t transcript_put_tail(const struct transcript *transcript, struct buffer *object)
+static int64_t put_end_of_output(const struct transcript *transcript, struct buffer *object)
 {
     int64_t start = align(transcript, transcript->length - (int64_t)TRANSCRIPT_TAIL_BYTES);
     for (int64_t excess;
          (excess = try_put(transcript, object, start, transcript->length, start > 0));)
         start = align(transcript, start + excess);
     return start;
+}
+
+static void put_head(const struct transcript *transcript, struct buffer *object, int64_t end)
+{
+    put_key(object, "output_head");
+    const size_t before = object->length;
+    for (size_t size = end < (int64_t)TRANSCRIPT_HEAD_BYTES ? (size_t)end : TRANSCRIPT_HEAD_BYTES;;
+         size /= 2) {
+        while (continues_character(transcript->head[size]))
+            size--;
+        object->length = before;
+        emit_string(object, (struct text){transcript->head, size});
+        if (object->length - before <= LONGEST_HEAD_JSON)
+            return;
+    }
+}
+
+int64_t transcript_put_tail(const struct transcript *transcript, struct buffer *object)
+{
+    const size_t before = object->length;
+    const int64_t start = put_end_of_output(transcript, object);
+    if (start == 0)
+        return 0;
+    object->length = before;
+    put_head(transcript, object, start);
+    return put_end_of_output(transcript, object);
 }
 
 int64_t transcript_put_piece(const struct transcript *transcript, struct buffer *object,

@@ -56,13 +56,17 @@ void worker_use(struct worker *worker, struct timerd *timerd)
         return;
     if (timerd)
         timerd_use_async(timerd, true);
+    worker->last_refusal.text[0] = '\0';
     for (size_t i = 0; i < worker->queue_count; i++) {
         worker->queues[i].prefetch = 0;
         worker->queues[i].take_request = 0;
         worker->queues[i].take_at = 0;
     }
-    for (struct run *run = worker->runs; run; run = run->next)
-        lease_doubt(run);
+    /* The daemon takes back a job that was never touched. */
+    for (struct run **slot = &worker->runs; *slot;) {
+        lease_doubt(*slot);
+        slot = keep_if((*slot)->stage != RUN_QUEUED, slot);
+    }
 }
 
 static void accept_job(struct worker *worker, const struct timerd_event *assigned)
@@ -74,7 +78,7 @@ static void accept_job(struct worker *worker, const struct timerd_event *assigne
         slot = &(*slot)->next;
     if (!*slot)
         *slot = run_new(assigned, worker->queues[is_alert].kind);
-    lease_accept(&worker->holder, *slot, assigned);
+    lease_accept(*slot, assigned);
 }
 
 static enum status hear_refusal(struct worker *worker, const struct timerd_event *reply)
@@ -92,7 +96,11 @@ static enum status hear_refusal(struct worker *worker, const struct timerd_event
         queue->take_at = moment_on(CLOCK_MONOTONIC) + TAKE_RETRY_DELAY;
         return STATUS_DONE;
     }
-    complain("%s", why);
+    /* An outage would repeat it for each run, every second. */
+    const struct phrase refusal = phrase_of("%s", why);
+    if (strcmp(refusal.text, worker->last_refusal.text) != 0)
+        complain("%s", why);
+    worker->last_refusal = refusal;
     return STATUS_DONE;
 }
 
@@ -126,34 +134,56 @@ void worker_tend_runs(struct worker *worker, bool must_end, nanos *wake)
     }
 }
 
+/* The daemon keeps apart the runs that it counts. But after a restart or a lost lease, a command
+ * may still be running that it does not. One that is being ended may have held any limit. */
+static bool must_wait_for(const struct run *queued, const struct run *other)
+{
+    const bool has_same_name = strcmp(other->source.name.text, queued->source.name.text) == 0;
+    if (queued->kind == RUN_ALERT)
+        return has_same_name;
+    return other->stage == RUN_STARTED && other->lease.state != LEASE_HELD &&
+           (has_same_name || other->lease.is_revoked ||
+            (other->key.text[0] && strcmp(other->key.text, queued->key.text) == 0));
+}
+
 /* After a restart a different job may come before one that is to be adopted, so there can be more
  * jobs than places. */
-static void start_if_room(struct worker *worker, struct run *queued)
+static bool has_place(const struct worker *worker, const struct run *queued)
 {
-    const struct work *work = worker->work;
-    struct keeper_deadlines limits;
-    struct child_plan plan = {
-        .argv = work->program, .kill_after = work->kill_after, .lease = &limits};
     int64_t places = worker->queues[queued->kind == RUN_ALERT].places;
+    for (const struct run *run = worker->runs; run; run = run->next)
+        if ((run->stage == RUN_ADMITTED || run->stage == RUN_STARTED) &&
+            run->kind == queued->kind && (--places == 0 || must_wait_for(queued, run)))
+            return false;
+    return true;
+}
+
+static void start(struct worker *worker, struct run *admitted,
+                  const struct keeper_deadlines *limits)
+{
     int large = 0;
-    for (const struct run *run = worker->runs; run; run = run->next) {
+    for (const struct run *run = worker->runs; run; run = run->next)
         large += run->transcript.capacity == LARGE_TRANSCRIPT_BYTES;
-        if (run->stage != RUN_STARTED || run->kind != queued->kind)
-            continue;
-        if (--places == 0 || strcmp(run->name.text, queued->name.text) == 0)
-            return;
-    }
-    const bool is_large = queued->kind == RUN_COMMAND && large < MOST_LARGE_TRANSCRIPTS;
-    if (lease_allows_start(&worker->holder, queued, &limits))
-        run_start(queued, plan, is_large ? LARGE_TRANSCRIPT_BYTES : SMALL_TRANSCRIPT_BYTES,
-                  &worker->relays);
+    const bool is_large = admitted->kind == RUN_COMMAND && large < MOST_LARGE_TRANSCRIPTS;
+    const struct child_plan plan = {
+        .argv = worker->work->program,
+        .kill_after = worker->work->kill_after,
+        .lease = limits,
+        .connection = timerd_fd(worker->holder.timerd),
+    };
+    run_start(admitted, plan, is_large ? LARGE_TRANSCRIPT_BYTES : SMALL_TRANSCRIPT_BYTES,
+              &worker->relays);
 }
 
 void worker_start_runs(struct worker *worker)
 {
-    for (struct run *run = worker->runs; run; run = run->next)
-        if (run->stage == RUN_QUEUED)
-            start_if_room(worker, run);
+    struct keeper_deadlines limits;
+    for (struct run *run = worker->runs; run; run = run->next) {
+        if (run->stage == RUN_QUEUED && has_place(worker, run))
+            run->stage = RUN_ADMITTED;
+        if (run->stage == RUN_ADMITTED && lease_allows_start(&worker->holder, run, &limits))
+            start(worker, run, &limits);
+    }
 }
 
 static void take(struct worker *worker, struct worker_queue *queue, nanos *wake)

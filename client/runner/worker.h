@@ -20,6 +20,7 @@ struct worker {
     struct lease_holder holder;
     struct run *runs; /* oldest first */
     struct relays relays;
+    struct phrase last_refusal;
 };
 
 void worker_start(struct worker *worker, const struct work *work);

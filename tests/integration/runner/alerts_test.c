@@ -80,3 +80,31 @@ TEST(a_report_with_nothing_to_run_fails_at_once)
                 "no on_failure");
     stop_runner(runner);
 }
+
+TEST(each_kind_of_report_runs_its_own_command)
+{
+    static const char *const cases[][3] = {
+        {"failed", "'on_recovery':'echo well'", NULL},
+        {"overdue", "'on_failure':'echo ill $V','on_recovery':'echo well'", "ill"},
+        {"recovered", "'on_failure':'echo ill','on_recovery':'echo well $V'", "well"},
+        {"recovered", "'on_failure':'echo ill $V','key_of_a_later_release':1", "ill"},
+    };
+    struct client *client = serve(NULL);
+    struct process *runner = start_runner(client, NULL, NULL);
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const char *name = test_format("r%zu", i);
+        call(client, "timer.set",
+             "{'name':'%s','after':0,'queue':'run-failures','retain':3600,'payload':{'name':'a',"
+             "'kind':'%s','failures':3,'run':{'host':'db1'},'payload':{'env':{'V':'v'},%s}}}",
+             name, cases[i][0], cases[i][1]);
+        await_run(client, name,
+                  test_format("{'ok':true,'result':{'output':'%s'}}",
+                              cases[i][2] ? test_format("%s v\\n", cases[i][2]) : "<absent>"));
+    }
+    call(client, "timer.set",
+         "{'name':'r','after':0,'queue':'run-failures','payload':{'name':'a','kind':'overdue',"
+         "'failures':3,'run':{'host':'db1'},'payload':{'on_failure':"
+         "'echo $TIMERD_KIND $TIMERD_FAILURE $TIMERD_FAILURES $TIMERD_HOST'}}}");
+    process_await(runner, "a: overdue overdue 3 db1\n");
+    stop_runner(runner);
+}

@@ -62,8 +62,9 @@ TEST(the_death_of_the_runner_ends_its_runs)
     const struct tether *tether = tether_new();
     start_tethered("a", tether, STUBBORN, ARGS("--lease", "1h"));
     process_signal(runner, SIGKILL);
-    WAIT_UNTIL(!tether_is_held(tether));
     await_run(client, "a", "{'ok':false,'failure':'worker_lost'}");
+    /* The daemon hears only afterwards, so that no other run can start beside it. */
+    ck_assert(!tether_is_held(tether));
 }
 
 TEST(a_run_ends_with_its_lease_while_the_runner_is_stopped)
@@ -84,7 +85,7 @@ TEST(a_run_ends_with_its_lease_while_the_runner_is_stopped)
 
 #define SIGNAL_KEEPER(name) "[ $(cat /proc/$PPID/comm) = timerd-keeper ] && kill -" name " $PPID; "
 
-TEST(a_run_whose_keeper_is_killed_fails_and_ends)
+TEST(a_run_whose_keeper_is_killed_fails_and_ends_and_no_other_does)
 {
     struct client *client = serve(NULL);
     struct process *runner = start_runner(client, NULL, NULL);
@@ -92,14 +93,36 @@ TEST(a_run_whose_keeper_is_killed_fails_and_ends)
     /* The first tether holds the script back until the runner knows its pid. */
     struct tether *start = tether_new();
     start_tethered("a", start,
-                   test_format("arrive; linger; %s linger & arrive; %s linger", tether->prelude,
-                               SIGNAL_KEEPER("KILL")),
+                   test_format("arrive; linger; %s linger & timeout 600 cat <&4 & "
+                               "(setsid env -i sh -c 'read -r _ <&4' &); arrive; %s linger",
+                               tether->prelude, SIGNAL_KEEPER("KILL")),
                    NULL);
     await_timer(client, "a", "{'job':{'progress':{'pid':'<any>'}}}");
+    const struct tether *left = tether_new();
+    start_tethered("b", left, "(arrive; linger) &", NULL);
+    await_run(client, "b", "{'ok':true}");
     tether_release(start);
     tether_await_arrival(tether);
-    await_run(client, "a", "{'ok':false,'result':{'signal':9}}");
-    WAIT_UNTIL(!tether_is_held(tether));
+    await_run(client, "a", "{'ok':false,'result':{'signal':9,'reason':'keeper_lost'}}");
+    ck_assert(!tether_is_held(tether));
+    ck_assert(tether_is_held(left));
+    stop_runner(runner);
+}
+
+TEST(a_command_that_exits_0_at_its_time_limit_has_failed)
+{
+    struct client *client = serve(NULL);
+    struct process *runner = start_runner(client, NULL, NULL);
+    /* On a busy machine the limit can come before the trap is set. */
+    const json_t *run = NULL;
+    for (int limit = 100; !run || integer_at(run, "result.exit") != 0; limit *= 2) {
+        const char *name = test_format("a%d", limit);
+        set_script(name, "trap 'exit 0' TERM; sleep 600 & wait",
+                   ARGS("--kill-after", test_format("%dms", limit), "--on-failure",
+                        "echo alert: $TIMERD_FAILURE"));
+        run = await_run(client, name, "{'ok':false,'result':{'reason':'timed_out'}}");
+    }
+    process_await(runner, "alert: timed out, exit 0");
     stop_runner(runner);
 }
 
@@ -117,11 +140,11 @@ TEST(a_stopped_runner_gives_a_grace_and_records_the_outcome)
     struct client *client = serve(NULL);
     struct process *runner = start_runner(client, NULL, ARGS("runner", "--stop-grace", "100ms"));
     const struct tether *tether = tether_new();
-    start_tethered("a", tether, "trap 'echo tidied; exit 7' TERM; " ESCAPING, NULL);
+    start_tethered("a", tether, "trap 'echo tidied; exit 0' TERM; " ESCAPING, NULL);
     stop_runner(runner);
     ck_assert(!tether_is_held(tether));
-    expect_json(get_timer(client, "a"),
-                "{'last_run':{'ok':false,'result':{'exit':7,'output':'tidied\\n'}}}");
+    expect_json(get_timer(client, "a"), "{'last_run':{'ok':false,'result':{'exit':0,'reason':'"
+                                        "runner_stopped','output':'tidied\\n'}}}");
 }
 
 TEST(only_a_shared_runner_ends_a_command_while_the_daemon_is_silent)

@@ -74,6 +74,16 @@ json_t *await_run(struct client *client, const char *name, const char *expected)
     return json_at(await_timer(client, name, test_format("{'last_run':%s}", expected)), "last_run");
 }
 
+json_t *run_payload(struct client *client, const char *payload)
+{
+    static int count;
+    const char *name = test_format("p%d", ++count);
+    call(client, "timer.set",
+         "{'name':'%s','after':0,'queue':'run','attempts':1,'retain':3600,'payload':%s}", name,
+         payload);
+    return await_run(client, name, "'<any>'");
+}
+
 static long long count_workers(struct client *client)
 {
     const json_t *queues = json_at(call(client, "queue.list", "{}"), "queues");

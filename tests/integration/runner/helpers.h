@@ -29,6 +29,9 @@ void set_script(const char *name, const char *script, const char *const *flags);
 void start_tethered(const char *name, const struct tether *tether, const char *script,
                     const char *const *flags);
 
+/* Sets a one-shot with one attempt and this payload, and returns its run once that has ended. */
+json_t *run_payload(struct client *client, const char *payload);
+
 /* Waits until the timer's last run matches, and returns that run. */
 json_t *await_run(struct client *client, const char *name, const char *expected);
 

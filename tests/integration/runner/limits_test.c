@@ -76,7 +76,7 @@ TEST_EACH(a_worker_attaches_to_a_full_namespace_and_drains_it, 2)
     for (int size = 60000; size > 0; size /= 4)
         while (json_object_get(try_call(client, "timer.set",
                                         "{'name':'%d','after':0,'queue':'run','lifetime':'memory',"
-                                        "'payload':{'argv':['true'],'padding':'%*s'}}",
+                                        "'payload':{'argv':['true'],'payload':'%*s'}}",
                                         count, size, ""),
                                "result"))
             count++;

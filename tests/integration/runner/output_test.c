@@ -126,3 +126,35 @@ TEST(progress_and_the_result_together_carry_a_burst_whole)
     ck_assert(strcmp(ctl("run", "a"), process_run(ARGS("seq", "30000"), NULL)->out) == 0);
     stop_runner(runner);
 }
+
+TEST(a_run_keeps_the_start_of_its_output_too)
+{
+    struct client *client = serve(NULL);
+    struct process *runner = start_runner(client, NULL, NULL);
+    const char *all = process_run(ARGS("seq", "5000"), NULL)->out;
+    expect_json(run_payload(client, "{'argv':['seq','100']}"),
+                "{'result':{'output_head':'<absent>'}}");
+    ck_assert_str_eq(
+        string_at(run_payload(client, "{'argv':['seq','5000']}"), "result.output_head"),
+        test_format("%.1024s", all));
+    const json_t *run = run_payload(client, "{'argv':['seq','1100']}");
+    ck_assert_str_eq(
+        test_format("%s%s", string_at(run, "result.output_head"), string_at(run, "result.output")),
+        process_run(ARGS("seq", "1100"), NULL)->out);
+    /* Byte 1,024 is in the middle of a character. */
+    set_script("a", "yes \342\202\254 | tr -d '\\n' | head -c 9000", NULL);
+    ck_assert_uint_eq(
+        strlen(string_at(await_run(client, "a", "{'ok':true}"), "result.output_head")), 1023);
+    stop_runner(runner);
+}
+
+TEST(a_line_is_broken_at_48_kib_between_characters)
+{
+    struct client *client = serve(NULL);
+    struct process *runner = start_runner(client, NULL, NULL);
+    set_script("a", "printf x; yes \342\202\254 | tr -d '\\n' | head -c 60000", NULL);
+    await_run(client, "a", "{'ok':true}");
+    const char *log = stop_runner(runner)->out;
+    ck_assert_uint_eq(strcspn(log, "\n"), strlen("a: ") + 48 * 1024 - 2);
+    ck_assert_uint_eq(count_of(log, "\342\202\254"), 20000);
+}

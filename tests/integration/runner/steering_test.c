@@ -1,4 +1,6 @@
 /* What the runner does on each word from the daemon, which a stand-in chooses. */
+#include <signal.h>
+
 #include "tests/integration/runner/helpers.h"
 
 static struct client *accept_runner(int listener, const char *shared)
@@ -18,6 +20,12 @@ static void assign(struct client *peer, const struct tether *tether, const char 
            test_format("{'name':'a','id':1,'seq':1,'count':1,'attempt':1,'job':'j','lease':3600,"
                        "'queue':'run','payload':{'argv':['sh','-c','%s%s']}}",
                        tether->prelude, script));
+}
+
+static void confirm(struct client *peer, int count)
+{
+    answer(peer, expect_request(peer, "job.touch", "{'job':'j'}"),
+           test_format("{'count':%d}", count));
 }
 
 /* Answers touches, and then the request that follows them, which it returns. */
@@ -53,6 +61,7 @@ TEST_EACH(a_cancel_or_a_replace_does_not_interrupt_a_command, 2)
     struct client *peer = accept_runner(listener, "'<absent>'");
     struct tether *tether = tether_new();
     assign(peer, tether, "arrive; linger");
+    confirm(peer, 1);
     tether_await_arrival(tether);
     notify(peer, "job.revoked",
            test_format("{'job':'j','reason':'%s'}", _i ? "cancelled" : "replaced"));
@@ -69,6 +78,7 @@ TEST_EACH(an_abort_or_a_lost_lease_ends_a_command, 2)
     struct client *peer = accept_runner(listener, "'<absent>'");
     const struct tether *tether = tether_new();
     assign(peer, tether, "trap exit TERM; arrive; linger");
+    confirm(peer, 1);
     tether_await_arrival(tether);
     notify(peer, "job.revoked",
            test_format("{'job':'j','reason':'%s'}", _i ? "aborted" : "lease_expired"));
@@ -90,15 +100,51 @@ TEST(a_queue_that_there_is_no_room_for_is_asked_for_again)
     expect_text(stop_runner(runner)->err, "cannot take the queue 'run-failures' yet");
 }
 
-TEST(a_shared_runner_starts_nothing_on_a_lease_that_is_not_confirmed)
+TEST_EACH(nothing_starts_on_a_lease_that_is_not_confirmed, 2)
 {
     const int listener = stand_in_listen();
-    struct process *runner = ctl_start("runner", "--shared");
-    struct client *peer = accept_runner(listener, "true");
+    struct process *runner = _i ? ctl_start("runner", "--shared") : ctl_start("runner");
+    struct client *peer = accept_runner(listener, _i ? "true" : "'<absent>'");
     const struct tether *tether = tether_new();
     assign(peer, tether, "echo stale");
-    answer(peer, expect_request(peer, "job.touch", "{'job':'j'}"), "{'count':0}");
+    confirm(peer, 0);
     assign(peer, tether, "echo fresh");
     expect_json(answer_until_result(peer), "{'method':'job.ack'}");
     ck_assert_str_eq(stop_runner(runner)->out, "a: fresh\n");
+}
+
+TEST(a_job_whose_touch_went_unanswered_is_touched_again_and_begun)
+{
+    const int listener = stand_in_listen();
+    struct process *runner = ctl_start("runner");
+    struct client *peer = accept_runner(listener, "'<absent>'");
+    assign(peer, tether_new(), "echo once");
+    expect_request(peer, "job.touch", "{'job':'j'}");
+    stand_in_hang_up(peer);
+    peer = accept_runner(listener, "'<absent>'");
+    refuse(peer, expect_request(peer, "job.touch", "{'job':'j'}"), 5,
+           "{'kind':'store_unavailable'}");
+    confirm(peer, 1);
+    json_t *request;
+    while (strcmp(string_at(request = answer_until_result(peer), "method"), "job.take") == 0)
+        continue;
+    expect_json(request, "{'method':'job.ack'}");
+    ck_assert_str_eq(stop_runner(runner)->out, "a: once\n");
+}
+
+TEST(a_stopping_runner_gives_back_what_it_has_not_begun)
+{
+    const int listener = stand_in_listen();
+    struct process *runner = ctl_start("runner");
+    struct client *peer = accept_runner(listener, "'<absent>'");
+    assign(peer, tether_new(), "echo begun");
+    const long long touch = expect_request(peer, "job.touch", "{'job':'j'}");
+    process_signal(runner, SIGTERM);
+    const long long take = expect_request(peer, "job.take", "{'prefetch':0}");
+    answer(peer, touch, "{'count':1}");
+    answer(peer, take, "{'waiting':0}");
+    answer(peer, expect_request(peer, "job.take", "{'prefetch':0}"), "{'waiting':0}");
+    answer(peer, expect_request(peer, "job.release", "{'job':'j'}"), "{'count':1}");
+    ck_assert_str_eq(expect_exit(runner, 0)->out, "");
+    ck_assert_str_eq(runner->err, "");
 }

@@ -210,6 +210,12 @@ static void assign(struct client *peer, const char *name, int seq, int attempt, 
                     name, name[0], seq, attempt, job, lease));
 }
 
+static void confirm(struct client *peer, const char *job, int count)
+{
+    answer(peer, expect_request(peer, "job.touch", test_format("{'job':'%s'}", job)),
+           test_format("{'count':%d}", count));
+}
+
 static struct client *accept_worker(int listener)
 {
     struct client *peer = stand_in_accept(listener);
@@ -232,20 +238,17 @@ TEST(an_unsaved_job_is_adopted_by_its_running_command)
     struct process *worker = start_gated_worker("1");
     struct client *peer = accept_worker(listener);
     assign(peer, "a", 1, 1, "old", "3600");
+    confirm(peer, "old", 1);
     process_await(worker, "start a");
     stand_in_hang_up(peer);
     peer = forget_job(listener, "job.touch", "old");
     assign(peer, "b", 1, 1, "other", "3600");
-    assign(peer, "a", 1, 1, "new", "0.03");
+    assign(peer, "a", 1, 1, "new", "3600");
     let_finish("b");
-    answer(peer, expect_request(peer, "job.touch", "{'job':'new'}"), "{'count':1}");
+    confirm(peer, "new", 1);
     let_finish("a");
-    json_t *request;
-    while (strcmp(string_at(request = next_message(peer), "method"), "job.touch") == 0)
-        answer(peer, integer_at(request, "id"), "{'count':1}");
-    answer(peer,
-           integer_at(expect_json(request, "{'method':'job.ack','params':{'job':'new'}}"), "id"),
-           "{'count':1}");
+    answer(peer, expect_request(peer, "job.ack", "{'job':'new'}"), "{'count':1}");
+    confirm(peer, "other", 1);
     answer(peer, expect_request(peer, "job.ack", "{'job':'other'}"), "{'count':1}");
     ck_assert_str_eq(stop(worker), "start a\nend a\nstart b\nend b\n");
 }
@@ -257,6 +260,7 @@ TEST(an_unanswered_result_is_given_for_the_same_job_only)
                                        "echo $TIMERD_SEQ.$TIMERD_ATTEMPT; [ $TIMERD_SEQ != 2 ]");
     struct client *peer = accept_worker(listener);
     assign(peer, "a", 1, 1, "j1", "3600");
+    confirm(peer, "j1", 1);
     expect_request(peer, "job.ack", "{'job':'j1'}");
     stand_in_hang_up(peer);
 
@@ -265,8 +269,10 @@ TEST(an_unanswered_result_is_given_for_the_same_job_only)
     answer(peer, expect_request(peer, "job.ack", "{'job':'j2','result':{'output':'1.1\\n'}}"),
            "{'count':0}");
     assign(peer, "a", 2, 1, "j3", "3600");
+    confirm(peer, "j3", 1);
     answer(peer, expect_request(peer, "job.retry", "{'job':'j3'}"), "{'count':0}");
     assign(peer, "a", 2, 2, "j4", "3600");
+    confirm(peer, "j4", 1);
     answer(peer, expect_request(peer, "job.retry", "{'job':'j4'}"), "{'count':1}");
     ck_assert_str_eq(stop(worker), "1.1\n2.1\n2.2\n");
 }
@@ -285,8 +291,8 @@ TEST(the_lease_is_kept_alive_while_nobody_reads_the_output)
     ctl_start_with(&(struct process_options){.prepare = write_to_unread_pipe},
                    ARGS("work", "q", "--", "yes"));
     struct client *peer = accept_worker(listener);
-    assign(peer, "a", 1, 1, "j", "0.03");
-    for (int touches = 0, unread = 0; touches < 5; touches += unread >= 32768) {
+    assign(peer, "a", 1, 1, "j", "3");
+    for (int touches = 0, unread = 0; touches < 2; touches += unread >= 32768) {
         answer(peer, expect_request(peer, "job.touch", "{'job':'j'}"), "{'count':1}");
         ck_assert_int_eq(ioctl(unread_pipe[0], FIONREAD, &unread), 0);
     }
