@@ -77,9 +77,9 @@ const char *account_cron_refusal(const char *folder, const char *name)
     if (allowed == LIST_UNREADABLE)
         return "cron.allow cannot be read";
     if (allowed != LIST_ABSENT)
-        return allowed == LIST_HAS_NAME ? NULL : "cron.allow does not list you";
+        return allowed == LIST_HAS_NAME ? NULL : "cron.allow does not list the account";
     const enum listing denied = look_up(folder, "cron.deny", name);
     if (denied == LIST_UNREADABLE)
         return "cron.deny cannot be read";
-    return denied == LIST_HAS_NAME ? "cron.deny lists you" : NULL;
+    return denied == LIST_HAS_NAME ? "cron.deny lists the account" : NULL;
 }

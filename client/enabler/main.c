@@ -4,6 +4,7 @@
  * from the peer, and answers with one line. A runner has no sandbox, so it is only for a process
  * that has none either: the uid alone would let a confined service out. */
 #include <errno.h>
+#include <fnmatch.h>
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -36,7 +37,18 @@ static struct process_file read_process_file(pid_t pid, const char *name)
     return contents;
 }
 
-/* A desktop's terminals are in no session, but under the user's own service manager. */
+/* A desktop's terminals are in no session, but under the user's own service manager: in a scope, or
+ * in a service that is named as an application. */
+static bool is_on_desktop(pid_t pid)
+{
+    char *unit = NULL;
+    const bool is_application =
+        sd_pid_get_user_unit(pid, &unit) >= 0 &&
+        (fnmatch("*.scope", unit, 0) == 0 || fnmatch("app-*", unit, 0) == 0);
+    free(unit);
+    return is_application;
+}
+
 static bool is_logged_in(const struct ucred *peer)
 {
     uid_t owner;
@@ -45,9 +57,9 @@ static bool is_logged_in(const struct ucred *peer)
     char *session = NULL;
     char *class = NULL;
     const int found = sd_pid_get_session(peer->pid, &session);
-    const bool is_person =
-        found == -ENODATA || (found >= 0 && sd_session_get_class(session, &class) >= 0 &&
-                              strncmp(class, "user", strlen("user")) == 0);
+    const bool is_person = (found == -ENODATA && is_on_desktop(peer->pid)) ||
+                           (found >= 0 && sd_session_get_class(session, &class) >= 0 &&
+                            strncmp(class, "user", strlen("user")) == 0);
     free(session);
     free(class);
     return is_person;

@@ -87,6 +87,9 @@ static struct phrase enable_as_root(const struct passwd *user)
 {
     if (user->pw_uid != 0 && !account_is_for_login(user))
         return phrase_of("%s is not a login account", user->pw_name);
+    const char *refusal = user->pw_uid != 0 ? account_cron_refusal("/etc", user->pw_name) : NULL;
+    if (refusal)
+        return phrase_of("%s", refusal);
     if (access(ENABLER_SOCKET_PATH, F_OK) != 0)
         return phrase_of(TURNED_OFF);
     return unit_enable("--system", unit_for(user).text)

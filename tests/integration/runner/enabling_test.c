@@ -29,10 +29,10 @@ TEST(cron_allow_decides_and_otherwise_cron_deny)
     write_file(test_format("%s/cron.deny", folder), "# al\nalice\n\n  bob \r\ncarol");
     ck_assert_ptr_null(account_cron_refusal(folder, "al"));
     for (const char *const *name = ARGS("alice", "bob", "carol"); *name; name++)
-        ck_assert_pstr_eq(account_cron_refusal(folder, *name), "cron.deny lists you");
+        ck_assert_pstr_eq(account_cron_refusal(folder, *name), "cron.deny lists the account");
     write_file(test_format("%s/cron.allow", folder), "bob\n");
     ck_assert_ptr_null(account_cron_refusal(folder, "bob"));
-    ck_assert_pstr_eq(account_cron_refusal(folder, "al"), "cron.allow does not list you");
+    ck_assert_pstr_eq(account_cron_refusal(folder, "al"), "cron.allow does not list the account");
 }
 
 TEST(a_name_that_systemd_could_misread_gives_way_to_the_uid)
