@@ -32,6 +32,82 @@ the_journal_has_whole_lines_under_their_timers() {
     eventually expect_journal quick '["^6 .*started", "^6 BBB$", "^6 <0>x$", "^3 .*exit 3"]'
 }
 
+one_runs_output_is_read_back_from_the_journal() {
+    as alice timerctl set counting --every 1d --script 'seq $((TIMERD_SEQ * 2000))'
+    as alice timerctl run counting >/dev/null
+    as alice timerctl run counting >/dev/null
+    eventually expect_all 'map(.TIMERD_LINES) == ["2000", "4000"]' \
+        journalctl --quiet --output json TIMERD_NAME=counting TIMERD_ENTRY=end
+    as alice timerctl output counting --seq 1 | cmp - <(seq 2000)
+    as alice timerctl output counting | cmp - <(seq 4000)
+}
+
+a_run_is_held_to_its_memory_and_the_runner_still_reloads_and_restarts() {
+    local verb
+    as alice timerctl set greedy --every 1d --memory-max 32M --shell 'head -c 200M /dev/zero | tail; true'
+    as alice timerctl set modest --every 1d --memory-max 32M --shell 'head -c 1M /dev/zero | tail | wc -c'
+    for verb in is-active reload restart; do
+        systemctl "$verb" "$RUNNER"
+        eventually as alice timerctl run modest
+        exits 137 as alice timerctl run greedy
+        expect_command greedy '.last_run.result.reason == "out_of_memory"'
+    done
+}
+
+an_env_file_is_read_as_systemd_reads_it() {
+    cat >/home/alice/vars <<'END'
+# a comment
+; another
+V1=plain
+  V2 = two words\ \x  
+V3='single \n "quoted"
+over two lines'
+V4="double \" \$ \\ \` \n joined\
+here"
+V5='a' "b" c 'd'
+V6=a#b # c $V1 "e"
+V7=
+V8=first
+V8=last\
+ line
+END
+    local show=(printenv V{1..8})
+    as alice timerctl set vars --every 1d --env-file vars -- "${show[@]}"
+    diff <(as alice timerctl run vars) <(in_service -p EnvironmentFile=/home/alice/vars "${show[@]}") >&2
+    as alice timerctl run vars | grep -x 'last line'
+}
+
+an_expired_accounts_commands_stop() {
+    trap 'chage --expiredate -1 alice' EXIT
+    as alice timerctl set lapsed --every 1d -- true
+    chage --expiredate 0 alice
+    exits 126 as alice timerctl run lapsed
+    expect_command lapsed '.last_run.result.output | test("alice has expired")'
+    chage --expiredate 2999-01-01 alice
+    as alice timerctl run lapsed
+}
+
+runs_a_deleted_library() {
+    grep -q 'libjansson.*(deleted)' "/proc/$(runner_property MainPID)/maps"
+}
+
+a_librarys_upgrade_reloads_the_runner_and_needrestart_leaves_it_alone() {
+    local library pid
+    start_command lasting 'until [ -e lasted ]; do sleep 1; done'
+    pid=$(runner_property MainPID)
+    library=$(realpath /usr/lib/*/libjansson.so.4)
+    cp "$library" /tmp/library && install -m 644 /tmp/library "$library"
+    runs_a_deleted_library
+    needrestart -r a -l -m a 2>&1 | tee said >&2
+    sed -n '/being deferred/,$p' said | grep "$RUNNER"
+    dpkg-trigger --by-package libjansson4 --no-await ldconfig
+    dpkg --triggers-only --pending
+    eventually exits 1 runs_a_deleted_library
+    [[ $(runner_property MainPID) == "$pid" ]]
+    touch /home/alice/lasted
+    eventually expect_command lasting .last_run.ok
+}
+
 commands_go_on_while_the_journal_is_stuck() {
     trap 'systemctl kill --signal CONT systemd-journald.service' EXIT
     systemctl kill --signal STOP systemd-journald.service
@@ -72,7 +148,7 @@ stopping_the_unit_gives_a_grace_and_records_the_outcome() {
     systemctl stop "$RUNNER"
     [[ $(runner_property Result) == success ]]
     expect_command endless ".last_run.ended >= $asked + 5"
-    expect_command endless '.last_run.result == {exit: 7, output: "tidied\n"}'
+    expect_command endless '.last_run.result == {exit: 7, reason: "runner_stopped", output: "tidied\n"}'
 }
 
 a_killed_runner_comes_back_and_raises_the_alert() {
@@ -90,15 +166,15 @@ a_command_reaches_the_desktop_bus_of_a_later_login() {
 }
 
 commands_are_running_at_the_power_cut() {
-    start_command cut 'echo $TIMERD_ATTEMPT >>cut; [ $(wc -l <cut) = 2 ] || sleep 1000'
+    start_command cut 'echo $TIMERD_ATTEMPT >>cut; sleep 1000'
     start_command watched 'sleep 1000' --on-failure 'echo "$TIMERD_FAILURE" >watched'
     eventually test -s /home/alice/cut
 }
 
-a_command_that_lost_power_raises_its_alert_or_else_runs_again() {
+a_command_that_lost_power_has_failed_and_raises_its_alert() {
     eventually grep -x 'worker lost' /home/alice/watched
-    eventually expect_command cut .last_run.ok
-    [[ $(</home/alice/cut) == $'1\n1' ]]
+    eventually expect_command cut '.state == "failed"'
+    [[ $(</home/alice/cut) == 1 ]]
 }
 
 a_command_is_running_at_the_shutdown() {
@@ -109,5 +185,5 @@ a_command_is_running_at_the_shutdown() {
 the_shutdown_was_recorded_and_its_alert_runs() {
     expect_command shut '.last_run.result.signal == 15'
     eventually grep -x halfway /home/alice/shut
-    grep -x 'shut: killed by SIGTERM' /home/alice/shut
+    grep -x 'shut: runner stopped, killed by SIGTERM' /home/alice/shut
 }

@@ -22,6 +22,7 @@ in_service() {
 services_and_sandboxes_get_no_runner() {
     local set=(timerctl set refused 1d -- true)
     is_refused bob 'not part of your own login' in_service --uid bob "${set[@]}"
+    is_refused bob 'not part of your own login' log_in bob systemd-run --user --quiet --wait --pipe "${set[@]}"
     is_refused bob 'in a sandbox' log_in bob setpriv --no-new-privs "${set[@]}"
     is_refused bob 'in a sandbox' log_in bob unshare --user --map-current-user "${set[@]}"
     is_refused www-data 'not a login account' in_service --uid www-data "${set[@]}"
@@ -35,9 +36,10 @@ services_and_sandboxes_get_no_runner() {
 cron_allow_and_cron_deny_are_honoured() {
     trap 'rm -f /etc/cron.allow /etc/cron.deny' EXIT
     echo bob >/etc/cron.deny
-    is_refused bob 'cron.deny lists you' log_in bob timerctl set refused 1d -- true
+    is_refused bob 'cron.deny lists the account' log_in bob timerctl set refused 1d -- true
+    is_refused bob 'cron.deny lists the account' timerctl --namespace user:bob set refused 1d -- true
     echo alice >/etc/cron.allow
-    is_refused bob 'cron.allow does not list you' log_in bob timerctl set refused 1d -- true
+    is_refused bob 'cron.allow does not list the account' log_in bob timerctl set refused 1d -- true
 }
 
 the_administrator_can_turn_enabling_off() {
@@ -67,6 +69,13 @@ roots_first_command_runs() {
     systemctl is-enabled timerd-runner@root.service
     # Other checks count root's connections. The next boot starts it again.
     systemctl stop timerd-runner@root.service
+}
+
+a_desktops_terminal_gets_a_runner() {
+    add_user frank
+    log_in frank systemd-run --user --quiet --scope timerctl set first 1d -- true
+    systemctl is-enabled timerd-runner@frank.service
+    systemctl disable --now timerd-runner@frank.service
 }
 
 a_file_that_root_applies_enables_its_users_runner() {
