@@ -41,7 +41,8 @@ struct command_payload command_payload_read(struct text json)
         const struct text value = scan_value(&members);
         const size_t id = find_key(key);
         struct word_room room;
-        payload.has_argv |= id == COMMAND_KEY_ARGV && !text_equal(scan_word(key, &room), TEXT(GUARDED_ARGV));
+        payload.has_argv |=
+            id == COMMAND_KEY_ARGV && !text_equal(scan_word(key, &room), TEXT(GUARDED_ARGV));
         if (id < COMMAND_KEY_COUNT)
             payload.values[id] = scan_type_of(value) == SCAN_NULL ? (struct text){0} : value;
         else if (!payload.unknown.bytes)
@@ -197,7 +198,8 @@ bool command_payload_check_spelling(const struct command_payload *payload, struc
     const struct command_key *guarded = first_guarded(payload);
     return !guarded || !payload->has_argv ||
            REFUSE_PARAM(fault, "payload",
-                        "beside %s, write \"" GUARDED_ARGV "\" for \"argv\", so that an older runner "
+                        "beside %s, write \"" GUARDED_ARGV
+                        "\" for \"argv\", so that an older runner "
                         "cannot run the command without it",
                         guarded->name);
 }
@@ -220,7 +222,8 @@ static bool parse_integer(const struct command_key *key, struct text typed, stru
     int32_t number;
     if (!read_number(&rest, 1, 9, &number) || rest.length > 0 || sign * number < key->least ||
         sign * number > key->most)
-        return REFUSE_VALUE(fault, "give a whole number from %" PRId64 " to %" PRId64 ", not '%.*s'",
+        return REFUSE_VALUE(fault,
+                            "give a whole number from %" PRId64 " to %" PRId64 ", not '%.*s'",
                             key->least, key->most, TEXT_ARGS(text_excerpt(typed)));
     emit_integer(json, sign * number);
     return true;

@@ -24,14 +24,14 @@ enum command_type {
     COMMAND_WORDS,     /* a list of strings */
     COMMAND_TEXT,      /* a string, which may be empty */
     COMMAND_SHELL,     /* a string for a shell. An empty flag means none */
-    COMMAND_SCRIPT, /* a string for bash */
+    COMMAND_SCRIPT,    /* a string for bash */
     COMMAND_FOLDER,    /* a string */
-    COMMAND_FILES, /* a list of paths */
+    COMMAND_FILES,     /* a list of paths */
     COMMAND_VARIABLES, /* an object */
     COMMAND_DURATION,  /* seconds, or a string such as "1h" */
-    COMMAND_SIZE, /* bytes, or a string such as "512M" */
-    COMMAND_INTEGER, /* from `least` to `most` */
-    COMMAND_STATUSES, /* a list of those */
+    COMMAND_SIZE,      /* bytes, or a string such as "512M" */
+    COMMAND_INTEGER,   /* from `least` to `most` */
+    COMMAND_STATUSES,  /* a list of those */
     COMMAND_BOOLEAN,
     COMMAND_ANY,
 };
@@ -69,7 +69,7 @@ extern const struct command_key command_keys[COMMAND_KEY_COUNT];
 struct command_payload {
     struct text values[COMMAND_KEY_COUNT]; /* JSON; absent if the member is missing or null */
     struct text unknown;                   /* the first key that has no row, quoted */
-    bool has_argv; /* its words were not spelled "exec" */
+    bool has_argv;                         /* its words were not spelled "exec" */
     struct text source;                    /* the object that was read */
 };
 
@@ -92,9 +92,9 @@ bool command_payload_check_spelling(const struct command_payload *payload, struc
 struct command_payload command_payload_for_alert(const struct command_payload *payload,
                                                  enum command_alert least);
 
-/* Writes the JSON for what was typed after a key's flag. `json` starts empty; for a list, it may hold
- * the result of an earlier call, which is extended. The caller makes paths absolute first, and builds
- * COMMAND_VARIABLES itself. The fault does not name the flag. */
+/* Writes the JSON for what was typed after a key's flag. `json` starts empty; for a list, it may
+ * hold the result of an earlier call, which is extended. The caller makes paths absolute first, and
+ * builds COMMAND_VARIABLES itself. The fault does not name the flag. */
 bool command_payload_parse_flag(enum command_key_id id, struct text typed, struct buffer *json,
                                 struct fault *fault);
 
