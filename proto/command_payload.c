@@ -218,7 +218,7 @@ static bool parse_integer(const struct command_key *key, struct text typed, stru
                           struct fault *fault)
 {
     struct text rest = text_trimmed(typed);
-    const int sign = !read_byte(&rest, '+') && read_byte(&rest, '-') ? -1 : 1;
+    const int64_t sign = !read_byte(&rest, '+') && read_byte(&rest, '-') ? -1 : 1;
     int32_t number;
     if (!read_number(&rest, 1, 9, &number) || rest.length > 0 || sign * number < key->least ||
         sign * number > key->most)

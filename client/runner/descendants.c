@@ -109,7 +109,7 @@ static struct census take_census(void)
     struct census census = {0};
     list_processes(&census.memory);
     census.all = (void *)census.memory.bytes;
-    census.count = census.memory.length / sizeof *census.all;
+    census.count = census.all ? census.memory.length / sizeof *census.all : 0;
     return census;
 }
 

@@ -39,7 +39,7 @@ static const char *read_contents(const char *path, struct buffer *contents)
     int byte;
     for (int last = 0; (byte = getc(file)) > 0 && contents->length <= LARGEST_FILE; last = byte)
         if (byte != '\n' || last != '\r')
-            buffer_add_byte(contents, byte == '\r' ? '\n' : (char)byte);
+            buffer_add_byte(contents, (char)(byte == '\r' ? '\n' : byte));
     const char *problem = ferror(file)                      ? strerror(errno)
                           : byte == 0                       ? "it has a NUL byte; save it as UTF-8"
                           : contents->length > LARGEST_FILE ? "it is larger than 1 MiB"

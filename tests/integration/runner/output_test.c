@@ -155,6 +155,6 @@ TEST(a_line_is_broken_at_48_kib_between_characters)
     set_script("a", "printf x; yes \342\202\254 | tr -d '\\n' | head -c 60000", NULL);
     await_run(client, "a", "{'ok':true}");
     const char *log = stop_runner(runner)->out;
-    ck_assert_uint_eq(strcspn(log, "\n"), strlen("a: ") + 48 * 1024 - 2);
+    ck_assert_uint_eq(strcspn(log, "\n"), strlen("a: ") + (size_t)48 * 1024 - 2);
     ck_assert_uint_eq(count_of(log, "\342\202\254"), 20000);
 }
