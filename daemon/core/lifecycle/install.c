@@ -61,6 +61,7 @@ void install_take_name(struct timer *timer, struct timer *old, struct owner *own
     if (old) {
         job_revoke(timer_job(old), REVOKED_REPLACED);
         retire_remove(old);
+        old->has_heir = true;
     }
     install_with_id(timer, space_take_id(space), false);
     if (timer->lifetime == LIFETIME_CONNECTION)

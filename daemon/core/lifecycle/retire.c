@@ -12,6 +12,7 @@ void retire_detach(struct timer *timer)
     heaps_dequeue(timer);
     heaps_unreserve(timer);
     group_leave(timer);
+    timer->has_heir = false;
     if (!timer->has_details)
         return;
     list_remove(&timer->details->owned);
@@ -49,6 +50,7 @@ void retire_remove(struct timer *timer)
     if (job && job->state != JOB_NONE)
         job_enter(job, JOB_NONE, 0);
     space->core->unsaved.durable_timers -= timer_is_durable(timer);
+    space->core->unsaved.removals += timer_is_durable(timer);
     timer->is_gone = true;
     unsaved_add_timer(timer);
     assert(space->ended_count < EVENTS_PER_CALL);

@@ -56,6 +56,7 @@ static void requeue(struct job *job, struct job_record record)
         record.state = JOB_READY;
         record.attempt--;
     }
+    history_await_import(job);
     restore_job(job, &record);
 }
 
@@ -96,8 +97,9 @@ static bool import_timer(struct owner *owner, const struct timer_record *record,
 static bool import_run(struct space *space, const struct run_record *record, struct fault *fault)
 {
     struct timer *timer = table_find(&space->timers, record->name);
+    /* It may have finished since it was imported, and its runs would have gone with it. */
     if (!timer || !timer_job(timer))
-        return REFUSE_VALUE(fault, "its timer keeps no runs");
+        return true;
     if (!history_import(timer_job(timer), &record->run, fault))
         return false;
     unsaved_add_timer(timer);

@@ -129,15 +129,33 @@ static void take_run(struct timer *timer, struct run_record *record)
     history->first_unsaved = history_next(history, history->first_unsaved);
 }
 
+static void take_removal(struct timer *timer, struct record *record)
+{
+    record->kind = RECORD_TIMER_GONE;
+    record->timer.id = timer_id(timer);
+    record->timer.is_new = !timer->is_stored;
+    record->timer.has_heir = timer->has_heir;
+    timer->is_stored = false;
+}
+
+bool record_take_removal(struct unsaved *unsaved, struct timer **cursor, struct record *record)
+{
+    struct timer *timer = *cursor ? (*cursor)->next_unsaved : unsaved->first_timer;
+    while (timer && !(timer->is_gone && timer->is_stored && !timer->has_heir))
+        timer = timer->next_unsaved;
+    if (timer)
+        take_removal(timer, record);
+    *cursor = timer;
+    return timer != NULL;
+}
+
 /* A timer stays first in the list until its runs have been taken too. */
 static void take_timer(struct unsaved *unsaved, struct record *record)
 {
     struct timer *timer = unsaved->first_timer;
     record->space = timer_space(timer)->key;
     if (timer->is_gone) {
-        record->kind = RECORD_TIMER_GONE;
-        record->timer.id = timer_id(timer);
-        record->timer.is_new = !timer->is_stored;
+        take_removal(timer, record);
     } else if (unsaved->first_is_taken) {
         record->kind = RECORD_RUN;
         take_run(timer, &record->run);

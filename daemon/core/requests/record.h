@@ -38,8 +38,9 @@ struct job_record {
 };
 
 struct timer_record {
-    uint64_t id; /* unique among all namespaces */
-    bool is_new; /* no earlier record had this id. Ignored when restoring */
+    uint64_t id;   /* unique among all namespaces */
+    bool has_heir; /* if gone: the removal must be saved together with the other changes */
+    bool is_new;   /* no earlier record had this id. Ignored when restoring */
     /* What has changed since the last record with this id, besides `progress` and the rest of
      * `job`. The first two are true in a new one, and all are ignored when restoring. */
     bool spec_changed; /* other than `paused`. It may have lost its queue, and so its job */
@@ -92,6 +93,10 @@ void record_of_clock(const struct clock *clock, struct clock_record *record);
 
 /* The oldest run before the timer's last whose number is above `after`. False if there is none. */
 bool record_of_run(const struct timer *timer, uint64_t after, struct run_record *record);
+
+/* For a full disk: takes the next listed removal that may be saved alone, out of its turn. `cursor`
+ * starts as NULL, and lasts until the next other call into the core. False if there is none. */
+bool record_take_removal(struct unsaved *unsaved, struct timer **cursor, struct record *record);
 
 /* Takes the next record, whose text lasts until the next call into the core. False if none. */
 bool record_take(struct unsaved *unsaved, struct record *record);

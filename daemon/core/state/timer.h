@@ -74,7 +74,11 @@ struct timer {
     bool has_details : 1;
     bool has_inset : 1;
     struct heap_node node; /* the rank has the priority above the id */
-    uint32_t group_index;
+    union {
+        uint32_t group_index;
+        /* Once it has left its group: its removal must be saved together with another timer. */
+        bool has_heir;
+    };
     /* The next occurrence, on its clock. While it is frozen, the time that remains instead; once it
      * is done, the boottime at which it goes. */
     nanos due;

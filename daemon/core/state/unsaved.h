@@ -19,6 +19,7 @@ struct unsaved {
     /* How many of each exist, since an anchor is worth saving only while there are some. */
     size_t durable_timers;
     size_t durable_clocks;
+    uint64_t removals;    /* of durable timers, since the start */
     bool anchor_is_stale; /* the wall clock has been stepped since the last seal */
     char taken_name[LIMIT_NAME_BYTES];
 

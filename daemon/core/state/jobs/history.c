@@ -189,33 +189,58 @@ bool history_restore_last(struct job *job, const struct run *last, struct fault 
     return true;
 }
 
+static struct past_run *append_copy(struct job *job, const struct run *borrowed, uint64_t number,
+                                    struct fault *fault)
+{
+    struct run run = *borrowed;
+    if (!quota_charge(quota_of(job), PAST_RUN_COST, fault))
+        return NULL;
+    const bool is_copied = quota_copy(quota_of(job), run.result, &run.result, fault);
+    quota_refund(quota_of(job), PAST_RUN_COST);
+    struct past_run *past = is_copied ? append(job, &run, number) : NULL;
+    if (is_copied && !past) {
+        quota_free_copy(quota_of(job), &run.result);
+        (void)REFUSE_NO_MEMORY(fault);
+    }
+    return past;
+}
+
 bool history_restore_earlier(struct job *job, const struct run *earlier, uint64_t number,
                              struct fault *fault)
 {
     const struct history *history = &job->history;
-    struct run run = *earlier;
     if (history->last.outcome == RUN_NONE || history->earlier_count >= most_earlier(job))
         return REFUSE_VALUE(fault, "its timer keeps fewer runs than it has");
     if (number <= history->last_number)
         return REFUSE_VALUE(fault, "it is out of order among its timer's runs");
-    if (!quota_charge(quota_of(job), PAST_RUN_COST, fault))
-        return false;
-    const bool is_copied = quota_copy(quota_of(job), run.result, &run.result, fault);
-    quota_refund(quota_of(job), PAST_RUN_COST);
-    if (!is_copied)
-        return false;
-    if (append(job, &run, number))
-        return true;
-    quota_free_copy(quota_of(job), &run.result);
-    return REFUSE_NO_MEMORY(fault);
+    return append_copy(job, earlier, number, fault) != NULL;
 }
 
-bool history_import(struct job *job, const struct run *run, struct fault *fault)
+void history_await_import(struct job *job)
+{
+    job->history.last_number = LIMIT_HISTORY;
+}
+
+/* The timer may have run since it was imported. Those runs have numbers above LIMIT_HISTORY, and
+ * the imported ones count up from 1 before them. */
+bool history_import(struct job *job, const struct run *imported, struct fault *fault)
 {
     struct history *history = &job->history;
-    if (!history_restore_earlier(job, run, next_number(job), fault))
+    struct past_run *later = history_next(history, NULL);
+    uint64_t number = 1;
+    for (; later && later->number < LIMIT_HISTORY; later = history_next(history, later))
+        number = later->number + 1;
+    if (history->last.outcome == RUN_NONE || number >= LIMIT_HISTORY)
+        return true;
+    const uint64_t last_number = history->last_number;
+    struct past_run *past = append_copy(job, imported, number, fault);
+    if (!past)
         return false;
-    if (!history->first_unsaved)
-        history->first_unsaved = history_previous(history, NULL);
+    history->last_number = last_number > number ? last_number : number;
+    if (later)
+        list_append(&later->link, &past->link);
+    if (!history->first_unsaved || history->first_unsaved->number > number)
+        history->first_unsaved = past;
+    history_trim(job);
     return true;
 }

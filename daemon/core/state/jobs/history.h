@@ -67,4 +67,8 @@ size_t history_cost(const struct job *job);
 bool history_restore_last(struct job *job, const struct run *last, struct fault *fault);
 bool history_restore_earlier(struct job *job, const struct run *earlier, uint64_t number,
                              struct fault *fault);
+
+/* An import does the same beside live workers, and says so before the timer can run. A run that the
+ * timer no longer has room for is left out, as it would have been dropped by now. */
+void history_await_import(struct job *job);
 bool history_import(struct job *job, const struct run *run, struct fault *fault);
