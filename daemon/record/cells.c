@@ -66,7 +66,7 @@ static char *pack_text(char *packed, struct text text)
                       : packed;
 }
 
-static char *pack_number(char *packed, const struct param *rule, int64_t number)
+static inline char *pack_number(char *packed, const struct param *rule, int64_t number)
 {
     if (number == rule->fallback && !rule->is_required)
         return pack_text(packed, (struct text){0});

@@ -22,7 +22,7 @@ static const char *const outcomes[] = {
 #define SOURCE struct record
 #define MEMBER(member) (((SOURCE *)NULL)->member)
 #define COLUMN(key, cell_type, member_kind, member, ...) \
-    {key, cell_type, member_kind, offsetof(SOURCE, member), sizeof MEMBER(member), \
+    {key, cell_type, member_kind, offsetof(SOURCE, member), sizeof(__typeof__(MEMBER(member))), \
      .rule = {.type = __VA_ARGS__}}
 #define NUMBER(key, member, type, ...) \
     COLUMN(key, (type) == PARAM_WORD ? CELL_TEXT : CELL_INTEGER, \

@@ -21,6 +21,7 @@ struct backend {
     const char *name; /* for messages, as in "the store NAME" */
     bool is_new;
     bool is_lost; /* set by a commit that fails for good, as when fenced: it is not tried again */
+    bool is_full; /* set by a commit that fails for want of room */
     const atomic_uint *progress; /* changes while a commit is getting on; read by any thread */
 };
 
@@ -42,7 +43,8 @@ struct backend_calls {
      * pieces first, in order. If this is false, the piece stays in the batch. */
     bool (*set_aside)(struct backend *backend, const struct buffer *piece);
     /* True only once the whole batch is safe. `is_in_doubt` means that the commit before it was an
-     * earlier daemon's, or failed; the batch is then the same, perhaps with more changes added. */
+     * earlier daemon's, or failed; the batch is then the same, perhaps with removals added.
+     * If there is no room, it may save just the changes that are `is_separable`, and is false. */
     bool (*commit)(struct backend *backend, const struct buffer *batch, bool is_in_doubt,
                    struct cause *cause);
     /* Upkeep after a commit, once the replies that waited for it have been let go. */

@@ -3,7 +3,8 @@
 struct header {
     uint32_t length; /* of the cells that follow */
     uint16_t kind;
-    uint16_t relation;
+    uint8_t relation;
+    bool is_separable;
 };
 
 bool batch_reserve(struct buffer *batch)
@@ -17,11 +18,10 @@ static char *next_cells(const struct buffer *batch)
 }
 
 /* Takes in the cells that were packed from next_cells up to `end`. */
-static void add_change(struct buffer *batch, enum change_kind kind, enum relation relation,
-                       const char *end)
+static void add_change(struct buffer *batch, struct change change, const char *end)
 {
-    const struct header header = {(uint32_t)(end - next_cells(batch)), (uint16_t)kind,
-                                  (uint16_t)relation};
+    const struct header header = {(uint32_t)(end - next_cells(batch)), (uint16_t)change.kind,
+                                  (uint8_t)change.relation, change.is_separable};
     memcpy(batch->bytes + batch->length, &header, sizeof header);
     batch->length += sizeof header + header.length;
 }
@@ -30,18 +30,21 @@ static void add_change(struct buffer *batch, enum change_kind kind, enum relatio
 static void add_row(struct buffer *batch, enum change_kind kind, enum relation relation,
                     const void *source)
 {
-    add_change(batch, kind, relation, relation_pack(next_cells(batch), relation, source));
+    add_change(batch, (struct change){kind, .relation = relation},
+               relation_pack(next_cells(batch), relation, source));
 }
 
-static void delete_row(struct buffer *batch, enum relation relation, uint64_t id)
+static void delete_row(struct buffer *batch, enum relation relation, uint64_t id, bool is_separable)
 {
-    add_change(batch, CHANGE_DELETE, relation, cells_pack_integer(next_cells(batch), (int64_t)id));
+    add_change(batch, (struct change){CHANGE_DELETE, relation, .is_separable = is_separable},
+               cells_pack_integer(next_cells(batch), (int64_t)id));
 }
 
 static void trim_runs(struct buffer *batch, uint64_t id, uint64_t below)
 {
     char *number = cells_pack_integer(next_cells(batch), (int64_t)id);
-    add_change(batch, CHANGE_TRIM, RELATION_RUNS, cells_pack_integer(number, (int64_t)below));
+    add_change(batch, (struct change){CHANGE_TRIM, .relation = RELATION_RUNS},
+               cells_pack_integer(number, (int64_t)below));
 }
 
 /* For one of the relations in which a timer may have no row. */
@@ -50,7 +53,7 @@ static void update_row(struct buffer *batch, enum relation relation, const struc
     if (relation_is_needed(relation, &record->timer))
         add_row(batch, CHANGE_PUT, relation, record);
     else if (!record->timer.is_new)
-        delete_row(batch, relation, record->timer.id);
+        delete_row(batch, relation, record->timer.id, false);
 }
 
 static void add_whole_timer(struct buffer *batch, const struct record *record)
@@ -84,7 +87,7 @@ void batch_add_record(struct buffer *batch, const struct record *record)
         break;
     case RECORD_TIMER_GONE:
         if (!record->timer.is_new)
-            delete_row(batch, RELATION_TIMERS, record->timer.id);
+            delete_row(batch, RELATION_TIMERS, record->timer.id, !record->timer.has_heir);
         break;
     case RECORD_RUN:
         add_row(batch, CHANGE_PUT, RELATION_RUNS, record);
@@ -113,7 +116,8 @@ bool batch_next(const struct buffer *batch, size_t *offset, struct change *chang
         return false;
     struct header header;
     memcpy(&header, batch->bytes + *offset, sizeof header);
-    *change = (struct change){header.kind, header.relation, batch->bytes + *offset + sizeof header};
+    *change = (struct change){header.kind, header.relation, batch->bytes + *offset + sizeof header,
+                              header.is_separable};
     *offset += sizeof header + header.length;
     return true;
 }

@@ -16,6 +16,7 @@ struct change {
     enum change_kind kind;
     enum relation relation;
     const char *cells;
+    bool is_separable; /* the removal of a timer, which no other change depends on */
 };
 
 /* Makes room for any one record and a footing. A record cannot be put back once it is taken from

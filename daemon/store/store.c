@@ -43,13 +43,15 @@ struct store {
     enum phase phase;
     size_t left_after_slice;
     uint64_t sealed_ticket;
-    size_t sealed_timers;   /* how many durable ones there were then */
+    bool is_full;           /* the latest try at the batch found no room */
+    uint64_t seen_removals; /* the core's count, when they last joined a batch */
     uint64_t aside_left;    /* how many more bytes of this batch may be set aside */
     bool rests_on_anchor;   /* something in this batch does */
     struct footing footing; /* the latest that was put in a batch */
     /* On the clock of now_of. */
     nanos progress_due; /* NEVER while nothing is listed */
     nanos anchor_due;
+    nanos removals_due;
     nanos watched_at;
     nanos stalled_for;
     unsigned seen_progress;
@@ -148,7 +150,7 @@ static void hand_over(struct store *store, struct high_water marks)
     if (needs_anchor(store))
         add_footing(store, marks);
     store->sealed_ticket = unsaved_seal(&store->core->unsaved);
-    store->sealed_timers = store->core->unsaved.durable_timers;
+    store->seen_removals = store->core->unsaved.removals;
     store->progress_due = NEVER;
     submit(store, WRITER_COMMIT);
 }
@@ -183,19 +185,21 @@ static bool copy_records(struct store *store, size_t owed)
     return false;
 }
 
-/* A batch that did not fit may fit once later removals join it. They must be a fair share of what
- * would join it, or it would grow for as long as the disk is full. */
-static bool take_back_if_useful(struct store *store)
+/* On a full disk, later removals join the batch that did not fit, so that the back end can free
+ * their room. Nothing else does, or it would grow for as long as the disk is full. */
+static void add_later_removals(struct store *store, nanos now)
 {
-    const struct unsaved *unsaved = &store->core->unsaved;
-    if (store->phase != PHASE_WRITING || !unsaved->is_failing ||
-        unsaved->durable_timers >= store->sealed_timers ||
-        store->sealed_timers - unsaved->durable_timers < unsaved->count / 8 ||
+    struct unsaved *unsaved = &store->core->unsaved;
+    if (!store->is_full || unsaved->removals == store->seen_removals || now < store->removals_due ||
         !writer_take_back(&store->writer))
-        return false;
-    store->aside_left = 0;
-    begin_copying(store);
-    return true;
+        return;
+    store->seen_removals = unsaved->removals;
+    store->removals_due = nanos_add(now, PROGRESS_DELAY);
+    struct timer *cursor = NULL;
+    struct record record;
+    while (batch_reserve(&store->writer.batch) && record_take_removal(unsaved, &cursor, &record))
+        batch_add_record(&store->writer.batch, &record);
+    submit(store, WRITER_COMMIT);
 }
 
 static nanos watch_writer(struct store *store, nanos now)
@@ -255,7 +259,8 @@ nanos store_pump(struct store *store, uint64_t wanted_ticket)
     const nanos now = now_of(store);
     if (store->core->unsaved.count > 0 && store->progress_due == NEVER)
         store->progress_due = now + PROGRESS_DELAY;
-    if (is_with_writer(store) && !take_back_if_useful(store))
+    add_later_removals(store, now);
+    if (is_with_writer(store))
         return watch_writer(store, now);
     if (store->phase == PHASE_IDLE) {
         const nanos due = next_commit(store, wanted_ticket, now);
@@ -273,6 +278,7 @@ void store_collect(struct store *store)
     struct unsaved *unsaved = &store->core->unsaved;
     if (!is_with_writer(store))
         return;
+    store->is_full = news.is_full;
     if (news.has_failed) {
         begin_failing(store, news.cause.text);
     } else if (!news.is_busy && store->phase == PHASE_SETTING_ASIDE) {
@@ -402,7 +408,7 @@ static bool copy_all(struct store *store)
 bool store_close(struct store *store)
 {
     const struct high_water *used = &store->core->used;
-    take_back_if_useful(store);
+    add_later_removals(store, NEVER);
     bool saved = flush(store) && copy_all(store);
     if (saved) {
         /* What was reserved and not used is given back, so that restarts do not eat up numbers. */

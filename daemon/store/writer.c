@@ -69,6 +69,7 @@ static void save_batch(struct writer *writer)
         writer->is_in_doubt = true;
         is_last_try = is_last_try || backend->is_lost;
         news.is_busy = !is_last_try;
+        news.is_full = backend->is_full;
         report(writer, &news);
         if (is_last_try || !rest(writer, wait, &is_last_try))
             return;

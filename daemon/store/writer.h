@@ -14,6 +14,7 @@ enum writer_task {
 struct writer_news {
     bool is_busy;    /* with a batch */
     bool has_failed; /* at its latest try */
+    bool is_full;    /* and for want of room */
     struct cause cause;
 };
 

@@ -13,19 +13,26 @@
 #define PAGE_RECORDS 750
 #define PAGE_BYTES (256 * KIB)
 
-/* A cursor is the stage, the next run, and the hash of the last name passed, and then that name.
- * The hash shows that it is from since the daemon started. */
+/* A cursor is the stage, the next and the last run, and the hash of the last name passed, and then
+ * that name. The hash shows that it is from since the daemon started. */
 #define RUN_DIGITS 16
-#define HEAD_LENGTH (1 + RUN_DIGITS + 8)
+#define HEAD_LENGTH (1 + 2 * RUN_DIGITS + 8)
 
 static struct text spell_cursor(const struct export *export,
                                 char room[static HEAD_LENGTH + 1 + LIMIT_NAME_BYTES])
 {
     const struct text name = {export->cursor.key, export->cursor.length};
-    snprintf(room, HEAD_LENGTH + 1, "%c%016" PRIx64 "%08" PRIx32, (char)('a' + export->stage),
-             export->next_run, table_key(&export->space->timers, name).hash);
+    snprintf(room, HEAD_LENGTH + 1, "%c%016" PRIx64 "%016" PRIx64 "%08" PRIx32,
+             (char)('a' + export->stage), export->next_run, export->last_run,
+             table_key(&export->space->timers, name).hash);
     memcpy(room + HEAD_LENGTH, name.bytes, name.length);
     return (struct text){room, HEAD_LENGTH + name.length};
+}
+
+static uint64_t number_at(const char *bytes)
+{
+    char digits[RUN_DIGITS + 1] = "";
+    return strtoull(memcpy(digits, bytes, RUN_DIGITS), NULL, 16);
 }
 
 static bool seek(struct export *export, struct text cursor)
@@ -34,10 +41,9 @@ static bool seek(struct export *export, struct text cursor)
         cursor.bytes[0] < 'a' || cursor.bytes[0] >= 'a' + EXPORT_ENDED)
         return false;
     const struct text name = {cursor.bytes + HEAD_LENGTH, cursor.length - HEAD_LENGTH};
-    char digits[RUN_DIGITS + 1] = "";
-    memcpy(digits, cursor.bytes + 1, RUN_DIGITS);
     export->stage = (enum export_stage)(cursor.bytes[0] - 'a');
-    export->next_run = strtoull(digits, NULL, 16);
+    export->next_run = number_at(cursor.bytes + 1);
+    export->last_run = number_at(cursor.bytes + 1 + RUN_DIGITS);
     export->cursor.hash = name.length > 0 ? table_key(&export->space->timers, name).hash : 0;
     export->cursor.length = (uint8_t)name.length;
     memcpy(export->cursor.key, name.bytes, name.length);
@@ -123,7 +129,8 @@ static void add_timer(struct export *export, struct buffer *out, const struct ti
         return;
     record_of_timer(timer, &record.timer);
     add(export, out, &record, record.timer.spec.lifetime);
-    export->next_run = record.timer.spec.job.history > 1;
+    export->last_run = timer_job(timer) ? timer_job(timer)->history.last_number : 0;
+    export->next_run = export->last_run > 0;
 }
 
 static void add_run(struct export *export, struct buffer *out)
@@ -131,7 +138,8 @@ static void add_run(struct export *export, struct buffer *out)
     const struct text name = {export->cursor.key, export->cursor.length};
     const struct timer *timer = table_find(&export->space->timers, name);
     struct record record = {.kind = RECORD_RUN};
-    if (!timer || !record_of_run(timer, export->next_run - 1, &record.run)) {
+    if (!timer || !record_of_run(timer, export->next_run - 1, &record.run) ||
+        record.run.number > export->last_run) {
         export->next_run = 0;
         return;
     }

@@ -22,6 +22,7 @@ struct export
     enum export_stage stage;
     struct table_cursor cursor;
     uint64_t next_run; /* above 0 while the timer at the cursor may have runs from this number */
+    uint64_t last_run; /* and up to this. A later one was still its last run, in its own record */
 
     size_t count; /* on this page */
     size_t bytes;

@@ -201,16 +201,14 @@ static bool check_timer(struct importer *importer, struct entry *entry, const st
     return import_check(importer->owner, record, clock ? &clock->spec : NULL, fault);
 }
 
-/* Its timer may be in an earlier request, which a dry run has not put back. */
+/* Its timer may be in an earlier request, and may even have finished since. */
 static bool check_run(const struct importer *importer, const struct record *record,
                       struct fault *fault)
 {
     const struct run_record *run = &record->run;
-    if (!name_check(run->name, fault))
-        return false;
-    if (run->timer_id == importer->last_id)
-        return importer->last_keeps_runs || REFUSE_VALUE(fault, "its timer keeps no runs");
-    return importer->is_dry_run || timer_find(importer->owner->space, run->name, 0, fault);
+    return name_check(run->name, fault) &&
+           (run->timer_id != importer->last_id || importer->last_keeps_runs ||
+            REFUSE_VALUE(fault, "its timer keeps no runs"));
 }
 
 static bool check_entry(struct importer *importer, struct entry *entry, struct fault *fault)

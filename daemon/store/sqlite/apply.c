@@ -89,13 +89,6 @@ static bool put_waiting(struct applier *applier, enum relation relation)
     return sql_run(statements->put_many);
 }
 
-static int compare_ids(const void *a, const void *b)
-{
-    const int64_t one = *(const int64_t *)a;
-    const int64_t other = *(const int64_t *)b;
-    return (one > other) - (one < other);
-}
-
 static int64_t id_of(struct change change)
 {
     return cells_unpack(&change.cells).integer;
@@ -112,7 +105,7 @@ static bool is_doomed(const struct applier *applier, struct change change)
         return false;
     const int64_t id = id_of(change);
     return bsearch(&id, applier->doomed.bytes, applier->doomed.length / sizeof id, sizeof id,
-                   compare_ids);
+                   removals_compare_ids);
 }
 
 void apply_begin(struct applier *applier, const struct buffer *last)
@@ -129,7 +122,8 @@ void apply_begin(struct applier *applier, const struct buffer *last)
             buffer_add(doomed, (struct text){(const char *)&id, sizeof id});
     }
     if (doomed->length > 0)
-        qsort(doomed->bytes, doomed->length / sizeof(int64_t), sizeof(int64_t), compare_ids);
+        qsort(doomed->bytes, doomed->length / sizeof(int64_t), sizeof(int64_t),
+              removals_compare_ids);
 }
 
 /* Order matters only within a relation, so rows can wait to be put together. */
@@ -149,7 +143,7 @@ static bool apply_change(struct applier *applier, struct change change)
 static bool remove_timers(struct applier *applier, size_t count)
 {
     applier->tally.removed += count;
-    qsort(applier->removed, count, sizeof *applier->removed, compare_ids);
+    qsort(applier->removed, count, sizeof *applier->removed, removals_compare_ids);
     return removals_add(applier->removals, applier->removed, count);
 }
 

@@ -1,16 +1,16 @@
+/* A batch is one transaction. It needs room twice: in the log, and then in the file.
+ *
+ * When it does not fit, the removals in it are what would make room, but they free nothing until
+ * they are committed. So those that nothing depends on are saved first, a few at a time. The file
+ * then gives its free pages back to the disk, where the log can have them too, and the rest of the
+ * batch is tried again, still as one. */
 #include "daemon/store/sqlite/commit.h"
 
 #include <stdio.h>
 
 #include "daemon/store/sqlite/room.h"
 
-enum attempt {
-    ATTEMPT_SAVED,
-    ATTEMPT_FULL,
-    ATTEMPT_FAILED,
-};
-
-bool commit_prepare(struct committer *committer, const struct database *database)
+bool commit_prepare(struct committer *committer, struct database *database)
 {
     sqlite3 *db = database->db;
     committer->database = database;
@@ -34,20 +34,20 @@ void commit_finalize(struct committer *committer)
     sqlite3_finalize(committer->commit);
 }
 
-static enum attempt blame_database(const struct committer *committer, struct cause *cause)
+static enum commit_outcome blame_database(const struct committer *committer, struct cause *cause)
 {
     *cause = database_cause(committer->database);
-    return sqlite3_errcode(committer->database->db) == SQLITE_FULL ? ATTEMPT_FULL : ATTEMPT_FAILED;
+    return database_is_full(committer->database) ? COMMIT_FULL : COMMIT_FAILED;
 }
 
-static enum attempt apply_spilt(struct committer *committer, struct cause *cause)
+static enum commit_outcome apply_spilt(struct committer *committer, struct cause *cause)
 {
     struct buffer piece = {0};
-    enum attempt attempt = ATTEMPT_SAVED;
-    for (off_t offset = 0; attempt == ATTEMPT_SAVED && offset < committer->spill.length;) {
+    enum commit_outcome attempt = COMMIT_SAVED;
+    for (off_t offset = 0; attempt == COMMIT_SAVED && offset < committer->spill.length;) {
         if (!spill_read(&committer->spill, &offset, &piece)) {
             *cause = (struct cause){"the changes that were set aside cannot be read back"};
-            attempt = ATTEMPT_FAILED;
+            attempt = COMMIT_FAILED;
         } else if (!apply_batch(&committer->applier, &piece)) {
             attempt = blame_database(committer, cause);
         }
@@ -56,40 +56,40 @@ static enum attempt apply_spilt(struct committer *committer, struct cause *cause
     return attempt;
 }
 
-static enum attempt find_room(struct committer *committer, struct cause *cause)
+static enum commit_outcome find_room(struct committer *committer, struct cause *cause)
 {
     const struct tally *tally = &committer->applier.tally;
     const bool may_use_reserve = tally->rows_put == 0 || tally->removed > tally->timers_put;
     const enum room_outcome room =
         room_find(committer->database->db, may_use_reserve, &committer->file_bytes);
     if (room == ROOM_FOUND)
-        return ATTEMPT_SAVED;
+        return COMMIT_SAVED;
     if (room == ROOM_UNKNOWN)
         return blame_database(committer, cause);
     snprintf(cause->text, sizeof cause->text, "%s", sqlite3_errstr(SQLITE_FULL));
-    return ATTEMPT_FULL;
+    return COMMIT_FULL;
 }
 
-static enum attempt transact(struct committer *committer, const struct buffer *batch,
-                             struct cause *cause)
+static enum commit_outcome transact(struct committer *committer, const struct buffer *batch,
+                                    struct cause *cause)
 {
     if (!sql_run(committer->begin))
         return blame_database(committer, cause);
-    enum attempt attempt = apply_spilt(committer, cause);
-    if (attempt != ATTEMPT_SAVED)
+    enum commit_outcome attempt = apply_spilt(committer, cause);
+    if (attempt != COMMIT_SAVED)
         return attempt;
     if (!apply_batch(&committer->applier, batch))
         return blame_database(committer, cause);
     attempt = find_room(committer, cause);
-    if (attempt != ATTEMPT_SAVED)
+    if (attempt != COMMIT_SAVED)
         return attempt;
-    return sql_run(committer->commit) ? ATTEMPT_SAVED : blame_database(committer, cause);
+    return sql_run(committer->commit) ? COMMIT_SAVED : blame_database(committer, cause);
 }
 
 /* After a failed sync the kernel may have dropped the pages, so syncing again proves nothing.
  * SQLite does not count the failed commit as part of the log, so a retry writes all of it anew. */
-static enum attempt try_once(struct committer *committer, const struct buffer *batch,
-                             bool is_in_doubt, struct cause *cause)
+static enum commit_outcome try_once(struct committer *committer, const struct buffer *batch,
+                                    bool is_in_doubt, struct cause *cause)
 {
     /* Nothing should be built on a log whose sync failed. And on a full disk, the room that the
      * store already has may be enough. */
@@ -98,25 +98,61 @@ static enum attempt try_once(struct committer *committer, const struct buffer *b
     if (!database_check_files(committer->database, cause)) {
         /* A log that has lost its name holds the only copy of the latest commits. */
         upkeep_checkpoint(&committer->upkeep);
-        return ATTEMPT_FAILED;
+        return COMMIT_FAILED;
     }
     apply_begin(&committer->applier, is_in_doubt ? batch : NULL);
-    const enum attempt attempt = transact(committer, batch, cause);
+    const enum commit_outcome attempt = transact(committer, batch, cause);
     sql_roll_back(committer->database->db);
     return attempt;
 }
 
-bool commit_batch(struct committer *committer, const struct buffer *batch, bool is_in_doubt,
-                  struct cause *cause)
+static void list_separable(const struct buffer *changes, struct buffer *ids)
 {
-    enum attempt attempt = try_once(committer, batch, is_in_doubt, cause);
-    if (attempt == ATTEMPT_FULL && !is_in_doubt)
+    struct change change;
+    for (size_t offset = 0; batch_next(changes, &offset, &change);) {
+        const int64_t id = change.is_separable ? cells_unpack(&change.cells).integer : 0;
+        if (change.is_separable)
+            buffer_add(ids, (struct text){(const char *)&id, sizeof id});
+    }
+}
+
+/* A batch only grows between tries, so those that were saved at an earlier one are its first. */
+static void remove_ahead(struct committer *committer, const struct buffer *batch)
+{
+    struct buffer ids = {0};
+    struct buffer piece = {0};
+    for (off_t offset = 0;
+         offset < committer->spill.length && spill_read(&committer->spill, &offset, &piece);)
+        list_separable(&piece, &ids);
+    buffer_free(&piece);
+    list_separable(batch, &ids);
+    const size_t count = ids.length / sizeof(int64_t);
+    const size_t saved = committer->removed_ahead;
+    if (!ids.failed && count > saved &&
+        upkeep_remove(&committer->upkeep, (int64_t *)(void *)ids.bytes + saved, count - saved))
+        committer->removed_ahead = count;
+    buffer_free(&ids);
+}
+
+enum commit_outcome commit_batch(struct committer *committer, const struct buffer *batch,
+                                 bool is_in_doubt, struct cause *cause)
+{
+    enum commit_outcome attempt = try_once(committer, batch, is_in_doubt, cause);
+    if (attempt == COMMIT_FULL && !is_in_doubt)
         attempt = try_once(committer, batch, true, cause);
-    if (attempt != ATTEMPT_SAVED)
-        return false;
+    if (attempt == COMMIT_FULL) {
+        const size_t saved = committer->removed_ahead;
+        remove_ahead(committer, batch);
+        if (upkeep_shrink(&committer->upkeep, &committer->database->disk) ||
+            committer->removed_ahead > saved)
+            attempt = try_once(committer, batch, true, cause);
+    }
+    if (attempt != COMMIT_SAVED)
+        return attempt;
+    committer->removed_ahead = 0;
     committer->batch_bytes = (int64_t)batch->length + committer->spill.length;
     spill_clear(&committer->spill);
-    return true;
+    return COMMIT_SAVED;
 }
 
 void commit_tidy(struct committer *committer)

@@ -6,23 +6,30 @@
 #include "daemon/store/sqlite/spill.h"
 #include "daemon/store/sqlite/upkeep.h"
 
+enum commit_outcome {
+    COMMIT_SAVED,
+    COMMIT_FULL,
+    COMMIT_FAILED,
+};
+
 struct committer {
-    const struct database *database; /* NULL until it is prepared */
+    struct database *database; /* NULL until it is prepared */
     sqlite3_stmt *begin;
     sqlite3_stmt *commit;
     struct spill spill; /* holds the start of the next batch */
     struct removals removals;
     struct upkeep upkeep;
-    int64_t batch_bytes; /* of the latest commit */
+    size_t removed_ahead; /* how many of the batch's separable removals are saved already */
+    int64_t batch_bytes;  /* of the latest commit */
     int64_t file_bytes;
     struct applier applier;
 };
 
 /* False with the error left in the database. Call commit_finalize either way. */
-bool commit_prepare(struct committer *committer, const struct database *database);
+bool commit_prepare(struct committer *committer, struct database *database);
 void commit_finalize(struct committer *committer);
 
 /* These two are the back end's `commit` and `tidy`. */
-bool commit_batch(struct committer *committer, const struct buffer *batch, bool is_in_doubt,
-                  struct cause *cause);
+enum commit_outcome commit_batch(struct committer *committer, const struct buffer *batch,
+                                 bool is_in_doubt, struct cause *cause);
 void commit_tidy(struct committer *committer);

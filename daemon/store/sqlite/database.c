@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <syslog.h>
 #include <unistd.h>
 
@@ -45,6 +46,13 @@ static int system_error(const struct database *database)
     return primary == SQLITE_IOERR || primary == SQLITE_CANTOPEN
                ? sqlite3_system_errno(database->db)
                : 0;
+}
+
+bool database_is_full(const struct database *database)
+{
+    const int error = system_error(database);
+    return primary_code(database->db) == SQLITE_FULL || error == ENOSPC || error == EDQUOT ||
+           error == EFBIG;
 }
 
 struct cause database_cause(const struct database *database)
@@ -136,6 +144,7 @@ static bool write_draft(struct database *database, struct fault *fault)
     const bool written =
         (connect_to(database, path) &&
          sql_execute(database->db, "PRAGMA page_size = 4096; PRAGMA journal_mode = MEMORY;"
+                                   "PRAGMA auto_vacuum = INCREMENTAL;"
                                    "PRAGMA synchronous = FULL; BEGIN") &&
          schema_migrate(database->db, 0) == SQLITE_OK &&
          sql_execute(database->db,
@@ -277,6 +286,23 @@ static bool end_migration(struct database *database, struct fault *fault)
            database_refuse(database, fault);
 }
 
+/* A store from before format 3 cannot give pages back to a full disk until it has been rewritten.
+ * It works without that, so a failure only leaves it for the next start. */
+static void allow_shrinking(const struct database *database)
+{
+    int64_t mode;
+    struct stat file;
+    struct statvfs disk;
+    if (!sql_ask_number(database->db, "PRAGMA auto_vacuum", &mode) || mode != 0 ||
+        fstatat(database->folder, FILE_NAME, &file, 0) != 0 ||
+        fstatvfs(database->folder, &disk) != 0 ||
+        (uint64_t)disk.f_bavail * disk.f_frsize < 2 * (uint64_t)file.st_size)
+        return;
+    sql_execute(database->db, "PRAGMA temp_store = FILE; PRAGMA auto_vacuum = INCREMENTAL; VACUUM;"
+                              "PRAGMA wal_checkpoint(TRUNCATE)");
+    sql_execute(database->db, "PRAGMA temp_store = MEMORY");
+}
+
 bool database_accept(struct database *database, struct fault *fault)
 {
     if (!end_migration(database, fault))
@@ -292,6 +318,7 @@ bool database_accept(struct database *database, struct fault *fault)
                       "the store %s cannot have a write-ahead log; choose a folder on a local "
                       "disk with --state-dir",
                       database->path);
+    allow_shrinking(database);
     sqlite3_db_release_memory(database->db);
     database->log_inode = log_inode(database);
     database->disk.may_shrink = false;

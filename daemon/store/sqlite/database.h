@@ -34,5 +34,8 @@ __attribute__((format(printf, 3, 4))) bool database_refuse_damage(const struct d
                                                                   struct fault *fault,
                                                                   const char *format, ...);
 
+/* Whether SQLite's latest error was for want of room. */
+bool database_is_full(const struct database *database);
+
 /* SQLite's latest error, with the system's if there is one. */
 struct cause database_cause(const struct database *database);

@@ -78,10 +78,11 @@ bool removals_count(const struct removals *removals, int64_t *rows)
                           rows);
 }
 
-static int compare_sets(const void *a, const void *b)
+/* A set starts with its first id, so this sorts sets too. */
+int removals_compare_ids(const void *a, const void *b)
 {
-    const int64_t one = ((const struct id_set *)a)->first;
-    const int64_t other = ((const struct id_set *)b)->first;
+    const int64_t one = *(const int64_t *)a;
+    const int64_t other = *(const int64_t *)b;
     return (one > other) - (one < other);
 }
 
@@ -107,7 +108,7 @@ static bool begin_fold(struct removals *removals)
         end_fold(removals);
         return false;
     }
-    qsort(removals->sets, removals->count, sizeof *removals->sets, compare_sets);
+    qsort(removals->sets, removals->count, sizeof *removals->sets, removals_compare_ids);
     return true;
 }
 

@@ -30,6 +30,9 @@ struct removals {
 bool removals_prepare(struct removals *removals, sqlite3 *db);
 void removals_finalize(struct removals *removals);
 
+/* For qsort and bsearch, on int64_t. */
+int removals_compare_ids(const void *a, const void *b);
+
 /* Inside a transaction: removes the timers with these ids, which are sorted. */
 bool removals_add(struct removals *removals, const int64_t ids[], size_t count);
 

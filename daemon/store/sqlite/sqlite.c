@@ -114,7 +114,10 @@ static bool set_aside(struct backend *backend, const struct buffer *piece)
 static bool commit(struct backend *backend, const struct buffer *batch, bool is_in_doubt,
                    struct cause *cause)
 {
-    return commit_batch(&sqlite_of(backend)->committer, batch, is_in_doubt, cause);
+    const enum commit_outcome outcome =
+        commit_batch(&sqlite_of(backend)->committer, batch, is_in_doubt, cause);
+    backend->is_full = outcome == COMMIT_FULL;
+    return outcome == COMMIT_SAVED;
 }
 
 static void tidy(struct backend *backend)

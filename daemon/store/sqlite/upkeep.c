@@ -1,10 +1,17 @@
 #include "daemon/store/sqlite/upkeep.h"
 
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "daemon/store/sqlite/room.h"
+
 /* Short, because a sync is quicker where it overwrites the log than where it extends it. */
 #define LONG_LOG_PAGES 1000
 #define LONG_LOG_COMMITS 128
 /* The next commit waits for a step of folding, so steps are short. */
 #define SETS_IN_A_STEP 256
+#define IDS_IN_A_STEP 16384
+#define PAGES_IN_A_STEP 256
 
 /* This also keeps SQLite from making checkpoints inside commits, where replies wait on them. */
 static int note_log_length(void *context, sqlite3 *db, const char *name, int pages)
@@ -78,4 +85,60 @@ void upkeep_make_room(struct upkeep *upkeep)
          upkeep_checkpoint(upkeep))
         if (!removals_fold_some(upkeep->removals, step))
             step /= 4;
+}
+
+static bool remove_some(struct upkeep *upkeep, const int64_t ids[], size_t count)
+{
+    int64_t bytes;
+    const bool is_saved =
+        sql_execute(upkeep->db, "BEGIN IMMEDIATE") && removals_add(upkeep->removals, ids, count) &&
+        room_find(upkeep->db, true, &bytes) == ROOM_FOUND && sql_execute(upkeep->db, "COMMIT");
+    sql_roll_back(upkeep->db);
+    upkeep->has_removals = true;
+    upkeep_make_room(upkeep);
+    return is_saved;
+}
+
+bool upkeep_remove(struct upkeep *upkeep, int64_t ids[], size_t count)
+{
+    qsort(ids, count, sizeof *ids, removals_compare_ids);
+    size_t done = 0;
+    for (size_t step = IDS_IN_A_STEP; step > 0 && done < count;) {
+        step = step < count - done ? step : count - done;
+        if (remove_some(upkeep, ids + done, step))
+            done += step;
+        else
+            step /= 4;
+    }
+    return done == count;
+}
+
+static int64_t count_free_pages(const struct upkeep *upkeep)
+{
+    int64_t pages = 0;
+    sql_ask_number(upkeep->db, "PRAGMA freelist_count", &pages);
+    return pages;
+}
+
+bool upkeep_shrink(struct upkeep *upkeep, struct disk *disk)
+{
+    /* Nor may the log keep more of the disk than it usually needs. */
+    sql_execute(upkeep->db, "PRAGMA journal_size_limit = 4194304");
+    const int64_t at_first = count_free_pages(upkeep);
+    int64_t left = at_first;
+    for (int step = PAGES_IN_A_STEP; step > 0 && left > 0;) {
+        char vacuum[48];
+        int64_t bytes;
+        snprintf(vacuum, sizeof vacuum, "PRAGMA incremental_vacuum(%d)", step);
+        sql_execute(upkeep->db, vacuum);
+        const int64_t before = left;
+        left = count_free_pages(upkeep);
+        disk->may_shrink = left < before;
+        upkeep_checkpoint(upkeep);
+        disk->may_shrink = false;
+        room_find(upkeep->db, true, &bytes);
+        if (left >= before)
+            step /= 4;
+    }
+    return left < at_first;
 }

@@ -2,6 +2,7 @@
  * nothing, and is met again by a later commit if it matters. */
 #pragma once
 
+#include "daemon/store/sqlite/disk.h"
 #include "daemon/store/sqlite/removals.h"
 
 struct upkeep {
@@ -23,3 +24,9 @@ void upkeep_checkpoint(struct upkeep *upkeep);
 
 /* Frees all the room that it can, in the file and in the log. */
 void upkeep_make_room(struct upkeep *upkeep);
+
+/* These two are for a full disk, and go in steps as small as the log needs. The first sorts the
+ * ids, and removes those timers for good. The second gives the file's free pages back to the disk,
+ * but for its reserve, and is false if it gave none. */
+bool upkeep_remove(struct upkeep *upkeep, int64_t ids[], size_t count);
+bool upkeep_shrink(struct upkeep *upkeep, struct disk *disk);

@@ -10,12 +10,13 @@
 #include "tests/support/support.h"
 
 /* A small file system that only this test's processes see. */
-static struct daemon *daemon_on_small_disk(void)
+static struct daemon *daemon_on_small_disk(int megabytes)
 {
     struct daemon *daemon = daemon_new();
     daemon->state_dir = test_folder();
     if (unshare(CLONE_NEWNS) != 0 || mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL) != 0 ||
-        mount("tmpfs", daemon->state_dir, "tmpfs", 0, "size=3m,mode=700") != 0)
+        mount("tmpfs", daemon->state_dir, "tmpfs", 0,
+              test_format("size=%dm,mode=700", megabytes)) != 0)
         test_skip("a private file system cannot be mounted here");
     return daemon;
 }
@@ -43,6 +44,22 @@ static void fill_store(struct client *client, int burst, const char *params)
     }
 }
 
+/* Gives the first value of the last row, if there is one. */
+static long long query_store(const struct daemon *daemon, const char *sql)
+{
+    sqlite3 *db;
+    char **table = NULL;
+    int rows = 0;
+    sqlite3_open(test_format("%s/timerd.db", daemon->state_dir), &db);
+    sqlite3_busy_timeout(db, 60000);
+    if (sqlite3_get_table(db, sql, &table, &rows, NULL, NULL) != SQLITE_OK)
+        test_fail("%s", sqlite3_errmsg(db));
+    const long long value = rows > 0 ? strtoll(table[rows], NULL, 10) : 0;
+    sqlite3_free_table(table);
+    sqlite3_close(db);
+    return value;
+}
+
 static bool is_saving(struct client *client)
 {
     return strcmp(string_at(call(client, "daemon.stats", "{}"), "store"), "ok") == 0;
@@ -60,7 +77,7 @@ static const struct {
 
 TEST_EACH(a_full_disk_recovers_once_timers_are_cancelled, COUNT_OF(fillings))
 {
-    struct daemon *daemon = daemon_on_small_disk();
+    struct daemon *daemon = daemon_on_small_disk(3);
     daemon_launch(daemon);
     struct client *client = client_connect(daemon);
     fill_store(client, fillings[_i].burst,
@@ -82,16 +99,88 @@ TEST_EACH(a_full_disk_recovers_once_timers_are_cancelled, COUNT_OF(fillings))
     expect_json(call(client_connect(daemon), "timer.list", "{}"), "{'timers':[{'name':'new'}]}");
 }
 
+static void make_runs(struct client *client, int commands, int runs)
+{
+    call(client, "job.take", "{'queue':'runs','prefetch':%d}", commands);
+    for (int run = 0; run < runs; run++, json_release_all()) {
+        try_call(client, "daemon.advance", "{'by':1}");
+        for (int i = 0; i < commands; i++)
+            try_call(client, "job.ack", "{'job':'%s','result':'%8000d'}",
+                     string_at(expect_event(client, "job.assigned", "{}"), "job"), run);
+    }
+}
+
+static long long count_timers(struct client *client)
+{
+    return integer_at(call(client, "daemon.stats", "{}"), "timers");
+}
+
+/* The runs are several times what the log has room for, and in the last round more than the whole
+ * disk holds. Then only the cancels can be saved, until the runs go too. */
+TEST_EACH(cancels_are_saved_on_a_full_disk_whatever_else_is_unsaved, 3)
+{
+    enum {
+        COMMANDS = 30
+    };
+    const bool is_too_much = _i == 2;
+    const int runs = is_too_much ? 50 : 10;
+    struct daemon *daemon = daemon_on_small_disk(8);
+    daemon->flags = ARGS("--fake-time", "2030-01-01T00:00:00Z");
+    daemon_launch(daemon);
+    struct client *client = client_connect(daemon);
+    for (int i = 0; i < COMMANDS; i++)
+        call(client, "timer.set", "{'name':'c%d','every':1,'queue':'runs','history':50}", i);
+    if (_i == 1) {
+        daemon_stop(daemon);
+        query_store(daemon, "PRAGMA auto_vacuum = NONE; VACUUM");
+        daemon_launch(daemon);
+        client = client_connect(daemon);
+    }
+    fill_store(client, 500, test_format(",'payload':'%200d'", 0));
+    make_runs(client, COMMANDS, runs);
+    try_call(client, "timer.cancel", "{'match':'t*'}");
+    if (is_too_much) {
+        ck_assert(!is_saving(client));
+        WAIT_UNTIL(query_store(daemon, "SELECT count(*) FROM overview") == COMMANDS);
+        try_call(client, "timer.cancel", "{'match':'c1*'}");
+        try_call(client, "timer.cancel", "{'match':'c2*'}");
+    }
+    WAIT_UNTIL(is_saving(client));
+    const long long left = count_timers(client);
+    call(client, "timer.set", "{'name':'new','after':'1h'}");
+    daemon_kill(daemon);
+    daemon_launch(daemon);
+    client = client_connect(daemon);
+    ck_assert_int_eq(count_timers(client), left + 1);
+    const json_t *kept = call(client, "timer.runs", "{'name':'c0','limit':50}");
+    ck_assert_uint_eq(json_array_size(json_at(kept, "runs")), (size_t)runs);
+}
+
+/* The old timer's removal must not go ahead without the new one. */
+TEST(a_replace_that_does_not_fit_leaves_the_old_timer)
+{
+    struct daemon *daemon = daemon_on_small_disk(3);
+    daemon_launch(daemon);
+    struct client *client = client_connect(daemon);
+    for (int i = 0; i < 40; i++)
+        call(client, "timer.set", "{'name':'t%d','after':'1h'}", i);
+    fill_disk(daemon);
+    for (int i = 0; i < 40; i++)
+        send_request(client, "timer.set", "{'name':'t%d','after':'1h','payload':'%60000d'}", i, 0);
+    for (int i = 0; i < 40; i++)
+        next_reply(client);
+    ck_assert(!is_saving(client));
+    daemon_kill(daemon);
+    daemon_launch(daemon);
+    ck_assert_int_eq(count_timers(client_connect(daemon)), 40);
+}
+
 TEST(an_upgrade_on_a_full_disk_says_so_and_works_once_there_is_room)
 {
-    struct daemon *daemon = daemon_on_small_disk();
+    struct daemon *daemon = daemon_on_small_disk(3);
     const char *dump =
         read_file(test_format("%s/tests/unit/store/format-1.sql", source_root), NULL);
-    sqlite3 *db;
-    sqlite3_open(test_format("%s/timerd.db", daemon->state_dir), &db);
-    ck_assert_int_eq(
-        sqlite3_exec(db, test_format("%s PRAGMA journal_mode = WAL", dump), NULL, NULL, NULL), 0);
-    sqlite3_close(db);
+    query_store(daemon, test_format("%s PRAGMA journal_mode = WAL", dump));
     const char *other = fill_disk(daemon);
     ck_assert(!daemon_try_launch(daemon));
     ck_assert_msg(
