@@ -16,7 +16,7 @@
 #define RECORD "daemon/record/", CORE
 #define STORE "daemon/store/", RECORD
 #define TRANSFER "daemon/transfer/", RECORD
-#define RPC "daemon/rpc/", "jansson.h", TRANSFER
+#define RPC "daemon/rpc/", TRANSFER
 #define SERVER "daemon/server/", "event2/", "systemd/", RPC, STORE
 #define COMMON "client/common/", "client/lib/timerd.h", "jansson.h", PROTO
 #define RUNNER "client/runner/", "client/enabler/", "systemd/", COMMON
