@@ -3,18 +3,24 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "daemon/fleet/wall.h"
 #include "daemon/rpc/output.h"
 #include "daemon/rpc/wire/encode.h"
 #include "daemon/server/listener.h"
 #include "daemon/server/log.h"
 
 #define MOST_HANDSHAKES 256
+/* Strangers must not be able to make this host flood the database. */
+#define SHORTEST_REFRESH (100 * MILLISECOND)
 
 struct acceptor {
     struct event_base *base;
-    SSL_CTX *context;
+    const struct tls_self *tls;
+    const struct outlook *outlook;
+    struct election *election;
+    nanos next_refresh;
     struct service *service;
-    const unsigned char *key;
+    int descriptor;
     struct listener *listener;
     struct list handshakes; /* the oldest first */
     size_t handshake_count;
@@ -27,6 +33,7 @@ struct inbound {
     struct acceptor *acceptor;
     struct list link;
     struct event *expiry;
+    bool is_asking;
 };
 
 /* A worker on a host that we have lost may still be at its job. */
@@ -40,7 +47,8 @@ static ssize_t translate(const struct inbound *inbound, ssize_t count)
 static ssize_t read_inbound(void *context, char *bytes, size_t size)
 {
     struct inbound *inbound = context;
-    return translate(inbound, tls_read(&inbound->tls, bytes, size));
+    const ssize_t count = tls_read(&inbound->tls, bytes, size);
+    return translate(inbound, count == 1 && bytes[0] == TLS_FAREWELL ? TLS_BROKEN : count);
 }
 
 static ssize_t write_inbound(void *context, const struct iovec *vectors, int count)
@@ -117,18 +125,57 @@ static void admit(struct inbound *inbound)
     close_inbound(inbound);
 }
 
+static bool is_probe(const struct inbound *inbound)
+{
+    return strcmp(inbound->tls.purpose, TLS_PROBE) == 0;
+}
+
+static bool is_member(const struct inbound *inbound)
+{
+    return roster_find(&inbound->acceptor->outlook->roster, inbound->tls.peer) != NULL;
+}
+
+static bool can_be_served(const struct inbound *inbound)
+{
+    const struct acceptor *acceptor = inbound->acceptor;
+    return acceptor->service && strcmp(inbound->tls.purpose, acceptor->outlook->leader.token) == 0;
+}
+
+/* As tls_shake_hands, but one that asks is admitted if it may be, and otherwise waits. */
+static int shake_hands(struct inbound *inbound)
+{
+    struct acceptor *acceptor = inbound->acceptor;
+    if (!inbound->is_asking) {
+        const int outcome = tls_shake_hands(&inbound->tls);
+        if (outcome != TLS_ASKING)
+            return outcome;
+        if (!is_member(inbound) && wall_boottime() >= acceptor->next_refresh) {
+            acceptor->next_refresh = wall_boottime() + SHORTEST_REFRESH;
+            election_beat(acceptor->election, NULL);
+        }
+    }
+    inbound->tls.is_admitted = is_member(inbound) && (is_probe(inbound) || can_be_served(inbound));
+    inbound->is_asking = !inbound->tls.is_admitted;
+    return inbound->is_asking ? TLS_WOULD_BLOCK : tls_shake_hands(&inbound->tls);
+}
+
 static void on_handshake(evutil_socket_t descriptor, short what, void *context)
 {
     (void)descriptor;
     struct inbound *inbound = context;
-    const int outcome = what & EV_TIMEOUT ? TLS_BROKEN : tls_shake_hands(&inbound->tls);
-    if (outcome == 0) {
+    const int outcome = what & EV_TIMEOUT ? TLS_BROKEN : shake_hands(inbound);
+    if (outcome == TLS_WOULD_BLOCK)
+        return;
+    if (outcome == 0 && can_be_served(inbound)) {
         admit(inbound);
-    } else if (outcome != TLS_WOULD_BLOCK) {
-        log_message(LOG_INFO, "turned away a connection from the network: %s",
-                    inbound->tls.failure ? inbound->tls.failure : "its handshake took too long");
-        turn_away(inbound);
+        return;
     }
+    if (outcome != 0 && !(inbound->is_asking && is_member(inbound)))
+        log_message(LOG_INFO, "turned away a connection from the network: %s",
+                    inbound->tls.failure ? inbound->tls.failure
+                    : inbound->is_asking ? "its key is not a member's"
+                                         : "its handshake took too long");
+    turn_away(inbound);
 }
 
 /* The oldest makes way, so that idle connections cannot keep the standbys out. */
@@ -148,32 +195,53 @@ static void on_connection(void *context, int descriptor)
     list_append(&acceptor->handshakes, &inbound->link);
     acceptor->handshake_count++;
     inbound->expiry = evtimer_new(acceptor->base, on_handshake, inbound);
-    if (!tls_open(&inbound->tls, acceptor->context, descriptor, acceptor->key, true) ||
-        !inbound->expiry || event_add(inbound->expiry, &patience) < 0 ||
+    if (!tls_accept(&inbound->tls, acceptor->tls, descriptor) || !inbound->expiry ||
+        event_add(inbound->expiry, &patience) < 0 ||
         !tls_watch(&inbound->tls, acceptor->base, TLS_HANDSHAKE_TIME, on_handshake, inbound))
         turn_away(inbound);
 }
 
-struct acceptor *acceptor_new(struct event_base *base, SSL_CTX *context, struct service *service,
-                              int descriptor, const unsigned char *key)
+struct acceptor *acceptor_new(struct event_base *base, const struct tls_self *tls,
+                              const struct outlook *outlook, struct election *election)
 {
     struct acceptor *acceptor = malloc(sizeof *acceptor);
     if (!acceptor)
         return NULL;
-    *acceptor = (struct acceptor){.base = base, .context = context, .service = service, .key = key};
+    *acceptor = (struct acceptor){base, tls, outlook, election, .descriptor = -1};
     list_init(&acceptor->handshakes);
-    acceptor->listener = listener_new(base, descriptor, on_connection, acceptor);
-    if (acceptor->listener)
-        return acceptor;
-    free(acceptor);
-    return NULL;
+    return acceptor;
+}
+
+static void stop_listening(struct acceptor *acceptor)
+{
+    listener_free(acceptor->listener);
+    if (acceptor->descriptor >= 0)
+        close(acceptor->descriptor);
+}
+
+bool acceptor_listen(struct acceptor *acceptor, int descriptor)
+{
+    stop_listening(acceptor);
+    acceptor->descriptor = descriptor;
+    acceptor->listener = listener_new(acceptor->base, descriptor, on_connection, acceptor);
+    return acceptor->listener != NULL;
+}
+
+void acceptor_reconsider(struct acceptor *acceptor, struct service *service)
+{
+    acceptor->service = service;
+    LIST_FOR_EACH (link, &acceptor->handshakes) {
+        const struct inbound *inbound = CONTAINER_OF(link, struct inbound, link);
+        if (inbound->is_asking)
+            event_active(inbound->tls.event, EV_READ, 0);
+    }
 }
 
 void acceptor_free(struct acceptor *acceptor)
 {
     if (!acceptor)
         return;
-    listener_free(acceptor->listener);
+    stop_listening(acceptor);
     while (!list_is_empty(&acceptor->handshakes))
         turn_away(CONTAINER_OF(list_take_first(&acceptor->handshakes), struct inbound, link));
     free(acceptor);

@@ -1,6 +1,8 @@
 #include "daemon/fleet/address.h"
 
 #include <errno.h>
+#include <ifaddrs.h>
+#include <net/if.h>
 #include <netdb.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
@@ -80,34 +82,102 @@ static void set_option(int descriptor, int level, int option, int value)
     setsockopt(descriptor, level, option, &value, sizeof value);
 }
 
-int address_listen(const char *address, int database, char reachable[static ADDRESS_BYTES],
-                   struct fault *fault)
+void address_beside(int database, char address[static ADDRESS_BYTES])
 {
-    const struct parts outward = our_end_of(database);
-    char usual[ADDRESS_BYTES];
-    join(outward.host, "0", usual);
+    join(our_end_of(database).host, "0", address);
+}
+
+int address_listen(const char *address, char bound[static ADDRESS_BYTES], struct fault *fault)
+{
     struct routes routes = {0};
-    if (!address_resolve(address ? address : usual, &routes, fault))
+    if (!address_resolve(address, &routes, fault))
         return -1;
     const struct route *route = &routes.of[0];
     const int listener =
         socket(route->address.ss_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-    if (listener >= 0)
+    if (listener >= 0) {
         set_option(listener, SOL_SOCKET, SO_REUSEADDR, true);
+        set_option(listener, IPPROTO_IPV6, IPV6_V6ONLY, false);
+    }
     if (listener < 0 ||
         bind(listener, (const struct sockaddr *)&route->address, route->length) < 0 ||
         listen(listener, SOMAXCONN) < 0) {
         fault_set(fault, FAULT_DENIED, NULL,
                   "cannot listen on %s: %s; give --listen a free port on an address of this host",
-                  address ? address : usual, strerror(errno));
+                  address, strerror(errno));
         if (listener >= 0)
             close(listener);
         return -1;
     }
-    const struct parts bound = our_end_of(listener);
-    const bool is_wildcard = strcmp(bound.host, "0.0.0.0") == 0 || strcmp(bound.host, "::") == 0;
-    join(is_wildcard ? outward.host : bound.host, bound.port, reachable);
+    const struct parts parts = our_end_of(listener);
+    join(parts.host, parts.port, bound);
     return listener;
+}
+
+/* Counts this host's addresses that another could use, and gives the last. */
+static size_t find_own(bool takes_ipv6, struct parts *found)
+{
+    struct ifaddrs *all;
+    if (getifaddrs(&all) < 0)
+        return SIZE_MAX;
+    size_t count = 0;
+    for (const struct ifaddrs *each = all; each; each = each->ifa_next) {
+        const struct sockaddr *address = each->ifa_addr;
+        if (!address || (each->ifa_flags & (IFF_UP | IFF_LOOPBACK)) != IFF_UP)
+            continue;
+        const struct sockaddr_in6 *six = (const void *)address;
+        if (address->sa_family == AF_INET || (address->sa_family == AF_INET6 && takes_ipv6 &&
+                                              !IN6_IS_ADDR_LINKLOCAL(&six->sin6_addr)))
+            count += getnameinfo(address,
+                                 address->sa_family == AF_INET ? sizeof(struct sockaddr_in)
+                                                               : sizeof *six,
+                                 found->host, sizeof found->host, NULL, 0, NI_NUMERICHOST) == 0;
+    }
+    freeifaddrs(all);
+    return count;
+}
+
+bool address_advertise(const char *bound, int database, char reachable[static ADDRESS_BYTES],
+                       struct fault *fault)
+{
+    struct parts parts = {0};
+    split(bound, &parts);
+    const bool takes_ipv6 = strcmp(parts.host, "::") == 0;
+    if (!takes_ipv6 && strcmp(parts.host, "0.0.0.0") != 0) {
+        join(parts.host, parts.port, reachable);
+        return true;
+    }
+    struct parts outward = our_end_of(database);
+    const bool is_loopback =
+        strncmp(outward.host, "127.", 4) == 0 || strcmp(outward.host, "::1") == 0;
+    if (is_loopback || (strchr(outward.host, ':') && !takes_ipv6)) {
+        outward = (struct parts){"127.0.0.1", "0"};
+        const size_t count = find_own(takes_ipv6, &outward);
+        /* With no network at all, every host is on this machine. */
+        if (count > 1 || (count == 0 && !is_loopback))
+            return REFUSE(fault, FAULT_DENIED, NULL,
+                          "cannot tell at which address other hosts can reach %s; give --listen "
+                          "one address of this host, or add --advertise HOST:%s",
+                          bound, parts.port);
+    }
+    join(outward.host, parts.port, reachable);
+    return true;
+}
+
+int address_connect(const struct route *route)
+{
+    const int descriptor =
+        socket(route->address.ss_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    if (descriptor < 0)
+        return -1;
+    address_tune(descriptor);
+    if (connect(descriptor, (const struct sockaddr *)&route->address, route->length) == 0 ||
+        errno == EINPROGRESS)
+        return descriptor;
+    const int error = errno;
+    close(descriptor);
+    errno = error;
+    return -1;
 }
 
 void address_tune(int descriptor)

@@ -3,7 +3,7 @@
 
 #include <sys/socket.h>
 
-#include "daemon/store/postgres/seat.h"
+#include "daemon/store/postgres/members.h"
 
 #define MOST_ROUTES 4
 
@@ -21,10 +21,19 @@ bool address_check(const char *address, struct fault *fault);
 
 bool address_resolve(const char *address, struct routes *routes, struct fault *fault);
 
-/* Listens on `address`, or if that is NULL on a free port beside our end of the socket `database`.
- * Gives the descriptor and where others can reach it, or -1. */
-int address_listen(const char *address, int database, char reachable[static ADDRESS_BYTES],
-                   struct fault *fault);
+/* A free port beside our end of the socket `database`, or on loopback if that is not TCP. */
+void address_beside(int database, char address[static ADDRESS_BYTES]);
+
+/* Gives the descriptor, and the numbers to which it is bound; or -1. */
+int address_listen(const char *address, char bound[static ADDRESS_BYTES], struct fault *fault);
+
+/* Where other hosts can reach what is bound there. For a wildcard that is our end of the socket
+ * `database`, or else this host's only address. It refuses to guess among several. */
+bool address_advertise(const char *bound, int database, char reachable[static ADDRESS_BYTES],
+                       struct fault *fault);
+
+/* Begins a tuned connection that never blocks. -1, with errno set, on failure. */
+int address_connect(const struct route *route);
 
 /* Sets a connection up for small messages, and to notice a cut link while it is idle. */
 void address_tune(int descriptor);

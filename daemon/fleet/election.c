@@ -15,6 +15,7 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
+#include "daemon/fleet/readiness.h"
 #include "daemon/fleet/thread.h"
 #include "daemon/fleet/wall.h"
 #include "daemon/store/postgres/schema.h"
@@ -23,10 +24,13 @@
 #define SHORTEST_PAUSE (2 * MILLISECOND)
 #define FIRST_RETRY (50 * MILLISECOND)
 #define SLOWEST_RETRY SECOND
+#define SLOWEST_RETURN (8 * SECOND) /* after tenures that could not load */
+#define LEAVING_PATIENCE SECOND
 #define FIRST_BEATS 3
 
 struct election {
     const struct settings *settings;
+    struct readiness *readiness;
     pthread_t thread;
     int news; /* these three are eventfds */
     int call;
@@ -35,36 +39,54 @@ struct election {
     /* The thread's own. */
     struct seat seat;
     struct outlook draft;
-    bool has_joined;
+    struct registration self;
+    char listening[ADDRESS_BYTES]; /* what it asked for, or empty */
+    char bound[ADDRESS_BYTES];
     nanos retry;
+    nanos rest; /* after the latest tenure */
 
     pthread_mutex_t mutex; /* for the rest */
     struct outlook outlook;
     int listener;
+    struct condition condition;
     bool must_resign;
     struct fault reason; /* for resigning */
     bool is_lasting;
 };
 
+static void copy_outlook(struct outlook *copy, const struct outlook *outlook,
+                         const struct roster *roster)
+{
+    const struct roster own = copy->roster;
+    *copy = *outlook;
+    copy->roster = own;
+    roster_copy(&copy->roster, roster);
+}
+
 static void publish(struct election *election, enum role role)
 {
     election->draft.role = role;
     pthread_mutex_lock(&election->mutex);
-    election->outlook = election->draft;
+    copy_outlook(&election->outlook, &election->draft, &election->seat.roster);
     if (role != ROLE_ELECTED) {
-        if (election->listener >= 0)
-            close(election->listener);
-        election->listener = -1;
         election->must_resign = false;
+        election->condition = (struct condition){0};
     }
     pthread_mutex_unlock(&election->mutex);
     eventfd_write(election->news, 1);
+    readiness_exchange(election->readiness, &election->seat.roster, &election->self);
 }
 
-/* False if the election is being stopped. */
-static bool pause_for(const struct election *election, nanos time)
+/* Whether this host is not ready, and another is. If none is, any host is better than none. */
+static bool is_outclassed(const struct election *election)
 {
-    return poll(&(struct pollfd){election->stop, POLLIN, 0}, 1, (int)(time / MILLISECOND)) <= 0;
+    const struct roster *roster = &election->seat.roster;
+    const struct fleet_member *self = roster_find(roster, election->self.key);
+    if (self && self->problem[0])
+        for (const struct fleet_member *member = NULL; (member = roster_next(roster, member));)
+            if (!member->problem[0])
+                return true;
+    return false;
 }
 
 static void follow(struct election *election, const struct sighting *seen)
@@ -74,6 +96,15 @@ static void follow(struct election *election, const struct sighting *seen)
     const bool is_new = strcmp(draft->leader.token, leader->token) != 0;
     draft->leader = *leader;
     draft->is_led = seen->has_claimed;
+    if (election->seat.version < SCHEMA_VERSION) {
+        draft->routes.count = 0;
+        fault_set(
+            &draft->trouble, FAULT_STORE_UNAVAILABLE, NULL,
+            "the active host %s runs an older timerd-fleet; upgrade it, and this host goes on",
+            leader->host);
+        publish(election, ROLE_TROUBLED);
+        return;
+    }
     if (leader->epoch > 0 && (is_new || draft->routes.count == 0))
         address_resolve(leader->address, &draft->routes, &draft->trouble);
     publish(election, ROLE_STANDBY);
@@ -86,10 +117,14 @@ static bool stand_by(struct election *election)
     struct sighting last = {0};
     nanos held_since = 0;
     nanos pause = 0;
-    for (struct sighting seen; seat_look(seat, &seen); last = seen) {
+    /* The roster may be old, so a first look only finds out whether this host may stand. */
+    struct sighting seen;
+    if (!seat_look(seat, false, &seen))
+        return false;
+    for (; seat_look(seat, !is_outclassed(election), &seen); last = seen) {
         if (seen.is_ours)
             return true;
-        election->has_joined = true;
+        seat->has_joined = true;
         election->retry = 0;
         follow(election, &seen);
         if (seen.holder != last.holder || seen.leader.epoch != last.leader.epoch) {
@@ -108,7 +143,7 @@ static bool stand_by(struct election *election)
         if (!seat_wait(seat, seen.leader.epoch, longest))
             return false;
         const bool was_quick = wall_boottime() - began < longest;
-        if (was_quick && !pause_for(election, pause))
+        if (was_quick && !thread_pause(election->stop, pause))
             return false;
         pause = was_quick ? nanos_min(2 * pause + SHORTEST_PAUSE, LOOK_INTERVAL) : 0;
     }
@@ -118,41 +153,28 @@ static bool stand_by(struct election *election)
 static bool beat(struct election *election)
 {
     struct outlook *draft = &election->draft;
-    struct heartbeat heartbeat;
+    nanos now;
     const nanos sent = wall_boottime();
-    if (!seat_beat(&election->seat, &draft->leader, &heartbeat))
+    if (!seat_beat(&election->seat, &draft->leader, &now))
         return false;
-    draft->lead = wall_correct(draft->lead, sent, heartbeat.now, wall_boottime());
+    draft->lead = wall_correct(draft->lead, sent, now, wall_boottime());
     draft->deadline = sent + election->settings->takeover_after;
-    draft->hosts = heartbeat.hosts;
+    /* One that cannot log in again would be lost to the fleet if it let its connection go. */
+    draft->must_yield = is_outclassed(election) && !election->self.login_trouble.message[0];
     return true;
 }
 
 static bool claim(struct election *election)
 {
-    const struct settings *settings = election->settings;
-    struct sql *sql = &election->seat.sql;
-    struct leader leader = {.pid = getpid(), .takeover_after = settings->takeover_after};
-    gethostname(leader.host, sizeof leader.host - 1);
-    text_make_printable(leader.host);
-    const int listener =
-        address_listen(settings->listen, PQsocket(sql->connection), leader.address, &sql->fault);
-    if (listener < 0)
-        return false;
-    if (settings->advertise)
-        snprintf(leader.address, sizeof leader.address, "%s", settings->advertise);
-    pthread_mutex_lock(&election->mutex);
-    election->listener = listener;
-    pthread_mutex_unlock(&election->mutex);
+    struct leader leader;
     if (!seat_claim(&election->seat, &leader))
         return false;
-
     election->draft = (struct outlook){.leader = leader, .lead = WALL_UNKNOWN};
     /* The quickest of several answers sets the clock best. */
     for (int i = 0; i < FIRST_BEATS; i++)
         if (!beat(election))
             return false;
-    election->has_joined = true;
+    election->seat.has_joined = true;
     election->retry = 0;
     return true;
 }
@@ -174,6 +196,7 @@ static bool hold_seat(struct election *election)
         const bool must_resign = election->must_resign;
         const bool is_lasting = election->is_lasting;
         sql->fault = election->reason;
+        election->draft.leader.condition = election->condition;
         pthread_mutex_unlock(&election->mutex);
         if (must_resign)
             return is_lasting;
@@ -181,73 +204,143 @@ static bool hold_seat(struct election *election)
     return false;
 }
 
-/* Otherwise a wrong --listen would show only at a takeover. */
-static bool can_listen(struct election *election)
+/* Does nothing if it listens there already. */
+static bool listen_on(struct election *election, const char *address)
 {
-    const char *address = election->settings->listen;
-    if (!address || election->has_joined)
+    if (strcmp(election->listening, address) == 0)
         return true;
-    char reachable[ADDRESS_BYTES];
-    const int listener = address_listen(address, -1, reachable, &election->seat.sql.fault);
-    return listener >= 0 && close(listener) == 0;
+    const int listener = address_listen(address, election->bound, &election->seat.sql.fault);
+    if (listener < 0)
+        return false;
+    snprintf(election->listening, sizeof election->listening, "%s", address);
+    pthread_mutex_lock(&election->mutex);
+    if (election->listener >= 0)
+        close(election->listener);
+    election->listener = listener;
+    pthread_mutex_unlock(&election->mutex);
+    return true;
+}
+
+/* The address is worked out anew with each connection, since the host's own may have changed. */
+static bool join(struct election *election)
+{
+    const struct settings *settings = election->settings;
+    struct sql *sql = &election->seat.sql;
+    if ((settings->listen && !listen_on(election, settings->listen)) ||
+        !seat_join(&election->seat, &settings->login))
+        return false;
+    readiness_note_login(election->readiness);
+    election->self.login_trouble = (struct fault){0};
+    if (settings->advertise) {
+        SQL_COPY(election->self.address, settings->advertise);
+        return true;
+    }
+    const int database = PQsocket(sql->connection);
+    char usual[ADDRESS_BYTES];
+    address_beside(database, usual);
+    return (settings->listen || listen_on(election, usual)) &&
+           address_advertise(election->bound, database, election->self.address, &sql->fault);
 }
 
 /* Takes part for as long as one connection lasts. Gives the role in which that leaves the host. */
 static enum role take_part(struct election *election)
 {
     const bool had_failed = election->retry > 0;
-    if (can_listen(election) && seat_join(&election->seat, &election->settings->login) &&
-        stand_by(election) && claim(election)) {
+    if (join(election) && stand_by(election) && claim(election)) {
         const bool is_troubled = hold_seat(election);
-        election->retry = is_troubled ? SLOWEST_RETRY : FIRST_RETRY;
+        election->rest =
+            is_troubled ? nanos_min(nanos_max(2 * election->rest, SLOWEST_RETRY), SLOWEST_RETURN)
+                        : FIRST_RETRY;
+        election->retry = election->rest;
         return is_troubled ? ROLE_TROUBLED : ROLE_JOINING;
     }
     if (election->seat.version > SCHEMA_VERSION ||
-        (!election->has_joined && election->seat.sql.fault.kind == FAULT_DENIED))
+        (!election->seat.has_joined && election->seat.sql.fault.kind == FAULT_DENIED))
         return ROLE_REFUSED;
     /* One lost connection is not yet a lost database. */
     election->retry = nanos_min(nanos_max(2 * election->retry, FIRST_RETRY), SLOWEST_RETRY);
     return had_failed ? ROLE_TROUBLED : ROLE_JOINING;
 }
 
+/* If this fails, the host counts as one that has vanished. */
+static void leave(struct election *election)
+{
+    struct sql *sql = &election->seat.sql;
+    sql->interrupt = -1;
+    sql->patience = LEAVING_PATIENCE;
+    sql_settle(sql);
+    if (sql->connection || (login_open(sql, &election->settings->login) &&
+                            sql_do(sql, "SET synchronous_commit = off", NULL)))
+        members_leave(sql, &election->self);
+}
+
 static void *run(void *argument)
 {
     struct election *election = argument;
+    struct sql *sql = &election->seat.sql;
     enum role role;
     do {
         role = take_part(election);
-        sql_close(&election->seat.sql);
-        election->draft.trouble = election->seat.sql.fault;
+        if (!thread_pause(election->stop, 0))
+            break;
+        sql_close(sql);
+        election->draft.trouble = sql->fault;
         publish(election, role);
-    } while (role != ROLE_REFUSED && pause_for(election, election->retry));
+    } while (role != ROLE_REFUSED && thread_pause(election->stop, election->retry));
+    if (election->self.address[0] && election->seat.version == SCHEMA_VERSION)
+        leave(election);
+    sql_close(sql);
     return NULL;
 }
 
 static void release(struct election *election)
 {
-    const int descriptors[] = {election->news, election->call, election->stop};
+    const int descriptors[] = {election->news, election->call, election->stop, election->listener};
     for (size_t i = 0; i < COUNT_OF(descriptors); i++)
         if (descriptors[i] >= 0)
             close(descriptors[i]);
+    readiness_stop(election->readiness);
+    roster_free(&election->seat.roster);
+    roster_free(&election->outlook.roster);
+    buffer_free(&election->self.unreached);
     free(election);
 }
 
-struct election *election_start(const struct settings *settings)
+static void describe_self(struct registration *self, const struct settings *settings,
+                          const char *key)
+{
+    const struct options *server = &settings->server;
+    *self = (struct registration){
+        .key = key,
+        .pid = getpid(),
+        .takeover_after = settings->takeover_after,
+        .max_memory = server->max_memory < server->max_total_memory ? server->max_memory
+                                                                    : server->max_total_memory,
+    };
+    SQL_COPY(self->socket, server->socket);
+    gethostname(self->host, sizeof self->host - 1);
+    text_make_printable(self->host);
+}
+
+struct election *election_start(const struct settings *settings, const struct tls_self *tls)
 {
     struct election *election = malloc(sizeof *election);
     if (!election)
         return NULL;
     *election = (struct election){
         .settings = settings,
+        .readiness = readiness_start(settings, tls),
         .news = thread_new_signal(),
         .call = thread_new_signal(),
         .stop = thread_new_signal(),
         .mutex = PTHREAD_MUTEX_INITIALIZER,
         .listener = -1,
     };
+    describe_self(&election->self, settings, tls->key);
+    election->seat.self = &election->self;
     election->seat.sql.interrupt = election->stop;
     election->seat.sql.patience = nanos_max(settings->takeover_after, 3 * SECOND);
-    if (election->news >= 0 && election->call >= 0 && election->stop >= 0 &&
+    if (election->readiness && election->news >= 0 && election->call >= 0 && election->stop >= 0 &&
         thread_start(&election->thread, "timerd-election", run, election))
         return election;
     const int error = errno;
@@ -275,30 +368,25 @@ void election_read(struct election *election, struct outlook *outlook)
     eventfd_t count;
     eventfd_read(election->news, &count);
     pthread_mutex_lock(&election->mutex);
-    *outlook = election->outlook;
+    copy_outlook(outlook, &election->outlook, &election->outlook.roster);
     pthread_mutex_unlock(&election->mutex);
 }
 
-static bool is_current(const struct election *election, const struct leader *leader)
+int election_take_listener(struct election *election)
 {
-    return election->outlook.role == ROLE_ELECTED &&
-           strcmp(election->outlook.leader.token, leader->token) == 0;
-}
-
-int election_take_listener(struct election *election, const struct leader *leader)
-{
-    int listener = -1;
     pthread_mutex_lock(&election->mutex);
-    if (is_current(election, leader)) {
-        listener = election->listener;
-        election->listener = -1;
-    }
+    const int listener = election->listener;
+    election->listener = -1;
     pthread_mutex_unlock(&election->mutex);
     return listener;
 }
 
-void election_beat(struct election *election)
+void election_beat(struct election *election, const struct condition *condition)
 {
+    pthread_mutex_lock(&election->mutex);
+    if (condition && election->outlook.role == ROLE_ELECTED)
+        election->condition = *condition;
+    pthread_mutex_unlock(&election->mutex);
     eventfd_write(election->call, 1);
 }
 
@@ -306,7 +394,8 @@ void election_resign(struct election *election, const struct leader *leader,
                      const struct fault *trouble, bool is_lasting)
 {
     pthread_mutex_lock(&election->mutex);
-    if (is_current(election, leader)) {
+    if (election->outlook.role == ROLE_ELECTED &&
+        strcmp(election->outlook.leader.token, leader->token) == 0) {
         election->must_resign = true;
         election->reason = *trouble;
         election->is_lasting = is_lasting;

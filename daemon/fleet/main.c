@@ -1,11 +1,15 @@
-/* timerd-fleet: follows the election, and begins and ends a tenure as this host wins and loses it.
- */
+/* timerd-fleet: follows the election, and has a tenure for as long as this host holds the seat.
+ *
+ * Before every pass of the loop, the tenure is checked against the latest outlook, so nothing is
+ * served once another host could be active. Its service is offered to the router, for this host's
+ * clients, and to the acceptor, for those of the others. */
 #include <errno.h>
 #include <inttypes.h>
 #include <malloc.h>
 #include <stdlib.h>
 #include <systemd/sd-daemon.h>
 
+#include "daemon/fleet/acceptor.h"
 #include "daemon/fleet/router.h"
 #include "daemon/fleet/tenure.h"
 #include "daemon/fleet/wall.h"
@@ -22,16 +26,19 @@ struct host {
     struct outlook outlook;
     struct tenure_surroundings around;
     struct endpoint endpoint;
+    struct tls_self tls;
     struct router *router;
+    struct acceptor *acceptor;
     struct election *election;
     struct event *news;
     struct event *pulse;
 
-    struct tenure *tenure; /* NULL unless it is elected */
-    struct leader claim;   /* of the latest tenure */
-    bool is_serving;       /* the router has the tenure's service */
-    bool has_resigned;     /* and the tenure ends as soon as its loader does */
-    struct fault account;  /* what was last said of this host's state */
+    struct tenure *tenure;   /* NULL unless it is elected */
+    struct leader claim;     /* of the latest tenure */
+    struct service *service; /* the tenure's, while it is on offer */
+    bool has_served;
+    bool has_resigned;    /* and the tenure ends as soon as its loader does */
+    struct fault account; /* what was last said of this host's state */
 };
 
 /* Logs the state once, however long it lasts, and shows it in systemctl status. */
@@ -61,6 +68,13 @@ static void announce_outlook(struct host *host)
     }
 }
 
+static void offer(struct host *host, struct service *service)
+{
+    host->service = service;
+    router_reconsider(host->router, service);
+    acceptor_reconsider(host->acceptor, service);
+}
+
 static void on_news(evutil_socket_t descriptor, short what, void *context)
 {
     (void)descriptor;
@@ -68,15 +82,18 @@ static void on_news(evutil_socket_t descriptor, short what, void *context)
     struct host *host = context;
     election_read(host->election, &host->outlook);
     announce_outlook(host);
-    if (host->router)
-        router_reconsider(host->router);
+    const int listener = election_take_listener(host->election);
+    if (listener >= 0 && !acceptor_listen(host->acceptor, listener))
+        log_message(LOG_ERR, "cannot accept connections from other hosts: %s", strerror(errno));
+    offer(host, host->service);
 }
 
 static void on_pulse(evutil_socket_t descriptor, short what, void *context)
 {
     (void)descriptor;
     (void)what;
-    election_beat(((struct host *)context)->election);
+    const struct host *host = context;
+    election_beat(host->election, tenure_condition(host->tenure));
 }
 
 static void reload(void *context)
@@ -92,11 +109,8 @@ static void begin_tenure(struct host *host)
     const nanos interval =
         nanos_min(HEARTBEAT_INTERVAL, host->settings.takeover_after / FEWEST_HEARTBEATS);
     host->claim = host->outlook.leader;
-    const int listener = election_take_listener(host->election, &host->claim);
-    if (listener < 0)
-        return;
     struct fault fault;
-    host->tenure = tenure_begin(&host->around, listener, &fault);
+    host->tenure = tenure_begin(&host->around, &fault);
     if (host->tenure)
         event_add(host->pulse, &(struct timeval){0, (suseconds_t)(interval / MICROSECOND)});
     else
@@ -107,19 +121,19 @@ static void resign(struct host *host, const struct fault *trouble)
 {
     log_message(LOG_WARNING, "this host steps down: %s", trouble->message);
     event_del(host->pulse);
-    election_resign(host->election, &host->claim, trouble, !host->is_serving);
+    election_resign(host->election, &host->claim, trouble, !host->has_served);
     tenure_interrupt(host->tenure, trouble);
     host->has_resigned = true;
 }
 
 static void end_tenure(struct host *host)
 {
+    event_del(host->pulse);
     tenure_abandon(host->tenure);
     tenure_free(host->tenure);
     host->tenure = NULL;
-    host->is_serving = host->has_resigned = false;
-    if (host->router)
-        router_serve(host->router, NULL);
+    host->has_served = host->has_resigned = false;
+    offer(host, NULL);
 }
 
 static bool holds_claim(const struct host *host)
@@ -149,17 +163,59 @@ static void check_tenure(struct host *host)
         end_tenure(host);
 }
 
+/* Finishes the requests that have begun, and saves. False if something could not be saved. */
+static bool hand_over(struct host *host)
+{
+    const bool is_serving = host->service != NULL;
+    offer(host, NULL);
+    if (!is_serving) {
+        tenure_abandon(host->tenure);
+        return true;
+    }
+    tenure_wind_down(host->tenure);
+    do
+        check_tenure(host);
+    while (host->tenure && tenure_service(host->tenure) && !tenure_has_wound_down(host->tenure) &&
+           tenure_pass(host->tenure));
+    if (host->tenure && !tenure_service(host->tenure))
+        end_tenure(host);
+    if (host->tenure && tenure_close(host->tenure))
+        return true;
+    log_message(LOG_ERR, "handing over with changes that could not be saved");
+    return false;
+}
+
+static void yield(struct host *host)
+{
+    const struct fleet_member *self = roster_find(&host->outlook.roster, host->tls.key);
+    struct fault reason;
+    fault_set(&reason, FAULT_STORE_UNAVAILABLE, NULL,
+              "another host is ready, and this one is not: %s", self ? self->problem : "");
+    hand_over(host);
+    if (!host->tenure) {
+        election_resign(host->election, &host->claim, &reason, false);
+        return;
+    }
+    resign(host, &reason);
+    loop_drain(host->around.loop, tenure_service(host->tenure));
+    end_tenure(host);
+}
+
 static void follow_outlook(struct host *host)
 {
     if (!host->tenure && host->outlook.role == ROLE_ELECTED && !holds_claim(host))
         begin_tenure(host);
-    if (host->tenure && !host->is_serving && tenure_service(host->tenure)) {
-        host->is_serving = true;
-        router_serve(host->router, tenure_service(host->tenure));
+    if (host->tenure && tenure_service(host->tenure) != host->service) {
+        host->has_served = true;
+        offer(host, tenure_service(host->tenure));
+        election_beat(host->election, tenure_condition(host->tenure));
         struct fault state;
-        fault_set(&state, FAULT_BUSY, NULL, "active, in epoch %" PRId64, host->claim.epoch);
+        fault_set(&state, FAULT_BUSY, NULL, "%s, in epoch %" PRId64,
+                  host->service ? "active" : "unable to save", host->claim.epoch);
         announce(host, LOG_NOTICE, &state);
     }
+    if (host->service && host->outlook.must_yield)
+        yield(host);
 }
 
 static bool serve(struct host *host)
@@ -184,59 +240,46 @@ static bool start(struct host *host, struct fault *fault)
 {
     const struct options *options = &host->settings.server;
     struct loop *loop = loop_new(options->spin);
-    host->around = (struct tenure_surroundings){&host->settings, &host->outlook, loop, NULL};
+    host->around = (struct tenure_surroundings){&host->settings, &host->outlook, loop};
     if (!loop)
         return REFUSE_ERRNO(fault, "set up the event loop");
     loop_use_own_wall(loop);
     loop_on_reload(loop, reload, host);
-    host->around.tls = tls_new_context();
-    if (!host->around.tls)
-        return REFUSE(fault, FAULT_INTERNAL, NULL,
-                      "OpenSSL does not offer TLS 1.3 with AES-128-GCM; check openssl.cnf");
+    if (!tls_self_init(&host->tls))
+        return REFUSE(
+            fault, FAULT_INTERNAL, NULL,
+            "OpenSSL does not offer TLS 1.3 with X25519 and AES-128-GCM; check openssl.cnf");
     if (!endpoint_open(&host->endpoint, options->socket, options->socket_mode, fault))
         return false;
-    host->router = router_new(loop_base(loop), host->around.tls, host->endpoint.descriptor,
+    host->router = router_new(loop_base(loop), &host->tls, host->endpoint.descriptor,
                               &host->outlook, options->max_connections);
     if (!host->router)
         return REFUSE_ERRNO(fault, "accept connections");
-    host->election = election_start(&host->settings);
+    host->election = election_start(&host->settings, &host->tls);
     if (!host->election)
         return REFUSE_ERRNO(fault, "join the election");
+    host->acceptor = acceptor_new(loop_base(loop), &host->tls, &host->outlook, host->election);
     host->news = event_new(loop_base(loop), election_descriptor(host->election),
                            EV_READ | EV_PERSIST, on_news, host);
     host->pulse = event_new(loop_base(loop), -1, EV_PERSIST, on_pulse, host);
-    if (!host->news || !host->pulse || event_add(host->news, NULL) < 0)
+    if (!host->acceptor || !host->news || !host->pulse || event_add(host->news, NULL) < 0)
         return REFUSE_ERRNO(fault, "set up the event loop");
     log_message(LOG_INFO, "version " TIMERD_VERSION " is listening on %s, for the fleet %s",
                 host->endpoint.address.sun_path, host->settings.login.fleet);
     return true;
 }
 
-/* False if something could not be saved. */
-static bool hand_over(struct host *host)
-{
-    if (!host->is_serving) {
-        tenure_abandon(host->tenure);
-        return true;
-    }
-    tenure_wind_down(host->tenure);
-    for (check_tenure(host); host->tenure && !tenure_has_wound_down(host->tenure);
-         check_tenure(host))
-        if (!tenure_pass(host->tenure))
-            break;
-    if (!host->tenure || !tenure_close(host->tenure)) {
-        log_message(LOG_ERR, "stopping with changes that could not be saved");
-        return false;
-    }
-    return true;
-}
-
 static bool stop(struct host *host)
 {
     sd_notify(0, "STOPPING=1");
-    router_free(host->router);
-    host->router = NULL;
+    log_message(LOG_INFO, "this host is stopping");
+    if (host->router)
+        router_wind_down(host->router);
     const bool is_saved = !host->tenure || hand_over(host);
+    while (host->router && !router_has_wound_down(host->router) && loop_idle(host->around.loop))
+        continue;
+    router_free(host->router);
+    acceptor_free(host->acceptor);
     if (host->news)
         event_free(host->news);
     if (host->pulse)
@@ -244,11 +287,12 @@ static bool stop(struct host *host)
     /* The next host need not wait for slow readers, or for memory to be freed. */
     election_stop(host->election);
     endpoint_close(&host->endpoint);
-    if (host->is_serving)
+    if (host->tenure && tenure_service(host->tenure))
         loop_drain(host->around.loop, tenure_service(host->tenure));
     if (host->tenure)
         tenure_free(host->tenure);
-    SSL_CTX_free(host->around.tls);
+    roster_free(&host->outlook.roster);
+    tls_self_free(&host->tls);
     loop_free(host->around.loop);
     return is_saved;
 }

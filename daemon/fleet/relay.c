@@ -27,6 +27,7 @@ struct relay {
     struct event *client_event;
     struct event *resumption;
     bool has_finished; /* the active host has been told that the requests have ended */
+    bool is_in_line;   /* the latest request has not been read to its end */
     struct flow requests;
     struct flow replies;
 };
@@ -62,6 +63,13 @@ static enum motion move_requests(struct relay *relay)
         flow->has_ended = count <= 0 && flow->is_readable;
         flow->start = 0;
         flow->end = count > 0 ? (size_t)count : 0;
+        if (count > 0)
+            relay->is_in_line = flow->chunk[count - 1] != '\n';
+    }
+    if (flow->start == flow->end && relay->relays->is_winding_down && !flow->is_readable &&
+        !relay->is_in_line && !flow->has_ended) {
+        *flow = (struct flow){.end = 1, .has_ended = true, .chunk = {TLS_FAREWELL}};
+        relay->has_finished = true;
     }
     if (flow->start == flow->end) {
         if (flow->has_ended && !relay->has_finished)
@@ -160,15 +168,11 @@ void relay_init(struct relays *relays)
     list_init(&relays->all);
 }
 
-void relay_dial(struct relays *relays, const struct route *route, const unsigned char *key)
+void relay_dial(struct relays *relays, const struct route *route, const struct leader *leader)
 {
     struct relay *relay = calloc(1, sizeof *relay);
-    const int descriptor =
-        relay ? socket(route->address.ss_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0)
-              : -1;
-    if (descriptor < 0) {
-        relays->note_failure(relays->owner, strerror(errno));
-        free(relay);
+    if (!relay) {
+        relays->note_failure(relays->owner, strerror(ENOMEM));
         return;
     }
     relay->relays = relays;
@@ -177,11 +181,19 @@ void relay_dial(struct relays *relays, const struct route *route, const unsigned
     list_append(&relays->all, &relay->link);
     relays->count++;
     relays->dialling++;
-    if (!tls_open(&relay->tls, relays->context, descriptor, key, false) ||
-        (connect(descriptor, (const struct sockaddr *)&route->address, route->length) < 0 &&
-         errno != EINPROGRESS) ||
+    if (!tls_dial(&relay->tls, relays->tls, route, leader->key, leader->token) ||
         !tls_watch(&relay->tls, relays->base, TLS_HANDSHAKE_TIME, on_handshake, relay))
-        fail(relay, strerror(errno));
+        fail(relay, relay->tls.failure ? relay->tls.failure : strerror(errno));
+}
+
+void relay_wind_down(struct relays *relays)
+{
+    relays->is_winding_down = true;
+    LIST_FOR_EACH (link, &relays->all) {
+        const struct relay *relay = CONTAINER_OF(link, struct relay, link);
+        if (relay->client >= 0)
+            event_active(relay->client_event, EV_READ, 0);
+    }
 }
 
 void relay_close_all(struct relays *relays)

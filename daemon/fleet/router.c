@@ -18,6 +18,7 @@
 #define LONGEST_WAIT (10 * SECOND)
 #define RETRY_MICROSECONDS 50000
 #define MOST_DIALS 16
+#define WIND_DOWN_TIME (3 * SECOND)
 
 struct router {
     const struct outlook *outlook;
@@ -34,6 +35,7 @@ struct router {
     size_t failures;         /* of dials to it, which also picks the route */
     const char *failure;     /* of the latest dial, or NULL */
     bool is_pausing;         /* after a failure, until the next retry */
+    nanos wound_down_by;
 };
 
 /* A client that waits. Nothing has been read from it, so it can go to any host. */
@@ -54,7 +56,8 @@ static int take_waiter(struct router *router)
 
 static bool has_leader(const struct router *router)
 {
-    return !router->service && router->outlook->routes.count > 0;
+    const struct outlook *outlook = router->outlook;
+    return !router->service && outlook->routes.count > 0 && !outlook->leader.condition.trouble[0];
 }
 
 static void dial(struct router *router)
@@ -64,7 +67,7 @@ static void dial(struct router *router)
     while (has_leader(router) && !router->is_pausing && router->relays.dialling < most &&
            router->relays.dialling < router->waiter_count)
         relay_dial(&router->relays, &outlook->routes.of[router->failures % outlook->routes.count],
-                   outlook->leader.key);
+                   &outlook->leader);
 }
 
 static int on_dialled(void *context)
@@ -84,15 +87,30 @@ static void on_dial_failed(void *context, const char *cause)
     router->is_pausing = true;
 }
 
+/* Whether the active host keeps the seat but cannot save. */
+static bool is_stalled(const struct outlook *outlook)
+{
+    return (outlook->role == ROLE_STANDBY || outlook->role == ROLE_ELECTED) &&
+           outlook->leader.condition.trouble[0];
+}
+
 static void explain(const struct router *router, struct fault *fault)
 {
     const struct outlook *outlook = router->outlook;
     const struct leader *leader = &outlook->leader;
-    const bool is_following = outlook->role == ROLE_STANDBY && leader->epoch > 0;
-    if (is_following && has_leader(router))
+    const bool is_following = outlook->role == ROLE_STANDBY && outlook->is_led;
+    if (is_stalled(outlook))
+        fault_set(fault, FAULT_STORE_UNAVAILABLE, NULL, "the active host %s %s", leader->host,
+                  leader->condition.trouble);
+    else if ((is_following || outlook->role == ROLE_ELECTED) && !leader->condition.is_serving)
+        fault_set(fault, FAULT_STORE_UNAVAILABLE, NULL,
+                  "the elected host %s is still loading the timers: there are many, or the "
+                  "database is slow to answer or to commit; try again",
+                  leader->host);
+    else if (is_following && has_leader(router))
         fault_set(fault, FAULT_STORE_UNAVAILABLE, NULL,
                   "cannot reach the active host %s at %s: %s; check the firewall and that host's "
-                  "--listen and --advertise, or restart it to draw a new key",
+                  "--listen and --advertise",
                   leader->host, leader->address,
                   router->failure ? router->failure : "it does not answer");
     else if (outlook->role != ROLE_ELECTED && outlook->trouble.message[0])
@@ -105,7 +123,7 @@ static void explain(const struct router *router, struct fault *fault)
 static void refuse_overdue(struct router *router)
 {
     struct refusals *refusals = &router->refusals;
-    const bool is_troubled = router->outlook->role == ROLE_TROUBLED;
+    const bool is_troubled = router->outlook->role == ROLE_TROUBLED || is_stalled(router->outlook);
     if (refusals->is_lasting && !is_troubled)
         refusal_finish_all(refusals);
     refusals->is_lasting = is_troubled;
@@ -125,7 +143,7 @@ static void refuse_overdue(struct router *router)
     }
 }
 
-void router_reconsider(struct router *router)
+static void route(struct router *router)
 {
     const char *token = router->outlook->leader.token;
     if (strcmp(router->token, token) != 0) {
@@ -140,7 +158,8 @@ void router_reconsider(struct router *router)
         connection_open(router->relays.base, router->service, take_waiter(router));
     refuse_overdue(router);
     dial(router);
-    if ((router->waiter_count > 0 || router->is_pausing) && !evtimer_pending(router->retry, NULL))
+    if ((router->waiter_count > 0 || router->is_pausing || router->wound_down_by) &&
+        !evtimer_pending(router->retry, NULL))
         event_add(router->retry, &(struct timeval){.tv_usec = RETRY_MICROSECONDS});
 }
 
@@ -150,7 +169,7 @@ static void on_retry(evutil_socket_t descriptor, short what, void *context)
     (void)what;
     struct router *router = context;
     router->is_pausing = false;
-    router_reconsider(router);
+    route(router);
 }
 
 static void on_client(void *context, int descriptor)
@@ -178,16 +197,30 @@ static void on_client(void *context, int descriptor)
     /* An old failure says nothing of this client's chances. */
     if (router->waiter_count++ == 0 && !router->is_pausing)
         router->failure = NULL;
-    router_reconsider(router);
+    route(router);
 }
 
-void router_serve(struct router *router, struct service *service)
+void router_reconsider(struct router *router, struct service *service)
 {
     router->service = service;
-    router_reconsider(router);
+    route(router);
 }
 
-struct router *router_new(struct event_base *base, SSL_CTX *context, int descriptor,
+void router_wind_down(struct router *router)
+{
+    listener_free(router->listener);
+    router->listener = NULL;
+    router->wound_down_by = wall_boottime() + WIND_DOWN_TIME;
+    relay_wind_down(&router->relays);
+    route(router);
+}
+
+bool router_has_wound_down(const struct router *router)
+{
+    return router->relays.count == 0 || wall_boottime() >= router->wound_down_by;
+}
+
+struct router *router_new(struct event_base *base, const struct tls_self *tls, int descriptor,
                           const struct outlook *outlook, uint32_t max_connections)
 {
     struct router *router = malloc(sizeof *router);
@@ -199,7 +232,7 @@ struct router *router_new(struct event_base *base, SSL_CTX *context, int descrip
         .listener = listener_new(base, descriptor, on_client, router),
         .retry = evtimer_new(base, on_retry, router),
         .refusals.base = base,
-        .relays = {base, context, router, on_dialled, .note_failure = on_dial_failed},
+        .relays = {base, tls, router, on_dialled, .note_failure = on_dial_failed},
     };
     list_init(&router->waiters);
     refusal_init(&router->refusals);

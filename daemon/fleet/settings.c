@@ -22,8 +22,8 @@ static const char usage[] =
     "                             variables and files)\n"
     "  --socket PATH              where clients connect (" SOCKET_FOLDER "NAME.sock)\n"
     "  --socket-mode MODE         its permissions, in octal (0600)\n"
-    "  --listen HOST:PORT         where other hosts connect while this one is active (a\n"
-    "                             free port of the address that reaches the database)\n"
+    "  --listen HOST:PORT         where other hosts connect (a free port of the address\n"
+    "                             that reaches the database)\n"
     "  --advertise HOST:PORT      the address that they are given (where it listens)\n"
     "  --takeover-after DURATION  how long the active host may be silent (3s)\n"
     "  --max-memory SIZE          memory of the fleet's timers (2G)\n"
@@ -135,6 +135,7 @@ static bool complete(struct settings *settings, struct fault *fault)
     if (!server->socket[0])
         snprintf(server->socket, sizeof server->socket, SOCKET_FOLDER "%s.sock",
                  settings->login.fleet);
+    login_choose_sslmode(settings->login.uri);
     return login_check_uri(settings->login.uri, fault);
 }
 

@@ -6,7 +6,6 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-#include "daemon/fleet/acceptor.h"
 #include "daemon/fleet/thread.h"
 #include "daemon/rpc/wire/encode.h"
 #include "daemon/server/alarms.h"
@@ -16,11 +15,16 @@
 
 /* No file can be here, so `local` is UTC on every host. */
 #define NO_LOCAL_ZONE "/nonexistent/localtime"
+/* A commit that goes through at a second try is no reason to close connections. */
+#define STALL_AFTER (2 * SECOND)
+/* A commit may be too large ever to fit, and a new tenure is rid of it. */
+#define LONGEST_STALL MINUTE
 
 struct tenure {
     struct tenure_surroundings around;
     struct leader leader;
-    int listener;
+    struct condition condition;
+    nanos refused_since; /* the first failure of the commit that is being retried, or 0 */
     nanos began;
     struct fault trouble; /* its message is empty while there is none */
     uint64_t last_ticket; /* once it winds down */
@@ -34,7 +38,6 @@ struct tenure {
     struct fault refusal;
 
     struct event *on_loaded;
-    struct acceptor *acceptor;
 };
 
 static void read_clocks(void *instance, struct readings *kernel)
@@ -44,6 +47,20 @@ static void read_clocks(void *instance, struct readings *kernel)
     kernel->of[KERNEL_REALTIME] = kernel->of[KERNEL_BOOTTIME] + tenure->around.outlook->lead;
 }
 
+static void describe_member(const struct fleet_member *member, struct buffer *out)
+{
+    EMIT(out, "{\"host\":");
+    emit_string(out, text_of(member->host));
+    FIELD(out, "pid", emit_integer, member->pid);
+    FIELD(out, "version", emit_string, text_of(member->version));
+    FIELD(out, "address", emit_string, text_of(member->address));
+    FIELD(out, "active", emit_boolean, member->is_active);
+    FIELD(out, "ready", emit_boolean, !member->problem[0]);
+    if (member->problem[0])
+        FIELD(out, "problem", emit_string, text_of(member->problem));
+    EMIT(out, "}");
+}
+
 static void describe_fleet(void *instance, struct buffer *out)
 {
     const struct tenure *tenure = CONTAINER_OF(instance, struct tenure, instance);
@@ -51,10 +68,20 @@ static void describe_fleet(void *instance, struct buffer *out)
     emit_string(out, text_of(tenure->database.login.fleet));
     EMIT(out, ",\"active\":{\"host\":");
     emit_string(out, text_of(tenure->leader.host));
-    FIELD(out, "pid", emit_integer, tenure->leader.pid);
+    FIELD(out, "pid", emit_integer, getpid());
     EMIT(out, "}");
     FIELD(out, "epoch", emit_integer, tenure->leader.epoch);
-    FIELD(out, "hosts", emit_unsigned, tenure->around.outlook->hosts);
+    EMIT(out, ",\"members\":[");
+    const struct roster *roster = &tenure->around.outlook->roster;
+    size_t connected = 0;
+    for (const struct fleet_member *member = NULL; (member = roster_next(roster, member));) {
+        describe_member(member, out);
+        if (roster_next(roster, member))
+            EMIT(out, ",");
+        connected += member->is_connected;
+    }
+    EMIT(out, "]");
+    FIELD(out, "hosts", emit_unsigned, connected);
     EMIT(out, "}");
 }
 
@@ -63,26 +90,21 @@ void tenure_refresh_zones(struct tenure *tenure)
     instance_refresh_zones(&tenure->instance);
 }
 
-static bool serve(struct tenure *tenure)
+static void serve(struct tenure *tenure)
 {
     static const struct space_key only_space = {SPACE_USER, 0};
     const struct service_options particular = {.only_space = &only_space,
                                                .holds_events = true,
                                                .read_clocks = read_clocks,
                                                .describe = describe_fleet};
-    struct loop *loop = tenure->around.loop;
-    if (!instance_serve(&tenure->instance, loop, particular, &tenure->trouble))
-        return false;
-    tenure->acceptor = acceptor_new(loop_base(loop), tenure->around.tls, tenure->instance.service,
-                                    tenure->listener, tenure->leader.key);
-    if (!tenure->acceptor)
-        return REFUSE_ERRNO(&tenure->trouble, "accept connections");
+    if (!instance_serve(&tenure->instance, tenure->around.loop, particular, &tenure->trouble))
+        return;
+    tenure->condition.is_serving = true;
     log_message(
         LOG_NOTICE,
         "this host is active at %s, in epoch %" PRId64 ", with %zu timers loaded in %" PRId64 " ms",
         tenure->leader.address, tenure->leader.epoch, tenure->instance.core->unsaved.durable_timers,
         (alarms_read_pace() - tenure->began) / MILLISECOND);
-    return true;
 }
 
 static void *load(void *argument)
@@ -141,22 +163,19 @@ static bool start_loader(struct tenure *tenure, struct fault *fault)
     return tenure->is_loading || REFUSE_ERRNO(fault, "begin to load the fleet's timers");
 }
 
-struct tenure *tenure_begin(const struct tenure_surroundings *surroundings, int listener,
-                            struct fault *fault)
+struct tenure *tenure_begin(const struct tenure_surroundings *surroundings, struct fault *fault)
 {
     struct tenure *tenure = malloc(sizeof *tenure);
     if (!tenure) {
-        close(listener);
         (void)REFUSE_NO_MEMORY(fault);
         return NULL;
     }
-    *tenure = (struct tenure){
-        .around = *surroundings,
-        .leader = surroundings->outlook->leader,
-        .listener = listener,
-        .began = alarms_read_pace(),
-        .loaded = thread_new_signal(),
-        .database = {surroundings->settings->login, &tenure->leader, thread_new_signal()}};
+    *tenure = (struct tenure){.around = *surroundings,
+                              .leader = surroundings->outlook->leader,
+                              .began = alarms_read_pace(),
+                              .loaded = thread_new_signal(),
+                              .database = {surroundings->settings->login, &tenure->leader,
+                                           .interrupt = thread_new_signal()}};
     if (prepare_store(tenure, fault) && start_loader(tenure, fault))
         return tenure;
     tenure_abandon(tenure);
@@ -167,6 +186,13 @@ struct tenure *tenure_begin(const struct tenure_surroundings *surroundings, int 
 struct service *tenure_service(const struct tenure *tenure)
 {
     return tenure->instance.service;
+}
+
+const struct condition *tenure_condition(struct tenure *tenure)
+{
+    if (tenure->condition.is_serving)
+        tenure->condition.memory = tenure->instance.core->memory.used;
+    return &tenure->condition;
 }
 
 void tenure_interrupt(struct tenure *tenure, const struct fault *trouble)
@@ -180,11 +206,31 @@ bool tenure_is_loading(const struct tenure *tenure)
     return tenure->is_loading;
 }
 
+/* Requests that wait for the commit are in doubt, so their connections close. */
+static void stall(struct tenure *tenure, const char *failure)
+{
+    log_message(LOG_ERR, "this host %s; it serves nobody until that works", failure);
+    SQL_COPY(tenure->condition.trouble, failure);
+    turn_abandon(tenure->instance.service);
+    turn_free_service(tenure->instance.service);
+    tenure->instance.service = NULL;
+}
+
 const struct fault *tenure_trouble(struct tenure *tenure)
 {
-    const char *failure = tenure->instance.service ? store_failure(tenure->instance.store) : NULL;
-    if (failure)
+    const char *failure =
+        tenure->condition.is_serving ? store_failure(tenure->instance.store) : NULL;
+    const bool is_retrying = failure && *tenure->database.is_retrying;
+    if (!is_retrying || !tenure->refused_since)
+        tenure->refused_since = is_retrying ? alarms_read_pace() : 0;
+    const nanos refused_for = is_retrying ? alarms_read_pace() - tenure->refused_since : 0;
+    if (failure && (!is_retrying || refused_for > LONGEST_STALL))
         fault_set(&tenure->trouble, FAULT_STORE_UNAVAILABLE, NULL, "%s", failure);
+    else if (!failure && tenure->condition.trouble[0])
+        fault_set(&tenure->trouble, FAULT_STORE_UNAVAILABLE, NULL,
+                  "saving works again, so the timers are loaded anew");
+    else if (refused_for > STALL_AFTER && tenure->instance.service)
+        stall(tenure, failure);
     return tenure->trouble.message[0] ? &tenure->trouble : NULL;
 }
 
@@ -196,19 +242,9 @@ bool tenure_pass(struct tenure *tenure)
                : loop_idle(loop);
 }
 
-static void stop_accepting(struct tenure *tenure)
-{
-    acceptor_free(tenure->acceptor);
-    tenure->acceptor = NULL;
-    if (tenure->listener >= 0)
-        close(tenure->listener);
-    tenure->listener = -1;
-}
-
 /* store_close would save the rest too, but with no heartbeats meanwhile. */
 void tenure_wind_down(struct tenure *tenure)
 {
-    stop_accepting(tenure);
     turn_stop(tenure->instance.service);
     tenure->last_ticket = tenure->instance.core->unsaved.ticket;
     service_want_ticket(tenure->instance.service, tenure->last_ticket);
@@ -229,7 +265,6 @@ bool tenure_close(struct tenure *tenure)
 void tenure_abandon(struct tenure *tenure)
 {
     eventfd_write(tenure->database.interrupt, 1);
-    stop_accepting(tenure);
     if (tenure->instance.service)
         turn_abandon(tenure->instance.service);
     tenure_close(tenure);

@@ -1,9 +1,12 @@
 /* One spell as the active host: what timerd does from its start to its stop, under one epoch. The
- * store loads on a thread of its own, so that the loop goes on with heartbeats meanwhile. */
+ * store loads on a thread of its own, so that the loop goes on with heartbeats meanwhile.
+ *
+ * A tenure stalls when the database refuses a commit for a reason that any host would meet, such as
+ * a full disk. It closes its connections and serves no more, but keeps the seat while that commit
+ * is tried again, so that the hosts do not take over from each other in turn. */
 #pragma once
 
 #include "daemon/fleet/election.h"
-#include "daemon/fleet/tls.h"
 #include "daemon/server/loop.h"
 
 /* What every tenure borrows. */
@@ -11,23 +14,24 @@ struct tenure_surroundings {
     const struct settings *settings;
     const struct outlook *outlook; /* kept up to date by the caller */
     struct loop *loop;
-    SSL_CTX *tls;
 };
 
 struct tenure;
 
-/* Begins to load, for the outlook's leader. Takes over `listener`, even if it fails with NULL. */
-struct tenure *tenure_begin(const struct tenure_surroundings *surroundings, int listener,
-                            struct fault *fault);
+/* Begins to load, for the outlook's leader. NULL on failure. */
+struct tenure *tenure_begin(const struct tenure_surroundings *surroundings, struct fault *fault);
 
-/* NULL while it loads. */
+/* NULL while it loads, and once it has stalled. */
 struct service *tenure_service(const struct tenure *tenure);
+
+/* What the other hosts are to know of it. */
+const struct condition *tenure_condition(struct tenure *tenure);
 
 /* Gives it trouble, and cuts its loading short. That may take a while yet, as in a name lookup. */
 void tenure_interrupt(struct tenure *tenure, const struct fault *trouble);
 bool tenure_is_loading(const struct tenure *tenure);
 
-/* Why it cannot go on, or NULL. */
+/* Why it cannot go on, or NULL. This is also where it stalls. */
 const struct fault *tenure_trouble(struct tenure *tenure);
 
 /* One pass of the loop, which ends by waiting for events. False if the loop fails. */

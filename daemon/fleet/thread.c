@@ -1,6 +1,7 @@
 #include "daemon/fleet/thread.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <signal.h>
 #include <sys/eventfd.h>
 
@@ -16,6 +17,11 @@ bool thread_start(pthread_t *thread, const char *name, void *(*run)(void *), voi
         pthread_setname_np(*thread, name);
     errno = error;
     return !error;
+}
+
+bool thread_pause(int stop, nanos time)
+{
+    return poll(&(struct pollfd){stop, POLLIN, 0}, 1, (int)(time / MILLISECOND)) <= 0;
 }
 
 int thread_new_signal(void)

@@ -14,7 +14,8 @@ static struct postgres_options database = {.leader = &leader};
 
 static void claim(void)
 {
-    struct seat seat = {.sql = {.interrupt = -1, .patience = PATIENCE}};
+    const struct registration self = {.key = ""};
+    struct seat seat = {.sql = {.interrupt = -1, .patience = PATIENCE}, .self = &self};
     if (!seat_join(&seat, &database.login) || !seat_claim(&seat, &leader))
         test_fail("%s", seat.sql.fault.message);
     sql_close(&seat.sql);

@@ -120,3 +120,23 @@ TEST(what_no_synchronous_standby_has_is_neither_confirmed_nor_shown)
     name_standby("");
     expect_json(next_reply(client), "{'result':{'name':'a'}}");
 }
+
+static const struct {
+    const char *of_role;
+    const char *of_commit;
+} synchronous_commits[] = {
+    {"off", "on"}, {"local", "on"}, {"remote_write", "on"}, {"remote_apply", "remote_apply"}};
+
+/* The test above shows that `on` waits for the standby. */
+TEST_EACH(a_role_cannot_weaken_a_commit, COUNT_OF(synchronous_commits))
+{
+    const char *const *flags = ARGS("--database", new_role());
+    sql("GRANT CREATE ON DATABASE postgres TO %s; ALTER ROLE %s SET synchronous_commit = %s",
+        fleet_name(), fleet_name(), synchronous_commits[_i].of_role);
+    struct client *client = client_connect(host_start(flags));
+    sql("CREATE FUNCTION note() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN"
+        " NEW.name = current_setting('synchronous_commit'); RETURN NEW; END $$;"
+        "CREATE TRIGGER note BEFORE INSERT ON timers FOR EACH ROW EXECUTE FUNCTION note()");
+    call(client, "timer.set", "{'name':'a','after':60}");
+    ck_assert_str_eq(sql("SELECT name FROM timers"), synchronous_commits[_i].of_commit);
+}

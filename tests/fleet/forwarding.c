@@ -17,6 +17,18 @@ TEST(info_describes_the_fleet)
     expect_json(call(client, "daemon.info", "{}"),
                 "{'fleet':{'name':'%s','epoch':1,'active':{'host':'%s','pid':%d}}}", fleet_name(),
                 name, active->process->pid);
+    const json_t *members =
+        json_object_get(json_object_get(call(client, "daemon.info", "{}"), "fleet"), "members");
+    ck_assert_uint_eq(json_array_size(members), 2);
+    for (size_t i = 0; i < 2; i++) {
+        json_t *member = json_array_get(members, i);
+        const long long pid = integer_at(member, "pid");
+        expect_json(member,
+                    "{'host':'%s','version':'" TIMERD_VERSION "','address':'%s','active':%s,"
+                    "'ready':true,'problem':'<absent>'}",
+                    name, sql("SELECT address FROM members WHERE pid = %lld", pid),
+                    pid == active->process->pid ? "true" : "false");
+    }
 }
 
 TEST(what_needs_one_machine_or_one_user_is_refused)
@@ -132,32 +144,4 @@ TEST(unfinished_handshakes_are_limited_and_keep_no_standby_out)
         ARGS("sh", "-c", test_format("ls /proc/%d/fd | wc -l", active->process->pid)), NULL);
     ck_assert_int_lt(atoi(open->out), 300);
     expect_closed(last);
-}
-
-/* One test, since each of the two takes the ten seconds for which a client may wait. */
-TEST(a_standby_says_which_address_it_tried_and_why_that_failed)
-{
-    host_start(NULL);
-    const char *address = sql("SELECT address FROM active");
-    sql("UPDATE secret SET key = sha256(key)");
-    const struct daemon *wrong_key = host_start(NULL);
-
-    struct daemon *others[2];
-    const char *nowhere = test_format("127.0.0.2%s", strchr(address, ':'));
-    for (size_t i = 0; i < COUNT_OF(others); i++) {
-        others[i] = host_new(NULL);
-        others[i]->flags = ARGS(test_format("%s-b", fleet_name()), "--socket", others[i]->socket,
-                                "--listen", "127.0.0.1:0", "--advertise", nowhere);
-        daemon_launch(others[i]);
-    }
-
-    struct client *clients[] = {client_connect(wrong_key), client_connect(others[1])};
-    for (size_t i = 0; i < COUNT_OF(clients); i++)
-        send_request(clients[i], "timer.set", "{'name':'a','after':60}");
-    const char *message = expect_error(next_reply(clients[0]), "store_unavailable", NULL);
-    expect_within(message, test_format("%s: the two ends do not have the same key", address));
-    expect_within(message, "restart it to draw a new key");
-    expect_within(expect_error(next_reply(clients[1]), "store_unavailable", NULL),
-                  test_format("%s: Connection refused", nowhere));
-    ck_assert_str_eq(sql("SELECT count(*) FROM overview"), "0");
 }

@@ -16,6 +16,8 @@ fleet_test_options = test_options + {
   'depends': programs_under_test + [timerd_fleet, skewed_clock],
   # They mostly wait, so they start first.
   'priority': 10,
+  # A host that is killed would take TSan's verdict with it.
+  'env': {'TSAN_OPTIONS': 'halt_on_error=1'},
 }
 
 hosts = declare_dependency(
@@ -33,7 +35,7 @@ test('fleet', database,
 
 test('fleet-store', database,
   args: on_database + [executable('test-backend', 'backend.c', store_suite,
-    dependencies: [core_driver, postgres, hosts, transfer])],
+    dependencies: [core_driver, postgres, hosts])],
   kwargs: fleet_test_options)
 
 stand_in = executable('stand-in', 'stand_in.c', c_args: fleet_path)

@@ -44,6 +44,66 @@ TEST(a_new_connection_waits_for_the_next_active_host)
     daemon_kill(active);
 }
 
+/* The frozen host's backends belong to the role that logged in, and not to the one that it takes.
+ */
+TEST(a_role_that_sets_another_role_takes_over_from_a_frozen_host)
+{
+    const char *const *flags = ARGS("--database", new_role(), "--takeover-after", "2s");
+    sql("ALTER ROLE %s NOINHERIT; GRANT timerd TO %s; ALTER ROLE %s SET role = timerd",
+        fleet_name(), fleet_name(), fleet_name());
+    struct daemon *active = host_start(flags);
+    const struct daemon *standby = host_start(flags);
+    PGconn *blocker = admin_connect();
+    sql_on(blocker, "BEGIN; LOCK TABLE timers IN SHARE MODE");
+    send_request(client_connect(active), "timer.set", "{'name':'a','after':60}");
+    WAIT_UNTIL(backend_waits_for("relation"));
+    process_signal(active->process, SIGSTOP);
+    ck_assert_int_eq(active_pid(standby), standby->process->pid);
+    daemon_kill(active);
+}
+
+/* Each is shorter than a standby's wait. The last is known only to PostgreSQL 17 and later. */
+TEST(the_timeouts_of_a_role_end_no_connection)
+{
+    const char *const *flags = ARGS("--database", new_role());
+    sql("GRANT CREATE ON DATABASE postgres TO %s", fleet_name());
+    for (const char *const *name = ARGS("statement", "idle_session", "transaction"); *name; name++)
+        if (sql("SELECT current_setting('%s_timeout', true)", *name)[0])
+            sql("ALTER ROLE %s SET %s_timeout = 400", fleet_name(), *name);
+    host_start(flags);
+    const struct daemon *standby = host_start(flags);
+    const char *backends = "SELECT string_agg(pid::text, ' ' ORDER BY pid) FROM pg_stat_activity";
+    const char *before = sql("%s WHERE usename = '%s'", backends, fleet_name());
+    const char *since = sql("SELECT now()");
+    WAIT_UNTIL(sql("SELECT min(seen) > '%s'::timestamptz + '1.2 s' FROM members", since)[0] == 't');
+    ck_assert_str_eq(sql("%s WHERE usename = '%s'", backends, fleet_name()), before);
+    call(client_connect(standby), "timer.set", "{'name':'a','after':60}");
+}
+
+TEST(a_standby_that_stops_first_passes_on_the_replies_that_are_due)
+{
+    struct client *direct = client_connect(host_start(NULL));
+    struct daemon *standby = host_start(NULL);
+    struct client *worker = client_connect(standby);
+    call(worker, "job.take", "{'queue':'q'}");
+    call(worker, "timer.set", "{'name':'a','after':0,'queue':'q','lease':'1h'}");
+    expect_event(worker, "job.assigned", "{}");
+
+    PGconn *blocker = admin_connect();
+    sql_on(blocker, "BEGIN; LOCK TABLE timers IN SHARE MODE");
+    send_request(worker, "timer.set", "{'name':'b','after':60}");
+    WAIT_UNTIL(backend_waits_for("relation"));
+    process_signal(standby->process, SIGTERM);
+    process_await(standby->process, "stopping");
+    sql_on(blocker, "COMMIT");
+    expect_json(next_reply(worker), "{'result':{'outcome':'created'}}");
+    ck_assert_ptr_null(next_message(worker));
+    ck_assert_int_eq(process_wait(standby->process), 0);
+    expect_json(call(direct, "timer.get", "{'name':'a'}"),
+                "{'job':{'state':'assigned'},'last_run':'<absent>'}");
+    ck_assert_str_eq(sql("SELECT count(*) FROM members"), "1");
+}
+
 TEST(a_lease_outlasts_the_active_host)
 {
     struct daemon *active = host_start(NULL);

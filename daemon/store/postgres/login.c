@@ -1,7 +1,11 @@
 #include "daemon/store/postgres/login.h"
 
+#include <arpa/inet.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+
+#include "proto/text.h"
 
 #define OLDEST_SERVER 150000
 #define POOLER_PROBES 4
@@ -24,8 +28,10 @@ static const char settings[] =
     "SET plan_cache_mode = force_generic_plan; SET enable_seqscan = off;"
     "SET enable_hashjoin = off; SET enable_mergejoin = off; SET enable_bitmapscan = off;"
     "SET enable_sort = off; SET max_parallel_workers_per_gather = 0; SET work_mem = '32MB';"
+    "SELECT set_config('transaction_timeout', '0', false)"
+    " WHERE current_setting('transaction_timeout', true) <> '0';"
     "SELECT set_config('synchronous_commit', 'on', false)"
-    " WHERE current_setting('synchronous_commit') = 'off'";
+    " WHERE current_setting('synchronous_commit') <> 'remote_apply'";
 
 /* With an unescaped @ or /, a piece of the password is read as one of these, and libpq's messages
  * would show it. */
@@ -52,6 +58,49 @@ bool login_check_uri(const char *uri, struct fault *fault)
                                "with %%40 for @, %%2F for / and %%25 for %% in the password");
 }
 
+/* "" if it is not set. */
+static const char *value_in(const PQconninfoOption *options, const char *keyword)
+{
+    for (const PQconninfoOption *option = options; option && option->keyword; option++)
+        if (strcmp(option->keyword, keyword) == 0 && option->val)
+            return option->val;
+    return "";
+}
+
+/* Whether each of a list of hosts is a Unix socket or loopback. An empty one is the first. */
+static bool are_all_local(const char *hosts)
+{
+    for (size_t length; *hosts; hosts += length + (hosts[length] == ',')) {
+        length = strcspn(hosts, ",");
+        char host[INET6_ADDRSTRLEN];
+        snprintf(host, sizeof host, "%.*s", (int)length, hosts);
+        struct in_addr four;
+        struct in6_addr six;
+        if (length > 0 && !strchr("/@", host[0]) && strcmp(host, "localhost") != 0 &&
+            !(inet_pton(AF_INET, host, &four) == 1 && ntohl(four.s_addr) >> 24 == IN_LOOPBACKNET) &&
+            !(inet_pton(AF_INET6, host, &six) == 1 && IN6_IS_ADDR_LOOPBACK(&six)))
+            return false;
+    }
+    return true;
+}
+
+/* libpq takes each setting from the URI, or else its service file, or else the environment. So a
+ * default that is put in the environment yields to every explicit choice. */
+void login_choose_sslmode(const char *uri)
+{
+    PQconninfoOption *given = PQconninfoParse(uri, NULL);
+    if (value_in(given, "service")[0])
+        setenv("PGSERVICE", value_in(given, "service"), true);
+    PQconninfoOption *usual = PQconndefaults();
+    const char *names = value_in(value_in(given, "host")[0] ? given : usual, "host");
+    const char *addresses = value_in(value_in(given, "hostaddr")[0] ? given : usual, "hostaddr");
+    const bool needs_no_name = addresses[0] && !strchr(addresses, ',');
+    if (!given || !usual || !are_all_local(addresses) || !(needs_no_name || are_all_local(names)))
+        setenv("PGSSLMODE", "verify-full", false);
+    PQconninfoFree(given);
+    PQconninfoFree(usual);
+}
+
 /* A commit whose wait is cancelled succeeds, with a warning that has no code of its own. */
 static void note_warning(void *sql, const PGresult *notice)
 {
@@ -63,6 +112,7 @@ static void note_warning(void *sql, const PGresult *notice)
 static bool try_connecting(struct sql *sql, const struct login *login)
 {
     sql_close(sql);
+    sql->is_unreplicated = false;
     sql->connection = PQconnectdbParams(KEYWORDS, VALUES(login), true);
     if (PQstatus(sql->connection) != CONNECTION_OK || PQsetnonblocking(sql->connection, true) < 0)
         return sql_blame_connection(sql, "cannot connect to the database");
@@ -70,21 +120,39 @@ static bool try_connecting(struct sql *sql, const struct login *login)
     return true;
 }
 
-/* libpq gives no code for a failed connection. But a server that answers a ping and then turns us
- * away again is not merely down. The exception is a replica, which may yet be promoted. */
+/* libpq gives no code for a failed connection, and the server's words may be in any language. But
+ * a verbose message has the code, so a failed connection is tried once more in that mode. */
+static bool is_turned_away(PGconn *connection)
+{
+    /* A wrong password, role or pg_hba.conf; no such database; no right to connect to it. */
+    static const char *const codes[] = {" 28P01: ", " 28000: ", " 3D000: ", " 42501: "};
+    PQsetErrorVerbosity(connection, PQERRORS_VERBOSE);
+    PQreset(connection);
+    for (size_t i = 0; i < COUNT_OF(codes); i++)
+        if (strstr(PQerrorMessage(connection), codes[i]))
+            return true;
+    return PQconnectionNeedsPassword(connection);
+}
+
+/* Only what waiting cannot mend is denied. A lack of a primary, or of a free connection, is not. */
 static bool connect_or_advise(struct sql *sql, const struct login *login)
 {
     if (try_connecting(sql, login))
         return true;
-    const PGPing ping = PQpingParams(KEYWORDS, VALUES(login), true);
-    if (ping == PQPING_OK && try_connecting(sql, login))
-        return true;
     const struct fault cause = sql->fault;
-    if (ping == PQPING_NO_ATTEMPT || (ping == PQPING_OK && !strstr(cause.message, "read-only")))
+    const PGPing ping = PQpingParams(KEYWORDS, VALUES(login), true);
+    if (ping == PQPING_NO_ATTEMPT)
+        return SQL_DENY(sql, "%s; check the URI", cause.message);
+    if (ping == PQPING_OK && is_turned_away(sql->connection))
         return SQL_DENY(sql, "%s; check the URI's role, password and database, and pg_hba.conf",
                         cause.message);
-    return SQL_FAIL(sql, "%s; check the URI's host and port, and that the primary is up",
-                    cause.message);
+    if (strstr(cause.message, "SSL") || strstr(cause.message, "certificate"))
+        return SQL_FAIL(sql, "%s; give the URI an sslrootcert, or choose another sslmode there",
+                        cause.message);
+    return SQL_FAIL(sql, "%s; %s", cause.message,
+                    ping == PQPING_OK
+                        ? "waiting for a primary that has a free connection"
+                        : "check the URI's host and port, and that the primary is up");
 }
 
 bool login_refuse_pooler(struct sql *sql)

@@ -13,6 +13,10 @@ struct login {
 /* The fault never quotes the URI, which may hold a password. */
 bool login_check_uri(const char *uri, struct fault *fault);
 
+/* Makes verify-full the default sslmode, unless every server is on this machine. It changes the
+ * environment, so call it before any thread starts. */
+void login_choose_sslmode(const char *uri);
+
 /* Blocks, for a name lookup too. Afterwards plain names mean those of the fleet's schema. */
 bool login_open(struct sql *sql, const struct login *login);
 

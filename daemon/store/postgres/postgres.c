@@ -1,6 +1,5 @@
 #include "daemon/store/postgres/postgres.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -16,10 +15,12 @@ struct postgres {
     struct backend backend;
     struct sql sql;
     char schema[LONGEST_FLEET_NAME + 8];
-    char epoch[24];
+    struct login login;
+    int64_t epoch;
     char token[TOKEN_BYTES];
     struct pages pages;
     struct arrays arrays;
+    atomic_bool is_retrying;
 };
 
 static struct postgres *postgres_of(struct backend *backend)
@@ -33,22 +34,30 @@ static bool pass_on(const struct postgres *postgres, struct fault *fault)
     return false;
 }
 
+static bool log_in(struct postgres *postgres, bool is_again)
+{
+    return login_open(&postgres->sql, &postgres->login) &&
+           seat_become_writer(&postgres->sql, postgres->epoch, is_again);
+}
+
 static struct backend *open_database(const struct store_options *options, struct fault *fault)
 {
-    const struct postgres_options *given = options->context;
+    struct postgres_options *given = options->context;
     struct postgres *postgres = calloc(1, sizeof *postgres);
     if (!postgres) {
         (void)REFUSE_NO_MEMORY(fault);
         return NULL;
     }
     snprintf(postgres->schema, sizeof postgres->schema, "timerd_%s", given->login.fleet);
-    snprintf(postgres->epoch, sizeof postgres->epoch, "%" PRId64, given->leader->epoch);
+    postgres->login = given->login;
+    postgres->epoch = given->leader->epoch;
+    given->is_retrying = &postgres->is_retrying;
     memcpy(postgres->token, given->leader->token, TOKEN_BYTES);
     postgres->backend = (struct backend){
         .calls = &postgres_backend, .name = postgres->schema, .progress = &postgres->sql.progress};
     postgres->sql.interrupt = given->interrupt;
     postgres->sql.patience = STATEMENT_PATIENCE;
-    if (login_open(&postgres->sql, &given->login))
+    if (log_in(postgres, false))
         return &postgres->backend;
     pass_on(postgres, fault);
     sql_close(&postgres->sql);
@@ -104,23 +113,25 @@ static bool has_finished(struct sql *sql, int was_sent)
     return is_done;
 }
 
-static bool prepare_saving(struct backend *backend, struct fault *fault)
+static bool prepare_saving(struct sql *sql)
 {
-    struct postgres *postgres = postgres_of(backend);
-    struct sql *sql = &postgres->sql;
     char text[32 + 6 * VALUES];
     int length = 0;
     for (int value = 1; value <= VALUES; value++)
         length += snprintf(text + length, sizeof text - (size_t)length, "%s$%d%s",
                            value == 1 ? "SELECT save(" : "", value, value == VALUES ? ")" : ", ");
-    return (find_row_types(postgres) &&
-            has_finished(sql, PQsendPrepare(sql->connection, "save", text, 0, NULL))) ||
-           pass_on(postgres, fault);
+    return has_finished(sql, PQsendPrepare(sql->connection, "save", text, 0, NULL));
+}
+
+static bool accept_load(struct backend *backend, struct fault *fault)
+{
+    struct postgres *postgres = postgres_of(backend);
+    return (find_row_types(postgres) && prepare_saving(&postgres->sql)) || pass_on(postgres, fault);
 }
 
 static bool send_arrays(struct postgres *postgres)
 {
-    const char *values[VALUES] = {postgres->epoch, postgres->token};
+    const char *values[VALUES] = {SQL_NUMBER(postgres->epoch), postgres->token};
     int lengths[VALUES] = {0};
     int formats[VALUES] = {0};
     for (int value = FENCE_VALUES; value < VALUES; value++) {
@@ -141,6 +152,8 @@ static bool save(struct postgres *postgres, const struct buffer *batch)
     struct sql *sql = &postgres->sql;
     bool is_in_transaction = false;
     size_t offset = 0;
+    if (PQtransactionStatus(sql->connection) == PQTRANS_INERROR && !sql_do(sql, "ROLLBACK", NULL))
+        return false;
     do {
         if (!arrays_fill(&postgres->arrays, batch, &offset))
             return SQL_FAIL(sql, "out of memory");
@@ -158,15 +171,40 @@ static bool save(struct postgres *postgres, const struct buffer *batch)
            SQL_FAIL(sql, "a commit's wait for the database's synchronous standby was cancelled");
 }
 
+/* Applying a batch twice does no harm. The row types stay as they were, so a schema that was
+ * restored meanwhile refuses it. */
+static bool save_over_new_connection(struct postgres *postgres, const struct buffer *batch)
+{
+    struct sql *sql = &postgres->sql;
+    if (PQstatus(sql->connection) != CONNECTION_BAD || !sql_check_interrupt(sql))
+        return false;
+    if (log_in(postgres, true) && prepare_saving(sql))
+        return save(postgres, batch);
+    sql_close(sql);
+    return false;
+}
+
+/* The classes are a lack of resources, an object that is locked or busy, and a failure of I/O. */
+static bool may_pass(const struct sql *sql)
+{
+    return PQstatus(sql->connection) == CONNECTION_OK && sql->state[0] == '5' &&
+           strchr("358", sql->state[1]);
+}
+
 static bool commit(struct backend *backend, const struct buffer *batch, bool is_in_doubt,
                    struct cause *cause)
 {
     (void)is_in_doubt;
     struct postgres *postgres = postgres_of(backend);
-    if (!backend->is_lost && sql_check_interrupt(&postgres->sql) && save(postgres, batch))
+    struct sql *sql = &postgres->sql;
+    sql->state[0] = '\0';
+    if (!backend->is_lost && sql_check_interrupt(sql) &&
+        (save(postgres, batch) || save_over_new_connection(postgres, batch)))
         return true;
-    backend->is_lost = true;
-    sql_close(&postgres->sql);
+    backend->is_lost = !may_pass(sql);
+    postgres->is_retrying = !backend->is_lost;
+    if (backend->is_lost)
+        sql_close(sql);
     snprintf(cause->text, sizeof cause->text, "%.*s", (int)sizeof cause->text - 1,
              postgres->sql.fault.message);
     return false;
@@ -190,7 +228,7 @@ const struct backend_calls postgres_backend = {
     .read_row = read_row,
     .end_reading = end_reading,
     .blame_damage = blame_damage,
-    .accept = prepare_saving,
+    .accept = accept_load,
     .commit = commit,
     .tidy = tidy,
     .close = close_database,

@@ -10,8 +10,9 @@
 
 #define SCHEMA_VERSION 2
 
-/* Makes the schema if there is none. One that is there is left at its version. */
-bool schema_prepare(struct sql *sql, const char *fleet);
+/* Makes the schema if there is none and `may_create` is set. One that is there is left at its
+ * version. One that is only partly there, as in the middle of a restore, is refused. */
+bool schema_prepare(struct sql *sql, const char *fleet, bool may_create);
 
 /* Appends the statements that lead from the version `from`, or from an empty schema if that is 0,
  * to SCHEMA_VERSION. They must be run as one transaction. */

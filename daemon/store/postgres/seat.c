@@ -1,24 +1,96 @@
 #include "daemon/store/postgres/seat.h"
 
 #include <inttypes.h>
-#include <stdio.h>
-#include <stdlib.h>
 
 #include "daemon/store/postgres/schema.h"
-#include "proto/buffer.h"
 
-/* The second half of each lock's key. */
+/* The second half of each lock's key. The view `membership` knows PRESENCE too. */
 #define SEAT "0"
 #define PRESENCE "1"
-#define EPOCH_LOCK(epoch) "(2 + " epoch " % 1000000000)::int"
+#define EPOCH_LOCK(epoch) "(2 + " epoch " %% 1000000000)::int"
+#define WRITER_LOCK(epoch) "(1000000002 + " epoch " %% 1000000000)::int"
 
-#define IN_THIS_DATABASE                                                                           \
-    "database = (SELECT oid FROM pg_database WHERE datname = current_database())"
-/* $1 is the schema. */
-#define HOLDERS_OF(lock)                                                                           \
-    "pg_locks WHERE locktype = 'advisory' AND granted AND classid = $1::oid AND objid = " lock     \
-    " AND objsubid = 2 AND " IN_THIS_DATABASE
+/* clang-format off */
+#define IN_THIS_DATABASE "database = (SELECT oid FROM pg_database WHERE datname = current_database())"
+#define HOLDERS_OF(schema, lock) \
+    "SELECT pid FROM pg_locks WHERE locktype = 'advisory' AND granted AND classid = " schema \
+    " AND objid = " lock " AND objsubid = 2 AND " IN_THIS_DATABASE
+#define OUR_SCHEMA "(SELECT oid FROM pg_namespace WHERE nspname = current_schema())"
 #define NANOS_OF(time) "(extract(epoch FROM " time ") * 1e9)::bigint"
+
+/* Backends belong to the role that logged in, so one that has `SET role` steps out of it to end
+ * those whose pids the query gives. */
+#define TERMINATE(query) \
+    "DO $$ DECLARE pids int[] = ARRAY(" query "); acting text = current_setting('role'); BEGIN" \
+    " SET LOCAL ROLE NONE; PERFORM pg_terminate_backend(pid) FROM unnest(pids) AS pid;" \
+    " PERFORM set_config('role', acting, true); END $$;"
+
+/* It holds for every version of the schema, since a host that waits to migrate one looks too. */
+static const char look[] =
+    "SELECT epoch, token, host, address, takeover_after, to_jsonb(active) ->> 'key',"
+    " to_jsonb(active) ->> 'is_serving', to_jsonb(active) ->> 'trouble',"
+    " CASE WHEN %s THEN pg_try_advisory_lock(%" PRId64 "::oid::int, " SEAT ")::int END,"
+    " (" HOLDERS_OF("%" PRId64, SEAT) "), backend, " NANOS_OF("heartbeat") ","
+    " " NANOS_OF("clock_timestamp()") ", pg_backend_pid(), fence.tableoid, version"
+    " FROM fence, active, version";
+
+enum look_column {
+    LOOK_EPOCH, LOOK_TOKEN, LOOK_HOST, LOOK_ADDRESS, LOOK_TAKEOVER_AFTER, LOOK_KEY,
+    LOOK_IS_SERVING, LOOK_TROUBLE, LOOK_IS_OURS, LOOK_HOLDER, LOOK_LEADERS_BACKEND, LOOK_HEARTBEAT,
+    LOOK_NOW, LOOK_OUR_BACKEND, LOOK_FENCE, LOOK_VERSION,
+};
+
+/* The timeout is caught there, or it would fill the database's log. */
+static const char await_epoch[] =
+    "DO $$ BEGIN SET LOCAL lock_timeout = %" PRId64 ";"
+    " PERFORM pg_advisory_xact_lock_shared(%" PRId64 "::oid::int, " EPOCH_LOCK("%" PRId64) ");"
+    " EXCEPTION WHEN lock_not_available OR query_canceled THEN END $$";
+
+static const char evict[] =
+    TERMINATE(HOLDERS_OF("%" PRId64, SEAT) " AND pid = %" PRId64
+              " AND (SELECT " NANOS_OF("heartbeat") " FROM active) = %" PRId64);
+
+/* A commit holds the fence's row until it ends, which for a frozen host is never. */
+static const char fence_off[] =
+    TERMINATE("SELECT pid FROM pg_locks WHERE relation = 'fence'::regclass"
+              " AND mode = 'RowShareLock' AND pid <> pg_backend_pid() AND " IN_THIS_DATABASE)
+    "SELECT FROM fence FOR UPDATE;";
+
+/* The anchor is as old as the last commit, but its host was active until its last heartbeat. */
+static const char bring_anchor_forward[] =
+    "UPDATE anchor SET boottime = boottime + beat - realtime,"
+    " monotonic = monotonic + beat - realtime, realtime = beat"
+    " FROM fence, (SELECT " NANOS_OF("heartbeat") " AS beat FROM active) AS last"
+    " WHERE boot_id = token::text AND wall_was_set = 1 AND beat > realtime;";
+
+/* A promoted replica or a restored dump may lack the last tenure's commits, and so the numbers that
+ * it reserved. No tenure uses more than one of each in a microsecond. The bound is for a clock that
+ * has jumped. */
+static const char move_numbers_on[] =
+    "UPDATE anchor SET id_mark = id_mark + gap, serial_mark = serial_mark + gap"
+    " FROM (SELECT least(greatest(extract(epoch FROM clock_timestamp() - since), 0), 1e7) * 1e6"
+    " AS gap FROM fence) AS last WHERE serial_mark > 0;";
+
+static const char take_office[] =
+    ", pid = %" PRId64 ", takeover_after = %" PRId64 ", backend = pg_backend_pid(),"
+    " heartbeat = clock_timestamp(), is_serving = false, trouble = '';"
+    "UPDATE fence SET epoch = epoch + 1, token = gen_random_uuid(), since = clock_timestamp();"
+    "SELECT epoch, token, pg_advisory_lock(%" PRId64 "::oid::int, " EPOCH_LOCK("epoch") ")"
+    " FROM fence";
+
+/* A dump that was taken in this very tenure has its token, but not its fence's oid. */
+static const char beat[] =
+    "UPDATE active SET heartbeat = clock_timestamp(), is_serving = $12, trouble = $13,"
+    " memory = coalesce(nullif($14::bigint, 0), memory) FROM fence"
+    " WHERE token = $11 AND backend = pg_backend_pid()"
+    " RETURNING " NANOS_OF("clock_timestamp()") ", fence.tableoid";
+
+static const char become_writer[] =
+    TERMINATE(HOLDERS_OF(OUR_SCHEMA, WRITER_LOCK("%" PRId64)))
+    "SELECT pg_advisory_lock(" OUR_SCHEMA "::int, " WRITER_LOCK("%" PRId64) "),"
+    " (SELECT count(*) FROM active WHERE backend IN ("
+    HOLDERS_OF(OUR_SCHEMA, EPOCH_LOCK("%" PRId64)) " AND mode = 'ExclusiveLock'))";
+/* clang-format on */
 
 #define LOCK_TIMED_OUT "55P03"
 #define CLAIM_TRIES 5
@@ -26,143 +98,124 @@
 
 static bool check_version(struct seat *seat)
 {
-    PGresult *row = sql_row(&seat->sql, "SELECT version, current_schema() FROM version", NULL);
+    PGresult *row = sql_row(
+        &seat->sql, "SELECT version, to_jsonb(v) ->> 'origin', current_schema() FROM version AS v",
+        NULL);
     if (!row)
         return false;
     seat->version = sql_integer(row, 0);
+    const char *origin = PQgetvalue(row, 0, 1);
+    const char *schema = PQgetvalue(row, 0, 2);
+    bool is_sound = true;
     if (seat->version > SCHEMA_VERSION)
-        (void)SQL_DENY(&seat->sql,
-                       "the schema %s has version %" PRId64 ", and this timerd-fleet knows only %d."
-                       " It was left as it is; install a newer timerd-fleet on this host",
-                       PQgetvalue(row, 0, 1), seat->version, SCHEMA_VERSION);
+        is_sound = SQL_DENY(&seat->sql,
+                            "the schema %s has version %" PRId64 ", and this timerd-fleet knows "
+                            "only %d. It was left as it is; install a newer timerd-fleet on this "
+                            "host",
+                            schema, seat->version, SCHEMA_VERSION);
+    else if (!seat->has_joined)
+        SQL_COPY(seat->origin, origin);
+    else if (origin[0] && strcmp(origin, seat->origin) != 0)
+        is_sound = SQL_FAIL(&seat->sql,
+                            "the schema %s was made anew, and is not the one that this host "
+                            "joined; drop it and restore a backup, or restart this host to join it",
+                            schema);
     PQclear(row);
-    return seat->version <= SCHEMA_VERSION;
+    return is_sound;
 }
 
 bool seat_join(struct seat *seat, const struct login *login)
 {
     struct sql *sql = &seat->sql;
-    if (!login_open(sql, login) || !schema_prepare(sql, login->fleet) || !check_version(seat))
+    if (!login_open(sql, login) || !schema_prepare(sql, login->fleet, !seat->has_joined) ||
+        !check_version(seat))
         return false;
     /* Nothing here needs to outlast a crash, and a heartbeat must not wait for a replica. The
      * winner's first commit, on the store's connection, waits for all that came before it. */
-    PGresult *row =
-        sql_row(sql,
-                "SET synchronous_commit = off; SET lock_timeout = '200ms';"
-                "SELECT oid, pg_backend_pid(), pg_advisory_lock_shared(oid::int, " PRESENCE ")"
-                " FROM pg_namespace WHERE nspname = current_schema()",
-                NULL);
+    PGresult *row = sql_row(sql,
+                            "SET synchronous_commit = off; SET lock_timeout = '200ms';"
+                            "SELECT oid, 'fence'::regclass::oid, pg_backend_pid(),"
+                            " pg_advisory_lock_shared(oid::int, " PRESENCE ")"
+                            " FROM pg_namespace WHERE nspname = current_schema()",
+                            NULL);
     if (!row)
         return false;
-    snprintf(seat->schema, sizeof seat->schema, "%s", PQgetvalue(row, 0, 0));
-    seat->backend = sql_integer(row, 1);
+    seat->schema = sql_integer(row, 0);
+    seat->fence = sql_integer(row, 1);
+    seat->backend = sql_integer(row, 2);
     PQclear(row);
     return true;
 }
 
-#define LEADER_COLUMNS "epoch, token, host, active.pid, address, takeover_after, encode(key, 'hex')"
-enum {
-    LEADER_COLUMN_COUNT = 7
-};
-
-static void read_leader(const PGresult *row, struct leader *leader)
+static bool blame_restore(struct seat *seat)
 {
-    *leader = (struct leader){.epoch = sql_integer(row, 0),
-                              .pid = sql_integer(row, 3),
-                              .takeover_after = sql_integer(row, 5)};
-    snprintf(leader->token, sizeof leader->token, "%s", PQgetvalue(row, 0, 1));
-    snprintf(leader->host, sizeof leader->host, "%s", PQgetvalue(row, 0, 2));
-    snprintf(leader->address, sizeof leader->address, "%s", PQgetvalue(row, 0, 4));
-    const char *digits = PQgetvalue(row, 0, 6);
-    for (size_t i = 0; i < KEY_BYTES && digits[0]; i++, digits += 2)
-        leader->key[i] = (unsigned char)strtoul((char[]){digits[0], digits[1], '\0'}, NULL, 16);
+    return SQL_FAIL(&seat->sql, "the fleet's tables have been emptied or replaced");
 }
 
-bool seat_look(struct seat *seat, struct sighting *sighting)
+static void read_sighting(const PGresult *row, struct sighting *sighting)
 {
-    PGresult *row =
-        sql_row(&seat->sql,
-                "SELECT " LEADER_COLUMNS ", pg_backend_pid(),"
-                " pg_try_advisory_lock($1::oid::int, " SEAT ")::int, (SELECT pid FROM " HOLDERS_OF(
-                    SEAT) "),"
-                          " backend, " NANOS_OF("heartbeat") ", " NANOS_OF(
-                              "clock_timestamp()") ", version FROM fence, active, secret, version",
-                SQL_VALUES(seat->schema));
+    *sighting = (struct sighting){
+        .is_ours = sql_integer(row, LOOK_IS_OURS) != 0,
+        .holder = sql_integer(row, LOOK_HOLDER),
+        .heartbeat = sql_integer(row, LOOK_HEARTBEAT),
+        .now = sql_integer(row, LOOK_NOW),
+        .leader = {.epoch = sql_integer(row, LOOK_EPOCH),
+                   .takeover_after = sql_integer(row, LOOK_TAKEOVER_AFTER),
+                   .condition.is_serving = PQgetvalue(row, 0, LOOK_IS_SERVING)[0] == 't'},
+    };
+    sighting->has_claimed =
+        sighting->holder != 0 && sighting->holder == sql_integer(row, LOOK_LEADERS_BACKEND);
+    struct leader *leader = &sighting->leader;
+    SQL_COPY(leader->token, PQgetvalue(row, 0, LOOK_TOKEN));
+    SQL_COPY(leader->host, PQgetvalue(row, 0, LOOK_HOST));
+    SQL_COPY(leader->address, PQgetvalue(row, 0, LOOK_ADDRESS));
+    SQL_COPY(leader->key, PQgetvalue(row, 0, LOOK_KEY));
+    if (sighting->has_claimed)
+        SQL_COPY(leader->condition.trouble, PQgetvalue(row, 0, LOOK_TROUBLE));
+}
+
+bool seat_look(struct seat *seat, bool may_take, struct sighting *sighting)
+{
+    struct sql *sql = &seat->sql;
+    const char *text =
+        sql_format(sql, look, may_take ? "true" : "false", seat->schema, seat->schema);
+    PGresult *row = seat->version == SCHEMA_VERSION
+                        ? members_check_in(sql, seat->self, text, SQL_VALUES(NULL), &seat->roster)
+                        : sql_query(sql, text, NULL);
     if (!row)
         return false;
-    read_leader(row, &sighting->leader);
-    int column = LEADER_COLUMN_COUNT;
-    const int64_t backend = sql_integer(row, column++);
-    sighting->is_ours = sql_integer(row, column++) != 0;
-    sighting->holder = sql_integer(row, column++);
-    sighting->has_claimed = sighting->holder == sql_integer(row, column++);
-    sighting->heartbeat = sql_integer(row, column++);
-    sighting->now = sql_integer(row, column++);
-    const bool has_migrated = sql_integer(row, column) != seat->version;
-    PQclear(row);
+    bool is_sound =
+        (PQntuples(row) > 0 && sql_integer(row, LOOK_FENCE) == seat->fence) || blame_restore(seat);
+    if (is_sound && sql_integer(row, LOOK_OUR_BACKEND) != seat->backend)
+        is_sound = login_refuse_pooler(sql);
+    if (is_sound)
+        read_sighting(row, sighting);
     /* The lock was taken after the statement's snapshot, so its holder asks again. */
-    if ((has_migrated || sighting->is_ours) && !check_version(seat))
-        return false;
-    return backend == seat->backend || login_refuse_pooler(&seat->sql);
+    if (is_sound && (sighting->is_ours || sql_integer(row, LOOK_VERSION) != seat->version))
+        is_sound = check_version(seat);
+    PQclear(row);
+    return is_sound;
 }
 
-/* The timeout is caught there, or it would fill the database's log. */
 bool seat_wait(struct seat *seat, int64_t epoch, nanos longest)
 {
-    char text[320];
-    snprintf(text, sizeof text,
-             "DO $$ DECLARE epoch bigint = %" PRId64 "; BEGIN SET LOCAL lock_timeout = %" PRId64 ";"
-             " PERFORM pg_advisory_xact_lock_shared(%s::oid::int, %s);"
-             " EXCEPTION WHEN lock_not_available OR query_canceled THEN END $$",
-             epoch, longest / MILLISECOND + 1, seat->schema, EPOCH_LOCK("epoch"));
-    return sql_do(&seat->sql, text, NULL) || strcmp(seat->sql.state, LOCK_TIMED_OUT) == 0;
+    struct sql *sql = &seat->sql;
+    const char *text = sql_format(sql, await_epoch, longest / MILLISECOND + 1, seat->schema, epoch);
+    return sql_do(sql, text, NULL) || strcmp(sql->state, LOCK_TIMED_OUT) == 0;
 }
 
 bool seat_evict(struct seat *seat, const struct sighting *sighting)
 {
-    char holder[24];
-    char heartbeat[24];
-    snprintf(holder, sizeof holder, "%" PRId64, sighting->holder);
-    snprintf(heartbeat, sizeof heartbeat, "%" PRId64, sighting->heartbeat);
-    return sql_do(&seat->sql,
-                  "SELECT pg_terminate_backend(pid) FROM " HOLDERS_OF(
-                      SEAT) " AND pid = $2"
-                            " AND (SELECT " NANOS_OF("heartbeat") " FROM active) = $3",
-                  SQL_VALUES(seat->schema, holder, heartbeat));
+    struct sql *sql = &seat->sql;
+    return sql_do(sql, sql_format(sql, evict, seat->schema, sighting->holder, sighting->heartbeat),
+                  NULL);
 }
 
-/* A commit holds the fence's row until it ends, which for a frozen host is never. */
-static const char fence_off[] =
-    "SELECT pg_terminate_backend(pid) FROM pg_locks WHERE relation = 'fence'::regclass"
-    " AND mode = 'RowShareLock' AND pid <> pg_backend_pid() AND " IN_THIS_DATABASE ";"
-    "SELECT FROM fence FOR UPDATE;";
-
-/* The anchor is as old as the last commit, but its host was active until its last heartbeat. */
-static const char bring_anchor_forward[] =
-    "UPDATE anchor SET boottime = boottime + beat - realtime,"
-    " monotonic = monotonic + beat - realtime, realtime = beat"
-    " FROM fence, (SELECT " NANOS_OF(
-        "heartbeat") " AS beat FROM active) AS last"
-                     " WHERE boot_id = token::text AND wall_was_set = 1 AND beat > realtime;";
-
-/* A replica that was promoted may lack the last tenure's commits, and so the numbers that it
- * reserved. No tenure uses more than one of each in a microsecond. The bound is for a clock that
- * has jumped. */
-static const char move_numbers_on[] =
-    "UPDATE anchor SET id_mark = id_mark + gap, serial_mark = serial_mark + gap"
-    " FROM (SELECT least(greatest(extract(epoch FROM clock_timestamp() - since), 0), 1e7) * 1e6"
-    " AS gap FROM fence) AS last WHERE serial_mark > 0;";
-
-/* The key is drawn in the database, so that no log of statements can hold it. */
-static const char draw[] =
-    "UPDATE fence SET epoch = epoch + 1, token = gen_random_uuid(), since = clock_timestamp();"
-    "UPDATE secret SET key = sha256(uuid_send(gen_random_uuid()) || uuid_send(gen_random_uuid())"
-    " || uuid_send(gen_random_uuid()));";
-
-static void add_literal(struct buffer *text, const struct sql *sql, const char *value)
+static void add_setting(struct buffer *text, const struct sql *sql, const char *before,
+                        const char *value)
 {
     char *literal = PQescapeLiteral(sql->connection, value, strlen(value));
-    buffer_add(text, text_of(literal));
+    buffer_printf(text, "%s = %s", before, literal ? literal : "");
     text->failed |= !literal;
     PQfreemem(literal);
 }
@@ -171,8 +224,9 @@ static void add_literal(struct buffer *text, const struct sql *sql, const char *
 bool seat_claim(struct seat *seat, struct leader *leader)
 {
     struct sql *sql = &seat->sql;
-    struct buffer text = {0};
+    const struct registration *self = seat->self;
     const nanos patience = sql->patience;
+    struct buffer text = {0};
     buffer_add(&text, text_of(fence_off));
     if (seat->version < SCHEMA_VERSION) {
         /* With these locked, no standby can judge this host silent, however long it takes. */
@@ -180,17 +234,11 @@ bool seat_claim(struct seat *seat, struct leader *leader)
         schema_add_steps(&text, seat->version);
         sql->patience = MIGRATION_PATIENCE;
     }
-    buffer_printf(&text, "%s%s%sUPDATE active SET host = ", bring_anchor_forward, move_numbers_on,
-                  draw);
-    add_literal(&text, sql, leader->host);
-    buffer_add(&text, TEXT(", address = "));
-    add_literal(&text, sql, leader->address);
-    buffer_printf(&text,
-                  ", pid = %" PRId64 ", takeover_after = %" PRId64 ","
-                  " backend = pg_backend_pid(), heartbeat = clock_timestamp();"
-                  "SELECT " LEADER_COLUMNS ", pg_advisory_lock(%s::oid::int, %s)"
-                  " FROM fence, active, secret",
-                  leader->pid, leader->takeover_after, seat->schema, EPOCH_LOCK("epoch"));
+    buffer_printf(&text, "%s%s", bring_anchor_forward, move_numbers_on);
+    add_setting(&text, sql, "UPDATE active SET host", self->host);
+    add_setting(&text, sql, ", address", self->address);
+    add_setting(&text, sql, ", key", self->key);
+    buffer_printf(&text, take_office, self->pid, self->takeover_after, seat->schema);
     PGresult *row;
     int tries = 0;
     do
@@ -201,24 +249,38 @@ bool seat_claim(struct seat *seat, struct leader *leader)
     if (!row)
         return false;
     seat->version = SCHEMA_VERSION;
-    read_leader(row, leader);
+    *leader = (struct leader){.epoch = sql_integer(row, 0), .takeover_after = self->takeover_after};
+    SQL_COPY(leader->token, PQgetvalue(row, 0, 1));
+    SQL_COPY(leader->host, self->host);
+    SQL_COPY(leader->address, self->address);
     PQclear(row);
     return true;
 }
 
-bool seat_beat(struct seat *seat, const struct leader *leader, struct heartbeat *heartbeat)
+bool seat_beat(struct seat *seat, const struct leader *leader, nanos *now)
 {
-    PGresult *result = sql_query(&seat->sql,
-                                 "UPDATE active SET heartbeat = clock_timestamp() FROM fence"
-                                 " WHERE token = $2 AND backend = pg_backend_pid()"
-                                 " RETURNING (SELECT count(*) FROM " HOLDERS_OF(
-                                     PRESENCE) "), " NANOS_OF("clock_timestamp()"),
-                                 SQL_VALUES(seat->schema, leader->token));
+    const struct condition *condition = &leader->condition;
+    PGresult *result =
+        members_check_in(&seat->sql, seat->self, beat,
+                         SQL_VALUES(leader->token, condition->is_serving ? "true" : "false",
+                                    condition->trouble, SQL_NUMBER((int64_t)condition->memory)),
+                         &seat->roster);
     if (!result)
         return false;
-    const bool is_ours = PQntuples(result) == 1;
+    const bool is_ours =
+        (PQntuples(result) > 0 || SQL_FAIL(&seat->sql, "another host has taken over")) &&
+        (sql_integer(result, 1) == seat->fence || blame_restore(seat));
     if (is_ours)
-        *heartbeat = (struct heartbeat){sql_integer(result, 1), (uint32_t)sql_integer(result, 0)};
+        *now = sql_integer(result, 0);
     PQclear(result);
-    return is_ours || SQL_FAIL(&seat->sql, "another host has taken over");
+    return is_ours;
+}
+
+bool seat_become_writer(struct sql *sql, int64_t epoch, bool replaces)
+{
+    PGresult *row = sql_row(sql, sql_format(sql, become_writer, epoch, epoch, epoch), NULL);
+    const bool is_writer =
+        row && (!replaces || sql_integer(row, 1) > 0 || SQL_FAIL(sql, "lost the database"));
+    PQclear(row);
+    return is_writer;
 }

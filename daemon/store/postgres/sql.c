@@ -1,25 +1,55 @@
 #include "daemon/store/postgres/sql.h"
 
+#include <assert.h>
 #include <errno.h>
+#include <inttypes.h>
 #include <poll.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "proto/buffer.h"
+
 #define POLL_INTERVAL (100 * MILLISECOND)
 
+const char *sql_write_number(char digits[static 24], int64_t number)
+{
+    snprintf(digits, 24, "%" PRId64, number);
+    return digits;
+}
+
+void sql_copy(char *copy, size_t size, const char *text)
+{
+    snprintf(copy, size, "%s", text);
+    text_make_printable(copy);
+}
+
+const char *sql_format(struct sql *sql, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const int length = vsnprintf(sql->text, sizeof sql->text, format, arguments);
+    va_end(arguments);
+    assert(length > 0 && (size_t)length < sizeof sql->text);
+    (void)length;
+    return sql->text;
+}
+
+/* libpq gives a line for each server that it tried. Its indented guesses are left out. */
 bool sql_blame_connection(struct sql *sql, const char *what)
 {
-    char line[320];
-    size_t length = 0;
-    for (const char *at = PQerrorMessage(sql->connection); *at && length < sizeof line - 1; at++) {
-        if (!strchr("\n\t ", *at))
-            line[length++] = *at;
-        else if (length > 0 && line[length - 1] != ' ')
-            line[length++] = ' ';
+    struct buffer line = {0};
+    for (const char *at = PQerrorMessage(sql->connection); *at;) {
+        const size_t length = strcspn(at, "\n");
+        if (*at != '\t')
+            buffer_printf(&line, "%s%.*s", line.length > 0 ? "; " : "", (int)length, at);
+        at += length + (at[length] != '\0');
     }
-    length -= length > 0 && line[length - 1] == ' ';
-    return SQL_FAIL(sql, "%s: %.*s", what, (int)length, line);
+    const struct text text = buffer_text(&line);
+    (void)SQL_FAIL(sql, "%s: %.*s", what, (int)text.length, text.bytes);
+    buffer_free(&line);
+    return false;
 }
 
 static bool blame_loss(struct sql *sql)
@@ -78,7 +108,8 @@ static void blame_result(struct sql *sql, const PGresult *result)
                        "schema, and for the first start GRANT CREATE ON DATABASE %s TO %s",
                        message, PQdb(sql->connection), PQuser(sql->connection));
     else
-        (void)SQL_FAIL(sql, "the database says: %s", message);
+        (void)SQL_FAIL(sql, "the database says: %s%s", message,
+                       strcmp(state, "53100") == 0 ? "; its disk is full" : "");
 }
 
 PGresult *sql_finish(struct sql *sql, int was_sent)
@@ -112,6 +143,12 @@ PGresult *sql_finish(struct sql *sql, int was_sent)
     return NULL;
 }
 
+void sql_settle(struct sql *sql)
+{
+    if (PQtransactionStatus(sql->connection) == PQTRANS_ACTIVE)
+        PQclear(sql_finish(sql, true));
+}
+
 PGresult *sql_query(struct sql *sql, const char *text, const char *const *values)
 {
     if (!text) {
@@ -140,8 +177,8 @@ PGresult *sql_row(struct sql *sql, const char *text, const char *const *values)
     if (!result || PQntuples(result) == 1)
         return result;
     PQclear(result);
-    (void)SQL_DENY(sql, "this role sees no row where the fleet's schema has one; use the role that "
-                        "owns the schema, or restore it from a backup");
+    (void)SQL_DENY(sql, "a table of the fleet's schema that must have one row has none or several; "
+                        "restore the schema from a backup");
     return NULL;
 }
 

@@ -20,6 +20,14 @@
 /* A statement's parameters, as text. */
 #define SQL_VALUES(...) ((const char *const[]){__VA_ARGS__, NULL})
 
+/* A number as such a parameter. It lasts until the end of the enclosing block. */
+#define SQL_NUMBER(number) sql_write_number((char[24]){0}, number)
+const char *sql_write_number(char digits[static 24], int64_t number);
+
+/* Copies text from the database into an array, cut to fit and safe to print. */
+#define SQL_COPY(array, text) sql_copy(array, sizeof(array), text)
+void sql_copy(char *copy, size_t size, const char *text);
+
 struct sql {
     PGconn *connection;
     int interrupt;        /* once this descriptor is readable, every wait fails */
@@ -28,7 +36,12 @@ struct sql {
     struct fault fault;   /* of the latest failure */
     char state[6];        /* its SQLSTATE, or empty */
     bool is_unreplicated; /* a commit did not wait for its synchronous standby */
+    char text[2048];      /* see sql_format */
 };
+
+/* A statement with numbers filled in, which lasts until the next call. */
+__attribute__((format(printf, 2, 3))) const char *sql_format(struct sql *sql, const char *format,
+                                                             ...);
 
 /* Gives the last result, for PQclear, or NULL on failure. With no `values`, `text` may hold several
  * statements, which make one transaction. A NULL `text` counts as a lack of memory. */
@@ -41,6 +54,9 @@ int64_t sql_integer(const PGresult *row, int column);
 
 /* As sql_query, for a call of PQsend... that gave `was_sent`. */
 PGresult *sql_finish(struct sql *sql, int was_sent);
+
+/* Waits out a statement whose own wait was interrupted, if there is one. */
+void sql_settle(struct sql *sql);
 
 /* False once it has been interrupted. */
 bool sql_check_interrupt(struct sql *sql);

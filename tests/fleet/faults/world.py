@@ -63,7 +63,7 @@ class Database:
         await command(DATABASE_SCRIPT, "init", self.folders[0])
         password = (self.folders[0] / "password").read_text().strip()
         servers = ",".join(f"{self.address}:{port}" for port in self.ports)
-        self.uri = f"postgresql://timerd:{password}@{servers}/postgres"
+        self.uri = f"postgresql://timerd:{password}@{servers}/postgres?sslmode=disable"
         await self.serve(0)
         await self.copy_to(1)
 
