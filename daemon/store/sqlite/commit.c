@@ -142,8 +142,9 @@ enum commit_outcome commit_batch(struct committer *committer, const struct buffe
         attempt = try_once(committer, batch, true, cause);
     if (attempt == COMMIT_FULL) {
         const size_t saved = committer->removed_ahead;
+        const bool has_moved = spill_move_to_memory(&committer->spill);
         remove_ahead(committer, batch);
-        if (upkeep_shrink(&committer->upkeep, &committer->database->disk) ||
+        if (upkeep_shrink(&committer->upkeep, &committer->database->disk) || has_moved ||
             committer->removed_ahead > saved)
             attempt = try_once(committer, batch, true, cause);
     }

@@ -1,6 +1,8 @@
 #include "daemon/store/sqlite/spill.h"
 
 #include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -22,15 +24,17 @@ static uint64_t hash_of(struct text piece)
 void spill_open(struct spill *spill, int folder)
 {
     unlinkat(folder, FILE_NAME, 0);
-    *spill = (struct spill){.file = openat(folder, FILE_NAME, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC,
-                                           S_IRUSR | S_IWUSR)};
+    const int file =
+        openat(folder, FILE_NAME, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    *spill = (struct spill){.on_disk = file, .file = file};
     unlinkat(folder, FILE_NAME, 0);
 }
 
 void spill_close(struct spill *spill)
 {
-    if (spill->file >= 0)
-        close(spill->file);
+    spill_clear(spill);
+    if (spill->on_disk >= 0)
+        close(spill->on_disk);
 }
 
 /* Failing to give room back loses nothing. */
@@ -69,10 +73,28 @@ bool spill_read(const struct spill *spill, off_t *offset, struct buffer *piece)
     return hash_of(buffer_text(piece)) == header.hash;
 }
 
+bool spill_move_to_memory(struct spill *spill)
+{
+    const bool is_on_disk = spill->length > 0 && spill->file == spill->on_disk;
+    const int memory = is_on_disk ? memfd_create("spill", MFD_CLOEXEC) : -1;
+    if (memory < 0)
+        return false;
+    for (off_t copied = 0; copied < spill->length;)
+        if (sendfile(memory, spill->on_disk, &copied, (size_t)(spill->length - copied)) <= 0) {
+            close(memory);
+            return false;
+        }
+    spill->file = memory;
+    return ftruncate(spill->on_disk, 0) == 0;
+}
+
 void spill_clear(struct spill *spill)
 {
     if (spill->length == 0)
         return;
+    if (spill->file != spill->on_disk)
+        close(spill->file);
+    spill->file = spill->on_disk;
     spill->length = 0;
     cut_to_length(spill);
 }

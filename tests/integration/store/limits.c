@@ -140,10 +140,10 @@ TEST_EACH(cancels_are_saved_on_a_full_disk_whatever_else_is_unsaved, 3)
     make_runs(client, COMMANDS, runs);
     try_call(client, "timer.cancel", "{'match':'t*'}");
     if (is_too_much) {
-        ck_assert(!is_saving(client));
         WAIT_UNTIL(query_store(daemon, "SELECT count(*) FROM overview") == COMMANDS);
-        try_call(client, "timer.cancel", "{'match':'c1*'}");
-        try_call(client, "timer.cancel", "{'match':'c2*'}");
+        WAIT_UNTIL(!is_saving(client));
+        for (int i = 6; i < COMMANDS; i++)
+            try_call(client, "timer.cancel", "{'name':'c%d'}", i);
     }
     WAIT_UNTIL(is_saving(client));
     const long long left = count_timers(client);
