@@ -49,37 +49,31 @@ bool account_is_dynamic(uid_t uid)
     return uid >= FIRST_RESERVED_UID && uid <= LAST_DYNAMIC_UID;
 }
 
-enum listing {
-    LIST_ABSENT,
-    LIST_UNREADABLE,
-    LIST_HAS_NAME,
-    LIST_LACKS_NAME,
-};
-
-static enum listing look_up(const char *folder, const char *list, const char *name)
+/* 1 if the list has the name, 0 if it lacks it, and otherwise minus an errno. */
+static int look_up(const char *folder, const char *list, const char *name)
 {
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s/%s", folder, list);
     FILE *file = fopen(path, "re");
     if (!file)
-        return errno == ENOENT ? LIST_ABSENT : LIST_UNREADABLE;
+        return -errno;
     bool found = false;
     for (char word[257]; !found && fscanf(file, " %256s%*[^\n]", word) == 1;)
         found = strcmp(word, name) == 0;
-    const bool failed = ferror(file);
+    const int answer = ferror(file) ? -EIO : found;
     fclose(file);
-    return failed ? LIST_UNREADABLE : found ? LIST_HAS_NAME : LIST_LACKS_NAME;
+    return answer;
 }
 
 const char *account_cron_refusal(const char *folder, const char *name)
 {
-    const enum listing allowed = look_up(folder, "cron.allow", name);
-    if (allowed == LIST_UNREADABLE)
+    const int allowed = look_up(folder, "cron.allow", name);
+    if (allowed >= 0)
+        return allowed ? NULL : "cron.allow does not list the account";
+    if (allowed != -ENOENT)
         return "cron.allow cannot be read";
-    if (allowed != LIST_ABSENT)
-        return allowed == LIST_HAS_NAME ? NULL : "cron.allow does not list the account";
-    const enum listing denied = look_up(folder, "cron.deny", name);
-    if (denied == LIST_UNREADABLE)
-        return "cron.deny cannot be read";
-    return denied == LIST_HAS_NAME ? "cron.deny lists the account" : NULL;
+    const int denied = look_up(folder, "cron.deny", name);
+    if (denied >= 0)
+        return denied ? "cron.deny lists the account" : NULL;
+    return denied == -ENOENT ? NULL : "cron.deny cannot be read";
 }

@@ -17,6 +17,7 @@
 #define ENABLER_PATIENCE_SECONDS 60
 #define ATTACH_PATIENCE (10 * SECOND)
 #define ATTACH_INTERVAL_MS 50
+#define NO_RUNNER "warning: no runner is attached, so the command will not run until there is one"
 #define TURNED_OFF "timerd-enabler.socket is turned off"
 
 static void note_runners(struct text queue, void *has_runner)
@@ -97,14 +98,9 @@ static struct phrase enable_as_root(const struct passwd *user)
                : phrase_of("systemd would not start its unit");
 }
 
-static void warn(void)
-{
-    complain("warning: no runner is attached, so the command will not run until there is one");
-}
-
 static void advise_an_account(uid_t uid)
 {
-    warn();
+    complain(NO_RUNNER);
     hint("None was enabled, because uid %u has no lasting account, as with DynamicUser=.",
          (unsigned)uid);
     hint("Root can make one:  useradd --system NAME; systemctl enable --now timerd-runner@NAME");
@@ -116,7 +112,7 @@ static void ensure_system_runner(struct link *link, const struct passwd *user)
     const struct unit_name unit = unit_for(user);
     const struct phrase refusal = geteuid() == 0 ? enable_as_root(user) : ask_enabler();
     if (refusal.text[0]) {
-        warn();
+        complain(NO_RUNNER);
         hint("None was enabled, because %s.", refusal.text);
         hint("Root can enable one:  systemctl enable --now %s", unit.text);
         hint("Any process of %s can then run commands as %s, outside any sandbox that it is in.",
@@ -124,7 +120,7 @@ static void ensure_system_runner(struct link *link, const struct passwd *user)
     } else if (runner_attaches(link)) {
         complain("enabled %s, which runs the commands of %s from now on", unit.text, user->pw_name);
     } else {
-        warn();
+        complain(NO_RUNNER);
         hint("One was enabled, but has not come. See why:  systemctl status %s", unit.text);
     }
 }
@@ -134,7 +130,7 @@ static void ensure_own_runner(struct link *link, const struct passwd *user, cons
     /* Under cron or su, systemctl would not find the user's manager. */
     setenv("XDG_RUNTIME_DIR", folder, 1);
     if (!unit_enable("--user", "timerd-runner.service") || !runner_attaches(link)) {
-        warn();
+        complain(NO_RUNNER);
         hint("timerd-runner.service did not start, or still serves the system's daemon.");
         hint("Try:  systemctl --user restart timerd-runner");
         return;
@@ -146,7 +142,7 @@ static void ensure_own_runner(struct link *link, const struct passwd *user, cons
 
 static void advise(const struct link *link, const struct passwd *user)
 {
-    warn();
+    complain(NO_RUNNER);
     if (link->namespace_key && !user) {
         hint("A runner serves only the namespace of its own user.");
         return;

@@ -263,12 +263,9 @@ void relays_shed(struct relays *relays, size_t least)
 void relays_close(struct relays *relays)
 {
     for (size_t i = 0; i < relays->count; i++) {
-        struct relay *relay = &relays->items[i];
-        write_some(relays, relay, -1);
-        end_line(relay);
-        if (relay->source >= 0)
-            close(relay->source);
-        buffer_free(&relay->pending);
+        write_some(relays, &relays->items[i], -1);
+        end_line(&relays->items[i]);
     }
+    abandon(relays, false);
     free(relays->items);
 }

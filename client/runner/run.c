@@ -16,17 +16,15 @@
 struct run *run_new(const struct timerd_event *assigned, enum run_kind kind)
 {
     const struct text job = text_of(assigned->json);
-    struct run *run = allocated(calloc(1, sizeof *run));
-    run->kind = kind;
+    struct run *run = allocated(malloc(sizeof *run));
+    *run = (struct run){
+        .kind = kind, .source.id = assigned->id, .key = field_phrase(job, "key"), .ok_exits = {1}};
     if (kind == RUN_ALERT)
         run->source.name = field_phrase(scan_find(job, "payload"), "name");
     if (!run->source.name.text[0])
         run->source.name = field_phrase(job, "name");
-    run->source.id = assigned->id;
     if (kind == RUN_COMMAND)
         sd_id128_randomize(&run->source.run);
-    run->ok_exits[0] = 1;
-    run->key = field_phrase(job, "key");
     return run;
 }
 

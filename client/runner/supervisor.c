@@ -174,21 +174,18 @@ enum status supervisor_serve(struct link *link, const struct work *work)
 {
     struct supervisor supervisor = {
         .link = link,
-        .upgrade = {.predecessor = -1, .successor = -1},
         .most_lingering = make_room_for(work->jobs),
         .end_runs_at = NEVER,
         .give_up_at = NEVER,
     };
-    const bool is_runner = !work->program;
-    if (is_runner)
-        upgrade_start(&supervisor.upgrade);
+    upgrade_start(&supervisor.upgrade);
     supervisor.status = link_connect(link);
     if (supervisor.status != STATUS_DONE && supervisor.upgrade.predecessor < 0)
         return supervisor.status;
     supervisor.signals = children_listen();
     if (supervisor.signals < 0)
         return FAIL(STATUS_REFUSED, "cannot listen for signals: %s", strerror(errno));
-    if (is_runner) {
+    if (!work->program) {
         children_listen_for_upgrade(supervisor.signals);
         cgroup_start();
         if (!log_open())

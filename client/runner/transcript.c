@@ -70,13 +70,9 @@ static size_t count_unfinished(struct text text)
 {
     for (size_t count = 1; count <= 3 && count <= text.length; count++) {
         const uint8_t byte = (uint8_t)text.bytes[text.length - count];
+        const size_t needed = 1U + (byte >= 0xc0) + (byte >= 0xe0) + (byte >= 0xf0);
         if (!continues_character((char)byte))
-            return count < (byte >= 0xf0   ? 4U
-                            : byte >= 0xe0 ? 3U
-                            : byte >= 0xc0 ? 2U
-                                           : 1U)
-                       ? count
-                       : 0;
+            return count < needed ? count : 0;
     }
     return 0;
 }
