@@ -27,7 +27,8 @@ struct flag {
     const char *help;
     const char *const *choices; /* NULL-terminated, if only these values will do */
     enum value_kind kind;
-    bool is_list; /* each value counts, where of other flags only the last does */
+    const char *heading; /* in the help; NULL for "Options:" */
+    bool is_list;        /* each value counts, where of other flags only the last does */
 };
 
 #define FLAG(name_, value_, ...)                                                                   \

@@ -1,6 +1,7 @@
 #include "client/cli/help.h"
 
 #include "client/cli/commands/table.h"
+#include "client/cli/timer_flags.h"
 #include "client/common/format.h"
 
 enum {
@@ -61,19 +62,23 @@ static struct phrase term_of(const struct flag *flag)
     return phrase_of("--%s %s", flag->name, flag->value ? flag->value : "");
 }
 
-static void print_flags(const char *heading, const struct command *command)
+/* Prints those flags whose heading is `group`, which is NULL for most. */
+static void print_flags(const char *heading, const struct command *command, const char *group)
 {
-    print_heading(heading);
     int width = 0;
     const struct flag *flag;
     for (size_t i = 0; (flag = command_flag(command, i)); i++)
-        if ((int)strlen(term_of(flag).text) > width)
+        if (text_equal(text_of(flag->heading), text_of(group)) &&
+            (int)strlen(term_of(flag).text) > width)
             width = (int)strlen(term_of(flag).text);
+    if (width > 0)
+        print_heading(heading);
     for (size_t i = 0; (flag = command_flag(command, i)); i++) {
         struct phrase help = phrase_of("%s", flag->help);
         for (const char *const *choice = flag->choices; choice && *choice; choice++)
             help = phrase_of("%s%s%s", help.text, choice == flag->choices ? ": " : ", ", *choice);
-        print_entry(width, term_of(flag).text, help.text);
+        if (text_equal(text_of(flag->heading), text_of(group)))
+            print_entry(width, term_of(flag).text, help.text);
     }
 }
 
@@ -101,7 +106,7 @@ void help_overview(const char *family)
         say("Set, watch and run the named timers that timerd keeps.");
 
     print_commands(family);
-    print_flags("Options:", &global_options);
+    print_flags("Options:", &global_options, NULL);
 
     print_heading("Examples:");
     for (size_t i = 0; family && commands[i]; i++)
@@ -124,9 +129,10 @@ void help_command(const struct command *command)
     say("%s.", command->summary);
     if (command->details)
         print_paragraph(command->details);
-    if (command_flag(command, 0))
-        print_flags("Options:", command);
-    print_flags("Options of every command:", &global_options);
+    for (size_t i = 0; i < COUNT_OF(timer_flags_headings); i++)
+        print_flags(timer_flags_headings[i], command, timer_flags_headings[i]);
+    print_flags("Options:", command, NULL);
+    print_flags("Options of every command:", &global_options, NULL);
     if (command->examples)
         print_heading("Examples:");
     print_lines("  ", command->examples);

@@ -4,6 +4,7 @@
 #include "client/common/json.h"
 
 static bool is_known;
+static bool is_fleet;
 
 void info_adopt(struct text info, nanos asked_at)
 {
@@ -11,8 +12,14 @@ void info_adopt(struct text info, nanos asked_at)
     const nanos now = field_seconds(info, "now");
     const bool is_this_machines = now >= asked_at && now <= moment_on(CLOCK_REALTIME);
     moment_adopt(is_this_machines ? NEVER : now);
-    if (field_exists(info, "fleet"))
+    is_fleet = field_exists(info, "fleet");
+    if (is_fleet)
         zone_insist_on_names();
+}
+
+bool info_is_fleet(void)
+{
+    return is_fleet;
 }
 
 enum status info_fetch(struct link *link)

@@ -9,3 +9,6 @@ enum status info_fetch(struct link *link);
 
 /* Takes in a result of daemon.info that was asked for at `asked_at`, by this machine's clock. */
 void info_adopt(struct text info, nanos asked_at);
+
+/* False until the daemon has been asked. */
+bool info_is_fleet(void);

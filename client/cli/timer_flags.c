@@ -3,6 +3,13 @@
 #include "client/common/format.h"
 #include "proto/command_payload.h"
 
+const char *const timer_flags_headings[HEADING_COUNT] = {
+    [HEADING_SCHEDULE] = "When it fires:",
+    [HEADING_COMMAND] = "The command:",
+    [HEADING_TIMING] = "More about when:",
+    [HEADING_JOBS] = "Jobs, also those of a command:",
+};
+
 static struct flag flags[TIMER_PARAM_COUNT + 2 + COMMAND_KEY_COUNT];
 static size_t count;
 
@@ -12,6 +19,18 @@ static struct phrase dashed(const char *name)
     for (char *at = phrase.text; (at = strchr(at, '_'));)
         *at = '-';
     return phrase;
+}
+
+static const char *heading_of(enum timer_param id)
+{
+    const uint64_t timing = PARAM_BIT(TZ) | PARAM_BIT(TIMES) | PARAM_BIT(CLOCK) | PARAM_BIT(WAKE);
+    if (timer_params[id].traits & TRAIT_SCHEDULE)
+        return timer_flags_headings[HEADING_SCHEDULE];
+    if (timer_params[id].traits || timing >> id & 1)
+        return timer_flags_headings[HEADING_TIMING];
+    return timer_params[id].needs_queue || id == TIMER_PARAM_QUEUE
+               ? timer_flags_headings[HEADING_JOBS]
+               : NULL;
 }
 
 size_t timer_flags_count(void)
@@ -29,17 +48,20 @@ size_t timer_flags_count(void)
         const struct param *param = &timer_params[count];
         names[count] = dashed(param->name.bytes);
         flags[count] = (struct flag)FLAG(names[count].text, param->placeholder, param->help,
-                                         .choices = param->words, .kind = kinds[count]);
+                                         .choices = param->words, .kind = kinds[count],
+                                         .heading = heading_of((enum timer_param)count));
     }
     flags[count++] = (struct flag)FLAG("payload-json", "JSON", "send this JSON value instead");
     flags[count++] =
-        (struct flag)FLAG("shell", "TEXT", "run this with /bin/sh -c, instead of a COMMAND");
+        (struct flag)FLAG("shell", "TEXT", "run this with /bin/sh -c, instead of a COMMAND",
+                          .heading = timer_flags_headings[HEADING_COMMAND]);
     for (const struct command_key *key = command_keys; key < command_keys + COMMAND_KEY_COUNT;
          key++)
         if (key->flag)
             flags[count++] =
                 (struct flag)FLAG(key->flag, key->placeholder, key->help,
                                   .kind = key->type == COMMAND_FOLDER ? VALUE_FOLDER : VALUE_OTHER,
+                                  .heading = timer_flags_headings[HEADING_COMMAND],
                                   .is_list = key->type == COMMAND_VARIABLES);
     return count;
 }

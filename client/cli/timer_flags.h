@@ -4,6 +4,17 @@
 
 #include "client/cli/flag.h"
 
+enum flag_heading {
+    HEADING_SCHEDULE,
+    HEADING_COMMAND,
+    HEADING_TIMING,
+    HEADING_JOBS,
+    HEADING_COUNT,
+};
+
+/* In the order of the help. */
+extern const char *const timer_flags_headings[HEADING_COUNT];
+
 size_t timer_flags_count(void);
 const struct flag *timer_flags_get(size_t index);
 

@@ -31,6 +31,12 @@ bool timer_has_failure(struct text timer)
            text_equal(scan_find(scan_find(timer, "last_run"), "ok"), TEXT("false"));
 }
 
+bool timer_awaits_head(struct text timer)
+{
+    return field_exists(timer, "follows") && !field_exists(timer, "remaining") &&
+           (field_is(timer, "state", "running") || field_is(timer, "state", "paused"));
+}
+
 bool timer_awaits_boot(struct text timer)
 {
     return field_exists(timer, "boot") && !field_exists(timer, "remaining") &&
@@ -80,6 +86,10 @@ struct phrase describe_next(struct text timer, nanos remaining)
 {
     if (timer_awaits_boot(timer))
         return phrase_of("%s", timer_is_paused(timer) ? "is paused" : "fires after the next boot");
+    if (timer_awaits_head(timer))
+        return timer_is_paused(timer) ? phrase_of("is paused")
+                                      : phrase_of("fires after each success of %s",
+                                                  field_phrase(timer, "follows").text);
     if (!field_exists(timer, "remaining"))
         return phrase_of("%s", field_is(timer, "state", "waiting")
                                    ? "has fired, and its job is not done yet"
@@ -99,22 +109,56 @@ struct phrase describe_next(struct text timer, nanos remaining)
     return phrase_of("fires in %s (%s)", left.text, format_moment_from(due, due - remaining).text);
 }
 
+struct phrase describe_list(struct text value, const char *separator)
+{
+    struct buffer all = {0};
+    struct text item;
+    if (scan_type_of(value) != SCAN_ARRAY)
+        add_bare(&all, value);
+    for (struct scanner items = items_of(value); items_next(&items, &item);) {
+        buffer_add(&all, text_of(all.length ? separator : ""));
+        add_bare(&all, item);
+    }
+    const struct phrase phrase = phrase_of("%s", string_of(&all));
+    buffer_free(&all);
+    return phrase;
+}
+
+/* Of a recurrence with several lines, the rule says most. */
+static struct phrase describe_rule(struct text timer)
+{
+    const struct phrase whole = field_phrase(timer, "rrule");
+    const char *rule = strstr(whole.text, "RRULE:");
+    rule = rule ? rule + strlen("RRULE:") : whole.text;
+    return phrase_of("%.*s", (int)strcspn(rule, "\r\n"), rule);
+}
+
 struct phrase describe_schedule(struct text timer)
 {
     const nanos every = field_seconds(timer, "every");
     struct phrase text;
+    const struct phrase boot = format_span_exactly(field_seconds(timer, "boot"));
+    const struct phrase from = field_exists(timer, "boot")
+                                   ? phrase_of(", from %s after each boot", boot.text)
+                                   : (struct phrase){""};
     if (field_exists(timer, "cron"))
-        text = phrase_of("cron %s", field_phrase(timer, "cron").text);
+        text = phrase_of("cron %s", describe_list(scan_find(timer, "cron"), " | ").text);
     else if (field_exists(timer, "calendar"))
-        text = field_phrase(timer, "calendar");
+        text = describe_list(scan_find(timer, "calendar"), " | ");
+    else if (field_exists(timer, "rrule"))
+        text = describe_rule(timer);
+    else if (field_exists(timer, "follows") && field_seconds(timer, "after") > 0)
+        return phrase_of("%s after %s", format_span_exactly(field_seconds(timer, "after")).text,
+                         field_phrase(timer, "follows").text);
+    else if (field_exists(timer, "follows"))
+        return phrase_of("after %s", field_phrase(timer, "follows").text);
     else if (field_exists(timer, "every"))
-        return phrase_of("every %s", every ? format_span_exactly(every).text : "tick");
+        return phrase_of("every %s%s", every ? format_span_exactly(every).text : "tick", from.text);
     else if (field_exists(timer, "rest"))
-        return phrase_of("%s after each run",
-                         format_span_exactly(field_seconds(timer, "rest")).text);
+        return phrase_of("%s after each run%s",
+                         format_span_exactly(field_seconds(timer, "rest")).text, from.text);
     else if (field_exists(timer, "boot"))
-        return phrase_of("%s after each boot",
-                         format_span_exactly(field_seconds(timer, "boot")).text);
+        return phrase_of("%s after each boot", boot.text);
     else if (timer_reported_name(timer).text[0])
         return phrase_of("the report of %s's failure", timer_reported_name(timer).text);
     else
@@ -147,14 +191,25 @@ static const char *signal_name(int64_t number)
     return number > 0 && number < (int64_t)COUNT_OF(names) ? names[number] : NULL;
 }
 
+/* One of the protocol's words, for people. */
+static struct phrase spaced(struct text object, const char *key)
+{
+    struct phrase word = field_phrase(object, key);
+    for (char *at = word.text; (at = strchr(at, '_'));)
+        *at = ' ';
+    return word;
+}
+
 struct phrase describe_exit(struct text result)
 {
     if (scan_type_of(scan_find(result, "exit")) != SCAN_NUMBER)
         return (struct phrase){""};
     const char *name = signal_name(field_integer(result, "signal"));
-    const char *cause = field_is_true(result, "timed_out") ? "timed out, " : "";
-    return name ? phrase_of("%skilled by SIG%s", cause, name)
-                : phrase_of("%sexit %" PRId64, cause, field_integer(result, "exit"));
+    const struct phrase reason =
+        field_is_true(result, "timed_out") ? phrase_of("timed out") : spaced(result, "reason");
+    const struct phrase cause = reason.text[0] ? phrase_of("%s, ", reason.text) : reason;
+    return name ? phrase_of("%skilled by SIG%s", cause.text, name)
+                : phrase_of("%sexit %" PRId64, cause.text, field_integer(result, "exit"));
 }
 
 struct phrase describe_last_run(struct text timer)
@@ -164,10 +219,10 @@ struct phrase describe_last_run(struct text timer)
 
 struct phrase describe_cause(struct text run)
 {
-    return field_is(run, "failure", "lease_expired") ? phrase_of("lease expired")
-           : field_is(run, "failure", "worker_lost") ? phrase_of("worker lost")
-           : field_is(run, "failure", "aborted")     ? phrase_of("aborted")
-                                                     : describe_exit(scan_find(run, "result"));
+    /* With these two, the worker has given its own account. */
+    const bool has_answered = !field_exists(run, "failure") || field_is(run, "failure", "retry") ||
+                              field_is(run, "failure", "failed");
+    return has_answered ? describe_exit(scan_find(run, "result")) : spaced(run, "failure");
 }
 
 struct phrase describe_run(struct text run)
@@ -193,6 +248,43 @@ struct phrase describe_place(struct text job)
         return (struct phrase){""};
     return phrase_of("on %s, pid %" PRId64, field_phrase(progress, "host").text,
                      field_integer(progress, "pid"));
+}
+
+/* Members that are not the user's own make a command, or the part of one that a report holds.
+ * NOLINTNEXTLINE(misc-no-recursion): `depth` ends it. */
+static void add_without_secrets(struct buffer *out, struct text object, int depth)
+{
+    const struct command_payload command = command_payload_read(object);
+    const bool has_secrets = command_payload_is_command(&command) || field_exists(object, "cwd");
+    const char *lead = "{";
+    struct text key;
+    struct text value;
+    for (struct scanner members = members_of(object); members_next(&members, &key, &value);
+         lead = ",") {
+        buffer_printf(out, "%s%.*s:", lead, TEXT_ARGS(key));
+        if (has_secrets && value_is(key, "env")) {
+            const char *comma = "";
+            buffer_add_byte(out, '[');
+            for (struct scanner names = members_of(value); members_next(&names, &key, &value);
+                 comma = ",")
+                buffer_printf(out, "%s%.*s", comma, TEXT_ARGS(key));
+            buffer_add_byte(out, ']');
+        } else if (depth > 0 && value_is(key, "payload") && scan_type_of(value) == SCAN_OBJECT) {
+            add_without_secrets(out, value, depth - 1);
+        } else {
+            buffer_add(out, value);
+        }
+    }
+    buffer_add(out, text_of(*lead == '{' ? "{}" : "}"));
+}
+
+void describe_payload(struct buffer *out, struct text payload)
+{
+    /* The report of an alert's own failure holds a report, which holds the command. */
+    if (scan_type_of(payload) == SCAN_OBJECT)
+        add_without_secrets(out, payload, 2);
+    else
+        add_bare(out, payload);
 }
 
 enum status complain_of_no_timer(const char *name, int64_t id)

@@ -20,6 +20,9 @@ bool timer_has_failure(struct text timer);
 /* Whether it fires once in each boot, and this boot's moment has passed. */
 bool timer_awaits_boot(struct text timer);
 
+/* Whether it has no date until the timer that it follows succeeds. */
+bool timer_awaits_head(struct text timer);
+
 /* For a failure report, the name of the timer that failed; else "". */
 struct phrase timer_reported_name(struct text timer);
 
@@ -35,6 +38,9 @@ double timer_progress(struct text timer, nanos passed);
 
 /* "fires in 3m, at 14:30:00", "is paused with 3m left", "has ended". */
 struct phrase describe_next(struct text timer, nanos remaining);
+
+/* The items of an array, or one value. */
+struct phrase describe_list(struct text value, const char *separator);
 
 /* "every 5m, 3 times", "cron 0 3 * * * (Europe/Berlin)", "once". */
 struct phrase describe_schedule(struct text timer);
@@ -57,6 +63,10 @@ struct phrase describe_place(struct text job);
 
 /* How a command ended, from the result that `work` reports; "" for any other result. */
 struct phrase describe_exit(struct text result);
+
+/* Appends a payload as add_bare() does, but with only the names of a command's variables, since
+ * their values may be secrets. */
+void describe_payload(struct buffer *out, struct text payload);
 
 /* Complains that there is no such timer, and is STATUS_NO_TIMER. `id` may be 0. */
 enum status complain_of_no_timer(const char *name, int64_t id);

@@ -79,6 +79,19 @@ void link_end(struct link *link)
     link->is_reconnecting = false;
 }
 
+struct phrase link_namespace(const struct link *link)
+{
+    const uint32_t id = link->namespace_key ? (uint32_t)link->namespace_id : geteuid();
+    if (link->choice.fleet)
+        return phrase_of("fleet:%s", link->choice.fleet);
+    if (text_equal(text_of(link->namespace_key), TEXT("gid"))) {
+        const struct group *group = getgrgid(id);
+        return group ? phrase_of("group:%s", group->gr_name) : phrase_of("group:%u", id);
+    }
+    const struct passwd *user = getpwuid(id);
+    return user ? phrase_of("user:%s", user->pw_name) : phrase_of("user:%u", id);
+}
+
 enum status status_for(int64_t returned)
 {
     switch (returned) {

@@ -4,6 +4,7 @@
 #include <limits.h>
 #include <poll.h>
 
+#include "client/common/format.h"
 #include "client/common/output.h"
 #include "client/lib/timerd.h"
 #include "proto/nanos.h"
@@ -44,6 +45,9 @@ struct link {
 /* Works out the socket and the namespace. Does not connect yet. */
 enum status link_start(struct link *link, struct link_choice choice);
 void link_end(struct link *link);
+
+/* As --namespace takes it, or "fleet:NAME". */
+struct phrase link_namespace(const struct link *link);
 
 /* Connects unless it has already, and complains if it cannot. */
 enum status link_connect(struct link *link);

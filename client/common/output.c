@@ -73,7 +73,30 @@ const char *string_of(struct buffer *buffer)
     return allocated((void *)buffer_string(buffer));
 }
 
-static void add_escaped(struct buffer *out, uint8_t control)
+static unsigned code_point_of(const char *character, size_t length)
+{
+    unsigned point = (uint8_t)character[0] & (length == 1 ? 0x7fU : 0x7fU >> length);
+    for (size_t i = 1; i < length; i++)
+        point = point << 6 | ((uint8_t)character[i] & 0x3fU);
+    return point;
+}
+
+bool output_escapes(const char *character)
+{
+    const unsigned point = (uint8_t)character[0] == 0xe2 ? code_point_of(character, 3) : 0;
+    return utf8_is_control(character) || (point >= 0x2028 && point <= 0x202e) ||
+           (point >= 0x2066 && point <= 0x2069);
+}
+
+size_t output_columns(void)
+{
+    struct winsize size = {0};
+    if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) != 0)
+        return 0;
+    return size.ws_col ? size.ws_col : 80;
+}
+
+static void add_escaped(struct buffer *out, unsigned control)
 {
     if (control == '\n')
         EMIT(out, "\\n");
@@ -92,7 +115,7 @@ static void add_cleaned(struct buffer *out, struct text text, bool escape)
         const char *here = text.bytes + at;
         const size_t length =
             *here >= ' ' && *here <= '~' ? 1 : utf8_length(here, text.length - at);
-        if (length > 0 && !(escape && utf8_is_control(here))) {
+        if (length > 0 && !(escape && output_escapes(here))) {
             at += length;
             continue;
         }
@@ -100,7 +123,7 @@ static void add_cleaned(struct buffer *out, struct text text, bool escape)
         if (length == 0)
             EMIT(out, REPLACEMENT_CHARACTER);
         else
-            add_escaped(out, (uint8_t)here[length - 1]);
+            add_escaped(out, code_point_of(here, length));
         at += length ? length : 1;
         copied = at;
     }

@@ -34,6 +34,13 @@ bool output_is_unicode(void);
 /* Whether standard output is a terminal, and colour is not turned off. */
 bool output_has_colour(void);
 
+/* Whether the well-formed character is a control, or breaks or reorders the line, as U+202E does.
+ */
+bool output_escapes(const char *character);
+
+/* How many columns the terminal on standard output has; 0 if that is no terminal. */
+size_t output_columns(void);
+
 /* Appends text with its controls escaped as in JSON, so valid JSON stays valid and equal.
  * Broken UTF-8 becomes U+FFFD. */
 void add_visible(struct buffer *out, struct text text);

@@ -24,7 +24,10 @@ static int64_t change_timers(struct timerd *timerd, const char *method, const ch
 
 int64_t timerd_cancel(struct timerd *timerd, const char *match, int64_t id)
 {
-    return change_timers(timerd, "timer.cancel", match, id);
+    const int64_t count = change_timers(timerd, "timer.cancel", match, id);
+    if (count > 0 && match && !timerd->async)
+        connection_drop_firings(timerd, match, id);
+    return count;
 }
 
 int64_t timerd_pause(struct timerd *timerd, const char *match, int64_t id)

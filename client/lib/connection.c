@@ -5,7 +5,9 @@
 #include <sys/socket.h>
 
 #include "client/lib/internal.h"
+#include "proto/name.h"
 #include "proto/protocol.h"
+#include "proto/scan.h"
 
 #define READ_BYTES (64 * KIB)
 
@@ -177,6 +179,39 @@ static bool take_held(struct timerd *timerd, struct incoming *incoming)
     incoming_parse((struct text){start + sizeof held, held.length}, incoming);
     incoming->request = held.request;
     return true;
+}
+
+static bool is_cancelled(const struct incoming *incoming, const char *match, int64_t id)
+{
+    const struct text quoted = scan_find(incoming->body, "name");
+    char room[6 * LIMIT_NAME_BYTES + 2]; /* for a name with every byte escaped */
+    int64_t own_id = 0;
+    if (!text_equal(incoming->method, TEXT("\"timer.fired\"")) ||
+        scan_type_of(quoted) != SCAN_STRING || quoted.length > sizeof room)
+        return false;
+    /* Of those that a pattern matches, one that had ended was not cancelled. */
+    if (strchr(match, '*') && text_equal(scan_find(incoming->body, "last"), TEXT("true")))
+        return false;
+    scan_integer(scan_find(incoming->body, "id"), &own_id);
+    return (id == 0 || own_id == id) && pattern_match(text_of(match), scan_string(quoted, room));
+}
+
+void connection_drop_firings(struct timerd *timerd, const char *match, int64_t id)
+{
+    char *bytes = timerd->held.bytes;
+    size_t kept = timerd->held_start;
+    for (size_t at = kept, size; at < timerd->held.length; at += size) {
+        struct held held;
+        struct incoming incoming;
+        memcpy(&held, bytes + at, sizeof held);
+        size = sizeof held + held.length;
+        incoming_parse((struct text){bytes + at + sizeof held, held.length}, &incoming);
+        if (is_cancelled(&incoming, match, id))
+            continue;
+        memmove(bytes + kept, bytes + at, size);
+        kept += size;
+    }
+    timerd->held.length = kept;
 }
 
 /* A request that has not left by now is taken back, or it could take effect hours later. */

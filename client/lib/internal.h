@@ -75,6 +75,9 @@ int status_fail_with(struct timerd *timerd, struct text error);
 /* connection.c: writes as much of `output` as the socket takes now. */
 void connection_flush(struct timerd *timerd);
 
+/* Drops the unread firings of the timers that a cancel has removed. `id` may be 0. */
+void connection_drop_firings(struct timerd *timerd, const char *match, int64_t id);
+
 /* Waits for the reply to `request`, holding back what comes before it. */
 int connection_await(struct timerd *timerd, int64_t request, struct incoming *reply);
 

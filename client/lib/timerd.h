@@ -149,7 +149,7 @@ struct timerd_timer {
     int32_t priority;
     int32_t paused; /* non-zero to start paused */
 
-    /* Since 1.1. An older daemon refuses a timer that uses one. */
+    /* Since 1.1. */
     int64_t history;
     int64_t retry_jitter_ns;
     int64_t rest_ns;
@@ -174,7 +174,8 @@ enum timerd_outcome {
 int64_t timerd_set(struct timerd *timerd, const struct timerd_timer *timer, int64_t *id);
 
 /* Each returns how many timers it changed. `match` is a name, or a pattern with '*'. With a name,
- * an `id` other than 0 makes a timer with another id count as absent. */
+ * an `id` other than 0 makes a timer with another id count as absent. A cancel also drops
+ * the unread firings of the timers that it removes. */
 int64_t timerd_cancel(struct timerd *timerd, const char *match, int64_t id);
 int64_t timerd_pause(struct timerd *timerd, const char *match, int64_t id);
 int64_t timerd_resume(struct timerd *timerd, const char *match, int64_t id);
@@ -196,7 +197,7 @@ int64_t timerd_retry(struct timerd *timerd, const char *job, const char *result_
 int64_t timerd_touch(struct timerd *timerd, const char *job);
 
 /* Likewise: gives a job up, whatever attempts are left; or hands it back for `after_ns` from now,
- * using no attempt. Both need timerd 1.1, but for a release with no delay. */
+ * using no attempt. */
 int64_t timerd_fail(struct timerd *timerd, const char *job, const char *result_json);
 int64_t timerd_release(struct timerd *timerd, const char *job, int64_t after_ns);
 

@@ -73,13 +73,17 @@ int64_t *timerd_set*(struct timerd \*_timerd_, const struct timerd_timer \*_time
 	_payload_json_ any JSON.
 
 	0 and NULL leave a member out; *TIMERD_ZERO* asks for a real 0. A timer with
-	no schedule is due at once. A 1.0 daemon refuses the params that it lacks.
+	no schedule is due at once.
 
 int64_t *timerd_cancel*(struct timerd \*_timerd_, const char \*_match_, int64_t _id_);++
 int64_t *timerd_pause*(struct timerd \*_timerd_, const char \*_match_, int64_t _id_);++
 int64_t *timerd_resume*(struct timerd \*_timerd_, const char \*_match_, int64_t _id_);
 	Return how many timers changed. _match_ is a name, or a pattern with \*. With
 	a name, an _id_ other than 0 makes a timer with another id count as absent.
+
+	A cancel that counts also drops the unread firings of that name, so none
+	follows it. With a pattern, the last firing of a timer that had ended is kept.
+	Under *timerd_use_async*(), none follows the cancel's reply.
 
 int64_t *timerd_subscribe*(struct timerd \*_timerd_, const char \*_match_, unsigned _flags_);
 	Asks for the firings of a name or pattern (NULL for all), and with
@@ -97,8 +101,7 @@ int64_t *timerd_release*(struct timerd \*_timerd_, const char \*_job_, int64_t _
 int64_t *timerd_touch*(struct timerd \*_timerd_, const char \*_job_);
 	In turn: finish a job, fail this attempt, give the job up, hand it back for
 	later without using an attempt, and renew its lease. Return 1, or 0 if it is
-	no longer assigned. The result may be NULL. Giving up, and a delay above 0,
-	need timerd 1.1.
+	no longer assigned. The result may be NULL.
 
 int64_t *timerd_call*(struct timerd \*_timerd_, const char \*_method_, const char \*_params_json_, const char \*\*_result_json_);
 	Calls any method, and returns 0. Both JSON arguments may be NULL. The result

@@ -19,6 +19,10 @@ that, it uses your own if its socket exists and you are not root, and otherwise
 the system's. Commands that wait or watch carry on through a restart of the
 daemon.
 
+On a terminal, tables are cut to its width. Piped output is never cut. Control
+characters, and those that reorder a line, are escaped as in JSON. Views for
+people show the names of a command's variables, and not their values.
+
 # VALUES
 
 _NAME_
@@ -223,13 +227,20 @@ _TEMPLATE_
 	List past runs. *--output* adds the end of what each printed, and *--follow*
 	goes on with live output.
 
+*output* _NAME_ [*--seq* _N_|*--at* _TIME_] [*--journal* _DIR_]
+	Print all that one run printed, from this machine's journal or the one in
+	_DIR_. It takes the latest run, that of occurrence _N_, or the last that had
+	started by _TIME_. If the journal lacks the run, it prints what the daemon
+	kept. It warns if only a part is there.
+
 *ps* [_PATTERN_]
 	List the jobs that are executing, queued or retrying.
 
 *kill* _NAME_
 	End the run in progress and all that it started, or give up a waiting job.
 	It succeeds once the worker confirms, and also reaches the run of a timer that
-	was cancelled or replaced. The schedule goes on.
+	was cancelled or replaced. The schedule goes on, so it says if an occurrence
+	that the run held up starts another.
 
 *retry* _NAME_|_PATTERN_...
 	Start a job that is backing off now, or a failed timer again at attempt 1.

@@ -2,7 +2,8 @@
 
 extern const struct command set_command, get_command, list_command, top_command, wait_command,
     cancel_command;
-extern const struct command run_command, runs_command, ps_command, kill_command, retry_command;
+extern const struct command run_command, runs_command, output_command, ps_command, kill_command,
+    retry_command;
 extern const struct command pause_command, resume_command, toggle_command, restart_command,
     shift_command, trigger_command;
 extern const struct command check_command, status_command, watch_command, log_command;
@@ -21,8 +22,8 @@ const struct command *const commands[] = {
     &edit_command,         &cancel_command,       &wait_command,
     &top_command,
 
-    &run_command,          &runs_command,         &ps_command,
-    &kill_command,         &retry_command,
+    &run_command,          &runs_command,         &output_command,
+    &ps_command,           &kill_command,         &retry_command,
 
     &pause_command,        &resume_command,       &toggle_command,
     &restart_command,      &shift_command,        &trigger_command,

@@ -4,12 +4,13 @@
 #include <stdio.h>
 
 enum {
-    GAP = 2
+    GAP = 2,
+    NARROWEST = 4,
 };
 
 struct grid grid_with_headings(const char *const *headings)
 {
-    struct grid grid = {0};
+    struct grid grid = {.has_headings = true};
     while (headings[grid.columns])
         grid.columns++;
     for (size_t i = 0; i < grid.columns; i++)
@@ -52,24 +53,100 @@ void grid_add_row(struct grid *grid, const char *label, enum style style, const 
     grid_add(grid, style, value);
 }
 
+static size_t total_width(const struct grid *grid)
+{
+    size_t total = text_of(grid->indent).length;
+    for (size_t column = 0; column < grid->columns; column++)
+        total += grid->widths[column] ? grid->widths[column] + GAP : 0;
+    return total - GAP;
+}
+
+static void fit(struct grid *grid, size_t room)
+{
+    size_t *widths = grid->widths;
+    for (size_t column = 0; column < grid->columns && total_width(grid) > room; column++)
+        if (grid->spare >> column & 1)
+            widths[column] = 0;
+    while (total_width(grid) > room) {
+        size_t widest = grid->columns - 1;
+        for (size_t column = 0, most = 0; grid->has_headings && column < grid->columns; column++) {
+            const size_t weight = widths[column] * (column == grid->name_column ? 1 : 2);
+            widest = weight > most ? column : widest;
+            most = weight > most ? weight : most;
+        }
+        if (widths[widest] <= NARROWEST)
+            return;
+        widths[widest]--;
+    }
+}
+
+/* Names often differ only at their end, so a name loses its middle. */
+static void add_cut(struct buffer *out, struct text cell, size_t width, bool is_name)
+{
+    const size_t kept_end = is_name ? (width - 1) / 2 : 0;
+    size_t end = text_fitting(cell, text_width(cell) - kept_end).length;
+    if (text_width((struct text){cell.bytes + end, cell.length - end}) > kept_end)
+        end += utf8_length(cell.bytes + end, cell.length - end);
+    buffer_add(out, text_fitting(cell, width - 1 - kept_end));
+    buffer_add(out, text_of(output_is_unicode() ? "…" : "~"));
+    buffer_add(out, (struct text){cell.bytes + end, cell.length - end});
+}
+
+/* Prints the lines that the cell fills, and gives what is left of it. */
+static struct text fold(struct buffer *line, enum style style, struct text cell, size_t width,
+                        size_t margin)
+{
+    for (struct text part; (part = text_fitting(cell, width)).length < cell.length;) {
+        const char *space = memrchr(part.bytes, ' ', part.length);
+        if (space && (size_t)(space - part.bytes) > part.length / 2)
+            part.length = (size_t)(space + 1 - part.bytes);
+        add_styled(line, style, part);
+        print_line(line);
+        buffer_printf(line, "%*s", (int)margin, "");
+        cell = (struct text){cell.bytes + part.length, cell.length - part.length};
+    }
+    return cell;
+}
+
+/* Returns where the next row's cells start. */
+static const char *print_row(const struct grid *grid, const char *next, struct buffer *line)
+{
+    struct buffer cut = {0};
+    /* Padding waits for text to follow it, so that no line ends in spaces. */
+    size_t padding = 0;
+    buffer_add(line, text_of(grid->indent));
+    for (size_t column = 0; column < grid->columns; column++) {
+        const enum style style = (enum style)next[0];
+        const size_t width = grid->widths[column];
+        struct text cell = text_of(next + 1);
+        next += cell.length + 2;
+        if (width == 0)
+            continue;
+        for (; cell.length > 0 && padding > 0; padding--)
+            buffer_add_byte(line, ' ');
+        if (!grid->has_headings) {
+            cell = fold(line, style, cell, width, total_width(grid) - width);
+        } else if (text_width(cell) > width) {
+            cut.length = 0;
+            add_cut(&cut, cell, width, column == grid->name_column);
+            cell = text_of(string_of(&cut));
+        }
+        add_styled(line, style, cell);
+        padding += width - text_width(cell) + GAP;
+    }
+    print_line(line);
+    buffer_free(&cut);
+    return next;
+}
+
 void grid_print(struct grid *grid)
 {
     struct buffer line = {0};
     const char *next = string_of(&grid->cells);
-    for (size_t row = 0; row < grid->cell_count / grid->columns; row++) {
-        /* Padding waits for text to follow it, so that no line ends in spaces. */
-        size_t padding = 0;
-        buffer_add(&line, text_of(grid->indent));
-        for (size_t column = 0; column < grid->columns; column++) {
-            const struct text cell = text_of(next + 1);
-            for (; cell.length > 0 && padding > 0; padding--)
-                buffer_add_byte(&line, ' ');
-            add_styled(&line, (enum style)next[0], cell);
-            padding += grid->widths[column] - text_width(cell) + GAP;
-            next += cell.length + 2;
-        }
-        print_line(&line);
-    }
+    if (grid->cell_count > 0 && output_columns() > 0)
+        fit(grid, output_columns());
+    for (size_t row = 0; row < grid->cell_count / grid->columns; row++)
+        next = print_row(grid, next, &line);
     buffer_free(&line);
     buffer_free(&grid->cells);
 }

@@ -1,16 +1,22 @@
-/* Rows of cells, printed in aligned columns. */
+/* Rows of cells, printed in aligned columns.
+ *
+ * On a terminal, a grid is made to fit. One with headings first drops its spare columns, and then
+ * has its widest ones cut, the names least of all. One without has its last column folded. */
 #pragma once
 
 #include "client/common/output.h"
 
 enum {
-    GRID_MAX_COLUMNS = 8
+    GRID_MAX_COLUMNS = 10
 };
 
 /* Start with {.columns = ...}, then add the cells row by row. */
 struct grid {
     size_t columns;
     const char *indent; /* may be NULL */
+    bool has_headings;
+    size_t name_column;
+    unsigned spare; /* a bit for each column that a narrow terminal can do without */
     size_t cell_count;
     size_t widths[GRID_MAX_COLUMNS];
     struct buffer cells; /* each a style byte, then visible text, then a NUL */

@@ -14,7 +14,7 @@ void printed_by_run(struct buffer *out, struct text run)
     else if (field_exists(run, "result"))
         add_bare(out, result);
     else if (field_is_true(run, "result_dropped"))
-        buffer_add(out, TEXT("(not kept: the memory limit was reached)"));
+        buffer_add(out, TEXT("(not kept: it was too large, or memory was short)"));
 }
 
 bool printed_next_line(struct text *rest, struct text *line)

@@ -6,7 +6,10 @@ static const char stats[] =
     "'store':'ok','lateness':{'count':0,'sum':0,'buckets':[]}}";
 static const char fleet_info[] =
     "{'version':'1.1.0','pid':1,'uptime':5,'now':1893456000,"
-    "'fleet':{'name':'shop','active':{'host':'db2','pid':77},'epoch':4,'hosts':3}}";
+    "'fleet':{'name':'shop','active':{'host':'db2','pid':77},'epoch':4,'hosts':3,'members':["
+    "{'host':'db2','pid':77,'version':'1.2.0','address':'a:1','active':true,'ready':true},"
+    "{'host':'db3','pid':8,'version':'1.2.0','address':'b:1','ready':false,'problem':'no "
+    "route'}]}}";
 
 /* Answers each request by its method until timerctl hangs up. `answers` has pairs of a method and
  * its result. */
@@ -34,6 +37,12 @@ TEST(status_and_the_metrics_name_the_fleet)
     const char *shown = expect_exit(play(listener, ARGS("status"), answers), 0)->out;
     expect_text(shown, "shop, 3 hosts, epoch 4\n");
     expect_text(shown, "Active host  db2, pid 77\n");
+    expect_text(shown, "db2, pid 77, 1.2.0 at a:1: active\n");
+    expect_text(shown, "db3, pid 8, 1.2.0 at b:1: not ready: no route\n");
+    ck_assert_str_eq(expect_exit(play(listener, ARGS("check"), answers), 1)->out,
+                     "timerd: host db3 (pid 8) is not ready: no route\n");
+    expect_text(expect_exit(play(listener, ARGS("status", "--prometheus"), answers), 0)->out,
+                "_members_ready{namespace=\"fleet:shop\"} 1\n");
     expect_text(expect_exit(play(listener, ARGS("status", "--prometheus"), answers), 0)->out,
                 "\ntimerd_timers{namespace=\"fleet:shop\"} 0\n");
 }

@@ -85,3 +85,33 @@ TEST(import_shows_progress)
     expect_text(screen, "Checking █");
     expect_exit(importer, 0);
 }
+
+/* In characters. */
+static size_t longest_line(const char *text)
+{
+    size_t longest = 0;
+    for (size_t length = 0; *text; text++) {
+        length = *text == '\r' || *text == '\n' ? 0 : length + ((*text & 0xc0) != 0x80);
+        longest = length > longest ? length : longest;
+    }
+    return longest;
+}
+
+TEST(tables_fit_a_terminal_and_are_whole_in_a_pipe)
+{
+    struct client *client = serve_fake(NULL);
+    const char *name = "customers/north-east/monthly-statements/render-and-send-0042";
+    call(client, "timer.set",
+         "{'name':'%s','calendar':'Mon..Fri *-*-1..7 "
+         "08:00,30','tz':'America/New_York','queue':'q','payload':'%0200dend'}",
+         name, 0);
+    call(client, "timer.trigger", "{'name':'%s'}", name);
+    const char *const *const views[] = {ARGS("list"), ARGS("ps"), ARGS("log"), ARGS("get", name)};
+    for (size_t i = 0; i < COUNT_OF(views); i++) {
+        expect_exit(start_on_terminal("NO_COLOR=1", views[i]), 0);
+        await_screen(i < 3 ? "0042" : "0end");
+        expect_text(screen, "customers/");
+        ck_assert_uint_le(longest_line(screen), 80);
+        expect_text(expect_exit(ctl_start_with(NULL, views[i]), 0)->out, name);
+    }
+}

@@ -118,3 +118,9 @@ TEST(a_large_file_is_pipelined_and_its_lines_are_counted)
     expect_json(call(client, "daemon.stats", "{}"), "{'timers':%d}", LINES);
     ck_assert_uint_eq(count_of(ctl("export"), "\n"), LINES);
 }
+
+TEST(input_with_no_end_of_line_is_refused_at_once)
+{
+    serve(NULL);
+    expect_text(ctl_fails(1, "import", "/dev/zero"), "line 1: it is longer than 1 MiB");
+}

@@ -65,3 +65,20 @@ TEST(the_members_of_1_1_reach_the_daemon)
         timerd_set(timerd, &TIMERD_TIMER(.name = "c", .clock = "monotonic", .wake = 1), NULL), 0);
     ck_assert_str_eq(timerd_error_param(timerd), "wake");
 }
+
+TEST(no_firing_follows_a_cancel_that_counted)
+{
+    struct client *client = serve_fake_time();
+    struct timerd *timerd = program_connect(BLOCKING, 0);
+    timerd_subscribe(timerd, NULL, 0);
+    for (const char *const *name = ARGS("a", "g/repeats", "other"); *name; name++)
+        timerd_set(timerd, &TIMERD_TIMER(.name = *name, .every_ns = 2 * SECOND), NULL);
+    timerd_set(timerd, &TIMERD_TIMER(.name = "g/once", .after_ns = SECOND), NULL);
+    advance_time(client, "2s");
+    ck_assert_int_eq(timerd_cancel(timerd, "g/once", 0), 0);
+    ck_assert_int_eq(timerd_cancel(timerd, "a", 0), 1);
+    ck_assert_int_eq(timerd_cancel(timerd, "g/*", 0), 1);
+    ck_assert_str_eq(program_next(timerd, TIMERD_EVENT_FIRED)->name, "g/once");
+    ck_assert_str_eq(program_next(timerd, TIMERD_EVENT_FIRED)->name, "other");
+    program_expect_no_event(timerd);
+}

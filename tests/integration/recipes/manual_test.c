@@ -94,7 +94,8 @@ TEST(timerctl_has_every_command_with_its_flags_and_no_others)
         /* The page describes --id once, and the flags of edit under set. */
         const char *entry = test_format("%s --id %s", entry_of(page, command),
                                         strcmp(command, "edit") == 0 ? entry_of(page, "set") : "");
-        flags += expect_words_in(entry, flags_in(between(help, "Options:", "\n\n")), "--");
+        flags +=
+            expect_words_in(entry, flags_in(between(help, "Usage:", "Options of every")), "--");
         all_help = test_format("%s%s", all_help, help);
     }
     ck_assert_int_gt(flags, 50);

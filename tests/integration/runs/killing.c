@@ -109,3 +109,31 @@ TEST(retry_starts_a_job_that_backs_off_or_has_failed)
     expect_event(runner, "job.assigned", "{'attempt':1}");
     ctl_fails(3, "retry", "absent");
 }
+
+TEST(kill_says_so_if_a_date_that_the_run_held_up_starts_another)
+{
+    struct client *runner = scene_open(NULL);
+    scene_set(runner, "backup", ",'lease':'1d'");
+    const char *job = scene_start(runner, "backup");
+    advance_time(runner, "90m");
+    struct process *killer = ctl_start("kill", "backup");
+    expect_event(runner, "job.revoked", "{'reason':'aborted'}");
+    end_by_signal(runner, job);
+    expect_text(expect_exit(killer, 0)->err, "came due again meanwhile, so another run");
+}
+
+TEST(kill_carries_on_through_a_restart)
+{
+    struct daemon *daemon;
+    struct client *client = serve(&daemon);
+    struct process *runner = ctl_start("runner");
+    ctl("set", "nap", "0", "--", "sleep", "600");
+    const json_t *timer = await_timer(client, "nap", "{'job':{'progress':{'pid':'<any>'}}}");
+    process_signal(runner, SIGSTOP);
+    struct process *killer = ctl_start("kill", "nap");
+    process_await(killer, "waiting for the worker");
+    daemon_restart(daemon);
+    process_signal(runner, SIGCONT);
+    expect_text(expect_exit(killer, 0)->out, "Ended the run of nap");
+    ck_assert_int_ne(kill((pid_t)integer_at(timer, "job.progress.pid"), 0), 0);
+}

@@ -154,3 +154,14 @@ TEST(every_sample_names_its_namespace)
     ck_assert_uint_eq(count_of(shared, "{namespace=\"group:"), count_of(shared, "\ntimerd_"));
     ck_assert_uint_gt(count_of(shared, "\ntimerd_"), 10);
 }
+
+TEST(the_metrics_say_that_the_daemon_is_down)
+{
+    struct daemon *daemon;
+    serve_fake(&daemon);
+    expect_text(samples(), "\ntimerd_up{} 1\n");
+    daemon_stop(daemon);
+    expect_text(samples(), "\ntimerd_up{} 0\n");
+    ck_assert_uint_eq(count_of(samples(), "\ntimerd_"), 1);
+    ctl_fails(5, "status", "--prometheus");
+}

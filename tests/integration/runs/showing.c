@@ -59,7 +59,7 @@ TEST(get_shows_the_last_few_lines_and_how_to_see_more)
     const char *shown = ctl("get", "count");
     expect_text(shown, " 496\n");
     expect_text(shown, " 500\n");
-    expect_text(shown, "timerctl runs --output count");
+    expect_text(shown, "timerctl output count");
     ck_assert_uint_lt(count_of(shown, "\n"), 24);
     ck_assert_uint_eq(count_of(ctl("runs", "count", "--output"), "\n"), 502);
     scene_run(runner, "count", 1, test_format("%4000s", "the cause"));
@@ -70,7 +70,7 @@ TEST(get_shows_the_last_few_lines_and_how_to_see_more)
 TEST(nothing_that_a_worker_sends_reaches_the_terminal_raw)
 {
     struct client *runner = scene_open(NULL);
-    const char *nasty = "x\\u001b]0;\\u0007\\u009b\\ry";
+    const char *nasty = "x\\u001b]0;\\u0007\\u009b\\ry\\u202e\\u2066";
     scene_set(runner, "a", "");
     scene_run(runner, "a", 1, nasty);
     call(runner, "job.retry", "{'job':'%s','result':'%s'}", scene_start(runner, "a"), nasty);
@@ -85,6 +85,47 @@ TEST(nothing_that_a_worker_sends_reaches_the_terminal_raw)
     };
     for (size_t i = 0; i < COUNT_OF(shown); i++) {
         expect_text(shown[i], nasty);
-        ck_assert(!strpbrk(shown[i], "\033\a\r\x9b"));
+        ck_assert(!strpbrk(shown[i], "\033\a\r\x9b\xe2"));
     }
+}
+
+TEST(views_for_people_show_the_names_of_variables_and_no_values)
+{
+    struct client *runner = scene_open(NULL);
+    ctl("set", "a", "--every", "1h", "--env", "PGPASSWORD=hunter2", "--on-failure", "true", "--",
+        "true");
+    scene_run(runner, "a", 1, "");
+    advance_time(runner, "1s");
+    const char *report =
+        string_at(call(runner, "timer.list", "{'queue':'run-failures'}"), "timers.0.name");
+    const char *const shown[] = {ctl("get", "a"), ctl("get", report), ctl("log"),
+                                 ctl("watch", "--since", "1h", "--count", "1")};
+    for (size_t i = 0; i < COUNT_OF(shown); i++) {
+        expect_text(shown[i], "PGPASSWORD");
+        ck_assert_uint_eq(count_of(shown[i], "hunter2"), 0);
+    }
+    expect_text(ctl("get", "a", "--json"), "hunter2");
+}
+
+TEST(get_leads_with_what_matters_and_leaves_out_defaults)
+{
+    struct client *runner = scene_open(NULL);
+    ctl("set", "a", "--every", "1h", "--chdir", "/", "--backoff", "5s", "--", "true");
+    call(runner, "job.retry", "{'job':'%s','result':{'exit':0,'reason':'runner_stopped'}}",
+         scene_start(runner, "a"));
+    ck_assert_str_eq(
+        ctl("get", "a"),
+        test_format("Name       a\n"
+                    "State      scheduled\n"
+                    "Due        Tue 2030-01-01 01:00:00 UTC\n"
+                    "Remaining  1h (0s elapsed)\n"
+                    "Schedule   every 1h\n"
+                    "Came due   1 time\n"
+                    "Failures   1 in a row; last success never\n"
+                    "Last run   failed (runner stopped, exit 0), started 00:00:00, took 0s\n"
+                    "Command    true\n"
+                    "Folder     /\n"
+                    "Backoff    5s\n"
+                    "Id         %lld\n",
+                    integer_at(get_timer(runner, "a"), "id")));
 }

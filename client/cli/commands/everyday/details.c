@@ -1,39 +1,39 @@
 #include "client/cli/commands/everyday/details.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 
+#include "client/cli/schedule/params.h"
 #include "client/cli/text/grid.h"
 #include "client/cli/text/printed.h"
 #include "client/common/describe.h"
+
+/* The params that the lines before add_settings() have told. */
+#define TOLD                                                                                       \
+    (SCHEDULE_PARAMS | PARAM_BIT(NAME) | PARAM_BIT(TZ) | PARAM_BIT(TIMES) | PARAM_BIT(PAUSED) |    \
+     PARAM_BIT(PAYLOAD))
 
 enum {
     OUTPUT_LINES = 5,
     OUTPUT_COLUMNS = 200,
 };
 
-static void add_number(struct grid *grid, const char *label, struct text timer, const char *key)
+/* Adds a row for each line, and frees `lines`. */
+static void add_lines(struct grid *grid, const char *label, struct buffer *lines)
 {
-    if (field_exists(timer, key))
-        grid_add_row(grid, label, STYLE_PLAIN, "%" PRId64, field_integer(timer, key));
-}
-
-static void add_span(struct grid *grid, const char *label, struct text object, const char *key)
-{
-    if (field_exists(object, key))
-        grid_add_pair(grid, label, format_span_exactly(field_seconds(object, key)).text);
-}
-
-/* A row for each line of a string; any other value is shown as JSON. */
-static void add_value(struct grid *grid, const char *label, struct text value)
-{
-    struct buffer bare = {0};
-    add_bare(&bare, value);
     struct text line;
-    for (struct text rest = buffer_text(&bare); printed_next_line(&rest, &line); label = "") {
+    for (struct text rest = buffer_text(lines); printed_next_line(&rest, &line); label = "") {
         grid_add(grid, STYLE_DIM, label);
         grid_add_text(grid, STYLE_PLAIN, line);
     }
-    buffer_free(&bare);
+    buffer_free(lines);
+}
+
+static void add_value(struct grid *grid, const char *label, struct text value)
+{
+    struct buffer bare = {0};
+    describe_payload(&bare, value);
+    add_lines(grid, label, &bare);
 }
 
 /* Quoted as a shell would need, so that the words can be told apart and pasted. */
@@ -52,17 +52,34 @@ static void add_words(struct grid *grid, const char *label, struct text words)
     buffer_free(&bare);
 }
 
+/* Only their names, since the values may be secrets. */
+static void add_variables(struct grid *grid, const char *label, struct text variables)
+{
+    struct buffer names = {0};
+    struct text name;
+    struct text value;
+    for (struct scanner members = members_of(variables); members_next(&members, &name, &value);) {
+        buffer_add(&names, text_of(names.length ? ", " : ""));
+        add_bare(&names, name);
+    }
+    add_lines(grid, label, &names);
+}
+
 static void add_program(struct grid *grid, struct text json)
 {
     const struct command_payload payload = command_payload_read(json);
     for (size_t id = 0; id < COMMAND_KEY_COUNT; id++) {
         const struct command_key *key = &command_keys[id];
         const struct text value = payload.values[id];
-        if (key->type == COMMAND_WORDS && value.bytes)
+        nanos span;
+        if (key->type == COMMAND_VARIABLES)
+            add_variables(grid, key->label, value);
+        else if (key->type != COMMAND_ANY && scan_type_of(value) == SCAN_ARRAY)
             add_words(grid, key->label, value);
-        else if (key->type == COMMAND_DURATION)
-            add_span(grid, key->label, json, key->name);
-        else if (key->type != COMMAND_VARIABLES || !text_equal(value, TEXT("{}")))
+        else if (key->type == COMMAND_DURATION && value.bytes &&
+                 command_payload_duration(value, &span))
+            grid_add_pair(grid, key->label, format_span_exactly(span).text);
+        else
             add_value(grid, key->label, value);
     }
 }
@@ -89,7 +106,7 @@ static void add_output(struct grid *grid, struct text timer, struct text run)
     }
     if (is_cut) {
         output.length = 0;
-        buffer_add(&output, TEXT("(for more: timerctl runs --output "));
+        buffer_add(&output, TEXT("(for more: timerctl output "));
         add_shell_word(&output, text_of(field_phrase(timer, "name").text));
         buffer_add_byte(&output, ')');
         grid_add(grid, STYLE_DIM, "");
@@ -104,113 +121,130 @@ static void add_last_run(struct grid *grid, struct text timer)
     if (scan_type_of(run) != SCAN_OBJECT)
         return;
     if (field_exists(timer, "failures"))
-        grid_add_pair(grid, "Failures",
-                      phrase_of("%" PRId64 " in a row; last success %s",
-                                field_integer(timer, "failures"),
-                                field_exists(timer, "last_ok")
-                                    ? format_moment(field_seconds(timer, "last_ok")).text
-                                    : "never")
-                          .text);
+        grid_add_row(grid, "Failures", STYLE_PLAIN, "%" PRId64 " in a row; last success %s",
+                     field_integer(timer, "failures"),
+                     field_exists(timer, "last_ok")
+                         ? format_moment(field_seconds(timer, "last_ok")).text
+                         : "never");
     grid_add_row(grid, "Last run", field_is_true(run, "ok") ? STYLE_GOOD : STYLE_BAD,
                  "%s, started %s, took %s", describe_run(run).text,
                  format_moment(field_seconds(run, "started")).text, describe_run_length(run).text);
     add_output(grid, timer, run);
 }
 
-static void add_job(struct grid *grid, struct text timer, const struct listing *queues)
+static void add_state(struct grid *grid, struct text timer, const struct listing *queues)
 {
     const struct text job = scan_find(timer, "job");
     const struct phrase lack = queues_describe_lack(queues, timer);
+    grid_add_row(grid, "State", timer_style(timer), "%s%s", describe_state(timer).text,
+                 field_is_true(timer, "group_paused") ? " (its group is paused)"
+                 : field_is_true(timer, "paused") && !field_is(timer, "state", "paused")
+                     ? " (paused)"
+                     : "");
+    if (lack.text[0])
+        grid_add_row(grid, "Warning", STYLE_BAD, "%s is attached, so it cannot run", lack.text);
+    if (field_is_true(timer, "zone_missing"))
+        grid_add_row(grid, "Warning", STYLE_BAD,
+                     "install its zone (on Debian, tzdata-legacy), or edit --tz");
     if (field_exists(timer, "job"))
         grid_add_pair(grid, "Since", format_moment(field_seconds(job, "since")).text);
+    if (field_integer(timer, "attempt") > 1)
+        add_value(grid, "Attempt", scan_find(timer, "attempt"));
     if (describe_place(job).text[0])
         grid_add_pair(grid, "Process", describe_place(job).text);
     else if (field_exists(job, "progress"))
         add_value(grid, "Progress", scan_find(job, "progress"));
     if (field_exists(job, "next_attempt"))
         grid_add_pair(grid, "Next attempt", format_moment(field_seconds(job, "next_attempt")).text);
-    if (lack.text[0]) {
-        grid_add_row(grid, "Warning", STYLE_BAD, "%s is attached, so it cannot run", lack.text);
-    }
-}
-
-static void add_queue(struct grid *grid, struct text timer)
-{
-    if (!field_exists(timer, "queue"))
-        return;
-    const int64_t attempts = field_integer(timer, "attempts");
-    grid_add_pair(grid, "Queue", field_phrase(timer, "queue").text);
-    grid_add_row(
-        grid, "Attempts", STYLE_PLAIN, "%s, lease %s%s",
-        attempts ? phrase_of("at most %" PRId64, attempts).text : "no limit",
-        format_span_exactly(field_seconds(timer, "lease")).text,
-        attempts == 1
-            ? ""
-            : phrase_of(", backoff %s", format_span_exactly(field_seconds(timer, "backoff")).text)
-                  .text);
-    add_number(grid, "Attempt", timer, "attempt");
-    add_span(grid, "Retry jitter", timer, "retry_jitter");
-    add_value(grid, "Failure queue", scan_find(timer, "failure_queue"));
-    if (field_integer(timer, "history") > 0)
-        grid_add_pair(grid, "History", format_count(field_integer(timer, "history"), "run").text);
 }
 
 static void add_timing(struct grid *grid, struct text timer)
 {
+    const nanos due = field_seconds(timer, "due");
+    if (field_exists(timer, "due") && timer_is_on_own_clock(timer))
+        grid_add_row(grid, "Due", STYLE_PLAIN, "when its clock reads %s",
+                     format_span_exactly(due).text);
+    else if (field_exists(timer, "due"))
+        grid_add_pair(grid, "Due", format_date(due).text);
     if (field_exists(timer, "remaining"))
         grid_add_row(grid, "Remaining", STYLE_PLAIN, "%s (%s elapsed)",
                      format_span(field_seconds(timer, "remaining")).text,
                      format_span(field_seconds(timer, "elapsed")).text);
-    const nanos due = field_seconds(timer, "due");
-    if (field_exists(timer, "due"))
-        grid_add_pair(grid, "Due",
-                      timer_is_on_own_clock(timer)
-                          ? phrase_of("when its clock reads %s", format_span_exactly(due).text).text
-                          : format_date(due).text);
     grid_add_pair(grid, "Schedule", describe_schedule(timer).text);
-    if (field_is_true(timer, "zone_missing")) {
-        grid_add(grid, STYLE_DIM, "Warning");
-        grid_add(grid, STYLE_BAD, "install its zone (on Debian, tzdata-legacy), or edit --tz");
-    }
-    if (field_is_true(timer, "wake"))
-        grid_add_pair(grid, "Wake", "wakes the machine from suspend");
-    if (field_exists(timer, "until"))
-        grid_add_pair(grid, "Until", format_date(field_seconds(timer, "until")).text);
+    if (strchr(field_phrase(timer, "rrule").text, '\n'))
+        add_value(grid, "Rule", scan_find(timer, "rrule"));
     const int64_t times = field_integer(timer, "times");
     const int64_t seq = field_integer(timer, "seq");
-    if (seq > 0 || times > 1)
-        grid_add_pair(grid, "Occurred",
-                      times > 1 ? phrase_of("%" PRId64 " of %" PRId64 " times", seq, times).text
-                                : format_count(seq, "time").text);
-    add_span(grid, "Jitter", timer, "jitter");
-    if (!field_is(timer, "missed", "coalesce"))
-        add_value(grid, "Missed", scan_find(timer, "missed"));
-    add_span(grid, "Grace", timer, "grace");
-    add_number(grid, "Priority", timer, "priority");
+    if (times > 1)
+        grid_add_row(grid, "Came due", STYLE_PLAIN, "%" PRId64 " of %" PRId64 " times", seq, times);
+    else if (seq > 0)
+        grid_add_pair(grid, "Came due", format_count(seq, "time").text);
+}
+
+/* Whether a param has what it would have had if nobody had given it. */
+static bool is_usual(struct text timer, enum timer_param id, struct text value)
+{
+    const struct param *param = &timer_params[id];
+    const char *implied =
+        timer_is_command(timer) ? params_implied_by_command(param->name.bytes) : NULL;
+    const bool is_dated = param_set_of(timer) & timer_params_with(TRAIT_REALTIME);
+    if (implied)
+        return text_equal(value, text_of(implied));
+    if (id == TIMER_PARAM_CLOCK)
+        return value_is(value, is_dated ? "realtime" : "boottime");
+    if (id == TIMER_PARAM_LIFETIME)
+        return value_is(value, "durable");
+    if (id == TIMER_PARAM_FAILURE_QUEUE)
+        return value_is(value, RUN_FAILURES_QUEUE_NAME);
+    if (param->type == PARAM_WORD)
+        return value_is(value, param->words[param->fallback]);
+    if (param->type == PARAM_DURATION)
+        return param->is_always_shown && seconds_of(value) == param->fallback;
+    return param->type == PARAM_INTEGER &&
+           field_integer(timer, param->name.bytes) == param->fallback;
+}
+
+static void add_settings(struct grid *grid, struct text timer)
+{
+    const uint64_t untold = param_set_of(timer) & ~TOLD;
+    for (enum timer_param id = 0; id < TIMER_PARAM_COUNT; id++) {
+        const struct param *param = &timer_params[id];
+        const struct text value = scan_find(timer, param->name.bytes);
+        if (!(untold >> id & 1) || is_usual(timer, id, value) ||
+            text_equal(param->name, TEXT("description")))
+            continue;
+        struct phrase label =
+            phrase_of("%c%s", toupper(param->name.bytes[0]), param->name.bytes + 1);
+        for (char *at = label.text; (at = strchr(at, '_'));)
+            *at = ' ';
+        if (param->type == PARAM_DURATION)
+            grid_add_pair(grid, label.text, format_span_exactly(seconds_of(value)).text);
+        else if (param->type == PARAM_INSTANT)
+            grid_add_pair(grid, label.text, format_date(seconds_of(value)).text);
+        else if (param->type == PARAM_BOOLEAN)
+            grid_add_pair(grid, label.text, field_is_true(timer, param->name.bytes) ? "yes" : "no");
+        else if (id == TIMER_PARAM_ATTEMPTS && field_integer(timer, "attempts") == 0)
+            grid_add_pair(grid, label.text, "no limit");
+        else if (scan_type_of(value) == SCAN_ARRAY)
+            add_words(grid, label.text, value);
+        else
+            add_value(grid, label.text, value);
+    }
 }
 
 void details_print(struct text timer, const struct listing *queues)
 {
     struct grid grid = {.columns = 2};
-    grid_add(&grid, STYLE_DIM, "Name");
-    grid_add(&grid, STYLE_BOLD, field_phrase(timer, "name").text);
-    grid_add_row(&grid, "State", timer_style(timer), "%s%s", describe_state(timer).text,
-                 field_is_true(timer, "group_paused") ? " (its group is paused)"
-                 : field_is_true(timer, "paused") && !field_is(timer, "state", "paused")
-                     ? " (paused)"
-                     : "");
-    add_job(&grid, timer, queues);
+    grid_add_row(&grid, "Name", STYLE_BOLD, "%s", field_phrase(timer, "name").text);
+    add_value(&grid, "Description", scan_find(timer, "description"));
+    add_state(&grid, timer, queues);
     add_timing(&grid, timer);
-    add_value(&grid, "Clock", scan_find(timer, "clock"));
-    add_value(&grid, "Lifetime", scan_find(timer, "lifetime"));
-    add_span(&grid, "Retain", timer, "retain");
-    add_number(&grid, "Id", timer, "id");
-    add_queue(&grid, timer);
-    const struct text payload = scan_find(timer, "payload");
-    if (timer_is_command(timer))
-        add_program(&grid, payload);
-    else
-        add_value(&grid, "Payload", payload);
     add_last_run(&grid, timer);
+    if (timer_is_command(timer))
+        add_program(&grid, scan_find(timer, "payload"));
+    else
+        add_value(&grid, "Payload", scan_find(timer, "payload"));
+    add_settings(&grid, timer);
+    add_value(&grid, "Id", scan_find(timer, "id"));
     grid_print(&grid);
 }

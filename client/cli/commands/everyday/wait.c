@@ -78,7 +78,7 @@ static enum status report_firing(const struct wait *wait, struct text firing)
                   format_moment(field_seconds(firing, "time")).text);
     if (field_exists(firing, "payload")) {
         buffer_add(&line, TEXT(": "));
-        add_bare(&line, scan_find(firing, "payload"));
+        describe_payload(&line, scan_find(firing, "payload"));
     }
     print_text(buffer_text(&line));
     buffer_free(&line);

@@ -147,6 +147,23 @@ static enum status warn_if_none_matches(const struct check *check)
     return status;
 }
 
+static void check_members(struct check *check, struct text fleet)
+{
+    struct text member;
+    for (struct scanner members = items_of(scan_find(fleet, "members"));
+         items_next(&members, &member);) {
+        if (field_is_true(member, "ready"))
+            continue;
+        struct buffer message = {0};
+        buffer_printf(&message,
+                      "host %s (pid %" PRId64 ") is not ready: ", field_phrase(member, "host").text,
+                      field_integer(member, "pid"));
+        add_bare(&message, scan_find(member, "problem"));
+        report(check, "not_ready", NULL, string_of(&message));
+        buffer_free(&message);
+    }
+}
+
 static enum status check_daemon(struct check *check)
 {
     struct link *link = check->link;
@@ -156,8 +173,13 @@ static enum status check_daemon(struct check *check)
         return status;
     /* A fleet with no active host refuses every request. */
     link->quiet = true;
-    status = info_fetch(link);
+    const nanos asked_at = moment_on(CLOCK_REALTIME);
+    status = link_call(link, "daemon.info", NULL, &result);
     link->quiet = false;
+    if (status == STATUS_DONE) {
+        info_adopt(result, asked_at);
+        check_members(check, scan_find(result, "fleet"));
+    }
     if (status == STATUS_REFUSED)
         report(check, "unavailable", NULL, timerd_error_message(link->timerd));
     if (status == STATUS_DONE)

@@ -1,179 +1,197 @@
 #include "client/cli/commands/monitor/metrics.h"
 
-#include <grp.h>
-#include <pwd.h>
-#include <unistd.h>
+#include <inttypes.h>
 
-#include "client/cli/text/printed.h"
-#include "client/common/json.h"
+#include "client/common/describe.h"
 #include "proto/emit.h"
 
-static const struct {
-    const char *key;
+struct metric {
     const char *name;
     const char *type;
     const char *help;
-} totals[] = {
-    {"uptime", "uptime_seconds", "gauge", "Time since the daemon started."},
-    {"timers", "timers", "gauge", "Timers in the namespace."},
-    {"fired", "fired_total", "counter", "Firings sent."},
-    {"unheard", "unheard_total", "counter", "Firings that nobody was subscribed to."},
-    {"dropped", "dropped_total", "counter",
-     "Notifications that did not fit a connection's buffer."},
-    {"memory", "memory_bytes", "gauge", "Memory that the namespace holds."},
-    {"connections", "connections", "gauge", "Open connections in the namespace."},
+    const char *key;     /* the member that gives its value; 0 where that is absent */
+    const char *outcome; /* a further label, or NULL */
 };
 
-static const struct {
-    const char *key;
-    const char *name;
-    const char *help;
-} by_queue[] = {
-    {"waiting", "queue_waiting", "Jobs that no worker has."},
-    {"assigned", "queue_assigned", "Jobs that a worker has."},
-    {"failed", "queue_failed", "Timers that have run out of attempts."},
-    {"workers", "queue_workers", "Connections that take jobs."},
-    {"failing", "queue_failing", "Timers whose last run failed."},
+#define GAUGE(name, key, help) (&(const struct metric){name, "gauge", help, key, NULL})
+#define COUNTER(name, key, help) (&(const struct metric){name, "counter", help, key, NULL})
+#define OUTCOME(name, key, help) (&(const struct metric){name, "counter", help, key, key})
+
+static const struct metric *const of_daemon[] = {
+    GAUGE("uptime_seconds", "uptime", "Time since the daemon started."),
+    GAUGE("timers", "timers", "Timers in the namespace."),
+    COUNTER("fired_total", "fired", "Firings sent."),
+    COUNTER("unheard_total", "unheard", "Firings that nobody was subscribed to."),
+    COUNTER("dropped_total", "dropped", "Notifications that did not fit a connection's buffer."),
+    GAUGE("memory_bytes", "memory", "Memory that the namespace holds."),
+    GAUGE("connections", "connections", "Open connections in the namespace."),
 };
 
-/* The samples of one metric must stand together, so those of timers are gathered first. */
-struct metrics {
-    struct phrase namespace;
-    struct buffer out;
-    struct buffer failures;
-    struct buffer successes;
+static const struct metric *const of_queue[] = {
+    GAUGE("queue_waiting", "waiting", "Jobs that no worker has."),
+    GAUGE("queue_assigned", "assigned", "Jobs that a worker has."),
+    GAUGE("queue_failed", "failed", "Timers that have run out of attempts."),
+    GAUGE("queue_workers", "workers", "Connections that take jobs."),
+    GAUGE("queue_failing", "failing", "Timers whose last run failed."),
+    GAUGE("queue_oldest_seconds", "oldest", "How long the next job has been ready."),
 };
 
-/* As --namespace takes it. A user's own daemon has the same one as that user has on the system's.
- */
-static struct phrase name_namespace(const struct link *link, struct text status)
-{
-    const struct text fleet = scan_find(status, "fleet");
-    if (scan_type_of(fleet) == SCAN_OBJECT)
-        return phrase_of("fleet:%s", field_phrase(fleet, "name").text);
-    const uint32_t id = link->namespace_key ? (uint32_t)link->namespace_id : geteuid();
-    if (text_equal(text_of(link->namespace_key), TEXT("gid"))) {
-        const struct group *group = getgrgid(id);
-        return group ? phrase_of("group:%s", group->gr_name) : phrase_of("group:%u", id);
-    }
-    const struct passwd *user = getpwuid(id);
-    return user ? phrase_of("user:%s", user->pw_name) : phrase_of("user:%u", id);
-}
-
-static void add_header(struct metrics *metrics, const char *name, const char *type,
-                       const char *help)
-{
-    buffer_printf(&metrics->out, "# HELP timerd_%s %s\n# TYPE timerd_%s %s\n", name, help, name,
-                  type);
-}
-
-struct label {
-    const char *key; /* NULL for no label but the namespace */
-    const char *value;
+/* One that has never succeeded gets the time 0, so that an alert on its age goes off. */
+static const struct metric *const of_timer[] = {
+    GAUGE("timer_failures", "failures", "Failed attempts since the last success."),
+    GAUGE("timer_last_success_timestamp_seconds", "last_ok",
+          "When the last success ended, or 0 if there was none."),
 };
 
 /* A name has no controls, and JSON escapes '"' and '\' as a label does. */
-static void add_sample(const struct metrics *metrics, struct buffer *out, const char *name,
-                       struct label label, struct text value)
+static void add_label(struct buffer *line, const char *key, const char *value)
 {
-    buffer_printf(out, "timerd_%s{namespace=", name);
-    emit_string(out, text_of(metrics->namespace.text));
-    if (label.key) {
-        buffer_printf(out, ",%s=", label.key);
-        emit_string(out, text_of(label.value));
-    }
-    buffer_printf(out, "} %.*s\n", TEXT_ARGS(value));
+    if (!value)
+        return;
+    buffer_printf(line, "%s%s=", line->bytes[line->length - 1] == '{' ? "" : ",", key);
+    emit_string(line, text_of(value));
 }
 
-static void add_plain(struct metrics *metrics, const char *name, struct text value)
+struct sample {
+    const char *suffix; /* of a histogram's parts */
+    const char *key;    /* of a label besides the namespace */
+    const char *label;
+};
+
+static void add(struct metrics *metrics, const struct metric *metric, struct sample sample,
+                struct text value)
 {
-    add_sample(metrics, &metrics->out, name, (struct label){0}, value);
+    if (!metrics->families)
+        metrics->families = allocated(json_object());
+    json_t *lines = json_object_get(metrics->families, metric->name);
+    if (!lines) {
+        lines = allocated(
+            json_pack("[oo]", json_sprintf("# HELP timerd_%s %s", metric->name, metric->help),
+                      json_sprintf("# TYPE timerd_%s %s", metric->name, metric->type)));
+        json_object_set_new(metrics->families, metric->name, lines);
+    }
+    struct buffer line = {0};
+    buffer_printf(&line, "timerd_%s%s{", metric->name, sample.suffix ? sample.suffix : "");
+    string_of(&line);
+    add_label(&line, "namespace", metrics->namespace.text);
+    add_label(&line, sample.key, sample.label);
+    add_label(&line, "outcome", metric->outcome);
+    buffer_add(&line, TEXT("} "));
+    buffer_add(&line, scan_type_of(value) == SCAN_NUMBER ? value
+                      : text_equal(value, TEXT("true"))  ? TEXT("1")
+                                                         : TEXT("0"));
+    json_array_append_new(lines, allocated(json_string_nocheck(string_of(&line))));
+    buffer_free(&line);
+}
+
+static void add_number(struct metrics *metrics, const struct metric *metric, int64_t number)
+{
+    add(metrics, metric, (struct sample){0}, text_of(phrase_of("%" PRId64, number).text));
+}
+
+static void add_members(struct metrics *metrics, const struct metric *const *table, size_t count,
+                        const char *key, struct text object)
+{
+    const struct phrase name = field_phrase(object, "name");
+    for (size_t i = 0; i < count; i++)
+        add(metrics, table[i], (struct sample){.key = key, .label = key ? name.text : NULL},
+            scan_find(object, table[i]->key));
 }
 
 static void add_histogram(struct metrics *metrics, struct text lateness)
 {
-    add_header(metrics, "lateness_seconds", "histogram",
-               "How long after their due time firings were sent.");
+    const struct metric metric = {"lateness_seconds", "histogram",
+                                  .help = "How long after their due time firings were sent."};
     struct text bucket;
     for (struct scanner buckets = items_of(scan_find(lateness, "buckets"));
          items_next(&buckets, &bucket);) {
         const struct text bound = scan_find(bucket, "le");
         if (scan_type_of(bound) == SCAN_NUMBER)
-            add_sample(metrics, &metrics->out, "lateness_seconds_bucket",
-                       (struct label){"le", phrase_of("%.*s", TEXT_ARGS(bound)).text},
-                       scan_find(bucket, "count"));
+            add(metrics, &metric,
+                (struct sample){"_bucket", "le", phrase_of("%.*s", TEXT_ARGS(bound)).text},
+                scan_find(bucket, "count"));
     }
-    add_sample(metrics, &metrics->out, "lateness_seconds_bucket", (struct label){"le", "+Inf"},
-               scan_find(lateness, "count"));
-    add_plain(metrics, "lateness_seconds_sum", scan_find(lateness, "sum"));
-    add_plain(metrics, "lateness_seconds_count", scan_find(lateness, "count"));
+    add(metrics, &metric, (struct sample){"_bucket", "le", "+Inf"}, scan_find(lateness, "count"));
+    add(metrics, &metric, (struct sample){.suffix = "_sum"}, scan_find(lateness, "sum"));
+    add(metrics, &metric, (struct sample){.suffix = "_count"}, scan_find(lateness, "count"));
 }
 
-static void add_daemon(struct metrics *metrics, struct text status)
+static void add_fleet(struct metrics *metrics, struct text fleet)
 {
-    add_header(metrics, "build_info", "gauge", "The daemon's version.");
-    add_sample(metrics, &metrics->out, "build_info",
-               (struct label){"version", field_phrase(status, "version").text}, TEXT("1"));
-    add_header(metrics, "store_ok", "gauge", "Whether the daemon can save to disk.");
-    add_plain(metrics, "store_ok", field_is(status, "store", "ok") ? TEXT("1") : TEXT("0"));
-    for (size_t i = 0; i < COUNT_OF(totals); i++) {
-        add_header(metrics, totals[i].name, totals[i].type, totals[i].help);
-        add_plain(metrics, totals[i].name, scan_find(status, totals[i].key));
-    }
+    int64_t count = 0;
+    int64_t ready = 0;
+    struct text member;
+    for (struct scanner members = items_of(scan_find(fleet, "members"));
+         items_next(&members, &member); count++)
+        ready += field_is_true(member, "ready");
+    add_number(metrics, GAUGE("fleet_members", NULL, "Hosts in the fleet."), count);
+    add_number(metrics, GAUGE("fleet_members_ready", NULL, "Hosts that could take over."), ready);
+}
+
+static void add_timer(struct text timer, void *metrics)
+{
+    const struct text run = scan_find(timer, "last_run");
+    add_members(metrics, of_timer, COUNT_OF(of_timer), "name", timer);
+    if (!field_exists(run, "started"))
+        return;
+    struct buffer length = {0};
+    emit_seconds(&length,
+                 nanos_max(field_seconds(run, "ended") - field_seconds(run, "started"), 0));
+    add(metrics, GAUGE("timer_last_run_duration_seconds", NULL, "How long the last run took."),
+        (struct sample){.key = "name", .label = field_phrase(timer, "name").text},
+        text_of(string_of(&length)));
+    buffer_free(&length);
+}
+
+static void add_up(struct metrics *metrics, bool is_up)
+{
+    add_number(metrics, GAUGE("up", NULL, "Whether the daemon answered."), is_up);
+}
+
+enum status metrics_gather(struct metrics *metrics, struct link *link, struct text status,
+                           const struct listing *queues)
+{
+    const struct text fleet = scan_find(status, "fleet");
+    metrics->namespace = fleet.bytes ? phrase_of("fleet:%s", field_phrase(fleet, "name").text)
+                                     : link_namespace(link);
+    add_up(metrics, true);
+    add(metrics, GAUGE("build_info", NULL, "The daemon's version."),
+        (struct sample){.key = "version", .label = field_phrase(status, "version").text},
+        TEXT("1"));
+    add_number(metrics, GAUGE("store_ok", NULL, "Whether the daemon can save to disk."),
+               field_is(status, "store", "ok"));
+    add_members(metrics, of_daemon, COUNT_OF(of_daemon), NULL, status);
     add_histogram(metrics, scan_find(status, "lateness"));
-}
-
-static void add_queues(struct metrics *metrics, const struct listing *queues)
-{
-    for (size_t i = 0; i < COUNT_OF(by_queue) && queues->count > 0; i++) {
-        add_header(metrics, by_queue[i].name, "gauge", by_queue[i].help);
-        for (size_t k = 0; k < queues->count; k++)
-            add_sample(metrics, &metrics->out, by_queue[i].name,
-                       (struct label){"queue", queues->items[k].name},
-                       scan_find(queues->items[k].json, by_queue[i].key));
-    }
-}
-
-/* One that has never succeeded gets the time 0, so that an alert on its age goes off. */
-static void gather_timer(struct text timer, void *context)
-{
-    struct metrics *metrics = context;
-    const struct phrase name = field_phrase(timer, "name");
-    const struct label label = {"name", name.text};
-    add_sample(metrics, &metrics->failures, "timer_failures", label,
-               field_exists(timer, "failures") ? scan_find(timer, "failures") : TEXT("0"));
-    add_sample(metrics, &metrics->successes, "timer_last_success_timestamp_seconds", label,
-               field_exists(timer, "last_ok") ? scan_find(timer, "last_ok") : TEXT("0"));
-}
-
-static enum status add_timers(struct metrics *metrics, struct link *link)
-{
+    if (fleet.bytes)
+        add_fleet(metrics, fleet);
+    for (size_t i = 0; i < queues->count; i++)
+        add_members(metrics, of_queue, COUNT_OF(of_queue), "queue", queues->items[i].json);
+    if (queues->count == 0)
+        return STATUS_DONE;
     struct buffer params = {0};
-    put_json(&params, "history", TEXT("true"));
-    const enum status status =
-        link_list(link, "timer.list", &params, "timers", gather_timer, metrics);
-    if (metrics->failures.length > 0) {
-        add_header(metrics, "timer_failures", "gauge", "Failed attempts since the last success.");
-        buffer_add(&metrics->out, text_of(string_of(&metrics->failures)));
-        add_header(metrics, "timer_last_success_timestamp_seconds", "gauge",
-                   "When the last success ended, or 0 if there was none.");
-        buffer_add(&metrics->out, text_of(string_of(&metrics->successes)));
-    }
-    buffer_free(&metrics->failures);
-    buffer_free(&metrics->successes);
-    return status;
+    put_flag(&params, "history", true);
+    return link_list(link, "timer.list", &params, "timers", add_timer, metrics);
 }
 
-enum status metrics_print(struct link *link, struct text status, const struct listing *queues)
+void metrics_print(struct metrics *metrics, const struct link *link, bool is_whole)
 {
-    struct metrics metrics = {.namespace = name_namespace(link, status)};
-    add_daemon(&metrics, status);
-    add_queues(&metrics, queues);
-    const enum status listed = queues->count > 0 ? add_timers(&metrics, link) : STATUS_DONE;
-    struct text line;
-    for (struct text rest = text_of(string_of(&metrics.out));
-         listed == STATUS_DONE && printed_next_line(&rest, &line);)
-        print_text(line);
-    buffer_free(&metrics.out);
-    return listed;
+    if (!is_whole) {
+        json_object_clear(metrics->families);
+        metrics->namespace = link_namespace(link);
+        add_up(metrics, false);
+    }
+    /* A label has no escape for the characters that are kept from a terminal. */
+    const bool is_raw = output_columns() == 0;
+    struct buffer out = {0};
+    const char *name;
+    json_t *lines;
+    json_object_foreach (metrics->families, name, lines) {
+        for (size_t i = 0; i < json_array_size(lines); i++) {
+            (is_raw ? add_repaired
+                    : add_visible)(&out, text_of(json_string_value(json_array_get(lines, i))));
+            print_line(&out);
+        }
+    }
+    buffer_free(&out);
+    json_decref(metrics->families);
 }

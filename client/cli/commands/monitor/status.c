@@ -3,6 +3,7 @@
 
 #include "client/cli/command.h"
 #include "client/cli/commands/monitor/metrics.h"
+#include "client/cli/commands/queues/queues.h"
 #include "client/cli/text/grid.h"
 #include "client/common/describe.h"
 
@@ -24,6 +25,19 @@ static void add_fleet(struct grid *grid, struct text fleet)
         grid_add(grid, STYLE_GOOD, describe_host(scan_find(fleet, "active")).text);
     else
         grid_add(grid, STYLE_BAD, "none");
+    const char *label = "Members";
+    struct text member;
+    for (struct scanner members = items_of(scan_find(fleet, "members"));
+         items_next(&members, &member); label = "") {
+        const bool is_ready = field_is_true(member, "ready");
+        grid_add_row(grid, label, is_ready ? STYLE_GOOD : STYLE_BAD, "%s, %s at %s: %s%s",
+                     describe_host(member).text, field_phrase(member, "version").text,
+                     field_phrase(member, "address").text,
+                     !is_ready                         ? "not ready: "
+                     : field_is_true(member, "active") ? "active"
+                                                       : "ready",
+                     field_phrase(member, "problem").text);
+    }
 }
 
 static void add_jobs(struct grid *grid, const struct listing *queues)
@@ -116,6 +130,10 @@ static enum status perform_status(const struct invocation *invocation, struct li
     const bool prometheus = flag_value(invocation, "prometheus");
     if (prometheus && invocation->json)
         return MISUSED(invocation, "give --prometheus or --json, not both");
+    /* A monitor must hear of a daemon that is stuck, and not be stuck with it. */
+    if (prometheus)
+        link->deadline = moment_on(CLOCK_MONOTONIC) + 30 * SECOND;
+    struct metrics metrics = {0};
     struct buffer both = {0};
     enum status status = fetch(link, &both);
     const struct text object = text_of(object_text(&both));
@@ -126,11 +144,13 @@ static enum status perform_status(const struct invocation *invocation, struct li
     if (status == STATUS_DONE && !invocation->json && !prometheus)
         status = count_missing_zones(link, &missing_zones);
     if (status == STATUS_DONE && prometheus)
-        status = metrics_print(link, object, &queues);
+        status = metrics_gather(&metrics, link, object, &queues);
     else if (status == STATUS_DONE && invocation->json)
         print_text(object);
     else if (status == STATUS_DONE)
         print_status(link, object, &queues, missing_zones);
+    if (prometheus)
+        metrics_print(&metrics, link, status == STATUS_DONE);
     listing_free(&queues);
     buffer_free(&both);
     return status;

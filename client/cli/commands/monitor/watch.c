@@ -49,11 +49,6 @@ static struct phrase describe_occurrence(const struct timerd_event *firing)
                          : phrase_of("#%" PRId64, firing->seq);
 }
 
-static const char *payload_of(const struct timerd_event *firing)
-{
-    return firing->payload ? firing->payload : firing->payload_json;
-}
-
 static void print_event(const struct timerd_event *event, bool json)
 {
     if (json) {
@@ -75,9 +70,12 @@ static void print_event(const struct timerd_event *event, bool json)
                    text_of(phrase_of("  %s, %s late", describe_occurrence(event).text,
                                      format_span(event->late_ns).text)
                                .text));
-    if (payload_of(event)) {
+    if (event->payload_json) {
+        struct buffer payload = {0};
+        describe_payload(&payload, text_of(event->payload_json));
         buffer_add(&line, TEXT("  "));
-        add_visible(&line, text_of(payload_of(event)));
+        add_visible(&line, buffer_text(&payload));
+        buffer_free(&payload);
     }
     print_line(&line);
     buffer_free(&line);
@@ -242,7 +240,10 @@ static void add_log_row(struct grid *grid, const struct timerd_event *firing)
     grid_add(grid, STYLE_PLAIN, describe_occurrence(firing).text);
     grid_add(grid, firing->late_ns >= SECOND ? STYLE_WARNING : STYLE_PLAIN,
              format_span(firing->late_ns).text);
-    grid_add(grid, STYLE_PLAIN, payload_of(firing));
+    struct buffer payload = {0};
+    describe_payload(&payload, text_of(firing->payload_json));
+    grid_add_text(grid, STYLE_PLAIN, buffer_text(&payload));
+    buffer_free(&payload);
 }
 
 static enum status perform_log(const struct invocation *invocation, struct link *link)
@@ -254,6 +255,7 @@ static enum status perform_log(const struct invocation *invocation, struct link 
         status = link_call(link, "daemon.info", NULL, NULL);
 
     struct grid grid = grid_with_headings(WORDS("TIME", "NAME", "FIRING", "LATE", "PAYLOAD"));
+    grid.name_column = 1;
     const struct timerd_event *event;
     while (status == STATUS_DONE && timerd_next(link->timerd, 0, &event) > 0 &&
            event->serial <= feed.history_end) {

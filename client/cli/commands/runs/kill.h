@@ -8,7 +8,7 @@ struct kill {
     struct link *link;
     const char *target; /* a name or a pattern */
     int64_t id;
-    struct listing victims; /* timers; a rank of 1 marks one whose end is awaited */
+    struct listing victims; /* timers, each with its `enum stage` as its rank */
 };
 
 /* Starts listening, and notes whose runs are to be ended. The timers may be cancelled after this,

@@ -93,6 +93,10 @@ void live_print_end(struct live_output *output, struct text run)
     struct buffer piece = {0};
     printed_by_run(&piece, run);
     if (describe_exit(result).text[0]) {
+        struct buffer head = {0};
+        add_bare(&head, scan_find(result, "output_head"));
+        print_piece(output, 0, buffer_text(&head));
+        buffer_free(&head);
         print_piece(output, offset_of(result), buffer_text(&piece));
     } else if (piece.length > 0) {
         end_line(output);

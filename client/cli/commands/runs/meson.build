@@ -1,1 +1,1 @@
-timerctl_sources += files('kill.c', 'live.c', 'ps.c', 'run.c', 'runs.c')
+timerctl_sources += files('kill.c', 'live.c', 'output.c', 'ps.c', 'run.c', 'runs.c')

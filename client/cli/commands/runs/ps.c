@@ -63,6 +63,7 @@ static enum status perform_ps(const struct invocation *invocation, struct link *
 
     struct grid grid = grid_with_headings(
         WORDS("NAME", "STATE", "SINCE", "FOR", "ATTEMPT", "HOST", "PID", "NOTE"));
+    grid.spare = 1U << 2;
     for (size_t i = 0; i < jobs.count; i++) {
         if (invocation->json)
             print_text(jobs.items[i].json);
