@@ -48,7 +48,6 @@ static bool assemble_timer(struct assembly *assembly, struct fault *fault)
 {
     struct timer_spec *spec = &assembly->record.timer.spec;
     const struct row *terms = assembly->rows[RELATION_TERMS];
-    assembly->record.kind = RECORD_TIMER;
     *spec = timer_spec_defaults;
     spec->lifetime = LIFETIME_DURABLE;
     for (enum relation relation = RELATION_TIMERS; relation < RELATION_RUNS; relation++)
@@ -66,12 +65,10 @@ bool assemble_record(struct assembly *assembly, struct fault *fault)
 {
     struct record *record = &assembly->record;
     memset(record, 0, sizeof *record);
+    record->kind = relation_shapes[assembly->head].kind;
     assembly->zone_is_missing = false;
     if (assembly->head == RELATION_TIMERS)
         return assemble_timer(assembly, fault);
-    record->kind = assembly->head == RELATION_RUNS     ? RECORD_RUN
-                   : assembly->head == RELATION_CLOCKS ? RECORD_CLOCK
-                                                       : RECORD_GROUP_PAUSED;
     if (record->kind == RECORD_CLOCK)
         record->clock.spec.lifetime = LIFETIME_DURABLE;
     return load_row(assembly, assembly->head, fault);

@@ -182,7 +182,7 @@ static bool load_cell(const struct cell *cell, const struct column *column, void
 {
     const struct text text = cell->type == CELL_TEXT ? cell->text : (struct text){0};
     if (cell->type == CELL_NULL ? column->rule.is_required : cell->type != column->type)
-        return false;
+        return cell->type == CELL_UNSAID;
     if (cell->type == CELL_TEXT && !text.bytes)
         return false;
     switch (column->kind) {

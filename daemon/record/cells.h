@@ -14,7 +14,8 @@ enum cell_type {
     CELL_NULL,
     CELL_INTEGER,
     CELL_TEXT,
-    CELL_OTHER, /* never written, so it is damage */
+    CELL_OTHER,  /* never written, so it is damage */
+    CELL_UNSAID, /* in an import, a column that is not exported: its member stays as it is */
 };
 
 struct cell {

@@ -135,7 +135,8 @@ static const struct column anchor[] = {
     ID("serial_mark", marks.serial), BOOL("fake_time", is_fake_time),
 };
 
-#define SHAPE(relation, keys, of_timer) {#relation, relation, COUNT_OF(relation), keys, of_timer}
+#define SHAPE(relation, keys, kind) \
+    {#relation, relation, COUNT_OF(relation), keys, kind, (kind) == RECORD_TIMER || (kind) == RECORD_RUN}
 
 #define NUMBER_COLUMN(...)
 #define TEXT_COLUMN(...)
@@ -150,15 +151,15 @@ _Static_assert((
 /* clang-format on */
 
 const struct relation_shape relation_shapes[RELATION_COUNT] = {
-    [RELATION_TIMERS] = SHAPE(timers, 1, true),
-    [RELATION_TERMS] = SHAPE(terms, 1, true),
-    [RELATION_PROGRESS] = SHAPE(progress, 1, true),
-    [RELATION_JOBS] = SHAPE(jobs, 1, true),
-    [RELATION_LAST_RUNS] = SHAPE(last_runs, 1, true),
-    [RELATION_RUNS] = SHAPE(runs, 2, true),
-    [RELATION_CLOCKS] = SHAPE(clocks, 2, false),
-    [RELATION_PAUSED_GROUPS] = SHAPE(paused_groups, 2, false),
-    [RELATION_ANCHOR] = SHAPE(anchor, 1, false),
+    [RELATION_TIMERS] = SHAPE(timers, 1, RECORD_TIMER),
+    [RELATION_TERMS] = SHAPE(terms, 1, RECORD_TIMER),
+    [RELATION_PROGRESS] = SHAPE(progress, 1, RECORD_TIMER),
+    [RELATION_JOBS] = SHAPE(jobs, 1, RECORD_TIMER),
+    [RELATION_LAST_RUNS] = SHAPE(last_runs, 1, RECORD_TIMER),
+    [RELATION_RUNS] = SHAPE(runs, 2, RECORD_RUN),
+    [RELATION_CLOCKS] = SHAPE(clocks, 2, RECORD_CLOCK),
+    [RELATION_PAUSED_GROUPS] = SHAPE(paused_groups, 2, RECORD_GROUP_PAUSED),
+    [RELATION_ANCHOR] = {"anchor", anchor, COUNT_OF(anchor), .key_columns = 1},
 };
 
 char *relation_pack(char *packed, enum relation relation, const void *source)

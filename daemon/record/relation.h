@@ -39,8 +39,9 @@ struct relation_shape {
     const char *name;
     const struct column *column;
     int columns;
-    int key_columns;  /* the first one or two are its key */
-    bool is_of_timer; /* its first column is a timer's id. These come before all others */
+    int key_columns;       /* the first one or two are its key */
+    enum record_kind kind; /* of the record that has a row here */
+    bool is_of_timer;      /* its first column is a timer's id. These come before all others */
 };
 
 extern const struct relation_shape relation_shapes[RELATION_COUNT];

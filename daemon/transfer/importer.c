@@ -123,12 +123,10 @@ static int compare_for_putting(const void *a, const void *b)
 {
     const struct entry *one = a;
     const struct entry *other = b;
-    const int orders[] = {compare(one->id, other->id), compare(one->kind, other->kind),
-                          compare(one->number, other->number)};
-    for (size_t i = 0; i < COUNT_OF(orders); i++)
-        if (orders[i] != 0)
-            return orders[i];
-    return compare(one->index, other->index);
+    return one->id != other->id           ? compare(one->id, other->id)
+           : one->kind != other->kind     ? compare(one->kind, other->kind)
+           : one->number != other->number ? compare(one->number, other->number)
+                                          : compare(one->index, other->index);
 }
 
 static int compare_serials(const void *a, const void *b)
@@ -149,7 +147,6 @@ static void renew_serials(struct importer *importer)
     for (size_t i = 0; i < importer_count(importer); i++)
         if (entries_of(importer)[i].serial > 0)
             entries_of(importer)[i].serial = import_take_serial(importer->owner->space);
-    sort(importer, compare_for_putting);
 }
 
 static struct text name_of(const struct brought_clock *clock)
@@ -288,32 +285,26 @@ static enum importer_status refuse(const struct importer *importer, size_t index
     return IMPORTER_REFUSED;
 }
 
-static enum importer_status begin_pass(struct importer *importer, enum pass pass)
+static enum importer_status end_pass(struct importer *importer)
 {
-    importer->pass = pass;
+    if (importer->pass == (importer->is_dry_run ? PASS_CHECK_CLOCKS : PASS_APPLY))
+        return IMPORTER_ENDED;
+    importer->pass++;
     importer->at = 0;
+    if (importer->pass == PASS_APPLY)
+        renew_serials(importer);
+    if (importer->pass != PASS_CHECK_CLOCKS)
+        sort(importer, compare_for_putting);
     return IMPORTER_CONTINUES;
 }
 
 static enum importer_status step_reading(struct importer *importer, struct fault *fault)
 {
-    if (!scan_element(&importer->unread)) {
-        sort(importer, compare_for_putting);
-        return begin_pass(importer, PASS_CHECK);
-    }
+    if (!scan_element(&importer->unread))
+        return end_pass(importer);
     struct entry entry = {.json = scan_value(&importer->unread), .index = importer_count(importer)};
     return list_entry(importer, &entry, fault) ? IMPORTER_CONTINUES
                                                : refuse(importer, entry.index, fault);
-}
-
-static enum importer_status end_pass(struct importer *importer)
-{
-    if (importer->pass == PASS_CHECK)
-        return begin_pass(importer, PASS_CHECK_CLOCKS);
-    if (importer->pass == PASS_APPLY || importer->is_dry_run)
-        return IMPORTER_ENDED;
-    renew_serials(importer);
-    return begin_pass(importer, PASS_APPLY);
 }
 
 enum importer_status importer_step(struct importer *importer, struct fault *fault)

@@ -31,11 +31,9 @@ static struct cell cell_of(struct reader *reader, struct text value, enum cell_t
 /* -1 if the part has no such member. */
 static int column_of(const struct form_part *part, struct text key)
 {
-    for (int column = 0; column < relation_shapes[part->relation].columns; column++) {
-        const char *name = relation_shapes[part->relation].column[column].name;
-        if (text_equal(key, text_of(name)))
+    for (int column = 0; column < relation_shapes[part->relation].columns; column++)
+        if (text_equal(key, text_of(relation_shapes[part->relation].column[column].name)))
             return form_member(part, column) ? column : -1;
-    }
     return -1;
 }
 
@@ -59,11 +57,13 @@ static bool read_column(struct reader *reader, const struct form_part *part, str
     return true;
 }
 
-static void begin_row(struct reader *reader, enum relation relation)
+static void begin_row(struct reader *reader, const struct form_part *part)
 {
-    struct row *row = &reader->rows[relation];
-    memset(row->cells, 0, (size_t)relation_shapes[relation].columns * sizeof *row->cells);
-    reader->assembly.rows[relation] = row;
+    struct row *row = &reader->rows[part->relation];
+    for (int column = 0; column < relation_shapes[part->relation].columns; column++)
+        row->cells[column] =
+            (struct cell){.type = form_member(part, column) ? CELL_NULL : CELL_UNSAID};
+    reader->assembly.rows[part->relation] = row;
 }
 
 static bool read_part(struct reader *reader, const struct form_part *part, struct text object,
@@ -76,7 +76,7 @@ static bool read_part(struct reader *reader, const struct form_part *part, struc
         return refuse_member(text_of(part->member), true, fault);
     if (!scan_open(&scanner, '{'))
         return REFUSE_VALUE(fault, "its %s cannot be right", part->member);
-    begin_row(reader, part->relation);
+    begin_row(reader, part);
     for (struct text key; scan_member(&scanner, &key);)
         if (!read_column(reader, part, scan_word(key, &room), scan_value(&scanner), &seen, fault))
             return false;
@@ -115,7 +115,7 @@ static bool read_members(struct reader *reader, struct text json, struct extras 
     struct word_room room;
     uint64_t seen = 0;
     memset((void *)reader->assembly.rows, 0, sizeof reader->assembly.rows);
-    begin_row(reader, form->parts->relation);
+    begin_row(reader, form->parts);
     scan_open(&scanner, '{');
     for (struct text key; scan_member(&scanner, &key);) {
         key = scan_word(key, &room);
@@ -131,27 +131,6 @@ static bool read_members(struct reader *reader, struct text json, struct extras 
             return false;
     }
     return true;
-}
-
-/* What a column that is not exported stands as. */
-static struct cell stand_in(const struct reader *reader, const struct form_part *part, int column)
-{
-    const struct form_part *head = forms[reader->kind].parts;
-    const struct column *lacking = &relation_shapes[part->relation].column[column];
-    if (part->relation == RELATION_ANCHOR)
-        return (struct cell){CELL_INTEGER, .integer = column == 0};
-    if (part == head)
-        return (struct cell){CELL_TEXT, .text = TEXT("user:0")};
-    return reader->rows[head->relation].cells[column_of(head, text_of(lacking->name))];
-}
-
-static void complete_rows(struct reader *reader)
-{
-    const struct form *form = &forms[reader->kind];
-    for (const struct form_part *part = form->parts; part < form->parts + form->part_count; part++)
-        for (int column = 0; column < relation_shapes[part->relation].columns; column++)
-            if (reader->assembly.rows[part->relation] && !form_member(part, column))
-                reader->rows[part->relation].cells[column] = stand_in(reader, part, column);
 }
 
 static bool is_word(struct text value, const char *word)
@@ -260,7 +239,6 @@ bool read_record(struct reader *reader, struct text json, const struct core *cor
         return REFUSE_NO_MEMORY(fault);
     if (!read_kind(reader, json, fault) || !read_members(reader, json, &extras, fault))
         return false;
-    complete_rows(reader);
     reader->assembly.head = forms[reader->kind].parts->relation;
     return assemble_record(&reader->assembly, fault) && read_extras(reader, &extras, fault) &&
            move_times(reader, core, fault);

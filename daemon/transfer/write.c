@@ -50,18 +50,12 @@ static struct footing footing_of(const struct core *core)
     return footing;
 }
 
-static enum form_kind kind_of(const struct record *record)
-{
-    return record->kind == RECORD_TIMER   ? FORM_TIMER
-           : record->kind == RECORD_RUN   ? FORM_RUN
-           : record->kind == RECORD_CLOCK ? FORM_CLOCK
-                                          : FORM_GROUP;
-}
-
 void write_record(struct buffer *out, struct buffer *room, const struct core *core,
                   const struct record *record, enum lifetime lifetime)
 {
-    const struct form *form = &forms[kind_of(record)];
+    const struct form *form = forms;
+    while (relation_shapes[form->parts->relation].kind != record->kind)
+        form++;
     const struct footing footing = footing_of(core);
     char *packed = buffer_room(room, ROWS_LARGEST);
     if (!packed) {

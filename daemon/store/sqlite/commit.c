@@ -155,9 +155,3 @@ enum commit_outcome commit_batch(struct committer *committer, const struct buffe
     spill_clear(&committer->spill);
     return COMMIT_SAVED;
 }
-
-void commit_tidy(struct committer *committer)
-{
-    upkeep_follow(&committer->upkeep, committer->batch_bytes, committer->applier.tally.removed,
-                  committer->file_bytes);
-}

@@ -29,7 +29,6 @@ struct committer {
 bool commit_prepare(struct committer *committer, struct database *database);
 void commit_finalize(struct committer *committer);
 
-/* These two are the back end's `commit` and `tidy`. */
+/* The back end's `commit`. */
 enum commit_outcome commit_batch(struct committer *committer, const struct buffer *batch,
                                  bool is_in_doubt, struct cause *cause);
-void commit_tidy(struct committer *committer);

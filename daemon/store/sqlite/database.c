@@ -7,7 +7,6 @@
 #include <fcntl.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
@@ -146,7 +145,7 @@ static bool write_draft(struct database *database, struct fault *fault)
          sql_execute(database->db, "PRAGMA page_size = 4096; PRAGMA journal_mode = MEMORY;"
                                    "PRAGMA auto_vacuum = INCREMENTAL;"
                                    "PRAGMA synchronous = FULL; BEGIN") &&
-         schema_migrate(database->db, 0) == SQLITE_OK &&
+         schema_migrate(database->db, 0) &&
          sql_execute(database->db,
                      "INSERT INTO anchor VALUES (1, NULL, 0, 0, 0, 0, 0, NULL, 0, 0, NULL);"
                      "COMMIT")) ||
@@ -212,16 +211,17 @@ static bool connect_and_configure(struct database *database)
 static bool check(struct database *database, int *format, struct fault *fault)
 {
     struct cause answer;
-    if (!ask(database, "PRAGMA application_id", &answer))
+    int64_t application;
+    int64_t version;
+    if (!sql_ask_number(database->db, "PRAGMA application_id", &application) ||
+        !sql_ask_number(database->db, "PRAGMA user_version", &version))
         return database_refuse(database, fault);
-    if (strtol(answer.text, NULL, 10) != STORE_APPLICATION_ID)
+    if (application != STORE_APPLICATION_ID)
         return REFUSE(fault, FAULT_STORE_UNAVAILABLE, NULL,
                       "%s is not a timerd store. It was left as it is; move it away, or choose "
                       "another folder with --state-dir",
                       database->path);
-    if (!ask(database, "PRAGMA user_version", &answer))
-        return database_refuse(database, fault);
-    *format = (int)strtol(answer.text, NULL, 10);
+    *format = (int)version;
     if (*format > STORE_FORMAT)
         return REFUSE(fault, FAULT_STORE_UNAVAILABLE, NULL,
                       "the store %s has format %d, from a newer timerd; this one reads up to "
@@ -258,8 +258,7 @@ bool database_open(struct database *database, const struct store_options *option
     if (!check(database, &database->found_format, fault))
         return false;
     return database->found_format == STORE_FORMAT ||
-           schema_migrate(database->db, database->found_format) == SQLITE_OK ||
-           database_refuse(database, fault);
+           schema_migrate(database->db, database->found_format) || database_refuse(database, fault);
 }
 
 /* Once a file's times have been asked for, Linux updates them at its next write, which makes the

@@ -12,16 +12,13 @@ static const struct {
     const char *sql;
 } steps[] = {{1, format_1}, {2, format_2_tables}, {2, format_2_rows}, {2, format_2_views}};
 
-int schema_migrate(sqlite3 *db, int from)
+bool schema_migrate(sqlite3 *db, int from)
 {
-    for (size_t i = 0; i < sizeof steps / sizeof *steps; i++) {
-        const int code =
-            steps[i].format > from ? sqlite3_exec(db, steps[i].sql, NULL, NULL, NULL) : SQLITE_OK;
-        if (code != SQLITE_OK)
-            return code;
-    }
+    for (size_t i = 0; i < sizeof steps / sizeof *steps; i++)
+        if (steps[i].format > from && !sql_execute(db, steps[i].sql))
+            return false;
     char marks[80];
     snprintf(marks, sizeof marks, "PRAGMA application_id = %d; PRAGMA user_version = %d",
              STORE_APPLICATION_ID, STORE_FORMAT);
-    return sqlite3_exec(db, marks, NULL, NULL, NULL);
+    return sql_execute(db, marks);
 }

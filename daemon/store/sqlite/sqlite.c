@@ -122,7 +122,9 @@ static bool commit(struct backend *backend, const struct buffer *batch, bool is_
 
 static void tidy(struct backend *backend)
 {
-    commit_tidy(&sqlite_of(backend)->committer);
+    struct committer *committer = &sqlite_of(backend)->committer;
+    upkeep_follow(&committer->upkeep, committer->batch_bytes, committer->applier.tally.removed,
+                  committer->file_bytes);
 }
 
 const struct backend_calls sqlite_backend = {
