@@ -54,6 +54,7 @@ struct election {
     bool is_lasting;
 };
 
+/* The copy keeps a roster of its own. */
 static void copy_outlook(struct outlook *copy, const struct outlook *outlook,
                          const struct roster *roster)
 {
@@ -268,7 +269,8 @@ static void leave(struct election *election)
     struct sql *sql = &election->seat.sql;
     sql->interrupt = -1;
     sql->patience = LEAVING_PATIENCE;
-    sql_settle(sql);
+    if (PQtransactionStatus(sql->connection) == PQTRANS_ACTIVE)
+        PQclear(sql_finish(sql, true));
     if (sql->connection || (login_open(sql, &election->settings->login) &&
                             sql_do(sql, "SET synchronous_commit = off", NULL)))
         members_leave(sql, &election->self);
@@ -295,13 +297,14 @@ static void *run(void *argument)
 
 static void release(struct election *election)
 {
+    eventfd_write(election->stop, 1);
+    readiness_free(election->readiness);
     const int descriptors[] = {election->news, election->call, election->stop, election->listener};
     for (size_t i = 0; i < COUNT_OF(descriptors); i++)
         if (descriptors[i] >= 0)
             close(descriptors[i]);
-    readiness_stop(election->readiness);
-    roster_free(&election->seat.roster);
-    roster_free(&election->outlook.roster);
+    buffer_free(&election->seat.roster.members);
+    buffer_free(&election->outlook.roster.members);
     buffer_free(&election->self.unreached);
     free(election);
 }
@@ -329,7 +332,6 @@ struct election *election_start(const struct settings *settings, const struct tl
         return NULL;
     *election = (struct election){
         .settings = settings,
-        .readiness = readiness_start(settings, tls),
         .news = thread_new_signal(),
         .call = thread_new_signal(),
         .stop = thread_new_signal(),
@@ -340,7 +342,8 @@ struct election *election_start(const struct settings *settings, const struct tl
     election->seat.self = &election->self;
     election->seat.sql.interrupt = election->stop;
     election->seat.sql.patience = nanos_max(settings->takeover_after, 3 * SECOND);
-    if (election->readiness && election->news >= 0 && election->call >= 0 && election->stop >= 0 &&
+    if (election->news >= 0 && election->call >= 0 && election->stop >= 0 &&
+        (election->readiness = readiness_start(settings, tls, election->stop)) &&
         thread_start(&election->thread, "timerd-election", run, election))
         return election;
     const int error = errno;

@@ -291,7 +291,7 @@ static bool stop(struct host *host)
         loop_drain(host->around.loop, tenure_service(host->tenure));
     if (host->tenure)
         tenure_free(host->tenure);
-    roster_free(&host->outlook.roster);
+    buffer_free(&host->outlook.roster.members);
     tls_self_free(&host->tls);
     loop_free(host->around.loop);
     return is_saved;

@@ -3,11 +3,8 @@
  * host that is restarting is not blamed. */
 #include "daemon/fleet/readiness.h"
 
-#include <errno.h>
 #include <poll.h>
 #include <stdlib.h>
-#include <sys/eventfd.h>
-#include <unistd.h>
 
 #include "daemon/fleet/address.h"
 #include "daemon/fleet/thread.h"
@@ -145,34 +142,27 @@ static void *run(void *argument)
     return NULL;
 }
 
-struct readiness *readiness_start(const struct settings *settings, const struct tls_self *tls)
+struct readiness *readiness_start(const struct settings *settings, const struct tls_self *tls,
+                                  int stop)
 {
     struct readiness *readiness = malloc(sizeof *readiness);
     if (!readiness)
         return NULL;
-    *readiness = (struct readiness){.settings = settings,
-                                    .tls = tls,
-                                    .stop = thread_new_signal(),
-                                    .mutex = PTHREAD_MUTEX_INITIALIZER};
-    if (readiness->stop >= 0 && thread_start(&readiness->thread, "timerd-ready", run, readiness))
+    *readiness = (struct readiness){
+        .settings = settings, .tls = tls, .stop = stop, .mutex = PTHREAD_MUTEX_INITIALIZER};
+    if (thread_start(&readiness->thread, "timerd-ready", run, readiness))
         return readiness;
-    const int error = errno;
-    if (readiness->stop >= 0)
-        close(readiness->stop);
     free(readiness);
-    errno = error;
     return NULL;
 }
 
-void readiness_stop(struct readiness *readiness)
+void readiness_free(struct readiness *readiness)
 {
     if (!readiness)
         return;
-    eventfd_write(readiness->stop, 1);
     pthread_join(readiness->thread, NULL);
-    close(readiness->stop);
-    roster_free(&readiness->tried);
-    roster_free(&readiness->roster);
+    buffer_free(&readiness->tried.members);
+    buffer_free(&readiness->roster.members);
     buffer_free(&readiness->suspects);
     buffer_free(&readiness->unreached);
     free(readiness);

@@ -8,11 +8,13 @@
 
 struct readiness;
 
-/* Borrows both. NULL, with errno set, on failure. */
-struct readiness *readiness_start(const struct settings *settings, const struct tls_self *tls);
+/* Borrows all three. It ends once the eventfd `stop` is readable. NULL, with errno set, on failure.
+ */
+struct readiness *readiness_start(const struct settings *settings, const struct tls_self *tls,
+                                  int stop);
 
-/* Takes NULL. */
-void readiness_stop(struct readiness *readiness);
+/* Waits for that end. Takes NULL. */
+void readiness_free(struct readiness *readiness);
 
 /* A login has just succeeded, so any earlier trouble with that is over. */
 void readiness_note_login(struct readiness *readiness);

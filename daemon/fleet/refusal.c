@@ -105,11 +105,6 @@ static void on_readable(evutil_socket_t client, short what, void *refusal)
         finish(refusal);
 }
 
-void refusal_init(struct refusals *refusals)
-{
-    list_init(&refusals->all);
-}
-
 void refusal_start(struct refusals *refusals, int client)
 {
     struct refusal *refusal = malloc(sizeof *refusal);

@@ -7,7 +7,7 @@
 
 struct event_base;
 
-/* Set `base`, and call refusal_init. */
+/* Set `base`, and make `all` an empty list. */
 struct refusals {
     struct event_base *base;
     struct fault fault;
@@ -15,8 +15,6 @@ struct refusals {
     struct list all;
     size_t count;
 };
-
-void refusal_init(struct refusals *refusals);
 
 /* Takes over the descriptor. */
 void refusal_start(struct refusals *refusals, int client);

@@ -163,11 +163,6 @@ static void on_handshake(evutil_socket_t descriptor, short what, void *context)
         fail(relay, relay->tls.failure ? relay->tls.failure : "it does not answer");
 }
 
-void relay_init(struct relays *relays)
-{
-    list_init(&relays->all);
-}
-
 void relay_dial(struct relays *relays, const struct route *route, const struct leader *leader)
 {
     struct relay *relay = calloc(1, sizeof *relay);

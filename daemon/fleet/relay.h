@@ -5,7 +5,7 @@
 #include "daemon/fleet/address.h"
 #include "daemon/fleet/tls.h"
 
-/* Set the first five members, and call relay_init. */
+/* Set the first five members, and make `all` an empty list. */
 struct relays {
     struct event_base *base;
     const struct tls_self *tls;
@@ -17,8 +17,6 @@ struct relays {
     size_t dialling;
     bool is_winding_down;
 };
-
-void relay_init(struct relays *relays);
 
 /* Starts a connection. It may fail at once. */
 void relay_dial(struct relays *relays, const struct route *route, const struct leader *leader);

@@ -235,8 +235,8 @@ struct router *router_new(struct event_base *base, const struct tls_self *tls, i
         .relays = {base, tls, router, on_dialled, .note_failure = on_dial_failed},
     };
     list_init(&router->waiters);
-    refusal_init(&router->refusals);
-    relay_init(&router->relays);
+    list_init(&router->refusals.all);
+    list_init(&router->relays.all);
     if (router->listener && router->retry)
         return router;
     router_free(router);

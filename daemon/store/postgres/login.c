@@ -208,9 +208,9 @@ static bool check_server(struct sql *sql)
 
 bool login_open(struct sql *sql, const struct login *login)
 {
-    char text[sizeof settings + LONGEST_FLEET_NAME + 64];
-    snprintf(text, sizeof text, "%s; SET search_path = \"timerd_%s\", pg_temp", settings,
-             login->fleet);
     return connect_or_advise(sql, login) && check_server(sql) && check_no_pooling(sql, login) &&
-           sql_do(sql, text, NULL);
+           sql_do(sql,
+                  sql_format(sql, "%s; SET search_path = \"timerd_%s\", pg_temp", settings,
+                             login->fleet),
+                  NULL);
 }

@@ -41,11 +41,6 @@ void roster_copy(struct roster *copy, const struct roster *roster)
     buffer_add(&copy->members, buffer_text(&roster->members));
 }
 
-void roster_free(struct roster *roster)
-{
-    buffer_free(&roster->members);
-}
-
 static void read_roster(const PGresult *result, struct roster *roster)
 {
     const int first = PQnfields(result) - COLUMN_COUNT;

@@ -22,7 +22,7 @@ struct fleet_member {
     char problem[512]; /* empty if it is ready */
 };
 
-/* Starts zeroed. Out of memory, it is left short. */
+/* Starts zeroed, and is freed as its buffer is. Out of memory, it is left short. */
 struct roster {
     struct buffer members;
 };
@@ -32,7 +32,6 @@ const struct fleet_member *roster_next(const struct roster *roster,
                                        const struct fleet_member *member);
 const struct fleet_member *roster_find(const struct roster *roster, const char *key);
 void roster_copy(struct roster *copy, const struct roster *roster);
-void roster_free(struct roster *roster);
 
 /* What a host says of itself. */
 struct registration {

@@ -105,14 +105,6 @@ static bool find_row_types(struct postgres *postgres)
     return true;
 }
 
-static bool has_finished(struct sql *sql, int was_sent)
-{
-    PGresult *result = sql_finish(sql, was_sent);
-    const bool is_done = result != NULL;
-    PQclear(result);
-    return is_done;
-}
-
 static bool prepare_saving(struct sql *sql)
 {
     char text[32 + 6 * VALUES];
@@ -120,7 +112,7 @@ static bool prepare_saving(struct sql *sql)
     for (int value = 1; value <= VALUES; value++)
         length += snprintf(text + length, sizeof text - (size_t)length, "%s$%d%s",
                            value == 1 ? "SELECT save(" : "", value, value == VALUES ? ")" : ", ");
-    return has_finished(sql, PQsendPrepare(sql->connection, "save", text, 0, NULL));
+    return sql_succeeded(sql_finish(sql, PQsendPrepare(sql->connection, "save", text, 0, NULL)));
 }
 
 static bool accept_load(struct backend *backend, struct fault *fault)
@@ -141,8 +133,8 @@ static bool send_arrays(struct postgres *postgres)
         formats[value] = BINARY;
     }
     struct sql *sql = &postgres->sql;
-    return has_finished(
-        sql, PQsendQueryPrepared(sql->connection, "save", VALUES, values, lengths, formats, 0));
+    return sql_succeeded(sql_finish(
+        sql, PQsendQueryPrepared(sql->connection, "save", VALUES, values, lengths, formats, 0)));
 }
 
 /* Only a very large batch takes more than one statement. If this host freezes between those, the

@@ -143,12 +143,6 @@ PGresult *sql_finish(struct sql *sql, int was_sent)
     return NULL;
 }
 
-void sql_settle(struct sql *sql)
-{
-    if (PQtransactionStatus(sql->connection) == PQTRANS_ACTIVE)
-        PQclear(sql_finish(sql, true));
-}
-
 PGresult *sql_query(struct sql *sql, const char *text, const char *const *values)
 {
     if (!text) {
@@ -163,12 +157,16 @@ PGresult *sql_query(struct sql *sql, const char *text, const char *const *values
                     : PQsendQuery(sql->connection, text));
 }
 
-bool sql_do(struct sql *sql, const char *text, const char *const *values)
+bool sql_succeeded(PGresult *result)
 {
-    PGresult *result = sql_query(sql, text, values);
     const bool is_done = result != NULL;
     PQclear(result);
     return is_done;
+}
+
+bool sql_do(struct sql *sql, const char *text, const char *const *values)
+{
+    return sql_succeeded(sql_query(sql, text, values));
 }
 
 PGresult *sql_row(struct sql *sql, const char *text, const char *const *values)

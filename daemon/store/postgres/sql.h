@@ -39,7 +39,7 @@ struct sql {
     char text[2048];      /* see sql_format */
 };
 
-/* A statement with numbers filled in, which lasts until the next call. */
+/* A statement with numbers and safe names filled in, which lasts until the next call. */
 __attribute__((format(printf, 2, 3))) const char *sql_format(struct sql *sql, const char *format,
                                                              ...);
 
@@ -55,8 +55,8 @@ int64_t sql_integer(const PGresult *row, int column);
 /* As sql_query, for a call of PQsend... that gave `was_sent`. */
 PGresult *sql_finish(struct sql *sql, int was_sent);
 
-/* Waits out a statement whose own wait was interrupted, if there is one. */
-void sql_settle(struct sql *sql);
+/* Frees a result, and says whether there was one. */
+bool sql_succeeded(PGresult *result);
 
 /* False once it has been interrupted. */
 bool sql_check_interrupt(struct sql *sql);
