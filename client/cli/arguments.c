@@ -5,6 +5,7 @@
 
 #include "client/cli/lookup.h"
 #include "client/cli/schedule/param_set.h"
+#include "client/cli/schedule/words.h"
 #include "client/cli/text/when.h"
 #include "client/cli/timer_flags.h"
 #include "proto/duration.h"
@@ -37,7 +38,7 @@ static bool check_repeat(const struct invocation *invocation, const struct flag 
         return FAIL(false,
                     "--%s is given twice, but a timer has one schedule; set one timer for each",
                     name);
-    if (strcmp(name, "shell") == 0 || strcmp(name, "on-failure") == 0)
+    if (words_have(WORDS("shell", "script", "only-if", "on-failure", "on-recovery"), text_of(name)))
         return FAIL(false, "--%s is given twice; join the commands into one, with ';' or '&&'",
                     name);
     complain("warning: --%s is given twice, so '%s' is not used", name, earlier);

@@ -60,9 +60,11 @@ size_t timer_flags_count(void)
         if (key->flag)
             flags[count++] =
                 (struct flag)FLAG(key->flag, key->placeholder, key->help,
-                                  .kind = key->type == COMMAND_FOLDER ? VALUE_FOLDER : VALUE_OTHER,
+                                  .kind = key->type == COMMAND_FOLDER  ? VALUE_FOLDER
+                                          : key->type == COMMAND_FILES ? VALUE_FILE
+                                                                       : VALUE_OTHER,
                                   .heading = timer_flags_headings[HEADING_COMMAND],
-                                  .is_list = key->type == COMMAND_VARIABLES);
+                                  .is_list = key->is_list || key->type == COMMAND_VARIABLES);
     return count;
 }
 

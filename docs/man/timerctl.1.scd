@@ -68,7 +68,7 @@ _TEMPLATE_
 
 *set* _NAME_ [_DURATION_] [_OPTION_]... [*--* _COMMAND_ [_ARG_]...]
 	Set a timer, replacing any of that name. A runner runs its command at each
-	firing, with no shell unless it is given in *--shell*.
+	firing, with no shell unless it is given in *--script* or *--shell*.
 
 	*--after* _DURATION_, *--at* _TIME_
 		When it first fires. A past time needs *--missed*, or *--if-exists* keep
@@ -126,8 +126,24 @@ _TEMPLATE_
 		1 for a command; 0 is unlimited), and the first wait between tries (1s),
 		which doubles up to an hour.
 
-	*--shell* _TEXT_, *--on-failure* _TEXT_
-		Run this with /bin/sh as the command, or when the command is given up.
+	*--script* _TEXT_, *--shell* _TEXT_
+		Run this as the command: with bash, so that a failed step fails the run,
+		or with /bin/sh.
+
+	*--on-failure* _TEXT_, *--on-recovery* _TEXT_
+		Run this with /bin/sh when the command is given up or is overdue, or at
+		its first success after that.
+
+	*--only-if* _TEXT_, *--ok-exit* _STATUS_
+		Skip the run if this shell command exits 1 to 125, and count these exit
+		statuses as success too.
+
+	*--env-file* _FILE_
+		Read variables from this file at each run. Their values are never stored.
+		Repeat it for more files; an *edit* replaces the list.
+
+	*--nice* _N_, *--io-idle*, *--memory-max* _SIZE_
+		The run's priority and memory.
 
 	*--env* _KEY_=_VALUE_, *--chdir* _DIR_, *--stdin* _TEXT_, *--kill-after* _DURATION_
 		The command's added environment, folder (the current one), input and time
@@ -260,7 +276,7 @@ _TEMPLATE_
 	List queues, with their jobs and workers.
 
 A command gets the environment of the *timerctl* that runs it, with *TIMERD_NAME*,
-*TIMERD_PAYLOAD* and the other variables that _jobs.md_ describes.
+*TIMERD_PAYLOAD* and the other variables that _commands.md_ describes.
 
 # MONITORING
 
@@ -364,5 +380,5 @@ timerctl check backup --max-age 26h
 
 # SEE ALSO
 
-*timerd*(8), *libtimerd*(3), and _jobs.md_, _schedule-files.md_ and _recipes.md_
+*timerd*(8), *libtimerd*(3), and _commands.md_, _jobs.md_, _schedule-files.md_ and _recipes.md_
 in timerd's documentation.

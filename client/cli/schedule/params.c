@@ -39,9 +39,14 @@ static enum status check_combinations(const struct settings *settings, bool is_c
     for (size_t i = 0; i < settings->given.flag_count && !is_command; i++) {
         const char *flag = settings->given.flags[i].flag->name;
         if (program_has_flag(flag))
-            return settings_refuse(settings, flag, "--%s is for a command, given %s or in --shell",
+            return settings_refuse(settings, flag,
+                                   "--%s is for a command, given %s or in --script or --shell",
                                    flag, settings->file ? "in command" : "after '--'");
     }
+    if (settings_have(settings, "script") &&
+        (settings->given.program || settings_have(settings, "shell")))
+        return settings_refuse(settings, "script",
+                               "give only one of --script, --shell and a command");
     if (settings->given.program && settings_have(settings, "shell"))
         return settings_refuse(settings, "shell", "give --shell or a command, not both");
     if (settings_have(settings, "payload") && settings_have(settings, "payload-json"))
@@ -150,8 +155,9 @@ enum status params_put(struct buffer *params, const struct settings *settings, s
     if (status == STATUS_DONE)
         status = is_command ? program_put(params, settings, timer)
                             : program_put_payload(params, settings);
-    if (status == STATUS_DONE && settings_params(settings) & (CALENDAR_PARAMS | PARAM_BIT(AT) |
-                                                              PARAM_BIT(UNTIL) | PARAM_BIT(TZ)))
+    if (status == STATUS_DONE && link &&
+        settings_params(settings) &
+            (CALENDAR_PARAMS | PARAM_BIT(AT) | PARAM_BIT(UNTIL) | PARAM_BIT(TZ)))
         status = info_fetch(link);
     if (status == STATUS_DONE)
         status = put_dates(params, settings, timer);

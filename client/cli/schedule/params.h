@@ -9,7 +9,7 @@
 bool params_have_schedule(const struct settings *settings);
 
 /* Puts the params of timer.set or, given the `timer` as it is, those of timer.edit except `id` and
- * `unset`. `timer` must be a copy, since this may ask the daemon about itself. Complains of what is
+ * `unset`. With no `link`, times are read by this machine's clock. Complains of what is
  * wrong. */
 enum status params_put(struct buffer *params, const struct settings *settings, struct text timer,
                        struct link *link);

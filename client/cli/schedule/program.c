@@ -3,27 +3,30 @@
 #include <errno.h>
 #include <jansson.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "client/cli/command.h"
+#include "client/cli/info.h"
 #include "client/common/describe.h"
 #include "proto/emit.h"
 
 bool program_is_given(const struct settings *settings)
 {
-    return settings->given.program || settings_have(settings, "shell");
+    return settings->given.program || settings_have_any(settings, WORDS("shell", "script"));
 }
 
 bool program_has_flag(const char *flag)
 {
     for (size_t id = 0; id < COMMAND_KEY_COUNT; id++)
         if (text_equal(text_of(command_keys[id].flag), text_of(flag)))
-            return true;
+            return id != COMMAND_KEY_SCRIPT;
     return false;
 }
 
 bool program_has_alert(const struct settings *settings)
 {
-    return settings_have(settings, "on-failure") && !settings_say(settings, "on-failure", "");
+    return text_of(flag_value(&settings->given, "on-failure")).length > 0 ||
+           text_of(flag_value(&settings->given, "on-recovery")).length > 0;
 }
 
 enum status program_put_payload(struct buffer *object, const struct settings *settings)
@@ -85,22 +88,48 @@ static enum status make_environment(struct buffer *json, const struct settings *
     return status;
 }
 
+static bool is_in_home(const char *path)
+{
+    return path[0] == '~' && (!path[1] || path[1] == '/');
+}
+
+/* The runner reads "~" as its own home, which in a fleet is not the caller's. */
+static void add_path(struct buffer *path, const struct settings *settings, const char *typed)
+{
+    if (is_in_home(typed) && settings->home && !info_is_fleet())
+        buffer_printf(path, "%s%s", settings->home, typed + 1);
+    else if (settings->folder && typed[0] != '/' && !is_in_home(typed))
+        buffer_printf(path, "%s/%s", settings->folder, typed);
+    else
+        buffer_printf(path, "%s", typed);
+}
+
+/* A file keeps its links, which may be pointed at a new secret. */
+static void add_file(struct buffer *path, const struct settings *settings, const char *typed)
+{
+    char *folder =
+        settings->folder || typed[0] == '/' || is_in_home(typed) ? NULL : realpath(".", NULL);
+    if (folder)
+        buffer_printf(path, "%s/", folder);
+    free(folder);
+    add_path(path, settings, typed);
+    if (*string_of(path) == '/' && !info_is_fleet() && access(path->bytes, F_OK) != 0 &&
+        errno == ENOENT)
+        complain("warning: there is no file '%s' now, and a run fails without it", path->bytes);
+}
+
 static enum status make_folder(struct buffer *json, const struct settings *settings)
 {
     const char *chosen = settings_read(settings, "chdir");
     struct buffer path = {0};
-    if (!chosen)
-        buffer_printf(&path, "%s", settings->folder ? settings->folder : ".");
-    else if (settings->home && chosen[0] == '~' && (!chosen[1] || chosen[1] == '/'))
-        buffer_printf(&path, "%s%s", settings->home, chosen + 1);
-    else if (settings->folder && chosen[0] != '/')
-        buffer_printf(&path, "%s/%s", settings->folder, chosen);
+    if (chosen)
+        add_path(&path, settings, chosen);
     else
-        buffer_printf(&path, "%s", chosen);
+        buffer_printf(&path, "%s", settings->folder ? settings->folder : ".");
 
     const char *wanted = string_of(&path);
-    /* A file's own folder has been looked up once for all its timers. */
-    const bool is_known = !chosen && settings->folder;
+    /* A file's own folder has been looked up once for all its timers, and "~" is the runner's. */
+    const bool is_known = (!chosen && settings->folder) || is_in_home(wanted);
     char *found = is_known ? NULL : realpath(wanted, NULL);
     enum status status = STATUS_DONE;
     /* A full path may be one that exists only by the time the timer fires. */
@@ -117,23 +146,48 @@ static enum status make_folder(struct buffer *json, const struct settings *setti
     return status;
 }
 
+/* Reads the last value of the key's flag or, for a list, each. */
+static enum status parse_flags(struct buffer *json, const struct settings *settings,
+                               enum command_key_id id)
+{
+    const struct command_key *key = &command_keys[id];
+    const char *last = settings_read(settings, key->flag);
+    struct buffer path = {0};
+    struct fault fault;
+    bool is_good = true;
+    for (size_t i = 0; i < settings->given.flag_count && is_good; i++, path.length = 0) {
+        const struct given_flag *given = &settings->given.flags[i];
+        if (strcmp(given->flag->name, key->flag) != 0 ||
+            (!key->is_list && (given->value != last || json->length)))
+            continue;
+        if (key->type == COMMAND_FILES && given->value[0])
+            add_file(&path, settings, given->value);
+        is_good = command_payload_parse_flag(
+            id, path.length ? buffer_text(&path) : text_of(given->value), json, &fault);
+    }
+    buffer_free(&path);
+    return is_good ? STATUS_DONE
+                   : FAIL(STATUS_USAGE, "%s%s: %s", settings->file ? "" : "--", key->flag,
+                          fault.message);
+}
+
 /* Makes a key's new value. `json` stays empty if the flags leave `old` as it is, or clear it. */
 static enum status make_value(struct buffer *json, const struct settings *settings,
                               enum command_key_id id, struct text *old, bool is_new)
 {
     const struct command_key *key = &command_keys[id];
     const char *typed = settings_read(settings, key->flag);
-    struct fault fault;
     if (settings_unset(settings, key->flag) || (typed && key->type != COMMAND_VARIABLES))
         *old = (struct text){0};
     if (key->type == COMMAND_VARIABLES)
         return make_environment(json, settings, *old);
     if (key->type == COMMAND_FOLDER)
         return typed || is_new ? make_folder(json, settings) : STATUS_DONE;
-    if (!typed || (key->type == COMMAND_SHELL && !typed[0]) ||
-        command_payload_parse_flag(id, text_of(typed), json, &fault))
-        return STATUS_DONE;
-    return FAIL(STATUS_USAGE, "--%s: %s", key->flag, fault.message);
+    if (key->type == COMMAND_SCRIPT && typed && !typed[0])
+        return settings_refuse(settings, key->flag,
+                               "--script is empty; give it the command to run");
+    return !typed || (key->type == COMMAND_SHELL && !typed[0]) ? STATUS_DONE
+                                                               : parse_flags(json, settings, id);
 }
 
 /* Puts the two members that have no flag of their own in the table, if they are given. */
@@ -158,6 +212,8 @@ enum status program_put(struct buffer *params, const struct settings *settings, 
                                      : command_payload_read(old);
     if (settings_unset(settings, "payload"))
         job.values[COMMAND_KEY_PAYLOAD] = (struct text){0};
+    if (program_is_given(settings))
+        job.values[COMMAND_KEY_ARGV] = job.values[COMMAND_KEY_SCRIPT] = (struct text){0};
 
     struct buffer given = {0};
     struct buffer values[COMMAND_KEY_COUNT] = {0};

@@ -10,7 +10,8 @@ bool program_has_flag(const char *flag);
 /* Whether the settings name a command. */
 bool program_is_given(const struct settings *settings);
 
-/* Whether --on-failure is given. An empty one is none, which is how a timer declines a default. */
+/* Whether --on-failure or --on-recovery is given. An empty one is none, which is how a timer
+ * declines a default. */
 bool program_has_alert(const struct settings *settings);
 
 /* Puts the param `payload` of a command. What the settings leave out is taken from `timer`, which

@@ -7,6 +7,7 @@
 
 #include "client/common/json.h"
 #include "client/common/output.h"
+#include "proto/command_payload.h"
 #include "proto/reader.h"
 
 /* What systemd gives a service. */
@@ -118,7 +119,7 @@ bool startable_warn(struct text params, bool is_in_file)
 {
     const struct text job = scan_find(params, "payload");
     const struct text own_path = scan_find(scan_find(job, "env"), "PATH");
-    struct scanner words = items_of(scan_find(job, "argv"));
+    struct scanner words = items_of(command_payload_read(job).values[COMMAND_KEY_ARGV]);
     struct text first;
     if (!items_next(&words, &first))
         return false;
@@ -128,8 +129,9 @@ bool startable_warn(struct text params, bool is_in_file)
     add_bare(&program, first);
     add_bare(&folder, scan_find(job, "cwd"));
     add_bare(&path, own_path);
-    const bool has_warned = check(string_of(&program), string_of(&folder),
-                                  own_path.bytes ? string_of(&path) : NULL, is_in_file);
+    const bool has_warned =
+        *string_of(&folder) != '~' && check(string_of(&program), string_of(&folder),
+                                            own_path.bytes ? string_of(&path) : NULL, is_in_file);
     buffer_free(&program);
     buffer_free(&folder);
     buffer_free(&path);

@@ -62,3 +62,21 @@ TEST(a_dry_run_and_a_refusal_change_nothing)
     command(3, "edit", "t", "--every", "2h", "--id", "999999");
     expect_no_event(client);
 }
+
+TEST(the_keys_of_a_command_are_set_changed_and_unset_one_by_one)
+{
+    struct client *client = rig_serve();
+    command(0, "set", "a", "1h", "--script", "a | b", "--ok-exit", "24", "--ok-exit", "25",
+            "--env-file", "x.env", "--env-file", "~/y.env", "--nice", "5", "--io-idle", "--chdir",
+            "~/work");
+    expect_json(
+        get_timer(client, "a"),
+        "{'queue':'run','payload':{'script':'a | b','ok_exit':[24,25],'nice':5,'io_idle':true,"
+        "'env_file':['%s/x.env','~/y.env'],'cwd':'~/work'}}",
+        rig_home());
+    command(0, "edit", "a", "--unset", "nice", "--ok-exit", "1", "--", "true");
+    expect_json(get_timer(client, "a"), "{'payload':{'script':'<absent>','exec':['true'],'nice':'<"
+                                        "absent>','ok_exit':[1],'io_idle':true}}");
+    expect_text(command(2, "edit", "a", "--nice", "99")->err, "--nice");
+    expect_text(command(2, "set", "b", "1h", "--script", "a", "--shell", "b")->err, "only one");
+}

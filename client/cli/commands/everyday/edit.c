@@ -29,7 +29,8 @@ static enum status read_unsets(struct settings *settings)
             strncmp(given->value, "env=", strlen("env=")) == 0)
             continue;
         const struct flag *flag = timer_flags_find(given->value + strspn(given->value, "-"));
-        if (strcmp(given->value, "command") == 0 || (flag && strcmp(flag->name, "shell") == 0))
+        if (strcmp(given->value, "command") == 0 ||
+            (flag && (strcmp(flag->name, "shell") == 0 || strcmp(flag->name, "script") == 0)))
             return settings_refuse(settings, "unset",
                                    "a command can be changed, but only 'timerctl set' removes one");
         if (!flag)
@@ -60,6 +61,26 @@ static enum status check_flags(const struct settings *settings)
                                      "say what to change, with the flags of 'timerctl set'");
 }
 
+/* Whether the command has a hook, and will still have it. */
+static bool keeps_hook(const struct settings *settings, struct text timer, enum command_key_id id)
+{
+    const char *flag = command_keys[id].flag;
+    return timer_is_command(timer) &&
+           command_payload_read(scan_find(timer, "payload")).values[id].bytes &&
+           !settings_have(settings, flag) && !settings_unset(settings, flag);
+}
+
+static bool drops(const struct settings *settings, const char *flag)
+{
+    return settings_unset(settings, flag) || settings_say(settings, flag, "");
+}
+
+static bool keeps_alert(const struct settings *settings, struct text timer)
+{
+    return keeps_hook(settings, timer, COMMAND_KEY_ON_FAILURE) ||
+           keeps_hook(settings, timer, COMMAND_KEY_ON_RECOVERY);
+}
+
 static enum status check_against(const struct settings *settings, struct text timer,
                                  const struct link *link)
 {
@@ -71,11 +92,11 @@ static enum status check_against(const struct settings *settings, struct text ti
         return FAIL(STATUS_REFUSED, "%s has a command, which needs its queue", settings->name);
     if (timer_is_command(timer) && settings_unset(settings, "chdir"))
         return FAIL(STATUS_REFUSED, "a command needs a folder; choose another with --chdir");
-    if (field_exists(scan_find(timer, "payload"), "on_failure") && timer_is_command(timer) &&
-        !settings_have(settings, "on-failure") && !settings_unset(settings, "on-failure") &&
+    if (keeps_alert(settings, timer) &&
         (settings_have(settings, "failure-queue") || settings_unset(settings, "failure-queue")))
         return FAIL(STATUS_REFUSED,
-                    "%s has --on-failure, which needs its failure queue; add --unset on-failure",
+                    "%s has an alert, which needs its failure queue; add --unset on-failure or "
+                    "--unset on-recovery",
                     settings->name);
     return STATUS_DONE;
 }
@@ -83,10 +104,10 @@ static enum status check_against(const struct settings *settings, struct text ti
 static void put_unset(struct buffer *params, const struct settings *settings, struct text timer)
 {
     const bool is_command = timer_is_command(timer) || program_is_given(settings);
-    const bool loses_alert =
-        (settings_unset(settings, "on-failure") || settings_say(settings, "on-failure", "")) &&
-        field_is(timer, "failure_queue", RUN_FAILURES_QUEUE_NAME) &&
-        !settings_have(settings, "failure-queue");
+    const bool loses_alert = (drops(settings, "on-failure") || drops(settings, "on-recovery")) &&
+                             !keeps_alert(settings, timer) && !program_has_alert(settings) &&
+                             field_is(timer, "failure_queue", RUN_FAILURES_QUEUE_NAME) &&
+                             !settings_have(settings, "failure-queue");
     const char *keys[TIMER_PARAM_COUNT + 1] = {0};
     size_t count = 0;
     for (enum timer_param id = 0; id < TIMER_PARAM_COUNT; id++) {

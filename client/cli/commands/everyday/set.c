@@ -113,10 +113,11 @@ static enum status endangers_command(const struct settings *settings, struct lin
 {
     const bool is_update = settings_say(settings, "if-exists", "update");
     const struct text payload = scan_find(params, "payload");
+    const struct command_payload command = command_payload_read(payload);
     struct fault ignored;
     struct text old = {0};
     enum status status = STATUS_DONE;
-    if (!program_is_given(settings) && !field_exists(payload, "argv") &&
+    if (!program_is_given(settings) && !command_payload_is_command(&command) &&
         (payload.bytes || !is_update) && name_check(text_of(settings->name), &ignored))
         status = link_get(link, settings->name, 0, &old);
     *is_endangered = timer_is_command(old);
@@ -197,13 +198,14 @@ const struct command set_command = {
     .details = WORDS(
         "A duration is 90, 1.5s, 250ms, 1h30m or '2 days'. A time is 14:30, 9am, 'tomorrow 7:00',",
         "'mon 9:00', '2030-01-31 12:00' or Unix seconds. With a command, 'timerctl runner' runs it",
-        "in this folder whenever the timer fires: with no shell, unless it is given in --shell."),
+        "in this folder whenever the timer fires: with no shell, unless it is given in --script or "
+        "--shell."),
     .examples = WORDS(
         "timerctl set tea 3m --wait", "timerctl set standup --at 9am --payload 'Room 4'",
         "timerctl set stretch --every 30m --until 17:00",
         "timerctl set report --calendar 'Mon..Fri 08:00' --tz Europe/Berlin",
         "timerctl set backup --cron '0 3 * * *' --kill-after 1h -- ./backup.sh",
-        "timerctl set tidy --every 1h --shell 'rm -f *.tmp' --on-failure 'mail -s failed root'"),
+        "timerctl set tidy --every 1h --script 'rm -f *.tmp' --on-failure 'mail -s failed root'"),
     .takes_timer_params = true,
     .flags = FLAGS(FLAG("wait", NULL, "also wait until it fires"), FLAG_TIMEOUT),
     ARGUMENTS(0, 2, VALUE_TIMER),

@@ -48,6 +48,14 @@ static bool names_runners_queue(struct text object, bool is_nested)
     return false;
 }
 
+static bool has_hook(const struct command_payload *payload)
+{
+    for (size_t id = 0; id < COMMAND_KEY_COUNT; id++)
+        if (command_keys[id].type == COMMAND_SHELL && payload->values[id].bytes)
+            return true;
+    return false;
+}
+
 /* An update names no queue, yet can change the command of a timer or of a failure's report. */
 static bool is_command(struct text entry)
 {
@@ -57,8 +65,9 @@ static bool is_command(struct text entry)
         return false;
     const struct text payload = scan_find(entry, "payload");
     const struct command_payload command = command_payload_read(payload);
-    return command_payload_is_command(&command) || field_exists(payload, "on_failure") ||
-           field_exists(scan_find(payload, "payload"), "on_failure");
+    const struct command_payload reported =
+        command_payload_read(command.values[COMMAND_KEY_PAYLOAD]);
+    return command_payload_is_command(&command) || has_hook(&command) || has_hook(&reported);
 }
 
 static bool check_entry(struct import *import, struct text entry, bool is_line, struct fault *fault)
