@@ -91,7 +91,10 @@ static bool start(struct daemon *daemon, struct fault *fault)
         !load(daemon, fault))
         return false;
 
-    const struct service_options particular = {.fake_time = daemon->fake_time,
+    static const struct space_key shared_space = {SPACE_USER, 0};
+    const struct service_options particular = {.only_space =
+                                                   options->is_shared ? &shared_space : NULL,
+                                               .fake_time = daemon->fake_time,
                                                .wake_rights = &daemon->waking.rights};
     if (!instance_serve(&daemon->instance, daemon->loop, particular, fault))
         return false;

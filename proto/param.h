@@ -21,13 +21,14 @@ enum param_type {
     PARAM_SIGNED_DURATION,
     PARAM_FINE_DURATION,
     PARAM_INSTANT,
-    PARAM_JSON, /* made compact, and then at most `most` bytes. A method has at most one */
+    PARAM_JSON, /* made compact, and then at most `most` bytes. A method has at most two */
 };
 
 struct param {
     struct text name; /* also ends in a NUL */
     enum param_type type;
     bool is_required;
+    bool may_be_too_long; /* of JSON: then it is cut, to over `most` bytes, and not refused */
     /* Only a timer's params have these four, and the last two. */
     bool needs_queue;
     bool is_always_shown; /* in the timer object, even at its default */

@@ -19,10 +19,20 @@
 #define PROMPT_CLEARING_STEPS 4096
 
 #define KEPT_REPLY_BYTES (2 * KIB)
+#define KEPT_LINE_BYTES (30 * KIB)
 
 static void rest(struct session *session)
 {
     list_remove(&session->runnable);
+}
+
+/* The line counts as buffered, and keeps any overdraft, until all that it asks for is answered. */
+static void end_line(struct session *session)
+{
+    if (session->line.length > KEPT_LINE_BYTES)
+        lines_trim(&session->input);
+    session->line = (struct text){0};
+    session_give_up_overdraft(session);
 }
 
 static void begin_reply(struct session *session, struct text id, bool wants_reply)
@@ -58,6 +68,7 @@ static void note(struct session *session, enum call_status status)
     const uint64_t awaited = session->call.space->awaited_ticket;
     const bool is_held =
         session->call.method->is_held || session->call.service->options.holds_events;
+    session->tenant->audit.actor = session;
     if (is_held && awaited > session->reply.ticket)
         session->reply.ticket = awaited;
     if (status == CALL_REFUSED || status == CALL_ANSWERED)
@@ -175,14 +186,13 @@ static void continue_parsing(struct session *session)
                !parser->request.id.bytes) {
         /* Many libraries write the id last. */
         session->awaits_tail = true;
+        end_line(session);
     } else {
         if (parser->is_in_batch)
             session->batch.at = parser->at;
         start_request(session, &parser->request);
     }
     free(parser);
-    if (session->stage != SESSION_IN_BATCH)
-        session_give_up_overdraft(session);
 }
 
 static void dispatch_line(struct session *session)
@@ -196,7 +206,6 @@ static void dispatch_line(struct session *session)
     }
     service->effort += session->line.length / BYTES_PER_EFFORT;
     start_request(session, &service->request);
-    session_give_up_overdraft(session);
 }
 
 static void dispatch_tail(struct session *session)
@@ -205,19 +214,20 @@ static void dispatch_tail(struct session *session)
     if (session->awaits_tail) {
         request_read_tail(request, session->line);
         start_request(session, request);
+    } else {
+        end_line(session);
     }
     session->awaits_tail = false;
-    session_give_up_overdraft(session);
 }
 
-/* False once the batch has ended. */
-static bool dispatch_next_in_batch(struct session *session)
+static void dispatch_next_in_batch(struct session *session)
 {
     struct request *request = &session->call.service->request;
     if (!scan_element(&session->batch)) {
         session->stage = SESSION_READING;
+        end_line(session);
         output_end_batch(session);
-        return false;
+        return;
     }
     session->batch_requests++;
     if (request_read(request, &session->batch)) {
@@ -226,7 +236,6 @@ static bool dispatch_next_in_batch(struct session *session)
     } else {
         begin_parsing(session, session->batch.at);
     }
-    return true;
 }
 
 /* One more step of a long call. False if it is blocked by another. */
@@ -248,6 +257,9 @@ void dispatch_send_reply(struct session *session)
     struct buffer *out = &session->call.out;
     struct reply *reply = &session->reply;
     session->tenant->answering = NULL;
+    session->call.scratch = session->call.counted = 0;
+    if (session->stage != SESSION_IN_BATCH)
+        end_line(session);
     /* Even if no one waits for the reply, the change should not linger unsaved. */
     service_want_ticket(service, reply->ticket);
     if (reply->ticket <= service->options.core->unsaved.saved_ticket)
@@ -267,7 +279,10 @@ void dispatch_send_reply(struct session *session)
 
 static void take_input(struct session *session)
 {
-    const enum line_status status = lines_next(&session->input, &session->line);
+    struct text line;
+    const enum line_status status = lines_next(&session->input, &line);
+    if (status != LINE_NONE)
+        session->line = line;
     if (status == LINE_TAIL) {
         dispatch_tail(session);
     } else if (status != LINE_NONE) {
@@ -321,8 +336,8 @@ bool dispatch_step(struct session *session)
             rest(session);
         else if (session->stage == SESSION_READING)
             take_input(session);
-        else if (!dispatch_next_in_batch(session))
-            session_give_up_overdraft(session);
+        else
+            dispatch_next_in_batch(session);
         break;
     case SESSION_LEAVING:
         leave_some(session);

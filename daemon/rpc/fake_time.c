@@ -19,6 +19,27 @@ static uint64_t newest_job_of(const struct owner *owner)
     return newest;
 }
 
+void fake_time_enqueue(struct session *session)
+{
+    session->call.task.advance.known_job = newest_job_of(session->call.owner);
+    list_append(&session->call.service->fake_time.advances, &session->parked);
+}
+
+/* A connection answers nothing while it waits for its advance, so a job that it is given meanwhile
+ * would fail at each attempt. */
+static bool would_fail_new_job(const struct session *caller, nanos wait)
+{
+    const nanos end = nanos_add(core_now(caller->call.space->core, KERNEL_MONOTONIC), wait);
+    LIST_FOR_EACH (link, &caller->call.owner->workers) {
+        LIST_FOR_EACH (held, &CONTAINER_OF(link, struct worker, owned)->jobs) {
+            const struct job *job = CONTAINER_OF(held, struct job, with_worker);
+            if (job->number > caller->call.task.advance.known_job && job->deadline <= end)
+                return true;
+        }
+    }
+    return false;
+}
+
 /* The real time until which the session may still answer an attempt, or NEVER if none counts. */
 static nanos patience_with(struct session *session, nanos real_now)
 {
@@ -75,7 +96,9 @@ bool fake_time_step(struct service *service)
         if (advance->by != NEVER)
             advance->to = nanos_min(nanos_add(now, advance->by), INSTANT_MAX);
     }
-    if (advance->to <= now || service->is_stopping) {
+    advance->is_stuck =
+        advance->to != NEVER && advance->to > now && would_fail_new_job(session, advance->to - now);
+    if (advance->to <= now || advance->is_stuck || service->is_stopping) {
         advance->has_ended = true;
         output_schedule(session);
         return true;

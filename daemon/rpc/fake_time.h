@@ -23,7 +23,9 @@ struct advance {
     nanos to; /* the same */
     bool has_begun;
     bool has_ended;
+    bool is_stuck; /* it ended early, so as not to run out the lease of its caller's new job */
     uint64_t fired_before;
+    uint64_t known_job; /* the number of the caller's newest, when it asked */
 };
 
 /* How long time has stood still for a connection's attempts, which go by their job numbers. */
@@ -38,6 +40,9 @@ static inline struct readings fake_time_at_boot(nanos wall)
 {
     return (struct readings){.of[KERNEL_REALTIME] = wall};
 }
+
+/* Puts the session's advance in line. */
+void fake_time_enqueue(struct session *session);
 
 /* Takes the first advance one deadline further, or ends it and schedules its session. The service
  * must be idle, with no work due. False if there is nothing to do but wait. */

@@ -32,7 +32,8 @@ void output_recount(struct session *session)
 {
     struct account *account = session->account;
     const size_t backlog = outbox_backlog(&session->outbox);
-    const size_t buffered = backlog + session->outbox.batch.length + lines_pending(&session->input);
+    const size_t buffered = backlog + session->outbox.batch.length + session->call.counted +
+                            session->line.length + lines_pending(&session->input);
     if (buffered < session->buffered)
         output_wake_waiting(account);
     account_recount(account, session->buffered, buffered);

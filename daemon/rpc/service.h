@@ -32,6 +32,7 @@ struct service_options {
     void *context; /* for the calls below */
     void (*read_clocks)(void *context, struct readings *kernel);
     const char *(*store_failure)(void *context); /* asked only while the core's store is failing */
+    void (*log)(const char *change);             /* may be NULL. It must keep every line */
     /* May be NULL. Appends members to the result of daemon.info. */
     void (*describe)(void *context, struct buffer *out);
 };

@@ -123,6 +123,7 @@ void session_begin_leaving(struct session *session)
     session->call.task.subscribing.subscription = NULL;
     free(session->parser);
     session->parser = NULL;
+    session->line = (struct text){0};
     lines_free(&session->input);
     session_give_up_overdraft(session);
 }

@@ -25,6 +25,8 @@ struct transport {
 };
 
 struct peer {
+    bool is_local; /* if not, nothing is known of it */
+    int32_t pid;
     uint32_t uid;
     uint32_t gid;
     const uint32_t *groups; /* borrowed until `close` */
@@ -80,7 +82,7 @@ struct session {
     bool is_denied;           /* a namespace.use was refused, and none has succeeded since */
     struct owner *next_owner; /* in the namespace that it moves to once that is answered */
 
-    struct text line;      /* that is being dealt with. No input is read meanwhile */
+    struct text line;      /* that is being dealt with, or empty. No input is read meanwhile */
     struct parser *parser; /* of that line, or NULL */
     struct scanner batch;
     size_t batch_requests;

@@ -113,6 +113,8 @@ static bool begin_event(struct tenant *tenant, const struct event *event)
 {
     struct delivery *delivery = &tenant->delivery;
     const enum interest interest = interest_in(event->kind);
+    if (interest == INTEREST_CHANGES)
+        audit_change(&tenant->audit, event);
     if (interest != INTEREST_FIRINGS && tenant->subscriptions.interested[interest] == 0)
         return false;
     buffer_reset(&delivery->line, 4 * KIB);
@@ -166,6 +168,8 @@ bool tenant_deliver(struct tenant *tenant)
         tenant->service->effort += delivery->line.length / BYTES_PER_EFFORT;
     }
     delivery->event = 0;
+    tenant->audit.actor = NULL;
+    tenant->audit.had_history = false;
     step_clear_events(space);
     return true;
 }

@@ -1,6 +1,7 @@
 /* A namespace as its clients see it: their subscriptions, its recent firings and its statistics. */
 #pragma once
 
+#include "daemon/rpc/events/audit.h"
 #include "daemon/rpc/events/lateness.h"
 #include "daemon/rpc/events/replay.h"
 #include "daemon/rpc/service.h"
@@ -33,6 +34,7 @@ struct tenant {
     struct recent recent;
     struct delivery delivery;
     struct replay replay;
+    struct audit audit;
 
     uint32_t sessions;
     uint64_t fired;

@@ -102,7 +102,8 @@ static bool identify(struct connection *connection, struct peer *peer)
     socklen_t size = sizeof credentials;
     if (getsockopt(connection->descriptor, SOL_SOCKET, SO_PEERCRED, &credentials, &size) < 0)
         return false;
-    *peer = (struct peer){.uid = credentials.uid, .gid = credentials.gid};
+    *peer = (struct peer){
+        .is_local = true, .pid = credentials.pid, .uid = credentials.uid, .gid = credentials.gid};
 
     /* Asked with no room, the kernel says how much it needs; one too old to know means none. */
     size = 0;
@@ -151,7 +152,7 @@ static bool start(struct connection *connection, struct event_base *base, struct
     if (!connection->readable || !connection->writable || !identify(connection, &peer) ||
         event_add(connection->readable, NULL) < 0)
         return REFUSE_NO_MEMORY(fault);
-    if (!check_mapping(connection, &peer, fault))
+    if (!service->options.only_space && !check_mapping(connection, &peer, fault))
         return false;
     connection->session = session_open(service, &peer, &transport, connection, fault);
     if (connection->session)

@@ -86,6 +86,7 @@ bool instance_serve(struct instance *instance, struct loop *loop, struct service
     particular.max_connections = options->max_connections;
     particular.pid = getpid();
     particular.uid = geteuid();
+    particular.log = log_unlimited;
     particular.context = instance;
     particular.store_failure = describe_store_failure;
     if (!particular.read_clocks)

@@ -16,6 +16,7 @@ enum {
     BURST = 10,
     INTERVAL_SECONDS = 30,
     MOST_SITES = 32,
+    MESSAGE_BYTES = 1024,
 };
 
 struct site {
@@ -71,6 +72,24 @@ static bool is_within_rate(struct site *site)
     return true;
 }
 
+static void write_line(int priority, char *message, const char *note)
+{
+    text_make_printable(message);
+    if (is_journal)
+        fprintf(stderr, "<%d>%s%s\n", priority, message, note);
+    else
+        fprintf(stderr, "%s: %s%s%s\n", program_invocation_short_name,
+                priority == LOG_WARNING ? "warning: " : "", message, note);
+}
+
+void log_unlimited(const char *message)
+{
+    char copy[MESSAGE_BYTES];
+    snprintf(copy, sizeof copy, "%s", message);
+    if (LOG_INFO <= least_urgent)
+        write_line(LOG_INFO, copy, "");
+}
+
 __attribute__((format(printf, 2, 0))) static void say(int priority, const char *format,
                                                       va_list arguments)
 {
@@ -78,21 +97,15 @@ __attribute__((format(printf, 2, 0))) static void say(int priority, const char *
     if (!is_within_rate(site))
         return;
 
-    char message[1024];
+    char message[MESSAGE_BYTES];
     vsnprintf(message, sizeof message, format, arguments);
-    text_make_printable(message);
-
     char note[80] = "";
     if (site->suppressed > 0)
         snprintf(note, sizeof note, " (%" PRIu64 " like this were suppressed)", site->suppressed);
     else if (site->count == BURST)
         snprintf(note, sizeof note, " (more like this are suppressed for now)");
     site->suppressed = 0;
-    if (is_journal)
-        fprintf(stderr, "<%d>%s%s\n", priority, message, note);
-    else
-        fprintf(stderr, "%s: %s%s%s\n", program_invocation_short_name,
-                priority == LOG_WARNING ? "warning: " : "", message, note);
+    write_line(priority, message, note);
 }
 
 void log_message(int priority, const char *format, ...)

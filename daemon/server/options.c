@@ -30,6 +30,7 @@ static const char usage[] =
     "  --socket PATH            where to listen (root: " SYSTEM_SOCKET_PATH ";\n"
     "                           others: $XDG_RUNTIME_DIR/" USER_SOCKET_NAME ")\n"
     "  --socket-mode MODE       its permissions, in octal (0600; 0666 for root's default)\n"
+    "  --shared                 one namespace for all who can open the socket (0660)\n"
     "  --state-dir DIR          where durable timers are kept (root: /var/lib/timerd;\n"
     "                           others: $XDG_STATE_HOME/timerd)\n"
     "  --spin DURATION          wake this long before a deadline and poll (off)\n"
@@ -51,6 +52,7 @@ static const char usage[] =
 enum flag {
     FLAG_SOCKET,
     FLAG_SOCKET_MODE,
+    FLAG_SHARED,
     FLAG_STATE_DIR,
     FLAG_SPIN,
     FLAG_MAX_MEMORY,
@@ -65,6 +67,7 @@ enum flag {
 static const struct option flags[] = {
     {"socket", required_argument, NULL, FLAG_SOCKET},
     {"socket-mode", required_argument, NULL, FLAG_SOCKET_MODE},
+    {"shared", no_argument, NULL, FLAG_SHARED},
     {"state-dir", required_argument, NULL, FLAG_STATE_DIR},
     {"spin", required_argument, NULL, FLAG_SPIN},
     {"max-memory", required_argument, NULL, FLAG_MAX_MEMORY},
@@ -126,6 +129,9 @@ static bool read_flag(struct options *options, enum flag flag, const char *value
     switch (flag) {
     case FLAG_SOCKET:
         return read_path(options->socket, value, fault);
+    case FLAG_SHARED:
+        options->is_shared = true;
+        return true;
     case FLAG_STATE_DIR:
         return read_path(options->state_folder, value, fault);
     case FLAG_SOCKET_MODE:
@@ -270,6 +276,8 @@ enum options_outcome options_read(struct options *options, int count, char **arg
                              "taken for the real daemon");
         return OPTIONS_WRONG;
     }
+    if (options->is_shared && options->socket_mode == MODE_NOT_GIVEN)
+        options->socket_mode = 0660;
     if (!options->socket[0] && !endpoint_is_inherited() && !default_socket(options))
         return OPTIONS_WRONG;
     if (options->socket_mode == MODE_NOT_GIVEN)

@@ -9,6 +9,7 @@
 struct options {
     char socket[PATH_MAX]; /* empty if systemd has passed one in */
     mode_t socket_mode;
+    bool is_shared;
     char state_folder[PATH_MAX];
     const char *zone_folder;
     const char *local_zone_file;

@@ -30,7 +30,12 @@ socket, but refuses a live one, any other file, or a state folder in use.
 
 *--socket-mode* _MODE_
 	The socket's permissions, in octal. The default is 0600, or 0666 for root's
-	default socket.
+	default socket, or 0660 with *--shared*.
+
+*--shared*
+	Give all who can open the socket one namespace, as for containers that mount
+	it. Any of them can set a command, so a runner joins only with *--shared*.
+	That namespace is root's, so use a state folder of its own.
 
 *--state-dir* _DIR_
 	Keep durable timers in this folder, which is created if need be.
@@ -66,11 +71,22 @@ socket, but refuses a live one, any other file, or a state folder in use.
 With *--fake-time*, all clocks stand still until root or the daemon's own user
 runs *timerctl advance*. Time then passes through each deadline in order, so
 nothing is late. Before time moves on, each attempt that another connection
-holds gets up to 5 real seconds, once, to be answered.
+holds gets up to 5 real seconds, once, to be answered. A connection cannot
+answer while it waits for its own advance. So if it is given a job whose lease
+would run out on the way, time stops there, and the advance is refused as *busy*.
 
 It needs *--socket* and *--state-dir*. Fake and real time refuse each other's
 stores. A restart counts as a reboot, and goes on from _INSTANT_ or the stored
 time, whichever is later.
+
+# LOG
+
+At *info*, each change that a client makes to a timer with a history, as
+commands have, is logged with the client's uid and pid:
+
+	uid 1000, pid 4242: paused "backup", by timer.pause
+
+A namespace logs at most 1,000 of these in 30 seconds.
 
 # SYSTEMD
 

@@ -1,3 +1,2 @@
 rpc_sources += files(
-  'lateness.c', 'recent.c', 'replay.c', 'subscriptions.c',
-  'topics.c')
+  'audit.c', 'lateness.c', 'recent.c', 'replay.c', 'subscriptions.c', 'topics.c')

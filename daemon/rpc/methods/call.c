@@ -1,7 +1,26 @@
 #include "daemon/rpc/methods/call.h"
 
 #include "daemon/core/requests/sweep.h"
-#include "daemon/rpc/service.h"
+#include "daemon/rpc/account.h"
+#include "daemon/rpc/output.h"
+
+/* Enough for a timer with the largest payload, result and progress. */
+#define ASSURED_REPLY_BYTES (88 * KIB)
+
+bool call_has_room(struct call *call)
+{
+    call->counted = call->out.length + call->scratch;
+    output_recount(call->session);
+    return account_has_room(call->session->account, call->session->buffered, 0);
+}
+
+bool call_check_room(struct call *call, const char *param)
+{
+    return call->out.length + call->scratch <= ASSURED_REPLY_BYTES || call_has_room(call) ||
+           REFUSE(&call->fault, FAULT_LIMIT, param,
+                  "too many replies and notifications are unread to buffer this one; read them%s",
+                  param ? ", or give a lower limit" : "");
+}
 
 enum call_status call_answer_count(struct call *call, uint64_t count)
 {

@@ -28,6 +28,7 @@ struct previewing {
 };
 
 struct listing_runs {
+    struct listing listing; /* first, so that it takes turns with the listings */
     struct kept_name name;
     uint64_t before;
     int64_t left;
@@ -41,6 +42,8 @@ struct call {
     struct space *space;
     struct owner *owner;
     struct buffer out; /* the reply so far: a handler appends its result */
+    size_t scratch;    /* bytes that the call holds beside that */
+    size_t counted;    /* of both, as last charged to the connection */
     struct fault fault;
     enum call_status (*step)(struct call *call);
     union {
@@ -58,6 +61,13 @@ struct call {
 /* Sets the call's fault and is CALL_REFUSED. */
 #define CALL_REFUSE(call, ...) (fault_set(&(call)->fault, __VA_ARGS__), CALL_REFUSED)
 #define CALL_REFUSE_NO_MEMORY(call) ((void)REFUSE_NO_MEMORY(&(call)->fault), CALL_REFUSED)
+
+/* Charges the connection for what the call holds so far, and says whether it may take more. A reply
+ * that can grow large must ask as it grows, and then end its page or be refused. */
+bool call_has_room(struct call *call);
+
+/* For a reply that cannot be paged. Refuses it if it is large and there is no room for it. */
+bool call_check_room(struct call *call, const char *param);
 
 enum call_status call_answer_count(struct call *call, uint64_t count);
 

@@ -66,6 +66,8 @@ static enum call_status info(struct call *call, const struct arguments *argument
     FIELD(out, "uptime", emit_seconds,
           core_now(core, KERNEL_BOOTTIME) - service->started.of[KERNEL_BOOTTIME]);
     FIELD(out, "now", emit_seconds, core_now(core, KERNEL_REALTIME));
+    if (service->options.only_space)
+        FIELD(out, "shared", emit_boolean, true);
     if (service->options.describe)
         service->options.describe(service->options.context, out);
     EMIT(out, ",\"limits\":{\"max_memory\":");
@@ -127,10 +129,14 @@ static enum call_status await_advance(struct call *call)
         return CALL_IS_PARKED;
     list_remove(&call->session->parked);
     /* A stop has cut it short, so neither a result nor an error would be true. */
-    call->session->wants_reply &= now >= task->to;
+    call->session->wants_reply &= now >= task->to || task->is_stuck;
     /* The next start goes on from the time that is saved. */
     core->unsaved.anchor_is_stale = true;
     call->space->awaited_ticket = core->unsaved.ticket;
+    if (task->is_stuck)
+        return CALL_REFUSE(call, FAULT_BUSY, NULL,
+                           "time stopped early: this connection was given a job, which it cannot "
+                           "answer while it waits for an advance; work on another connection");
     OPEN(&call->out, "now", emit_seconds, now);
     FIELD(&call->out, "fired", emit_unsigned, call->service->fired - task->fired_before);
     EMIT(&call->out, "}");
@@ -159,7 +165,7 @@ static enum call_status advance(struct call *call, const struct arguments *argum
     if (task->by != NEVER && task->by > INSTANT_MAX - now)
         return CALL_REFUSE(call, FAULT_INVALID_PARAMS, "by",
                            "by would pass 2200, the latest year allowed");
-    list_append(&service->fake_time.advances, &call->session->parked);
+    fake_time_enqueue(call->session);
     return call_continue(call, await_advance);
 }
 

@@ -1,11 +1,14 @@
 /* timer.edit: lays what was given over the timer's own params, and leaves the rest to the core. */
 #include "daemon/core/requests/edit.h"
 #include "daemon/rpc/methods/timer_args.h"
+#include "daemon/rpc/tenant.h"
+#include "daemon/rpc/wire/payload.h"
 #include "proto/suggest.h"
 
 enum {
     ID = TIMER_PARAM_COUNT,
-    UNSET
+    UNSET,
+    IF_PAYLOAD
 };
 
 static const struct param edit_params[] = {
@@ -15,6 +18,7 @@ static const struct param edit_params[] = {
 #include "proto/timer_params.def"
     [ID] = PARAM("id", PARAM_INTEGER, .least = 1, .most = LIMIT_EXACT_INTEGER),
     [UNSET] = PARAM("unset", PARAM_ARRAY),
+    [IF_PAYLOAD] = PARAM("if_payload", PARAM_JSON, .most = LIMIT_PAYLOAD_BYTES),
 };
 
 _Static_assert(COUNT_OF(edit_params) <= MOST_PARAMS, "no method has more");
@@ -135,6 +139,12 @@ static enum call_status edit_timer(struct call *call, const struct arguments *ar
                                      (uint64_t)argument_number(arguments, ID), &call->fault);
     if (!timer)
         return CALL_REFUSED;
+    if (argument_given(arguments, IF_PAYLOAD) &&
+        !payload_equal(&call->space->core->seed, timer_payload(timer),
+                       argument_text(arguments, IF_PAYLOAD)))
+        return CALL_REFUSE(call, FAULT_BUSY, "if_payload",
+                           "the timer's payload has changed since it was read; read it again");
+    audit_note_old(&call->session->tenant->audit, timer);
     struct calendar calendar;
     struct timer_spec spec = timer_spec_of(timer);
     struct edit edit;
@@ -144,8 +154,9 @@ static enum call_status edit_timer(struct call *call, const struct arguments *ar
     if (!edit_prepare(&edit, call->owner, timer, &spec, &call->fault))
         return CALL_REFUSED;
     encode_timer(&call->out, edit.draft);
-    (argument_number(arguments, TIMER_PARAM_DRY_RUN) ? edit_discard : edit_commit)(&edit);
-    return CALL_ANSWERED;
+    const bool fits = call_check_room(call, NULL);
+    (fits && !argument_number(arguments, TIMER_PARAM_DRY_RUN) ? edit_commit : edit_discard)(&edit);
+    return fits ? CALL_ANSWERED : CALL_REFUSED;
 }
 
 const struct method edit_methods[] = {

@@ -4,6 +4,7 @@
 #include "daemon/core/state/jobs/queue.h"
 #include "daemon/core/state/jobs/worker.h"
 #include "daemon/rpc/methods/call.h"
+#include "daemon/rpc/service.h"
 #include "proto/command_payload.h"
 #include "proto/reader.h"
 
@@ -49,22 +50,28 @@ static const struct param release_params[] = {
 
 static const struct param touch_params[] = {
     JOB_PARAM,
-    [PROGRESS] = PARAM("progress", PARAM_JSON, .most = LIMIT_PROGRESS_BYTES),
+    [PROGRESS] =
+        PARAM("progress", PARAM_JSON, .most = LIMIT_PROGRESS_BYTES, .may_be_too_long = true),
 };
 
 static enum call_status take(struct call *call, const struct arguments *arguments)
 {
+    const bool is_fleet = call->space->core->is_fleet;
     uint64_t waiting;
-    if (call->space->core->is_fleet &&
+    if (call->service->options.only_space &&
         command_payload_is_for_queue(argument_text(arguments, QUEUE)) &&
         argument_number(arguments, PREFETCH) > 0 && !argument_number(arguments, SHARED))
         return CALL_REFUSE(call, FAULT_DENIED, "shared",
-                           "anyone who can open this fleet's socket, on any host, could run "
-                           "commands here; start the runner with --shared to agree to that");
+                           "anyone who can open %s could run commands here; start the runner with "
+                           "--shared to agree to that",
+                           is_fleet ? "this fleet's socket, on any host,"
+                                    : "this shared daemon's socket");
     if (!worker_take(call->owner, argument_text(arguments, QUEUE),
                      (uint32_t)argument_number(arguments, PREFETCH), &waiting, &call->fault))
         return CALL_REFUSED;
     OPEN(&call->out, "waiting", emit_unsigned, waiting);
+    if (is_fleet)
+        FIELD(&call->out, "fleet", emit_boolean, true);
     EMIT(&call->out, "}");
     return CALL_ANSWERED;
 }
@@ -125,8 +132,9 @@ static enum call_status touch(struct call *call, const struct arguments *argumen
     if (call->space->core->is_fleet)
         call->space->awaited_ticket = call->space->core->unsaved.ticket;
     job_warn_if_aborted(job, call->owner);
-    if (!argument_given(arguments, PROGRESS) ||
-        job_set_progress(job, argument_text(arguments, PROGRESS)))
+    const struct text progress = argument_text(arguments, PROGRESS);
+    if (!progress.bytes ||
+        (progress.length <= LIMIT_PROGRESS_BYTES && job_set_progress(job, progress)))
         return call_answer_count(call, 1);
     EMIT(&call->out, "{\"count\":1,\"progress_dropped\":true}");
     return CALL_ANSWERED;

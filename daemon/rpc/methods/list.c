@@ -17,7 +17,8 @@ enum {
     FAILING,
     CLOCK,
     HISTORY,
-    ZONE_MISSING
+    ZONE_MISSING,
+    UNSERVED
 };
 
 #define CURSOR_PARAM [CURSOR] = PARAM("cursor", PARAM_STRING)
@@ -38,6 +39,7 @@ static const struct param timer_list_params[] = {
     [CLOCK] = PARAM("clock", PARAM_NAME),
     [HISTORY] = PARAM("history", PARAM_BOOLEAN),
     [ZONE_MISSING] = PARAM("zone_missing", PARAM_BOOLEAN),
+    [UNSERVED] = PARAM("unserved", PARAM_BOOLEAN),
 };
 
 static bool is_in_queue(const struct timer *timer, struct text name)
@@ -52,6 +54,31 @@ static bool has_zone_missing(const struct timer *timer)
     return zone && zone_is_missing(zone);
 }
 
+static bool has_history(const struct timer *timer)
+{
+    return timer_spec_of(timer).job.history > 0;
+}
+
+static bool is_unserved(const struct timer *timer)
+{
+    return timer_state(timer) == TIMER_WAITING && queue_of_timer(timer)->workers == 0;
+}
+
+/* What each boolean filter asks of a timer, by its param. */
+static bool (*const marks[])(const struct timer *timer) = {
+    [FAILING] = timer_is_failing,
+    [HISTORY] = has_history,
+    [ZONE_MISSING] = has_zone_missing,
+    [UNSERVED] = is_unserved,
+};
+
+static bool has_marks(const struct timer *timer, uint32_t wanted)
+{
+    while (wanted && marks[__builtin_ctz(wanted)](timer))
+        wanted &= wanted - 1;
+    return !wanted;
+}
+
 static bool is_wanted_timer(const void *context, const void *object)
 {
     const struct timer_filter *filter = context;
@@ -60,10 +87,7 @@ static bool is_wanted_timer(const void *context, const void *object)
     const struct text queue = kept_text(&filter->queue);
     const struct text clock = kept_text(&filter->clock);
     return (filter->state == ANY_STATE || filter->state == timer_state(timer)) &&
-           (!filter->only_failing || timer_is_failing(timer)) &&
-           (!filter->only_with_history || timer_spec_of(timer).job.history > 0) &&
-           (!filter->only_with_zone_missing || has_zone_missing(timer)) &&
-           (queue.length == 0 || is_in_queue(timer, queue)) &&
+           has_marks(timer, filter->marks) && (queue.length == 0 || is_in_queue(timer, queue)) &&
            (clock.length == 0 || text_equal(clock, clock_name(timer->clock))) &&
            (pattern.length == 0 || pattern_match(pattern, timer_name(timer)));
 }
@@ -124,11 +148,9 @@ static enum call_status show_soonest(struct call *call)
     if (soonest_sort_one(soonest))
         return CALL_CONTINUES;
     /* With no cursor, a page that ended early would pass for the whole answer. */
-    if (!listing_has_room(call))
-        return CALL_REFUSE(call, FAULT_LIMIT, "limit",
-                           "too many replies and notifications are unread to buffer this page; "
-                           "read them, or give a lower limit");
-    if (soonest_next(soonest, call->space, &timer) && (!timer || listing_add(call, timer)))
+    if (!call_check_room(call, "limit"))
+        return CALL_REFUSED;
+    if (soonest_next(soonest, call->space, &timer) && (!timer || listing_append(call, timer)))
         return CALL_CONTINUES;
     return listing_end(call, NULL);
 }
@@ -159,6 +181,9 @@ static enum call_status start_soonest(struct call *call)
 {
     struct listing *listing = &call->task.listing;
     struct few few;
+    call->scratch = soonest_bytes((uint32_t)listing->limit);
+    if (!call_check_room(call, "limit"))
+        return CALL_REFUSED;
     if (!soonest_init(&listing->soonest, call->space, (uint32_t)listing->limit))
         return CALL_REFUSE_NO_MEMORY(call);
     const bool has_few = find_few(call, &few);
@@ -190,10 +215,10 @@ static enum call_status list_timers(struct call *call, const struct arguments *a
         .limit = argument_number(arguments, LIMIT),
         .work = soonest ? start_soonest : start_page,
         .filter.state = argument_number(arguments, STATE),
-        .filter.only_failing = argument_number(arguments, FAILING),
-        .filter.only_with_history = argument_number(arguments, HISTORY),
-        .filter.only_with_zone_missing = argument_number(arguments, ZONE_MISSING),
     };
+    for (int index = 0; index < (int)COUNT_OF(marks); index++)
+        if (marks[index] && argument_number(arguments, index))
+            listing->filter.marks |= UINT32_C(1) << index;
     keep_name(&listing->filter.pattern, argument_text(arguments, MATCH));
     keep_name(&listing->filter.queue, argument_text(arguments, QUEUE));
     keep_name(&listing->filter.clock, argument_text(arguments, CLOCK));

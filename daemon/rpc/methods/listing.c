@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "daemon/rpc/account.h"
 #include "daemon/rpc/session.h"
 #include "daemon/rpc/tenant.h"
 
@@ -72,16 +71,11 @@ enum call_status listing_begin(struct call *call, struct text opening)
     return call_continue(call, step_in_turn);
 }
 
-bool listing_has_room(const struct call *call)
-{
-    return account_has_room(call->session->account, call->session->buffered + call->out.length, 0);
-}
-
-bool listing_add(struct call *call, const void *object)
+bool listing_append(struct call *call, const void *object)
 {
     struct listing *listing = &call->task.listing;
     const size_t before = call->out.length;
-    if (listing->count == listing->limit || (listing->count > 0 && !listing_has_room(call)))
+    if (listing->count == listing->limit)
         return false;
     if (before > listing->start)
         EMIT(&call->out, ",");
@@ -92,6 +86,11 @@ bool listing_add(struct call *call, const void *object)
     }
     listing->count++;
     return true;
+}
+
+bool listing_add(struct call *call, const void *object)
+{
+    return (call->task.listing.count == 0 || call_has_room(call)) && listing_append(call, object);
 }
 
 enum call_status listing_end(struct call *call, const struct table_cursor *next)

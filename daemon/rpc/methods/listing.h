@@ -26,10 +26,8 @@ static inline void keep_name(struct kept_name *kept, struct text text)
 
 /* What timer.list asks for. */
 struct timer_filter {
-    int64_t state; /* enum timer_state, or ANY_STATE */
-    bool only_failing;
-    bool only_with_history;
-    bool only_with_zone_missing;
+    int64_t state;  /* enum timer_state, or ANY_STATE */
+    uint32_t marks; /* a bit for each boolean filter that was given */
     struct kept_name pattern;
     struct kept_name queue;
     struct kept_name clock;
@@ -60,10 +58,10 @@ enum call_status listing_begin(struct call *call, struct text opening);
 /* The usual `work`: goes through the table from the cursor. */
 enum call_status listing_step(struct call *call);
 
-/* Whether the connection may buffer more of this page. */
-bool listing_has_room(const struct call *call);
-
 /* Adds an item; false, adding nothing, if the page is full. */
+bool listing_append(struct call *call, const void *object);
+
+/* The same, but the page is also full once the connection has no room. */
 bool listing_add(struct call *call, const void *object);
 
 /* Ends the page. `next` is where the next one starts, or NULL if this is the last. */

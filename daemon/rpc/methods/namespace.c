@@ -26,7 +26,7 @@ static const struct param import_params[] = {
 static enum call_status step_export(struct call *call)
 {
     struct export *export = &call->task.transferring.export;
-    if (export_step(export, &call->out))
+    if (export_step(export, &call->out) && call_has_room(call))
         return CALL_CONTINUES;
     EMIT(&call->out, "],\"cursor\":");
     export_end(export, &call->out);

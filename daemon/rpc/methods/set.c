@@ -3,6 +3,7 @@
 #include "daemon/core/requests/core.h"
 #include "daemon/core/state/schedule.h"
 #include "daemon/rpc/methods/timer_args.h"
+#include "daemon/rpc/tenant.h"
 
 static void encode_ignored(struct buffer *out, uint64_t params)
 {
@@ -49,7 +50,10 @@ static enum call_status set(struct call *call, const struct arguments *arguments
     if (!timer_args_read(call, arguments, &spec, &calendar))
         return CALL_REFUSED;
     const bool compares = if_exists == IF_EXISTS_ENSURE || if_exists == IF_EXISTS_UPDATE;
-    const struct timer *old = compares ? table_find(&call->space->timers, spec.name) : NULL;
+    const bool may_end_history = call->space->queues.count > 0 && spec.job.history == 0;
+    const struct timer *old =
+        compares || may_end_history ? table_find(&call->space->timers, spec.name) : NULL;
+    audit_note_old(&call->session->tenant->audit, old);
     if (old && if_exists == IF_EXISTS_ENSURE)
         timer_args_match_payload(old, &spec);
     const uint64_t ignored =

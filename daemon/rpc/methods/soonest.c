@@ -43,6 +43,11 @@ static int64_t key_of(const struct timer *timer)
     return nanos_add(time->now.of[KERNEL_REALTIME], scale_wait(remaining, 0, clock->scale)) / 4;
 }
 
+size_t soonest_bytes(uint32_t wanted)
+{
+    return (wanted + SPARE_PICKS) * sizeof(struct pick);
+}
+
 bool soonest_init(struct soonest *soonest, const struct space *space, uint32_t wanted)
 {
     const uint32_t limit = wanted + SPARE_PICKS;

@@ -22,6 +22,9 @@ struct soonest {
     uint32_t wanted; /* still to be shown */
 };
 
+/* About how much memory soonest_init takes. */
+size_t soonest_bytes(uint32_t wanted);
+
 /* False if out of memory. */
 bool soonest_init(struct soonest *soonest, const struct space *space, uint32_t wanted);
 

@@ -100,7 +100,8 @@ static enum call_status answer_timer(struct call *call, const struct timer *time
 
 static enum call_status get(struct call *call, const struct arguments *arguments)
 {
-    return answer_timer(call, find(call, arguments, NAME));
+    const bool is_found = answer_timer(call, find(call, arguments, NAME)) == CALL_ANSWERED;
+    return is_found && call_check_room(call, NULL) ? CALL_ANSWERED : CALL_REFUSED;
 }
 
 static enum call_status restart(struct call *call, const struct arguments *arguments)
@@ -139,13 +140,17 @@ static enum call_status step_runs(struct call *call)
     struct listing_runs *task = &call->task.runs;
     const struct timer *timer = table_find(&call->space->timers, kept_text(&task->name));
     const struct history *history = timer && timer_job(timer) ? &timer_job(timer)->history : NULL;
+    if (!task->has_items && timer && timer_last_run(timer)) {
+        add_run(call, timer_last_run(timer));
+        task->before = history->last_number + 1;
+    }
     const struct past_run *past = history ? history_previous(history, NULL) : NULL;
     while (past && past->number >= task->before)
         past = history_previous(history, past);
     for (const size_t end = call->out.length + RUN_BYTES_PER_STEP; past && task->left > 0;
          past = history_previous(history, past)) {
         if (call->out.length >= end)
-            return CALL_CONTINUES;
+            return call_check_room(call, "limit") ? CALL_CONTINUES : CALL_REFUSED;
         add_run(call, &past->run);
         task->before = past->number;
     }
@@ -156,18 +161,13 @@ static enum call_status step_runs(struct call *call)
 static enum call_status runs(struct call *call, const struct arguments *arguments)
 {
     const struct text name = argument_text(arguments, NAME);
-    const struct timer *timer = timer_find(call->space, name, 0, &call->fault);
-    if (!timer)
+    if (!timer_find(call->space, name, 0, &call->fault))
         return CALL_REFUSED;
     struct listing_runs *task = &call->task.runs;
-    *task = (struct listing_runs){.left = argument_number(arguments, LIMIT)};
+    *task =
+        (struct listing_runs){.listing.work = step_runs, .left = argument_number(arguments, LIMIT)};
     keep_name(&task->name, name);
-    EMIT(&call->out, "{\"runs\":[");
-    if (timer_last_run(timer)) {
-        add_run(call, timer_last_run(timer));
-        task->before = timer_job(timer)->history.last_number + 1;
-    }
-    return call_continue(call, step_runs);
+    return listing_begin(call, TEXT("{\"runs\":["));
 }
 
 const struct method timer_methods[] = {

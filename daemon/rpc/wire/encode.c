@@ -293,13 +293,18 @@ static void encode_revocation(struct buffer *out, const struct revocation *revoc
     FIELD(out, "reason", emit_word, reasons[revocation->reason]);
 }
 
-void encode_event(struct buffer *out, const struct event *event)
+const char *encode_change_word(enum event_kind kind)
 {
     static const char *const changes[] = {
         [EVENT_CREATED] = "created", [EVENT_REPLACED] = "replaced", [EVENT_UPDATED] = "updated",
         [EVENT_PAUSED] = "paused",   [EVENT_RESUMED] = "resumed",   [EVENT_CANCELLED] = "cancelled",
         [EVENT_EXPIRED] = "expired", [EVENT_FAILED] = "failed",
     };
+    return changes[kind];
+}
+
+void encode_event(struct buffer *out, const struct event *event)
+{
     const struct timer *timer = event->timer;
     if (event->kind == EVENT_FIRED) {
         EMIT(out, NOTIFICATION("timer.fired"));
@@ -326,7 +331,7 @@ void encode_event(struct buffer *out, const struct event *event)
         EMIT(out, NOTIFICATION("timer.changed"));
         open_with_identity(out, timer);
         FIELD(out, "time", emit_seconds, core_now(timer_space(timer)->core, KERNEL_REALTIME));
-        FIELD(out, "change", emit_word, changes[event->kind]);
+        FIELD(out, "change", emit_word, encode_change_word(event->kind));
     }
     EMIT(out, "}}\n");
 }

@@ -35,6 +35,9 @@ struct fired {
 /* The text is borrowed from the event's timer. */
 struct fired encode_fired_of(const struct event *event);
 
+/* What timer.changed calls a change. */
+const char *encode_change_word(enum event_kind kind);
+
 /* These are whole lines. */
 void encode_fired(struct buffer *out, const struct fired *fired);
 void encode_event(struct buffer *out, const struct event *event);

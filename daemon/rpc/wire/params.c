@@ -137,7 +137,7 @@ static bool decode_json(const struct param *param, struct text value, struct buf
     }
     if (compacted->failed)
         return REFUSE_NO_MEMORY(fault);
-    if (json->length <= (size_t)param->most)
+    if (json->length <= (size_t)param->most || param->may_be_too_long)
         return true;
     return REFUSE(fault, FAULT_LIMIT, NULL,
                   "can be at most %" PRId64 " bytes as compact JSON, and this is longer",
@@ -162,7 +162,8 @@ static bool decode(struct arguments *arguments, const struct param *param, size_
     case PARAM_SCALE:
         return decode_scale(param, value, &argument->number, fault);
     case PARAM_JSON:
-        return decode_json(param, value, &arguments->compacted, &argument->text, fault);
+        return decode_json(param, value, &arguments->compacted[arguments->json_count++],
+                           &argument->text, fault);
     case PARAM_ARRAY:
         return type == SCAN_ARRAY || refuse_type(value, "an array", fault);
     case PARAM_PATTERNS:
@@ -261,7 +262,8 @@ bool arguments_decode(struct arguments *arguments, const struct method *method,
     }
     arguments->given = 0;
     buffer_reset(&arguments->unescaped, KEPT_SCRATCH_BYTES);
-    buffer_reset(&arguments->compacted, KEPT_SCRATCH_BYTES);
+    while (arguments->json_count > 0)
+        buffer_reset(&arguments->compacted[--arguments->json_count], KEPT_SCRATCH_BYTES);
     if (!collect(arguments, method, request, fault))
         return false;
 
@@ -282,7 +284,8 @@ bool arguments_decode(struct arguments *arguments, const struct method *method,
 void arguments_free(struct arguments *arguments)
 {
     buffer_free(&arguments->unescaped);
-    buffer_free(&arguments->compacted);
+    for (size_t i = 0; i < COUNT_OF(arguments->compacted); i++)
+        buffer_free(&arguments->compacted[i]);
 }
 
 bool arguments_exclude(const struct arguments *arguments, int first, int second,

@@ -21,7 +21,8 @@ struct arguments {
     union argument values[MOST_PARAMS];
     uint8_t last_indexes[MOST_MEMBERS]; /* by place in the request */
     struct buffer unescaped;
-    struct buffer compacted;
+    struct buffer compacted[2];
+    size_t json_count;
 };
 
 struct method;

@@ -113,3 +113,13 @@ TEST(a_tick_says_how_many_frames_it_skipped)
     expect_json(call(client, "clock.tick", "{'name':'m','delta':1,'frame':30}"),
                 "{'skipped_frames':29}");
 }
+
+TEST(an_edit_can_depend_on_the_payload_that_was_read)
+{
+    struct client *client = scene();
+    set(client, "t", "'after':1,'payload':{'a':1,'b':2}");
+    call(client, "timer.edit", "{'name':'t','payload':{'a':3},'if_payload':{'b':2,'a':1}}");
+    expect_refusal(client, "busy", "if_payload", "timer.edit",
+                   "{'name':'t','payload':{'b':4},'if_payload':{'a':1,'b':2}}");
+    expect_timer(client, "t", "{'payload':{'a':3,'b':'<absent>'}}");
+}

@@ -54,3 +54,15 @@ TEST(a_stored_timer_whose_zone_has_gone_is_found)
     daemon_restart(daemon);
     expect_only(client_connect(daemon), "tokyo", "{'zone_missing':true}");
 }
+
+TEST(unserved_finds_the_jobs_of_all_queues_that_have_no_worker)
+{
+    struct client *client = scene();
+    set(client, "alone", "'after':1,'queue':'a'");
+    set(client, "early", "'after':9,'queue':'a'");
+    set(client, "served", "'after':1,'queue':'b'");
+    set(client, "plain", "'after':9");
+    call(another(client), "job.take", "{'queue':'b'}");
+    tick(client, 1);
+    expect_json(call(client, "timer.list", "{'unserved':true}"), "{'timers':[{'name':'alone'}]}");
+}

@@ -1,4 +1,4 @@
-foreach topic : ['fake_time', 'filters', 'resident', 'resuming']
+foreach topic : ['audit', 'fake_time', 'filters', 'resident', 'resuming', 'shared']
   test(topic, executable(topic, topic + '.c', dependencies: scene),
     suite: 'daemon', kwargs: test_options)
 endforeach

@@ -59,3 +59,17 @@ TEST(the_callers_own_attempt_is_not_waited_for)
     rig_expect(end, "{'method':'job.assigned'}");
     rig_expect(end, "{'result':{'fired':1}}");
 }
+
+TEST(an_advance_stops_rather_than_fail_a_job_that_its_caller_could_not_answer)
+{
+    start();
+    struct end *end = rig_connect(0);
+    rig_tell(end, "job.take", "{'queue':'q'}");
+    rig_tell(end, "timer.set", "{'name':'t','after':1,'queue':'q'}");
+    rig_ask(end, "daemon.advance", "{'by':'1d'}");
+    rig_expect(end, "{'method':'job.assigned'}");
+    rig_expect(end, "{'error':{'data':{'kind':'busy'}}}");
+    ck_assert(rig_line_has(end, "another connection"));
+    expect_json(rig_call(end, "job.ack", "{'job':'1'}"), "{'count':1}");
+    rig_call(end, "daemon.advance", "{'by':'1d'}");
+}

@@ -2,7 +2,7 @@ test('soonest', executable('test-soonest', 'soonest.c', dependencies: [core_driv
   kwargs: test_options)
 
 test('rpc',
-  executable('test-rpc', 'answers.c', 'costs.c', 'fake_time.c', 'jobs.c', 'memory.c',
+  executable('test-rpc', 'answers.c', 'bound.c', 'costs.c', 'fake_time.c', 'jobs.c', 'memory.c',
     'replays.c', 'rig.c',
     dependencies: [rpc, support]),
   kwargs: test_options)

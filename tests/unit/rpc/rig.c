@@ -45,14 +45,21 @@ void rig_start(uint64_t max_memory, uint64_t max_total_memory)
     test_defer(stop, zones);
 }
 
+static void drop_input(struct end *end)
+{
+    if (!end->borrows_input)
+        buffer_free(&end->input);
+    end->input = (struct buffer){0};
+    end->input_taken = 0;
+}
+
 static ssize_t read_input(void *context, char *bytes, size_t size)
 {
     struct end *end = context;
     const size_t left = end->input.length - end->input_taken;
     const size_t count = left < size ? left : size;
     if (count == 0) {
-        buffer_free(&end->input);
-        end->input_taken = 0;
+        drop_input(end);
         return TRANSPORT_WOULD_BLOCK;
     }
     memcpy(bytes, end->input.bytes + end->input_taken, count);
@@ -74,7 +81,7 @@ static ssize_t write_output(void *context, const struct iovec *vectors, int coun
 static void close_end(void *context)
 {
     struct end *end = context;
-    buffer_free(&end->input);
+    drop_input(end);
     lines_free(&end->output);
     free(end);
 }
@@ -114,6 +121,13 @@ void rig_settle(void)
 void rig_send(struct end *end, struct text bytes)
 {
     buffer_add(&end->input, bytes);
+    session_readable(end->session, false);
+}
+
+void rig_lend(struct end *end, struct text bytes)
+{
+    end->input = (struct buffer){.bytes = (char *)bytes.bytes, .length = bytes.length};
+    end->borrows_input = true;
     session_readable(end->session, false);
 }
 

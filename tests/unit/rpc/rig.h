@@ -11,6 +11,7 @@ struct end {
     struct session *session;
     struct buffer input;
     size_t input_taken;
+    bool borrows_input;
     struct lines output;
     struct text line; /* the last that was heard */
     bool is_stuck;    /* it reads nothing */
@@ -55,6 +56,9 @@ json_t *rig_next(struct end *end);
 
 /* Makes a timer with each of these names fire. `format` takes the numbers from 0. */
 void rig_fire(struct end *end, const char *format, int count);
+
+/* Sends bytes that outlast the test, without a copy. Nothing else may be sent on that end. */
+void rig_lend(struct end *end, struct text bytes);
 
 /* `count` of that byte. */
 char *rig_filler(char byte, size_t count);
