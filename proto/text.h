@@ -36,5 +36,6 @@ bool utf8_is_control(const char *bytes);
 /* The start of `text`, short enough to quote in a message and cut between characters. */
 struct text text_excerpt(struct text text);
 
-/* Turns control characters and broken UTF-8 into '?', for a message that quotes its input. */
+/* Turns control characters, those that rearrange text, and broken UTF-8 into '?', for a message
+ * that quotes its input. */
 void text_make_printable(char *string);

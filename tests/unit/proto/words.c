@@ -75,3 +75,10 @@ TEST(only_a_near_word_is_suggested)
     ck_assert_str_eq(suggested("ifExists"), "if_exists");
     ck_assert_str_eq(suggested("banana"), "nothing");
 }
+
+TEST(a_message_cannot_be_rearranged_by_what_it_quotes)
+{
+    char message[] = {'a', '\xe2', '\x80', '\xae', 'b', '\xe2', '\x80', '\xa6', '\0'};
+    text_make_printable(message);
+    ck_assert_str_eq(message, "a???b…");
+}
