@@ -25,6 +25,7 @@ enum if_exists {
     IF_EXISTS_KEEP,
     IF_EXISTS_ENSURE,
     IF_EXISTS_ERROR,
+    IF_EXISTS_THROTTLE,
 };
 
 /* The protocol's words for the three enums above, in order and ending in NULL. */
@@ -33,7 +34,8 @@ extern const char *const missed_words[];
 extern const char *const if_exists_words[];
 
 #define NO_PERIOD INT64_C(-1)
-#define DEFAULT_GRACE SECOND
+#define NO_START INT64_C(-1)
+#define USUAL_GRACE INT64_C(-1) /* which depends on whether the timer has a queue */
 
 enum timer_param {
 #define NUMBER_ROW(id, ...) TIMER_PARAM_##id,

@@ -33,7 +33,7 @@ static bool would_fail_new_job(const struct session *caller, nanos wait)
     LIST_FOR_EACH (link, &caller->call.owner->workers) {
         LIST_FOR_EACH (held, &CONTAINER_OF(link, struct worker, owned)->jobs) {
             const struct job *job = CONTAINER_OF(held, struct job, with_worker);
-            if (job->number > caller->call.task.advance.known_job && job->deadline <= end)
+            if (job->number > caller->call.task.advance.known_job && job_deadline(job) <= end)
                 return true;
         }
     }

@@ -102,6 +102,8 @@ void batch_add_record(struct buffer *batch, const struct record *record)
         add_row(batch, record->kind == RECORD_CLOCK ? CHANGE_PUT : CHANGE_DELETE, RELATION_CLOCKS,
                 record);
         break;
+    default:
+        break;
     }
 }
 

@@ -129,7 +129,7 @@ static void add_timer(struct export *export, struct buffer *out, const struct ti
         return;
     record_of_timer(timer, &record.timer);
     add(export, out, &record, record.timer.spec.lifetime);
-    export->last_run = timer_job(timer) ? timer_job(timer)->history.last_number : 0;
+    export->last_run = timer_job(timer) ? history_last_number(&timer_job(timer)->history) : 0;
     export->next_run = export->last_run > 0;
 }
 

@@ -84,13 +84,13 @@ static bool read_part(struct reader *reader, const struct form_part *part, struc
 }
 
 /* The members that are no columns. */
-struct extras {
+struct annex {
     struct text record;
     struct text lifetime;
     struct text name; /* of a run's timer */
 };
 
-static struct text *extra_for(struct extras *extras, enum form_kind kind, struct text key)
+static struct text *extra_for(struct annex *extras, enum form_kind kind, struct text key)
 {
     if (text_equal(key, TEXT("record")))
         return &extras->record;
@@ -107,7 +107,7 @@ static const struct form_part *part_for(const struct form *form, struct text key
     return NULL;
 }
 
-static bool read_members(struct reader *reader, struct text json, struct extras *extras,
+static bool read_members(struct reader *reader, struct text json, struct annex *extras,
                          struct fault *fault)
 {
     const struct form *form = &forms[reader->kind];
@@ -152,7 +152,7 @@ static bool read_kind(struct reader *reader, struct text json, struct fault *fau
                                "timer, run, clock or group");
 }
 
-static bool read_extras(struct reader *reader, const struct extras *extras, struct fault *fault)
+static bool read_extras(struct reader *reader, const struct annex *extras, struct fault *fault)
 {
     struct record *record = &reader->assembly.record;
     reader->lifetime = LIFETIME_DURABLE;
@@ -233,7 +233,7 @@ static bool move_times(struct reader *reader, const struct core *core, struct fa
 bool read_record(struct reader *reader, struct text json, const struct core *core,
                  struct fault *fault)
 {
-    struct extras extras = {0};
+    struct annex extras = {0};
     reader->unescaped.length = 0;
     if (!buffer_room(&reader->unescaped, json.length))
         return REFUSE_NO_MEMORY(fault);

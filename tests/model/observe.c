@@ -143,7 +143,7 @@ static int64_t wait_of(const struct job *job)
 {
     if (!job || (job->state != JOB_BACKOFF && job->state != JOB_ASSIGNED))
         return 0;
-    return nanos_max(0, job->deadline - core_now(driver.core, KERNEL_MONOTONIC));
+    return nanos_max(0, job_deadline(job) - core_now(driver.core, KERNEL_MONOTONIC));
 }
 
 void observe_choices(struct naive *naive)

@@ -7,7 +7,7 @@ static enum answer set_paused(struct timer *timer, bool paused)
 {
     bool changed;
     struct fault fault;
-    if (!control_set_paused(timer, paused, &changed, &fault))
+    if (!control_set_paused(timer, paused, &(struct resuming){0}, &changed, &fault))
         return answer_of(false, &fault);
     return changed ? OK : NO_CHANGE;
 }

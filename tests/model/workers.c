@@ -21,17 +21,18 @@ void move_take(void)
     naive.silent[connection] = false;
     owner_note_request(driver.owners[connection]);
     owner_set_congested(driver.owners[connection], naive.congested[connection]);
-    compare(answer_of(worker_take(driver.owners[connection], text_of(queue_names[queue]),
-                                  (uint32_t)prefetch, &waiting, &fault),
-                      &fault),
-            OK);
+    compare(
+        answer_of(worker_take(driver.owners[connection], text_of(queue_names[queue]),
+                              &(struct order){.prefetch = (uint32_t)prefetch}, &waiting, &fault),
+                  &fault),
+        OK);
 }
 
 static void touch(struct job *job, int64_t number)
 {
     const int64_t progress = maybe(2, pick(10));
     if (job)
-        job_touch(job);
+        answer_touch(job, driver.owners[0]);
     if (job && progress != NONE && !job_set_progress(job, digit_text(progress)))
         disagree("there was no room for a progress");
     compare(job ? OK : NO_CHANGE, naive_touch(&naive, number, progress));
@@ -52,15 +53,16 @@ void move_report(void)
         return;
     }
     if (method == 1) {
-        answer_release_for(job, nanos_max(0, after));
+        answer_release(job, nanos_max(0, after));
         compare(OK, naive_release(&naive, number, after));
         return;
     }
     struct fault fault;
     const struct text text = digit_text(result);
-    const bool is_taken = outcome == ACKED     ? answer_ack(job, text, &fault)
-                          : outcome == RETRIED ? answer_retry(job, after, text, &fault)
-                                               : answer_fail(job, text, &fault);
+    const bool is_taken = outcome == ACKED ? answer_ack(job, (struct work_done){text, 0}, &fault)
+                          : outcome == RETRIED
+                              ? answer_retry(job, after, (struct work_done){text, 0}, &fault)
+                              : answer_fail(job, (struct work_done){text, 0}, &fault);
     observe_choices(&naive);
     compare(answer_of(is_taken, &fault), naive_report(&naive, number, outcome, after, result));
 }

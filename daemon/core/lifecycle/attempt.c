@@ -1,38 +1,34 @@
 #include "daemon/core/lifecycle/attempt.h"
 
+#include "daemon/core/lifecycle/close.h"
+#include "daemon/core/lifecycle/drop.h"
 #include "daemon/core/lifecycle/report.h"
-#include "daemon/core/lifecycle/retire.h"
-#include "daemon/core/state/alloc.h"
 #include "daemon/core/state/core.h"
 #include "daemon/core/state/heaps.h"
+#include "daemon/core/state/jobs/watch.h"
 #include "daemon/core/state/jobs/worker.h"
 #include "daemon/core/state/owner.h"
-#include "daemon/core/state/schedule.h"
+#include "daemon/core/state/withdrawn.h"
 
 #define LONGEST_BACKOFF HOUR
 
 /* How soon a lost attempt is ended after all, if there was no memory for its failure report. */
 #define NEXT_TRY SECOND
 
-static struct timer *successor_of(const struct timer *withdrawn)
+void attempt_begin(struct job *job)
 {
-    return table_find(&timer_space(withdrawn)->timers, timer_name(withdrawn));
-}
-
-/* However a withdrawn job ends, it only frees the name for the timer that has it now. */
-static void end_withdrawn(struct job *job)
-{
-    const struct timer *successor = successor_of(job->timer);
-    job_enter(job, JOB_NONE, 0);
-    retire_remove(job->timer);
-    if (successor)
-        job_reconsider(timer_job(successor));
+    job->has_begun = true;
+    space_emit(job_space(job), EVENT_STARTED, job->timer);
+    if (job_terms_of(job)->overlap > 1 && !job->timer->withdrawn && heaps_may_fire(job->timer)) {
+        drop_stale_behind_job(job->timer);
+        heaps_enqueue(job->timer);
+    }
 }
 
 void attempt_undo(struct job *job, nanos wait)
 {
-    if (job->timer->withdrawn) {
-        end_withdrawn(job);
+    if (timer_is_discarded(job->timer)) {
+        close_withdrawn(job);
         return;
     }
     job->attempt--;
@@ -54,90 +50,91 @@ static nanos wait_before_retry(const struct job *job, nanos after)
     const nanos jitter = job_terms_of(job)->retry_jitter;
     if (jitter == 0)
         return wait;
-    return nanos_add(wait, (nanos)(space_draw_random(job->queue->space) % (uint64_t)jitter));
+    return nanos_add(wait, (nanos)(space_draw_random(job_space(job)) % (uint64_t)jitter));
 }
 
 static bool may_be_retried(const struct job *job, enum run_outcome outcome)
 {
     const uint64_t attempts = job_terms_of(job)->attempts;
-    return outcome != RUN_OK && outcome != RUN_FAILED && outcome != RUN_ABORTED &&
-           (attempts == 0 || job->attempt < attempts);
+    if (outcome == RUN_OK || outcome == RUN_FAILED || outcome == RUN_ABORTED ||
+        timer_is_discarded(job->timer))
+        return false;
+    return outcome == RUN_INTERRUPTED || attempts == 0 || job->attempt < attempts;
 }
 
-static void close_job(struct job *job, bool ok)
+static struct run run_of(const struct job *job, const struct verdict *verdict)
 {
-    struct timer *timer = job->timer;
-    if (!ok)
-        space_emit(timer_space(timer), EVENT_FAILED, timer);
-    const bool was_exhausted = timer->exhausted;
-    schedule_rest(timer);
-    if (timer->exhausted && !was_exhausted)
-        space_emit(timer_space(timer), EVENT_EXPIRED, timer);
-    job_enter(job, !ok && timer->exhausted ? JOB_FAILED : JOB_NONE, 0);
-    if (ok && timer->exhausted)
-        retire_finish(timer);
-    else
-        heaps_enqueue(timer);
+    const nanos now = core_now(job_space(job)->core, KERNEL_REALTIME);
+    const bool is_too_large = verdict->result.length > LIMIT_RESULT_BYTES;
+    return (struct run){
+        .outcome = job->is_aborted ? RUN_ABORTED : verdict->outcome,
+        .result_dropped = is_too_large,
+        .started = job->since,
+        .ended =
+            verdict->ran_for > 0 ? nanos_min(now, nanos_add(job->since, verdict->ran_for)) : now,
+        .result = is_too_large ? (struct text){0} : verdict->result,
+        .id = timer_id(job->timer),
+        .seq = job->firing.seq,
+        .attempt = job->attempt,
+        .due = job->firing.due,
+        .count = job->firing.count,
+        .host = job->host,
+    };
 }
 
-/* Runs belong to the name, so a withdrawn job's counts for the timer that has it now, if that has a
- * queue. */
-static struct job *heir_to_run(struct job *job)
+static void count_run(struct queue_counts *counts, const struct run *run, bool is_final)
 {
-    struct timer *successor = job->timer->withdrawn ? successor_of(job->timer) : NULL;
-    return successor && timer_policy(successor) ? alloc_job(successor) : job;
-}
-
-static bool needs_report(const struct timer *heir, enum run_outcome outcome)
-{
-    return outcome != RUN_OK && outcome != RUN_ABORTED && !heir->withdrawn &&
-           timer_policy(heir)->key.failure_queue;
+    const bool ok = run->outcome == RUN_OK;
+    counts->succeeded += ok;
+    counts->attempts_failed += !ok;
+    counts->given_up += !ok && is_final;
+    counts->run_sum = nanos_add(counts->run_sum, nanos_max(0, run->ended - run->started));
 }
 
 bool attempt_end(struct job *job, const struct verdict *verdict, struct fault *fault)
 {
     struct timer *timer = job->timer;
     struct space *space = timer_space(timer);
-    const struct run run = {
-        .outcome = job->is_aborted ? RUN_ABORTED : verdict->outcome,
-        .started = job->since,
-        .ended = core_now(space->core, KERNEL_REALTIME),
-        .result = verdict->result,
-        .id = timer_id(timer),
-        .seq = job->firing.seq,
-        .attempt = job->attempt,
-        .due = job->firing.due,
-    };
-    const bool is_retried = may_be_retried(job, run.outcome);
-    struct job *heir = heir_to_run(job);
+    const struct run run = run_of(job, verdict);
+    const bool is_final = !may_be_retried(job, run.outcome);
+    struct timer *heir = close_heir_of(job);
+    struct owner *owner = heir->details->owner;
     struct timer *report = NULL;
-    if (!is_retried && needs_report(heir->timer, run.outcome)) {
-        report = report_prepare(heir->timer, &run, fault);
-        if (!report)
-            return false;
-    }
+    if (is_final && !report_prepare_ending(timer, heir, &run, &report, fault))
+        return false;
 
     /* The progress goes first, to leave its room to the result. */
     quota_free_copy(&space->quota, &job->progress);
     /* A run that nobody keeps stays with the withdrawn timer until its event has been sent. */
-    struct job *holder = history_takes_others_runs(heir) ? heir : job;
+    const bool is_own = !timer_is_discarded(timer);
+    struct job *holder =
+        is_own || history_takes_others_runs(timer_job(heir)) ? timer_job(heir) : job;
     history_add(holder, run);
-    history_count(heir, &run);
-    unsaved_add_timer(heir->timer);
+    holder->history.was_given_up = is_own && is_final && run.outcome != RUN_OK;
+    history_count(timer_job(heir), &run);
+    count_run(&job_queue(job)->counts, &run, is_final);
+    unsaved_add_timer(heir);
     space_emit(space, EVENT_ENDED, timer)->ending = (struct ending){
         .run = holder->history.last,
-        .is_final = !is_retried || timer->withdrawn,
+        .is_final = is_final,
         .is_unanswered = job->is_aborted && (verdict->outcome == RUN_LEASE_EXPIRED ||
                                              verdict->outcome == RUN_WORKER_LOST),
     };
-    if (timer->withdrawn)
-        end_withdrawn(job);
-    else if (is_retried)
+    job->has_begun = true;
+    if (is_final) {
+        close_after_run(job, run.outcome == RUN_OK);
+    } else if (run.outcome == RUN_INTERRUPTED) {
+        attempt_undo(job, 0);
+    } else {
         job_queue_after(job, wait_before_retry(job, verdict->after));
-    else
-        close_job(job, run.outcome == RUN_OK);
+        unsaved_add_timer(timer);
+    }
+    if (heir != timer)
+        watch_arm(heir);
+    if (report && heir->is_gone)
+        heir->has_heir = true;
     if (report)
-        report_send(report, heir->timer);
+        report_send(report, owner);
     return true;
 }
 
@@ -151,7 +148,7 @@ void attempt_abort(struct job *job)
     }
     /* The run stands for the attempt that would have come next. */
     job->attempt++;
-    job->since = core_now(job->queue->space->core, KERNEL_REALTIME);
+    job->since = core_now(job_space(job)->core, KERNEL_REALTIME);
     attempt_end(job, &(struct verdict){.outcome = RUN_ABORTED}, NULL);
 }
 
@@ -170,32 +167,40 @@ static void end_unanswered(struct job *job, enum run_outcome outcome)
     job_move_deadline(job, NEXT_TRY);
 }
 
-/* Nobody knows how an inherited attempt went. It is made again as if it had never been, unless the
- * timer's user has asked to hear of failures. */
+/* Nobody knows how an inherited attempt went. Unless its worker confirmed that it began, or the
+ * timer's user has asked to hear of failures, it is made again. */
 static bool counts_as_lost(const struct job *job)
 {
-    return job->is_aborted || timer_policy(job->timer)->key.failure_queue;
+    return job->is_aborted || job->is_confirmed || timer_policy(job->timer)->key.failure_queue;
+}
+
+static bool never_began(const struct job *job)
+{
+    return job->awaits_touch && !job->is_aborted;
 }
 
 void attempt_reach_deadline(struct job *job)
 {
     if (job->state == JOB_BACKOFF) {
         job_enter(job, JOB_READY, 0);
-    } else if (!job->is_inherited) {
-        job_revoke(job, REVOKED_LEASE_EXPIRED);
-        if (job->worker)
-            worker_set_silent(job_holder(job), true);
-        end_unanswered(job, RUN_LEASE_EXPIRED);
-    } else if (counts_as_lost(job)) {
-        end_unanswered(job, RUN_WORKER_LOST);
-    } else {
-        attempt_undo(job, 0);
+        return;
     }
+    job_revoke(job, REVOKED_LEASE_EXPIRED);
+    if (job->worker)
+        worker_set_silent(job_holder(job), true);
+    if (never_began(job))
+        attempt_undo(job, 0);
+    else if (!job->is_inherited)
+        end_unanswered(job, RUN_LEASE_EXPIRED);
+    else
+        end_unanswered(job, counts_as_lost(job) ? RUN_WORKER_LOST : RUN_INTERRUPTED);
 }
 
 void attempt_lose_worker(struct job *job)
 {
-    if (job_holder(job)->keeps_leases)
+    if (never_began(job))
+        attempt_undo(job, 0);
+    else if (job_holder(job)->keeps_leases)
         disown(job);
     else
         end_unanswered(job, RUN_WORKER_LOST);

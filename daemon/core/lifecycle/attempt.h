@@ -1,5 +1,8 @@
-/* What follows when an attempt at a job is over: its run, a retry or a report, and the timer's next
- * occurrence. */
+/* An attempt at a job, from its beginning to its run, and the retry or the report that follows.
+ *
+ * An attempt begins when it is assigned, or for a worker that confirms, at its first touch. One
+ * that has begun ends as a run, unless its worker gives the job back or declines it. One that has
+ * not is undone, as if it had never been. */
 #pragma once
 
 #include "daemon/core/state/jobs/job.h"
@@ -7,8 +10,11 @@
 struct verdict {
     enum run_outcome outcome;
     nanos after;        /* the wait before a retry, or USUAL_BACKOFF */
-    struct text result; /* borrowed */
+    struct text result; /* borrowed. One that is too large is dropped */
+    nanos ran_for;      /* how long the work took, or 0 if that is until now */
 };
+
+void attempt_begin(struct job *job);
 
 /* False, with nothing changed, if there is no memory for a failure report. An abort has none. */
 bool attempt_end(struct job *job, const struct verdict *verdict, struct fault *fault);

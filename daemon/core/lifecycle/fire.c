@@ -1,67 +1,16 @@
 #include "daemon/core/lifecycle/fire.h"
 
+#include "daemon/core/lifecycle/drop.h"
+#include "daemon/core/lifecycle/overlap.h"
 #include "daemon/core/lifecycle/redate.h"
 #include "daemon/core/lifecycle/retire.h"
 #include "daemon/core/state/alloc.h"
 #include "daemon/core/state/core.h"
 #include "daemon/core/state/heaps.h"
-#include "daemon/core/state/jobs/job.h"
 #include "daemon/core/state/owner.h"
-#include "daemon/core/state/schedule.h"
-
-/* The most firings that `missed: all` makes of one backlog. */
-#define LONGEST_BACKLOG UINT64_C(10000)
 
 /* A namespace wakes the machine at most this often, so that it can suspend in between. */
 #define WAKING_GAP MINUTE
-
-/* Announces occurrences that have just been counted into the timer. */
-static void announce(struct timer *timer, uint64_t count, nanos due, int64_t frame)
-{
-    struct space *space = timer_space(timer);
-    struct details *details = timer->has_details ? timer->details : NULL;
-    struct firing *firing = &space_emit(space, EVENT_FIRED, timer)->firing;
-    *firing = (struct firing){
-        .seq = details ? details->seq : 1,
-        .count = count,
-        .skipped = details ? details->skipped : 0,
-        .serial = space_count_up(space, &space->serial),
-        .due = clock_public_time(timer->clock, due),
-        .late = nanos_subtract(clock_now(timer->clock), due),
-        .time = core_now(space->core, KERNEL_REALTIME),
-        .frame = frame,
-        .last = timer->exhausted,
-    };
-    if (details)
-        details->skipped = 0;
-
-    if (details && details->job) {
-        schedule_await_job(timer);
-        job_open(details->job, firing);
-        heaps_enqueue(timer);
-    } else if (timer->exhausted) {
-        retire_finish(timer);
-        return;
-    }
-    unsaved_add_timer(timer);
-}
-
-static bool drop_stale(struct timer *timer, nanos now)
-{
-    const nanos oldest_kept = nanos_subtract(now, timer_details(timer)->terms.grace);
-    if (timer->due >= oldest_kept)
-        return false;
-    const struct stretch stale = schedule_stretch(timer, oldest_kept - 1, UINT64_MAX);
-    schedule_drop(timer, &stale);
-    schedule_rest(timer);
-    if (timer->exhausted) {
-        retire_or_enqueue(timer);
-    } else {
-        unsaved_add_timer(timer);
-        heaps_enqueue_after_firing(timer);
-    }
-    return true;
-}
 
 static struct stretch stretch_to_fire(const struct timer *timer, nanos now)
 {
@@ -69,7 +18,104 @@ static struct stretch stretch_to_fire(const struct timer *timer, nanos now)
     if (timer->missed != MISSED_ALL || all.count == 1)
         return all;
     return schedule_stretch(timer, now,
-                            all.count > LONGEST_BACKLOG ? all.count - LONGEST_BACKLOG + 1 : 1);
+                            all.count > LIMIT_BACKLOG ? all.count - LIMIT_BACKLOG + 1 : 1);
+}
+
+/* For occurrences that have just been counted into the timer. */
+static struct owed counted(struct timer *timer, uint64_t count, nanos due)
+{
+    if (!timer->has_details)
+        return (struct owed){.seq = 1, .count = count, .due = due};
+    const struct owed owed = {
+        .seq = timer->details->seq, .count = count, .skipped = timer->details->skipped, .due = due};
+    timer->details->skipped = 0;
+    return owed;
+}
+
+static struct owed joined(struct owed earlier, struct owed later)
+{
+    later.count += earlier.count;
+    later.skipped += earlier.skipped;
+    return later;
+}
+
+static bool owes_firing(const struct timer *timer, nanos now)
+{
+    const struct backlog *backlog = timer_backlog(timer);
+    return backlog && backlog_first(backlog)->reason == SKIP_NONE &&
+           backlog_first(backlog)->due <= now;
+}
+
+/* Takes what the next firing stands for: first from the backlog, and then from the schedule. */
+static struct owed take_due(struct timer *timer, nanos now)
+{
+    struct owed due = {0};
+    const bool takes_one = timer->missed == MISSED_ALL;
+    while (owes_firing(timer, now) && !(takes_one && due.count > 0))
+        due = joined(due, backlog_take_first(timer_backlog(timer), &timer_space(timer)->quota));
+    if (due.count > 0) {
+        alloc_trim(timer);
+        if (takes_one || timer_backlog(timer) || !is_due(timer_deadline(timer), now) ||
+            !schedule_is_in_force(timer))
+            return due;
+    }
+    const struct stretch stretch = stretch_to_fire(timer, now);
+    schedule_pass(timer, &stretch);
+    return joined(due, counted(timer, stretch.count, stretch.last_due));
+}
+
+static const struct firing *announce(struct timer *timer, const struct owed *owed, int64_t frame)
+{
+    struct space *space = timer_space(timer);
+    struct firing *firing = &space_emit(space, EVENT_FIRED, timer)->firing;
+    *firing = (struct firing){
+        .seq = owed->seq,
+        .count = owed->count,
+        .skipped = owed->skipped,
+        .serial = space_count_up(space, &space->serial),
+        .due = clock_public_time(timer->clock, owed->due),
+        .late = nanos_subtract(clock_now(timer->clock), owed->due),
+        .time = core_now(space->core, KERNEL_REALTIME),
+        .frame = frame,
+        .cause = owed->cause,
+        .last = timer_is_spent(timer),
+    };
+    return firing;
+}
+
+static void fire(struct timer *timer, const struct owed *owed, int64_t frame)
+{
+    const struct firing *firing = announce(timer, owed, frame);
+    if (timer_job(timer)) {
+        schedule_await_job(timer);
+        job_open(timer_job(timer), firing, firing->late);
+        heaps_enqueue(timer);
+    } else if (firing->last) {
+        retire_finish(timer);
+        return;
+    }
+    unsaved_add_timer(timer);
+}
+
+static bool owes_skip(const struct timer *timer)
+{
+    return timer_backlog(timer) && backlog_first(timer_backlog(timer))->reason != SKIP_NONE;
+}
+
+/* False if its first occurrence is one to fire. */
+static bool drop_first(struct timer *timer, nanos now)
+{
+    if (owes_skip(timer))
+        drop_first_owed(timer);
+    else if (!drop_stale(timer, now, SKIP_LATE))
+        return false;
+    if (timer_is_spent(timer)) {
+        retire_or_enqueue(timer);
+    } else {
+        unsaved_add_timer(timer);
+        heaps_enqueue_after_firing(timer);
+    }
+    return true;
 }
 
 bool fire_first(struct clock *clock)
@@ -82,21 +128,22 @@ bool fire_first(struct clock *clock)
         retire_cancel(timer);
         return false;
     }
-    if (timer->undated) {
+    if (timer->undated && !timer->exhausted) {
         redate_timer(timer, false);
         return false;
     }
     if (timer_details(timer)->wakes)
         clock->space->quiet_until =
             nanos_add(core_now(clock->space->core, KERNEL_BOOTTIME), WAKING_GAP);
-    if (timer->missed == MISSED_SKIP && drop_stale(timer, now))
+    if (drop_first(timer, now))
         return false;
+    if (timer_policy(timer) && job_is_open(alloc_job(timer)) && !overlap_make_room(timer)) {
+        heaps_enqueue(timer);
+        return false;
+    }
 
-    if (timer_policy(timer))
-        alloc_job(timer);
-    const struct stretch stretch = stretch_to_fire(timer, now);
-    schedule_pass(timer, &stretch);
-    announce(timer, stretch.count, stretch.last_due, clock->position.frame);
+    const struct owed owed = take_due(timer, now);
+    fire(timer, &owed, clock->position.frame);
     if (timer->place == PLACE_DUE)
         heaps_enqueue_after_firing(timer);
     /* In a burst the next one is removed as soon as this one has been sent. */
@@ -105,13 +152,51 @@ bool fire_first(struct clock *clock)
     return true;
 }
 
+bool fire_into_job(struct job *job)
+{
+    struct timer *timer = job->timer;
+    if (timer->missed != MISSED_COALESCE || job->has_begun || timer_is_spent(timer) ||
+        timer->withdrawn)
+        return false;
+    const nanos now = clock_now(timer->clock);
+    if (!is_due(timer_deadline(timer), now) || !schedule_is_in_force(timer))
+        return false;
+    unsaved_add_timer(timer);
+    if (owes_skip(timer)) {
+        drop_first_owed(timer);
+        job->firing.last = timer_is_spent(timer);
+        return true;
+    }
+    const struct owed owed = take_due(timer, now);
+    struct firing firing = *announce(timer, &owed, timer->clock->position.frame);
+    firing.count += job->firing.count;
+    firing.skipped += job->firing.skipped;
+    firing.serial = job->firing.serial;
+    job->firing = firing;
+    schedule_await_job(timer);
+    return owes_skip(timer);
+}
+
 void fire_out_of_turn(struct timer *timer)
 {
+    const nanos now = clock_now(timer->clock);
     if (timer_policy(timer))
         alloc_job(timer);
-    const uint64_t seq = timer->has_details ? ++timer->details->seq : 1;
-    if (!(timer_repeats(timer) || timer_is_open_ended(timer)) ||
-        seq == timer_details(timer)->terms.times)
-        timer->exhausted = true;
-    announce(timer, 1, clock_now(timer->clock), NO_FRAME);
+    struct owed owed;
+    if (timer_backlog(timer) && !owes_skip(timer)) {
+        owed = backlog_take_first(timer_backlog(timer), &timer_space(timer)->quota);
+        owed.due = nanos_min(owed.due, now);
+        alloc_trim(timer);
+    } else {
+        if (timer->has_details)
+            timer->details->seq++;
+        owed = counted(timer, 1, now);
+        if (!(timer_repeats(timer) || timer_is_open_ended(timer)) ||
+            owed.seq == timer_details(timer)->terms.times)
+            timer->exhausted = true;
+    }
+    fire(timer, &owed, NO_FRAME);
+    if (timer->place == PLACE_DUE &&
+        timer_deadline(timer) != heap_key_of(&timer->clock->due, &timer->node))
+        heaps_enqueue(timer);
 }

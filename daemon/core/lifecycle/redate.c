@@ -64,6 +64,14 @@ static bool find_new_place(const struct timer *timer, bool rewind, struct next *
 void redate_timer(struct timer *timer, bool rewind)
 {
     struct next next;
+    struct backlog *backlog = rewind ? timer_backlog(timer) : NULL;
+    if (backlog) {
+        /* What had come stays due, though the clock now says otherwise. */
+        for (struct owed *owed = backlog_first(backlog); owed <= backlog_last(backlog); owed++)
+            owed->due = nanos_min(owed->due, clock_now(timer->clock));
+        backlog->has_changed = true;
+        retire_or_enqueue(timer);
+    }
     if (timer->exhausted || !timer_space(timer)->core->time.wall_is_set ||
         !find_new_place(timer, rewind, &next))
         return;

@@ -8,8 +8,9 @@
 
 void retire_remove(struct timer *timer);
 
-/* The same, with the events of a cancel. */
-void retire_cancel(struct timer *timer);
+/* The same for a cancel or a replace, with its overlaps. Gives the number of runs that go on. */
+uint32_t retire_discard(struct timer *timer, enum revocation_reason reason);
+uint32_t retire_cancel(struct timer *timer);
 
 /* It has ended: it stays as done if it is retained, and otherwise goes. */
 void retire_finish(struct timer *timer);

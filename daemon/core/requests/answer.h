@@ -3,12 +3,22 @@
 
 #include "daemon/core/state/jobs/job.h"
 
-/* A worker's answers, where `result` is compact JSON or absent. They are taken at any limit, and
- * fail only if there is no memory for a failure report. */
-bool answer_ack(struct job *job, struct text result, struct fault *fault);
-bool answer_retry(struct job *job, nanos after, struct text result, struct fault *fault);
-bool answer_fail(struct job *job, struct text result, struct fault *fault);
+struct work_done {
+    struct text result; /* compact JSON, or absent. One that is too large is dropped */
+    nanos ran_for;      /* how long the work took, or 0 if that is until now */
+};
 
-/* These use no attempt. */
-void answer_release(struct job *job);
-void answer_release_for(struct job *job, nanos wait);
+/* These are taken at any limit, and fail only if there is no memory for a failure report. */
+bool answer_ack(struct job *job, struct work_done answer, struct fault *fault);
+bool answer_retry(struct job *job, nanos after, struct work_done answer, struct fault *fault);
+bool answer_fail(struct job *job, struct work_done answer, struct fault *fault);
+
+/* Declines the job, whose occurrences become a skip. */
+void answer_skip(struct job *job);
+
+/* Gives it back, using no attempt. */
+void answer_release(struct job *job, nanos wait);
+
+/* Renews the lease, unless the job was aborted. True if this confirms that the attempt begins, so
+ * that the reply must wait until that is saved. */
+bool answer_touch(struct job *job, struct owner *owner);

@@ -1,14 +1,37 @@
 #include "daemon/core/requests/control.h"
 
 #include "daemon/core/lifecycle/attempt.h"
+#include "daemon/core/lifecycle/drop.h"
 #include "daemon/core/lifecycle/fire.h"
+#include "daemon/core/lifecycle/overlap.h"
+#include "daemon/core/lifecycle/owe.h"
 #include "daemon/core/lifecycle/retire.h"
 #include "daemon/core/state/alloc.h"
 #include "daemon/core/state/heaps.h"
-#include "daemon/core/state/schedule.h"
+#include "daemon/core/state/jobs/watch.h"
 #include "daemon/core/state/unsaved.h"
 
-bool control_set_flags(struct timer *timer, bool paused, bool group_paused)
+/* True if it dropped any. */
+static bool end_pause(struct timer *timer, struct resuming *resuming)
+{
+    bool has_dropped = false;
+    if (timer_backlog(timer)) {
+        resuming->skipped += backlog_end_pause(timer_backlog(timer), resuming->drops_all);
+        has_dropped = timer_state(timer) == TIMER_RUNNING && timer->due >= timer_now(timer) &&
+                      drop_stale(timer, timer_now(timer), SKIP_PAUSED);
+    }
+    struct stretch passed;
+    if (!(resuming->drops_all ? schedule_dates_in_pause : schedule_passed_dates)(timer, &passed))
+        return has_dropped;
+    resuming->skipped += passed.count;
+    drop_stretch(timer, &passed, SKIP_PAUSED);
+    if (timer_state(timer) != TIMER_WAITING)
+        schedule_rest(timer);
+    return true;
+}
+
+bool control_set_flags(struct timer *timer, bool paused, bool group_paused,
+                       struct resuming *resuming)
 {
     if (paused == timer->paused && group_paused == timer->group_paused) {
         unsaved_await_timer(timer);
@@ -16,8 +39,16 @@ bool control_set_flags(struct timer *timer, bool paused, bool group_paused)
     }
     const bool was_stopped = timer_is_stopped(timer);
     const nanos old_now = timer_now(timer);
+    struct job *job = timer_job(timer);
+    const nanos age = job ? job_age(job) : 0;
+    /* Dates that came before the pause are not dropped with those that pass in it. */
+    if (!was_stopped && schedule_keeps_dates(timer))
+        owe_until(timer, timer, old_now);
     timer->paused = paused;
     timer->group_paused = group_paused;
+    if (job)
+        job_set_age(job, age);
+    overlap_follow_pause(timer);
     unsaved_add_timer(timer);
     const enum timer_state state = timer_state(timer);
     if (was_stopped == timer_is_stopped(timer) || state == TIMER_DONE || state == TIMER_FAILED)
@@ -26,22 +57,18 @@ bool control_set_flags(struct timer *timer, bool paused, bool group_paused)
     space_emit(timer_space(timer), was_stopped ? EVENT_RESUMED : EVENT_PAUSED, timer);
     if (timer->due != NEVER)
         timer->due = nanos_add(timer->due, timer_now(timer) - old_now);
-    if (state == TIMER_WAITING)
-        job_reconsider(timer->details->job);
-
-    struct stretch passed;
-    if (was_stopped && schedule_passed_dates(timer, &passed)) {
-        schedule_drop(timer, &passed);
+    job_reconsider(job);
+    watch_arm(timer);
+    if (was_stopped && end_pause(timer, resuming))
         retire_or_enqueue(timer);
-    } else {
+    else
         heaps_enqueue(timer);
-    }
     return true;
 }
 
-void control_cancel(struct timer *timer)
+uint32_t control_cancel(struct timer *timer)
 {
-    retire_cancel(timer);
+    return retire_cancel(timer);
 }
 
 static bool check_writable(const struct timer *timer, struct fault *fault)
@@ -49,12 +76,13 @@ static bool check_writable(const struct timer *timer, struct fault *fault)
     return unsaved_check_writable(timer_space(timer), timer_is_durable(timer), fault);
 }
 
-bool control_set_paused(struct timer *timer, bool paused, bool *changed, struct fault *fault)
+bool control_set_paused(struct timer *timer, bool paused, struct resuming *resuming, bool *changed,
+                        struct fault *fault)
 {
     *changed = paused != timer->paused;
     if (*changed && !check_writable(timer, fault))
         return false;
-    control_set_flags(timer, paused, timer->group_paused);
+    control_set_flags(timer, paused, timer->group_paused, resuming);
     return true;
 }
 
@@ -78,6 +106,14 @@ static bool check_movable(const struct timer *timer, struct fault *fault)
                             "timer \"%.*s\" has failed and has no next firing; trigger it, or set "
                             "it again",
                             TEXT_ARGS(timer_name(timer)));
+    if (timer_head(timer).bytes)
+        return REFUSE_PARAM(fault, "name",
+                            "timer \"%.*s\" follows another, and has no firing of its own to move",
+                            TEXT_ARGS(timer_name(timer)));
+    if (timer->exhausted && timer_state(timer) >= TIMER_PAUSED)
+        return REFUSE(fault, FAULT_BUSY, NULL,
+                      "timer \"%.*s\" has only occurrences left that are due already",
+                      TEXT_ARGS(timer_name(timer)));
     return check_idle(timer, fault) && check_writable(timer, fault);
 }
 
@@ -124,7 +160,7 @@ bool control_shift(struct timer *timer, nanos by, struct fault *fault)
     /* A stopped realtime timer is shifted from the date that it shows, not one that has passed. */
     struct stretch passed;
     const bool has_passed =
-        timer_is_stopped(timer) && schedule_passed_dates(timer, &passed) && passed.after.exists;
+        timer_is_stopped(timer) && schedule_dates_in_pause(timer, &passed) && passed.after.exists;
     const nanos from = has_passed ? passed.after.due : timer->due;
     const nanos to = nanos_max(nanos_add(from, by), nanos_min(from, timer_now(timer)));
     if (to > timer_details(timer)->terms.until)
@@ -132,8 +168,10 @@ bool control_shift(struct timer *timer, nanos by, struct fault *fault)
     if (!alloc_details(timer, fault))
         return false;
 
-    if (has_passed)
-        schedule_drop(timer, &passed);
+    if (has_passed && !schedule_fires_on_resume(timer))
+        drop_stretch(timer, &passed, SKIP_PAUSED);
+    else if (has_passed && !owe_pause(timer, timer))
+        return REFUSE_NO_MEMORY(fault);
     const nanos moved = nanos_subtract(to, from);
     timer->due = to;
     timer->span = nanos_add(timer->span, moved);
@@ -148,14 +186,56 @@ bool control_trigger(struct timer *timer, struct fault *fault)
 {
     if (!check_idle(timer, fault) || !check_writable(timer, fault))
         return false;
+    if (timer->exhausted && timer_backlog(timer) &&
+        backlog_first(timer_backlog(timer))->reason != SKIP_NONE)
+        return REFUSE(fault, FAULT_BUSY, NULL,
+                      "timer \"%.*s\" has had its last occurrence; resume it, or set it again",
+                      TEXT_ARGS(timer_name(timer)));
     fire_out_of_turn(timer);
     return true;
 }
 
-bool control_can_hasten(const struct timer *timer)
+static bool is_in_backoff(const struct timer *timer)
+{
+    return timer_job(timer) && timer_job(timer)->state == JOB_BACKOFF;
+}
+
+static bool can_reopen(const struct timer *timer)
 {
     const struct job *job = timer_job(timer);
-    return job && (job->state == JOB_BACKOFF || job->state == JOB_FAILED);
+    return job &&
+           (job->state == JOB_FAILED || (job->state == JOB_NONE && job->history.was_given_up &&
+                                         timer->place != PLACE_RETAINED));
+}
+
+bool control_can_hasten(const struct timer *timer)
+{
+    for (const struct timer *each = withdrawn_first(timer); each; each = withdrawn_next(each))
+        if (is_in_backoff(each))
+            return true;
+    return is_in_backoff(timer) || can_reopen(timer);
+}
+
+/* Another job may have been skipped since, so its firing is made again from its run. */
+static void reopen(struct job *job)
+{
+    struct timer *timer = job->timer;
+    const struct run *run = &job->history.last;
+    if (job->state == JOB_NONE && job->firing.seq != run->seq) {
+        job->firing.seq = run->seq;
+        job->firing.count = run->count > 0 ? run->count : 1;
+        job->firing.skipped = 0;
+        job->firing.due = run->due;
+        job->firing.cause = 0;
+    }
+    job->history.was_given_up = false;
+    job->attempt = 0;
+    job->has_begun = true;
+    job_set_age(job, 0);
+    job_enter(job, JOB_READY, 0);
+    /* With `rest`, the wait begins again when this job has ended. */
+    schedule_await_job(timer);
+    heaps_enqueue(timer);
 }
 
 bool control_hasten(struct timer *timer)
@@ -164,10 +244,16 @@ bool control_hasten(struct timer *timer)
         unsaved_await_timer(timer);
         return false;
     }
-    struct job *job = timer_job(timer);
-    if (job->state == JOB_FAILED)
-        job->attempt = 0;
-    job_enter(job, JOB_READY, 0);
+    for (struct timer *each = withdrawn_first(timer); each; each = withdrawn_next(each)) {
+        if (is_in_backoff(each)) {
+            job_enter(timer_job(each), JOB_READY, 0);
+            unsaved_add_timer(each);
+        }
+    }
+    if (is_in_backoff(timer))
+        job_enter(timer_job(timer), JOB_READY, 0);
+    else if (can_reopen(timer))
+        reopen(timer_job(timer));
     space_emit(timer_space(timer), EVENT_UPDATED, timer);
     unsaved_add_timer(timer);
     return true;
@@ -181,19 +267,37 @@ bool control_retry(struct timer *timer, bool *changed, struct fault *fault)
     return true;
 }
 
+/* Gives how many of the name's withdrawn jobs, of one kind and with this id or any, are in `jobs`.
+ */
+static size_t gather(struct timer *first, bool overlaps, uint64_t id,
+                     struct job *jobs[LIMIT_OVERLAP])
+{
+    size_t count = 0;
+    for (struct timer *each = first; each && count < LIMIT_OVERLAP; each = withdrawn_next(each))
+        if (timer_is_overlap(each) == overlaps && (id == 0 || id == timer_id(each)))
+            jobs[count++] = timer_job(each);
+    return count;
+}
+
 bool control_abort(struct space *space, struct text name, uint64_t id, bool *had_job,
                    struct fault *fault)
 {
-    /* While a withdrawn job lasts, it is the one run in progress under the name. */
-    struct timer *timer = table_find(&space->withdrawn, name);
-    if (!timer || (id != 0 && id != timer_id(timer)))
-        timer = timer_find(space, name, id, fault);
-    if (!timer)
-        return false;
-    *had_job = timer_state(timer) == TIMER_WAITING;
-    if (*had_job)
-        attempt_abort(timer_job(timer));
-    else
-        unsaved_await_timer(timer);
+    /* Gathered first, because jobs change timers as others end. */
+    struct job *jobs[LIMIT_OVERLAP + 1];
+    struct timer *first = table_find(&space->withdrawn, name);
+    size_t count = gather(first, false, id, jobs);
+    if (count == 0) {
+        struct timer *timer = timer_find(space, name, id, fault);
+        if (!timer)
+            return false;
+        count = gather(first, true, 0, jobs);
+        if (timer_state(timer) == TIMER_WAITING)
+            jobs[count++] = timer_job(timer);
+        else
+            unsaved_await_timer(timer);
+    }
+    *had_job = count > 0;
+    for (size_t i = 0; i < count; i++)
+        attempt_abort(jobs[i]);
     return true;
 }

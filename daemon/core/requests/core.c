@@ -1,18 +1,22 @@
 #include "daemon/core/requests/core.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "daemon/core/requests/record.h"
 #include "daemon/core/requests/sweep.h"
 #include "daemon/core/state/alloc.h"
+#include "daemon/core/state/chain.h"
 #include "daemon/core/state/group.h"
+#include "daemon/core/state/jobs/host.h"
 #include "daemon/core/state/jobs/worker.h"
 #include "daemon/core/state/owner.h"
+
+static const struct hash_seed public_seed;
 
 /* If the boot id is unknown, each start counts as a boot. */
 static uint64_t digest_of_boot(const struct core_options *options)
 {
-    static const struct hash_seed public_seed;
     const struct text id = {options->boot.text,
                             strnlen(options->boot.text, sizeof options->boot.text)};
     return hash_bytes(id.length > 0 ? &public_seed : &options->seed, id) | 1;
@@ -35,7 +39,17 @@ struct core *core_new(const struct core_options *options)
     unsaved_init(&core->unsaved);
     timeline_start(&core->time, &options->boot, options->anchor, &options->kernel);
     core->started_far_back = timeline_advance(&core->time, &options->kernel) == WALL_FAR_BACK;
+    core->started = core->time.now;
+    core->stopped = options->anchor ? options->anchor->now : core->started;
+    if (options->machine.bytes)
+        core->machine = (struct hash_seed){{hash_bytes(&public_seed, options->machine), 0}};
     return core;
+}
+
+static void free_queue(void *queue)
+{
+    lane_destroy_all(queue);
+    queue_destroy(queue);
 }
 
 static void free_space(void *object)
@@ -48,9 +62,11 @@ static void free_space(void *object)
     table_free(&space->withdrawn, alloc_free);
     table_free(&space->groups, group_destroy);
     table_free(&space->clocks, clock_destroy);
-    table_free(&space->queues, queue_destroy);
+    table_free(&space->queues, free_queue);
     table_free(&space->policies, free);
-    table_free(&space->workers, free);
+    table_free(&space->workers, worker_destroy);
+    table_free(&space->heads, free);
+    table_free(&space->hosts, free);
     for (int clock = 0; clock < KERNEL_CLOCK_COUNT; clock++) {
         clock_destroy(space->kernel_clocks[clock]);
         heap_free(&space->waking[clock]);
@@ -58,6 +74,8 @@ static void free_space(void *object)
     heap_free(&space->scaled_clocks);
     heap_free(&space->retained);
     heap_free(&space->job_deadlines);
+    heap_free(&space->watches);
+    heap_free(&space->queue_deadlines);
     quota_refund(&space->quota, space->quota.used);
     free(space);
 }
@@ -80,6 +98,10 @@ static struct space *new_space(struct core *core)
     table_init(&space->policies, offsetof(struct policy, key), &core->seed);
     table_init(&space->workers, offsetof(struct worker, post), &core->seed);
     table_init(&space->assigned, offsetof(struct job, number), &core->seed);
+    table_init(&space->heads, offsetof(struct head, name), &core->seed);
+    table_init(&space->hosts, offsetof(struct host, name), &core->seed);
+    list_init(&space->telling);
+    list_init(&space->unsaved);
     list_init(&space->open_jobs);
     list_init(&space->ready_queues);
     list_init(&space->owners);
@@ -137,6 +159,11 @@ void core_advance(struct core *core, const struct readings *kernel)
     core->unsaved.anchor_is_stale = true;
     if (change != WALL_STEPPED)
         core_redate(core, change == WALL_FAR_BACK ? SWEEP_REWIND : SWEEP_REDATE);
+}
+
+void core_note_stall(struct core *core, nanos length)
+{
+    core->stalled += length;
 }
 
 static nanos first_wake(const struct core *core, enum kernel_clock clock)
@@ -217,4 +244,13 @@ bool core_forget_space(struct core *core, struct space *space)
     table_remove(&core->spaces, &space->link);
     free_space(space);
     return true;
+}
+
+void core_set_account(struct space *space, struct text account, bool is_held)
+{
+    snprintf(space->account, sizeof space->account, "%.*s", (int)account.length,
+             account.bytes ? account.bytes : "");
+    space->is_held = is_held;
+    unsaved_add_account(space);
+    step_settle(space);
 }

@@ -14,6 +14,7 @@ struct core_options {
     uint64_t max_memory;
     uint64_t max_total_memory;
     struct boot_id boot;
+    struct text machine; /* its id, or a fleet's name: what a fixed jitter is drawn from */
     struct readings kernel;
     const struct anchor *anchor; /* NULL on a first start */
     struct high_water used;      /* before the daemon started */
@@ -29,6 +30,10 @@ struct core *core_new(const struct core_options *options);
 void core_free(struct core *core);
 
 void core_advance(struct core *core, const struct readings *kernel);
+
+/* The daemon has stood still for this long, so that workers could not be heard. Call it before any
+ * step at the new time. */
+void core_note_stall(struct core *core, nanos length);
 
 /* The kernel's reading at which there is work, or NEVER. Right once all spaces are settled. */
 nanos core_deadline(const struct core *core, enum kernel_clock clock);
@@ -47,3 +52,7 @@ struct space *core_space(struct core *core, struct space_key key);
 
 /* Frees a namespace if it is empty and has handed out no id, serial or job number. */
 bool core_forget_space(struct core *core, struct space *space);
+
+/* Records which account a namespace belongs to. While it is held, nothing in it fires or is
+ * assigned. This works even while saving fails. */
+void core_set_account(struct space *space, struct text account, bool is_held);

@@ -2,15 +2,17 @@
 
 #include <inttypes.h>
 
+#include "daemon/core/lifecycle/drop.h"
+#include "daemon/core/lifecycle/follow.h"
 #include "daemon/core/lifecycle/install.h"
+#include "daemon/core/lifecycle/owe.h"
 #include "daemon/core/lifecycle/retire.h"
 #include "daemon/core/state/alloc.h"
 #include "daemon/core/state/core.h"
 #include "daemon/core/state/heaps.h"
-#include "daemon/core/state/jobs/queue.h"
 #include "daemon/core/state/jobs/report_text.h"
+#include "daemon/core/state/jobs/watch.h"
 #include "daemon/core/state/owner.h"
-#include "daemon/core/state/schedule.h"
 
 static bool has_own_first(enum start start)
 {
@@ -21,11 +23,18 @@ static bool has_own_first(enum start start)
 static bool starts_afresh(const struct timer *timer, const struct timer_spec *old,
                           const struct timer_spec *spec)
 {
+    const uint64_t differences = spec_differences(old, spec);
+    if ((differences & (PARAM_BIT(START) | PARAM_BIT(FOLLOWS))) ||
+        (spec->start == START_BOOT && (differences & (PARAM_BIT(EVERY) | PARAM_BIT(REST)))))
+        return true;
+    /* A follower's `after` is only a delay. */
+    if (spec->rare.texts.follows.bytes)
+        return false;
     /* Dropping an `after` or `at` that has had its turn changes nothing ahead. */
     const bool first_is_spent = has_own_first(old->start) && timer->begun && spec_repeats(old);
     if (spec->start == START_EVERY && (old->start == START_EVERY || first_is_spent))
         return false;
-    return (spec_differences(old, spec) & (START_PARAMS | PARAM_BIT(TZ))) != 0;
+    return (differences & (START_PARAMS | PARAM_BIT(TZ))) != 0;
 }
 
 static struct clock *clock_for(const struct timer *timer, const struct timer_spec *old,
@@ -44,7 +53,9 @@ static bool check(const struct owner *owner, const struct timer *timer,
                   const struct timer_spec *spec, const struct clock *clock, struct fault *fault)
 {
     if (!spec_check(spec, clock, fault) || !report_text_check(spec, fault) ||
-        !owner_check_rights(owner, spec, fault))
+        !owner_check_rights(owner, spec, fault) || !chain_check(owner->space, spec, fault))
+        return false;
+    if (!text_equal(spec->payload, timer_payload(timer)) && !spec_check_command(spec, fault))
         return false;
     if (timer_state(timer) == TIMER_WAITING &&
         !text_equal(spec->queue, queue_name(queue_of_timer(timer))))
@@ -54,7 +65,7 @@ static bool check(const struct owner *owner, const struct timer *timer,
     return unsaved_check_writable(owner->space, timer_is_durable(timer), fault);
 }
 
-static void copy_standing(struct timer *to, const struct timer *from)
+static void copy_position(struct timer *to, const struct timer *from)
 {
     to->due = from->due;
     to->span = from->span;
@@ -65,34 +76,104 @@ static void copy_standing(struct timer *to, const struct timer *from)
     to->undated = from->undated;
 }
 
-static void copy_progress(struct edit *edit)
+static bool copy_backlog(struct timer *draft, const struct timer *timer)
 {
-    const struct details *old = timer_details(edit->timer);
-    struct details *details = edit->draft->details;
-    copy_standing(edit->draft, edit->timer);
-    edit->draft->node.rank |= timer_id(edit->timer);
-    details->seq = old->seq;
-    details->skipped = old->skipped;
-    details->lag = old->lag;
-    details->jitter_seed = old->jitter_seed;
-    if (details->terms.jitter > 0 && old->terms.jitter == 0)
-        details->jitter_seed = space_draw_random(timer_space(edit->timer));
+    const struct backlog *old = timer_backlog(timer);
+    if (!old)
+        return true;
+    struct backlog *backlog = alloc_backlog(draft);
+    if (!backlog ||
+        !backlog_fill(backlog, &timer_space(timer)->quota, backlog_first(old), old->count))
+        return false;
+    for (struct owed *owed = backlog_first(backlog); owed <= backlog_last(backlog); owed++)
+        owed->due = nanos_add(owed->due, clock_now(draft->clock) - clock_now(timer->clock));
+    return true;
 }
 
-void edit_recount_period(struct edit *edit)
+/* The timer itself must not change yet, so its old schedule is counted on in a copy. */
+static bool copy_progress(struct edit *edit, bool owes_all)
+{
+    struct timer *draft = edit->draft;
+    struct timer copy = *edit->timer;
+    struct details old = *timer_details(edit->timer);
+    old.policy = timer_policy(edit->timer);
+    copy.details = &old;
+    copy.has_details = true;
+    if (!copy_backlog(draft, edit->timer) ||
+        !(owes_all ? owe_all(&copy, draft)
+                   : schedule_fires_on_resume(&copy) || owe_pause(&copy, draft)))
+        return false;
+
+    struct details *details = draft->details;
+    copy_position(draft, &copy);
+    draft->node.rank |= timer_id(edit->timer);
+    details->seq = old.seq;
+    details->skipped = old.skipped;
+    details->lag = old.lag;
+    details->jitter_seed = old.jitter_seed;
+    if (details->terms.jitter > 0 && (old.terms.jitter == 0 || timer_rare(draft)->fixed_jitter !=
+                                                                   timer_rare(&copy)->fixed_jitter))
+        schedule_seed_jitter(draft);
+    return true;
+}
+
+/* How long ago the timer last succeeded, as far as that is known, or else 0. */
+static nanos time_since_success(const struct timer *timer)
+{
+    const nanos last_ok = timer_job(timer) ? timer_job(timer)->history.last_ok : 0;
+    return last_ok ? nanos_max(0, core_now(timer_space(timer)->core, KERNEL_REALTIME) - last_ok)
+                   : 0;
+}
+
+static void copy_extras(struct edit *edit, const struct timer_spec *old,
+                        const struct timer_spec *spec)
 {
     const struct timer *timer = edit->timer;
-    struct timer *draft = edit->draft;
-    if (timer->exhausted)
+    const struct extras *from = timer_details(timer)->extras;
+    struct extras *extras = edit->draft->details->extras;
+    if (!extras)
         return;
-    const nanos now = timer_now(timer);
-    const nanos since = nanos_subtract(timer->due, timer->span);
+    if (from)
+        extras->alerts = from->alerts;
+    if (old->job.max_age == NO_PERIOD)
+        extras->alerts.fresh_at =
+            core_now(timer_space(timer)->core, KERNEL_BOOTTIME) - time_since_success(timer);
+    if (spec->job.max_age > old->job.max_age ||
+        (spec->job.max_age == NO_PERIOD) != (old->job.max_age == NO_PERIOD))
+        extras->alerts.has_reported_overdue = false;
+    const bool goes_on_waiting =
+        old->rare.max_wait != NO_PERIOD && edit->draft->clock == timer->clock;
+    extras->waiting_since =
+        goes_on_waiting && from ? from->waiting_since : clock_now(edit->draft->clock);
+    if (spec->missed != MISSED_SKIP || !spec->queue.bytes)
+        return;
+    const nanos used =
+        watch_has_grace(timer) ? nanos_subtract(timer_grace(timer), watch_grace(timer)) : 0;
+    watch_set_grace(edit->draft, nanos_subtract(spec_grace(spec), used));
+}
+
+/* An occurrence that was in its jitter delay still comes before the new schedule's first. */
+static void keep_order(struct timer *draft)
+{
+    struct backlog *backlog = timer_backlog(draft);
+    if (!backlog || draft->exhausted || draft->due == NEVER)
+        return;
+    const nanos next = nanos_add(draft->due, clock_now(draft->clock) - timer_now(draft));
+    for (struct owed *owed = backlog_first(backlog); owed <= backlog_last(backlog); owed++)
+        owed->due = nanos_min(owed->due, nanos_max(next, clock_now(draft->clock)));
+}
+
+static void recount_period(struct timer *draft)
+{
+    if (draft->due == NEVER && draft->start == START_BOOT)
+        return;
+    const nanos now = timer_now(draft);
+    const nanos since = nanos_subtract(draft->due, draft->span);
     const bool is_delayed = schedule_is_before_first(draft);
     /* Aimed again even if it has not moved, as jitter must fit within the new period. */
-    struct next next =
-        schedule_aim(draft, since,
-                     is_delayed ? nanos_subtract(timer->due, timer_details(timer)->lag)
-                                : nanos_add(since, draft->details->terms.every));
+    struct next next = schedule_aim(draft, since,
+                                    is_delayed ? nanos_subtract(draft->due, draft->details->lag)
+                                               : nanos_add(since, draft->details->terms.every));
     /* With no jitter on top, or frequent updates would put it off for ever. */
     if (!is_delayed && next.exists && next.due < now)
         next =
@@ -144,7 +225,8 @@ static bool keep_within_until(struct timer *draft, struct fault *fault)
 }
 
 static bool plan_next(struct edit *edit, const struct timer_spec *old,
-                      const struct timer_spec *spec, bool is_fresh, struct fault *fault)
+                      const struct timer_spec *spec, bool is_fresh, bool recounts,
+                      struct fault *fault)
 {
     struct timer *draft = edit->draft;
     const uint64_t seq = draft->details->seq;
@@ -161,8 +243,8 @@ static bool plan_next(struct edit *edit, const struct timer_spec *old,
         revive(draft, old, spec);
     else if (spec->job.rest != old->job.rest && !schedule_is_before_first(draft))
         change_rest(draft, spec);
-    else if (spec->terms.every != old->terms.every && spec->terms.every != NO_PERIOD)
-        edit_recount_period(edit);
+    else if ((recounts || spec->terms.every != old->terms.every) && spec->terms.every != NO_PERIOD)
+        recount_period(draft);
     else
         return keep_within_until(draft, fault);
     return true;
@@ -174,11 +256,12 @@ static void dress(struct edit *edit)
     struct timer *draft = edit->draft;
     if (timer_job(edit->timer) && timer_policy(draft)) {
         edit->job = *timer_job(edit->timer);
-        if (edit->job.state == JOB_FAILED && !draft->exhausted)
+        edit->job.timer = draft;
+        if (edit->job.state == JOB_FAILED && !timer_is_spent(draft))
             edit->job.state = JOB_NONE;
         draft->details->job = &edit->job;
     }
-    if (draft->exhausted && (!timer_job(draft) || edit->job.state == JOB_NONE))
+    if (timer_is_spent(draft) && (!timer_job(draft) || edit->job.state == JOB_NONE))
         draft->place = PLACE_RETAINED;
 }
 
@@ -193,17 +276,31 @@ static size_t credit_for(const struct timer *timer, const struct timer_spec *spe
     const struct job *job = timer_job(timer);
     const size_t inset = timer->has_inset ? sizeof(struct inset) + timer_inset(timer)->room : 0;
     /* Cutting a history must work at the limit, though it takes another policy. */
-    const bool drops_runs =
-        job && job->history.earlier_count > 0 && job->history.earlier_count >= spec->job.history;
+    const bool drops_runs = job && history_earlier_count(&job->history) > 0 &&
+                            history_earlier_count(&job->history) >= spec->job.history;
     return install_credit_for(timer) - inset +
            (drops_runs ? sizeof(struct policy) + QUOTA_OVERHEAD : 0);
 }
 
-bool edit_prepare(struct edit *edit, struct owner *owner, struct timer *timer,
-                  const struct timer_spec *spec, struct fault *fault)
+/* Whether the occurrences that have come could no longer be counted from the new params. Moving a
+ * one-shot moves its one occurrence, and makes no second. */
+static bool changes_dates(const struct timer_spec *old, const struct timer_spec *spec,
+                          bool recounts)
+{
+    const uint64_t params = timer_params_with(TRAIT_SCHEDULE) |
+                            timer_params_with(TRAIT_OF_DATES_AHEAD) | PARAM_BIT(TZ) |
+                            PARAM_BIT(TIMES);
+    return (spec_repeats(old) || spec_repeats(spec)) &&
+           (recounts || (spec_differences(old, spec) & params));
+}
+
+static bool prepare(struct edit *edit, struct owner *owner, struct timer *timer,
+                    const struct timer_spec *spec, bool recounts, struct fault *fault)
 {
     struct quota *quota = &owner->space->quota;
     heaps_keep_up_with_ticks(timer);
+    if (timer_head(timer).bytes && !list_is_empty(&timer->details->extras->head->untold))
+        follow_catch_up(timer->details->extras->head);
     const struct timer_spec old = timer_spec_of(timer);
     const bool is_fresh = starts_afresh(timer, &old, spec);
     struct clock *clock = is_fresh ? clock_for(timer, &old, spec) : timer->clock;
@@ -217,16 +314,30 @@ bool edit_prepare(struct edit *edit, struct owner *owner, struct timer *timer,
     quota_end_trial(quota, trial);
     if (!edit->draft)
         return false;
-    copy_progress(edit);
-    if (!plan_next(edit, &old, spec, is_fresh, fault) ||
+    if (!(copy_progress(edit, changes_dates(&old, spec, recounts)) || REFUSE_NO_MEMORY(fault)) ||
+        !plan_next(edit, &old, spec, is_fresh, recounts, fault) ||
         !quota_admits(quota, trial, credit_for(timer, spec), fault)) {
         install_discard(edit->draft);
         return false;
     }
     if (timer_state(timer) == TIMER_WAITING)
         schedule_await_job(edit->draft);
+    copy_extras(edit, &old, spec);
+    keep_order(edit->draft);
     dress(edit);
     return true;
+}
+
+bool edit_prepare(struct edit *edit, struct owner *owner, struct timer *timer,
+                  const struct timer_spec *spec, struct fault *fault)
+{
+    return prepare(edit, owner, timer, spec, false, fault);
+}
+
+bool edit_prepare_recount(struct edit *edit, struct owner *owner, struct timer *timer,
+                          const struct timer_spec *spec, struct fault *fault)
+{
+    return prepare(edit, owner, timer, spec, true, fault);
 }
 
 void edit_discard(struct edit *edit)
@@ -242,16 +353,10 @@ static void pass_job(struct timer *timer, struct timer *draft)
     struct queue *queue = queue_of_timer(draft);
     if (!job)
         return;
-    if (job->state == JOB_FAILED && (!queue || !draft->exhausted))
+    if (job->state == JOB_FAILED && (!queue || !timer_is_spent(draft)))
         job_enter(job, JOB_NONE, 0);
     if (!queue)
         return;
-    const bool is_failing = timer_is_failing(timer);
-    job->queue->jobs_in[job->state]--;
-    job->queue->failing -= is_failing;
-    job->queue = queue;
-    job->queue->jobs_in[job->state]++;
-    job->queue->failing += is_failing;
     timer->details->job = NULL;
     draft->details->job = job;
 }
@@ -269,10 +374,13 @@ static void trade_places(struct timer *timer, struct timer *draft)
     timer->start = draft->start;
     timer->missed = draft->missed;
     timer->node.rank = draft->node.rank;
-    copy_standing(timer, draft);
+    copy_position(timer, draft);
     quota_force(quota, alloc_cost(timer) + alloc_cost(draft));
     if (owner)
         owner_add_timer(owner, timer);
+    if (timer_job(timer))
+        job_follow_policy(timer_job(timer));
+    chain_join(timer);
 }
 
 /* Placed anew during a tick, a timer would wait for the next. */
@@ -280,8 +388,9 @@ static bool stays_in_place(const struct edit *edit)
 {
     const struct timer *timer = edit->timer;
     const struct timer *draft = edit->draft;
-    return (timer->place == PLACE_DUE || timer->place == PLACE_NEXT_TICK) && !draft->exhausted &&
-           draft->clock == timer->clock && draft->due == timer->due &&
+    return (timer->place == PLACE_DUE || timer->place == PLACE_NEXT_TICK) &&
+           !timer_is_spent(draft) && timer_state(timer) == TIMER_RUNNING &&
+           draft->clock == timer->clock && timer_deadline(draft) == timer_deadline(timer) &&
            draft->details->terms.every == timer_details(timer)->terms.every;
 }
 
@@ -289,8 +398,9 @@ void edit_commit(struct edit *edit)
 {
     struct timer *timer = edit->timer;
     const bool was_done = timer->place == PLACE_RETAINED;
-    const bool was_exhausted = timer->exhausted;
-    const nanos done_at = nanos_subtract(timer->due, timer_details(timer)->terms.retain);
+    const bool was_spent = timer_is_spent(timer);
+    const nanos done_at = timer->due == NEVER ? core_now(timer_space(timer)->core, KERNEL_BOOTTIME)
+                                              : nanos_subtract(timer->due, timer_retain(timer));
     const bool stays = stays_in_place(edit);
     const struct placing placing = heaps_placing_of(timer);
     undress(edit);
@@ -301,13 +411,15 @@ void edit_commit(struct edit *edit)
     if (timer_job(timer))
         history_trim(timer_job(timer));
 
-    const nanos retain = timer->details->terms.retain;
+    const nanos retain = timer_retain(timer);
     timer->spec_changed = true;
     space_emit(timer_space(timer), EVENT_UPDATED, timer);
     unsaved_add_timer(timer);
+    if (timer_backlog(timer) && backlog_last(timer_backlog(timer))->reason == SKIP_PAUSED)
+        drop_last_owed(timer);
     if (stays)
         heaps_put_back(timer, placing);
-    else if (!timer->exhausted || !was_exhausted)
+    else if (!timer_is_spent(timer) || !was_spent)
         retire_or_enqueue(timer);
     else if (timer_job(timer) && timer_job(timer)->state != JOB_NONE)
         heaps_enqueue(timer);
@@ -315,4 +427,5 @@ void edit_commit(struct edit *edit)
         heaps_retain_until(timer, nanos_add(done_at, retain));
     else
         retire_finish(timer);
+    watch_arm(timer);
 }

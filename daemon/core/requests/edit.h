@@ -1,5 +1,8 @@
 /* Changes a timer's params in place. An edit first builds a draft, which takes all the memory that
- * the change needs and shows the timer as it would be. Committing the draft cannot fail. */
+ * the change needs and shows the timer as it would be. Committing the draft cannot fail.
+ *
+ * What the old schedule has already brought goes into the draft's backlog first, so that a new
+ * schedule loses no occurrence. */
 #pragma once
 
 #include "daemon/core/state/jobs/job.h"
@@ -17,5 +20,7 @@ bool edit_prepare(struct edit *edit, struct owner *owner, struct timer *timer,
 void edit_commit(struct edit *edit);
 void edit_discard(struct edit *edit);
 
-/* Counts the draft's period from the start of its present wait, as a new `every` does. */
-void edit_recount_period(struct edit *edit);
+/* As edit_prepare, and counts the period from the start of the present wait even if it is the same.
+ */
+bool edit_prepare_recount(struct edit *edit, struct owner *owner, struct timer *timer,
+                          const struct timer_spec *spec, struct fault *fault);

@@ -3,10 +3,12 @@
 #include "daemon/core/lifecycle/attempt.h"
 #include "daemon/core/lifecycle/install.h"
 #include "daemon/core/lifecycle/redate.h"
+#include "daemon/core/requests/flow.h"
 #include "daemon/core/requests/restore.h"
-#include "daemon/core/state/jobs/queue.h"
+#include "daemon/core/state/chain.h"
+#include "daemon/core/state/core.h"
 #include "daemon/core/state/owner.h"
-#include "daemon/core/state/unsaved.h"
+#include "proto/name.h"
 
 uint64_t import_take_serial(struct space *space)
 {
@@ -24,6 +26,7 @@ static bool check_timer(const struct owner *owner, const struct timer_record *re
     if (spec->lifetime == LIFETIME_DEFAULT)
         return REFUSE_VALUE(fault, "it has no lifetime");
     return restore_check_timer(record, clock, fault) && owner_check_rights(owner, spec, fault) &&
+           chain_check(owner->space, spec, fault) &&
            unsaved_check_writable(owner->space, is_durable, fault);
 }
 
@@ -32,6 +35,10 @@ bool import_check(const struct owner *owner, const struct record *record,
 {
     if (record->kind == RECORD_RUN)
         return true;
+    if (record->kind == RECORD_QUEUE)
+        return name_check(record->queue.name, fault) &&
+               flow_check(&record->queue.flow.settings, fault) &&
+               unsaved_check_writable(owner->space, true, fault);
     if (record->kind == RECORD_CLOCK)
         return restore_check_clock(&record->clock, fault) &&
                unsaved_check_writable(owner->space, record->clock.spec.lifetime == LIFETIME_DURABLE,
@@ -49,14 +56,17 @@ bool import_check(const struct owner *owner, const struct record *record,
  * with its lease as after a restart. By then its timer's earlier runs have been imported too. */
 static void requeue(struct job *job, struct job_record record)
 {
-    struct space *space = job->queue->space;
+    struct space *space = job_space(job);
     if (record.state == JOB_ASSIGNED && record.aborted) {
         record.number = space_count_up(space, &space->last_job_number);
     } else if (record.state == JOB_ASSIGNED) {
         record.state = JOB_READY;
         record.attempt--;
+        record.has_begun |= !record.awaits_touch;
+        record.awaits_touch = false;
     }
-    history_await_import(job);
+    record.queue_paused =
+        stopwatch_read(&job_queue(job)->flow.pause, core_now(space->core, KERNEL_MONOTONIC));
     restore_job(job, &record);
 }
 
@@ -120,6 +130,8 @@ bool import_record(struct owner *owner, const struct record *record, struct faul
 {
     if (record->kind == RECORD_TIMER)
         return import_timer(owner, &record->timer, fault);
+    if (record->kind == RECORD_QUEUE)
+        return flow_import(owner->space, record->queue.name, &record->queue.flow, fault);
     return record->kind == RECORD_RUN ? import_run(owner->space, &record->run, fault)
                                       : import_clock(owner, &record->clock, fault);
 }

@@ -4,9 +4,9 @@
 
 #include "daemon/core/requests/record.h"
 
-/* Whether the owner may import this timer, run or clock. It changes nothing, and does not judge the
- * memory. `pending_clock` is the timer's own clock if that is imported with it, and otherwise
- * NULL. */
+/* Whether the owner may import this timer, run, clock or queue. It changes nothing, and does not
+ * judge the memory. `pending_clock` is the timer's own clock if that is imported with it, and
+ * otherwise NULL. */
 bool import_check(const struct owner *owner, const struct record *record,
                   const struct clock_spec *pending_clock, struct fault *fault);
 

@@ -1,33 +1,72 @@
 #include "daemon/core/requests/record.h"
 
+#include "daemon/core/lifecycle/follow.h"
 #include "daemon/core/state/alloc.h"
 #include "daemon/core/state/core.h"
 #include "daemon/core/state/group.h"
+#include "daemon/core/state/jobs/watch.h"
+#include "daemon/core/state/withdrawn.h"
 
-static struct job_record describe_job(const struct job *job)
+static void describe_open_job(const struct job *job, struct job_record *record)
 {
-    return (struct job_record){
+    const struct core *core = job_space(job)->core;
+    const nanos now = core_now(core, KERNEL_MONOTONIC);
+    record->opened = timer_is_stopped(job->timer) ? job_age(job) : now - job_age(job);
+    record->queue_paused = stopwatch_read(&job_queue(job)->flow.pause, now);
+    if (job->state == JOB_BACKOFF)
+        record->deadline = job_deadline(job);
+    if (watch_has_grace(job->timer))
+        record->start_by = nanos_add(core_now(core, KERNEL_BOOTTIME), watch_grace(job->timer));
+}
+
+static void describe_job(const struct job *job, struct job_record *record)
+{
+    const struct history *history = &job->history;
+    *record = (struct job_record){
         .state = job->state == JOB_PARKED ? JOB_READY : job->state,
         .attempt = job->attempt,
         .number = job->number,
         .started = job->since,
-        .deadline = job->deadline,
         .firing = job->firing,
         .aborted = job->is_aborted,
-        .failures = job->history.failures,
-        .last_ok = job->history.last_ok,
-        .last_run = job->history.last,
+        .has_begun = job->has_begun && job_is_open(job),
+        .awaits_touch = job->awaits_touch,
+        .is_confirmed = job->is_confirmed,
+        .host = job->host,
+        .ok_seconds = history->ok_seconds,
+        .is_unstarted = history->is_unstarted,
+        .was_given_up = history->was_given_up,
+        .skips = history->archive ? history->archive->skips : NULL,
+        .skip_count = history->archive ? history->archive->skip_count : 0,
+        .failures = history->failures,
+        .last_ok = history->last_ok,
+        .last_run = history->last,
     };
+    if (job_is_open(job))
+        describe_open_job(job, record);
+}
+
+static void describe_extras(const struct timer *timer, struct progress *progress)
+{
+    const struct extras *extras = timer->details->extras;
+    progress->waiting_since = extras->terms.max_wait != NO_PERIOD ? extras->waiting_since : 0;
+    progress->origin = extras->row_id ? timer_id(timer) : 0;
+    progress->is_overlap = extras->is_overlap;
+    progress->alerts = extras->alerts;
+    progress->backlog = timer_backlog(timer) ? backlog_first(&extras->backlog) : NULL;
+    progress->backlog_count = extras->backlog.count;
 }
 
 void record_of_timer(const struct timer *timer, struct timer_record *record)
 {
     const struct details *details = timer_details(timer);
     const struct job *job = details->job;
-    record->id = timer_id(timer);
+    record->id = timer_row_id(timer);
     record->is_new = !timer->is_stored;
     record->spec_changed = true;
     record->last_run_changed = true;
+    record->skips_changed = true;
+    record->backlog_changed = true;
     record->runs_gone_below = 0;
     record->spec = timer_spec_of(timer);
     record->progress = (struct progress){
@@ -46,8 +85,10 @@ void record_of_timer(const struct timer *timer, struct timer_record *record)
         .done = timer->place == PLACE_RETAINED,
         .withdrawn = timer->withdrawn,
     };
+    if (details->extras)
+        describe_extras(timer, &record->progress);
     if (job)
-        record->job = describe_job(job);
+        describe_job(job, &record->job);
     else if (timer_policy(timer))
         record->job = (struct job_record){.firing.frame = NO_FRAME};
 }
@@ -73,6 +114,12 @@ void record_of_clock(const struct clock *clock, struct clock_record *record)
                  clock->lifetime},
         .position = clock->position,
     };
+}
+
+bool record_of_queue(const struct queue *queue, struct queue_record *record)
+{
+    *record = (struct queue_record){queue_name(queue), queue->flow};
+    return queue->is_kept || (queue_exists(queue) && queue->flow.pause.total > 0);
 }
 
 /* The object may be freed as it is taken, so its name is copied. */
@@ -101,11 +148,38 @@ static void take_group(struct unsaved *unsaved, struct record *record)
     group_unpin(group);
 }
 
+static void take_queue(struct unsaved *unsaved, struct record *record)
+{
+    struct queue *queue = CONTAINER_OF(unsaved->queues.next, struct queue, unsaved);
+    queue->is_stored = record_of_queue(queue, &record->queue);
+    record->kind = queue->is_stored ? RECORD_QUEUE : RECORD_QUEUE_GONE;
+    record->space = queue->space->key;
+    record->queue.name = keep_name(unsaved, queue_name(queue));
+    list_remove(&queue->unsaved);
+    queue_unpin(queue);
+}
+
+static void take_account(struct unsaved *unsaved, struct record *record)
+{
+    const struct space *space =
+        CONTAINER_OF(list_take_first(&unsaved->accounts), struct space, unsaved);
+    record->kind = RECORD_ACCOUNT;
+    record->space = space->key;
+    record->account =
+        (struct account_record){text_of(space->account[0] ? space->account : NULL), space->is_held};
+}
+
 static void take_changes(struct timer *timer, struct timer_record *record)
 {
     record_of_timer(timer, record);
     record->spec_changed = timer->spec_changed;
     record->last_run_changed = record->is_new;
+    struct extras *extras = timer_details(timer)->extras;
+    /* An edit may have taken its skips or its backlog away with their memory. */
+    record->skips_changed = record->spec_changed;
+    record->backlog_changed = record->spec_changed || (extras && extras->backlog.has_changed);
+    if (extras)
+        extras->backlog.has_changed = false;
     record->was_only_assigned = timer->was_only_assigned;
     timer->spec_changed = false;
     timer->is_stored = true;
@@ -118,21 +192,31 @@ static void take_changes(struct timer *timer, struct timer_record *record)
     if (!history)
         return;
     record->last_run_changed |= history->last_changed;
+    record->skips_changed |= history->skips_changed;
     history->last_changed = false;
+    history->skips_changed = false;
     history->was_cut = false;
+}
+
+/* NULL unless it has runs that the store has yet to take. */
+static struct archive *unsaved_runs(const struct timer *timer)
+{
+    struct archive *archive =
+        !timer->is_gone && timer_job(timer) ? timer_job(timer)->history.archive : NULL;
+    return archive && archive->first_unsaved ? archive : NULL;
 }
 
 static void take_run(struct timer *timer, struct run_record *record)
 {
-    struct history *history = &timer_job(timer)->history;
-    *record = describe_run(timer, history->first_unsaved);
-    history->first_unsaved = history_next(history, history->first_unsaved);
+    struct archive *archive = unsaved_runs(timer);
+    *record = describe_run(timer, archive->first_unsaved);
+    archive->first_unsaved = history_next(&timer_job(timer)->history, archive->first_unsaved);
 }
 
 static void take_removal(struct timer *timer, struct record *record)
 {
     record->kind = RECORD_TIMER_GONE;
-    record->timer.id = timer_id(timer);
+    record->timer.id = timer_row_id(timer);
     record->timer.is_new = !timer->is_stored;
     record->timer.has_heir = timer->has_heir;
     timer->is_stored = false;
@@ -163,8 +247,7 @@ static void take_timer(struct unsaved *unsaved, struct record *record)
         record->kind = RECORD_TIMER;
         take_changes(timer, &record->timer);
     }
-    unsaved->first_is_taken =
-        !timer->is_gone && timer_job(timer) && timer_job(timer)->history.first_unsaved;
+    unsaved->first_is_taken = unsaved_runs(timer) != NULL;
     if (unsaved->first_is_taken)
         return;
     unsaved->count--;
@@ -175,8 +258,22 @@ static void take_timer(struct unsaved *unsaved, struct record *record)
         alloc_free(timer);
 }
 
+/* Tells followers until one has something to save. */
+static void finish_telling(struct unsaved *unsaved)
+{
+    while (!unsaved->first_timer && !list_is_empty(&unsaved->heads)) {
+        struct head *head = CONTAINER_OF(unsaved->heads.next, struct head, unsaved);
+        if (follow_tell_one(head))
+            continue;
+        list_remove(&head->unsaved);
+        unsaved->count--;
+        chain_unpin(head);
+    }
+}
+
 bool record_take(struct unsaved *unsaved, struct record *record)
 {
+    finish_telling(unsaved);
     if (unsaved->count == 0)
         return false;
     if (unsaved->first_timer) {
@@ -186,7 +283,11 @@ bool record_take(struct unsaved *unsaved, struct record *record)
     unsaved->count--;
     if (!list_is_empty(&unsaved->groups))
         take_group(unsaved, record);
-    else
+    else if (!list_is_empty(&unsaved->clocks))
         take_clock(unsaved, record);
+    else if (!list_is_empty(&unsaved->queues))
+        take_queue(unsaved, record);
+    else
+        take_account(unsaved, record);
     return true;
 }

@@ -14,7 +14,14 @@ struct progress {
     uint64_t seq;
     uint64_t skipped;
     uint64_t jitter_seed;
-    uint64_t boot; /* for START_BOOT: a digest of the boot that `due` is for. Otherwise 0 */
+    uint64_t boot;       /* for START_BOOT: a digest of the boot that `due` is for. Otherwise 0 */
+    nanos waiting_since; /* with `max_wait`, on its clock. Otherwise 0 */
+    uint64_t
+        origin; /* for one that was made as an overlap, the id that clients know. Otherwise 0 */
+    struct alerts alerts;
+    const struct owed *backlog; /* the first to go first */
+    uint32_t backlog_count;
+    bool is_overlap; /* and so withdrawn too */
     bool group_paused;
     bool begun;
     bool exhausted;
@@ -31,7 +38,22 @@ struct job_record {
     nanos started;   /* the Unix time at which it entered its state */
     nanos deadline;  /* if in backoff */
     struct firing firing;
-    bool aborted; /* if assigned: it ends as aborted, whatever its worker says */
+    bool aborted;   /* if assigned: it ends as aborted, whatever its worker says */
+    bool has_begun; /* this and the next two as in struct job */
+    bool awaits_touch;
+    bool is_confirmed;
+    const char *host; /* if assigned, or NULL */
+    /* If it is open: the monotonic time at which it opened, put off by pauses, or its age if its
+     * timer is stopped. 0 is as if it had just opened. */
+    nanos opened;
+    nanos
+        queue_paused; /* how long its queue had been paused in all, when `opened` was worked out */
+    nanos start_by;   /* the boottime at which its grace ends unless it is held; or 0 */
+    uint32_t ok_seconds; /* this and the next two as in struct history */
+    bool is_unstarted;
+    bool was_given_up;
+    const struct skip *skips; /* the oldest first */
+    uint32_t skip_count;
     uint64_t failures;
     nanos last_ok;       /* Unix time, or 0 for never */
     struct run last_run; /* those before it are run records */
@@ -42,9 +64,11 @@ struct timer_record {
     bool has_heir; /* if gone: the removal must be saved together with the other changes */
     bool is_new;   /* no earlier record had this id. Ignored when restoring */
     /* What has changed since the last record with this id, besides `progress` and the rest of
-     * `job`. The first two are true in a new one, and all are ignored when restoring. */
+     * `job`. The first four are true in a new one, and all are ignored when restoring. */
     bool spec_changed; /* other than `paused`. It may have lost its queue, and so its job */
     bool last_run_changed;
+    bool skips_changed;
+    bool backlog_changed;     /* other than by losing entries from its front */
     bool was_only_assigned;   /* so `progress` is as it was too */
     uint64_t runs_gone_below; /* its run records with a lower number are gone; 0 if no news */
     struct timer_spec spec;   /* names its clock; its lifetime is durable */
@@ -66,6 +90,16 @@ struct clock_record {
     struct clock_position position;
 };
 
+struct queue_record {
+    struct text name;
+    struct flow flow;
+};
+
+struct account_record {
+    struct text name; /* absent if the namespace has none any more */
+    bool is_held;
+};
+
 enum record_kind {
     RECORD_TIMER,
     RECORD_TIMER_GONE, /* only `timer.id` and `timer.is_new` are set; if new, there is no row */
@@ -74,6 +108,9 @@ enum record_kind {
     RECORD_CLOCK,
     RECORD_CLOCK_GONE,
     RECORD_RUN,
+    RECORD_QUEUE,
+    RECORD_QUEUE_GONE,
+    RECORD_ACCOUNT,
 };
 
 struct record {
@@ -83,6 +120,8 @@ struct record {
         struct timer_record timer;
         struct run_record run;
         struct clock_record clock;
+        struct queue_record queue;
+        struct account_record account;
         struct text group;
     };
 };
@@ -90,6 +129,9 @@ struct record {
 void record_of_timer(const struct timer *timer, struct timer_record *record);
 
 void record_of_clock(const struct clock *clock, struct clock_record *record);
+
+/* False if there is nothing to keep of it. */
+bool record_of_queue(const struct queue *queue, struct queue_record *record);
 
 /* The oldest run before the timer's last whose number is above `after`. False if there is none. */
 bool record_of_run(const struct timer *timer, uint64_t after, struct run_record *record);

@@ -3,10 +3,12 @@
 #include "daemon/core/lifecycle/install.h"
 #include "daemon/core/requests/edit.h"
 #include "daemon/core/state/alloc.h"
+#include "daemon/core/state/chain.h"
+#include "daemon/core/state/core.h"
 #include "daemon/core/state/jobs/report_text.h"
 #include "daemon/core/state/owner.h"
 #include "daemon/core/state/schedule.h"
-#include "daemon/core/state/unsaved.h"
+#include "proto/command_payload.h"
 
 struct setting {
     struct owner *owner;
@@ -30,10 +32,9 @@ static struct timer *edit_old(const struct setting *setting, const struct timer_
                               bool recounts_period)
 {
     struct edit edit;
-    if (!edit_prepare(&edit, setting->owner, setting->old, spec, setting->fault))
+    if (!(recounts_period ? edit_prepare_recount : edit_prepare)(
+            &edit, setting->owner, setting->old, spec, setting->fault))
         return NULL;
-    if (recounts_period)
-        edit_recount_period(&edit);
     foretell(setting, edit.draft);
     (setting->forecast ? edit_discard : edit_commit)(&edit);
     return setting->old;
@@ -43,7 +44,9 @@ static struct timer *edit_old(const struct setting *setting, const struct timer_
 static bool update_inset(const struct setting *setting)
 {
     struct timer *timer = setting->old;
+    const struct queue *queue = queue_of_timer(timer);
     if (setting->forecast || !setting->spec.payload.bytes ||
+        (queue && command_payload_is_for_queue(queue_name(queue))) ||
         !unsaved_check_writable(timer_space(timer), timer_is_durable(timer), setting->fault) ||
         !alloc_overwrite_payload(timer, setting->spec.payload))
         return false;
@@ -77,19 +80,44 @@ static struct timer *update(const struct setting *setting)
     return edit_old(setting, &spec, every != NO_PERIOD);
 }
 
+/* What `ensure` changes in place, since a replace would lose the countdown for nothing. */
+#define SIMPLY_APPLIED (PARAM_BIT(HISTORY) | PARAM_BIT(DESCRIPTION) | PARAM_BIT(SOURCE))
+
 static struct timer *keep(const struct setting *setting, enum if_exists if_exists)
 {
     struct timer *old = setting->old;
-    const uint64_t history = setting->spec.job.history;
-    if (if_exists == IF_EXISTS_ENSURE && timer_policy(old) &&
-        timer_policy(old)->key.terms.history != history) {
+    if (if_exists == IF_EXISTS_ENSURE) {
         struct timer_spec spec = timer_spec_of(old);
-        spec.job.history = history;
-        return edit_old(setting, &spec, false);
+        if (spec_differences(&spec, &setting->spec) & SIMPLY_APPLIED) {
+            spec.job.history = setting->spec.job.history;
+            spec.rare = setting->spec.rare;
+            return edit_old(setting, &spec, false);
+        }
     }
     unsaved_await_timer(old);
     foretell(setting, old);
     return old;
+}
+
+/* When the name was first set since it last fired, on the new timer's clock. */
+static nanos first_set(const struct timer *timer, const struct timer *old)
+{
+    const nanos now = clock_now(timer->clock);
+    if (!old || old->clock != timer->clock || old->exhausted || timer_details(old)->seq > 0)
+        return now;
+    if (timer_rare(old)->max_wait != NO_PERIOD)
+        return old->details->extras->waiting_since;
+    return nanos_subtract(now, schedule_countdown(old).elapsed);
+}
+
+static void begin_extras(struct timer *timer, const struct timer *old)
+{
+    struct extras *extras = timer->details->extras;
+    extras->alerts.fresh_at = core_now(timer_space(timer)->core, KERNEL_BOOTTIME);
+    if (extras->terms.max_wait == NO_PERIOD)
+        return;
+    extras->waiting_since = first_set(timer, old);
+    schedule_limit_wait(timer);
 }
 
 static struct timer *prepare(const struct setting *setting)
@@ -100,6 +128,7 @@ static struct timer *prepare(const struct setting *setting)
     struct fault *fault = setting->fault;
     const bool is_durable = spec->lifetime == LIFETIME_DURABLE || (old && timer_is_durable(old));
     if (!report_text_check(spec, fault) || !owner_check_rights(setting->owner, spec, fault) ||
+        !chain_check(space, spec, fault) || !spec_check_command(spec, fault) ||
         !unsaved_check_writable(space, is_durable, fault))
         return NULL;
 
@@ -110,12 +139,15 @@ static struct timer *prepare(const struct setting *setting)
     if (!timer)
         return NULL;
     if (spec->terms.jitter > 0)
-        timer->details->jitter_seed = space_draw_random(space);
-    if (quota_admits(&space->quota, trial, install_credit_for(old), fault) &&
-        schedule_begin(timer, spec, fault))
-        return timer;
-    install_discard(timer);
-    return NULL;
+        schedule_seed_jitter(timer);
+    if (!quota_admits(&space->quota, trial, install_credit_for(old), fault) ||
+        !schedule_begin(timer, spec, fault)) {
+        install_discard(timer);
+        return NULL;
+    }
+    if (timer_details(timer)->extras)
+        begin_extras(timer, old);
+    return timer;
 }
 
 /* A timer that only awaits clearing up must not be kept or updated in place of a new one. */
@@ -125,13 +157,22 @@ static bool is_abandoned(const struct timer *timer)
     return timer->clock->doomed || (owner && owner->is_closed);
 }
 
+/* Whether its work has yet to begin, and so will take in whatever has changed by then. */
+static bool is_ahead(const struct timer *timer)
+{
+    const enum timer_state state = timer_state(timer);
+    if (state == TIMER_WAITING)
+        return !timer_job(timer)->has_begun && timer_job(timer)->state != JOB_ASSIGNED;
+    return state != TIMER_DONE && state != TIMER_FAILED && timer_details(timer)->seq == 0;
+}
+
 static bool is_kept(const struct timer *old, const struct timer_spec *spec,
                     enum if_exists if_exists)
 {
     if (if_exists != IF_EXISTS_ENSURE)
-        return if_exists == IF_EXISTS_KEEP;
+        return if_exists == IF_EXISTS_KEEP || (if_exists == IF_EXISTS_THROTTLE && is_ahead(old));
     const struct timer_spec current = timer_spec_of(old);
-    return (spec_differences(&current, spec) & ~(PARAM_BIT(PAUSED) | PARAM_BIT(HISTORY))) == 0;
+    return (spec_differences(&current, spec) & ~(PARAM_BIT(PAUSED) | SIMPLY_APPLIED)) == 0;
 }
 
 /* What `ensure` leaves as it is. */
@@ -157,6 +198,8 @@ static bool look_up(struct setting *setting)
     spec->clock = clock_name(setting->clock);
     if (spec->lifetime == LIFETIME_DEFAULT)
         spec->lifetime = setting->clock->lifetime;
+    if (space->core->is_fleet && !(spec->given & PARAM_BIT(LEASE)))
+        spec->job.lease = spec_usual_lease(spec->queue, true);
     setting->old = table_lookup(&space->timers, setting->key);
     return true;
 }

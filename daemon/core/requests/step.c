@@ -4,17 +4,24 @@
 
 #include "daemon/core/lifecycle/assign.h"
 #include "daemon/core/lifecycle/attempt.h"
+#include "daemon/core/lifecycle/close.h"
 #include "daemon/core/lifecycle/fire.h"
+#include "daemon/core/lifecycle/follow.h"
+#include "daemon/core/lifecycle/report.h"
 #include "daemon/core/lifecycle/retire.h"
+#include "daemon/core/requests/flow.h"
 #include "daemon/core/requests/sweep.h"
 #include "daemon/core/state/alloc.h"
 #include "daemon/core/state/core.h"
 #include "daemon/core/state/group.h"
+#include "daemon/core/state/jobs/watch.h"
 #include "daemon/core/state/jobs/worker.h"
 #include "daemon/core/state/owner.h"
+#include "daemon/core/state/withdrawn.h"
 
 static void bury(struct timer *timer)
 {
+    timer->node.rank = timer_row_id(timer);
     alloc_strip(timer);
     if (!timer->is_unsaved) {
         alloc_free(timer);
@@ -75,7 +82,7 @@ bool step_clear_up(struct space *space)
 
 bool step_assign(struct space *space)
 {
-    return assign_one(space);
+    return !space->is_held && assign_one(space);
 }
 
 /* The kinds of work take turns, so that a backlog of one does not starve the others. */
@@ -86,7 +93,7 @@ enum duty {
     DUTY_SCALED_CLOCKS,
     DUTY_ASSIGN,
     DUTY_JOB_DEADLINES,
-    DUTY_RETAINED,
+    DUTY_RARE,
     DUTY_CLEAR_UP,
     DUTY_COUNT,
 };
@@ -106,6 +113,41 @@ static bool fire_on_kernel_clock(struct space *space, enum kernel_clock kind)
     return true;
 }
 
+static void reach_watch(struct timer *timer)
+{
+    const bool has_grace = watch_has_grace(timer) && timer_job(timer)->state != JOB_ASSIGNED;
+    if (has_grace && watch_grace(timer) <= 0) {
+        close_unstarted(timer_job(timer));
+        return;
+    }
+    if (watch_needs_report(timer) && !report_overdue(timer)) {
+        watch_put_off(timer);
+        return;
+    }
+    /* Its grace has been put off by a hold. */
+    if (has_grace)
+        unsaved_add_timer(timer);
+    watch_arm(timer);
+}
+
+/* Followers go first, and a queue's hold ends before the graces that it puts off are looked at. */
+static bool do_rare_duty(struct space *space)
+{
+    if (!list_is_empty(&space->telling))
+        follow_tell_one(CONTAINER_OF(space->telling.next, struct head, telling));
+    else if (has_due(space, &space->queue_deadlines, KERNEL_BOOTTIME))
+        flow_reach_deadline(
+            CONTAINER_OF(heap_first(&space->queue_deadlines), struct queue, deadline));
+    else if (has_due(space, &space->watches, KERNEL_BOOTTIME))
+        reach_watch(
+            CONTAINER_OF(heap_first(&space->watches), struct extras, watch)->details->timer);
+    else if (has_due(space, &space->retained, KERNEL_BOOTTIME))
+        retire_remove(CONTAINER_OF(heap_first(&space->retained), struct details, node)->timer);
+    else
+        return false;
+    return true;
+}
+
 static bool do_duty(struct space *space, enum duty duty)
 {
     switch (duty) {
@@ -117,15 +159,12 @@ static bool do_duty(struct space *space, enum duty duty)
     case DUTY_ASSIGN:
         return assign_one(space);
     case DUTY_JOB_DEADLINES:
-        if (!has_due(space, &space->job_deadlines, KERNEL_MONOTONIC))
+        if (!is_due(heap_first_key(&space->job_deadlines), core_job_time(space->core)))
             return false;
         attempt_reach_deadline(CONTAINER_OF(heap_first(&space->job_deadlines), struct job, node));
         return true;
-    case DUTY_RETAINED:
-        if (!has_due(space, &space->retained, KERNEL_BOOTTIME))
-            return false;
-        retire_remove(CONTAINER_OF(heap_first(&space->retained), struct details, node)->timer);
-        return true;
+    case DUTY_RARE:
+        return do_rare_duty(space);
     case DUTY_CLEAR_UP:
         if (step_clear_up(space))
             return true;
@@ -140,6 +179,8 @@ static bool do_duty(struct space *space, enum duty duty)
 
 bool step_once(struct space *space)
 {
+    if (space->is_held)
+        return step_clear_up(space);
     for (uint32_t tried = 0; tried < DUTY_COUNT; tried++)
         if (do_duty(space, space->next_duty++ % DUTY_COUNT))
             return true;
@@ -149,7 +190,7 @@ bool step_once(struct space *space)
 static void set_alarm(struct space *space, enum kernel_clock clock)
 {
     const struct readings *now = &space->core->time.now;
-    nanos time = heap_first_key(&space->waking[clock]);
+    nanos time = space->is_held ? NEVER : heap_first_key(&space->waking[clock]);
     if (time != NEVER && space->quiet_until > now->of[KERNEL_BOOTTIME]) {
         const struct readings *lead = &space->core->time.lead;
         time = nanos_max(
@@ -158,18 +199,28 @@ static void set_alarm(struct space *space, enum kernel_clock clock)
     heap_move(&space->core->waking[clock], &space->alarms[clock], time);
 }
 
+static nanos first_on_boottime(const struct space *space)
+{
+    if (!list_is_empty(&space->ready_queues) || !list_is_empty(&space->telling) ||
+        space->redating.is_active)
+        return core_now(space->core, KERNEL_BOOTTIME);
+    return nanos_min(
+        nanos_min(heap_first_key(&space->scaled_clocks), heap_first_key(&space->retained)),
+        nanos_min(heap_first_key(&space->watches), heap_first_key(&space->queue_deadlines)));
+}
+
 void step_settle(struct space *space)
 {
     nanos wakes[KERNEL_CLOCK_COUNT];
     for (int clock = 0; clock < KERNEL_CLOCK_COUNT; clock++)
         wakes[clock] = heap_first_key(&space->kernel_clocks[clock]->due);
     wakes[KERNEL_MONOTONIC] =
-        nanos_min(wakes[KERNEL_MONOTONIC], heap_first_key(&space->job_deadlines));
-    wakes[KERNEL_BOOTTIME] =
-        nanos_min(wakes[KERNEL_BOOTTIME], nanos_min(heap_first_key(&space->scaled_clocks),
-                                                    heap_first_key(&space->retained)));
-    if (!list_is_empty(&space->ready_queues) || !list_is_empty(&space->departed) ||
-        space->redating.is_active)
+        nanos_min(wakes[KERNEL_MONOTONIC],
+                  nanos_add(heap_first_key(&space->job_deadlines), space->core->stalled));
+    wakes[KERNEL_BOOTTIME] = nanos_min(wakes[KERNEL_BOOTTIME], first_on_boottime(space));
+    for (int clock = 0; space->is_held && clock < KERNEL_CLOCK_COUNT; clock++)
+        wakes[clock] = NEVER;
+    if (!list_is_empty(&space->departed))
         wakes[KERNEL_BOOTTIME] = core_now(space->core, KERNEL_BOOTTIME);
 
     for (int clock = 0; clock < KERNEL_CLOCK_COUNT; clock++)

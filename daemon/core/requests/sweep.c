@@ -5,6 +5,7 @@
 #include "daemon/core/requests/control.h"
 #include "daemon/core/state/core.h"
 #include "daemon/core/state/group.h"
+#include "daemon/core/state/jobs/job.h"
 #include "daemon/core/state/owner.h"
 #include "proto/name.h"
 
@@ -138,29 +139,48 @@ static struct timer *next_candidate(struct sweep *sweep)
     return table_next(&sweep->space->timers, &sweep->cursor);
 }
 
+void sweep_filter(struct sweep *sweep, struct text queue, unsigned states)
+{
+    sweep->states = (uint8_t)states;
+    sweep->queue_length = (uint8_t)queue.length;
+    if (queue.bytes)
+        memcpy(sweep->queue, queue.bytes, queue.length);
+}
+
+static bool passes_filter(const struct sweep *sweep, const struct timer *timer)
+{
+    const struct queue *queue = queue_of_timer(timer);
+    return (sweep->states == 0 || (sweep->states & 1U << timer_state(timer))) &&
+           (sweep->queue_length == 0 ||
+            (queue &&
+             text_equal(queue_name(queue), (struct text){sweep->queue, sweep->queue_length})));
+}
+
 static bool covers(const struct sweep *sweep, const struct timer *timer)
 {
     const struct text pattern = {sweep->pattern, sweep->pattern_length};
     return timer_id(timer) <= sweep->last_id && (!sweep->clock || sweep->clock == timer->clock) &&
-           (pattern.length == 0 || pattern_match(pattern, timer_name(timer)));
+           (pattern.length == 0 || pattern_match(pattern, timer_name(timer))) &&
+           passes_filter(sweep, timer);
 }
 
 /* Whether the timer counts toward the outcome. */
-static bool apply(const struct sweep *sweep, struct timer *timer)
+static bool apply(struct sweep *sweep, struct timer *timer)
 {
     const bool was_paused = timer->paused;
     switch (sweep->action) {
     case SWEEP_CANCEL:
-        retire_cancel(timer);
+        sweep->running += retire_cancel(timer);
         return true;
     case SWEEP_PAUSE:
     case SWEEP_RESUME:
-        control_set_flags(timer, sweep->action == SWEEP_PAUSE, timer->group_paused);
+        control_set_flags(timer, sweep->action == SWEEP_PAUSE, timer->group_paused,
+                          &sweep->resuming);
         return timer->paused != was_paused;
     case SWEEP_RETRY:
         return control_hasten(timer);
     case SWEEP_FOLLOW_GROUP:
-        return control_set_flags(timer, was_paused, sweep->group->paused);
+        return control_set_flags(timer, was_paused, sweep->group->paused, &sweep->resuming);
     default:
         redate_timer(timer, sweep->action == SWEEP_REWIND);
         return false;

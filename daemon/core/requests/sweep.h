@@ -8,6 +8,10 @@
 void sweep_begin_pattern(struct sweep *sweep, struct space *space, enum sweep_action action,
                          struct text pattern);
 
+/* Narrows a sweep that has just begun to one queue, unless that is absent, and to the states that
+ * have their bit in `states`, unless that is 0. */
+void sweep_filter(struct sweep *sweep, struct text queue, unsigned states);
+
 bool sweep_begin_group_pause(struct sweep *sweep, struct owner *owner, struct text name,
                              enum lifetime lifetime, struct fault *fault);
 bool sweep_begin_group_resume(struct sweep *sweep, struct space *space, struct text name,

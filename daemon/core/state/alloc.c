@@ -1,7 +1,8 @@
 #include "daemon/core/state/alloc.h"
 
+#include "daemon/core/state/chain.h"
 #include "daemon/core/state/core.h"
-#include "daemon/core/state/jobs/queue.h"
+#include "daemon/core/state/jobs/job.h"
 #include "daemon/core/state/jobs/report_text.h"
 
 _Static_assert(sizeof(struct details) <= SLAB_LARGEST && sizeof(struct job) <= SLAB_LARGEST,
@@ -38,13 +39,13 @@ size_t alloc_cost(const struct timer *timer)
     if (timer->has_details || policy)
         cost += sizeof(struct details) + QUOTA_OVERHEAD;
     if (timer->has_details)
-        cost += quota_cost_of(outlying_payload(timer));
+        cost += quota_cost_of(outlying_payload(timer)) + extras_cost(timer->details->extras);
     if (timer->has_details && timer->details->dates)
         cost += dates_size(timer->details->dates) + QUOTA_OVERHEAD;
     if (policy)
         cost += sizeof(struct job) + QUOTA_OVERHEAD;
     if (policy && policy->key.failure_queue)
-        cost += report_text_room(timer);
+        cost += report_text_room(timer) * report_text_kinds(timer);
     return cost;
 }
 
@@ -87,13 +88,35 @@ struct job *alloc_job(struct timer *timer)
         return timer_job(timer);
     alloc_details(timer, NULL);
     struct job *job = slab_claim(slabs_of(timer), sizeof *job);
-    *job = (struct job){.timer = timer, .queue = timer->details->policy->key.queue};
+    *job = (struct job){.timer = timer, .lane = timer->details->policy->key.lane};
     list_init(&job->with_worker);
     list_init(&job->open);
-    list_init(&job->history.earlier);
-    job->queue->jobs_in[JOB_NONE]++;
+    job_queue(job)->jobs_in[JOB_NONE]++;
     timer->details->job = job;
     return job;
+}
+
+struct backlog *alloc_backlog(struct timer *timer)
+{
+    struct quota *quota = &timer_space(timer)->quota;
+    if (!timer->details->extras) {
+        timer->details->extras = extras_new(timer->details, NULL);
+        quota_force(quota, extras_cost(timer->details->extras));
+    }
+    struct extras *extras = timer->details->extras;
+    if (extras && (extras->backlog.room > 0 || backlog_reserve(&extras->backlog, quota, 1)))
+        return &extras->backlog;
+    return NULL;
+}
+
+void alloc_trim(struct timer *timer)
+{
+    struct extras *extras = timer_details(timer)->extras;
+    if (!extras || extras->is_permanent || extras->backlog.count > 0)
+        return;
+    quota_refund(&timer_space(timer)->quota, extras_cost(extras));
+    extras_free(extras);
+    timer->details->extras = NULL;
 }
 
 static void fill_inset(struct timer *timer, struct text payload)
@@ -133,7 +156,7 @@ static bool can_do_without_details(const struct timer_spec *spec)
 {
     return spec_terms_equal(&spec->terms, &plain_details.terms) && !spec->zone && !spec->wake &&
            !spec_repeats(spec) && spec->payload.length <= UINT8_MAX &&
-           spec->lifetime != LIFETIME_CONNECTION;
+           spec->lifetime != LIFETIME_CONNECTION && !extras_are_needed(spec);
 }
 
 static bool fill_details(struct timer *timer, const struct timer_spec *spec)
@@ -147,6 +170,11 @@ static bool fill_details(struct timer *timer, const struct timer_spec *spec)
     details->zone = spec->zone;
     details->terms = spec->terms;
     details->wakes = spec->wake;
+    if (extras_are_needed(spec)) {
+        details->extras = extras_new(details, spec);
+        if (!details->extras)
+            return false;
+    }
     if (spec->calendar) {
         const size_t length = spec->expression.length;
         details->dates = slab_allocate(slabs, sizeof *details->dates + length);
@@ -183,6 +211,14 @@ static bool add_policy(struct timer *timer, const struct timer_spec *spec, struc
     return true;
 }
 
+/* With room in its backlog, so that it can always be told of its head's job. */
+static bool add_head(struct timer *timer, struct fault *fault)
+{
+    struct extras *extras = timer->details->extras;
+    extras->head = chain_pin(timer_space(timer), timer_head(timer), fault);
+    return extras->head && alloc_backlog(timer);
+}
+
 struct timer *alloc_timer(struct clock *clock, struct table_key key, const struct timer_spec *spec,
                           bool needs_details, struct fault *fault)
 {
@@ -215,7 +251,11 @@ struct timer *alloc_timer(struct clock *clock, struct table_key key, const struc
         return (void)REFUSE_NO_MEMORY(fault), NULL;
     }
     quota_force(&space->quota, alloc_cost(timer));
-    return timer;
+    if (!spec->rare.texts.follows.bytes || add_head(timer, fault))
+        return timer;
+    alloc_strip(timer);
+    alloc_free(timer);
+    return (void)REFUSE_NO_MEMORY(fault), NULL;
 }
 
 static void free_details(struct timer *timer)
@@ -223,6 +263,7 @@ static void free_details(struct timer *timer)
     if (timer->has_details) {
         struct details *details = timer->details;
         slab_free_copy(outlying_payload(timer));
+        extras_free(details->extras);
         slab_free(details->job, sizeof *details->job);
         slab_free(details->dates, dates_size(details->dates));
         slab_free(details, sizeof *details);
@@ -238,7 +279,7 @@ void alloc_strip(struct timer *timer)
     quota_refund(&timer_space(timer)->quota, alloc_cost(timer));
     if (job) {
         history_clear(job);
-        job->queue->jobs_in[JOB_NONE]--;
+        job_queue(job)->jobs_in[JOB_NONE]--;
     } else if (policy) {
         slab_release(slabs_of(timer), sizeof *job);
     }
@@ -246,6 +287,8 @@ void alloc_strip(struct timer *timer)
         slab_release(slabs_of(timer), sizeof(struct details));
     if (policy)
         policy_leave(policy);
+    if (timer_head(timer).bytes && timer->details->extras->head)
+        chain_unpin(timer->details->extras->head);
     free_details(timer);
 }
 

@@ -18,6 +18,13 @@ bool alloc_details(struct timer *timer, struct fault *fault);
 /* The job of a timer with a queue, made now if need be. */
 struct job *alloc_job(struct timer *timer);
 
+/* The backlog of a timer with details, with room for one entry, whatever the limits. NULL if out of
+ * memory. */
+struct backlog *alloc_backlog(struct timer *timer);
+
+/* Frees extras that it had only for a backlog which is now empty. */
+void alloc_trim(struct timer *timer);
+
 /* Puts a payload in the place of the one in the timer's own block, if that can be done. */
 bool alloc_overwrite_payload(struct timer *timer, struct text payload);
 

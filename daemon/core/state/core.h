@@ -24,6 +24,10 @@ struct core {
     uint64_t boot_digest;  /* tells this boot from others, and is never 0 */
     uint64_t first_serial; /* where each namespace's serials begin, since the daemon started */
     uint64_t random_draws;
+    struct hash_seed machine; /* what a fixed jitter is drawn from */
+    struct readings stopped;  /* when the last daemon last saved, or else as `started` */
+    struct readings started;
+    nanos stalled;         /* how long the daemon has stood still, in all */
     bool started_far_back; /* the wall clock was set far back while the daemon was down */
     struct unsaved unsaved;
 };
@@ -31,6 +35,12 @@ struct core {
 static inline nanos core_now(const struct core *core, enum kernel_clock clock)
 {
     return core->time.now.of[clock];
+}
+
+/* The time that leases and backoffs go by: monotonic, less the daemon's own stalls. */
+static inline nanos core_job_time(const struct core *core)
+{
+    return core_now(core, KERNEL_MONOTONIC) - core->stalled;
 }
 
 /* A saturated deadline is never due, even on a saturated clock. */

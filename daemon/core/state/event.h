@@ -4,6 +4,7 @@
 #include <stdbool.h>
 
 #include "daemon/core/state/jobs/run.h"
+#include "daemon/core/state/jobs/skip.h"
 
 #define NO_FRAME INT64_C(-1)
 
@@ -15,7 +16,8 @@ struct firing {
     nanos due; /* Unix time on a kernel clock, the clock's reading on an own one */
     nanos late;
     nanos time;
-    int64_t frame; /* NO_FRAME outside a tick */
+    int64_t frame;  /* NO_FRAME outside a tick */
+    uint64_t cause; /* the seq of the success that it follows, or 0 */
     bool last;
 };
 
@@ -32,6 +34,7 @@ enum event_kind {
     EVENT_FAILED,
     EVENT_STARTED, /* this and the next: the timer's job has the rest */
     EVENT_PROGRESS,
+    EVENT_SKIPPED,
     EVENT_ENDED,
     EVENT_REVOKED, /* for one worker alone */
 };
@@ -72,7 +75,11 @@ struct event {
     /* Its name, id, clock and payload can be read until events are cleared, even if it is gone. */
     const struct timer *timer;
     union {
-        struct firing firing;         /* for EVENT_FIRED */
+        struct firing firing; /* for EVENT_FIRED */
+        struct skip skip;     /* for EVENT_SKIPPED */
+        /* For EVENT_ASSIGNED: the commit that must be on disk before the worker is told, or 0.
+         * Otherwise a crash could forget an attempt that counts toward a limit. */
+        uint64_t ticket;
         struct ending ending;         /* for EVENT_ENDED */
         struct revocation revocation; /* for EVENT_REVOKED */
     };

@@ -1,9 +1,12 @@
 #include "daemon/core/state/heaps.h"
 
-/* Each of these two is NULL if the timer never enters it. */
+#include "daemon/core/state/jobs/job.h"
+#include "daemon/core/state/withdrawn.h"
+
+/* Each of these three is NULL if the timer never enters it. */
 static struct heap *retained_heap(const struct timer *timer)
 {
-    return timer_details(timer)->terms.retain > 0 ? &timer_space(timer)->retained : NULL;
+    return timer_retain(timer) > 0 ? &timer_space(timer)->retained : NULL;
 }
 
 static struct heap *waking_heap(const struct timer *timer)
@@ -11,13 +14,24 @@ static struct heap *waking_heap(const struct timer *timer)
     return timer_details(timer)->wakes ? &timer_space(timer)->waking[timer->clock->kernel] : NULL;
 }
 
+static struct heap *watch_heap(const struct timer *timer)
+{
+    const struct extras *extras = timer_details(timer)->extras;
+    return extras && extras->is_permanent ? &timer_space(timer)->watches : NULL;
+}
+
 static bool reserve_for_details(const struct timer *timer)
 {
-    struct heap *retained = retained_heap(timer);
-    struct heap *waking = waking_heap(timer);
-    if (retained && waking)
-        return heap_reserve_both(retained, waking);
-    return !(retained || waking) || heap_reserve(retained ? retained : waking);
+    struct heap *const heaps[] = {retained_heap(timer), waking_heap(timer), watch_heap(timer)};
+    size_t done = 0;
+    while (done < COUNT_OF(heaps) && (!heaps[done] || heap_reserve(heaps[done])))
+        done++;
+    if (done == COUNT_OF(heaps))
+        return true;
+    while (done-- > 0)
+        if (heaps[done])
+            heap_unreserve(heaps[done]);
+    return false;
 }
 
 bool heaps_reserve(struct timer *timer)
@@ -37,6 +51,15 @@ void heaps_unreserve(struct timer *timer)
         heap_unreserve(retained_heap(timer));
     if (waking_heap(timer))
         heap_unreserve(waking_heap(timer));
+}
+
+void heaps_unreserve_watch(struct timer *timer)
+{
+    struct heap *watches = watch_heap(timer);
+    if (watches && heap_holds(watches, &timer->details->extras->watch))
+        heap_remove(watches, &timer->details->extras->watch);
+    if (watches)
+        heap_unreserve(watches);
 }
 
 void heaps_dequeue(struct timer *timer)
@@ -69,22 +92,27 @@ static bool fires_every_tick(const struct timer *timer)
 {
     const struct details *details = timer_details(timer);
     const bool is_delayed = timer->start == START_AFTER && !timer->begun && details->first > 0;
-    return details->terms.every == 0 && !is_delayed;
+    return details->terms.every == 0 && !is_delayed && !timer_backlog(timer);
+}
+
+void heaps_put_off(struct timer *timer, nanos time)
+{
+    struct heap *waking = waking_heap(timer);
+    if (timer->place == PLACE_DUE && !waking) {
+        heap_move(&timer->clock->due, &timer->node, time);
+    } else {
+        heaps_dequeue(timer);
+        heap_push(&timer->clock->due, &timer->node, time);
+        timer->place = PLACE_DUE;
+    }
+    if (waking)
+        heap_push(waking, &timer->details->node, time);
+    clock_rearm(timer->clock);
 }
 
 static void put_in_due_heap(struct timer *timer)
 {
-    struct heap *waking = waking_heap(timer);
-    if (timer->place == PLACE_DUE && !waking) {
-        heap_move(&timer->clock->due, &timer->node, timer->due);
-    } else {
-        heaps_dequeue(timer);
-        heap_push(&timer->clock->due, &timer->node, timer->due);
-        timer->place = PLACE_DUE;
-    }
-    if (waking)
-        heap_push(waking, &timer->details->node, timer->due);
-    clock_rearm(timer->clock);
+    heaps_put_off(timer, timer_deadline(timer));
 }
 
 static void put_off_to_next_tick(struct timer *timer, int64_t ticks_begun)
@@ -109,16 +137,23 @@ void heaps_put_back(struct timer *timer, struct placing placing)
         put_in_due_heap(timer);
 }
 
+bool heaps_may_fire(const struct timer *timer)
+{
+    const enum timer_state state = timer_state(timer);
+    if (state != TIMER_WAITING)
+        return state == TIMER_RUNNING;
+    return timer_job(timer)->has_begun && !timer_is_stopped(timer) && withdrawn_leave_room(timer);
+}
+
 static void enqueue(struct timer *timer, bool may_join_tick)
 {
     struct clock *clock = timer->clock;
-    const enum timer_state state = timer_state(timer);
-    if (state == TIMER_DONE)
+    if (timer->place == PLACE_RETAINED)
         return;
-    if (state != TIMER_RUNNING || timer->exhausted) {
+    if (!heaps_may_fire(timer) || timer_is_spent(timer)) {
         set_aside(timer);
     } else if (fires_every_tick(timer) ||
-               (clock->is_ticking && !may_join_tick && timer->due <= clock_now(clock))) {
+               (clock->is_ticking && !may_join_tick && timer_deadline(timer) <= clock_now(clock))) {
         put_off_to_next_tick(timer, clock->ticks_begun);
     } else {
         put_in_due_heap(timer);

@@ -10,7 +10,16 @@
 
 /* Room in each heap that it may ever enter. */
 bool heaps_reserve(struct timer *timer);
+
+/* A withdrawn timer needs only its place among the watches, so that is given up apart. */
 void heaps_unreserve(struct timer *timer);
+void heaps_unreserve_watch(struct timer *timer);
+
+/* Whether it fires when its time comes: it is running, or its open job may be overlapped. */
+bool heaps_may_fire(const struct timer *timer);
+
+/* Makes a running timer wait until `time`, past its deadline, unless it is enqueued again first. */
+void heaps_put_off(struct timer *timer, nanos time);
 
 /* Puts it in the heap that its state calls for, or in none. */
 void heaps_enqueue(struct timer *timer);

@@ -17,6 +17,7 @@ struct owner {
     const char *wake_refusal;
     bool keeps_leases; /* set before closing: its jobs stay assigned until their leases run out */
     bool is_silent;    /* it has let a lease run out, and sent no request since */
+    bool confirms;     /* it has asked for jobs with `confirm` */
     bool is_closed;
     bool is_congested;
 };

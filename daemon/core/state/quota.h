@@ -25,6 +25,13 @@ struct quota {
 
 bool quota_charge(struct quota *quota, size_t bytes, struct fault *fault);
 
+static inline bool quota_has_room(const struct quota *quota, size_t bytes)
+{
+    const struct quota_pool *pool = quota->pool;
+    return pool->waived ||
+           (quota->used + bytes <= pool->limit_each && pool->used + bytes <= pool->limit_total);
+}
+
 /* For what must work even at the limit. */
 static inline void quota_force(struct quota *quota, size_t bytes)
 {

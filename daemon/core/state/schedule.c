@@ -10,11 +10,17 @@
 /* The next occurrence of an open-ended timer, before its time is known. */
 static const struct next undecided = {.due = NEVER, .exists = true};
 
+static const struct rare_terms *rare_of(const struct details *details)
+{
+    return details->extras ? &details->extras->terms : &timer_spec_defaults.rare;
+}
+
 /* The nominal time of the occurrence after the one at `nominal`, or NEVER. */
 static nanos following(const struct details *details, nanos nominal)
 {
     if (details->dates)
-        return calendar_next(&details->dates->calendar, details->zone, nominal);
+        return calendar_next(&details->dates->calendar, details->zone,
+                             nanos_max(nominal, rare_of(details)->start - 1));
     return details->terms.every == NO_PERIOD ? NEVER : nanos_add(nominal, details->terms.every);
 }
 
@@ -28,7 +34,10 @@ static nanos jittered(const struct details *details, nanos nominal, uint64_t seq
     if (room <= 0)
         return nominal;
     const struct hash_seed seed = {{details->jitter_seed, 0}};
-    return nanos_add(nominal, (nanos)(hash_number(&seed, seq) % (uint64_t)room));
+    const uint64_t draw = rare_of(details)->fixed_jitter
+                              ? hash_number(&seed, 0) % (uint64_t)details->terms.jitter
+                              : hash_number(&seed, seq);
+    return nanos_add(nominal, (nanos)(draw % (uint64_t)room));
 }
 
 static struct next aim(const struct details *details, nanos since, nanos nominal, uint64_t seq)
@@ -60,16 +69,31 @@ struct next schedule_aim_from_now(const struct timer *timer)
 {
     const struct details *details = timer->details;
     const nanos now = timer_now(timer);
-    if (timer->start == START_BOOT)
-        return undecided;
     if (timer_rest(timer) != NO_PERIOD)
-        return schedule_aim(timer, now, nanos_add(now, timer_rest(timer)));
+        return schedule_aim(timer, now,
+                            nanos_max(nanos_add(now, timer_rest(timer)), rare_of(details)->start));
+    if (!timer_repeats(timer))
+        return undecided;
     return schedule_aim(timer, now, following(details, now));
+}
+
+/* The first occurrence from now on, of those that begin at `first` and may then repeat. */
+static struct next aim_in_step_with(const struct timer *timer, nanos first)
+{
+    const nanos now = timer_now(timer);
+    const nanos every = timer->details->terms.every;
+    if (first >= now)
+        return schedule_aim(timer, now, first);
+    if (every <= 0)
+        return schedule_aim_from_now(timer);
+    return schedule_aim(timer, now, nanos_add(now, every - 1 - (now - first - 1) % every));
 }
 
 static struct next aim_first(const struct timer *timer, const struct timer_spec *spec)
 {
     const nanos now = timer_now(timer);
+    if (spec->rare.texts.follows.bytes)
+        return undecided;
     switch (spec->start) {
     case START_AFTER:
         return schedule_aim(timer, now, nanos_add(now, spec->first));
@@ -77,11 +101,36 @@ static struct next aim_first(const struct timer *timer, const struct timer_spec 
         return schedule_aim(timer, now, spec->first);
     case START_BOOT: {
         const struct next next = schedule_aim_at_boot(timer);
-        return next.due - next.lag >= now ? next : undecided;
+        return next.due - next.lag >= now ? next : aim_in_step_with(timer, next.due - next.lag);
     }
+    case START_EVERY:
+        return spec->rare.start != NO_START ? aim_in_step_with(timer, spec->rare.start)
+                                            : schedule_aim_from_now(timer);
     default:
         return schedule_aim_from_now(timer);
     }
+}
+
+void schedule_seed_jitter(struct timer *timer)
+{
+    struct space *space = timer_space(timer);
+    const uint64_t seed = timer_rare(timer)->fixed_jitter
+                              ? hash_bytes(&space->core->machine, timer_name(timer))
+                              : space_draw_random(space);
+    timer->details->jitter_seed = seed & JITTER_SEED_MASK;
+}
+
+void schedule_limit_wait(struct timer *timer)
+{
+    const struct extras *extras = timer->details->extras;
+    const nanos waited = nanos_subtract(clock_now(timer->clock), extras->waiting_since);
+    const nanos left = nanos_max(0, nanos_subtract(extras->terms.max_wait, waited));
+    const nanos excess = nanos_subtract(timer->due, nanos_add(timer_now(timer), left));
+    if (excess <= 0)
+        return;
+    timer->due -= excess;
+    timer->span -= excess;
+    timer->details->lag -= nanos_min(excess, timer->details->lag);
 }
 
 bool schedule_begin(struct timer *timer, const struct timer_spec *spec, struct fault *fault)
@@ -90,10 +139,10 @@ bool schedule_begin(struct timer *timer, const struct timer_spec *spec, struct f
     if (next.exists) {
         schedule_set_next(timer, next);
         timer->undated = clock_is_realtime(timer->clock) && spec->start != START_AT &&
-                         !timer_space(timer)->core->time.wall_is_set;
+                         next.due != NEVER && !timer_space(timer)->core->time.wall_is_set;
         return true;
     }
-    if (spec->calendar && calendar_next(spec->calendar, spec->zone, timer_now(timer)) == NEVER)
+    if (spec->calendar && following(timer->details, timer_now(timer)) == NEVER)
         return REFUSE_PARAM(fault, spec->start == START_CRON ? "cron" : "calendar",
                             "\"%.*s\" can never fire again: it has no date after now",
                             TEXT_ARGS(text_excerpt(spec->expression)));
@@ -195,26 +244,48 @@ void schedule_drop(struct timer *timer, const struct stretch *stretch)
         timer->details->skipped += stretch->count;
 }
 
-static bool keeps_dates(const struct timer *timer)
+bool schedule_is_in_force(const struct timer *timer)
 {
-    return timer->start == START_BOOT ||
-           (clock_is_realtime(timer->clock) && timer_repeats(timer) && !timer->undated &&
-            timer_space(timer)->core->time.wall_is_set);
+    return timer_details(timer)->terms.every != 0 && !timer->undated &&
+           (!clock_is_realtime(timer->clock) || timer_space(timer)->core->time.wall_is_set);
 }
 
-bool schedule_passed_dates(const struct timer *timer, struct stretch *stretch)
+bool schedule_keeps_dates(const struct timer *timer)
 {
-    if (!keeps_dates(timer) || timer->exhausted || timer->due >= clock_now(timer->clock))
+    return timer->start == START_BOOT ||
+           (clock_is_realtime(timer->clock) && timer_repeats(timer) && schedule_is_in_force(timer));
+}
+
+bool schedule_dates_in_pause(const struct timer *timer, struct stretch *stretch)
+{
+    if (!schedule_keeps_dates(timer) || timer->exhausted || timer->due >= clock_now(timer->clock))
         return false;
     *stretch = schedule_stretch(timer, clock_now(timer->clock) - 1, UINT64_MAX);
     return true;
 }
 
+bool schedule_passed_dates(const struct timer *timer, struct stretch *stretch)
+{
+    return !schedule_fires_on_resume(timer) && schedule_dates_in_pause(timer, stretch);
+}
+
+/* An overdue timer can have been put off, to spread the work at a start. */
+nanos schedule_due(const struct timer *timer)
+{
+    return timer->place == PLACE_DUE && heap_holds(&timer->clock->due, &timer->node)
+               ? heap_key_of(&timer->clock->due, &timer->node)
+               : timer_deadline(timer);
+}
+
 struct countdown schedule_countdown(const struct timer *timer)
 {
+    const struct owed *owed = timer_backlog(timer) ? backlog_first(timer_backlog(timer)) : NULL;
+    if (owed && (owed->reason == SKIP_NONE || timer->exhausted))
+        return (struct countdown){
+            .remaining = nanos_max(0, nanos_subtract(owed->due, clock_now(timer->clock)))};
     if (timer->exhausted)
         return (struct countdown){0};
-    struct next next = {.due = timer->due, .span = timer->span};
+    struct next next = {.due = owed ? timer->due : schedule_due(timer), .span = timer->span};
     struct stretch passed;
     if (timer_is_stopped(timer) && schedule_passed_dates(timer, &passed) && passed.after.exists)
         next = passed.after;
@@ -226,5 +297,5 @@ struct countdown schedule_countdown(const struct timer *timer)
 
 nanos schedule_remaining(const struct timer *timer)
 {
-    return timer->exhausted ? NEVER : schedule_countdown(timer).remaining;
+    return timer_is_spent(timer) ? NEVER : schedule_countdown(timer).remaining;
 }

@@ -42,8 +42,26 @@ static inline bool schedule_is_before_first(const struct timer *timer)
 /* Up to `most` occurrences that are due by `time`. The next one must be among them. */
 struct stretch schedule_stretch(const struct timer *timer, nanos time, uint64_t most);
 
-/* The dates that a stopped realtime or boot timer has let pass, if there are any. */
+/* Whether its `due` can be compared with its clock at any moment. It cannot for a timer that fires
+ * in every tick, or while the wall clock is unset. */
+bool schedule_is_in_force(const struct timer *timer);
+
+/* Whether its dates pass even while it is stopped. */
+bool schedule_keeps_dates(const struct timer *timer);
+
+static inline bool schedule_fires_on_resume(const struct timer *timer)
+{
+    return timer->missed == MISSED_ALL && clock_is_realtime(timer->clock);
+}
+
+/* The dates that a stopped timer has let pass, if there are any. */
+bool schedule_dates_in_pause(const struct timer *timer, struct stretch *stretch);
+
+/* The same, unless they are to fire on resume. */
 bool schedule_passed_dates(const struct timer *timer, struct stretch *stretch);
+
+/* When a running timer will next fire, on its clock. */
+nanos schedule_due(const struct timer *timer);
 
 /* How long until its next occurrence, and how long it has waited for that. */
 struct countdown {
@@ -58,6 +76,8 @@ nanos schedule_remaining(const struct timer *timer);
 
 /* The rest change the timer's own fields only: the caller then puts it in its heap. */
 bool schedule_begin(struct timer *timer, const struct timer_spec *spec, struct fault *fault);
+void schedule_seed_jitter(struct timer *timer);
+void schedule_limit_wait(struct timer *timer); /* to its `max_wait` */
 void schedule_set_next(struct timer *timer, struct next next);
 void schedule_pass(struct timer *timer, const struct stretch *stretch);
 void schedule_drop(struct timer *timer, const struct stretch *stretch);

@@ -11,7 +11,7 @@ bool space_is_unused(const struct space *space)
     return space->quota.used == 0 && space->serial == first && space->last_job_number == first &&
            space->last_id == 0 && space->latest_ticket <= space->core->unsaved.saved_ticket &&
            list_is_empty(&space->owners) && list_is_empty(&space->departed) &&
-           !space->redating.is_active;
+           !space->redating.is_active && !space->account[0];
 }
 
 struct event *space_emit(struct space *space, enum event_kind kind, const struct timer *timer)

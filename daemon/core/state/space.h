@@ -15,8 +15,8 @@ struct space_key {
     uint32_t id; /* a uid or a gid */
 };
 
-/* No call makes more events, or ends more timers, than this. */
-#define EVENTS_PER_CALL 8
+/* No call makes more events, or ends more timers, than this. An abort ends each job of a name. */
+#define EVENTS_PER_CALL (3 * LIMIT_OVERLAP + 16)
 
 struct space {
     struct table_link link;
@@ -26,7 +26,7 @@ struct space {
     struct quota quota;
 
     struct table timers;
-    struct table withdrawn; /* cancelled or replaced timers whose job a worker still has */
+    struct table withdrawn; /* see withdrawn.h */
     struct table groups;
     struct group *recent_group; /* the last that was looked up, or NULL */
     struct table clocks;        /* own clocks */
@@ -34,14 +34,20 @@ struct space {
     struct table policies;
     struct policy *recent_policy; /* the last that was looked up, or NULL */
     struct table workers;
-    struct table assigned; /* jobs, by number */
+    struct table heads; /* the names that timers follow */
+    struct table hosts;
+    struct host *recent_host; /* the last that was looked up, or NULL */
+    struct table assigned;    /* jobs, by number */
     struct clock *kernel_clocks[KERNEL_CLOCK_COUNT];
 
     struct heap scaled_clocks; /* by the boottime of their next firing */
     struct heap retained;      /* done timers, by the boottime at which they go */
-    struct heap job_deadlines; /* leases and backoffs, on monotonic */
-    struct list open_jobs;     /* all whose timer is waiting */
-    struct list ready_queues;  /* those that may have both a job and a free worker */
+    struct heap job_deadlines; /* leases and backoffs, on core_job_time */
+    struct heap watches;       /* on boottime, as is the next */
+    struct heap queue_deadlines;
+    struct list telling;      /* heads that have followers yet to tell */
+    struct list open_jobs;    /* all whose timer is waiting */
+    struct list ready_queues; /* those that may have both a job and a free worker */
     struct list owners;
     struct list departed; /* closed owners that still own something */
     struct sweep redating;
@@ -60,6 +66,12 @@ struct space {
     uint64_t removal_ticket; /* saves the latest removal of something durable */
     /* Rises to the ticket that a call's outcome relies on. The driver zeroes it before a call. */
     uint64_t awaited_ticket;
+
+    /* The account that the namespace belongs to, and whether its uid now names another. The core
+     * only keeps these. */
+    char account[LIMIT_NAME_BYTES + 1];
+    bool is_held;
+    struct list unsaved; /* in the core's list, for those two */
 
     struct event events[EVENTS_PER_CALL];
     uint32_t event_count;

@@ -1,6 +1,7 @@
 #include "daemon/core/state/spec.h"
 
-#include "daemon/core/state/clock.h"
+#include "daemon/core/state/jobs/job.h"
+#include "proto/command_payload.h"
 
 const struct timer_spec timer_spec_defaults = {
 #define NUMBER_ROW(id, key, member, usual, ...) .member = (usual),
@@ -16,12 +17,19 @@ static nanos period_of(const struct timer_spec *spec)
 
 bool spec_repeats(const struct timer_spec *spec)
 {
-    return spec->calendar || period_of(spec) != NO_PERIOD || spec->start == START_BOOT;
+    return spec->calendar || period_of(spec) != NO_PERIOD || spec->start == START_BOOT ||
+           spec->rare.texts.follows.bytes;
 }
 
 bool spec_needs_realtime(const struct timer_spec *spec)
 {
-    return spec->calendar || spec->start == START_AT;
+    return spec->calendar || spec->start == START_AT || spec->rare.start != NO_START;
+}
+
+nanos spec_usual_lease(struct text queue, bool is_fleet)
+{
+    return is_fleet && command_payload_is_for_queue(queue) ? 5 * MINUTE
+                                                           : timer_spec_defaults.job.lease;
 }
 
 static bool check_period(nanos every, const struct clock *clock, struct fault *fault)
@@ -38,8 +46,6 @@ static bool check_machine(const struct timer_spec *spec, const struct clock *clo
                           struct fault *fault)
 {
     const bool is_kernels = clock->kind == KERNEL_OWNED;
-    if (spec->start == START_BOOT && spec->terms.every != NO_PERIOD)
-        return REFUSE_PARAM(fault, "every", "boot is a schedule of its own, and takes no every");
     if (spec->start == START_BOOT && (!is_kernels || clock->kernel == KERNEL_REALTIME))
         return REFUSE_PARAM(fault, "clock", "boot needs the clock boottime or monotonic");
     if (spec->wake && (!is_kernels || clock->kernel == KERNEL_MONOTONIC))
@@ -48,25 +54,85 @@ static bool check_machine(const struct timer_spec *spec, const struct clock *clo
     return true;
 }
 
+static bool check_follower(const struct timer_spec *spec, struct fault *fault)
+{
+    if (!spec->rare.texts.follows.bytes)
+        return true;
+    if (spec->start > START_AFTER || period_of(spec) != NO_PERIOD || spec->terms.until != NEVER ||
+        spec->terms.jitter > 0 || spec->rare.start != NO_START || spec->wake)
+        return REFUSE_PARAM(fault, "follows",
+                            "follows is a schedule of its own; it takes after and times, but no "
+                            "other schedule, and no start, until, jitter or wake");
+    return !text_equal(spec->rare.texts.follows, spec->name) ||
+           REFUSE_PARAM(fault, "follows", "a timer cannot follow itself");
+}
+
+static bool is_one_line(struct text text)
+{
+    for (size_t i = 0; i < text.length; i++)
+        if ((unsigned char)text.bytes[i] < ' ')
+            return false;
+    return true;
+}
+
+static bool check_rare(const struct timer_spec *spec, struct fault *fault)
+{
+    const struct rare_terms *rare = &spec->rare;
+    const bool has_own_first = spec->start == START_AFTER || spec->start == START_AT;
+    if (rare->start != NO_START && (has_own_first || spec->start == START_BOOT))
+        return REFUSE_PARAM(fault, "start",
+                            "start cannot go with after, at or boot, which say when it starts");
+    if (rare->max_wait != NO_PERIOD && (!has_own_first || rare->texts.follows.bytes))
+        return REFUSE_PARAM(fault, "max_wait",
+                            "max_wait bounds after or at, and needs one of them");
+    if (rare->fixed_jitter && spec->terms.jitter == 0)
+        return REFUSE_PARAM(fault, "fixed_jitter", "fixed_jitter needs jitter");
+    if (rare->texts.description.length > LIMIT_DESCRIPTION_BYTES ||
+        !is_one_line(rare->texts.description))
+        return REFUSE_PARAM(fault, "description", "description must be one line of at most 1 KiB");
+    if (rare->texts.source.length > LIMIT_SOURCE_BYTES)
+        return REFUSE_PARAM(fault, "source", "source must be a path of at most 4 KiB");
+    return check_follower(spec, fault);
+}
+
+static bool check_job(const struct timer_spec *spec, struct fault *fault)
+{
+    const struct job_terms *job = &spec->job;
+    if (job->rest != NO_PERIOD &&
+        (!spec->queue.bytes || spec->terms.every != NO_PERIOD || spec->calendar))
+        return REFUSE_PARAM(fault, "rest",
+                            "rest needs a queue, and cannot go with every or a calendar");
+    if (job->rest != NO_PERIOD && job->overlap > 1)
+        return REFUSE_PARAM(fault, "overlap",
+                            "overlap cannot go with rest, which waits for each job");
+    const char *alert = job->alert_after > 1   ? "alert_after"
+                        : job->alert_every > 0 ? "alert_every"
+                        : job->alert_recovery  ? "alert_recovery"
+                                               : NULL;
+    return !alert || spec->failure_queue.bytes ||
+           REFUSE_PARAM(fault, alert, "%s needs a failure_queue, or a command's on_failure", alert);
+}
+
 bool spec_check(const struct timer_spec *spec, const struct clock *clock, struct fault *fault)
 {
     const struct terms *terms = &spec->terms;
-    if (spec->start == START_EVERY && period_of(spec) == NO_PERIOD)
-        return REFUSE_PARAM(fault, "after",
-                            "a timer needs one of after, at, every, rest, cron, calendar or boot");
-    if (spec->job.rest != NO_PERIOD && (!spec->queue.bytes || terms->every != NO_PERIOD ||
-                                        spec->calendar || spec->start == START_BOOT))
-        return REFUSE_PARAM(fault, "rest",
-                            "rest needs a queue, and cannot go with every, cron, calendar or boot");
+    if (spec->start == START_EVERY && !spec_repeats(spec))
+        return REFUSE_PARAM(
+            fault, "after",
+            "a timer needs one of after, at, every, rest, cron, calendar, boot or follows");
+    if (!check_rare(spec, fault) || !check_job(spec, fault))
+        return false;
     if (spec_needs_realtime(spec) && !clock_is_realtime(clock))
-        return REFUSE_PARAM(fault, "clock",
-                            "at, cron and calendar need the realtime clock; on others, use after");
+        return REFUSE_PARAM(
+            fault, "clock",
+            "at, start and calendars need the realtime clock; on others, use after");
     if (terms->until != NEVER && !clock_is_realtime(clock))
         return REFUSE_PARAM(fault, "until",
                             "until needs the realtime clock; set clock to realtime, or use times");
     if (terms->times > 1 && !spec_repeats(spec))
         return REFUSE_PARAM(fault, "times", "times above 1 needs every, cron or calendar");
-    if (terms->grace != DEFAULT_GRACE && spec->missed != MISSED_SKIP)
+    if (spec->missed != MISSED_SKIP && terms->grace != SECOND &&
+        spec_grace(spec) != grace_in_force(USUAL_GRACE, spec->queue.bytes))
         return REFUSE_PARAM(fault, "grace", "grace applies only when missed is skip");
     if (terms->jitter > 0 && terms->every == 0)
         return REFUSE_PARAM(fault, "jitter", "a timer that fires in every tick cannot have jitter");
@@ -75,6 +141,17 @@ bool spec_check(const struct timer_spec *spec, const struct clock *clock, struct
                             "a timer cannot outlive its clock, whose lifetime is %s",
                             lifetime_words[clock->lifetime]);
     return check_period(terms->every, clock, fault) && check_machine(spec, clock, fault);
+}
+
+bool spec_check_command(const struct timer_spec *spec, struct fault *fault)
+{
+    if (!text_equal(spec->queue, TEXT(RUN_QUEUE_NAME)))
+        return true;
+    const struct command_payload command = command_payload_read(spec->payload);
+    if (command_payload_check_spelling(&command, fault))
+        return true;
+    fault_blame(fault, "payload");
+    return false;
 }
 
 bool spec_terms_equal(const struct terms *a, const struct terms *b)
@@ -87,8 +164,9 @@ static struct timer_spec defaulted(struct timer_spec spec)
 {
     if (spec.start == START_EVERY) {
         spec.start = START_AFTER;
-        spec.first = period_of(&spec);
+        spec.first = nanos_max(0, period_of(&spec));
     }
+    spec.terms.grace = spec.missed == MISSED_SKIP ? spec_grace(&spec) : USUAL_GRACE;
     if (!spec_repeats(&spec))
         spec.terms.times = 1;
     return spec;

@@ -24,16 +24,17 @@ struct terms {
     nanos every;    /* NO_PERIOD if not given */
     uint64_t times; /* 0 if not given */
     nanos until;    /* NEVER if not given */
-    nanos grace;
+    nanos grace;    /* see spec_grace */
     nanos jitter;
     nanos retain;
 };
 
 #define DEFAULT_TERMS                                                                              \
     {                                                                                              \
-        .every = NO_PERIOD, .until = NEVER, .grace = DEFAULT_GRACE                                 \
+        .every = NO_PERIOD, .until = NEVER, .grace = USUAL_GRACE                                   \
     }
 
+/* These are compared as bytes too. */
 struct job_terms {
     nanos lease;
     nanos backoff;
@@ -41,6 +42,28 @@ struct job_terms {
     nanos retry_jitter;
     nanos rest;       /* NO_PERIOD if not given */
     uint64_t history; /* how many runs are kept; with 0, the last one still is */
+    uint64_t overlap;
+    nanos max_age; /* NO_PERIOD if not given */
+    uint64_t alert_after;
+    nanos alert_every;
+    uint64_t alert_recovery; /* a boolean */
+};
+
+#define RARE_TEXTS 3
+
+/* The params that few timers have. One that has any of them keeps them all in its extras. */
+struct rare_terms {
+    nanos start;           /* NO_START if not given */
+    nanos max_wait;        /* NO_PERIOD if not given */
+    uint64_t fixed_jitter; /* a boolean */
+    union {
+        struct {
+            struct text follows;
+            struct text description;
+            struct text source;
+        };
+        struct text each[RARE_TEXTS];
+    } texts; /* last, after the numbers */
 };
 
 struct timer_spec {
@@ -53,6 +76,7 @@ struct timer_spec {
     const struct calendar *calendar; /* that, parsed */
     const struct zone *zone;         /* the calendar's; otherwise `tz`, if given */
     struct terms terms;
+    struct rare_terms rare;
     enum missed missed;
     enum lifetime lifetime;
     int8_t priority;
@@ -60,6 +84,8 @@ struct timer_spec {
     bool wake;
     struct text queue;         /* absent for none */
     struct text failure_queue; /* absent for none */
+    struct text key;
+    struct text runs_on;
     struct job_terms job;
     uint64_t given; /* the params that a request named, as PARAM_BITs; for `if_exists` */
 };
@@ -74,8 +100,26 @@ bool spec_repeats(const struct timer_spec *spec);
 /* Whether its dates can only be on realtime. */
 bool spec_needs_realtime(const struct timer_spec *spec);
 
+/* How late an occurrence may be under `missed: skip`. */
+static inline nanos grace_in_force(nanos grace, bool has_queue)
+{
+    return grace != USUAL_GRACE ? grace : has_queue ? 5 * MINUTE : SECOND;
+}
+
+static inline nanos spec_grace(const struct timer_spec *spec)
+{
+    return grace_in_force(spec->terms.grace, spec->queue.bytes);
+}
+
+/* The lease of a job in this queue if none is given. In a fleet, a command's is long enough to
+ * outlast a restart of the database. */
+nanos spec_usual_lease(struct text queue, bool is_fleet);
+
 /* Refuses params that make no sense together, or on this clock. */
 bool spec_check(const struct timer_spec *spec, const struct clock *clock, struct fault *fault);
+
+/* Refuses a new command that a runner of release 1.1 would run without obeying all of its keys. */
+bool spec_check_command(const struct timer_spec *spec, struct fault *fault);
 
 /* The PARAM_BIT of the param that a start stands for; 0 for START_EVERY. */
 uint64_t spec_start_param(enum start start);

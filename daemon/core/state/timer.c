@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "daemon/core/state/jobs/queue.h"
+#include "daemon/core/state/jobs/job.h"
 
 const char *const timer_state_words[] = {"done", "failed", "waiting", "paused", "running", NULL};
 const struct details plain_details = {.terms = DEFAULT_TERMS};
@@ -44,7 +44,8 @@ struct timer_spec timer_spec_of(const struct timer *timer)
     spec.terms = details->terms;
     spec.missed = timer->missed;
     spec.lifetime = timer->lifetime;
-    spec.priority = (int8_t)((int)(timer->node.rank >> RANK_ID_BITS) + INT8_MIN);
+    spec.priority = timer_priority(timer);
+    spec.rare = *timer_rare(timer);
     spec.paused = timer->paused;
     spec.wake = details->wakes;
     if (details->dates) {
@@ -53,6 +54,8 @@ struct timer_spec timer_spec_of(const struct timer *timer)
     }
     if (policy) {
         spec.queue = queue_name(policy->key.queue);
+        spec.key = label_name(&policy->key.lane->key->label);
+        spec.runs_on = label_name(&policy->key.lane->road->label);
         spec.job = policy->key.terms;
     }
     if (policy && policy->key.failure_queue)

@@ -5,6 +5,7 @@
  * which of the two forms a timer has. */
 #pragma once
 
+#include "daemon/core/state/extras.h"
 #include "daemon/core/state/jobs/policy.h"
 
 struct job;
@@ -30,7 +31,7 @@ struct details {
     uint64_t seq;
     uint64_t skipped; /* dropped since the last firing */
     nanos lag;        /* how far jitter, or a calendar's shift, has put off the next occurrence */
-    uint64_t jitter_seed;
+    struct extras *extras; /* or NULL */
     struct text payload;
     struct dates *dates;
     const struct zone *zone;
@@ -41,8 +42,11 @@ struct details {
     struct timer *timer;
     /* In the space's `waking` while it runs, if it wakes; in `retained` once it is done. */
     struct heap_node node;
-    bool wakes;
+    uint32_t jitter_seed : 31;
+    bool wakes : 1;
 };
+
+#define JITTER_SEED_MASK UINT32_C(0x7fffffff)
 
 enum place {
     PLACE_NONE, /* stopped, waiting for its job, or failed */
@@ -61,10 +65,10 @@ struct timer {
     uint8_t place : 2;     /* enum place */
     bool group_paused : 1; /* its group's flag */
     bool begun : 1;        /* its first scheduled occurrence has passed */
-    bool exhausted : 1;    /* no occurrence is left */
+    bool exhausted : 1;    /* its schedule has no occurrence left; see timer_is_spent */
     bool shifted : 1;      /* the next occurrence was moved */
     bool undated : 1;      /* placed by a wall clock that was unset */
-    bool withdrawn : 1;    /* see the space's table of these */
+    bool withdrawn : 1;    /* see withdrawn.h */
     bool is_gone : 1;
     bool is_buried : 1; /* gone, and no event names it */
     bool is_unsaved : 1;
@@ -136,6 +140,39 @@ static inline const struct details *timer_details(const struct timer *timer)
     return timer->has_details ? timer->details : &plain_details;
 }
 
+static inline const struct rare_terms *timer_rare(const struct timer *timer)
+{
+    const struct extras *extras = timer_details(timer)->extras;
+    return extras ? &extras->terms : &timer_spec_defaults.rare;
+}
+
+/* The name that it follows, or absent. */
+static inline struct text timer_head(const struct timer *timer)
+{
+    return timer_rare(timer)->texts.follows;
+}
+
+/* NULL unless something is in it. */
+static inline struct backlog *timer_backlog(const struct timer *timer)
+{
+    struct extras *extras = timer_details(timer)->extras;
+    return extras && extras->backlog.count > 0 ? &extras->backlog : NULL;
+}
+
+/* Nothing is left to fire. */
+static inline bool timer_is_spent(const struct timer *timer)
+{
+    return timer->exhausted && !timer_backlog(timer);
+}
+
+/* When a running timer next has something to fire or to skip, on its clock. */
+static inline nanos timer_deadline(const struct timer *timer)
+{
+    if (timer_backlog(timer))
+        return backlog_first(timer_backlog(timer))->due;
+    return timer->exhausted ? NEVER : timer->due;
+}
+
 /* NULL unless it has a queue. */
 static inline struct policy *timer_policy(const struct timer *timer)
 {
@@ -180,11 +217,23 @@ static inline nanos timer_rest(const struct timer *timer)
     return timer_policy(timer) ? timer_policy(timer)->key.terms.rest : NO_PERIOD;
 }
 
-/* It repeats, but each occurrence waits for something other than time. Meanwhile it is due NEVER.
+static inline nanos timer_grace(const struct timer *timer)
+{
+    return grace_in_force(timer_details(timer)->terms.grace, timer_policy(timer));
+}
+
+/* How long it stays once it is done. One from a schedule file stays for good, so that applying the
+ * file again repeats nothing. */
+static inline nanos timer_retain(const struct timer *timer)
+{
+    return timer_rare(timer)->texts.source.bytes ? NEVER : timer_details(timer)->terms.retain;
+}
+
+/* It repeats, but an occurrence may wait for something other than time. Meanwhile it is due NEVER.
  */
 static inline bool timer_is_open_ended(const struct timer *timer)
 {
-    return timer->start == START_BOOT || timer_rest(timer) != NO_PERIOD;
+    return timer->start == START_BOOT || timer_rest(timer) != NO_PERIOD || timer_head(timer).bytes;
 }
 
 static inline bool timer_is_durable(const struct timer *timer)
@@ -208,6 +257,11 @@ static inline bool timer_is_frozen(const struct timer *timer)
 static inline nanos timer_now(const struct timer *timer)
 {
     return timer_is_frozen(timer) ? 0 : clock_now(timer->clock);
+}
+
+static inline int8_t timer_priority(const struct timer *timer)
+{
+    return (int8_t)((int)(timer->node.rank >> RANK_ID_BITS) + INT8_MIN);
 }
 
 /* `id` is 0 for any. NULL, with `not_found`, if there is no such timer. */

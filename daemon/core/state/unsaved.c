@@ -2,6 +2,7 @@
 
 #include <assert.h>
 
+#include "daemon/core/state/chain.h"
 #include "daemon/core/state/core.h"
 #include "daemon/core/state/group.h"
 
@@ -10,6 +11,9 @@ void unsaved_init(struct unsaved *unsaved)
     *unsaved = (struct unsaved){.ticket = 1};
     list_init(&unsaved->groups);
     list_init(&unsaved->clocks);
+    list_init(&unsaved->queues);
+    list_init(&unsaved->accounts);
+    list_init(&unsaved->heads);
 }
 
 bool unsaved_check_writable(const struct space *space, bool is_durable, struct fault *fault)
@@ -58,15 +62,21 @@ void unsaved_await_timer(const struct timer *timer)
     space_await(space, timer->is_unsaved ? space->core->unsaved.ticket : timer->ticket);
 }
 
+/* True unless it was listed already. The list then holds a pin on the object. */
+static bool enlist(struct unsaved *unsaved, struct list *list, struct list *link)
+{
+    if (!list_is_empty(link))
+        return false;
+    list_append(list, link);
+    unsaved->count++;
+    return true;
+}
+
 void unsaved_add_group(struct group *group)
 {
     struct unsaved *unsaved = &group->space->core->unsaved;
     group->ticket = note_change(group->space, !group->paused);
-    if (!list_is_empty(&group->unsaved))
-        return;
-    group->pins++;
-    list_append(&unsaved->groups, &group->unsaved);
-    unsaved->count++;
+    group->pins += enlist(unsaved, &unsaved->groups, &group->unsaved);
 }
 
 void unsaved_add_clock(struct clock *clock)
@@ -75,11 +85,26 @@ void unsaved_add_clock(struct clock *clock)
     if (clock->lifetime != LIFETIME_DURABLE)
         return;
     clock->ticket = note_change(clock->space, clock->is_gone);
-    if (!list_is_empty(&clock->unsaved))
-        return;
-    clock->pins++;
-    list_append(&unsaved->clocks, &clock->unsaved);
-    unsaved->count++;
+    clock->pins += enlist(unsaved, &unsaved->clocks, &clock->unsaved);
+}
+
+void unsaved_add_queue(struct queue *queue)
+{
+    struct unsaved *unsaved = &queue->space->core->unsaved;
+    note_change(queue->space, false);
+    queue->pins += enlist(unsaved, &unsaved->queues, &queue->unsaved);
+}
+
+void unsaved_add_account(struct space *space)
+{
+    note_change(space, false);
+    enlist(&space->core->unsaved, &space->core->unsaved.accounts, &space->unsaved);
+}
+
+void unsaved_add_head(struct head *head)
+{
+    struct unsaved *unsaved = &head->space->core->unsaved;
+    head->pins += enlist(unsaved, &unsaved->heads, &head->unsaved);
 }
 
 uint64_t unsaved_seal(struct unsaved *unsaved)

@@ -8,14 +8,19 @@
 
 #include "daemon/core/state/timer.h"
 
+struct head;
+
 struct unsaved {
     struct timer *first_timer;
     struct timer *last_timer;
     bool first_is_taken; /* the first timer is listed only for runs that have yet to be taken */
     struct list groups;
     struct list clocks;
-    size_t count;    /* of objects listed */
-    uint64_t ticket; /* of the commit that will save what is listed; from 1 */
+    struct list queues;
+    struct list accounts;
+    struct list heads; /* whose followers must all be told before the commit is sealed */
+    size_t count;      /* of objects listed */
+    uint64_t ticket;   /* of the commit that will save what is listed; from 1 */
     /* How many of each exist, since an anchor is worth saving only while there are some. */
     size_t durable_timers;
     size_t durable_clocks;
@@ -36,11 +41,14 @@ void unsaved_init(struct unsaved *unsaved);
 /* Refuses, as `store_unavailable`, a durable change while saving fails. */
 bool unsaved_check_writable(const struct space *space, bool is_durable, struct fault *fault);
 
-/* The next four raise the space's awaited_ticket. Those for timers and clocks do nothing unless
+/* These raise the space's awaited_ticket. Those for timers and clocks do nothing unless
  * the object is durable. */
 void unsaved_add_timer(struct timer *timer);
 void unsaved_add_group(struct group *group);
 void unsaved_add_clock(struct clock *clock);
+void unsaved_add_queue(struct queue *queue);
+void unsaved_add_account(struct space *space);
+void unsaved_add_head(struct head *head);
 
 /* For an outcome that rests on the timer's state without changing it. */
 void unsaved_await_timer(const struct timer *timer);

@@ -67,7 +67,8 @@ static enum call_status take(struct call *call, const struct arguments *argument
                            is_fleet ? "this fleet's socket, on any host,"
                                     : "this shared daemon's socket");
     if (!worker_take(call->owner, argument_text(arguments, QUEUE),
-                     (uint32_t)argument_number(arguments, PREFETCH), &waiting, &call->fault))
+                     &(struct order){.prefetch = (uint32_t)argument_number(arguments, PREFETCH)},
+                     &waiting, &call->fault))
         return CALL_REFUSED;
     OPEN(&call->out, "waiting", emit_unsigned, waiting);
     if (is_fleet)
@@ -99,7 +100,7 @@ enum answer {
 static enum call_status answer(struct call *call, const struct arguments *arguments)
 {
     struct job *job = find(call, arguments);
-    const struct text result = argument_text(arguments, RESULT);
+    const struct work_done result = {.result = argument_text(arguments, RESULT)};
     const int kind = call->method->variant;
     if (!job) {
         space_await_changes(call->space);
@@ -117,7 +118,7 @@ static enum call_status release(struct call *call, const struct arguments *argum
 {
     struct job *job = find(call, arguments);
     if (job)
-        answer_release_for(job, argument_number(arguments, PUT_OFF));
+        answer_release(job, argument_number(arguments, PUT_OFF));
     return call_answer_count(call, job != NULL);
 }
 
@@ -126,12 +127,11 @@ static enum call_status touch(struct call *call, const struct arguments *argumen
     struct job *job = find(call, arguments);
     if (!job)
         return call_answer_count(call, 0);
-    job_touch(job);
+    answer_touch(job, call->owner);
     /* A host that has been replaced without hearing of it must not prolong a lease, so the reply
      * waits for a commit to pass the fence. */
     if (call->space->core->is_fleet)
         call->space->awaited_ticket = call->space->core->unsaved.ticket;
-    job_warn_if_aborted(job, call->owner);
     const struct text progress = argument_text(arguments, PROGRESS);
     if (!progress.bytes ||
         (progress.length <= LIMIT_PROGRESS_BYTES && job_set_progress(job, progress)))

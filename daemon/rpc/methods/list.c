@@ -293,7 +293,7 @@ static void encode_queue(struct buffer *out, const void *object)
     FIELD(out, "failed", emit_unsigned, queue->jobs_in[JOB_FAILED]);
     FIELD(out, "workers", emit_unsigned, queue->workers);
     FIELD(out, "failing", emit_unsigned, queue->failing);
-    FIELD(out, "oldest", emit_seconds, queue_oldest_wait(queue));
+    FIELD(out, "oldest", emit_seconds, job_next_wait(queue));
     EMIT(out, "}");
 }
 

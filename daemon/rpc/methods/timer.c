@@ -51,7 +51,8 @@ static enum call_status apply_to_one(struct call *call, struct timer *timer,
         control_cancel(timer);
     else if (action == SWEEP_RETRY
                  ? !control_retry(timer, &changed, &call->fault)
-                 : !control_set_paused(timer, action == SWEEP_PAUSE, &changed, &call->fault))
+                 : !control_set_paused(timer, action == SWEEP_PAUSE, &(struct resuming){0},
+                                       &changed, &call->fault))
         return CALL_REFUSED;
     return call_answer_count(call, changed);
 }
@@ -142,7 +143,7 @@ static enum call_status step_runs(struct call *call)
     const struct history *history = timer && timer_job(timer) ? &timer_job(timer)->history : NULL;
     if (!task->has_items && timer && timer_last_run(timer)) {
         add_run(call, timer_last_run(timer));
-        task->before = history->last_number + 1;
+        task->before = history_last_number(history) + 1;
     }
     const struct past_run *past = history ? history_previous(history, NULL) : NULL;
     while (past && past->number >= task->before)

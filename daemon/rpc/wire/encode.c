@@ -139,14 +139,14 @@ static void encode_last_run(struct buffer *out, const struct run *run)
 
 static void encode_open_job(struct buffer *out, const struct job *job)
 {
-    const struct clock *monotonic = job->queue->space->kernel_clocks[KERNEL_MONOTONIC];
+    const struct clock *monotonic = job_queue(job)->space->kernel_clocks[KERNEL_MONOTONIC];
     OPEN(out, "state", emit_word,
          job->state == JOB_ASSIGNED  ? "assigned"
          : job->state == JOB_BACKOFF ? "backoff"
                                      : "queued");
     FIELD(out, "since", emit_seconds, job->since);
     if (job->state == JOB_BACKOFF)
-        FIELD(out, "next_attempt", emit_seconds, clock_public_time(monotonic, job->deadline));
+        FIELD(out, "next_attempt", emit_seconds, clock_public_time(monotonic, job_deadline(job)));
     if (job->progress.bytes)
         FIELD(out, "progress", buffer_add, job->progress);
     EMIT(out, "}");
@@ -254,7 +254,7 @@ static void encode_assignment(struct buffer *out, const struct job *job)
 {
     const struct fired fired = fired_of(job->timer, &job->firing);
     encode_firing(out, &fired);
-    FIELD(out, "queue", emit_string, queue_name(job->queue));
+    FIELD(out, "queue", emit_string, queue_name(job_queue(job)));
     EMIT(out, ",\"job\":\"");
     emit_unsigned(out, job->number);
     EMIT(out, "\"");

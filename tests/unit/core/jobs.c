@@ -106,7 +106,7 @@ TEST(a_repeating_timer_goes_on_after_a_failure)
 TEST_EACH(what_comes_due_during_a_job_follows_missed, 3)
 {
     DO("take q");
-    DO(test_format("set a every=5 queue=q missed=%s", missed_words[_i]));
+    DO(test_format("set a every=5 queue=q grace=1s missed=%s", missed_words[_i]));
     EXPECT("pass 20", "a #1 due 5; a attempt 1");
     EXPECT("restart a", "busy");
     EXPECT("shift a 1", "busy");

@@ -64,7 +64,6 @@ TEST(a_trigger_leaves_a_boot_timer_for_the_next_boot)
 TEST(boot_and_wake_need_the_right_clock_and_one_machine)
 {
     EXPECT("set a boot=1 clock=realtime", "invalid_params clock");
-    EXPECT("set a boot=1 every=1", "invalid_params every");
     EXPECT("set a after=1 wake clock=monotonic", "invalid_params wake");
     driver.core->is_fleet = true;
     EXPECT("set a boot=1", "invalid_params boot");
@@ -106,4 +105,33 @@ TEST(waking_needs_the_right_to_it)
     DO("edit a wake");
     EXPECT("set a every=1 if=update as=2", "denied wake");
     ck_assert_int_eq(time_to_alarm(KERNEL_BOOTTIME), HOUR);
+}
+
+TEST(boot_with_every_repeats_until_the_next_boot)
+{
+    DO("set a boot=2m every=1h");
+    EXPECT("pass 62m", "a #1 due 120; a #2 due 3720");
+    EXPECT("reboot 5h", "");
+    EXPECT("pass 62m", "a #3 due 21840; a #4 due 25440");
+}
+
+TEST(boot_with_rest_repeats_after_each_job)
+{
+    DO("set a boot=2h rest=10m queue=q");
+    DO("reboot 0");
+    DO("take q");
+    EXPECT("pass 2h", "a #1 due 7200; a attempt 1");
+    DO("ack a");
+    EXPECT("pass 10m", "a #2 due 7800; a attempt 1");
+}
+
+TEST(a_fixed_jitter_is_the_same_each_time)
+{
+    DO("set a cron=0_3_*_*_* tz=UTC jitter=1h fixed-jitter");
+    const char *remaining = test_format("%s", script_run("get a remaining"));
+    DO("pass 1d");
+    EXPECT("get a seq remaining", test_format("1 %s", remaining));
+    DO("reboot 0");
+    DO("set a cron=0_3_*_*_* tz=UTC jitter=1h fixed-jitter");
+    EXPECT("get a remaining", remaining);
 }

@@ -7,9 +7,9 @@ core_driver = declare_dependency(
     dependencies: [core, check]))
 
 test('core', executable('test-core',
-    'clocks.c', 'containers.c', 'edits.c', 'groups.c', 'jobs.c', 'machine.c',
-    'memory.c', 'missed.c', 'reports.c', 'rest.c', 'restarts.c', 'runs.c',
-    'saving.c', 'setting.c', 'spaces.c', 'wall.c',
+    'attempts.c', 'chains.c', 'clocks.c', 'containers.c', 'edits.c', 'flow.c', 'groups.c', 'jobs.c',
+    'machine.c', 'memory.c', 'missed.c', 'overdue.c', 'reports.c', 'rest.c', 'restarts.c', 'runs.c',
+    'saving.c', 'setting.c', 'skips.c', 'spaces.c', 'wall.c',
     dependencies: core_driver,
     # For memory.c, which makes allocations fail.
     link_args: '-Wl,--wrap=malloc,--wrap=calloc,--wrap=reallocarray,--wrap=aligned_alloc'),

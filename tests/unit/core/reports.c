@@ -22,11 +22,12 @@ TEST(a_report_says_what_failed_and_how)
     DO("set a after=0 queue=q alerts=r attempts=2 backoff=0 payload=[7] lifetime=memory");
     EXPECT("retry a", "a attempt 2");
     EXPECT("retry a result=3", "a failed; " REPORTED);
-    ck_assert_str_eq(report_text(),
-                     "{\"name\":\"a\",\"id\":1,\"seq\":1,\"failures\":2,\"run\":{\"id\":1,"
-                     "\"seq\":1,\"attempt\":2,\"due\":1798761600,\"started\":1798761600,"
-                     "\"ended\":1798761600,\"ok\":false,\"result\":3,\"failure\":\"retry\"},"
-                     "\"payload\":[7]}");
+    ck_assert_str_eq(
+        report_text(),
+        "{\"name\":\"a\",\"id\":1,\"seq\":1,\"kind\":\"failed\",\"failures\":2,\"run\":{\"id\":1,"
+        "\"seq\":1,\"attempt\":2,\"due\":1798761600,\"started\":1798761600,"
+        "\"ended\":1798761600,\"ok\":false,\"result\":3,\"count\":1,\"failure\":\"retry\"},"
+        "\"payload\":[7]}");
     ck_assert_int_eq(the_report()->lifetime, LIFETIME_MEMORY);
     EXPECT("take r", "report attempt 1");
 }
@@ -72,7 +73,7 @@ TEST(a_newer_report_replaces_an_older_one_under_a_name_that_never_changes)
     EXPECT("fail a", "a failed; report replaced; report #1 due 10 last");
     ck_assert_str_eq(test_format("%.*s", TEXT_ARGS(timer_name(the_report()))),
                      "timerd-failure/407448d2b89b1813");
-    ck_assert_ptr_nonnull(strstr(report_text(), "\"seq\":2,\"failures\":2"));
+    ck_assert_ptr_nonnull(strstr(report_text(), "\"seq\":2,\"kind\":\"failed\",\"failures\":2"));
 }
 
 TEST(a_report_goes_with_the_connection_of_its_timer)
@@ -83,13 +84,10 @@ TEST(a_report_goes_with_the_connection_of_its_timer)
     EXPECT("close 1", "a cancelled; report cancelled");
 }
 
-TEST(a_replaced_timers_last_attempt_is_reported_and_a_cancelled_ones_is_not)
+TEST(a_replaced_timers_run_is_reported_if_only_the_new_timer_has_a_failure_queue)
 {
     DO("take q");
-    DO("set a after=0 queue=q alerts=r attempts=1");
-    DO("cancel a");
-    EXPECT("retry a", "");
-    DO("set a after=0 queue=q alerts=r attempts=1");
+    DO("set a after=0 queue=q");
     DO("set a after=1h queue=q alerts=r attempts=1");
     EXPECT("retry a", REPORTED);
 }
@@ -102,6 +100,7 @@ TEST(a_report_is_made_beyond_the_limit_and_while_the_store_fails)
     driver.core->unsaved.is_failing = true;
     EXPECT(test_format("fail a result=1%0900d", 0), "a failed; " REPORTED);
     driver.core->unsaved.is_failing = false;
-    ck_assert_ptr_nonnull(strstr(report_text(), "\"result\":null,\"result_dropped\":true,"
-                                                "\"failure\":\"failed\"},\"truncated\":true}"));
+    ck_assert_ptr_nonnull(strstr(report_text(),
+                                 "\"result\":null,\"result_dropped\":true,\"count\":1,"
+                                 "\"failure\":\"failed\"},\"truncated\":true}"));
 }

@@ -65,7 +65,7 @@ TEST(times_and_until_end_a_resting_timer)
 
 TEST(a_dropped_occurrence_begins_the_next_rest)
 {
-    DO("set a rest=10 queue=q missed=skip");
+    DO("set a rest=10 queue=q missed=skip grace=1s");
     EXPECT("stall 100", "");
     EXPECT("pass 10", "a #2 due 110 skipped 1");
 }

@@ -275,9 +275,9 @@ TEST(a_queue_knows_how_long_its_oldest_job_has_waited)
     DO("set a after=1 queue=q");
     DO("set b after=3 queue=q");
     const struct queue *queue = table_find(&driver.space->queues, TEXT("q"));
-    ck_assert_int_eq(queue_oldest_wait(queue), 0);
+    ck_assert_int_eq(job_next_wait(queue), 0);
     DO("pass 10");
-    ck_assert_int_eq(queue_oldest_wait(queue), 9 * SECOND);
+    ck_assert_int_eq(job_next_wait(queue), 9 * SECOND);
     DO("pause a");
-    ck_assert_int_eq(queue_oldest_wait(queue), 7 * SECOND);
+    ck_assert_int_eq(job_next_wait(queue), 7 * SECOND);
 }

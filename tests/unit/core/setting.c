@@ -230,3 +230,13 @@ TEST(trigger_is_one_occurrence_and_moves_nothing)
     EXPECT("trigger a", "a #3 due 10 last");
     EXPECT("pass 1m", "");
 }
+
+TEST(a_timer_from_a_file_stays_done_and_its_source_is_simply_applied)
+{
+    DO("set a after=1m source=/one if=ensure");
+    DO("pass 30s");
+    EXPECT("set a after=1m source=/two if=ensure", "kept; a updated");
+    EXPECT("pass 30s", "a #1 due 60 last");
+    DO("reboot 900d");
+    EXPECT("set a after=1m source=/two if=ensure", "kept");
+}

@@ -161,3 +161,12 @@ TEST(a_daily_date_keeps_its_wall_time_across_daylight_saving)
     DO("set a cron=0_12_*_*_* tz=Europe/Berlin");
     EXPECT("get a remaining", "82800");
 }
+
+TEST(no_occurrence_is_due_before_start)
+{
+    DO("set dated cron=0_*_*_*_* tz=UTC start=+3h");
+    DO("set ahead every=2h start=+150m");
+    DO("set behind every=4h start=-10h");
+    EXPECT("pass 3h", "behind #1 due 7200; ahead #1 due 9000; dated #1 due 10800");
+    EXPECT("set a after=1m start=+1h", "invalid_params start");
+}

@@ -1,17 +1,33 @@
 #include "daemon/core/state/jobs/job.h"
 
 #include "daemon/core/state/core.h"
+#include "daemon/core/state/jobs/host.h"
+#include "daemon/core/state/jobs/watch.h"
 #include "daemon/core/state/jobs/worker.h"
 #include "daemon/core/state/owner.h"
+#include "daemon/core/state/withdrawn.h"
 
-static struct space *space_of(const struct job *job)
+/* How long a worker that confirms has for its first touch. The job is back within five seconds. */
+#define TIME_TO_CONFIRM (4 * SECOND)
+
+static nanos time_after(const struct job *job, nanos wait)
 {
-    return job->queue->space;
+    return nanos_add(core_job_time(job_space(job)->core), wait);
 }
 
-nanos job_time_after(const struct job *job, nanos wait)
+nanos job_deadline(const struct job *job)
 {
-    return nanos_add(core_now(space_of(job)->core, KERNEL_MONOTONIC), wait);
+    const struct space *space = job_space(job);
+    return nanos_add(heap_key_of(&space->job_deadlines, &job->node), space->core->stalled);
+}
+
+nanos job_next_wait(const struct queue *queue)
+{
+    const struct lane *lane = lane_next(queue, NULL, 0);
+    if (!lane)
+        return 0;
+    const struct job *job = CONTAINER_OF(heap_first(&lane->jobs), struct job, node);
+    return nanos_max(0, nanos_subtract(core_now(queue->space->core, KERNEL_REALTIME), job->since));
 }
 
 /* No client chooses a job's number, so a multiplication spreads them well enough. */
@@ -28,63 +44,92 @@ struct job *job_find(struct space *space, uint64_t number)
 
 static void leave_state(struct job *job)
 {
-    struct space *space = space_of(job);
-    job->queue->jobs_in[job->state]--;
+    struct space *space = job_space(job);
+    struct lane *lane = job->lane;
+    lane->queue->jobs_in[job->state]--;
     if (job->state == JOB_READY)
-        heap_remove(&job->queue->ready, &job->node);
+        lane_remove(lane, &job->node);
     if (job->state == JOB_BACKOFF || job->state == JOB_ASSIGNED)
         heap_remove(&space->job_deadlines, &job->node);
+    job->lane = timer_policy(job->timer)->key.lane;
     if (job->state != JOB_ASSIGNED)
         return;
     table_remove(&space->assigned, &job->link);
+    lane_take_back(lane, job);
     if (job->worker)
         worker_take_back_job(job->worker, job);
     quota_free_copy(&space->quota, &job->progress);
+    host_release(space, job->host);
+    job->host = NULL;
     job->is_inherited = false;
     job->is_aborted = false;
+    job->awaits_touch = false;
+    job->is_confirmed = false;
 }
 
-void job_enter(struct job *job, enum job_state state, nanos deadline)
+void job_enter(struct job *job, enum job_state state, nanos wait)
 {
-    struct space *space = space_of(job);
+    struct space *space = job_space(job);
     leave_state(job);
-    if (state == JOB_READY &&
-        (timer_is_stopped(job->timer) || table_find(&space->withdrawn, timer_name(job->timer))))
+    if (state == JOB_READY && (timer_is_stopped(job->timer) || withdrawn_hold_back(job->timer)))
         state = JOB_PARKED;
     job->state = state;
     job->since = core_now(space->core, KERNEL_REALTIME);
-    job->deadline = deadline;
     job->node.rank = job->firing.serial;
-    job->queue->jobs_in[state]++;
-    if (state == JOB_NONE || state == JOB_FAILED)
-        list_remove(&job->open);
-    else
+    job_queue(job)->jobs_in[state]++;
+    if (job_is_open(job))
         list_append(&space->open_jobs, &job->open);
+    else
+        list_remove(&job->open);
 
-    if (state == JOB_READY) {
-        /* By serial, so that a job that comes back is still the oldest. */
-        heap_push(&job->queue->ready, &job->node, (int64_t)job->firing.serial);
-        queue_reconsider(job->queue);
-    }
+    /* By serial, so that a job that comes back is still the oldest. */
+    if (state == JOB_READY)
+        lane_add(job->lane, &job->node, timer_priority(job->timer), job->firing.serial);
     if (state == JOB_BACKOFF || state == JOB_ASSIGNED)
-        heap_push(&space->job_deadlines, &job->node, deadline);
+        heap_push(&space->job_deadlines, &job->node, time_after(job, wait));
     if (state == JOB_ASSIGNED) {
         const uint64_t number = job->number;
         table_label(&space->assigned, job, key_of(&number));
         table_insert(&space->assigned, &job->link);
+        lane_lend(job->lane, job);
     }
+    queue_reconsider(job_queue(job));
+    if (job->timer->details->extras)
+        watch_arm(job->timer);
 }
 
 void job_queue_after(struct job *job, nanos wait)
 {
-    job_enter(job, wait > 0 ? JOB_BACKOFF : JOB_READY, job_time_after(job, wait));
+    job_enter(job, wait > 0 ? JOB_BACKOFF : JOB_READY, wait);
 }
 
-void job_open(struct job *job, const struct firing *firing)
+void job_open(struct job *job, const struct firing *firing, nanos late)
 {
     job->firing = *firing;
     job->attempt = 0;
+    job->has_begun = false;
+    job_set_age(job, 0);
+    /* An occurrence is in time up to the last instant of its grace. */
+    if (job->timer->missed == MISSED_SKIP)
+        watch_set_grace(job->timer, nanos_subtract(timer_grace(job->timer), late) + 1);
     job_enter(job, JOB_READY, 0);
+}
+
+void job_follow_policy(struct job *job)
+{
+    struct lane *lane = timer_policy(job->timer)->key.lane;
+    const bool is_failing = run_has_failed(&job->history.last);
+    if (job->state == JOB_ASSIGNED)
+        return;
+    if (job->state == JOB_READY || job->state == JOB_PARKED) {
+        job_reconsider(job);
+        return;
+    }
+    job_queue(job)->jobs_in[job->state]--;
+    job_queue(job)->failing -= is_failing;
+    job->lane = lane;
+    job_queue(job)->jobs_in[job->state]++;
+    job_queue(job)->failing += is_failing;
 }
 
 void job_reconsider(struct job *job)
@@ -98,8 +143,7 @@ void job_reconsider(struct job *job)
 
 void job_move_deadline(struct job *job, nanos wait)
 {
-    job->deadline = job_time_after(job, wait);
-    heap_move(&space_of(job)->job_deadlines, &job->node, job->deadline);
+    heap_move(&job_space(job)->job_deadlines, &job->node, time_after(job, wait));
 }
 
 void job_hold_lease(struct job *job)
@@ -109,18 +153,13 @@ void job_hold_lease(struct job *job)
 
 void job_start_lease(struct job *job)
 {
-    job_move_deadline(job, job_terms_of(job)->lease);
-}
-
-void job_touch(struct job *job)
-{
-    if (!job->is_aborted)
-        job_start_lease(job);
+    const nanos lease = job_terms_of(job)->lease;
+    job_move_deadline(job, job->awaits_touch ? nanos_min(lease, TIME_TO_CONFIRM) : lease);
 }
 
 bool job_set_progress(struct job *job, struct text progress)
 {
-    struct quota *quota = &space_of(job)->quota;
+    struct quota *quota = &job_space(job)->quota;
     struct fault unused;
     const struct quota_trial trial = quota_begin_trial(quota);
     quota_free_copy(quota, &job->progress);
@@ -130,7 +169,7 @@ bool job_set_progress(struct job *job, struct text progress)
         quota_free_copy(quota, &job->progress);
         return false;
     }
-    space_emit(space_of(job), EVENT_PROGRESS, job->timer);
+    space_emit(job_space(job), EVENT_PROGRESS, job->timer);
     return true;
 }
 
@@ -142,7 +181,7 @@ struct owner *job_holder(const struct job *job)
 static void revoke_from(struct owner *owner, const struct job *job, enum revocation_reason reason)
 {
     if (owner && !owner->is_closed)
-        space_emit(space_of(job), EVENT_REVOKED, job->timer)->revocation =
+        space_emit(job_space(job), EVENT_REVOKED, job->timer)->revocation =
             (struct revocation){owner, job->number, reason};
 }
 

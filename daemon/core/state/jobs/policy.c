@@ -1,8 +1,6 @@
 #include "daemon/core/state/jobs/policy.h"
 
-#include "daemon/core/state/jobs/queue.h"
-
-_Static_assert(sizeof(struct policy_key) == sizeof(struct job_terms) + 2 * sizeof(struct queue *),
+_Static_assert(sizeof(struct policy_key) == sizeof(struct job_terms) + 3 * sizeof(void *),
                "a key is compared as bytes, so it must have no padding");
 
 /* Timers tend to come in runs with one policy, and comparing is cheaper than hashing. */
@@ -11,12 +9,16 @@ static bool suits(const struct policy *policy, const struct timer_spec *spec)
     const struct policy_key *key = &policy->key;
     return memcmp(&key->terms, &spec->job, sizeof key->terms) == 0 &&
            text_equal(queue_name(key->queue), spec->queue) &&
+           text_equal(label_name(&key->lane->key->label), spec->key) &&
+           text_equal(label_name(&key->lane->road->label), spec->runs_on) &&
            (key->failure_queue ? text_equal(queue_name(key->failure_queue), spec->failure_queue)
                                : !spec->failure_queue.bytes);
 }
 
-static void unpin_queues(const struct policy_key *key)
+static void unpin_parts(const struct policy_key *key)
 {
+    if (key->lane)
+        lane_unpin(key->lane);
     if (key->queue)
         queue_unpin(key->queue);
     if (key->failure_queue)
@@ -26,11 +28,13 @@ static void unpin_queues(const struct policy_key *key)
 static struct policy *find_or_make(struct space *space, const struct timer_spec *spec,
                                    struct fault *fault)
 {
-    struct policy_key key = {spec->job, queue_pin(space, spec->queue, fault), NULL};
-    if (key.queue && spec->failure_queue.bytes)
+    struct policy_key key = {spec->job, queue_pin(space, spec->queue, fault), NULL, NULL};
+    if (key.queue)
+        key.lane = lane_pin(key.queue, spec->key, spec->runs_on, fault);
+    if (key.lane && spec->failure_queue.bytes)
         key.failure_queue = queue_pin(space, spec->failure_queue, fault);
-    if (!key.queue || (spec->failure_queue.bytes && !key.failure_queue)) {
-        unpin_queues(&key);
+    if (!key.lane || (spec->failure_queue.bytes && !key.failure_queue)) {
+        unpin_parts(&key);
         return NULL;
     }
     const struct table_key label =
@@ -38,7 +42,7 @@ static struct policy *find_or_make(struct space *space, const struct timer_spec 
     struct policy *known = table_lookup(&space->policies, label);
     struct policy *made = known ? NULL : quota_allocate(&space->quota, sizeof *made, fault);
     if (!made) {
-        unpin_queues(&key);
+        unpin_parts(&key);
         return known;
     }
     made->timers = 0;
@@ -54,7 +58,7 @@ static void free_if_unused(struct policy *policy)
     struct space *space = policy->key.queue->space;
     space->recent_policy = NULL;
     table_remove(&space->policies, &policy->link);
-    unpin_queues(&policy->key);
+    unpin_parts(&policy->key);
     quota_free(&space->quota, policy, sizeof *policy);
 }
 
@@ -65,7 +69,7 @@ struct policy *policy_join(struct space *space, const struct timer_spec *spec, s
     struct policy *policy = space->recent_policy;
     if (!policy)
         return NULL;
-    if (heap_reserve_both(&policy->key.queue->ready, &space->job_deadlines)) {
+    if (heap_reserve_both(&policy->key.lane->jobs, &space->job_deadlines)) {
         policy->timers++;
         return policy;
     }
@@ -76,7 +80,7 @@ struct policy *policy_join(struct space *space, const struct timer_spec *spec, s
 
 void policy_leave(struct policy *policy)
 {
-    heap_unreserve(&policy->key.queue->ready);
+    heap_unreserve(&policy->key.lane->jobs);
     heap_unreserve(&policy->key.queue->space->job_deadlines);
     policy->timers--;
     free_if_unused(policy);
@@ -84,5 +88,13 @@ void policy_leave(struct policy *policy)
 
 size_t policy_refund_on_leaving(const struct policy *policy)
 {
-    return policy && policy->timers == 1 ? sizeof *policy + QUOTA_OVERHEAD : 0;
+    if (!policy || policy->timers > 1)
+        return 0;
+    const struct lane *lane = policy->key.lane;
+    size_t refund = sizeof *policy + QUOTA_OVERHEAD;
+    if (lane->pins == 1)
+        refund += sizeof *lane + QUOTA_OVERHEAD;
+    if (lane->pins == 1 && lane->key->label.pins == 1)
+        refund += sizeof(struct key) + lane->key->label.link.length + QUOTA_OVERHEAD;
+    return refund;
 }

@@ -1,8 +1,8 @@
-/* How a timer's jobs are handled: their queue, their terms and where failures are reported.
+/* How a timer's jobs are handled: their lane, their terms and where failures are reported.
  * Timers that agree on all of these share one policy, which never changes. */
 #pragma once
 
-#include "daemon/core/state/space.h"
+#include "daemon/core/state/jobs/lane.h"
 
 struct policy {
     struct table_link link;
@@ -10,11 +10,12 @@ struct policy {
     struct policy_key {
         struct job_terms terms;
         struct queue *queue;
+        struct lane *lane;
         struct queue *failure_queue; /* or NULL */
     } key;
 };
 
-/* Finds or makes the policy, and takes a job's room in its queue and among the deadlines. */
+/* Finds or makes the policy, and takes a job's room in its lane and among the deadlines. */
 struct policy *policy_join(struct space *space, const struct timer_spec *spec, struct fault *fault);
 void policy_leave(struct policy *policy);
 

@@ -10,6 +10,8 @@
 /* A payload is a member of the params of a notification. */
 #define PAYLOAD_DEPTH 2
 
+const char *const report_kind_words[] = {"failed", "overdue", "recovered"};
+
 struct form {
     bool has_result;
     bool has_whole_payload;
@@ -54,10 +56,19 @@ static size_t least_length(struct text payload)
     return length;
 }
 
+size_t report_text_kinds(const struct timer *timer)
+{
+    const struct policy_key *key = &timer_policy(timer)->key;
+    const bool is_watched =
+        key->terms.max_age != NO_PERIOD || text_equal(queue_name(key->queue), TEXT(RUN_QUEUE_NAME));
+    return (size_t)1 + is_watched + (key->terms.alert_recovery != 0);
+}
+
 size_t report_text_room(const struct timer *timer)
 {
-    return sizeof(struct timer) + REPORT_NAME_BYTES + sizeof(struct details) + sizeof(struct job) +
-           least_length(timer_payload(timer)) + (size_t)4 * QUOTA_OVERHEAD;
+    return sizeof(struct timer) + sizeof REPORT_GROUP_NAME "/0123456789abcdef" +
+           sizeof(struct details) + sizeof(struct job) + least_length(timer_payload(timer)) +
+           (size_t)4 * QUOTA_OVERHEAD;
 }
 
 bool report_text_check(const struct timer_spec *spec, struct fault *fault)
@@ -81,27 +92,41 @@ static void emit_payload(struct buffer *out, struct text payload, struct form fo
         command_payload_write(&alert, out);
 }
 
-static void emit_report(struct buffer *out, const struct timer *failed, struct run run,
-                        struct form form)
+/* True if it has left the result out. */
+static bool emit_run(struct buffer *out, struct run run, struct form form)
 {
-    const struct text payload = timer_payload(failed);
-    if (run.result.bytes && !form.has_result) {
+    if (!form.has_result) {
+        run.result_dropped |= run.result.bytes != NULL;
         run.result = (struct text){0};
-        run.result_dropped = true;
     }
-    EMIT(out, "{\"name\":");
-    emit_string(out, timer_name(failed));
-    EMIT(out, ",\"id\":");
-    emit_unsigned(out, run.id);
-    EMIT(out, ",\"seq\":");
-    emit_unsigned(out, run.seq);
-    EMIT(out, ",\"failures\":");
-    emit_unsigned(out, timer_job(failed)->history.failures + 1);
+    if (!form.has_result && !form.has_whole_payload && !form.is_for_alerts)
+        run.host = NULL;
     EMIT(out, ",\"run\":{");
     run_emit_members(out, &run);
     EMIT(out, "}");
+    return run.result_dropped;
+}
+
+static void emit_report(struct buffer *out, const struct report *report, struct form form)
+{
+    const struct timer *timer = report->timer;
+    const struct job *job = timer_job(timer);
+    const struct text payload = timer_payload(timer);
+    EMIT(out, "{\"name\":");
+    emit_string(out, timer_name(timer));
+    EMIT(out, ",\"id\":");
+    emit_unsigned(out, report->run ? report->run->id : timer_id(timer));
+    EMIT(out, ",\"seq\":");
+    emit_unsigned(out, report->run               ? report->run->seq
+                       : job && job_is_open(job) ? job->firing.seq
+                                                 : timer_details(timer)->seq);
+    EMIT(out, ",\"kind\":");
+    emit_string(out, text_of(report_kind_words[report->kind]));
+    EMIT(out, ",\"failures\":");
+    emit_unsigned(out, report->failures);
+    const bool lacks_result = report->run && emit_run(out, *report->run, form);
     emit_payload(out, payload, form);
-    if (run.result_dropped || (payload.bytes && !form.has_whole_payload))
+    if (lacks_result || (payload.bytes && !form.has_whole_payload))
         EMIT(out, ",\"truncated\":true");
     EMIT(out, "}");
 }
@@ -116,14 +141,13 @@ static bool can_be_sent(struct text report)
     return scan_value(&scanner).bytes && !scanner.has_flaw;
 }
 
-bool report_text_write(struct buffer *out, const struct timer *failed, const struct run *run,
-                       size_t form)
+bool report_text_write(struct buffer *out, const struct report *report, size_t form)
 {
     struct command_payload alert;
     if (forms[form].is_for_alerts &&
-        !read_alert(timer_payload(failed), COMMAND_ALERT_NEEDS, &alert))
+        !read_alert(timer_payload(report->timer), COMMAND_ALERT_NEEDS, &alert))
         return false;
     buffer_reset(out, SIZE_MAX);
-    emit_report(out, failed, *run, forms[form]);
+    emit_report(out, report, forms[form]);
     return !out->failed && can_be_sent(buffer_text(out));
 }

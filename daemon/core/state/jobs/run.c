@@ -3,7 +3,7 @@
 #include "proto/emit.h"
 
 const char *const run_outcome_words[] = {
-    "", "ok", "retry", "lease_expired", "worker_lost", "failed", "aborted", NULL};
+    "", "ok", "retry", "lease_expired", "worker_lost", "failed", "aborted", "interrupted", NULL};
 
 void run_emit_outcome(struct buffer *out, const struct run *run)
 {
@@ -17,6 +17,14 @@ void run_emit_outcome(struct buffer *out, const struct run *run)
     buffer_add(out, run->result.bytes ? run->result : TEXT("null"));
     if (run->result_dropped)
         EMIT(out, ",\"result_dropped\":true");
+    if (run->count > 0) {
+        EMIT(out, ",\"count\":");
+        emit_unsigned(out, run->count);
+    }
+    if (run->host) {
+        EMIT(out, ",\"host\":");
+        emit_string(out, text_of(run->host));
+    }
     if (run->outcome == RUN_OK)
         return;
     EMIT(out, ",\"failure\":");

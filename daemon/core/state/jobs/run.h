@@ -12,6 +12,7 @@ enum run_outcome {
     RUN_WORKER_LOST,
     RUN_FAILED,
     RUN_ABORTED,
+    RUN_INTERRUPTED, /* nobody answered for it after a restart; it used no attempt */
 };
 
 /* The protocol's words for why an attempt failed, by outcome. */
@@ -26,12 +27,22 @@ struct run {
     uint64_t id;        /* of the timer that had the name then */
     uint64_t seq;
     uint64_t attempt;
-    nanos due; /* as in its firing */
+    nanos due;        /* as in its firing */
+    uint64_t count;   /* likewise; 0 in a run from before format 3 */
+    const char *host; /* or NULL */
 };
 
 static inline bool run_has_failed(const struct run *run)
 {
     return run->outcome > RUN_OK;
+}
+
+/* Rounded up. */
+static inline uint32_t run_seconds(const struct run *run)
+{
+    return (
+        uint32_t)(nanos_add(nanos_max(0, nanos_subtract(run->ended, run->started)), SECOND - 1) /
+                  SECOND);
 }
 
 /* A run as JSON members, with no braces: those of `last_run`, or all of them. These are here rather

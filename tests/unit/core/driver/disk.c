@@ -9,6 +9,8 @@ struct row {
     struct row *next;
     struct record record;
     struct calendar calendar;
+    struct owed *backlog;
+    struct skip *skips;
     size_t used;
     char texts[2048];
 };
@@ -23,6 +25,28 @@ static void keep(struct row *row, struct text *text)
     row->used += text->length;
 }
 
+static void keep_host(struct row *row, const char **host)
+{
+    struct text text = {*host, *host ? strlen(*host) + 1 : 0};
+    keep(row, &text);
+    *host = text.bytes;
+}
+
+static void *copy_of(const void *items, size_t size)
+{
+    void *copy = size > 0 ? malloc(size) : NULL;
+    if (size > 0 && !copy)
+        test_fail("out of memory");
+    return copy ? memcpy(copy, items, size) : NULL;
+}
+
+static void free_row(struct row *row)
+{
+    free(row->backlog);
+    free(row->skips);
+    free(row);
+}
+
 static void keep_timer(struct row *row, struct timer_record *timer)
 {
     keep(row, &timer->spec.name);
@@ -31,8 +55,19 @@ static void keep_timer(struct row *row, struct timer_record *timer)
     keep(row, &timer->spec.expression);
     keep(row, &timer->spec.queue);
     keep(row, &timer->spec.failure_queue);
-    if (timer->spec.queue.bytes)
+    keep(row, &timer->spec.key);
+    keep(row, &timer->spec.runs_on);
+    for (size_t i = 0; i < RARE_TEXTS; i++)
+        keep(row, &timer->spec.rare.texts.each[i]);
+    timer->progress.backlog = row->backlog =
+        copy_of(timer->progress.backlog, timer->progress.backlog_count * sizeof(struct owed));
+    if (timer->spec.queue.bytes) {
         keep(row, &timer->job.last_run.result);
+        keep_host(row, &timer->job.last_run.host);
+        keep_host(row, &timer->job.host);
+        timer->job.skips = row->skips =
+            copy_of(timer->job.skips, timer->job.skip_count * sizeof(struct skip));
+    }
     if (timer->spec.calendar) {
         row->calendar = *timer->spec.calendar;
         timer->spec.calendar = &row->calendar;
@@ -51,6 +86,9 @@ static void insert(struct disk *disk, const struct record *record)
     } else if (record->kind == RECORD_RUN) {
         keep(row, &row->record.run.name);
         keep(row, &row->record.run.run.result);
+        keep_host(row, &row->record.run.run.host);
+    } else if (record->kind == RECORD_QUEUE) {
+        keep(row, &row->record.queue.name);
     } else {
         keep(row, record->kind == RECORD_CLOCK ? &row->record.clock.spec.name : &row->record.group);
     }
@@ -67,6 +105,30 @@ static uint64_t runs_gone_below(const struct record *record)
     return timer->runs_gone_below;
 }
 
+static bool skips_are_equal(const struct job_record *one, const struct job_record *other)
+{
+    for (uint32_t i = 0; i < one->skip_count && i < other->skip_count; i++)
+        if (one->skips[i].seq != other->skips[i].seq ||
+            one->skips[i].count != other->skips[i].count)
+            return false;
+    return one->skip_count == other->skip_count;
+}
+
+static bool backlog_ends_with(const struct progress *whole, const struct progress *end)
+{
+    if (end->backlog_count > whole->backlog_count)
+        return false;
+    for (uint32_t i = 0; i < end->backlog_count; i++) {
+        const struct owed *one = &whole->backlog[whole->backlog_count - end->backlog_count + i];
+        const struct owed *other = &end->backlog[i];
+        if (one->seq != other->seq || one->count != other->count ||
+            one->skipped != other->skipped || one->due != other->due ||
+            one->reason != other->reason)
+            return false;
+    }
+    return true;
+}
+
 /* A store writes only what a record says has changed, so the rest must be as it was. */
 static void check_unchanged(const struct timer_record *stored, const struct timer_record *timer)
 {
@@ -79,6 +141,11 @@ static void check_unchanged(const struct timer_record *stored, const struct time
         (one->outcome != other->outcome || one->ended != other->ended || one->seq != other->seq ||
          one->attempt != other->attempt))
         test_fail("a record hides a change of its last run");
+    if (timer->spec.queue.bytes && !timer->skips_changed &&
+        !skips_are_equal(&stored->job, &timer->job))
+        test_fail("a record hides a change of its skips");
+    if (!timer->backlog_changed && !backlog_ends_with(&stored->progress, &timer->progress))
+        test_fail("a record hides a change of its backlog");
 }
 
 static bool is_superseded(const struct record *row, const struct record *by)
@@ -91,6 +158,9 @@ static bool is_superseded(const struct record *row, const struct record *by)
         return row->kind == RECORD_TIMER && row->timer.id == by->timer.id;
     case RECORD_RUN:
         return false;
+    case RECORD_QUEUE:
+    case RECORD_QUEUE_GONE:
+        return row->kind == RECORD_QUEUE && text_equal(row->queue.name, by->queue.name);
     case RECORD_CLOCK:
     case RECORD_CLOCK_GONE:
         return row->kind == RECORD_CLOCK && text_equal(row->clock.spec.name, by->clock.spec.name);
@@ -112,7 +182,7 @@ static bool erase(struct disk *disk, const struct record *record)
             check_unchanged(&row->record.timer, &record->timer);
         had_row |= row->record.kind != RECORD_RUN;
         *link = row->next;
-        free(row);
+        free_row(row);
         disk->count--;
     }
     return had_row;
@@ -126,7 +196,7 @@ void disk_commit(struct disk *disk, struct core *core)
         if ((kind == RECORD_TIMER || kind == RECORD_TIMER_GONE) && record.timer.is_new == had_row)
             test_fail("a record is wrong about whether its timer has a row");
         if (kind == RECORD_TIMER || kind == RECORD_RUN || kind == RECORD_CLOCK ||
-            kind == RECORD_GROUP_PAUSED)
+            kind == RECORD_GROUP_PAUSED || kind == RECORD_QUEUE)
             insert(disk, &record);
     }
     core->unsaved.saved_ticket = unsaved_seal(&core->unsaved);
@@ -169,7 +239,7 @@ void disk_free(struct disk *disk)
 {
     for (struct row *row = disk->rows, *next; row; row = next) {
         next = row->next;
-        free(row);
+        free_row(row);
     }
     *disk = (struct disk){0};
 }

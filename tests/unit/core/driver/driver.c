@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "daemon/core/requests/answer.h"
+#include "daemon/core/requests/flow.h"
 #include "daemon/core/requests/sweep.h"
 #include "daemon/core/state/group.h"
 #include "daemon/core/state/owner.h"
@@ -60,10 +61,16 @@ static void remove_everything(struct space *space)
     finish(&sweep);
     struct table_cursor cursor = {0};
     for (struct job *job; (job = table_next(&space->assigned, &cursor)); driver_take_events())
-        answer_release(job);
+        answer_release(job, 0);
     cursor = (struct table_cursor){0};
     for (struct group *group; (group = table_next(&space->groups, &cursor)); finish(&sweep))
         sweep_begin_group_delete(&sweep, space, group_name(group));
+    cursor = (struct table_cursor){0};
+    space->core->unsaved.is_failing = false;
+    for (struct queue *queue; (queue = table_next(&space->queues, &cursor));) {
+        flow_resume(space, queue_name(queue), &fault);
+        flow_set(space, queue_name(queue), &(struct queue_settings){0}, &fault);
+    }
     cursor = (struct table_cursor){0};
     for (struct clock *clock; (clock = table_next(&space->clocks, &cursor)); finish(&sweep))
         sweep_begin_clock_delete(&sweep, clock, &fault);

@@ -1,8 +1,11 @@
 #include "daemon/core/state/alloc.h"
 #include "daemon/core/state/group.h"
+#include "daemon/core/state/heaps.h"
 #include "daemon/core/state/jobs/queue.h"
 #include "daemon/core/state/jobs/worker.h"
 #include "daemon/core/state/owner.h"
+#include "daemon/core/state/schedule.h"
+#include "daemon/core/state/withdrawn.h"
 #include "proto/name.h"
 #include "tests/unit/core/driver/driver.h"
 
@@ -37,19 +40,20 @@ static bool holds_at(const struct heap *heap, const struct heap_node *node, int6
 static void check_job(const struct space *space, const struct job *job)
 {
     const bool has_deadline = job->state == JOB_BACKOFF || job->state == JOB_ASSIGNED;
-    const bool is_held_back =
-        timer_is_stopped(job->timer) || table_find(&space->withdrawn, timer_name(job->timer));
-    MUST(has_deadline == holds_at(&space->job_deadlines, &job->node, job->deadline));
-    MUST((job->state == JOB_READY) == heap_holds(&job->queue->ready, &job->node));
+    const bool is_held_back = timer_is_stopped(job->timer) || withdrawn_hold_back(job->timer);
+    MUST(has_deadline == heap_holds(&space->job_deadlines, &job->node));
+    MUST(job->state == JOB_ASSIGNED || job->lane == timer_policy(job->timer)->key.lane);
+    MUST(job->state == JOB_ASSIGNED || !(job->host || job->awaits_touch || job->is_confirmed));
+    MUST((job->state == JOB_READY) == heap_holds(&job->lane->jobs, &job->node));
     MUST(job->state != JOB_READY || !is_held_back);
     MUST(job->state != JOB_PARKED || is_held_back);
     MUST(job->state == JOB_ASSIGNED || !(job->worker || job->is_inherited));
-    MUST(job->queue == queue_of_timer(job->timer));
+    MUST(job_queue(job) == queue_of_timer(job->timer));
     MUST(job->state == JOB_ASSIGNED || !(job->is_aborted || job->progress.bytes));
     uint32_t earlier = 0;
-    LIST_FOR_EACH (link, &job->history.earlier)
+    for (const struct past_run *past = NULL; (past = history_next(&job->history, past));)
         earlier++;
-    MUST(earlier == job->history.earlier_count);
+    MUST(earlier == history_earlier_count(&job->history));
     MUST(earlier == 0 || earlier < job_terms_of(job)->history);
     MUST(list_is_empty(&job->open) == (job->state == JOB_NONE || job->state == JOB_FAILED));
 }
@@ -59,15 +63,18 @@ static void check_timer(const struct space *space, const struct timer *timer)
     const bool is_scheduled = timer->place == PLACE_DUE || timer->place == PLACE_NEXT_TICK;
     MUST(!timer->is_gone && !timer->withdrawn && !timer->clock->is_gone);
     MUST(timer->lifetime <= timer->clock->lifetime);
-    MUST(is_scheduled == (timer_state(timer) == TIMER_RUNNING));
-    MUST(!timer->exhausted || timer_state(timer) < TIMER_PAUSED);
-    MUST((timer->place == PLACE_DUE) == holds_at(&timer->clock->due, &timer->node, timer->due));
+    MUST(is_scheduled == (heaps_may_fire(timer) && !timer_is_spent(timer)));
+    MUST(!timer_is_spent(timer) || timer_state(timer) < TIMER_PAUSED);
+    MUST((timer->place == PLACE_DUE) == heap_holds(&timer->clock->due, &timer->node));
+    /* Only a start puts one off, within its jitter. */
+    MUST(timer->place != PLACE_DUE || schedule_due(timer) == timer_deadline(timer) ||
+         (timer_details(timer)->terms.jitter > 0 && schedule_due(timer) > timer_deadline(timer)));
     MUST((timer->place == PLACE_NEXT_TICK) == heap_holds(&timer->clock->next_tick, &timer->node));
     const struct details *details = timer_details(timer);
     MUST((timer->place == PLACE_RETAINED) ==
          holds_at(&space->retained, &details->node, timer->due));
     MUST((timer->place == PLACE_DUE && details->wakes) ==
-         holds_at(&space->waking[timer->clock->kernel], &details->node, timer->due));
+         holds_at(&space->waking[timer->clock->kernel], &details->node, schedule_due(timer)));
     MUST((!is_scheduled && timer->clock->kind != KERNEL_OWNED) ==
          heap_holds(&timer->clock->idle, &timer->node));
     MUST(!timer->has_details || details->timer == timer);
@@ -105,14 +112,44 @@ static void check_group(const struct group *group)
     MUST(group_exists(group) || group->pins > 0);
 }
 
+/* Gives how many jobs are ready in the key's lanes. */
+static uint64_t check_key(const struct queue *queue, const struct key *key, uint64_t *open_lanes)
+{
+    const uint64_t limit = queue_settings_in_force(queue).key_concurrency;
+    uint64_t ready = 0;
+    MUST(key->full.is_running == (limit > 0 && key->assigned >= limit));
+    MUST(list_is_empty(&key->busy) == (key->assigned == 0));
+    LIST_FOR_EACH (link, &key->lanes) {
+        const struct lane *lane = CONTAINER_OF(link, struct lane, with_key);
+        const bool is_open = lane->jobs.count > 0 && !key->full.is_running;
+        MUST(is_open == heap_holds(&lane->road->lanes, &lane->node));
+        check_heap(&lane->jobs);
+        *open_lanes += is_open;
+        ready += lane->jobs.count;
+    }
+    return ready;
+}
+
+static void check_lanes(const struct queue *queue)
+{
+    struct table_cursor at;
+    uint64_t ready = 0;
+    uint64_t open_lanes = 0;
+    for (const struct key *key = first_in(&queue->keys, &at); key;
+         key = table_next(&queue->keys, &at))
+        ready += check_key(queue, key, &open_lanes);
+    MUST(ready == queue->jobs_in[JOB_READY] && open_lanes == queue->open_lanes);
+    LIST_FOR_EACH (link, &queue->unmatched) {
+        const struct worker *worker = CONTAINER_OF(link, struct worker, in_line);
+        MUST(!lane_next(queue, worker->roads, worker->road_count));
+    }
+}
+
 static void check_queue(const struct queue *queue)
 {
     struct table_cursor at;
-    uint64_t jobs = 0;
     uint64_t failing = 0;
     uint32_t responsive = 0;
-    for (int state = 0; state < JOB_STATE_COUNT; state++)
-        jobs += queue->jobs_in[state];
     for (const struct timer *timer = first_in(&queue->space->timers, &at); timer;
          timer = table_next(&queue->space->timers, &at))
         failing += queue_of_timer(timer) == queue && timer_is_failing(timer);
@@ -120,11 +157,10 @@ static void check_queue(const struct queue *queue)
          worker = table_next(&queue->space->workers, &at))
         responsive +=
             worker->post.queue == queue && worker->prefetch > 0 && !worker->post.owner->is_silent;
-    MUST(jobs <= queue->ready.reserved && queue->jobs_in[JOB_READY] == queue->ready.count);
     MUST(queue->pins > 0 && failing == queue->failing && responsive == queue->responsive);
     MUST(responsive > 0 || list_is_empty(&queue->bench));
-    MUST(!queue->ready.count || list_is_empty(&queue->line) || !list_is_empty(&queue->attention));
-    check_heap(&queue->ready);
+    MUST(!queue_can_assign(queue) || !list_is_empty(&queue->attention));
+    check_lanes(queue);
 }
 
 static void check_worker(const struct worker *worker)
@@ -134,6 +170,19 @@ static void check_worker(const struct worker *worker)
         held++;
     MUST(held == worker->job_count && (held > 0 || worker->prefetch > 0));
     MUST(list_is_empty(&worker->in_line) == (held >= worker->prefetch));
+}
+
+static void check_withdrawn(const struct space *space, const struct timer *first)
+{
+    const struct timer *named = table_find(&space->timers, timer_name(first));
+    for (const struct timer *timer = first; timer; timer = withdrawn_next(timer)) {
+        MUST(timer->withdrawn && job_is_open(timer_job(timer)));
+        MUST(timer_is_overlap(timer) || timer_job(timer)->state == JOB_ASSIGNED);
+        MUST(!timer_is_overlap(timer) ||
+             (named && timer_id(named) == timer_id(timer) && timer_state(named) == TIMER_WAITING &&
+              timer_is_stopped(named) == timer_is_stopped(timer)));
+        check_job(space, timer_job(timer));
+    }
 }
 
 void check_invariants(const struct space *space)
@@ -150,7 +199,7 @@ void check_invariants(const struct space *space)
     MUST(timers == space->timers.count && cost <= space->quota.used);
     for (const struct timer *timer = first_in(&space->withdrawn, &at); timer;
          timer = table_next(&space->withdrawn, &at))
-        MUST(timer->withdrawn && timer->details->job->state == JOB_ASSIGNED);
+        check_withdrawn(space, timer);
     for (int clock = 0; clock < KERNEL_CLOCK_COUNT; clock++)
         check_clock(space, space->kernel_clocks[clock]);
     for (const struct clock *clock = first_in(&space->clocks, &at); clock;
@@ -167,5 +216,7 @@ void check_invariants(const struct space *space)
         check_worker(worker);
     check_heap(&space->scaled_clocks);
     check_heap(&space->retained);
+    check_heap(&space->watches);
+    check_heap(&space->queue_deadlines);
     check_heap(&space->job_deadlines);
 }

@@ -5,6 +5,7 @@
 #include "daemon/core/requests/answer.h"
 #include "daemon/core/requests/control.h"
 #include "daemon/core/requests/edit.h"
+#include "daemon/core/requests/flow.h"
 #include "daemon/core/requests/set.h"
 #include "daemon/core/requests/sweep.h"
 #include "daemon/core/requests/tick.h"
@@ -88,6 +89,8 @@ static bool finish(const struct request *request, struct sweep *sweep)
     if (sweep->was_refused)
         return unsaved_check_writable(driver.space, true, request->fault);
     say("count %" PRIu64, sweep->count);
+    if (words_have(request->words, "totals"))
+        say_more(" skipped %" PRIu64 " running %" PRIu64, sweep->resuming.skipped, sweep->running);
     return true;
 }
 
@@ -99,6 +102,10 @@ static bool on_pattern(const struct request *request)
                                      : is(request, "pause")  ? SWEEP_PAUSE
                                                              : SWEEP_RESUME;
     sweep_begin_pattern(&sweep, driver.space, action, request->name);
+    const int state = words_choice(request->words, "state", timer_state_words, -1);
+    sweep_filter(&sweep, text_of(words_option(request->words, "queue")),
+                 state < 0 ? 0 : 1U << state);
+    sweep.resuming.drops_all = words_have(request->words, "skip");
     return finish(request, &sweep);
 }
 
@@ -111,8 +118,10 @@ static bool on_timer(const struct request *request)
                                      (uint64_t)words_integer(words, "id", 0), request->fault);
     if (!timer)
         return false;
+    struct resuming resuming = {.drops_all = words_have(words, "skip")};
     if (is(request, "pause") || is(request, "resume"))
-        return control_set_paused(timer, is(request, "pause"), &(bool){false}, request->fault);
+        return control_set_paused(timer, is(request, "pause"), &resuming, &(bool){false},
+                                  request->fault);
     if (is(request, "hasten"))
         return control_retry(timer, &(bool){false}, request->fault);
     if (is(request, "restart"))
@@ -198,15 +207,39 @@ static bool on_clock(const struct request *request)
 
 static bool take(const struct request *request)
 {
-    const int64_t prefetch = words_integer(request->words, "prefetch", 1);
-    return worker_take(request->owner, request->name, (uint32_t)prefetch, &(uint64_t){0},
-                       request->fault);
+    const struct text label = text_of(words_option(request->words, "label"));
+    const struct order order = {
+        .prefetch = (uint32_t)words_integer(request->words, "prefetch", 1),
+        .confirms = words_have(request->words, "confirm"),
+        .host = text_of(words_option(request->words, "host")),
+        .labels = &label,
+        .label_count = label.bytes != NULL,
+    };
+    return worker_take(request->owner, request->name, &order, &(uint64_t){0}, request->fault);
+}
+
+static bool set_queue(const struct request *request)
+{
+    const struct words *words = request->words;
+    const struct queue_settings settings = {
+        .concurrency = (uint64_t)words_integer(words, "concurrency", 0),
+        .rate = (uint64_t)words_integer(words, "rate", 0),
+        .per = words_duration(words, "per", 0),
+        .burst = (uint64_t)words_integer(words, "burst", 0),
+        .key_concurrency = (uint64_t)words_integer(words, "each", 0),
+    };
+    if (is(request, "queue.pause"))
+        return flow_pause(driver.space, request->name, words_duration(words, "for", NEVER),
+                          request->fault);
+    if (is(request, "queue.resume"))
+        return flow_resume(driver.space, request->name, request->fault);
+    return flow_set(driver.space, request->name, &settings, request->fault);
 }
 
 static bool get_queue(const struct request *request)
 {
     const struct queue *queue = table_find(&driver.space->queues, request->name);
-    if (queue)
+    if (queue && queue_exists(queue))
         say("%" PRIu64 " waiting, %" PRIu64 " assigned, %" PRIu64 " failed, %" PRIu32 " workers",
             queue_waiting(queue), queue->jobs_in[JOB_ASSIGNED], queue->jobs_in[JOB_FAILED],
             queue->workers);
@@ -216,17 +249,19 @@ static bool get_queue(const struct request *request)
 static void touch(const struct request *request, struct job *job)
 {
     const struct text progress = text_of(words_option(request->words, "progress"));
-    job_touch(job);
-    job_warn_if_aborted(job, request->owner);
+    answer_touch(job, request->owner);
     if (progress.bytes && !job_set_progress(job, progress))
         say("progress dropped");
 }
 
-/* A job goes by the name of its timer. */
+/* A job goes by the name of its timer, and by its seq if it is not the latest. */
 static bool on_job(const struct request *request)
 {
-    struct job *job = job_find(driver.space, transcript_job(request->words->at[1]));
-    const struct text result = text_of(words_option(request->words, "result"));
+    struct job *job =
+        job_find(driver.space, transcript_job(request->words->at[1],
+                                              (uint64_t)words_integer(request->words, "seq", 0)));
+    const struct work_done result = {text_of(words_option(request->words, "result")),
+                                     words_duration(request->words, "ran", 0)};
     const char *after = words_option(request->words, "after");
     if (!job)
         say("count 0");
@@ -236,7 +271,9 @@ static bool on_job(const struct request *request)
         return answer_retry(job, after ? word_duration(after) : USUAL_BACKOFF, result,
                             request->fault);
     else if (is(request, "release"))
-        answer_release_for(job, after ? word_duration(after) : 0);
+        answer_release(job, after ? word_duration(after) : 0);
+    else if (is(request, "decline"))
+        answer_skip(job);
     else if (is(request, "fail"))
         return answer_fail(job, result, request->fault);
     else
@@ -273,6 +310,10 @@ static const struct {
     {"tick", on_clock},
     {"take", take},
     {"queue.get", get_queue},
+    {"queue.set", set_queue},
+    {"queue.pause", set_queue},
+    {"queue.resume", set_queue},
+    {"decline", on_job},
     {"ack", on_job},
     {"retry", on_job},
     {"release", on_job},

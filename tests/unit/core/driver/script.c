@@ -24,6 +24,13 @@ static void stall(const struct words *words)
     machine_pass(word_duration(words->at[1]));
 }
 
+/* The same, but the daemon notices. */
+static void freeze(const struct words *words)
+{
+    stall(words);
+    core_note_stall(driver.core, word_duration(words->at[1]));
+}
+
 static void suspend(const struct words *words)
 {
     machine_suspend(word_duration(words->at[1]));
@@ -87,7 +94,7 @@ static const struct {
     {"pass", pass},     {"stall", stall},       {"suspend", suspend},
     {"wall", set_wall}, {"zone", set_zone},     {"save", save},
     {"down", go_down},  {"reboot", go_down},    {"close", close_connection},
-    {"run", run},       {"verbose", show_runs},
+    {"run", run},       {"verbose", show_runs}, {"freeze", freeze},
 };
 
 static bool obey(const struct words *words, struct fault *fault)

@@ -5,7 +5,10 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "daemon/core/state/chain.h"
 #include "daemon/core/state/jobs/queue.h"
+#include "daemon/core/state/jobs/skip_reader.h"
+#include "daemon/core/state/jobs/watch.h"
 #include "daemon/core/state/jobs/worker.h"
 #include "daemon/core/state/schedule.h"
 #include "tests/unit/core/driver/driver.h"
@@ -16,6 +19,7 @@ static bool shows_runs;
 
 static struct assignment {
     char name[32];
+    uint64_t seq;
     uint64_t number;
 } assignments[64];
 static size_t assignment_count;
@@ -73,7 +77,13 @@ static bool is_report(const struct timer *timer)
 
 static struct text shown_name(const struct timer *timer)
 {
-    return is_report(timer) ? TEXT("report") : timer_name(timer);
+    if (!is_report(timer))
+        return timer_name(timer);
+    /* After the digest comes the kind, unless that is a failure. */
+    const struct text name = timer_name(timer);
+    const size_t plain = sizeof REPORT_GROUP_NAME + 16;
+    return name.length > plain ? (struct text){name.bytes + plain + 1, name.length - plain - 1}
+                               : TEXT("report");
 }
 
 static void say_firing(const struct timer *timer, const struct firing *firing)
@@ -84,6 +94,8 @@ static void say_firing(const struct timer *timer, const struct firing *firing)
         say_more(" count %" PRIu64, firing->count);
     if (firing->skipped)
         say_more(" skipped %" PRIu64, firing->skipped);
+    if (firing->cause)
+        say_more(" cause %" PRIu64, firing->cause);
     if (firing->last)
         say_more(" last");
     if (timer_payload(timer).bytes && !is_report(timer))
@@ -94,11 +106,30 @@ static void say_assignment(const struct job *job)
 {
     struct assignment *entry = &assignments[assignment_count++ % COUNT_OF(assignments)];
     snprintf(entry->name, sizeof entry->name, "%.*s", TEXT_ARGS(shown_name(job->timer)));
+    entry->seq = job->firing.seq;
     entry->number = job->number;
     say_more("attempt %" PRIu64, job->attempt);
     for (int connection = 1; connection < DRIVER_CONNECTIONS; connection++)
         if (job->worker->post.owner == driver.owners[connection])
             say_more(" to %d", connection);
+}
+
+/* As "seq:reason", with "xN" if it stands for several. */
+static void say_skip(const struct skip *skip)
+{
+    say_more("%" PRIu64 ":%s", skip->seq, skip_reason_words[skip->reason]);
+    if (skip->count != 1)
+        say_more("x%" PRIu64, skip->count);
+}
+
+static void say_skips(const struct timer *timer)
+{
+    struct skip_reader reader = skip_reader_of(timer);
+    const char *comma = "";
+    for (struct skip skip; skip_reader_next(&reader, &skip); comma = ",") {
+        say_more("%s", comma);
+        say_skip(&skip);
+    }
 }
 
 static void say_run_event(const struct event *event)
@@ -109,6 +140,8 @@ static void say_run_event(const struct event *event)
         say_more("started");
     else if (event->kind == EVENT_PROGRESS)
         say_more("progress %.*s", TEXT_ARGS(timer_job(event->timer)->progress));
+    else if (event->kind == EVENT_SKIPPED)
+        say_skip(&event->skip);
     else if (event->kind == EVENT_REVOKED)
         say_more("revoked %s", reasons[event->revocation.reason]);
     else
@@ -139,12 +172,12 @@ void say_event(const struct event *event)
         say_more("%s", changes[event->kind - EVENT_CREATED]);
 }
 
-uint64_t transcript_job(const char *name)
+uint64_t transcript_job(const char *name, uint64_t seq)
 {
     for (size_t back = 1; back <= assignment_count && back <= COUNT_OF(assignments); back++) {
         const struct assignment *entry =
             &assignments[(assignment_count - back) % COUNT_OF(assignments)];
-        if (strcmp(entry->name, name) == 0)
+        if (strcmp(entry->name, name) == 0 && (seq == 0 || seq == entry->seq))
             return entry->number;
     }
     test_fail("no job of %s has been assigned", name);
@@ -191,6 +224,19 @@ static bool say_job_field(const struct timer *timer, const char *field)
         say_last_run(&history->last);
     else if (strcmp(field, "runs") == 0)
         say_runs(timer);
+    else if (strcmp(field, "skips") == 0)
+        say_skips(timer);
+    else if (strcmp(field, "count") == 0)
+        say_more("%" PRIu64, history->last.count);
+    else if (strcmp(field, "host") == 0)
+        say_more("%s", history->last.host ? history->last.host : "none");
+    else if (strcmp(field, "health") == 0)
+        say_more("%s", watch_is_overdue(timer)   ? "overdue"
+                       : history->is_unstarted   ? "unstarted"
+                       : chain_lacks_head(timer) ? "headless"
+                                                 : "well");
+    else if (strcmp(field, "held") == 0)
+        say_more("%s", job ? hold_words[job_hold(job)] : "");
     else if (strcmp(field, "failures") == 0)
         say_more("%" PRIu64, history->failures);
     else if (strcmp(field, "ok") == 0)

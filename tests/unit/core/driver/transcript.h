@@ -18,4 +18,4 @@ void say_event(const struct event *event);
 void say_field(const struct timer *timer, const char *field);
 
 /* The number of the latest assignment that say_event has seen for a timer of this name. */
-uint64_t transcript_job(const char *name);
+uint64_t transcript_job(const char *name, uint64_t seq);

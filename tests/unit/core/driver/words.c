@@ -66,7 +66,7 @@ nanos word_instant(const char *word)
     return instant.time;
 }
 
-static nanos duration_or(const struct words *words, const char *key, nanos usual)
+nanos words_duration(const struct words *words, const char *key, nanos usual)
 {
     const char *value = words_option(words, key);
     return value ? word_duration(value) : usual;
@@ -110,19 +110,34 @@ static void read_start(const struct words *words, struct timer_spec *spec,
     spec->zone = NULL;
     spec->expression = text_of(cron);
     spec->start = at ? START_AT : boot ? START_BOOT : START_AFTER;
-    spec->first = at ? word_instant(at) : duration_or(words, boot ? "boot" : "after", 0);
+    spec->first = at ? word_instant(at) : words_duration(words, boot ? "boot" : "after", 0);
     if (cron)
         read_dates(words, spec, calendar);
 }
 
 static void read_job_terms(const struct words *words, struct job_terms *terms)
 {
-    terms->lease = duration_or(words, "lease", terms->lease);
-    terms->backoff = duration_or(words, "backoff", terms->backoff);
+    terms->lease = words_duration(words, "lease", terms->lease);
+    terms->backoff = words_duration(words, "backoff", terms->backoff);
     terms->attempts = (uint64_t)words_integer(words, "attempts", (int64_t)terms->attempts);
-    terms->retry_jitter = duration_or(words, "retry-jitter", terms->retry_jitter);
-    terms->rest = duration_or(words, "rest", terms->rest);
+    terms->retry_jitter = words_duration(words, "retry-jitter", terms->retry_jitter);
+    terms->rest = words_duration(words, "rest", terms->rest);
     terms->history = (uint64_t)words_integer(words, "history", (int64_t)terms->history);
+    terms->overlap = (uint64_t)words_integer(words, "overlap", (int64_t)terms->overlap);
+    terms->max_age = words_duration(words, "max-age", terms->max_age);
+    terms->alert_after = (uint64_t)words_integer(words, "alert-after", (int64_t)terms->alert_after);
+    terms->alert_every = words_duration(words, "alert-every", terms->alert_every);
+    terms->alert_recovery |= words_have(words, "recovery");
+}
+
+static void read_rare_terms(const struct words *words, struct rare_terms *terms)
+{
+    const char *start = words_option(words, "start");
+    terms->start = start ? word_instant(start) : terms->start;
+    terms->max_wait = words_duration(words, "max-wait", terms->max_wait);
+    terms->fixed_jitter |= words_have(words, "fixed-jitter");
+    terms->texts.follows = text_or(words, "follows", terms->texts.follows);
+    terms->texts.source = text_or(words, "source", terms->texts.source);
 }
 
 void words_change_spec(const struct words *words, struct timer_spec *spec,
@@ -136,13 +151,16 @@ void words_change_spec(const struct words *words, struct timer_spec *spec,
     spec->queue = text_or(words, "queue", spec->queue);
     spec->failure_queue = text_or(words, "alerts", spec->failure_queue);
     read_start(words, spec, calendar);
+    spec->key = text_or(words, "key", spec->key);
+    spec->runs_on = text_or(words, "runs-on", spec->runs_on);
+    read_rare_terms(words, &spec->rare);
     read_job_terms(words, &spec->job);
-    terms->every = duration_or(words, "every", terms->every);
+    terms->every = words_duration(words, "every", terms->every);
     terms->times = (uint64_t)words_integer(words, "times", (int64_t)terms->times);
     terms->until = until ? word_instant(until) : terms->until;
-    terms->grace = duration_or(words, "grace", terms->grace);
-    terms->jitter = duration_or(words, "jitter", terms->jitter);
-    terms->retain = duration_or(words, "retain", terms->retain);
+    terms->grace = words_duration(words, "grace", terms->grace);
+    terms->jitter = words_duration(words, "jitter", terms->jitter);
+    terms->retain = words_duration(words, "retain", terms->retain);
     spec->missed = (enum missed)words_choice(words, "missed", missed_words, (int)spec->missed);
     spec->lifetime =
         (enum lifetime)words_choice(words, "lifetime", lifetime_words, (int)spec->lifetime);
@@ -166,7 +184,7 @@ struct clock_spec words_clock_spec(const struct words *words)
         .manual = words_have(words, "manual"),
         .paused = words_have(words, "paused"),
         /* Both are in billionths. */
-        .scale = duration_or(words, "scale", SCALE_ONE),
+        .scale = words_duration(words, "scale", SCALE_ONE),
         .lifetime =
             (enum lifetime)words_choice(words, "lifetime", lifetime_words, LIFETIME_DURABLE),
     };

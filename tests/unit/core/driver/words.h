@@ -14,6 +14,7 @@ void words_split(struct words *words, const char *line);
 
 /* The value of the word "key=value", or NULL. */
 const char *words_option(const struct words *words, const char *key);
+nanos words_duration(const struct words *words, const char *key, nanos usual);
 int64_t words_integer(const struct words *words, const char *key, int64_t usual);
 bool words_have(const struct words *words, const char *word);
 

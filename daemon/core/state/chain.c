@@ -1,0 +1,70 @@
+#include "daemon/core/state/chain.h"
+
+struct head *chain_pin(struct space *space, struct text name, struct fault *fault)
+{
+    const struct table_key key = table_key(&space->heads, name);
+    struct head *head = table_lookup(&space->heads, key);
+    if (head) {
+        head->pins++;
+        return head;
+    }
+    head = quota_allocate(&space->quota, sizeof *head + name.length, fault);
+    if (!head)
+        return NULL;
+    *head = (struct head){.space = space, .pins = 1};
+    list_init(&head->told);
+    list_init(&head->untold);
+    list_init(&head->telling);
+    list_init(&head->unsaved);
+    table_label(&space->heads, head, key);
+    table_insert(&space->heads, &head->link);
+    return head;
+}
+
+void chain_unpin(struct head *head)
+{
+    if (--head->pins > 0)
+        return;
+    table_remove(&head->space->heads, &head->link);
+    quota_free(&head->space->quota, head, sizeof *head + head->link.length);
+}
+
+void chain_join(struct timer *timer)
+{
+    struct extras *extras = timer_details(timer)->extras;
+    if (extras && extras->head)
+        list_append(&extras->head->told, &extras->following);
+}
+
+static struct text head_of(const struct space *space, struct text name)
+{
+    const struct timer *timer = table_find(&space->timers, name);
+    return timer ? timer_head(timer) : (struct text){0};
+}
+
+bool chain_check(const struct space *space, const struct timer_spec *spec, struct fault *fault)
+{
+    const struct text follows = spec->rare.texts.follows;
+    /* Only a new link from a name that has followers can close a cycle. */
+    if (!follows.bytes || !table_find(&space->heads, spec->name) ||
+        text_equal(follows, head_of(space, spec->name)))
+        return true;
+    /* The bound is for a store that was edited by hand. */
+    size_t left = space->heads.count;
+    for (struct text name = follows; name.bytes && left-- > 0;) {
+        name = head_of(space, name);
+        if (text_equal(name, spec->name))
+            return REFUSE_PARAM(
+                fault, "follows", "that would make a cycle: \"%.*s\" already comes after \"%.*s\"",
+                TEXT_ARGS(text_excerpt(follows)), TEXT_ARGS(text_excerpt(spec->name)));
+    }
+    return true;
+}
+
+bool chain_lacks_head(const struct timer *timer)
+{
+    if (!timer_head(timer).bytes || timer->exhausted)
+        return false;
+    const struct timer *head = table_find(&timer_space(timer)->timers, timer_head(timer));
+    return !head || !timer_policy(head);
+}

@@ -1,0 +1,238 @@
+#include "daemon/core/state/jobs/lane.h"
+
+#include <stdlib.h>
+
+/* A heap's key has the priority above a serial or a turn. */
+#define ORDER_BITS 54
+
+/* Finds or makes a key or a road of this size. A new one is zeroed, and has no pins. */
+static struct label *find_or_make(struct queue *queue, struct table *table, size_t size,
+                                  struct text name, struct fault *fault)
+{
+    const struct table_key key = table_key(table, name.bytes ? name : NO_LABEL);
+    struct label *label = table_lookup(table, key);
+    if (label)
+        return label;
+    label = quota_allocate(&queue->space->quota, size + key.text.length, fault);
+    if (!label)
+        return NULL;
+    memset(label, 0, size);
+    label->name = name.bytes ? (char *)label + size : NULL;
+    table_label(table, label, key);
+    table_insert(table, &label->link);
+    return label;
+}
+
+static void free_label(struct queue *queue, struct table *table, size_t size, struct label *label)
+{
+    table_remove(table, &label->link);
+    quota_free(&queue->space->quota, label, size + label->link.length);
+}
+
+struct road *lane_pin_road(struct queue *queue, struct text label, struct fault *fault)
+{
+    struct road *road =
+        (struct road *)find_or_make(queue, &queue->roads, sizeof *road, label, fault);
+    if (!road)
+        return NULL;
+    road->label.pins++;
+    if (!label.bytes)
+        queue->unlabelled = road;
+    return road;
+}
+
+void lane_unpin_road(struct queue *queue, struct road *road)
+{
+    if (--road->label.pins > 0)
+        return;
+    if (road == queue->unlabelled)
+        queue->unlabelled = NULL;
+    heap_free(&road->lanes);
+    free_label(queue, &queue->roads, sizeof *road, &road->label);
+}
+
+static struct key *pin_key(struct queue *queue, struct text name, struct fault *fault)
+{
+    struct key *key = (struct key *)find_or_make(queue, &queue->keys, sizeof *key, name, fault);
+    if (key && key->label.pins++ == 0) {
+        list_init(&key->lanes);
+        list_init(&key->busy);
+    }
+    return key;
+}
+
+static void unpin_key(struct queue *queue, struct key *key)
+{
+    if (--key->label.pins == 0)
+        free_label(queue, &queue->keys, sizeof *key, &key->label);
+}
+
+static struct lane *lane_of(const struct list *link)
+{
+    return CONTAINER_OF(link, struct lane, with_key);
+}
+
+static struct lane *join(struct queue *queue, struct key *key, struct road *road,
+                         struct fault *fault)
+{
+    LIST_FOR_EACH (link, &key->lanes)
+        if (lane_of(link)->road == road)
+            return lane_of(link);
+    struct lane *lane = quota_allocate(&queue->space->quota, sizeof *lane, fault);
+    if (!lane)
+        return NULL;
+    if (!heap_reserve(&road->lanes)) {
+        quota_free(&queue->space->quota, lane, sizeof *lane);
+        return (void)REFUSE_NO_MEMORY(fault), NULL;
+    }
+    *lane = (struct lane){.queue = queue, .key = key, .road = road};
+    list_init(&lane->with_key);
+    list_append(&key->lanes, &lane->with_key);
+    key->label.pins++;
+    road->label.pins++;
+    return lane;
+}
+
+struct lane *lane_pin(struct queue *queue, struct text key_name, struct text runs_on,
+                      struct fault *fault)
+{
+    struct key *key = pin_key(queue, key_name, fault);
+    struct road *road = key ? lane_pin_road(queue, runs_on, fault) : NULL;
+    struct lane *lane = road ? join(queue, key, road, fault) : NULL;
+    if (lane)
+        lane->pins++;
+    if (road)
+        lane_unpin_road(queue, road);
+    if (key)
+        unpin_key(queue, key);
+    return lane;
+}
+
+void lane_unpin(struct lane *lane)
+{
+    if (--lane->pins > 0)
+        return;
+    list_remove(&lane->with_key);
+    heap_unreserve(&lane->road->lanes);
+    heap_free(&lane->jobs);
+    lane_unpin_road(lane->queue, lane->road);
+    unpin_key(lane->queue, lane->key);
+    quota_free(&lane->queue->space->quota, lane, sizeof *lane);
+}
+
+static void destroy_key(void *object)
+{
+    struct key *key = object;
+    while (!list_is_empty(&key->lanes)) {
+        struct lane *lane = lane_of(list_take_first(&key->lanes));
+        heap_free(&lane->jobs);
+        free(lane);
+    }
+    free(key);
+}
+
+static void destroy_road(void *road)
+{
+    heap_free(&((struct road *)road)->lanes);
+    free(road);
+}
+
+void lane_destroy_all(struct queue *queue)
+{
+    table_free(&queue->keys, destroy_key);
+    table_free(&queue->roads, destroy_road);
+    table_init(&queue->keys, 0, NULL);
+    table_init(&queue->roads, 0, NULL);
+}
+
+/* Puts the lane where it belongs in its road, or takes it out. */
+static void settle(struct lane *lane)
+{
+    struct queue *queue = lane->queue;
+    struct heap *road = &lane->road->lanes;
+    const bool was_open = heap_holds(road, &lane->node);
+    if (lane->jobs.count == 0 || lane->key->full.is_running) {
+        if (was_open)
+            heap_remove(road, &lane->node);
+        queue->open_lanes -= was_open;
+        return;
+    }
+    const int64_t order =
+        (heap_first_key(&lane->jobs) >> ORDER_BITS << ORDER_BITS) | (int64_t)lane->node.rank;
+    if (was_open) {
+        heap_move(road, &lane->node, order);
+        return;
+    }
+    heap_push(road, &lane->node, order);
+    queue->open_lanes++;
+    if (road->count == 1)
+        list_append_all(&queue->line, &queue->unmatched);
+}
+
+void lane_add(struct lane *lane, struct heap_node *job, int8_t priority, uint64_t serial)
+{
+    if (lane->jobs.count == 0)
+        lane->node.rank = ++lane->queue->turns;
+    heap_push(&lane->jobs, job, (int64_t)((uint64_t)(priority - INT8_MIN) << ORDER_BITS | serial));
+    settle(lane);
+}
+
+void lane_remove(struct lane *lane, struct heap_node *job)
+{
+    heap_remove(&lane->jobs, job);
+    settle(lane);
+}
+
+static void review_key(struct queue *queue, struct key *key)
+{
+    const uint64_t limit = queue_settings_in_force(queue).key_concurrency;
+    const bool is_full = limit > 0 && key->assigned >= limit;
+    if (is_full == key->full.is_running)
+        return;
+    stopwatch_set(&key->full, is_full, queue_free_time(queue));
+    LIST_FOR_EACH (link, &key->lanes)
+        settle(lane_of(link));
+}
+
+void lane_lend(struct lane *lane, struct job *job)
+{
+    struct key *key = lane->key;
+    lane->pins++;
+    lane->node.rank = ++lane->queue->turns;
+    if (key->label.name) {
+        key->assigned++;
+        key->holder = job;
+        list_append(&lane->queue->busy_keys, &key->busy);
+        review_key(lane->queue, key);
+    }
+    settle(lane);
+}
+
+void lane_take_back(struct lane *lane, const struct job *job)
+{
+    struct key *key = lane->key;
+    if (key->label.name) {
+        if (key->holder == job)
+            key->holder = NULL;
+        if (--key->assigned == 0)
+            list_remove(&key->busy);
+        review_key(lane->queue, key);
+    }
+    lane_unpin(lane);
+}
+
+void lane_review_keys(struct queue *queue)
+{
+    LIST_FOR_EACH (link, &queue->busy_keys)
+        review_key(queue, CONTAINER_OF(link, struct key, busy));
+}
+
+struct lane *lane_next(const struct queue *queue, struct road *const *roads, size_t count)
+{
+    const struct road *best = queue->unlabelled;
+    for (size_t i = 0; i < count; i++)
+        if (!best || heap_first_key(&roads[i]->lanes) < heap_first_key(&best->lanes))
+            best = roads[i];
+    return best && best->lanes.count > 0 ? CONTAINER_OF(heap_first(&best->lanes), struct lane, node)
+                                         : NULL;
+}
