@@ -44,6 +44,38 @@ static bool read_dates(struct assembly *assembly, struct fault *fault)
                : calendar_parse_systemd(spec->expression, calendar, &zone_in_expression, fault);
 }
 
+static bool load_list(struct assembly *assembly, enum relation relation, struct buffer *entries,
+                      struct fault *fault)
+{
+    const struct row *row = assembly->rows[relation];
+    entries->length = 0;
+    if (!row ||
+        cells_load_list(row->cells[1].text, relation_shapes[relation].column[1].list, entries))
+        return true;
+    assembly->blamed = relation;
+    return entries->failed
+               ? REFUSE_NO_MEMORY(fault)
+               : REFUSE_VALUE(fault, "its %s cannot be right", relation_shapes[relation].name);
+}
+
+static bool load_lists(struct assembly *assembly, struct fault *fault)
+{
+    struct timer_record *timer = &assembly->record.timer;
+    if (!load_list(assembly, RELATION_SKIPS, &assembly->skips, fault) ||
+        !load_list(assembly, RELATION_BACKLOGS, &assembly->backlog, fault))
+        return false;
+    timer->job.skips = (const void *)assembly->skips.bytes;
+    timer->job.skip_count = (uint32_t)(assembly->skips.length / sizeof(struct skip));
+    const size_t listed = assembly->backlog.length / sizeof(struct owed);
+    const size_t left = timer->progress.backlog_count;
+    if (left > listed)
+        return REFUSE_VALUE(fault, "it is owed more than its backlog has");
+    if (left > 0)
+        timer->progress.backlog =
+            (const struct owed *)(const void *)assembly->backlog.bytes + (listed - left);
+    return true;
+}
+
 static bool assemble_timer(struct assembly *assembly, struct fault *fault)
 {
     struct timer_spec *spec = &assembly->record.timer.spec;
@@ -54,11 +86,13 @@ static bool assemble_timer(struct assembly *assembly, struct fault *fault)
         if (!load_row(assembly, relation, fault))
             return false;
     assembly->blamed = RELATION_TIMERS;
-    if (!spec->queue.bytes && (assembly->rows[RELATION_JOBS] || assembly->rows[RELATION_LAST_RUNS]))
+    if (!spec->queue.bytes &&
+        (assembly->rows[RELATION_JOBS] || assembly->rows[RELATION_LAST_RUNS] ||
+         assembly->rows[RELATION_SKIPS]))
         return REFUSE_VALUE(fault, "it has a job or a run, but no queue");
     const struct cell *zone = terms ? &terms->cells[TERMS_ZONE_COLUMN] : NULL;
     return (!zone || zone->type == CELL_NULL || find_zone(assembly, zone->text, fault)) &&
-           read_dates(assembly, fault);
+           read_dates(assembly, fault) && load_lists(assembly, fault);
 }
 
 bool assemble_record(struct assembly *assembly, struct fault *fault)
@@ -72,6 +106,12 @@ bool assemble_record(struct assembly *assembly, struct fault *fault)
     if (record->kind == RECORD_CLOCK)
         record->clock.spec.lifetime = LIFETIME_DURABLE;
     return load_row(assembly, assembly->head, fault);
+}
+
+void assemble_free(struct assembly *assembly)
+{
+    buffer_free(&assembly->skips);
+    buffer_free(&assembly->backlog);
 }
 
 bool assemble_footing(const struct row *row, struct footing *footing, struct fault *fault)

@@ -11,13 +11,17 @@ struct assembly {
     struct zones *zones;
     bool keeps_missing_zone; /* rather than refusing one that is not installed */
 
-    struct record record; /* durable; it borrows from the rows and from `calendar` */
+    struct record record; /* durable; it borrows from the rows and from the next three */
     struct calendar calendar;
+    struct buffer skips;
+    struct buffer backlog;
     bool zone_is_missing;
     enum relation blamed; /* for a refusal */
 };
 
 /* A fault of the kind `limit` means out of memory. A run's name is left for the caller to give. */
 bool assemble_record(struct assembly *assembly, struct fault *fault);
+
+void assemble_free(struct assembly *assembly);
 
 bool assemble_footing(const struct row *row, struct footing *footing, struct fault *fault);

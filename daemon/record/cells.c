@@ -1,5 +1,8 @@
 #include "daemon/record/cells.h"
 
+#include <inttypes.h>
+#include <stdio.h>
+
 #include "daemon/calendar/zones.h"
 #include "daemon/core/state/space.h"
 #include "proto/name.h"
@@ -20,6 +23,8 @@ static int64_t nearest_in_range(const struct param *rule, int64_t number)
 
 static int64_t get_number(const struct column *column, const void *member)
 {
+    if (column->kind == MEMBER_COUNT && *(const uint64_t *)member > INT64_MAX)
+        return INT64_MAX;
     if (column->size == sizeof(int64_t))
         return *(const int64_t *)member;
     return column->size == sizeof(int32_t) ? *(const int32_t *)member : *(const int8_t *)member;
@@ -84,16 +89,46 @@ static char *pack_flags(char *packed, const struct flag *flags, const char *sour
     return pack_text(packed, (struct text){end > words ? words : NULL, (size_t)(end - words)});
 }
 
+static char *spell_field(char *at, const struct column *field, const char *entry)
+{
+    const struct param *rule = &field->rule;
+    const int64_t number = get_number(field, entry + field->offset);
+    if (number == rule->fallback && !rule->is_required)
+        return stpcpy(at, "-");
+    return rule->words ? stpcpy(at, rule->words[number])
+                       : at + sprintf(at, "%" PRId64, nearest_in_range(rule, number));
+}
+
+static char *pack_list(char *packed, const struct list_shape *list, const void *member)
+{
+    const char *entry = *(const char *const *)member;
+    const uint32_t count = *(const uint32_t *)((const char *)member + list->count_offset);
+    char *const start = packed + 1 + sizeof(uint32_t);
+    char *at = start;
+    for (uint32_t i = 0; i < count; i++, entry += list->entry_size)
+        for (int field = 0; field < list->field_count; field++) {
+            if (at > start)
+                *at++ = field == 0 ? ',' : ' ';
+            at = spell_field(at, &list->fields[field], entry);
+        }
+    const uint32_t length = (uint32_t)(at - start);
+    *packed = CELL_TEXT;
+    memcpy(packed + 1, &length, sizeof length);
+    return at;
+}
+
 static char *pack_cell(char *packed, const struct column *column, const void *member)
 {
     char room[NAMESPACE_BYTES];
-    const uint64_t *count = member;
     const struct zone *const *zone = member;
     switch (column->kind) {
     case MEMBER_NUMBER:
-        return pack_number(packed, &column->rule, get_number(column, member));
     case MEMBER_COUNT:
-        return pack_number(packed, &column->rule, *count < INT64_MAX ? (int64_t)*count : INT64_MAX);
+        return pack_number(packed, &column->rule, get_number(column, member));
+    case MEMBER_STRING:
+        return pack_text(packed, text_of(*(const char *const *)member));
+    case MEMBER_LIST:
+        return pack_list(packed, column->list, member);
     case MEMBER_TEXT:
         return pack_text(packed, *(const struct text *)member);
     case MEMBER_CHARS:
@@ -148,21 +183,28 @@ static bool is_sound_text(struct text text, const struct param *rule)
            (rule->type == PARAM_STRING || is_json_line(text));
 }
 
+/* Takes what comes before the separator, and that too, off the front of `rest`. */
+static struct text take_until(struct text *rest, char separator)
+{
+    const char *end = memchr(rest->bytes, separator, rest->length);
+    const struct text part = {rest->bytes, end ? (size_t)(end - rest->bytes) : rest->length};
+    const size_t taken = part.length + (end != NULL);
+    *rest = (struct text){rest->bytes + taken, rest->length - taken};
+    return part;
+}
+
 static bool load_flags(struct text words, const struct flag *flags, char *target)
 {
     for (const struct flag *flag = flags; flag->word; flag++)
         target[flag->offset] = false;
-    for (size_t at = 0; at < words.length;) {
-        const char *start = words.bytes + at;
-        const char *space = memchr(start, ' ', words.length - at);
-        const struct text word = {start, space ? (size_t)(space - start) : words.length - at};
+    while (words.length > 0) {
+        const struct text word = take_until(&words, ' ');
         const struct flag *flag = flags;
         while (flag->word && !text_equal(word, text_of(flag->word)))
             flag++;
         if (!flag->word)
             return false;
         target[flag->offset] = true;
-        at += word.length + 1;
     }
     return true;
 }
@@ -192,6 +234,11 @@ static bool load_cell(const struct cell *cell, const struct column *column, void
     case MEMBER_TEXT:
         *(struct text *)member = text;
         return !text.bytes || is_sound_text(text, &column->rule);
+    case MEMBER_STRING:
+        *(const char **)member = text.bytes;
+        return !text.bytes || is_sound_text(text, &column->rule);
+    case MEMBER_LIST:
+        return true;
     case MEMBER_CHARS:
         if (text.bytes && text.length <= column->size)
             memcpy(member, text.bytes, text.length);
@@ -212,4 +259,31 @@ const struct column *cells_load(const struct row *row, const struct column *colu
         if (!load_cell(&row->cells[i], &columns[i], (char *)target + columns[i].offset))
             return &columns[i];
     return NULL;
+}
+
+static bool load_field(struct text word, const struct column *field, char *entry)
+{
+    struct cell cell = {field->type, .text = word};
+    if (text_equal(word, TEXT("-")))
+        cell.type = CELL_NULL;
+    else if (cell.type == CELL_INTEGER &&
+             !(scan_is_flawless(word) && scan_integer(word, &cell.integer)))
+        return false;
+    return load_cell(&cell, field, entry + field->offset);
+}
+
+bool cells_load_list(struct text text, const struct list_shape *list, struct buffer *entries)
+{
+    for (entries->length = 0; text.length > 0; entries->length += list->entry_size) {
+        struct text words = take_until(&text, ',');
+        char *entry = buffer_room(entries, list->entry_size);
+        if (!entry || entries->length == list->most * list->entry_size)
+            return false;
+        for (int i = 0; i < list->field_count; i++)
+            if (!load_field(take_until(&words, ' '), &list->fields[i], entry))
+                return false;
+        if (words.length > 0)
+            return false;
+    }
+    return true;
 }

@@ -16,10 +16,10 @@ static const char *const job_states[JOB_STATE_COUNT + 1] = {
 };
 static const char *const outcomes[] = {
     [RUN_OK] = "ok", [RUN_RETRY] = "retry", [RUN_LEASE_EXPIRED] = "lease_expired",
-    [RUN_WORKER_LOST] = "worker_lost", [RUN_FAILED] = "failed", [RUN_ABORTED] = "aborted", NULL,
+    [RUN_WORKER_LOST] = "worker_lost", [RUN_FAILED] = "failed", [RUN_ABORTED] = "aborted",
+    [RUN_INTERRUPTED] = "interrupted", NULL,
 };
 
-#define SOURCE struct record
 #define MEMBER(member) (((SOURCE *)NULL)->member)
 #define COLUMN(key, cell_type, member_kind, member, ...) \
     {key, cell_type, member_kind, offsetof(SOURCE, member), sizeof(__typeof__(MEMBER(member))), \
@@ -42,14 +42,45 @@ static const char *const outcomes[] = {
     NUMBER(key, member, PARAM_INTEGER, .most = INT64_MAX, .fallback = NO_FRAME)
 #define NAME(key, member) WORDS(key, member, PARAM_NAME, REQUIRED)
 #define NAMESPACE COLUMN("namespace", CELL_TEXT, MEMBER_NAMESPACE, space, PARAM_STRING, REQUIRED)
-#define FLAGS(list) {"flags", CELL_TEXT, MEMBER_FLAGS, .flags = (list)}
+#define HOST(member) \
+    COLUMN("host", CELL_TEXT, MEMBER_STRING, member, PARAM_STRING, .most = LIMIT_NAME_BYTES)
+#define LIST(member, fields, entry, count, most) \
+    {"list", CELL_TEXT, MEMBER_LIST, offsetof(SOURCE, member), .rule = {REQUIRED}, \
+     .list = &(const struct list_shape){fields, COUNT_OF(fields), sizeof(entry), \
+         (ptrdiff_t)offsetof(SOURCE, count) - (ptrdiff_t)offsetof(SOURCE, member), most}}
+#define FLAGS(key, words) {key, CELL_TEXT, MEMBER_FLAGS, .flags = (words)}
 #define FLAG(word, member) {word, offsetof(SOURCE, member)}
 
+#define SOURCE struct skip
+static const struct column skip_fields[] = {
+    TALLY("timer_id", id), TALLY("seq", seq), TALLY("count", count), TIME("due", due),
+    NUMBER("reason", reason, PARAM_WORD, .words = skip_reason_words, .least = 1, REQUIRED),
+};
+
+#undef SOURCE
+#define SOURCE struct owed
+static const struct column owed_fields[] = {
+    TALLY("seq", seq), TALLY("count", count), TALLY("skipped", skipped), TALLY("cause", cause),
+    TIME("due", due), NUMBER("reason", reason, PARAM_WORD, .words = skip_reason_words),
+    BOOL("from_pause", is_from_pause),
+};
+
+#undef SOURCE
+#define SOURCE struct record
 static const struct flag timer_flags[] = {
     FLAG("paused", timer.spec.paused), FLAG("held", timer.progress.group_paused),
     FLAG("begun", timer.progress.begun), FLAG("exhausted", timer.progress.exhausted),
     FLAG("shifted", timer.progress.shifted), FLAG("undated", timer.progress.undated),
-    FLAG("done", timer.progress.done), FLAG("withdrawn", timer.progress.withdrawn), {0},
+    FLAG("done", timer.progress.done), FLAG("withdrawn", timer.progress.withdrawn),
+    FLAG("overlap", timer.progress.is_overlap),
+    FLAG("failure_reported", timer.progress.alerts.has_reported_failure),
+    FLAG("overdue_reported", timer.progress.alerts.has_reported_overdue),
+    FLAG("awaits_recovery", timer.progress.alerts.awaits_recovery), {0},
+};
+static const struct flag job_marks[] = {
+    FLAG("begun", timer.job.has_begun), FLAG("awaits_touch", timer.job.awaits_touch),
+    FLAG("confirmed", timer.job.is_confirmed), FLAG("unstarted", timer.job.is_unstarted),
+    FLAG("given_up", timer.job.was_given_up), {0},
 };
 static const struct flag clock_flags[] = {
     FLAG("manual", clock.spec.manual), FLAG("paused", clock.spec.paused), {0},
@@ -58,7 +89,7 @@ static const struct flag clock_flags[] = {
 /* These are in `timers` as they were when that row was written. A row in `progress` overrides them. */
 #define DEADLINE_COLUMNS \
     REQUIRED_TIME("due", timer.progress.due), REQUIRED_TIME("span", timer.progress.span), \
-    FLAGS(timer_flags)
+    FLAGS("flags", timer_flags)
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): `run` is a member's path. */
 #define RUN_COLUMNS(run) \
@@ -66,7 +97,8 @@ static const struct flag clock_flags[] = {
     TIME("started", run.started), TIME("ended", run.ended), TALLY("timer_id", run.id), \
     TALLY("seq", run.seq), TALLY("attempt", run.attempt), TIME("due", run.due), \
     BOOL("result_dropped", run.result_dropped), \
-    WORDS("result", run.result, PARAM_JSON, .most = LIMIT_RESULT_BYTES)
+    WORDS("result", run.result, PARAM_JSON, .most = LIMIT_RESULT_BYTES), \
+    TALLY("count", run.count), HOST(run.host)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 static const struct column timers[] = {
@@ -94,6 +126,12 @@ static const struct column progress[] = {
     ID("id", timer.id), DEADLINE_COLUMNS, TALLY("seq", timer.progress.seq),
     TALLY("skipped", timer.progress.skipped), TIME("lag", timer.progress.lag),
     BITS("jitter_seed", timer.progress.jitter_seed), BITS("boot", timer.progress.boot),
+    NUMBER("owed", timer.progress.backlog_count, PARAM_INTEGER, .most = LIMIT_BACKLOG),
+    TIME("waiting_since", timer.progress.waiting_since),
+    NUMBER("origin", timer.progress.origin, PARAM_INTEGER, .most = LIMIT_EXACT_INTEGER),
+    TIME("fresh_at", timer.progress.alerts.fresh_at),
+    TIME("reported_at", timer.progress.alerts.reported_at),
+    TALLY("given_up", timer.progress.alerts.given_up),
 };
 static const struct column jobs[] = {
     ID("id", timer.id), NUMBER("state", timer.job.state, PARAM_WORD, .words = job_states),
@@ -106,13 +144,27 @@ static const struct column jobs[] = {
     TALLY("firing_serial", timer.job.firing.serial), TIME("firing_due", timer.job.firing.due),
     TIME("firing_late", timer.job.firing.late), TIME("firing_time", timer.job.firing.time),
     FRAME("firing_frame", timer.job.firing.frame), BOOL("firing_last", timer.job.firing.last),
+    TALLY("firing_cause", timer.job.firing.cause), FLAGS("marks", job_marks), HOST(timer.job.host),
+    TIME("opened", timer.job.opened), TIME("queue_paused", timer.job.queue_paused),
+    TIME("start_by", timer.job.start_by),
+    NUMBER("ok_seconds", timer.job.ok_seconds, PARAM_INTEGER, .most = INT32_MAX),
 };
 static const struct column last_runs[] = {ID("id", timer.id), RUN_COLUMNS(timer.job.last_run)};
+static const struct column skips[] = {
+    ID("id", timer.id),
+    LIST(timer.job.skips, skip_fields, struct skip, timer.job.skip_count, LIMIT_HISTORY),
+};
+/* It is not written again when it loses its first entries: `progress` says how many are left. */
+static const struct column backlogs[] = {
+    ID("id", timer.id),
+    LIST(timer.progress.backlog, owed_fields, struct owed, timer.progress.backlog_count,
+         LIMIT_BACKLOG),
+};
 static const struct column runs[] = {
     ID("id", run.timer_id), ID("number", run.number), RUN_COLUMNS(run.run),
 };
 static const struct column clocks[] = {
-    NAMESPACE, NAME("name", clock.spec.name), FLAGS(clock_flags),
+    NAMESPACE, NAME("name", clock.spec.name), FLAGS("flags", clock_flags),
     NUMBER("scale", clock.spec.scale, PARAM_SCALE, .least = SCALE_MIN, .most = SCALE_MAX, REQUIRED),
     REQUIRED_TIME("reading", clock.position.reading.whole),
     NUMBER("reading_billionths", clock.position.reading.billionths, PARAM_INTEGER,
@@ -120,6 +172,20 @@ static const struct column clocks[] = {
     REQUIRED_TIME("since", clock.position.since), FRAME("frame", clock.position.frame),
 };
 static const struct column paused_groups[] = {NAMESPACE, NAME("name", group)};
+static const struct column queues[] = {
+    NAMESPACE, NAME("name", queue.name), TALLY("concurrency", queue.flow.settings.concurrency),
+    TALLY("rate", queue.flow.settings.rate),
+    NUMBER("per", queue.flow.settings.per, PARAM_DURATION, .fallback = 0),
+    TALLY("burst", queue.flow.settings.burst),
+    TALLY("key_concurrency", queue.flow.settings.key_concurrency),
+    BOOL("paused", queue.flow.pause.is_running), TIME("resumes_at", queue.flow.resumes_at),
+    TIME("full_at", queue.flow.full_at), TIME("paused_since", queue.flow.pause.since),
+    TIME("paused_for", queue.flow.pause.total),
+};
+static const struct column accounts[] = {
+    NAMESPACE, WORDS("name", account.name, PARAM_STRING, .most = LIMIT_NAME_BYTES),
+    BOOL("held", account.is_held),
+};
 
 #undef SOURCE
 #define SOURCE struct footing
@@ -156,9 +222,13 @@ const struct relation_shape relation_shapes[RELATION_COUNT] = {
     [RELATION_PROGRESS] = SHAPE(progress, 1, RECORD_TIMER),
     [RELATION_JOBS] = SHAPE(jobs, 1, RECORD_TIMER),
     [RELATION_LAST_RUNS] = SHAPE(last_runs, 1, RECORD_TIMER),
+    [RELATION_SKIPS] = SHAPE(skips, 1, RECORD_TIMER),
+    [RELATION_BACKLOGS] = SHAPE(backlogs, 1, RECORD_TIMER),
     [RELATION_RUNS] = SHAPE(runs, 2, RECORD_RUN),
     [RELATION_CLOCKS] = SHAPE(clocks, 2, RECORD_CLOCK),
     [RELATION_PAUSED_GROUPS] = SHAPE(paused_groups, 2, RECORD_GROUP_PAUSED),
+    [RELATION_QUEUES] = SHAPE(queues, 2, RECORD_QUEUE),
+    [RELATION_ACCOUNTS] = SHAPE(accounts, 1, RECORD_ACCOUNT),
     [RELATION_ANCHOR] = {"anchor", anchor, COUNT_OF(anchor), .key_columns = 1},
 };
 
@@ -187,10 +257,15 @@ bool relation_is_needed(enum relation relation, const struct timer_record *timer
     if (relation == RELATION_TERMS)
         return has_terms(&timer->spec);
     if (relation == RELATION_PROGRESS)
-        return moved->seq || moved->skipped || moved->lag || moved->jitter_seed || moved->boot;
+        return moved->seq || moved->skipped || moved->lag || moved->jitter_seed || moved->boot ||
+               moved->backlog_count || moved->waiting_since || moved->origin ||
+               moved->alerts.fresh_at || moved->alerts.reported_at || moved->alerts.given_up;
+    if (relation == RELATION_BACKLOGS)
+        return moved->backlog_count > 0;
     if (!timer->spec.queue.bytes)
         return false;
     if (relation == RELATION_JOBS)
-        return job->state != JOB_NONE || job->firing.serial || job->failures || job->last_ok;
-    return job->last_run.outcome != RUN_NONE;
+        return job->state != JOB_NONE || job->firing.serial || job->failures || job->last_ok ||
+               job->is_unstarted || job->was_given_up;
+    return relation == RELATION_SKIPS ? job->skip_count > 0 : job->last_run.outcome != RUN_NONE;
 }

@@ -7,12 +7,14 @@
 #include "daemon/record/cells.h"
 
 /* Room for the packed rows of any record, and a footing. An expression and its zone came in one
- * line; the last term covers names and numbers. */
-#define ROWS_LARGEST (LIMIT_LINE_BYTES + LIMIT_PAYLOAD_BYTES + LIMIT_RESULT_BYTES + 8 * KIB)
+ * line; the last term covers names, notes and numbers. */
+#define ROWS_LARGEST                                                                               \
+    (LIMIT_LINE_BYTES + LIMIT_PAYLOAD_BYTES + LIMIT_RESULT_BYTES +                                 \
+     (size_t)(LIMIT_HISTORY + LIMIT_BACKLOG) * LONGEST_ENTRY + 16 * KIB)
 
 #define TERMS_ZONE_COLUMN 2
 
-/* A timer has a row in the first, and rows in the next five only if it has something to put there.
+/* A timer has a row in the first, and rows in the next seven only if it has something to put there.
  * So setting most timers writes one row, and a firing never writes a payload again. */
 enum relation {
     RELATION_TIMERS,
@@ -20,9 +22,13 @@ enum relation {
     RELATION_PROGRESS,
     RELATION_JOBS,
     RELATION_LAST_RUNS,
+    RELATION_SKIPS,
+    RELATION_BACKLOGS,
     RELATION_RUNS,
     RELATION_CLOCKS,
     RELATION_PAUSED_GROUPS,
+    RELATION_QUEUES,
+    RELATION_ACCOUNTS,
     RELATION_ANCHOR,
     RELATION_COUNT,
 };

@@ -75,6 +75,10 @@ static void add_progress(struct buffer *batch, const struct record *record)
         add_row(batch, CHANGE_PUT, RELATION_JOBS, record);
     if (timer->last_run_changed)
         update_row(batch, RELATION_LAST_RUNS, record);
+    if (timer->skips_changed)
+        update_row(batch, RELATION_SKIPS, record);
+    if (timer->backlog_changed)
+        update_row(batch, RELATION_BACKLOGS, record);
 }
 
 void batch_add_record(struct buffer *batch, const struct record *record)
@@ -96,6 +100,16 @@ void batch_add_record(struct buffer *batch, const struct record *record)
     case RECORD_GROUP_RESUMED:
         add_row(batch, record->kind == RECORD_GROUP_PAUSED ? CHANGE_PUT : CHANGE_DELETE,
                 RELATION_PAUSED_GROUPS, record);
+        break;
+    case RECORD_QUEUE:
+    case RECORD_QUEUE_GONE:
+        add_row(batch, record->kind == RECORD_QUEUE ? CHANGE_PUT : CHANGE_DELETE, RELATION_QUEUES,
+                record);
+        break;
+    case RECORD_ACCOUNT:
+        add_row(batch,
+                record->account.name.bytes || record->account.is_held ? CHANGE_PUT : CHANGE_DELETE,
+                RELATION_ACCOUNTS, record);
         break;
     case RECORD_CLOCK:
     case RECORD_CLOCK_GONE:

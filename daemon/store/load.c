@@ -1,5 +1,5 @@
 /* Every relation is read once, in the order of its key, with one row of each in hand. A timer's
- * rows all begin with its id, so they come up together, as in a merge join. Clocks and group pauses
+ * rows all begin with its id, so they come up together, as in a merge join. The other pauses
  * are restored first, because timers refer to them. The first row that cannot be right ends the
  * load. */
 #include "daemon/store/load.h"
@@ -197,7 +197,8 @@ static bool load_relations(struct loader *loader, uint64_t least_mark)
         if (!open_relation(loader, relation))
             return false;
     return load_anchor(loader, least_mark) && load_each(loader, RELATION_CLOCKS) &&
-           load_each(loader, RELATION_PAUSED_GROUPS) && load_each(loader, RELATION_TIMERS) &&
+           load_each(loader, RELATION_PAUSED_GROUPS) && load_each(loader, RELATION_QUEUES) &&
+           load_each(loader, RELATION_ACCOUNTS) && load_each(loader, RELATION_TIMERS) &&
            check_no_orphan(loader, INT64_MAX);
 }
 
@@ -212,6 +213,7 @@ struct core *load_core(struct backend *backend, const struct store_options *opti
     };
     const bool loaded = load_relations(&loader, least_mark);
     backend->calls->end_reading(backend);
+    assemble_free(&loader.assembly);
     if (!loaded) {
         core_free(loader.core);
         return NULL;

@@ -108,7 +108,7 @@ static void add_footing(struct store *store, struct high_water marks)
 static bool rests_on_anchor(const struct record *record)
 {
     if (record->kind != RECORD_TIMER)
-        return record->kind == RECORD_CLOCK;
+        return record->kind == RECORD_CLOCK || record->kind == RECORD_QUEUE;
     const struct timer_spec *spec = &record->timer.spec;
     return !(text_equal(spec->clock, TEXT("boottime")) ||
              text_equal(spec->clock, TEXT("realtime"))) ||

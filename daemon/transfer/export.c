@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "daemon/core/state/group.h"
+#include "daemon/core/state/withdrawn.h"
 #include "daemon/transfer/write.h"
 #include "proto/emit.h"
 #include "proto/name.h"
@@ -90,6 +91,13 @@ static void add_group(struct export *export, struct buffer *out, const struct gr
         add(export, out, &record, group->lifetime);
 }
 
+static void add_queue(struct export *export, struct buffer *out, const struct queue *queue)
+{
+    struct record record = {.kind = RECORD_QUEUE};
+    if (queue->is_kept && record_of_queue(queue, &record.queue))
+        add(export, out, &record, LIFETIME_DURABLE);
+}
+
 /* One that comes again on a later page does no harm, as no timer is imported in between. */
 static bool is_new_need(struct export *export, char kind, struct text name)
 {
@@ -120,6 +128,43 @@ static void add_needs(struct export *export, struct buffer *out, const struct ti
     const struct group *group = name.bytes ? table_find(&export->space->groups, name) : NULL;
     if (group && group->paused && is_new_need(export, 'g', name))
         add_group(export, out, group);
+    const struct queue *queue = queue_of_timer(timer);
+    if (queue && queue->is_kept && is_new_need(export, 'q', queue_name(queue)))
+        add_queue(export, out, queue);
+}
+
+/* The jobs that are open beside the timer's own go to the front of its backlog, to fire again with
+ * all their attempts. So they are in its record, and cannot arrive after it has finished. */
+static void owe_overlaps(struct buffer *backlog, const struct timer *timer,
+                         struct timer_record *record)
+{
+    struct progress *progress = &record->progress;
+    backlog->length = 0;
+    for (const struct timer *each = withdrawn_first_overlap(timer); each;
+         each = withdrawn_next(each)) {
+        const struct firing *firing = &timer_job(each)->firing;
+        const nanos due = nanos_subtract(firing->due, clock_public_time(timer->clock, 0));
+        const struct owed owed = {firing->seq, firing->count, .cause = firing->cause,
+                                  .due = nanos_min(due, clock_now(timer->clock))};
+        if (timer_is_overlap(each) && !timer_job(each)->is_aborted && owed.count > 0 &&
+            owed.count <= owed.seq)
+            buffer_add(backlog, (struct text){(const char *)&owed, sizeof owed});
+    }
+    if (backlog->length == 0)
+        return;
+    buffer_add(backlog, (struct text){(const char *)progress->backlog,
+                                      progress->backlog_count * sizeof(struct owed)});
+    struct owed *entries = (void *)backlog->bytes;
+    size_t count = backlog->length / sizeof *entries;
+    for (; count > LIMIT_BACKLOG; count--, entries++) {
+        entries[1].count += entries[0].count;
+        entries[1].reason = SKIP_NONE;
+    }
+    progress->backlog = entries;
+    progress->backlog_count = (uint32_t)count;
+    progress->done = false;
+    if (record->job.state == JOB_FAILED)
+        record->job.state = JOB_NONE;
 }
 
 static void add_timer(struct export *export, struct buffer *out, const struct timer *timer)
@@ -128,6 +173,8 @@ static void add_timer(struct export *export, struct buffer *out, const struct ti
     if (!is_wanted(export, timer))
         return;
     record_of_timer(timer, &record.timer);
+    owe_overlaps(&export->backlog, timer, &record.timer);
+    out->failed |= export->backlog.failed;
     add(export, out, &record, record.timer.spec.lifetime);
     export->last_run = timer_job(timer) ? history_last_number(&timer_job(timer)->history) : 0;
     export->next_run = export->last_run > 0;
@@ -153,15 +200,18 @@ static void add_next(struct export *export, struct buffer *out)
     const enum export_stage stage = export->stage;
     const struct table *table = stage == EXPORT_CLOCKS   ? &space->clocks
                                 : stage == EXPORT_GROUPS ? &space->groups
+                                : stage == EXPORT_QUEUES ? &space->queues
                                                          : &space->timers;
     const void *object = table_next(table, &export->cursor);
     if (!object) {
-        export->stage = stage == EXPORT_GROUPS ? EXPORT_TIMERS : stage + 1;
+        export->stage = stage == EXPORT_QUEUES ? EXPORT_TIMERS : stage + 1;
         export->cursor = (struct table_cursor){0};
     } else if (stage == EXPORT_CLOCKS) {
         add_clock(export, out, object);
     } else if (stage == EXPORT_GROUPS) {
         add_group(export, out, object);
+    } else if (stage == EXPORT_QUEUES) {
+        add_queue(export, out, object);
     } else {
         (stage == EXPORT_NEEDS ? add_needs : add_timer)(export, out, object);
     }
@@ -182,5 +232,6 @@ void export_end(struct export *export, struct buffer *out)
     else
         emit_string(out, spell_cursor(export, room));
     buffer_free(&export->needs);
+    buffer_free(&export->backlog);
     buffer_free(&export->room);
 }

@@ -1,5 +1,5 @@
-/* Writes one page of a namespace's records, a step at a time. All clocks and group pauses come
- * before the first timer, so that pages can be imported in their order. */
+/* Writes one page of a namespace's records, a step at a time. All clocks, group pauses and queues
+ * come before the first timer, so that pages can be imported in their order. */
 #pragma once
 
 #include "daemon/core/state/space.h"
@@ -8,7 +8,8 @@
 enum export_stage {
     EXPORT_CLOCKS,
     EXPORT_GROUPS,
-    EXPORT_NEEDS, /* with a pattern, instead of those two: what the matching timers need */
+    EXPORT_QUEUES,
+    EXPORT_NEEDS, /* with a pattern, instead of those three: what the matching timers need */
     EXPORT_TIMERS,
     EXPORT_ENDED,
 };
@@ -26,7 +27,8 @@ struct export
 
     size_t count; /* on this page */
     size_t bytes;
-    struct buffer needs; /* the clocks and groups on this page */
+    struct buffer needs; /* the clocks, groups and queues on this page */
+    struct buffer backlog;
     struct buffer room;
 };
 
@@ -35,7 +37,7 @@ struct export
 bool export_begin(struct export *export, struct space *space, struct text pattern,
                   struct text cursor, struct fault *fault);
 
-/* Adds at most two records to `out`, with commas between all. False once the page is complete. */
+/* Adds at most three records to `out`, with commas between all. False once the page is complete. */
 bool export_step(struct export *export, struct buffer *out);
 
 /* Writes the next page's cursor as JSON, or null, and frees what the export holds. */

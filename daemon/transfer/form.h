@@ -12,6 +12,7 @@
 enum form_kind {
     FORM_CLOCK,
     FORM_GROUP,
+    FORM_QUEUE,
     FORM_TIMER,
     FORM_RUN,
     FORM_KIND_COUNT,

@@ -1,6 +1,6 @@
 /* An import goes through its records four times, one record in each step. It reads them into a
- * list, which it sorts so that clocks and groups come first and each timer before its runs. It
- * checks each against the namespace. It checks that a clock which it replaces has no timers but
+ * list, which it sorts so that clocks, groups and queues come first and each timer before its runs.
+ * It checks each against the namespace. It checks that a clock which it replaces has no timers but
  * those which it also replaces. Only then does it put them back. The list holds just each record's
  * text, which is parsed again in each pass, so the memory does not depend on what the records hold.
  */
@@ -83,6 +83,7 @@ void importer_free(struct importer *importer)
     buffer_free(&importer->clocks);
     buffer_free(&importer->list);
     buffer_free(&importer->reader.unescaped);
+    assemble_free(&importer->reader.assembly);
     free(importer);
 }
 
@@ -217,6 +218,8 @@ static bool check_entry(struct importer *importer, struct entry *entry, struct f
         return check_timer(importer, entry, record, fault);
     if (entry->kind == FORM_RUN)
         return check_run(importer, record, fault);
+    if (entry->kind == FORM_QUEUE)
+        return import_check(importer->owner, record, NULL, fault);
     if (entry->kind == FORM_CLOCK)
         return import_check(importer->owner, record, NULL, fault) &&
                bring_clock(importer, &record->clock.spec, fault);

@@ -9,9 +9,12 @@
 static struct text unescape(struct reader *reader, struct text value)
 {
     struct buffer *room = &reader->unescaped;
-    const struct text text = scan_string(value, room->bytes + room->length);
+    char *start = room->bytes + room->length;
+    const struct text text = scan_string(value, start);
+    memmove(start, text.bytes, text.length);
+    start[text.length] = '\0';
     room->length += value.length;
-    return text;
+    return (struct text){start, text.length};
 }
 
 static struct cell cell_of(struct reader *reader, struct text value, enum cell_type wanted)
@@ -84,19 +87,21 @@ static bool read_part(struct reader *reader, const struct form_part *part, struc
 }
 
 /* The members that are no columns. */
-struct annex {
+struct envelope {
     struct text record;
     struct text lifetime;
     struct text name; /* of a run's timer */
 };
 
-static struct text *extra_for(struct annex *extras, enum form_kind kind, struct text key)
+static struct text *envelope_member(struct envelope *envelope, enum form_kind kind, struct text key)
 {
     if (text_equal(key, TEXT("record")))
-        return &extras->record;
+        return &envelope->record;
+    if (kind == FORM_QUEUE)
+        return NULL;
     if (kind == FORM_RUN)
-        return text_equal(key, TEXT("name")) ? &extras->name : NULL;
-    return text_equal(key, TEXT("lifetime")) ? &extras->lifetime : NULL;
+        return text_equal(key, TEXT("name")) ? &envelope->name : NULL;
+    return text_equal(key, TEXT("lifetime")) ? &envelope->lifetime : NULL;
 }
 
 static const struct form_part *part_for(const struct form *form, struct text key)
@@ -107,7 +112,7 @@ static const struct form_part *part_for(const struct form *form, struct text key
     return NULL;
 }
 
-static bool read_members(struct reader *reader, struct text json, struct annex *extras,
+static bool read_members(struct reader *reader, struct text json, struct envelope *envelope,
                          struct fault *fault)
 {
     const struct form *form = &forms[reader->kind];
@@ -121,7 +126,7 @@ static bool read_members(struct reader *reader, struct text json, struct annex *
         key = scan_word(key, &room);
         const struct text value = scan_value(&scanner);
         const struct form_part *part = part_for(form, key);
-        struct text *extra = extra_for(extras, reader->kind, key);
+        struct text *extra = envelope_member(envelope, reader->kind, key);
         if (extra && extra->bytes)
             return refuse_member(key, true, fault);
         if (extra)
@@ -149,18 +154,19 @@ static bool read_kind(struct reader *reader, struct text json, struct fault *fau
         if (is_word(word, forms[reader->kind].word))
             return true;
     return REFUSE_VALUE(fault, "it is not from namespace.export, whose objects have a record of "
-                               "timer, run, clock or group");
+                               "timer, run, clock, group or queue");
 }
 
-static bool read_extras(struct reader *reader, const struct annex *extras, struct fault *fault)
+static bool read_envelope(struct reader *reader, const struct envelope *envelope,
+                          struct fault *fault)
 {
     struct record *record = &reader->assembly.record;
     reader->lifetime = LIFETIME_DURABLE;
-    for (enum lifetime each = 0; extras->lifetime.bytes; each++) {
+    for (enum lifetime each = 0; envelope->lifetime.bytes; each++) {
         if (!lifetime_words[each])
             return REFUSE_VALUE(fault, "its lifetime cannot be right");
         reader->lifetime = each;
-        if (is_word(extras->lifetime, lifetime_words[each]))
+        if (is_word(envelope->lifetime, lifetime_words[each]))
             break;
     }
     if (reader->kind == FORM_TIMER)
@@ -169,9 +175,9 @@ static bool read_extras(struct reader *reader, const struct annex *extras, struc
         record->clock.spec.lifetime = reader->lifetime;
     if (reader->kind != FORM_RUN)
         return true;
-    if (scan_type_of(extras->name) != SCAN_STRING)
+    if (scan_type_of(envelope->name) != SCAN_STRING)
         return REFUSE_VALUE(fault, "its name cannot be right");
-    record->run.name = unescape(reader, extras->name);
+    record->run.name = unescape(reader, envelope->name);
     return true;
 }
 
@@ -197,49 +203,68 @@ static void move(nanos *time, nanos by)
         *time = nanos_add(*time, by);
 }
 
-static void move_timer(struct timer_record *timer, const struct readings *lead)
+static void move_if_set(nanos *time, nanos by)
+{
+    if (*time != 0)
+        move(time, by);
+}
+
+static void move_timer(struct timer_record *timer, struct buffer *backlog,
+                       const struct readings *lead)
 {
     struct progress *progress = &timer->progress;
-    const bool is_frozen =
-        (timer->spec.paused || progress->group_paused) && timer->spec.start != START_BOOT;
-    move(&timer->job.deadline, lead->of[KERNEL_MONOTONIC]);
-    if (progress->done) {
-        move(&progress->due, lead->of[KERNEL_BOOTTIME]);
-        return;
-    }
+    const bool is_stopped = timer->spec.paused || progress->group_paused;
+    nanos on_clock = 0;
     for (enum kernel_clock clock = KERNEL_BOOTTIME; clock <= KERNEL_MONOTONIC; clock++)
-        if (!is_frozen && text_equal(timer->spec.clock, text_of(timeline_clock_name(clock))))
-            move(&progress->due, lead->of[clock]);
+        if (text_equal(timer->spec.clock, text_of(timeline_clock_name(clock))))
+            on_clock = lead->of[clock];
+    if (progress->done)
+        move(&progress->due, lead->of[KERNEL_BOOTTIME]);
+    else if (!is_stopped || timer->spec.start == START_BOOT)
+        move(&progress->due, on_clock);
+    for (size_t at = 0; at < backlog->length; at += sizeof(struct owed))
+        move(&((struct owed *)(void *)(backlog->bytes + at))->due, on_clock);
+    move_if_set(&progress->waiting_since, on_clock);
+    move_if_set(&progress->alerts.fresh_at, lead->of[KERNEL_BOOTTIME]);
+    move_if_set(&progress->alerts.reported_at, lead->of[KERNEL_BOOTTIME]);
+    move(&timer->job.deadline, lead->of[KERNEL_MONOTONIC]);
+    move_if_set(&timer->job.start_by, lead->of[KERNEL_BOOTTIME]);
+    if (!is_stopped)
+        move_if_set(&timer->job.opened, lead->of[KERNEL_MONOTONIC]);
 }
 
 static bool move_times(struct reader *reader, const struct core *core, struct fault *fault)
 {
     struct record *record = &reader->assembly.record;
     struct footing footing;
-    if (reader->kind != FORM_TIMER && reader->kind != FORM_CLOCK)
+    if (reader->kind == FORM_GROUP || reader->kind == FORM_RUN)
         return true;
     if (!reader->assembly.rows[RELATION_ANCHOR])
         return REFUSE_VALUE(fault, "it lacks the member exported");
     if (!assemble_footing(&reader->rows[RELATION_ANCHOR], &footing, fault))
         return false;
     const struct readings lead = lead_over(&footing.anchor, &core->time);
-    if (reader->kind == FORM_TIMER)
-        move_timer(&record->timer, &lead);
-    else
+    if (reader->kind == FORM_TIMER) {
+        move_timer(&record->timer, &reader->assembly.backlog, &lead);
+    } else if (reader->kind == FORM_CLOCK) {
         move(&record->clock.position.since, lead.of[KERNEL_BOOTTIME]);
+    } else {
+        move_if_set(&record->queue.flow.resumes_at, lead.of[KERNEL_BOOTTIME]);
+        move_if_set(&record->queue.flow.full_at, lead.of[KERNEL_BOOTTIME]);
+    }
     return true;
 }
 
 bool read_record(struct reader *reader, struct text json, const struct core *core,
                  struct fault *fault)
 {
-    struct annex extras = {0};
+    struct envelope envelope = {0};
     reader->unescaped.length = 0;
     if (!buffer_room(&reader->unescaped, json.length))
         return REFUSE_NO_MEMORY(fault);
-    if (!read_kind(reader, json, fault) || !read_members(reader, json, &extras, fault))
+    if (!read_kind(reader, json, fault) || !read_members(reader, json, &envelope, fault))
         return false;
     reader->assembly.head = forms[reader->kind].parts->relation;
-    return assemble_record(&reader->assembly, fault) && read_extras(reader, &extras, fault) &&
+    return assemble_record(&reader->assembly, fault) && read_envelope(reader, &envelope, fault) &&
            move_times(reader, core, fault);
 }

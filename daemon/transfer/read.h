@@ -5,7 +5,7 @@
 #include "daemon/transfer/form.h"
 #include "proto/buffer.h"
 
-/* Starts zeroed but for `assembly.zones`. Free `unescaped` at the end. */
+/* Starts zeroed but for `assembly.zones`. Free the assembly and `unescaped` at the end. */
 struct reader {
     struct assembly assembly; /* its `record` is the outcome, until the next reading */
     enum form_kind kind;

@@ -5,7 +5,7 @@
 #include "daemon/store/sqlite/sql.h"
 
 #define STORE_APPLICATION_ID 0x746d7264 /* "tmrd" */
-#define STORE_FORMAT 2
+#define STORE_FORMAT 3
 
 /* Brings a store of format `from`, or an empty database if that is 0, up to STORE_FORMAT, inside
  * the caller's transaction. False with the error left in the connection. */
