@@ -1,5 +1,5 @@
 /* Every relation is read once, in the order of its key, with one row of each in hand. A timer's
- * rows all begin with its id, so they come up together, as in a merge join. The other pauses
+ * rows all begin with its id, so they come up together, as in a merge join. The other relations
  * are restored first, because timers refer to them. The first row that cannot be right ends the
  * load. */
 #include "daemon/store/load.h"

@@ -184,7 +184,7 @@ TEST(an_upgrade_on_a_full_disk_says_so_and_works_once_there_is_room)
     const char *other = fill_disk(daemon);
     ck_assert(!daemon_try_launch(daemon));
     ck_assert_msg(
-        strstr(daemon->process->err, "from format 1 to format 2: database or disk is full"), "%s",
+        strstr(daemon->process->err, "from format 1 to format 3: database or disk is full"), "%s",
         daemon->process->err);
     ck_assert_int_eq(unlink(other), 0);
     daemon_launch(daemon);

@@ -96,7 +96,7 @@ TEST_EACH(a_migration_that_is_cut_short_loses_nothing, DISK_HANG)
         if (opened) {
             rig_try_close();
         } else {
-            EXPECT_WITHIN(rig.fault.message, "from format 1 to format 2");
+            EXPECT_WITHIN(rig.fault.message, "from format 1 to format 3");
             EXPECT_WITHIN(rig.fault.message, "free space");
             expect_whole(1);
             rig_close();

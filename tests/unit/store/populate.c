@@ -4,6 +4,11 @@
 #include "daemon/core/state/owner.h"
 
 static const char *const script[] = {
+    "queue.set limited concurrency=2 rate=3 per=1h burst=4 each=5",
+    "queue.pause limited",
+    "set overdue every=1d queue=nobody max-age=1m alerts=reports",
+    "set owed cron=*/10_*_*_*_*_* tz=UTC missed=all queue=nobody",
+    "set skipping cron=*/10_*_*_*_*_* tz=UTC queue=s history=3 paused",
     "clock.create game manual scale=0.5",
     "clock.create slow scale=0.001",
     "set plain after=1h",
@@ -58,6 +63,31 @@ static const char *const script[] = {
     "set dropped every=1d queue=d history=2",
     "take d",
     "trigger dropped",
+    "edit owed cron=@daily tz=UTC",
+    "resume skipping",
+    "queue.resume limited",
+    "set assigned-confirmed after=0 queue=limited key=k runs-on=here overlap=2 lease=1h",
+    "take limited confirm host=here",
+    "touch assigned-confirmed",
+    "queue.pause limited for=1d",
+    "set alerting every=1d queue=hosted attempts=1 history=3 alerts=reports alert-after=2 "
+    "alert-every=1h recovery",
+    "set follower follows=alerting queue=nobody",
+    "take hosted host=there",
+    "trigger alerting",
+    "ack alerting ran=3",
+    "trigger alerting",
+    "decline alerting",
+    "trigger alerting",
+    "fail alerting",
+    "trigger alerting",
+    "fail alerting",
+    "set assigned-twice every=1d queue=o overlap=3 lease=1h",
+    "take o prefetch=3",
+    "trigger assigned-twice",
+    "trigger assigned-twice",
+    "set debounced after=1h max-wait=2h source=/etc/a.yaml",
+    "set starting every=1d clock=realtime start=+3d jitter=1h fixed",
 };
 
 static void set_in_another_namespace(void)
@@ -69,6 +99,7 @@ static void set_in_another_namespace(void)
     struct fault fault;
     enum outcome outcome;
     spec.name = TEXT("plain");
+    spec.rare.texts.description = TEXT("For people, é");
     spec.start = START_CALENDAR;
     spec.expression = TEXT("Mon *-*-1..7 09:00 Asia/Tokyo");
     ck_assert(calendar_parse_systemd(spec.expression, &calendar, &zone, &fault));
@@ -102,4 +133,5 @@ void populate(bool saves_each_step)
             rig_save();
     }
     drop_results();
+    core_set_account(driver.space, TEXT("alice"), true);
 }

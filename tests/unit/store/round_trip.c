@@ -87,6 +87,21 @@ static const char *const moves[] = {
     "group.pause g",
     "group.resume g",
     "close 0",
+    "set g/%d cron=*/2_*_*_*_*_* missed=all queue=q history=3",
+    "set g/%d every=1 missed=skip grace=2 queue=q history=3 key=k",
+    "set g/%d every=1 queue=q overlap=3 attempts=2",
+    "set g/%d every=1 queue=q max-age=3 attempts=1 alerts=r alert-after=2 recovery",
+    "set g/%d follows=g/0 queue=q",
+    "set g/%d follows=g/1 after=2",
+    "set g/%d after=3 max-wait=5",
+    "edit g/%d cron=*/3_*_*_*_*_*",
+    "decline g/%d",
+    "touch g/%d",
+    "take q prefetch=%d confirm host=h",
+    "queue.set q concurrency=%d",
+    "queue.set q rate=%d",
+    "queue.pause q for=%d",
+    "queue.resume q",
 };
 
 /* Above all, the store must never refuse what it wrote itself. */
