@@ -31,9 +31,14 @@ static bool systemctl(const char *scope, const char *verb, const char *unit)
            waitpid(pid, &status, 0) == pid && status == 0;
 }
 
+bool unit_is_enabled(const char *scope, const char *unit)
+{
+    return systemctl(scope, "is-enabled", unit);
+}
+
 bool unit_enable(const char *scope, const char *unit)
 {
     /* Enabling makes systemd reload all units, which nobody should be able to cause at will. */
-    return (systemctl(scope, "is-enabled", unit) || systemctl(scope, "enable", unit)) &&
+    return (unit_is_enabled(scope, unit) || systemctl(scope, "enable", unit)) &&
            systemctl(scope, "start", unit);
 }

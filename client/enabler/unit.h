@@ -18,3 +18,4 @@ struct unit_name unit_for(const struct passwd *user);
 /* Enables and starts a unit. `scope` is "--system" or "--user". systemctl says on standard error
  * why it failed. */
 bool unit_enable(const char *scope, const char *unit);
+bool unit_is_enabled(const char *scope, const char *unit);

@@ -18,6 +18,7 @@
 #define ATTACH_PATIENCE (10 * SECOND)
 #define ATTACH_INTERVAL_MS 50
 #define NO_RUNNER "warning: no runner is attached, so the command will not run until there is one"
+#define OWN_UNIT "timerd-runner.service"
 #define TURNED_OFF "timerd-enabler.socket is turned off"
 
 static void note_runners(struct text queue, void *has_runner)
@@ -59,7 +60,7 @@ static bool is_systems_daemon(const struct link *link)
 {
     struct ucred peer;
     socklen_t size = sizeof peer;
-    return is_same_file(link->path, SYSTEM_SOCKET_PATH) &&
+    return sd_booted() > 0 && is_same_file(link->path, SYSTEM_SOCKET_PATH) &&
            getsockopt(timerd_fd(link->timerd), SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 &&
            peer.pid == 1;
 }
@@ -107,7 +108,7 @@ static void advise_an_account(uid_t uid)
     hint("Any process of NAME can then run commands as NAME, outside any sandbox that it is in.");
 }
 
-static void ensure_system_runner(struct link *link, const struct passwd *user)
+static bool ensure_system_runner(struct link *link, const struct passwd *user)
 {
     const struct unit_name unit = unit_for(user);
     const struct phrase refusal = geteuid() == 0 ? enable_as_root(user) : ask_enabler();
@@ -119,25 +120,40 @@ static void ensure_system_runner(struct link *link, const struct passwd *user)
              user->pw_name, user->pw_name);
     } else if (runner_attaches(link)) {
         complain("enabled %s, which runs the commands of %s from now on", unit.text, user->pw_name);
+        return true;
     } else {
         complain(NO_RUNNER);
         hint("One was enabled, but has not come. See why:  systemctl status %s", unit.text);
     }
+    return false;
 }
 
-static void ensure_own_runner(struct link *link, const struct passwd *user, const char *folder)
+static bool lingers(const struct passwd *user)
 {
-    /* Under cron or su, systemctl would not find the user's manager. */
-    setenv("XDG_RUNTIME_DIR", folder, 1);
-    if (!unit_enable("--user", "timerd-runner.service") || !runner_attaches(link)) {
+    return access(phrase_of("/var/lib/systemd/linger/%s", user->pw_name).text, F_OK) == 0;
+}
+
+/* If so, it points systemctl to the user's manager, which it would not find under cron or su. */
+static bool is_own_daemon(const struct link *link)
+{
+    const struct phrase folder = phrase_of("/run/user/%u", (unsigned)geteuid());
+    return sd_booted() > 0 && !link->namespace_key &&
+           is_same_file(link->path, phrase_of("%s/" USER_SOCKET_NAME, folder.text).text) &&
+           setenv("XDG_RUNTIME_DIR", folder.text, 1) == 0;
+}
+
+static bool ensure_own_runner(struct link *link, const struct passwd *user)
+{
+    if (!unit_enable("--user", OWN_UNIT) || !runner_attaches(link)) {
         complain(NO_RUNNER);
-        hint("timerd-runner.service did not start, or still serves the system's daemon.");
+        hint(OWN_UNIT " did not start, or still serves the system's daemon.");
         hint("Try:  systemctl --user restart timerd-runner");
-        return;
+        return false;
     }
-    complain("enabled timerd-runner.service, which runs your commands from now on");
-    if (access(phrase_of("/var/lib/systemd/linger/%s", user->pw_name).text, F_OK) != 0)
+    complain("enabled " OWN_UNIT ", which runs your commands from now on");
+    if (!lingers(user))
         hint("It and your daemon stop when you log out, unless you run:  loginctl enable-linger");
+    return true;
 }
 
 static void advise(const struct link *link, const struct passwd *user)
@@ -164,16 +180,32 @@ void ensure_runner(struct link *link)
     const bool is_group = link->namespace_key && strcmp(link->namespace_key, "gid") == 0;
     const uid_t uid = link->namespace_key ? (uid_t)link->namespace_id : geteuid();
     const struct passwd *user = is_group ? NULL : getpwuid(uid);
-    const struct phrase folder = phrase_of("/run/user/%u", (unsigned)geteuid());
-    const bool has_systemd = sd_booted() > 0;
-    const bool is_systems = !is_group && has_systemd && is_systems_daemon(link);
+    const bool is_systems = !is_group && is_systems_daemon(link);
     if (is_systems && (!user || account_is_dynamic(uid)))
         advise_an_account(uid);
     else if (is_systems)
         ensure_system_runner(link, user);
-    else if (user && has_systemd && !link->namespace_key &&
-             is_same_file(link->path, phrase_of("%s/" USER_SOCKET_NAME, folder.text).text))
-        ensure_own_runner(link, user, folder.text);
+    else if (user && is_own_daemon(link))
+        ensure_own_runner(link, user);
     else
         advise(link, user);
+}
+
+bool ensure_runner_at_boot(struct link *link, bool is_dry)
+{
+    if (link_connect(link) != STATUS_DONE)
+        return false;
+    const struct passwd *user = link->namespace_key ? NULL : getpwuid(geteuid());
+    const bool is_systems = is_systems_daemon(link);
+    if (!user || account_is_dynamic(user->pw_uid) || (!is_systems && !is_own_daemon(link)))
+        return FAIL(false, "no runner would start at boot: that needs your own namespace, on the "
+                           "system's daemon or your own, under systemd");
+    if (!is_systems && !lingers(user))
+        return FAIL(false, "your daemon and runner would stop when you log out; first run: "
+                           "loginctl enable-linger");
+    if (is_dry || (unit_is_enabled(is_systems ? "--system" : "--user",
+                                   is_systems ? unit_for(user).text : OWN_UNIT) &&
+                   !lacks_runner(link)))
+        return true;
+    return is_systems ? ensure_system_runner(link, user) : ensure_own_runner(link, user);
 }

@@ -7,3 +7,7 @@
  * daemon is the system's or the user's own, or else warns and says what to type. It writes only to
  * standard error. */
 void ensure_runner(struct link *link);
+
+/* Whether the caller has a runner that is attached and starts at boot. It gets one enabled if need
+ * be, and otherwise complains. A dry run changes nothing, and is true unless that cannot work. */
+bool ensure_runner_at_boot(struct link *link, bool is_dry);

@@ -37,7 +37,8 @@ cron_allow_and_cron_deny_are_honoured() {
     trap 'rm -f /etc/cron.allow /etc/cron.deny' EXIT
     echo bob >/etc/cron.deny
     is_refused bob 'cron.deny lists the account' log_in bob timerctl set refused 1d -- true
-    is_refused bob 'cron.deny lists the account' timerctl --namespace user:bob set refused 1d -- true
+    is_refused bob 'cron.deny lists the account' timerctl apply - \
+        <<<'{user: bob, timers: {refused: {every: 1d, shell: id}}}'
     echo alice >/etc/cron.allow
     is_refused bob 'cron.allow does not list the account' log_in bob timerctl set refused 1d -- true
 }
