@@ -46,13 +46,16 @@ static void describe_job(const struct job *job, struct job_record *record)
         describe_open_job(job, record);
 }
 
-static void describe_extras(const struct timer *timer, struct progress *progress)
+static void describe_extras(const struct timer *timer, const struct timer_spec *spec,
+                            struct progress *progress)
 {
     const struct extras *extras = timer->details->extras;
     progress->waiting_since = extras->terms.max_wait != NO_PERIOD ? extras->waiting_since : 0;
     progress->origin = extras->row_id ? timer_id(timer) : 0;
     progress->is_overlap = extras->is_overlap;
     progress->alerts = extras->alerts;
+    if (spec->job.max_age == NO_PERIOD)
+        progress->alerts.fresh_at = 0;
     progress->backlog = timer_backlog(timer) ? backlog_first(&extras->backlog) : NULL;
     progress->backlog_count = extras->backlog.count;
 }
@@ -86,7 +89,7 @@ void record_of_timer(const struct timer *timer, struct timer_record *record)
         .withdrawn = timer->withdrawn,
     };
     if (details->extras)
-        describe_extras(timer, &record->progress);
+        describe_extras(timer, &record->spec, &record->progress);
     if (job)
         describe_job(job, &record->job);
     else if (timer_policy(timer))
