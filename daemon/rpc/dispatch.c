@@ -55,6 +55,8 @@ static void end_reply(struct session *session, bool is_refused)
         session->reply.head_length = 0;
     } else {
         EMIT(&call->out, "}");
+        if (call->method->stands_unsaved)
+            session->reply.head_length = 0;
     }
     if (session->stage != SESSION_IN_BATCH)
         EMIT(&call->out, "\n");

@@ -5,12 +5,16 @@
 #include "daemon/rpc/account.h"
 #include "daemon/rpc/session.h"
 
+/* Less than this is the ordinary lateness of a busy machine. */
+#define SHORTEST_STALL (250 * MILLISECOND)
+
 struct service *service_new(const struct service_options *options)
 {
     struct service *service = calloc(1, sizeof *service);
     if (!service)
         return NULL;
     service->options = *options;
+    service->next_reading_by = NEVER;
     service->started = options->core->time.now;
     table_init(&service->accounts, offsetof(struct account, uid), &options->core->seed);
     service->buffer_quota.pool = &options->core->memory;
@@ -31,7 +35,12 @@ struct service *service_new(const struct service_options *options)
 void service_read_clocks(struct service *service)
 {
     const struct fake_time *fake = &service->fake_time;
+    const nanos before = service_pace(service);
     service->options.read_clocks(service->options.context, &service->kernel);
+    /* A sleep that overran may have been a stall from its start, since nothing was heard in it. */
+    if (!fake->is_on && service_pace(service) - SHORTEST_STALL > service->next_reading_by)
+        core_note_stall(service->options.core, service_pace(service) - before);
+    service->next_reading_by = service_pace(service);
     core_advance(service->options.core, fake->is_on ? &fake->now : &service->kernel);
     service->effort = 0;
 }

@@ -55,6 +55,7 @@ struct service {
     struct fake_time fake_time;
 
     struct readings kernel; /* as last read, even under fake time */
+    nanos next_reading_by;  /* on the real monotonic clock; a much later one means a stall */
     nanos slice_end;        /* by service_pace */
     size_t effort;          /* since the clocks were last read */
     const struct method *last_method;

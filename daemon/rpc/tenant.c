@@ -85,7 +85,11 @@ static uint64_t ticket_of(const struct tenant *tenant, const struct event *event
     const uint64_t ticket = tenant->space->latest_ticket;
     const bool must_wait = options->holds_events && timer_is_durable(event->timer) &&
                            ticket > options->core->unsaved.saved_ticket;
-    return must_wait ? ticket : 0;
+    if (must_wait)
+        return ticket;
+    const bool has_own =
+        event->kind == EVENT_ASSIGNED && event->ticket > options->core->unsaved.saved_ticket;
+    return has_own ? event->ticket : 0;
 }
 
 static void assign(struct tenant *tenant, const struct event *event)

@@ -147,6 +147,9 @@ bool turn_pass(struct service *service)
             wake_due_tenants(service);
         while (!service_is_busy(service) && fake_time_step(service));
     }
+    if (!service_is_busy(service))
+        service->next_reading_by =
+            nanos_max(service_pace(service), service_deadline(service, KERNEL_MONOTONIC));
     return service_is_busy(service);
 }
 

@@ -78,6 +78,11 @@ bool process_describe_machine(struct core_options *options)
         name_boot(&options->boot, boot);
     else
         log_message(LOG_WARNING, "cannot read the boot id, so each restart counts as a reboot");
+    /* With no id, as in some containers, a fixed jitter depends on the timer's name alone. */
+    static char machine_text[SD_ID128_STRING_MAX];
+    sd_id128_t machine;
+    if (sd_id128_get_machine(&machine) >= 0)
+        options->machine = text_of(sd_id128_to_string(machine, machine_text));
     alarms_read_clocks(&options->kernel);
     return getrandom(&options->seed, sizeof options->seed, 0) == sizeof options->seed;
 }

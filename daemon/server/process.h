@@ -14,5 +14,6 @@ void process_return_memory(uint64_t used, uint64_t *peak);
  */
 bool process_fake_boot(struct core_options *options, nanos wall);
 
-/* Fills in the seed, the boot id and the clocks. False, with errno set, on failure. */
+/* Fills in the seed, the ids of the boot and the machine, and the clocks. False, with errno set, on
+ * failure. */
 bool process_describe_machine(struct core_options *options);

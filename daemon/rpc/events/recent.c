@@ -8,13 +8,14 @@
 #define PASSED_AT_ONCE 128
 #define PREFETCH_BYTES 1024
 
-/* Followed by the name, the clock and the payload. */
+/* Followed by the name, the clock, the head and the payload. */
 struct __attribute__((packed)) entry {
     uint64_t id;
     struct firing firing;
     uint32_t payload_length;
     uint8_t name_length;
     uint8_t clock_length;
+    uint8_t head_length;
     char text[];
 };
 
@@ -41,7 +42,8 @@ void recent_free(struct recent *recent)
 
 static size_t size_of(const struct entry *entry)
 {
-    return sizeof *entry + entry->name_length + entry->clock_length + entry->payload_length;
+    return sizeof *entry + entry->name_length + entry->clock_length + entry->head_length +
+           entry->payload_length;
 }
 
 static void note_forgotten(struct recent *recent, uint64_t serial, nanos time)
@@ -75,8 +77,8 @@ static char *copy(char *room, struct text text)
 
 void recent_add(struct recent *recent, const struct fired *fired)
 {
-    const size_t size =
-        sizeof(struct entry) + fired->name.length + fired->clock.length + fired->payload.length;
+    const size_t size = sizeof(struct entry) + fired->name.length + fired->clock.length +
+                        fired->head.length + fired->payload.length;
     struct entry *entry = (struct entry *)spool_extend(&recent->entries, size);
     if (!entry) {
         note_forgotten(recent, fired->firing.serial, fired->firing.time);
@@ -87,7 +89,8 @@ void recent_add(struct recent *recent, const struct fired *fired)
     entry->payload_length = (uint32_t)fired->payload.length;
     entry->name_length = (uint8_t)fired->name.length;
     entry->clock_length = (uint8_t)fired->clock.length;
-    copy(copy(copy(entry->text, fired->name), fired->clock), fired->payload);
+    entry->head_length = (uint8_t)fired->head.length;
+    copy(copy(copy(copy(entry->text, fired->name), fired->clock), fired->head), fired->payload);
     quota_force(recent->quota, size);
     recent->count++;
     if (!recent->is_being_read)
@@ -116,11 +119,13 @@ static struct text text_or_absent(const char *bytes, size_t length)
 static struct fired fired_of(const struct entry *entry)
 {
     const char *clock = entry->text + entry->name_length;
+    const char *head = clock + entry->clock_length;
     return (struct fired){
         .id = entry->id,
         .name = {entry->text, entry->name_length},
         .clock = text_or_absent(clock, entry->clock_length),
-        .payload = text_or_absent(clock + entry->clock_length, entry->payload_length),
+        .head = text_or_absent(head, entry->head_length),
+        .payload = text_or_absent(head + entry->head_length, entry->payload_length),
         .firing = entry->firing,
     };
 }

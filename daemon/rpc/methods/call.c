@@ -29,13 +29,24 @@ enum call_status call_answer_count(struct call *call, uint64_t count)
     return CALL_ANSWERED;
 }
 
+enum call_status call_answer_sweep(struct call *call, const struct sweep *outcome)
+{
+    OPEN(&call->out, "count", emit_unsigned, outcome->count);
+    if (call->method->variant == SWEEP_CANCEL)
+        FIELD(&call->out, "running", emit_unsigned, outcome->running);
+    if (call->method->variant == SWEEP_RESUME)
+        FIELD(&call->out, "skipped", emit_unsigned, outcome->resuming.skipped);
+    EMIT(&call->out, "}");
+    return CALL_ANSWERED;
+}
+
 static enum call_status step_sweep(struct call *call)
 {
     struct sweep *sweep = &call->task.sweep;
     if (sweep_step(sweep))
         return CALL_CONTINUES;
     if (!sweep->was_refused)
-        return call_answer_count(call, sweep->count);
+        return call_answer_sweep(call, sweep);
     return CALL_REFUSE(call, FAULT_STORE_UNAVAILABLE, NULL,
                        "the store cannot be written, and a durable timer matches, so nothing was "
                        "changed; try again later");

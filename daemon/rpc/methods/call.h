@@ -31,8 +31,6 @@ struct listing_runs {
     struct listing listing; /* first, so that it takes turns with the listings */
     struct kept_name name;
     uint64_t before;
-    int64_t left;
-    bool has_items;
 };
 
 struct call {
@@ -78,7 +76,10 @@ static inline enum call_status call_continue(struct call *call,
     return CALL_CONTINUES;
 }
 
-/* Carries on with `task.sweep`, which has begun, and answers with its count. */
+/* For a method whose variant is its sweep_action. */
+enum call_status call_answer_sweep(struct call *call, const struct sweep *outcome);
+
+/* Carries on with `task.sweep`, which has begun, and answers in that way. */
 enum call_status call_sweep(struct call *call);
 
 /* The zone that the argument names, or the local one. NULL if refused. */

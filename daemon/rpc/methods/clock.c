@@ -128,7 +128,8 @@ const struct method clock_methods[] = {
     {METHOD("clock.pause", set_paused), TAKING(name_params), .variant = true, .is_held = true},
     {METHOD("clock.resume", set_paused), TAKING(name_params), .variant = false, .is_held = true},
     {METHOD("clock.scale", scale_clock), TAKING(scale_params), .is_held = true},
-    {METHOD("clock.delete", delete_clock), TAKING(name_params), .is_held = true},
+    {METHOD("clock.delete", delete_clock), TAKING(name_params), .variant = SWEEP_CANCEL,
+     .is_held = true},
     {METHOD("clock.get", get), TAKING(name_params)},
     {.handle = NULL},
 };

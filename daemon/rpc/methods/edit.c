@@ -3,7 +3,6 @@
 #include "daemon/rpc/methods/timer_args.h"
 #include "daemon/rpc/tenant.h"
 #include "daemon/rpc/wire/payload.h"
-#include "proto/suggest.h"
 
 enum {
     ID = TIMER_PARAM_COUNT,
@@ -39,45 +38,6 @@ static bool check_none_fixed(uint64_t given, struct fault *fault)
                                                     : "set the timer again");
 }
 
-static bool add_unset(struct text value, uint64_t *params, struct fault *fault)
-{
-    if (scan_type_of(value) != SCAN_STRING)
-        return REFUSE_PARAM(fault, "unset", "unset must be a list of the names of params");
-    struct word_room room;
-    struct suggestion suggestion = {.typed = scan_word(value, &room)};
-    for (int index = 0; index < TIMER_PARAM_COUNT; index++) {
-        if (text_equal(timer_params[index].name, suggestion.typed)) {
-            *params |= UINT64_C(1) << index;
-            return true;
-        }
-        suggestion_offer(&suggestion, timer_params[index].name.bytes);
-    }
-    return REFUSE_PARAM(fault, "unset", "a timer has no param \"%.*s\"%s",
-                        TEXT_ARGS(text_excerpt(suggestion.typed)), suggestion.hint);
-}
-
-static bool read_unset(const struct arguments *arguments, uint64_t *params, struct fault *fault)
-{
-    *params = 0;
-    if (!argument_given(arguments, UNSET))
-        return true;
-    struct scanner scanner = scanner_of(argument_text(arguments, UNSET));
-    scan_open(&scanner, '[');
-    for (int count = 0; scan_element(&scanner); count++) {
-        if (count == 2 * TIMER_PARAM_COUNT)
-            return REFUSE_PARAM(fault, "unset", "unset lists more names than there are params");
-        if (!add_unset(scan_value(&scanner), params, fault))
-            return false;
-    }
-    const uint64_t fixed = *params & (FIXED_PARAMS | PARAM_BIT(NAME) | PARAM_BIT(DRY_RUN));
-    const uint64_t given = *params & arguments->given;
-    if (fixed)
-        return REFUSE_PARAM(fault, "unset", "%s cannot be unset",
-                            timer_params[__builtin_ctzll(fixed)].name.bytes);
-    return !given || REFUSE_PARAM(fault, "unset", "%s cannot be both given and unset",
-                                  timer_params[__builtin_ctzll(given)].name.bytes);
-}
-
 static uint64_t job_params(void)
 {
     uint64_t params = 0;
@@ -87,15 +47,36 @@ static uint64_t job_params(void)
 }
 
 /* The old params that cannot go with those that were given or unset. */
-static uint64_t displaced_by(const struct arguments *arguments, uint64_t unset)
+static uint64_t displaced_by(const struct arguments *arguments, uint64_t unset,
+                             const struct timer_spec *old)
 {
     const uint64_t given = arguments->given;
-    const uint64_t repeating = timer_params_with(TRAIT_REPEATS);
+    /* A timer that has both `boot` and a period keeps each when the other changes. */
+    const bool has_period = old->terms.every != NO_PERIOD || old->job.rest != NO_PERIOD;
+    const uint64_t repeating = timer_params_with(TRAIT_REPEATS) &
+                               ~(old->start == START_BOOT && has_period ? PARAM_BIT(BOOT) : 0);
+    const bool begins_to_follow = (given & PARAM_BIT(FOLLOWS)) && !old->rare.texts.follows.bytes;
+    const uint64_t own_firsts = START_PARAMS & ~timer_params_with(TRAIT_CALENDAR);
     const bool skips_no_more = (unset & PARAM_BIT(MISSED)) ||
                                ((given & PARAM_BIT(MISSED)) &&
                                 argument_number(arguments, TIMER_PARAM_MISSED) != MISSED_SKIP);
-    return (given & START_PARAMS ? START_PARAMS : 0) | (given & repeating ? repeating : 0) |
-           (unset & PARAM_BIT(QUEUE) ? job_params() : 0) | (skips_no_more ? PARAM_BIT(GRACE) : 0);
+    uint64_t displaced = 0;
+    if ((given & START_PARAMS) || begins_to_follow)
+        displaced |=
+            START_PARAMS | (given & (PARAM_BIT(AFTER) | PARAM_BIT(AT)) ? 0 : PARAM_BIT(MAX_WAIT));
+    if ((given & own_firsts) || begins_to_follow)
+        displaced |= PARAM_BIT(START);
+    if (given & PARAM_BIT(START))
+        displaced |= PARAM_BIT(AFTER) | PARAM_BIT(AT) | PARAM_BIT(MAX_WAIT);
+    if (given & repeating)
+        displaced |= repeating;
+    if (unset & PARAM_BIT(QUEUE))
+        displaced |= job_params();
+    if (unset & PARAM_BIT(FAILURE_QUEUE))
+        displaced |= PARAM_BIT(ALERT_AFTER) | PARAM_BIT(ALERT_EVERY) | PARAM_BIT(ALERT_RECOVERY);
+    if (unset & PARAM_BIT(JITTER))
+        displaced |= PARAM_BIT(FIXED_JITTER);
+    return displaced | (skips_no_more ? PARAM_BIT(GRACE) : 0);
 }
 
 static void reset(struct timer_spec *spec, uint64_t params)
@@ -121,12 +102,20 @@ static bool read_changes(struct call *call, const struct arguments *arguments,
 {
     uint64_t unset;
     if (!check_none_fixed(arguments->given, &call->fault) ||
-        !read_unset(arguments, &unset, &call->fault))
+        !arguments_read_unset(arguments, UNSET,
+                              ALL_TIMER_PARAMS &
+                                  ~(FIXED_PARAMS | PARAM_BIT(NAME) | PARAM_BIT(DRY_RUN)),
+                              &unset, &call->fault))
         return false;
     const bool had_dates = spec_needs_realtime(spec) || spec->terms.until != NEVER;
-    reset(spec, unset | displaced_by(arguments, unset));
+    const bool had_queue = spec->queue.bytes != NULL;
+    reset(spec, unset | displaced_by(arguments, unset, spec));
     if (!timer_args_read(call, arguments, spec, calendar))
         return false;
+    const bool is_new_to_jobs =
+        spec->queue.bytes && !had_queue && !argument_given(arguments, TIMER_PARAM_LEASE);
+    if (spec->queue.bytes && (is_new_to_jobs || (unset & PARAM_BIT(LEASE))))
+        spec->job.lease = spec_usual_lease(spec->queue, call->space->core->is_fleet);
     /* The zone goes with the last param that was read in it. */
     if (had_dates && !spec_needs_realtime(spec) && spec->terms.until == NEVER)
         spec->zone = NULL;

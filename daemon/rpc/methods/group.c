@@ -4,12 +4,15 @@
 
 enum {
     GROUP,
-    LIFETIME
+    LIFETIME,
+    SKIP = GROUP + 1
 };
 
 #define GROUP_PARAM [GROUP] = PARAM("group", PARAM_GROUP, .is_required = true)
 
 static const struct param group_params[] = {GROUP_PARAM};
+
+static const struct param resume_params[] = {GROUP_PARAM, [SKIP] = PARAM("skip", PARAM_BOOLEAN)};
 
 static const struct param pause_params[] = {
     GROUP_PARAM,
@@ -29,6 +32,7 @@ static enum call_status resume_group(struct call *call, const struct arguments *
 {
     const bool began = sweep_begin_group_resume(&call->task.sweep, call->space,
                                                 argument_text(arguments, GROUP), &call->fault);
+    call->task.sweep.resuming.drops_all = argument_number(arguments, SKIP);
     return began ? call_sweep(call) : CALL_REFUSED;
 }
 
@@ -39,8 +43,11 @@ static enum call_status delete_group(struct call *call, const struct arguments *
 }
 
 const struct method group_methods[] = {
-    {METHOD("group.pause", pause_group), TAKING(pause_params), .is_held = true},
-    {METHOD("group.resume", resume_group), TAKING(group_params), .is_held = true},
-    {METHOD("group.delete", delete_group), TAKING(group_params), .is_held = true},
+    {METHOD("group.pause", pause_group), TAKING(pause_params), .variant = SWEEP_PAUSE,
+     .is_held = true},
+    {METHOD("group.resume", resume_group), TAKING(resume_params), .variant = SWEEP_RESUME,
+     .is_held = true},
+    {METHOD("group.delete", delete_group), TAKING(group_params), .variant = SWEEP_CANCEL,
+     .is_held = true},
     {.handle = NULL},
 };

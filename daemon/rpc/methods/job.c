@@ -6,17 +6,22 @@
 #include "daemon/rpc/methods/call.h"
 #include "daemon/rpc/service.h"
 #include "proto/command_payload.h"
+#include "proto/name.h"
 #include "proto/reader.h"
 
 enum {
     QUEUE,
     PREFETCH,
-    SHARED
+    SHARED,
+    CONFIRM,
+    HOST,
+    LABELS
 };
 
 enum {
     JOB,
     RESULT,
+    RAN_FOR,
     AFTER
 };
 
@@ -27,19 +32,24 @@ enum {
 };
 
 #define JOB_PARAM [JOB] = PARAM("job", PARAM_STRING, .is_required = true)
-#define RESULT_PARAM [RESULT] = PARAM("result", PARAM_JSON, .most = LIMIT_RESULT_BYTES)
+#define RESULT_PARAMS                                                                              \
+    [RESULT] = PARAM("result", PARAM_JSON, .most = LIMIT_RESULT_BYTES, .may_be_too_long = true),   \
+    [RAN_FOR] = PARAM("ran_for", PARAM_DURATION)
 
 static const struct param take_params[] = {
     [QUEUE] = PARAM("queue", PARAM_NAME, .is_required = true),
     [PREFETCH] = PARAM("prefetch", PARAM_INTEGER, .most = LIMIT_PREFETCH, .fallback = 1),
     [SHARED] = PARAM("shared", PARAM_BOOLEAN),
+    [CONFIRM] = PARAM("confirm", PARAM_BOOLEAN),
+    [HOST] = PARAM("host", PARAM_NAME),
+    [LABELS] = PARAM("labels", PARAM_ARRAY),
 };
 
-static const struct param ack_params[] = {JOB_PARAM, RESULT_PARAM};
+static const struct param ack_params[] = {JOB_PARAM, RESULT_PARAMS};
 
 static const struct param retry_params[] = {
     JOB_PARAM,
-    RESULT_PARAM,
+    RESULT_PARAMS,
     [AFTER] = PARAM("after", PARAM_DURATION, .fallback = USUAL_BACKOFF),
 };
 
@@ -54,6 +64,37 @@ static const struct param touch_params[] = {
         PARAM("progress", PARAM_JSON, .most = LIMIT_PROGRESS_BYTES, .may_be_too_long = true),
 };
 
+struct labels {
+    struct text names[LIMIT_LABELS];
+    char rooms[LIMIT_LABELS][LIMIT_NAME_BYTES];
+};
+
+static bool read_labels(struct text array, struct labels *labels, struct order *order,
+                        struct fault *fault)
+{
+    struct scanner scanner = scanner_of(array);
+    scan_open(&scanner, '[');
+    for (order->labels = labels->names; scan_element(&scanner); order->label_count++) {
+        const size_t i = order->label_count;
+        if (i == LIMIT_LABELS)
+            return REFUSE_PARAM(fault, "labels", "a worker can have at most %d labels",
+                                LIMIT_LABELS);
+        struct buffer room = {0};
+        struct text name;
+        const bool is_name =
+            param_decode_pattern(&scanner, &room, &name, fault) && name_check(name, fault);
+        if (is_name)
+            labels->names[i] =
+                (struct text){memcpy(labels->rooms[i], name.bytes, name.length), name.length};
+        buffer_free(&room);
+        if (!is_name) {
+            fault_blame(fault, "labels");
+            return false;
+        }
+    }
+    return true;
+}
+
 static enum call_status take(struct call *call, const struct arguments *arguments)
 {
     const bool is_fleet = call->space->core->is_fleet;
@@ -66,9 +107,15 @@ static enum call_status take(struct call *call, const struct arguments *argument
                            "--shared to agree to that",
                            is_fleet ? "this fleet's socket, on any host,"
                                     : "this shared daemon's socket");
-    if (!worker_take(call->owner, argument_text(arguments, QUEUE),
-                     &(struct order){.prefetch = (uint32_t)argument_number(arguments, PREFETCH)},
-                     &waiting, &call->fault))
+    struct labels labels;
+    struct order order = {
+        .prefetch = (uint32_t)argument_number(arguments, PREFETCH),
+        .confirms = argument_number(arguments, CONFIRM),
+        .host = argument_text(arguments, HOST),
+    };
+    if ((argument_given(arguments, LABELS) &&
+         !read_labels(argument_text(arguments, LABELS), &labels, &order, &call->fault)) ||
+        !worker_take(call->owner, argument_text(arguments, QUEUE), &order, &waiting, &call->fault))
         return CALL_REFUSED;
     OPEN(&call->out, "waiting", emit_unsigned, waiting);
     if (is_fleet)
@@ -95,23 +142,39 @@ enum answer {
     ANSWER_ACK,
     ANSWER_RETRY,
     ANSWER_FAIL,
+    ANSWER_SKIP,
 };
+
+static bool give_answer(struct call *call, const struct arguments *arguments, struct job *job)
+{
+    const struct work_done work = {argument_text(arguments, RESULT),
+                                   argument_number(arguments, RAN_FOR)};
+    switch ((enum answer)call->method->variant) {
+    case ANSWER_ACK:
+        return answer_ack(job, work, &call->fault);
+    case ANSWER_RETRY:
+        return answer_retry(job, argument_number(arguments, AFTER), work, &call->fault);
+    case ANSWER_FAIL:
+        return answer_fail(job, work, &call->fault);
+    default:
+        answer_skip(job);
+        return true;
+    }
+}
 
 static enum call_status answer(struct call *call, const struct arguments *arguments)
 {
     struct job *job = find(call, arguments);
-    const struct work_done result = {.result = argument_text(arguments, RESULT)};
-    const int kind = call->method->variant;
     if (!job) {
         space_await_changes(call->space);
         return call_answer_count(call, 0);
     }
-    const bool is_taken =
-        kind == ANSWER_ACK ? answer_ack(job, result, &call->fault)
-        : kind == ANSWER_FAIL
-            ? answer_fail(job, result, &call->fault)
-            : answer_retry(job, argument_number(arguments, AFTER), result, &call->fault);
-    return is_taken ? call_answer_count(call, 1) : CALL_REFUSED;
+    if (!give_answer(call, arguments, job))
+        return CALL_REFUSED;
+    if (argument_text(arguments, RESULT).length <= LIMIT_RESULT_BYTES)
+        return call_answer_count(call, 1);
+    EMIT(&call->out, "{\"count\":1,\"result_dropped\":true}");
+    return CALL_ANSWERED;
 }
 
 static enum call_status release(struct call *call, const struct arguments *arguments)
@@ -128,6 +191,10 @@ static enum call_status touch(struct call *call, const struct arguments *argumen
     if (!job)
         return call_answer_count(call, 0);
     answer_touch(job, call->owner);
+    /* A worker that confirms begins on this reply, so its first touch must be on disk by then. */
+    call->space->awaited_ticket = 0;
+    if (job->is_confirmed)
+        unsaved_await_timer(job->timer);
     /* A host that has been replaced without hearing of it must not prolong a lease, so the reply
      * waits for a commit to pass the fence. */
     if (call->space->core->is_fleet)
@@ -145,7 +212,8 @@ const struct method job_methods[] = {
     {METHOD("job.take", take), TAKING(take_params)},
     {METHOD("job.retry", answer), TAKING(retry_params), .variant = ANSWER_RETRY},
     {METHOD("job.release", release), TAKING(release_params)},
-    {METHOD("job.touch", touch), TAKING(touch_params)},
+    {METHOD("job.touch", touch), TAKING(touch_params), .is_held = true, .stands_unsaved = true},
     {METHOD("job.fail", answer), TAKING(ack_params), .variant = ANSWER_FAIL, .is_held = true},
+    {METHOD("job.skip", answer), TAKING(ack_params), .variant = ANSWER_SKIP, .is_held = true},
     {.handle = NULL},
 };

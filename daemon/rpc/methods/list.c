@@ -1,6 +1,9 @@
-/* The methods that list timers, groups, clocks and queues. */
+/* The methods that list timers, groups and clocks. */
+#include "daemon/core/state/chain.h"
 #include "daemon/core/state/group.h"
 #include "daemon/core/state/jobs/queue.h"
+#include "daemon/core/state/jobs/watch.h"
+#include "daemon/core/state/withdrawn.h"
 #include "daemon/rpc/methods/call.h"
 #include "proto/name.h"
 
@@ -18,7 +21,12 @@ enum {
     CLOCK,
     HISTORY,
     ZONE_MISSING,
-    UNSERVED
+    UNSERVED,
+    OVERDUE,
+    TROUBLED,
+    FOLLOWS,
+    KEY,
+    WITHDRAWN
 };
 
 #define CURSOR_PARAM [CURSOR] = PARAM("cursor", PARAM_STRING)
@@ -40,6 +48,11 @@ static const struct param timer_list_params[] = {
     [HISTORY] = PARAM("history", PARAM_BOOLEAN),
     [ZONE_MISSING] = PARAM("zone_missing", PARAM_BOOLEAN),
     [UNSERVED] = PARAM("unserved", PARAM_BOOLEAN),
+    [OVERDUE] = PARAM("overdue", PARAM_BOOLEAN),
+    [TROUBLED] = PARAM("troubled", PARAM_BOOLEAN),
+    [FOLLOWS] = PARAM("follows", PARAM_NAME),
+    [KEY] = PARAM("key", PARAM_NAME),
+    [WITHDRAWN] = PARAM("withdrawn", PARAM_BOOLEAN),
 };
 
 static bool is_in_queue(const struct timer *timer, struct text name)
@@ -61,15 +74,23 @@ static bool has_history(const struct timer *timer)
 
 static bool is_unserved(const struct timer *timer)
 {
-    return timer_state(timer) == TIMER_WAITING && queue_of_timer(timer)->workers == 0;
+    if (!timer_job(timer))
+        return false;
+    const struct timer *overlap = withdrawn_first_overlap(timer);
+    return encode_job_is_unserved(timer_job(timer)) ||
+           (overlap && encode_job_is_unserved(timer_job(overlap)));
+}
+
+static bool is_troubled(const struct timer *timer)
+{
+    return timer_is_failing(timer) || watch_is_overdue(timer) || chain_lacks_head(timer) ||
+           (timer_job(timer) && timer_job(timer)->history.is_unstarted) || has_zone_missing(timer);
 }
 
 /* What each boolean filter asks of a timer, by its param. */
 static bool (*const marks[])(const struct timer *timer) = {
-    [FAILING] = timer_is_failing,
-    [HISTORY] = has_history,
-    [ZONE_MISSING] = has_zone_missing,
-    [UNSERVED] = is_unserved,
+    [FAILING] = timer_is_failing, [HISTORY] = has_history,      [ZONE_MISSING] = has_zone_missing,
+    [UNSERVED] = is_unserved,     [OVERDUE] = watch_is_overdue, [TROUBLED] = is_troubled,
 };
 
 static bool has_marks(const struct timer *timer, uint32_t wanted)
@@ -86,8 +107,12 @@ static bool is_wanted_timer(const void *context, const void *object)
     const struct text pattern = kept_text(&filter->pattern);
     const struct text queue = kept_text(&filter->queue);
     const struct text clock = kept_text(&filter->clock);
+    const struct text follows = kept_text(&filter->follows);
+    const struct text key = kept_text(&filter->key);
     return (filter->state == ANY_STATE || filter->state == timer_state(timer)) &&
            has_marks(timer, filter->marks) && (queue.length == 0 || is_in_queue(timer, queue)) &&
+           (follows.length == 0 || text_equal(follows, timer_head(timer))) &&
+           (key.length == 0 || text_equal(key, timer_spec_of(timer).key)) &&
            (clock.length == 0 || text_equal(clock, clock_name(timer->clock))) &&
            (pattern.length == 0 || pattern_match(pattern, timer_name(timer)));
 }
@@ -95,6 +120,32 @@ static bool is_wanted_timer(const void *context, const void *object)
 static void encode_listed_timer(struct buffer *out, const void *timer)
 {
     encode_timer(out, timer);
+}
+
+/* Under one name, several cancelled or replaced timers can still have a run. */
+static enum call_status step_withdrawn(struct call *call)
+{
+    struct listing *listing = &call->task.listing;
+    const struct table_cursor before = listing->cursor;
+    const struct timer *first = table_next(listing->table, &listing->cursor);
+    if (!first)
+        return listing_end(call, NULL);
+    const size_t length = call->out.length;
+    const int64_t count = listing->count;
+    for (const struct timer *each = first; each; each = withdrawn_next(each)) {
+        if (!timer_is_discarded(each) || !is_wanted_timer(&listing->filter, each))
+            continue;
+        if (listing->count++ > 0)
+            EMIT(&call->out, ",");
+        encode_timer(&call->out, each);
+    }
+    /* A cursor is a name, so a page cannot end within one. */
+    if (count > 0 && (listing->count > listing->limit || call->out.length > LIMIT_PAGE_BYTES / 2 ||
+                      !call_has_room(call))) {
+        call->out.length = length;
+        return listing_end(call, &before);
+    }
+    return call_check_room(call, NULL) ? CALL_CONTINUES : CALL_REFUSED;
 }
 
 /* The few timers that the pattern can match, if it is a name or within a small group. */
@@ -205,15 +256,19 @@ static enum call_status begin(struct call *call, const struct arguments *argumen
 static enum call_status list_timers(struct call *call, const struct arguments *arguments)
 {
     const bool soonest = argument_number(arguments, SOONEST);
-    if (soonest && !arguments_exclude(arguments, SOONEST, CURSOR, &call->fault))
+    const bool withdrawn = argument_number(arguments, WITHDRAWN);
+    if (soonest && (!arguments_exclude(arguments, SOONEST, CURSOR, &call->fault) ||
+                    (withdrawn && !arguments_exclude(arguments, SOONEST, WITHDRAWN, &call->fault))))
         return CALL_REFUSED;
     struct listing *listing = &call->task.listing;
     *listing = (struct listing){
-        .table = &call->space->timers,
+        .table = withdrawn ? &call->space->withdrawn : &call->space->timers,
         .is_wanted = is_wanted_timer,
         .encode = encode_listed_timer,
         .limit = argument_number(arguments, LIMIT),
-        .work = soonest ? start_soonest : start_page,
+        .work = withdrawn ? step_withdrawn
+                : soonest ? start_soonest
+                          : start_page,
         .filter.state = argument_number(arguments, STATE),
     };
     for (int index = 0; index < (int)COUNT_OF(marks); index++)
@@ -222,6 +277,8 @@ static enum call_status list_timers(struct call *call, const struct arguments *a
     keep_name(&listing->filter.pattern, argument_text(arguments, MATCH));
     keep_name(&listing->filter.queue, argument_text(arguments, QUEUE));
     keep_name(&listing->filter.clock, argument_text(arguments, CLOCK));
+    keep_name(&listing->filter.follows, argument_text(arguments, FOLLOWS));
+    keep_name(&listing->filter.key, argument_text(arguments, KEY));
     return begin(call, arguments, TEXT("{\"timers\":["));
 }
 
@@ -284,35 +341,9 @@ static enum call_status list_clocks(struct call *call, const struct arguments *a
     return begin(call, arguments, TEXT("{\"clocks\":["));
 }
 
-static void encode_queue(struct buffer *out, const void *object)
-{
-    const struct queue *queue = object;
-    OPEN(out, "name", emit_string, queue_name(queue));
-    FIELD(out, "waiting", emit_unsigned, queue_waiting(queue));
-    FIELD(out, "assigned", emit_unsigned, queue->jobs_in[JOB_ASSIGNED]);
-    FIELD(out, "failed", emit_unsigned, queue->jobs_in[JOB_FAILED]);
-    FIELD(out, "workers", emit_unsigned, queue->workers);
-    FIELD(out, "failing", emit_unsigned, queue->failing);
-    FIELD(out, "oldest", emit_seconds, job_next_wait(queue));
-    EMIT(out, "}");
-}
-
-static enum call_status list_queues(struct call *call, const struct arguments *arguments)
-{
-    call->task.listing = (struct listing){
-        .table = &call->space->queues,
-        .encode = encode_queue,
-        .limit = INT64_MAX,
-        .hides_last_cursor = true,
-        .work = listing_step,
-    };
-    return begin(call, arguments, TEXT("{\"queues\":["));
-}
-
 const struct method list_methods[] = {
     {METHOD("timer.list", list_timers), TAKING(timer_list_params)},
     {METHOD("group.list", list_groups), TAKING(page_params)},
     {METHOD("clock.list", list_clocks), TAKING(cursor_params)},
-    {METHOD("queue.list", list_queues), TAKING(cursor_params)},
     {.handle = NULL},
 };

@@ -31,6 +31,8 @@ struct timer_filter {
     struct kept_name pattern;
     struct kept_name queue;
     struct kept_name clock;
+    struct kept_name follows;
+    struct kept_name key;
 };
 
 struct listing {

@@ -20,8 +20,10 @@ struct method {
     enum call_status (*handle)(struct call *call, const struct arguments *arguments);
     const struct param *params;
     int param_count;
-    int variant;  /* tells apart methods that share a handler */
-    bool is_held; /* its reply waits for the commit that it relies on */
+    int variant;         /* tells apart methods that share a handler */
+    bool is_held;        /* its reply waits for the commit that it relies on */
+    bool stands_unsaved; /* should that commit fail, the reply is sent as it is, and not as
+                            not_saved */
     bool chooses_namespace;
 };
 
@@ -31,7 +33,7 @@ struct method {
 /* Each ends in a method with no name. */
 extern const struct method set_methods[], edit_methods[], timer_methods[], list_methods[],
     group_methods[], clock_methods[], subscribe_methods[], job_methods[], namespace_methods[],
-    daemon_methods[];
+    queue_methods[], daemon_methods[];
 
 /* All of the above, ending in NULL. */
 extern const struct method *const method_families[];

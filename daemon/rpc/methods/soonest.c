@@ -31,7 +31,7 @@ static int64_t key_of(const struct timer *timer)
 {
     const struct clock *clock = timer->clock;
     const nanos remaining = schedule_countdown(timer).remaining;
-    if (timer->exhausted)
+    if (timer_is_spent(timer))
         return (int64_t)TIER_ENDED << TIER_SHIFT;
     if (timer_is_stopped(timer) || clock->paused || clock->kind == OWN_MANUAL)
         return (int64_t)TIER_STANDING << TIER_SHIFT | remaining / 4;
@@ -39,7 +39,7 @@ static int64_t key_of(const struct timer *timer)
     /* A deadline rather than a wait, so that offers made at different times compare. */
     const struct timeline *time = &clock->space->core->time;
     if (clock->kind == KERNEL_OWNED)
-        return nanos_max(0, clock_public_time(clock, timer->due)) / 4;
+        return nanos_max(0, clock_public_time(clock, schedule_due(timer))) / 4;
     return nanos_add(time->now.of[KERNEL_REALTIME], scale_wait(remaining, 0, clock->scale)) / 4;
 }
 

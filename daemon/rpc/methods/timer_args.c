@@ -3,8 +3,6 @@
 #include "daemon/rpc/service.h"
 #include "daemon/rpc/wire/payload.h"
 
-#define ALL_TIMER_PARAMS ((UINT64_C(1) << TIMER_PARAM_COUNT) - 1)
-
 bool timer_args_parse_calendar(struct call *call, struct timer_spec *spec,
                                struct calendar *calendar)
 {
@@ -49,7 +47,7 @@ static bool check_use(const struct arguments *arguments, const struct timer_spec
         !spec->expression.bytes && spec->terms.until == NEVER &&
         !argument_given(arguments, TIMER_PARAM_UNTIL) &&
         !text_equal(argument_text(arguments, TIMER_PARAM_TZ), TEXT("local")))
-        return REFUSE_PARAM(fault, "tz", "tz applies only to cron, calendar, at and until");
+        return REFUSE_PARAM(fault, "tz", "tz applies only to a calendar, at, start and until");
     return true;
 }
 
@@ -115,7 +113,8 @@ bool timer_args_read(struct call *call, const struct arguments *arguments, struc
     for (uint64_t left = spec->given; left; left &= left - 1)
         put_member(spec, __builtin_ctzll(left), &arguments->values[__builtin_ctzll(left)]);
     return check_at_most_one(arguments, START_PARAMS, &call->fault) &&
-           check_at_most_one(arguments, timer_params_with(TRAIT_REPEATS), &call->fault) &&
+           check_at_most_one(arguments, timer_params_with(TRAIT_REPEATS) & ~PARAM_BIT(BOOT),
+                             &call->fault) &&
            check_use(arguments, spec, &call->fault) && read_dates(call, arguments, spec, calendar);
 }
 

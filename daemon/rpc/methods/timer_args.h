@@ -3,6 +3,8 @@
 
 #include "daemon/rpc/methods/call.h"
 
+#define ALL_TIMER_PARAMS ((UINT64_C(1) << TIMER_PARAM_COUNT) - 1)
+
 /* Parses the spec's expression. A zone at its end takes the place of the spec's. */
 bool timer_args_parse_calendar(struct call *call, struct timer_spec *spec,
                                struct calendar *calendar);

@@ -1,8 +1,12 @@
 #include "daemon/rpc/wire/encode.h"
 
 #include "daemon/core/requests/core.h"
+#include "daemon/core/state/chain.h"
 #include "daemon/core/state/jobs/queue.h"
+#include "daemon/core/state/jobs/skip_reader.h"
+#include "daemon/core/state/jobs/watch.h"
 #include "daemon/core/state/schedule.h"
+#include "daemon/core/state/withdrawn.h"
 
 #define NOTIFICATION(method) "{\"jsonrpc\":\"2.0\",\"method\":\"" method "\",\"params\":"
 
@@ -50,7 +54,7 @@ static void encode_due(struct buffer *out, const struct timer *timer)
     if (timer_is_stopped(timer) || schedule_remaining(timer) == NEVER)
         EMIT(out, "null");
     else
-        emit_seconds(out, clock_public_time(timer->clock, timer->due));
+        emit_seconds(out, clock_public_time(timer->clock, schedule_due(timer)));
 }
 
 /* Where the next occurrence lies without its jitter. */
@@ -80,9 +84,9 @@ static void encode_number(struct buffer *out, const struct timer_spec *spec, enu
 {
     const struct param *param = &timer_params[id];
     const bool applies = !param->needs_queue || spec->queue.bytes;
-    const bool is_always_shown =
-        param->is_always_shown || (id == TIMER_PARAM_GRACE && spec->missed == MISSED_SKIP);
-    if (!applies || (value == param->fallback && !is_always_shown))
+    if (id == TIMER_PARAM_GRACE && spec->missed == MISSED_SKIP)
+        value = spec_grace(spec);
+    if (!applies || (value == param->fallback && !param->is_always_shown))
         return;
     encode_key(out, param);
     if (param->type == PARAM_WORD)
@@ -137,34 +141,115 @@ static void encode_last_run(struct buffer *out, const struct run *run)
     EMIT(out, "}");
 }
 
+static void encode_skip_members(struct buffer *out, const struct skip *skip)
+{
+    FIELD(out, "seq", emit_unsigned, skip->seq);
+    FIELD(out, "count", emit_unsigned, skip->count);
+    FIELD(out, "due", emit_seconds, skip->due);
+    FIELD(out, "reason", emit_word, skip_reason_words[skip->reason]);
+}
+
+void encode_skip(struct buffer *out, const struct skip *skip)
+{
+    OPEN(out, "id", emit_unsigned, skip->id);
+    encode_skip_members(out, skip);
+    EMIT(out, "}");
+}
+
+bool encode_job_is_unserved(const struct job *job)
+{
+    const struct road *road = job->lane->road;
+    return job_is_open(job) && job->state != JOB_ASSIGNED &&
+           (label_name(&road->label).bytes ? road->workers : job_queue(job)->workers) == 0;
+}
+
 static void encode_open_job(struct buffer *out, const struct job *job)
 {
-    const struct clock *monotonic = job_queue(job)->space->kernel_clocks[KERNEL_MONOTONIC];
+    const struct clock *monotonic = job_space(job)->kernel_clocks[KERNEL_MONOTONIC];
+    const enum hold hold = job_hold(job);
     OPEN(out, "state", emit_word,
          job->state == JOB_ASSIGNED  ? "assigned"
          : job->state == JOB_BACKOFF ? "backoff"
                                      : "queued");
     FIELD(out, "since", emit_seconds, job->since);
+    FIELD(out, "seq", emit_unsigned, job->firing.seq);
+    FIELD(out, "attempt", emit_unsigned, job->attempt);
     if (job->state == JOB_BACKOFF)
         FIELD(out, "next_attempt", emit_seconds, clock_public_time(monotonic, job_deadline(job)));
+    if (job->host)
+        FIELD(out, "host", emit_word, job->host);
+    if (encode_job_is_unserved(job))
+        FIELD(out, "unserved", emit_boolean, true);
+    if (hold != HOLD_NONE)
+        FIELD(out, "held_by", emit_word, hold_words[hold]);
+    if (hold == HOLD_KEY && job->lane->key->holder)
+        FIELD(out, "holder", emit_string, timer_name(job->lane->key->holder->timer));
     if (job->progress.bytes)
         FIELD(out, "progress", buffer_add, job->progress);
     EMIT(out, "}");
 }
 
-static void encode_job(struct buffer *out, const struct job *job)
+/* Gives their number, the oldest first: those that `overlap` has moved aside, and then its own. */
+static size_t find_open_jobs(const struct timer *timer,
+                             const struct job *jobs[static LIMIT_OVERLAP])
 {
-    const struct history *history = &job->history;
-    if (job->state != JOB_NONE)
-        FIELD(out, "attempt", emit_unsigned, job->attempt);
-    if (job->state != JOB_NONE && job->state != JOB_FAILED)
-        FIELD(out, "job", encode_open_job, job);
+    size_t count = 0;
+    for (const struct timer *each = timer->withdrawn ? NULL : withdrawn_first(timer);
+         each && count < LIMIT_OVERLAP; each = withdrawn_next(each))
+        if (timer_is_overlap(each))
+            jobs[count++] = timer_job(each);
+    if (job_is_open(timer_job(timer)) && count < LIMIT_OVERLAP)
+        jobs[count++] = timer_job(timer);
+    return count;
+}
+
+static void encode_open_jobs(struct buffer *out, const struct timer *timer)
+{
+    const struct job *jobs[LIMIT_OVERLAP];
+    const size_t count = find_open_jobs(timer, jobs);
+    if (count > 0 || timer_job(timer)->state == JOB_FAILED)
+        FIELD(out, "attempt", emit_unsigned, (count > 0 ? jobs[0] : timer_job(timer))->attempt);
+    if (count > 0)
+        FIELD(out, "job", encode_open_job, jobs[0]);
+    if (count <= 1)
+        return;
+    for (size_t i = 0; i < count; i++) {
+        buffer_add(out, i == 0 ? TEXT(",\"jobs\":[") : TEXT(","));
+        encode_open_job(out, jobs[i]);
+    }
+    EMIT(out, "]");
+}
+
+static void encode_history(struct buffer *out, const struct history *history)
+{
     if (history->last.outcome != RUN_NONE)
         FIELD(out, "last_run", encode_last_run, &history->last);
     if (history->failures > 0)
         FIELD(out, "failures", emit_unsigned, history->failures);
     if (history->last_ok != 0)
         FIELD(out, "last_ok", emit_seconds, history->last_ok);
+    if (history->is_unstarted)
+        FIELD(out, "not_started", emit_boolean, true);
+}
+
+/* What only a timer with a queue has. */
+static void encode_work(struct buffer *out, const struct timer *timer)
+{
+    if (timer_job(timer)) {
+        encode_open_jobs(out, timer);
+        encode_history(out, &timer_job(timer)->history);
+    }
+    if (timer->withdrawn) {
+        const bool has_heir = table_find(&timer_space(timer)->timers, timer_name(timer)) != NULL;
+        FIELD(out, "withdrawn", emit_word, has_heir ? "replaced" : "cancelled");
+        return;
+    }
+    struct skip_reader skips = skip_reader_of(timer);
+    struct skip skip;
+    if (skip_reader_next(&skips, &skip))
+        FIELD(out, "last_skip", encode_skip, &skip);
+    if (watch_is_overdue(timer))
+        FIELD(out, "overdue", emit_boolean, true);
 }
 
 void encode_timer(struct buffer *out, const struct timer *timer)
@@ -182,8 +267,10 @@ void encode_timer(struct buffer *out, const struct timer *timer)
     FIELD(out, "seq", emit_unsigned, details->seq);
     if (details->skipped > 0)
         FIELD(out, "skipped", emit_unsigned, details->skipped);
-    if (details->job)
-        encode_job(out, details->job);
+    if (spec.queue.bytes)
+        encode_work(out, timer);
+    if (chain_lacks_head(timer))
+        FIELD(out, "head_missing", emit_boolean, true);
     encode_params(out, &spec);
     EMIT(out, "}");
 }
@@ -213,7 +300,9 @@ static struct fired fired_of(const struct timer *timer, const struct firing *fir
 {
     const struct text clock =
         timer->clock->kind == KERNEL_OWNED ? (struct text){0} : clock_name(timer->clock);
-    return (struct fired){timer_id(timer), timer_name(timer), clock, timer_payload(timer), *firing};
+    const struct text head = firing->cause > 0 ? timer_head(timer) : (struct text){0};
+    return (struct fired){timer_id(timer), timer_name(timer), clock, head, timer_payload(timer),
+                          *firing};
 }
 
 struct fired encode_fired_of(const struct event *event)
@@ -239,6 +328,12 @@ static void encode_firing(struct buffer *out, const struct fired *fired)
         FIELD(out, "clock", emit_string, fired->clock);
     if (firing->frame != NO_FRAME)
         FIELD(out, "frame", emit_integer, firing->frame);
+    if (fired->head.bytes) {
+        EMIT(out, ",\"cause\":");
+        OPEN(out, "name", emit_string, fired->head);
+        FIELD(out, "seq", emit_unsigned, firing->cause);
+        EMIT(out, "}");
+    }
     if (fired->payload.bytes)
         FIELD(out, "payload", buffer_add, fired->payload);
 }
@@ -260,6 +355,9 @@ static void encode_assignment(struct buffer *out, const struct job *job)
     EMIT(out, "\"");
     FIELD(out, "attempt", emit_unsigned, job->attempt);
     FIELD(out, "lease", emit_seconds, job_terms_of(job)->lease);
+    const struct text key = label_name(&job->lane->key->label);
+    if (key.bytes)
+        FIELD(out, "key", emit_string, key);
 }
 
 static void encode_attempt(struct buffer *out, const struct job *job)
@@ -321,6 +419,11 @@ void encode_event(struct buffer *out, const struct event *event)
         EMIT(out, NOTIFICATION("job.progress"));
         encode_attempt(out, timer_job(timer));
         FIELD(out, "progress", buffer_add, timer_job(timer)->progress);
+    } else if (event->kind == EVENT_SKIPPED) {
+        EMIT(out, NOTIFICATION("job.skipped"));
+        OPEN(out, "name", emit_string, timer_name(timer));
+        FIELD(out, "id", emit_unsigned, event->skip.id);
+        encode_skip_members(out, &event->skip);
     } else if (event->kind == EVENT_ENDED) {
         EMIT(out, NOTIFICATION("job.ended"));
         encode_ending(out, timer_name(timer), &event->ending);

@@ -17,8 +17,12 @@ void encode_reply_head(struct buffer *out, struct text id);
 void encode_error(struct buffer *out, const struct fault *fault);
 
 void encode_timer(struct buffer *out, const struct timer *timer);
+void encode_skip(struct buffer *out, const struct skip *skip);
 void encode_clock(struct buffer *out, const struct clock *clock);
 void encode_frame(struct buffer *out, int64_t frame);
+
+/* Whether it waits, and no worker that could take it is there. */
+bool encode_job_is_unserved(const struct job *job);
 
 /* Seconds, or null for NEVER. */
 void encode_remaining(struct buffer *out, nanos remaining);
@@ -28,6 +32,7 @@ struct fired {
     uint64_t id;
     struct text name;
     struct text clock; /* absent on a kernel clock */
+    struct text head;  /* the name that it follows, if that caused it */
     struct text payload;
     struct firing firing;
 };

@@ -296,3 +296,44 @@ bool arguments_exclude(const struct arguments *arguments, int first, int second,
     return REFUSE_PARAM(fault, argument_name(arguments, second), "give %s or %s, not both",
                         argument_name(arguments, first), argument_name(arguments, second));
 }
+
+static bool add_unset(const struct arguments *arguments, int count, struct text value,
+                      uint64_t allowed, uint64_t *unset, struct fault *fault)
+{
+    if (scan_type_of(value) != SCAN_STRING)
+        return REFUSE_PARAM(fault, "unset", "unset must be a list of the names of params");
+    struct word_room room;
+    struct suggestion suggestion = {.typed = scan_word(value, &room)};
+    int index = 0;
+    while (index < count && !text_equal(arguments->params[index].name, suggestion.typed))
+        index++;
+    if (index == count) {
+        for (uint64_t left = allowed; left; left &= left - 1)
+            suggestion_offer(&suggestion, argument_name(arguments, __builtin_ctzll(left)));
+        return REFUSE_PARAM(fault, "unset", "there is no param \"%.*s\" to unset%s",
+                            TEXT_ARGS(text_excerpt(suggestion.typed)), suggestion.hint);
+    }
+    *unset |= UINT64_C(1) << index;
+    if (!(allowed >> index & 1))
+        return REFUSE_PARAM(fault, "unset", "%s cannot be unset", argument_name(arguments, index));
+    return !argument_given(arguments, index) ||
+           REFUSE_PARAM(fault, "unset", "%s cannot be both given and unset",
+                        argument_name(arguments, index));
+}
+
+bool arguments_read_unset(const struct arguments *arguments, int index, uint64_t allowed,
+                          uint64_t *unset, struct fault *fault)
+{
+    *unset = 0;
+    if (!argument_given(arguments, index))
+        return true;
+    struct scanner scanner = scanner_of(argument_text(arguments, index));
+    scan_open(&scanner, '[');
+    for (int count = 0; scan_element(&scanner); count++) {
+        if (count == 2 * MOST_PARAMS)
+            return REFUSE_PARAM(fault, "unset", "unset lists more names than there are params");
+        if (!add_unset(arguments, index, scan_value(&scanner), allowed, unset, fault))
+            return false;
+    }
+    return true;
+}

@@ -59,3 +59,8 @@ static inline const char *argument_name(const struct arguments *arguments, int i
 /* Refuses the second if both are given. */
 bool arguments_exclude(const struct arguments *arguments, int first, int second,
                        struct fault *fault);
+
+/* Reads the list of names at `index`, of params that come before it, as a bit for each. Refuses one
+ * that is not among `allowed`, or is also given. */
+bool arguments_read_unset(const struct arguments *arguments, int index, uint64_t allowed,
+                          uint64_t *unset, struct fault *fault);

@@ -111,15 +111,19 @@ TEST(the_timer_shows_its_last_run)
     ck_assert_double_ge(number_at(timer, "last_run.ended"), number_at(timer, "last_run.started"));
 }
 
-TEST(a_result_may_have_eight_kibibytes)
+TEST_EACH(an_answer_counts_even_if_its_result_is_too_long_to_keep, 4)
 {
-    struct client *client = scene_with_job("'after':1");
+    const size_t lengths[] = {8 * KIB - 2, 8 * KIB - 1, 9000, 900 * KIB};
+    const char *dropped = _i == 0 ? "'<absent>'" : "true";
+    struct client *client = scene_with_job("'every':1");
     struct client *worker = worker_of(client, 1);
     const char *job = expect_job(worker, "{}");
-    const char *result = repeat("x", 8 * KIB - 2);
-    expect_refusal(worker, "limit", "result", "job.ack", "{'job':'%s','result':'x%s'}", job,
-                   result);
-    expect_count(1, worker, "job.ack", "{'job':'%s','result':'%s'}", job, result);
+    const char *text = repeat("x", lengths[_i]);
+    expect_json(call(worker, "job.touch", "{'job':'%s','progress':'%s'}", job, text),
+                "{'count':1,'progress_dropped':%s}", dropped);
+    expect_json(call(worker, "job.ack", "{'job':'%s','result':'%s'}", job, text),
+                "{'count':1,'result_dropped':%s}", dropped);
+    expect_timer(client, "t", "{'last_run':{'ok':true,'result_dropped':%s}}", dropped);
 }
 
 TEST(an_attempt_fails_when_its_lease_runs_out)
