@@ -74,7 +74,8 @@ static void add_job(struct buffer *line, struct timer_spec spec, struct job_reco
     NUMBER(spec, job.attempts), NUMBER(job, state), NUMBER(job, attempt), NUMBER(job, number);
     NUMBER(job, started), NUMBER(job, firing.seq), NUMBER(job, firing.count);
     NUMBER(job, firing.skipped), NUMBER(job, firing.serial), NUMBER(job, firing.due);
-    NUMBER(job, firing.late), NUMBER(job, firing.time), NUMBER(job, firing.frame);
+    NUMBER(job, firing.late), NUMBER(job, firing.time),
+        add_number(line, "firing.frame", job.firing.serial ? job.firing.frame : NO_FRAME);
     NUMBER(job, firing.last), NUMBER(job, last_run.outcome);
     if (job.last_run.outcome != RUN_NONE)
         NUMBER(job, last_run.started), NUMBER(job, last_run.ended), WORDS(job, last_run.result);

@@ -26,18 +26,19 @@ static void load_dump(int format)
 static void expect_whole(int format)
 {
     rig_open();
+    const char *kept = getenv("TIMERD_TEST_KEEP_STORE");
+    if (kept)
+        write_file(test_format("%s/format-%d.txt", kept, format), describe(driver.core));
     expect_same_lines(describe(driver.core), kept_file(format, "txt"));
 }
 
 TEST(the_populated_store_uses_every_column)
 {
     populate(false);
-    const char *core = describe(driver.core);
     rig_close();
     const char *kept = getenv("TIMERD_TEST_KEEP_STORE");
     if (kept) {
         rig_sql(test_format("VACUUM INTO '%s/timerd.db'", kept));
-        write_file(test_format("%s/core.txt", kept), core);
     }
     /* The anchor's mark of fake time has a test of its own. */
     for (enum relation relation = 0; relation < RELATION_ANCHOR; relation++) {
@@ -61,6 +62,7 @@ TEST_EACH(a_dump_of_each_format_opens_whole, STORE_FORMAT)
     DO("set new after=1");
     rig_close();
     ck_assert_str_eq(rig_sql("PRAGMA journal_mode"), "wal");
+    ck_assert_str_eq(rig_sql("PRAGMA auto_vacuum"), "2");
 
     const char *shape = "SELECT group_concat(t.name || '.' || c.name || ' ' || c.type) "
                         "FROM sqlite_schema t, pragma_table_info(t.name) c WHERE t.type = 'table'";
@@ -70,55 +72,59 @@ TEST_EACH(a_dump_of_each_format_opens_whole, STORE_FORMAT)
     ck_assert_str_eq(migrated, rig_sql(shape));
 }
 
-static void expect_format_1(void)
+static void expect_format(int format)
 {
-    ck_assert_str_eq(rig_sql("PRAGMA user_version"), "1");
-    ck_assert_str_eq(rig_sql("SELECT count(*) FROM overview"), "20");
+    ck_assert_str_eq(rig_sql("PRAGMA user_version"), test_format("%d", format));
+    ck_assert_str_eq(rig_sql("SELECT count(*) FROM overview"), format == 1 ? "20" : "26");
 }
 
 /* What the released daemon leaves is in WAL mode, unlike a dump. */
-static void load_released_store(void)
+static void load_released_store(int format)
 {
-    load_dump(1);
+    load_dump(format);
     rig_sql("PRAGMA journal_mode = WAL");
     faulty_disk_adopt(rig_path("timerd.db"));
 }
 
 /* Each sync or every third write in turn fails, and then the power is cut. */
-TEST_EACH(a_migration_that_is_cut_short_loses_nothing, DISK_HANG)
+TEST_EACH(a_migration_that_is_cut_short_loses_nothing, (STORE_FORMAT - 1) * DISK_HANG)
 {
-    for (int spared = 0;; spared += _i == DISK_SYNC_ERROR ? 1 : 3) {
-        load_released_store();
-        faulty_disk_break((enum disk_fault)_i, spared);
+    const int format = 1 + _i / DISK_HANG;
+    const enum disk_fault fault = (enum disk_fault)(_i % DISK_HANG);
+    int struck = 0;
+    for (int spared = 0;; spared += fault == DISK_SYNC_ERROR ? 1 : 3) {
+        load_released_store(format);
+        faulty_disk_break(fault, spared);
         const bool opened = rig_try_open();
+        const bool has_struck = faulty_disk_strikes() > 0;
         faulty_disk_heal();
         const char *remains = faulty_disk_cut_power();
         if (opened) {
             rig_try_close();
         } else {
-            EXPECT_WITHIN(rig.fault.message, "from format 1 to format 3");
+            EXPECT_WITHIN(rig.fault.message, test_format("from format %d to format 3", format));
             EXPECT_WITHIN(rig.fault.message, "free space");
-            expect_whole(1);
+            expect_whole(format);
             rig_close();
         }
         rig.folder = remains;
         if (!opened)
-            expect_format_1();
-        expect_whole(1);
-        if (opened) {
-            ck_assert_int_gt(spared, 0);
-            return;
-        }
+            expect_format(format);
+        expect_whole(format);
+        if (!has_struck)
+            break;
+        struck++;
     }
+    ck_assert_int_gt(struck, 0);
 }
 
 TEST(a_damaged_store_is_not_migrated)
 {
-    load_released_store();
+    load_released_store(1);
     rig_sql("UPDATE jobs SET state = 'lost'");
     ck_assert(!rig_try_open());
     EXPECT_WITHIN(rig.fault.message, "its state cannot");
-    expect_format_1();
+    expect_format(1);
 }
 
 TEST_EACH(a_store_serves_only_its_own_kind_of_time, 2)
@@ -136,11 +142,11 @@ TEST_EACH(a_store_serves_only_its_own_kind_of_time, 2)
 
 TEST(a_released_store_was_made_under_real_time)
 {
-    load_released_store();
+    load_released_store(1);
     rig.is_fake_time = true;
     ck_assert(!rig_try_open());
     EXPECT_WITHIN(rig.fault.message, "made under real time");
-    expect_format_1();
+    expect_format(1);
 }
 
 TEST(the_overview_gives_dates)

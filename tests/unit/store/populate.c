@@ -6,8 +6,15 @@
 static const char *const script[] = {
     "queue.set limited concurrency=2 rate=3 per=1h burst=4 each=5",
     "queue.pause limited",
-    "set overdue every=1d queue=nobody max-age=1m alerts=reports",
-    "set owed cron=*/10_*_*_*_*_* tz=UTC missed=all queue=nobody",
+    "set assigned-twice every=30 queue=o overlap=3 lease=1h",
+    "take o prefetch=3",
+    "set alerting every=1d queue=hosted attempts=1 lease=1h history=3 alerts=reports alert-after=2 "
+    "alert-every=1h recovery",
+    "set follower follows=alerting queue=idle",
+    "take hosted host=there",
+    "trigger alerting",
+    "set overdue every=1d queue=idle max-age=1m alerts=reports",
+    "set owed cron=*/10_*_*_*_*_* tz=UTC missed=all queue=idle",
     "set skipping cron=*/10_*_*_*_*_* tz=UTC queue=s history=3 paused",
     "clock.create game manual scale=0.5",
     "clock.create slow scale=0.001",
@@ -70,24 +77,15 @@ static const char *const script[] = {
     "take limited confirm host=here",
     "touch assigned-confirmed",
     "queue.pause limited for=1d",
-    "set alerting every=1d queue=hosted attempts=1 history=3 alerts=reports alert-after=2 "
-    "alert-every=1h recovery",
-    "set follower follows=alerting queue=nobody",
-    "take hosted host=there",
-    "trigger alerting",
-    "ack alerting ran=3",
+    "ack alerting",
     "trigger alerting",
     "decline alerting",
     "trigger alerting",
     "fail alerting",
     "trigger alerting",
     "fail alerting",
-    "set assigned-twice every=1d queue=o overlap=3 lease=1h",
-    "take o prefetch=3",
-    "trigger assigned-twice",
-    "trigger assigned-twice",
     "set debounced after=1h max-wait=2h source=/etc/a.yaml",
-    "set starting every=1d clock=realtime start=+3d jitter=1h fixed",
+    "set starting every=1d clock=realtime start=+3d jitter=1h fixed-jitter",
 };
 
 static void set_in_another_namespace(void)
@@ -133,5 +131,6 @@ void populate(bool saves_each_step)
             rig_save();
     }
     drop_results();
-    core_set_account(driver.space, TEXT("alice"), true);
+    core_set_account(driver.space, TEXT("alice"), false);
+    core_set_account(core_space(driver.core, (struct space_key){SPACE_USER, 2}), TEXT("bob"), true);
 }

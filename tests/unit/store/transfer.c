@@ -55,6 +55,7 @@ static const char *lasting_part(const char *records)
         json_object_del(record, "number");
         json_object_del(job, "firing_serial");
         json_object_del(job, "number");
+        json_object_del(job, "queue_paused");
         /* An assigned job waits again, which the tests of the core hold it to. */
         if (strstr(string_at(record, "name"), "assigned"))
             json_object_del(record, "job"), json_object_del(record, "last_run");
@@ -90,13 +91,30 @@ TEST(every_field_is_carried_over_and_saved)
     expect_same_lines(lasting_part(export_all()), lasting_part(records));
 }
 
-TEST(an_export_of_each_release_is_imported)
+/* Format 3 works these out for an older record, and keeps fewer bits of a seed. */
+static const char *as_in_format_2(const char *records)
 {
+    const json_t *all = json_parse(text_of(records));
+    for (size_t i = 0; i < json_array_size(all); i++) {
+        const json_t *record = json_array_get(all, i);
+        json_object_del(json_object_get(record, "progress"), "jitter_seed");
+        for (const char *const *name = ARGS("marks", "opened", "start_by", "ok_seconds"); *name;
+             name++)
+            json_object_del(json_object_get(record, "job"), *name);
+    }
+    return json_show(all);
+}
+
+TEST_EACH(an_export_of_each_release_is_imported, 2)
+{
+    const int format = 2 + _i;
     start_empty_when_populated();
     const char *records =
-        read_file(test_format("%s/tests/unit/store/export-2.json", source_root), NULL);
+        read_file(test_format("%s/tests/unit/store/export-%d.json", source_root, format), NULL);
     ck_assert_msg(try_import(records), "%s", rig.fault.message);
-    expect_same_lines(lasting_part(export_all()), lasting_part(records));
+    const char *again = export_all();
+    expect_same_lines(lasting_part(format == 2 ? as_in_format_2(again) : again),
+                      lasting_part(format == 2 ? as_in_format_2(records) : records));
 }
 
 TEST(importing_again_and_again_leaves_a_store_that_opens)
@@ -149,6 +167,10 @@ static const char *const odd_values[] = {
     "\"begun exhausted done\"",
     "\"begun shifted undated held\"",
     "\"withdrawn\"",
+    "\"withdrawn overlap\"",
+    "\"awaits_touch confirmed\"",
+    "\"1 1 1 - late\"",
+    "\"1 1 - - - - -,1 1 - - 9223372036854775807 paused 1\"",
 };
 
 static void spoil(json_t *record, uint64_t *random)
