@@ -6,6 +6,7 @@
 
 #include "daemon/core/state/group.h"
 #include "daemon/core/state/withdrawn.h"
+#include "daemon/transfer/form.h"
 #include "daemon/transfer/write.h"
 #include "proto/emit.h"
 #include "proto/name.h"
@@ -66,13 +67,26 @@ bool export_begin(struct export *export, struct space *space, struct text patter
                         "this cursor is not from this run of the daemon; export from the start");
 }
 
+static int depth_of(const struct space *space, struct text head)
+{
+    int depth = 0;
+    for (; head.bytes && depth < DEEPEST_CHAIN; depth++) {
+        const struct timer *timer = table_find(&space->timers, head);
+        head = timer ? timer_head(timer) : (struct text){0};
+    }
+    return depth;
+}
+
 static void add(struct export *export, struct buffer *out, struct record *record,
                 enum lifetime lifetime)
 {
     const size_t before = out->length;
+    const int depth = record->kind == RECORD_TIMER
+                          ? depth_of(export->space, record->timer.spec.rare.texts.follows)
+                          : 0;
     if (export->count++ > 0)
         EMIT(out, ",");
-    write_record(out, &export->room, export->space->core, record, lifetime);
+    write_record(out, &export->room, export->space->core, record, lifetime, depth);
     export->bytes += out->length - before;
 }
 

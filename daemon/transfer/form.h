@@ -2,11 +2,14 @@
  *
  * It is a JSON object with the columns of its row in the store. `record` says what it is, and
  * `lifetime` is there unless it is durable. A timer's other rows are objects inside it, and so is
- * the anchor that ties its times to the wall clock. NULL is left out, and an integer that a double
- * would round is a string. */
+ * the anchor that ties its times to the wall clock. A timer that follows another has `depth`, the
+ * length of the chain above it. NULL is left out, and an integer that a double would round is a
+ * string. */
 #pragma once
 
 #include "daemon/record/relation.h"
+
+#define DEEPEST_CHAIN 1000
 
 /* In the order in which they are imported. */
 enum form_kind {

@@ -25,6 +25,7 @@ struct entry {
     struct text json;
     size_t index; /* in the request */
     enum form_kind kind;
+    uint64_t stage;       /* a lower one is put back first */
     uint64_t id;          /* the old one, of a timer or a run's timer */
     uint64_t number;      /* of a run */
     uint64_t serial;      /* of a timer's job, and 0 only if it has none */
@@ -102,6 +103,9 @@ static bool list_entry(struct importer *importer, struct entry *entry, struct fa
     if (!record)
         return false;
     entry->kind = importer->reader.kind;
+    /* A follower must be there before its head can succeed. */
+    entry->stage =
+        entry->kind < FORM_TIMER ? 0 : (uint64_t)(1 + DEEPEST_CHAIN - importer->reader.depth);
     if (entry->kind == FORM_TIMER) {
         entry->id = record->timer.id;
         entry->serial =
@@ -124,7 +128,8 @@ static int compare_for_putting(const void *a, const void *b)
 {
     const struct entry *one = a;
     const struct entry *other = b;
-    return one->id != other->id           ? compare(one->id, other->id)
+    return one->stage != other->stage     ? compare(one->stage, other->stage)
+           : one->id != other->id         ? compare(one->id, other->id)
            : one->kind != other->kind     ? compare(one->kind, other->kind)
            : one->number != other->number ? compare(one->number, other->number)
                                           : compare(one->index, other->index);

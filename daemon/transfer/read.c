@@ -90,6 +90,7 @@ static bool read_part(struct reader *reader, const struct form_part *part, struc
 struct envelope {
     struct text record;
     struct text lifetime;
+    struct text depth;
     struct text name; /* of a run's timer */
 };
 
@@ -97,6 +98,8 @@ static struct text *envelope_member(struct envelope *envelope, enum form_kind ki
 {
     if (text_equal(key, TEXT("record")))
         return &envelope->record;
+    if (kind == FORM_TIMER && text_equal(key, TEXT("depth")))
+        return &envelope->depth;
     if (kind == FORM_QUEUE)
         return NULL;
     if (kind == FORM_RUN)
@@ -161,6 +164,10 @@ static bool read_envelope(struct reader *reader, const struct envelope *envelope
                           struct fault *fault)
 {
     struct record *record = &reader->assembly.record;
+    reader->depth = 0;
+    if (envelope->depth.bytes && !(scan_integer(envelope->depth, &reader->depth) &&
+                                   reader->depth >= 0 && reader->depth <= DEEPEST_CHAIN))
+        return REFUSE_VALUE(fault, "its depth cannot be right");
     reader->lifetime = LIFETIME_DURABLE;
     for (enum lifetime each = 0; envelope->lifetime.bytes; each++) {
         if (!lifetime_words[each])

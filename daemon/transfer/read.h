@@ -10,6 +10,7 @@ struct reader {
     struct assembly assembly; /* its `record` is the outcome, until the next reading */
     enum form_kind kind;
     enum lifetime lifetime;
+    int64_t depth;
     struct row rows[RELATION_COUNT];
     struct buffer unescaped;
 };

@@ -51,7 +51,7 @@ static struct footing footing_of(const struct core *core)
 }
 
 void write_record(struct buffer *out, struct buffer *room, const struct core *core,
-                  const struct record *record, enum lifetime lifetime)
+                  const struct record *record, enum lifetime lifetime, int depth)
 {
     const struct form *form = forms;
     while (relation_shapes[form->parts->relation].kind != record->kind)
@@ -68,6 +68,8 @@ void write_record(struct buffer *out, struct buffer *room, const struct core *co
         write_text(out, "name", record->run.name);
     if (lifetime != LIFETIME_DURABLE)
         write_text(out, "lifetime", text_of(lifetime_words[lifetime]));
+    if (depth > 0)
+        write_integer(out, "depth", depth);
     for (const struct form_part *part = form->parts; part < form->parts + form->part_count;
          part++) {
         if (part->relation == RELATION_ANCHOR)

@@ -7,4 +7,4 @@
 
 /* `room` is for its own use between calls. Running out of memory fails `out`. */
 void write_record(struct buffer *out, struct buffer *room, const struct core *core,
-                  const struct record *record, enum lifetime lifetime);
+                  const struct record *record, enum lifetime lifetime, int depth);

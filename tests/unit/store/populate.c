@@ -134,3 +134,74 @@ void populate(bool saves_each_step)
     core_set_account(driver.space, TEXT("alice"), false);
     core_set_account(core_space(driver.core, (struct space_key){SPACE_USER, 2}), TEXT("bob"), true);
 }
+
+static const char *const moves[] = {
+    "set g/%d after=3",
+    "set g/%d every=2 jitter=1 missed=skip",
+    "set g/%d after=1 queue=q retain=3",
+    "set g/%d every=1 queue=q attempts=2 lease=2 payload=1",
+    "set g/%d every=1 clock=c queue=q",
+    "set g/%d cron=*/2_*_*_*_*_* times=3",
+    "set g/%d after=2 lifetime=memory",
+    "set g/%d every=3 payload=2 if=update",
+    "set g/%d at=+1m",
+    "set g/%d every=1 queue=q history=3 attempts=1 alerts=r",
+    "set g/%d rest=1 queue=q history=4 retry-jitter=1",
+    "set g/%d boot=2h",
+    "edit g/%d history=2",
+    "edit g/%d history=5 payload=3",
+    "edit g/%d queue=-",
+    "edit g/%d queue=q every=2",
+    "fail g/%d result=4",
+    "abort g/%d",
+    "hasten g/%d",
+    "cancel g/%d",
+    "pause g/%d",
+    "resume g/%d",
+    "shift g/%d 1",
+    "shift g/%d -1",
+    "restart g/%d",
+    "trigger g/%d",
+    "ack g/%d",
+    "retry g/%d result=3",
+    "release g/%d",
+    "take q prefetch=%d",
+    "pass %d",
+    "stall %d",
+    "tick c %d",
+    "clock.create c manual",
+    "clock.delete c",
+    "group.pause g",
+    "group.resume g",
+    "close 0",
+    "set g/%d cron=*/2_*_*_*_*_* missed=all queue=q history=3",
+    "set g/%d every=1 missed=skip grace=2 queue=q history=3 key=k",
+    "set g/%d every=1 queue=q overlap=3 attempts=2",
+    "set g/%d every=1 queue=q max-age=3 attempts=1 alerts=r alert-after=2 recovery",
+    "set g/%d follows=g/0 queue=q",
+    "set g/%d follows=g/1 after=2",
+    "set g/%d after=3 max-wait=5",
+    "edit g/%d cron=*/3_*_*_*_*_*",
+    "decline g/%d",
+    "touch g/%d",
+    "take q prefetch=%d confirm host=h",
+    "queue.set q concurrency=%d",
+    "queue.set q rate=%d",
+    "queue.pause q for=%d",
+    "queue.resume q",
+};
+
+void populate_for_random_moves(void)
+{
+    rig_start();
+    /* The script can only name a job that it has seen assigned. */
+    DO("take q prefetch=4");
+    for (int i = 0; i < 4; i++)
+        DO(test_format("set g/%d after=0 queue=q", i));
+}
+
+void populate_move_at_random(uint64_t *random)
+{
+    const char *move = moves[test_random(random, COUNT_OF(moves))];
+    script_run(test_format(move, (int)test_random(random, 4)));
+}

@@ -4,6 +4,8 @@
  * TIMERD_TEST_KEEP_STORE to a folder to get one. */
 #include <stdlib.h>
 
+#include "daemon/core/state/owner.h"
+#include "daemon/core/state/withdrawn.h"
 #include "daemon/transfer/export.h"
 #include "daemon/transfer/form.h"
 #include "daemon/transfer/importer.h"
@@ -26,16 +28,20 @@ static const char *export_all(void)
     return test_keep((char *)buffer_string(&out));
 }
 
-static bool try_import(const char *records)
+static bool try_import_as(struct owner *owner, const char *records)
 {
-    struct importer *importer =
-        importer_new(driver.owners[0], driver.zones, text_of(records), false);
+    struct importer *importer = importer_new(owner, driver.zones, text_of(records), false);
     enum importer_status status = IMPORTER_CONTINUES;
-    for (; status == IMPORTER_CONTINUES; step_clear_events(driver.space))
+    for (; status == IMPORTER_CONTINUES; step_clear_events(owner->space))
         status = importer_step(importer, &rig.fault);
     importer_free(importer);
-    step_settle(driver.space);
+    step_settle(owner->space);
     return status == IMPORTER_ENDED;
+}
+
+static bool try_import(const char *records)
+{
+    return try_import_as(driver.owners[0], records);
 }
 
 static int compare_names(const void *a, const void *b)
@@ -141,6 +147,76 @@ TEST(a_count_that_an_import_lets_overflow_is_still_stored)
     DO("fail ready");
     rig_close();
     rig_open();
+}
+
+static bool is_open(const struct timer *timer)
+{
+    return timer_job(timer) && job_is_open(timer_job(timer));
+}
+
+/* Those that have come, and have neither ended nor been aborted. */
+static uint64_t open_occurrences(const struct timer *timer)
+{
+    uint64_t count =
+        is_open(timer) && !timer_job(timer)->is_aborted ? timer_job(timer)->firing.count : 0;
+    for (const struct timer *each = withdrawn_first(timer); each; each = withdrawn_next(each))
+        if (timer_is_overlap(each) && !timer_job(each)->is_aborted)
+            count += timer_job(each)->firing.count;
+    const struct backlog *backlog = timer_backlog(timer);
+    for (uint32_t i = 0; backlog && i < backlog->count; i++)
+        count += backlog_first(backlog)[i].count;
+    return count;
+}
+
+static const char *books_of(const struct space *space)
+{
+    const char *books = "";
+    for (int i = 0; i < 4; i++) {
+        const struct timer *timer = table_find(&space->timers, text_of(test_format("g/%d", i)));
+        const struct history *history =
+            timer && timer_job(timer) ? &timer_job(timer)->history : NULL;
+        if (timer)
+            books = test_format("%sg/%d seq %llu, open %llu, runs %u, skips %u\n", books, i,
+                                (unsigned long long)timer_details(timer)->seq,
+                                (unsigned long long)open_occurrences(timer),
+                                history ? history_earlier_count(history) : 0,
+                                history && history->archive ? history->archive->skip_count : 0);
+    }
+    return books;
+}
+
+/* The copy goes to a namespace of its own, which is held so that it stays as it was imported. */
+TEST(any_state_is_imported_with_all_its_occurrences)
+{
+    uint64_t random = test_seed(21);
+    populate_for_random_moves();
+    for (uint32_t round = 0; round < 300; round++) {
+        for (int i = 0; i < 30; i++)
+            populate_move_at_random(&random);
+        const char *records = export_all();
+        struct space *copy = core_space(driver.core, (struct space_key){SPACE_GROUP, round});
+        core_set_account(copy, TEXT("copy"), true);
+        ck_assert_msg(try_import_as(owner_new(copy, NULL), records), "%s", rig.fault.message);
+        expect_same_lines(books_of(copy), books_of(driver.space));
+        check_invariants(copy);
+    }
+    rig_close();
+    rig_open();
+}
+
+TEST(followers_are_put_back_before_their_heads)
+{
+    rig_start();
+    DO("set a every=1h queue=q");
+    DO("set b follows=a queue=q");
+    DO("set c follows=b queue=q");
+    ck_assert(try_import(export_all()));
+    uint64_t last_id = 0;
+    for (const char *const *name = ARGS("c", "b", "a"); *name; name++) {
+        const uint64_t id = timer_id(table_find(&driver.space->timers, text_of(*name)));
+        ck_assert_uint_gt(id, last_id);
+        last_id = id;
+    }
 }
 
 static const char *const odd_values[] = {
