@@ -23,37 +23,24 @@ static const struct member {
     enum member_type type;
     size_t offset;
 } members[] = {
-    MEMBER("name", MEMBER_STRING, name),
-    MEMBER("id", MEMBER_INTEGER, id),
-    MEMBER("seq", MEMBER_INTEGER, seq),
-    MEMBER("count", MEMBER_INTEGER, count),
-    MEMBER("due", MEMBER_SECONDS, due_ns),
-    MEMBER("late", MEMBER_SECONDS, late_ns),
-    MEMBER("time", MEMBER_SECONDS, time_ns),
-    MEMBER("serial", MEMBER_INTEGER, serial),
-    MEMBER("payload", MEMBER_STRING, payload),
-    MEMBER("skipped", MEMBER_INTEGER, skipped),
-    MEMBER("clock", MEMBER_STRING, clock),
-    MEMBER("frame", MEMBER_INTEGER, frame),
-    MEMBER("change", MEMBER_STRING, change),
-    MEMBER("queue", MEMBER_STRING, queue),
-    MEMBER("job", MEMBER_STRING, job),
-    MEMBER("attempt", MEMBER_INTEGER, attempt),
-    MEMBER("lease", MEMBER_SECONDS, lease_ns),
-    MEMBER("message", MEMBER_STRING, message),
-    MEMBER("reason", MEMBER_STRING, reason),
-    MEMBER("last", MEMBER_BOOLEAN, last),
-    MEMBER("complete", MEMBER_BOOLEAN, complete),
+    MEMBER("name", MEMBER_STRING, name),       MEMBER("id", MEMBER_INTEGER, id),
+    MEMBER("seq", MEMBER_INTEGER, seq),        MEMBER("count", MEMBER_INTEGER, count),
+    MEMBER("due", MEMBER_SECONDS, due_ns),     MEMBER("late", MEMBER_SECONDS, late_ns),
+    MEMBER("time", MEMBER_SECONDS, time_ns),   MEMBER("serial", MEMBER_INTEGER, serial),
+    MEMBER("payload", MEMBER_STRING, payload), MEMBER("skipped", MEMBER_INTEGER, skipped),
+    MEMBER("clock", MEMBER_STRING, clock),     MEMBER("frame", MEMBER_INTEGER, frame),
+    MEMBER("change", MEMBER_STRING, change),   MEMBER("queue", MEMBER_STRING, queue),
+    MEMBER("job", MEMBER_STRING, job),         MEMBER("attempt", MEMBER_INTEGER, attempt),
+    MEMBER("lease", MEMBER_SECONDS, lease_ns), MEMBER("message", MEMBER_STRING, message),
+    MEMBER("reason", MEMBER_STRING, reason),   MEMBER("key", MEMBER_STRING, key),
+    MEMBER("last", MEMBER_BOOLEAN, last),      MEMBER("complete", MEMBER_BOOLEAN, complete),
 };
 
 static const char *const methods[] = {
-    [TIMERD_EVENT_FIRED] = "timer.fired",
-    [TIMERD_EVENT_CHANGED] = "timer.changed",
-    [TIMERD_EVENT_JOB] = "job.assigned",
-    [TIMERD_EVENT_DROPPED] = "events.dropped",
-    [TIMERD_EVENT_REVOKED] = "job.revoked",
-    [TIMERD_EVENT_AWAY] = METHOD_AWAY,
-    [TIMERD_EVENT_RECONNECTED] = METHOD_RECONNECTED,
+    [TIMERD_EVENT_FIRED] = "timer.fired",   [TIMERD_EVENT_CHANGED] = "timer.changed",
+    [TIMERD_EVENT_JOB] = "job.assigned",    [TIMERD_EVENT_DROPPED] = "events.dropped",
+    [TIMERD_EVENT_REVOKED] = "job.revoked", [TIMERD_EVENT_SKIPPED] = "job.skipped",
+    [TIMERD_EVENT_AWAY] = METHOD_AWAY,      [TIMERD_EVENT_RECONNECTED] = METHOD_RECONNECTED,
 };
 
 bool incoming_parse(struct text line, struct incoming *incoming)
@@ -120,6 +107,11 @@ static void read_members(struct timerd *timerd, struct text body)
         const struct text value = scan_value(&scanner);
         if (text_equal(key, TEXT("\"payload\"")))
             timerd->event.payload_json = keep_text(&timerd->event_strings, value);
+        if (text_equal(key, TEXT("\"cause\""))) {
+            timerd->event.cause_name =
+                keep_string(&timerd->event_strings, scan_find(value, "name"));
+            scan_integer(scan_find(value, "seq"), &timerd->event.cause_seq);
+        }
         for (size_t i = 0; i < COUNT_OF(members); i++) {
             if (text_equal(key, text_of(members[i].key))) {
                 read_member(timerd, &members[i], value);

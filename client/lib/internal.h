@@ -94,8 +94,16 @@ struct request request_start(struct timerd *timerd);
 void request_string(struct request *request, const char *key, const char *value);
 void request_json(struct request *request, const char *key, const char *value);
 
+/* Adds the members of a JSON object, which a refusal calls `what`. */
+void request_members(struct request *request, const char *what, const char *object);
+
 void request_integer(struct request *request, const char *key, int64_t value);
 void request_seconds(struct request *request, const char *key, nanos value);
+
+/* Copies a `struct timerd_KIND` from a caller that was built against any version of the header. It
+ * starts with its size, which is at least `first_size`. `copy` must be zeroed. */
+int request_copy_struct(struct timerd *timerd, const char *kind, const void *given,
+                        size_t first_size, void *copy, size_t size);
 
 /* Makes the call. `result` stays absent unless a reply was waited for and is no error. */
 int64_t request_finish(struct request *request, const char *method, struct text *result);

@@ -10,7 +10,7 @@ libtimerd_shared = shared_library('timerd',
   dependencies: [proto, jansson],
   link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'libtimerd.sym',
   link_depends: 'libtimerd.sym',
-  version: '1.1.0',
+  version: '1.2.0',
   install: true)
 
 libtimerd = declare_dependency(

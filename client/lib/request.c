@@ -122,6 +122,23 @@ void request_json(struct request *request, const char *key, const char *value)
     put_json(&request->timerd->params, key, text_of(value));
 }
 
+void request_members(struct request *request, const char *what, const char *object)
+{
+    if (request->status < 0 || !object)
+        return;
+    struct buffer *params = &request->timerd->params;
+    struct scanner members = scanner_of(text_of(object));
+    request->status = check_json(request->timerd, what, text_of(object));
+    if (request->status == TIMERD_OK && !scan_open(&members, '{'))
+        request->status = status_fail(request->timerd, TIMERD_INVALID_PARAMS, what,
+                                      "%s must be a JSON object", what);
+    for (struct text key; request->status == TIMERD_OK && scan_member(&members, &key);) {
+        const struct text value = scan_value(&members);
+        buffer_printf(params, "%c%.*s:%.*s", params->length ? ',' : '{', TEXT_ARGS(key),
+                      TEXT_ARGS(value));
+    }
+}
+
 void request_integer(struct request *request, const char *key, int64_t value)
 {
     if (request->status == TIMERD_OK)
@@ -132,6 +149,22 @@ void request_seconds(struct request *request, const char *key, nanos value)
 {
     if (request->status == TIMERD_OK)
         put_seconds(&request->timerd->params, key, value);
+}
+
+int request_copy_struct(struct timerd *timerd, const char *kind, const void *given,
+                        size_t first_size, void *copy, size_t size)
+{
+    const size_t given_size = given ? *(const size_t *)given : 0;
+    if (!given || given_size < first_size)
+        return status_fail(timerd, TIMERD_INVALID_PARAMS, "size",
+                           "set size to sizeof(struct timerd_%s)", kind);
+    for (size_t i = size; i < given_size; i++)
+        if (((const char *)given)[i] != 0)
+            return status_fail(timerd, TIMERD_INVALID_PARAMS, "size",
+                               "the %s uses members that need a newer libtimerd than %s", kind,
+                               TIMERD_VERSION);
+    memcpy(copy, given, given_size < size ? given_size : size);
+    return TIMERD_OK;
 }
 
 int64_t request_finish(struct request *request, const char *method, struct text *result)

@@ -1,5 +1,6 @@
 /* timerd_set(), and the rules that let its struct grow. */
 #include "client/lib/internal.h"
+#include "proto/reader.h"
 #include "proto/scan.h"
 
 /* The struct as first released, which is the least that any caller has. */
@@ -9,7 +10,7 @@
  * members go at the end, and the last one is named here. */
 #define END_OF(member)                                                                             \
     (offsetof(struct timerd_timer, member) + sizeof((struct timerd_timer){0}.member))
-_Static_assert(sizeof(struct timerd_timer) == END_OF(dry_run),
+_Static_assert(sizeof(struct timerd_timer) == END_OF(fixed_jitter),
                "the struct must not end in padding");
 
 static const char *const outcomes[] = {
@@ -19,23 +20,15 @@ static const char *const outcomes[] = {
     [TIMERD_KEPT] = "\"kept\"",
 };
 
-/* Copies a struct from a caller built against any version of the header. */
 static int copy_timer(struct timerd *timerd, const struct timerd_timer *given,
                       struct timerd_timer *timer)
 {
-    if (!given || given->size < FIRST_SIZE)
-        return status_fail(timerd, TIMERD_INVALID_PARAMS, "size",
-                           "set size to sizeof(struct timerd_timer), or use TIMERD_TIMER()");
-    for (size_t i = sizeof *timer; i < given->size; i++)
-        if (((const char *)given)[i] != 0)
-            return status_fail(timerd, TIMERD_INVALID_PARAMS, "size",
-                               "the timer uses members that need a newer libtimerd than %s",
-                               TIMERD_VERSION);
-    memcpy(timer, given, given->size < sizeof *timer ? given->size : sizeof *timer);
-    if (timer->payload && timer->payload_json)
+    const int status =
+        request_copy_struct(timerd, "timer", given, FIRST_SIZE, timer, sizeof *timer);
+    if (status == TIMERD_OK && timer->payload && timer->payload_json)
         return status_fail(timerd, TIMERD_INVALID_PARAMS, "payload",
                            "give payload or payload_json, not both");
-    return TIMERD_OK;
+    return status;
 }
 
 static void add_time(struct request *request, const char *key, int64_t value)
@@ -54,9 +47,14 @@ static void add_params(struct request *request, const struct timerd_timer *timer
 {
     /* So that a delay which works out as 0 needs no special case in the caller. */
     const bool is_update = timer->if_exists && strcmp(timer->if_exists, "update") == 0;
+    const struct text more = text_of(timer->more_json);
+    const bool has_more_dates = more.bytes && scan_is_flawless(more) &&
+                                (scan_find(text_trimmed(more), "cron").bytes ||
+                                 scan_find(text_trimmed(more), "calendar").bytes);
     const bool is_due_at_once = !timer->after_ns && !timer->at_ns && !timer->every_ns &&
                                 !timer->cron && !timer->calendar && !timer->rest_ns &&
-                                !timer->boot_ns && !is_update;
+                                !timer->boot_ns && !timer->follows && !timer->rrule &&
+                                !has_more_dates && !is_update;
 
     request_string(request, "name", timer->name);
     request_string(request, "cron", timer->cron);
@@ -89,6 +87,20 @@ static void add_params(struct request *request, const struct timerd_timer *timer
     add_time(request, "boot", timer->boot_ns);
     request_json(request, "wake", timer->wake ? "true" : NULL);
     request_json(request, "dry_run", timer->dry_run ? "true" : NULL);
+    request_string(request, "key", timer->key);
+    request_string(request, "follows", timer->follows);
+    request_string(request, "rrule", timer->rrule);
+    request_string(request, "runs_on", timer->runs_on);
+    request_string(request, "description", timer->description);
+    add_time(request, "start", timer->start_ns);
+    add_time(request, "max_wait", timer->max_wait_ns);
+    add_time(request, "max_age", timer->max_age_ns);
+    add_time(request, "alert_every", timer->alert_every_ns);
+    add_count(request, "alert_after", timer->alert_after);
+    add_count(request, "overlap", timer->overlap);
+    request_json(request, "alert_recovery", timer->alert_recovery ? "true" : NULL);
+    request_json(request, "fixed_jitter", timer->fixed_jitter ? "true" : NULL);
+    request_members(request, "more_json", timer->more_json);
 }
 
 int64_t timerd_set(struct timerd *timerd, const struct timerd_timer *timer, int64_t *id)

@@ -130,7 +130,7 @@ struct timerd_timer {
     const char *tz;
     const char *clock;     /* "boottime", "monotonic", "realtime", or an own clock */
     const char *missed;    /* "coalesce", "all" or "skip" */
-    const char *if_exists; /* "replace", "update", "keep", "ensure" or "error" */
+    const char *if_exists; /* "replace", "update", "keep", "ensure", "error" or "throttle" */
     const char *lifetime;  /* "durable", "memory" or "connection" */
     const char *queue;
     const char *payload;      /* any text, sent as a JSON string */
@@ -158,6 +158,22 @@ struct timerd_timer {
     size_t reserved; /* leave it 0: it keeps the struct free of padding on 32 bits */
     int32_t wake;
     int32_t dry_run;
+
+    /* Since 1.2. */
+    const char *key;
+    const char *follows;
+    const char *rrule;
+    const char *runs_on;
+    const char *description;
+    const char *more_json; /* an object of further params, such as {"exclude":["*-12-25"]} */
+    int64_t start_ns;
+    int64_t max_wait_ns;
+    int64_t max_age_ns;
+    int64_t alert_every_ns;
+    int64_t alert_after;
+    int64_t overlap;
+    int32_t alert_recovery;
+    int32_t fixed_jitter;
 };
 
 /* For C: a `struct timerd_timer` with the given members. */
@@ -180,8 +196,12 @@ int64_t timerd_cancel(struct timerd *timerd, const char *match, int64_t id);
 int64_t timerd_pause(struct timerd *timerd, const char *match, int64_t id);
 int64_t timerd_resume(struct timerd *timerd, const char *match, int64_t id);
 
+/* As timerd_resume(), but drops the dates that passed in the pause, even with "missed": "all". */
+int64_t timerd_resume_skipping(struct timerd *timerd, const char *match, int64_t id);
+
 enum timerd_subscribe_flags {
-    TIMERD_WITH_CHANGES = 1 /* TIMERD_EVENT_CHANGED too */
+    TIMERD_WITH_CHANGES = 1, /* TIMERD_EVENT_CHANGED too */
+    TIMERD_WITH_RUNS = 2     /* TIMERD_EVENT_SKIPPED too, and the starts and ends of runs */
 };
 
 /* Asks for the firings of a name or pattern (NULL for all). Returns the subscription's number. */
@@ -189,6 +209,11 @@ int64_t timerd_subscribe(struct timerd *timerd, const char *match, unsigned flag
 
 /* Keeps up to `prefetch` jobs of a queue assigned here; 0 stops. Returns how many are waiting. */
 int64_t timerd_take(struct timerd *timerd, const char *queue, int prefetch);
+
+/* The same, with a promise: the program begins a job only once timerd_touch() has returned 1 for
+ * it. An attempt that is lost then counts as failed if it had begun, and costs nothing if it had
+ * not. */
+int64_t timerd_take_confirming(struct timerd *timerd, const char *queue, int prefetch);
 
 /* Say that a job is done, has failed, or needs its lease started again. `result_json` may be NULL.
  * Each returns 1, or 0 if the job is no longer assigned. */
@@ -201,6 +226,29 @@ int64_t timerd_touch(struct timerd *timerd, const char *job);
 int64_t timerd_fail(struct timerd *timerd, const char *job, const char *result_json);
 int64_t timerd_release(struct timerd *timerd, const char *job, int64_t after_ns);
 
+/* Likewise: declines a job, whose occurrence is then skipped. */
+int64_t timerd_skip(struct timerd *timerd, const char *job, const char *result_json);
+
+/* The settings of a queue. Zero it and set `size`, as TIMERD_QUEUE() does. 0 leaves a setting as it
+ * is, and TIMERD_ZERO removes it. */
+struct timerd_queue {
+    size_t size; /* sizeof(struct timerd_queue) */
+    const char *name;
+    int64_t concurrency;
+    int64_t rate;
+    int64_t per_ns;
+    int64_t burst;
+    int64_t key_concurrency;
+};
+
+#define TIMERD_QUEUE(...) ((struct timerd_queue){.size = sizeof(struct timerd_queue), __VA_ARGS__})
+
+/* Each returns how many jobs are waiting. A pause ends by itself after `for_ns`, unless that is 0.
+ */
+int64_t timerd_queue_set(struct timerd *timerd, const struct timerd_queue *queue);
+int64_t timerd_queue_pause(struct timerd *timerd, const char *queue, int64_t for_ns);
+int64_t timerd_queue_resume(struct timerd *timerd, const char *queue);
+
 /* Calls any method and returns 0. `params_json` and `result_json` may be NULL. The result is the
  * daemon's own text, valid until the next request on the connection has been made. */
 int64_t timerd_call(struct timerd *timerd, const char *method, const char *params_json,
@@ -209,15 +257,16 @@ int64_t timerd_call(struct timerd *timerd, const char *method, const char *param
 /* ---- Events ---- */
 
 enum timerd_event_type {
-    TIMERD_EVENT_OTHER = 0,      /* any other notification: see `method` */
-    TIMERD_EVENT_FIRED = 1,      /* timer.fired */
-    TIMERD_EVENT_CHANGED = 2,    /* timer.changed */
-    TIMERD_EVENT_JOB = 3,        /* job.assigned */
-    TIMERD_EVENT_DROPPED = 4,    /* events.dropped */
-    TIMERD_EVENT_REPLY = 5,      /* the answer to a request that did not wait */
-    TIMERD_EVENT_REVOKED = 6,    /* job.revoked */
-    TIMERD_EVENT_AWAY = 7,       /* the daemon was lost: see timerd_use_reconnect() */
-    TIMERD_EVENT_RECONNECTED = 8 /* it is back, and all has been restored */
+    TIMERD_EVENT_OTHER = 0,       /* any other notification: see `method` */
+    TIMERD_EVENT_FIRED = 1,       /* timer.fired */
+    TIMERD_EVENT_CHANGED = 2,     /* timer.changed */
+    TIMERD_EVENT_JOB = 3,         /* job.assigned */
+    TIMERD_EVENT_DROPPED = 4,     /* events.dropped */
+    TIMERD_EVENT_REPLY = 5,       /* the answer to a request that did not wait */
+    TIMERD_EVENT_REVOKED = 6,     /* job.revoked */
+    TIMERD_EVENT_AWAY = 7,        /* the daemon was lost: see timerd_use_reconnect() */
+    TIMERD_EVENT_RECONNECTED = 8, /* it is back, and all has been restored */
+    TIMERD_EVENT_SKIPPED = 9      /* job.skipped */
 };
 
 /* Only the library makes these, and later versions add members at the end. Members are named as in
@@ -247,9 +296,12 @@ struct timerd_event {
     int64_t late_ns;
     int64_t time_ns;
     int64_t lease_ns;
-    int32_t last;       /* non-zero for a timer's last firing */
-    int32_t complete;   /* of a reconnection: 0 if firings may be missing */
-    const char *reason; /* of a revocation */
+    int32_t last;           /* non-zero for a timer's last firing */
+    int32_t complete;       /* of a reconnection: 0 if firings may be missing */
+    const char *reason;     /* of a revocation or a skip */
+    const char *key;        /* of a job */
+    const char *cause_name; /* of a follower: the timer whose success this follows */
+    int64_t cause_seq;
 };
 
 /* Writes what is queued and reads the next event, waiting up to `timeout_ms`: 0 never blocks, and

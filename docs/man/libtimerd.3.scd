@@ -70,7 +70,8 @@ int64_t *timerd_set*(struct timerd \*_timerd_, const struct timerd_timer \*_time
 	Make _timer_ with *TIMERD_TIMER*(.name = ...), or zero it and set its _size_.
 	C++ needs the second way, which _timerd.h_ shows. Its members are the params
 	of _timer.set_, with *\_ns* after those that are times. _payload_ is text, and
-	_payload_json_ any JSON.
+	_payload_json_ any JSON. _more_json_ is an object of further params, for those
+	that are lists: _exclude_, or several of _cron_ or _calendar_.
 
 	0 and NULL leave a member out; *TIMERD_ZERO* asks for a real 0. A timer with
 	no schedule is due at once.
@@ -85,23 +86,43 @@ int64_t *timerd_resume*(struct timerd \*_timerd_, const char \*_match_, int64_t 
 	follows it. With a pattern, the last firing of a timer that had ended is kept.
 	Under *timerd_use_async*(), none follows the cancel's reply.
 
+int64_t *timerd_resume_skipping*(struct timerd \*_timerd_, const char \*_match_, int64_t _id_);
+	Resumes, and drops the dates that passed in the pause, even with missed "all".
+
 int64_t *timerd_subscribe*(struct timerd \*_timerd_, const char \*_match_, unsigned _flags_);
 	Asks for the firings of a name or pattern (NULL for all), and with
-	*TIMERD_WITH_CHANGES* for their changes. Returns the subscription's number.
+	*TIMERD_WITH_CHANGES* for their changes and *TIMERD_WITH_RUNS* for their runs
+	and skips. Returns the subscription's number.
 	Subscribe before setting, or a short timer may fire unheard.
 
 int64_t *timerd_take*(struct timerd \*_timerd_, const char \*_queue_, int _prefetch_);
 	Keeps up to _prefetch_ jobs of the queue assigned to this connection; 0
 	stops. Returns how many are waiting.
 
+int64_t *timerd_take_confirming*(struct timerd \*_timerd_, const char \*_queue_, int _prefetch_);
+	The same, for a program that begins a job only once *timerd_touch*() has
+	returned 1 for it. An attempt that is lost is then a failed run if it had
+	begun, and uses no attempt if it had not.
+
 int64_t *timerd_ack*(struct timerd \*_timerd_, const char \*_job_, const char \*_result_json_);++
 int64_t *timerd_retry*(struct timerd \*_timerd_, const char \*_job_, const char \*_result_json_);++
 int64_t *timerd_fail*(struct timerd \*_timerd_, const char \*_job_, const char \*_result_json_);++
+int64_t *timerd_skip*(struct timerd \*_timerd_, const char \*_job_, const char \*_result_json_);++
 int64_t *timerd_release*(struct timerd \*_timerd_, const char \*_job_, int64_t _after_ns_);++
 int64_t *timerd_touch*(struct timerd \*_timerd_, const char \*_job_);
-	In turn: finish a job, fail this attempt, give the job up, hand it back for
-	later without using an attempt, and renew its lease. Return 1, or 0 if it is
-	no longer assigned. The result may be NULL.
+	In turn: finish a job, fail this attempt, give the job up, decline it, hand it
+	back for later without using an attempt, and renew its lease. Return 1, or 0
+	if it is no longer assigned. The result may be NULL. One over 8 KiB is
+	dropped, and the answer still counts.
+
+int64_t *timerd_queue_set*(struct timerd \*_timerd_, const struct timerd_queue \*_queue_);++
+int64_t *timerd_queue_pause*(struct timerd \*_timerd_, const char \*_queue_, int64_t _for_ns_);++
+int64_t *timerd_queue_resume*(struct timerd \*_timerd_, const char \*_queue_);
+	Change a queue's limits, stop it handing out jobs, or let it go on. Return how
+	many jobs are waiting. A pause ends by itself after _for_ns_, unless that is 0.
+
+	Make _queue_ with *TIMERD_QUEUE*(.name = ...). Its members are the params of
+	_queue.set_. 0 leaves a setting as it is, and *TIMERD_ZERO* removes it.
 
 int64_t *timerd_call*(struct timerd \*_timerd_, const char \*_method_, const char \*_params_json_, const char \*\*_result_json_);
 	Calls any method, and returns 0. Both JSON arguments may be NULL. The result
@@ -119,7 +140,10 @@ apply are 0 or NULL.
 
 *TIMERD_EVENT_FIRED*, *TIMERD_EVENT_CHANGED*, *TIMERD_EVENT_JOB*
 	The members of that notification in the protocol, named as a timer's are.
-	_payload_ is set only for a string.
+	_payload_ is set only for a string. A follower's has cause_name and cause_seq.
+
+*TIMERD_EVENT_SKIPPED*
+	name, id, seq, count, due_ns and reason, of occurrences that did not run.
 
 *TIMERD_EVENT_REVOKED*
 	job and reason. Stop the work if that is "aborted" or "lease_expired".

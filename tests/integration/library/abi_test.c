@@ -103,6 +103,6 @@ TEST(a_timer_from_a_newer_header_works_unless_it_uses_what_is_new)
     ck_assert_int_eq(timerd_set(timerd, &(struct timerd_timer){.name = "tea"}, NULL),
                      TIMERD_INVALID_PARAMS);
     ck_assert_str_eq(timerd_error_param(timerd), "size");
-    ck_assert_int_eq(timerd_subscribe(timerd, NULL, 2), TIMERD_INVALID_PARAMS);
+    ck_assert_int_eq(timerd_subscribe(timerd, NULL, 1U << 30), TIMERD_INVALID_PARAMS);
     timerd_close(timerd);
 }
