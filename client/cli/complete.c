@@ -156,7 +156,7 @@ static void complete_value(struct partial partial, const struct line *line, enum
         offer_zones(partial);
     else if (kind == VALUE_FLEET)
         offer_fleets(partial);
-    else if (flag && strcmp(flag->name, "unset") == 0)
+    else if (flag && !flag->choices && strcmp(flag->name, "unset") == 0)
         offer_flags(partial, line->command, "");
     else if ((size_t)kind < COUNT_OF(sources) && sources[kind].method)
         offer_names(partial, line, kind);

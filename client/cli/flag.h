@@ -39,6 +39,11 @@ struct flag {
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 #define FLAG_ID FLAG("id", "N", "only if the timer has this id")
+#define FLAG_STATE                                                                                 \
+    FLAG("state", "STATE", "only these",                                                           \
+         .choices = WORDS("running", "paused", "waiting", "failed", "done"))
+#define FLAG_SKIP                                                                                  \
+    FLAG("skip", NULL, "drop the dates that passed in the pause, even with --missed all")
 #define FLAG_LIFETIME FLAG("lifetime", "LIFETIME", "how long it is kept", .choices = lifetime_words)
 #define FLAG_KILL_AFTER                                                                            \
     FLAG("kill-after", "DURATION", "send the command SIGTERM after this, and SIGKILL 10s later")

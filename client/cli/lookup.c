@@ -4,6 +4,7 @@
 
 #include "client/cli/commands/table.h"
 #include "client/cli/help.h"
+#include "client/cli/timer_flags.h"
 #include "client/common/format.h"
 #include "proto/suggest.h"
 
@@ -45,9 +46,12 @@ const struct flag *lookup_flag(const struct command *command, const char *word)
         return NULL;
     const struct phrase name = flag_name(word);
     const struct flag *flag = command_find_flag(&global_options, text_of(name.text));
-    for (size_t i = 0; !flag && commands[i]; i++)
-        if (!command || command == commands[i])
-            flag = command_find_flag(commands[i], text_of(name.text));
+    for (size_t i = 0; !flag && commands[i]; i++) {
+        if (command && command != commands[i])
+            continue;
+        flag = commands[i]->takes_timer_params ? timer_flags_find(name.text) : NULL;
+        flag = flag ? flag : command_find_flag(commands[i], text_of(name.text));
+    }
     return flag;
 }
 
@@ -115,12 +119,15 @@ static bool is_family(const char *word)
 static const char *synonym_of(const char *word)
 {
     static const char *const synonyms[][2] = {
-        {"ls", "list"},       {"rm", "cancel"},    {"remove", "cancel"},  {"delete", "cancel"},
-        {"stop", "kill"},     {"add", "set"},      {"create", "set"},     {"start", "set"},
-        {"show", "get"},      {"info", "get"},     {"snooze", "shift"},   {"stats", "status"},
-        {"history", "runs"},  {"fire", "trigger"}, {"unpause", "resume"}, {"abort", "kill"},
-        {"logs", "runs"},     {"jobs", "ps"},      {"exec", "run"},       {"enable", "resume"},
-        {"disable", "pause"}, {"update", "edit"},  {"health", "check"},   {"version", "--version"},
+        {"ls", "list"},           {"rm", "cancel"},     {"remove", "cancel"},
+        {"delete", "cancel"},     {"stop", "kill"},     {"add", "set"},
+        {"create", "set"},        {"start", "set"},     {"show", "get"},
+        {"info", "get"},          {"snooze", "shift"},  {"stats", "status"},
+        {"history", "runs"},      {"fire", "trigger"},  {"unpause", "resume"},
+        {"abort", "kill"},        {"logs", "runs"},     {"jobs", "ps"},
+        {"exec", "run"},          {"enable", "resume"}, {"disable", "pause"},
+        {"update", "edit"},       {"health", "check"},  {"version", "--version"},
+        {"queues", "queue list"},
     };
     for (size_t i = 0; i < COUNT_OF(synonyms); i++)
         if (strcmp(word, synonyms[i][0]) == 0)

@@ -37,6 +37,9 @@ size_t timer_flags_count(void)
 {
     static const enum value_kind kinds[TIMER_PARAM_COUNT] = {
         [TIMER_PARAM_NAME] = VALUE_TIMER,
+        [TIMER_PARAM_FOLLOWS] = VALUE_TIMER,
+        [TIMER_PARAM_FAILURE_QUEUE] = VALUE_QUEUE,
+        [TIMER_PARAM_SOURCE] = VALUE_FILE,
         [TIMER_PARAM_TZ] = VALUE_ZONE,
         [TIMER_PARAM_CLOCK] = VALUE_CLOCK,
         [TIMER_PARAM_QUEUE] = VALUE_QUEUE,
@@ -51,6 +54,8 @@ size_t timer_flags_count(void)
                                          .choices = param->words, .kind = kinds[count],
                                          .heading = heading_of((enum timer_param)count));
     }
+    flags[TIMER_PARAM_KEY].help = "jobs with one key take turns with others; also --lock, since "
+                                  "commands with one run one at a time";
     flags[count++] = (struct flag)FLAG("payload-json", "JSON", "send this JSON value instead");
     flags[count++] =
         (struct flag)FLAG("shell", "TEXT", "run this with /bin/sh -c, instead of a COMMAND",
@@ -75,7 +80,7 @@ const struct flag *timer_flags_get(size_t index)
 
 const struct flag *timer_flags_find(const char *name)
 {
-    const struct phrase wanted = dashed(name);
+    const struct phrase wanted = dashed(strcmp(name, "lock") == 0 ? "key" : name);
     for (size_t i = 0; i < timer_flags_count(); i++)
         if (strcmp(flags[i].name, wanted.text) == 0)
             return &flags[i];

@@ -18,7 +18,7 @@ extern const char *const timer_flags_headings[HEADING_COUNT];
 size_t timer_flags_count(void);
 const struct flag *timer_flags_get(size_t index);
 
-/* The flag of that name, or NULL. "kill_after" finds --kill-after. */
+/* The flag of that name, or NULL. "kill_after" finds --kill-after, and "lock" --key. */
 const struct flag *timer_flags_find(const char *name);
 
 /* The param that a flag sets, as a PARAM_BIT; 0 for a flag that is not one of these. */

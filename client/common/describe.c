@@ -68,6 +68,8 @@ struct phrase describe_state(struct text timer)
 
 enum style timer_style(struct text timer)
 {
+    if (*describe_trouble(timer))
+        return STYLE_BAD;
     if (field_is(timer, "state", "running") || timer_job_is(timer, "assigned"))
         return STYLE_GOOD;
     return field_is(timer, "state", "failed") ? STYLE_BAD
@@ -160,7 +162,12 @@ struct phrase describe_schedule(struct text timer)
     else if (field_exists(timer, "boot"))
         return phrase_of("%s after each boot", boot.text);
     else if (timer_reported_name(timer).text[0])
-        return phrase_of("the report of %s's failure", timer_reported_name(timer).text);
+        return phrase_of(field_is(scan_find(timer, "payload"), "kind", "overdue")
+                             ? "the report that %s is overdue"
+                         : field_is(scan_find(timer, "payload"), "kind", "recovered")
+                             ? "the report of %s's recovery"
+                             : "the report of %s's failure",
+                         timer_reported_name(timer).text);
     else
         return phrase_of("once");
     if (field_is_true(timer, "zone_missing"))
@@ -233,6 +240,47 @@ struct phrase describe_run(struct text run)
         return phrase_of("ok");
     const struct phrase cause = describe_cause(run);
     return cause.text[0] ? phrase_of("failed (%s)", cause.text) : phrase_of("failed");
+}
+
+struct phrase describe_skip(struct text skip)
+{
+    const int64_t count = field_integer(skip, "count");
+    return phrase_of("%sskipped (%s)", count > 1 ? phrase_of("%" PRId64 " ", count).text : "",
+                     spaced(skip, "reason").text);
+}
+
+bool timer_skipped_last(struct text timer)
+{
+    const struct text skip = scan_find(timer, "last_skip");
+    const struct text run = scan_find(timer, "last_run");
+    if (!field_exists(timer, "last_skip") || !field_exists(timer, "last_run"))
+        return field_exists(timer, "last_skip");
+    /* An own clock's `due` is no date. */
+    return timer_is_on_own_clock(timer)
+               ? field_integer(skip, "seq") == field_integer(timer, "seq")
+               : field_seconds(skip, "due") > field_seconds(run, "started");
+}
+
+const char *describe_trouble(struct text timer)
+{
+    return field_is_true(timer, "overdue")        ? "overdue"
+           : field_is_true(timer, "not_started")  ? "not started"
+           : field_is_true(timer, "head_missing") ? "follows nothing"
+                                                  : "";
+}
+
+struct phrase describe_overdue(struct text timer)
+{
+    const nanos now = moment_now();
+    const struct phrase limit = format_span_exactly(field_seconds(timer, "max_age"));
+    if (field_exists(timer, "max_age") && field_exists(timer, "last_ok"))
+        return phrase_of("no success in %s: the last was %s ago", limit.text,
+                         format_span(nanos_max(now - field_seconds(timer, "last_ok"), 0)).text);
+    if (field_exists(timer, "max_age"))
+        return phrase_of("no success in %s", limit.text);
+    return phrase_of(
+        "its job has been %s for %s", describe_state(timer).text,
+        format_span(nanos_max(now - field_seconds(scan_find(timer, "job"), "since"), 0)).text);
 }
 
 struct phrase describe_run_length(struct text run)

@@ -48,12 +48,25 @@ struct phrase describe_schedule(struct text timer);
 /* The same, with ", on game" if it is on an own clock. */
 struct phrase describe_schedule_and_clock(struct text timer);
 
-/* "ok", "exit 3", "killed by SIGTERM", "lease expired"; "" if it has never run. */
+/* "ok", "failed (exit 3)", "failed (lease expired)"; "" if it has never run. */
 struct phrase describe_last_run(struct text timer);
 struct phrase describe_run(struct text run);
 
 /* Why a run failed: "exit 3", "lease expired"; "" if that is not known. */
 struct phrase describe_cause(struct text run);
+
+/* "skipped (paused)", "3 skipped (busy)". */
+struct phrase describe_skip(struct text skip);
+
+/* Whether its last skip came after its last run. */
+bool timer_skipped_last(struct text timer);
+
+/* What is wrong with it, in a word or two: "overdue", "not started"; "" if nothing is. A failed run
+ * and a missing zone are told elsewhere. */
+const char *describe_trouble(struct text timer);
+
+/* Why it is overdue. */
+struct phrase describe_overdue(struct text timer);
 
 /* "4m", or "-" for a run that never started. */
 struct phrase describe_run_length(struct text run);

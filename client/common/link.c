@@ -139,7 +139,8 @@ enum status link_check(struct link *link, int64_t returned)
     }
     if (status_for(returned) == STATUS_NO_DAEMON && link->timerd)
         note_loss(link);
-    else if (returned < 0 && returned != TIMERD_TIMED_OUT && link->timerd && !link->quiet)
+    else if (returned < 0 && returned != TIMERD_TIMED_OUT && link->timerd && !link->quiet &&
+             !(link->expected && strcmp(timerd_error_param(link->timerd), link->expected) == 0))
         explain_refusal(link, returned);
     return status_for(returned);
 }

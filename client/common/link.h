@@ -27,15 +27,17 @@ struct link {
     char path[PATH_MAX];
     const char *namespace_key; /* "uid" or "gid"; NULL for the caller's own */
     int64_t namespace_id;
+    struct phrase label; /* the namespace, if it is one of several that are shown; else "" */
     bool json;
 
     /* For a command to set. */
     bool reconnects; /* once it has been reached, losing the daemon is no failure */
     bool resumes; /* subscriptions are then restored, and TIMERD_EVENT_RECONNECTED is passed on */
     bool quiet;   /* says nothing of that, nor of refusals */
-    bool must_trust; /* only a daemon that root or the caller runs will do */
-    nanos deadline;  /* on CLOCK_MONOTONIC, for every call and wait; NEVER at first */
-    int wake_fd;     /* ends link_next()'s wait when it is readable; -1 at first */
+    const char *expected; /* says nothing of a refusal that blames this param; may be NULL */
+    bool must_trust;      /* only a daemon that root or the caller runs will do */
+    nanos deadline;       /* on CLOCK_MONOTONIC, for every call and wait; NEVER at first */
+    int wake_fd;          /* ends link_next()'s wait when it is readable; -1 at first */
 
     struct buffer timer; /* of the latest link_get() */
     bool was_connected;

@@ -82,8 +82,13 @@ _TEMPLATE_
 		Fire as in *crontab*(5), or OnCalendar= of *systemd.time*(7). The zone
 		applies to all times given.
 
-	*--times* _N_, *--until* _TIME_
-		Stop after this many occurrences, or at this time.
+	*--follows* _NAME_
+		Fire each time that the job of that timer succeeds, at once or *--after*
+		later.
+
+	*--start* _TIME_, *--times* _N_, *--until* _TIME_
+		Fire no earlier than this; stop after this many occurrences, or at this
+		time.
 
 	*--clock* _CLOCK_
 		boottime (the default) counts suspend and downtime, and monotonic does
@@ -92,13 +97,17 @@ _TEMPLATE_
 
 	*--missed* coalesce|all|skip, *--grace* _DURATION_
 		Late occurrences give one firing in all (the default), one each, or none
-		if later than the grace (1s).
+		if later than the grace (1s, or 5m for a job).
 
 	*--jitter* _DURATION_, *--retry-jitter* _DURATION_
 		Delay each firing, or each retry, by a random part of this.
 
+	*--fixed-jitter*
+		Use the same delay each time, drawn from the name and the machine.
+
 	*--priority* _N_
-		From -128 to 127. Of firings due together, the lower goes first.
+		From -128 to 127. Of waiting jobs, and of firings due together, the lower
+		goes first.
 
 	*--wake*
 		Wake the machine from suspend.
@@ -106,9 +115,16 @@ _TEMPLATE_
 	*--payload* _TEXT_, *--payload-json* _JSON_
 		Send this with every firing.
 
-	*--if-exists* replace|update|keep|ensure|error
+	*--if-exists* replace|update|keep|ensure|error|throttle
 		If the name is taken: start anew (the default), change only the period
-		and payload, change nothing, replace it if it differs, or exit 6.
+		and payload, change nothing, replace it if it differs, exit 6, or keep it
+		unless its job has begun or it has fired.
+
+	*--max-wait* _DURATION_
+		However often it is replaced, fire within this of the first set.
+
+	*--description* _TEXT_, *--source* _FILE_
+		One line for people, and the schedule file that *apply* took it from.
 
 	*--lifetime* durable|memory|connection
 		Keep it across reboots (the default), until the daemon stops, or until
@@ -120,6 +136,21 @@ _TEMPLATE_
 
 	*--queue* _QUEUE_, *--failure-queue* _QUEUE_
 		Make each firing a job for a worker, and report a job that is given up.
+
+	*--key* _NAME_, *--lock* _NAME_
+		Jobs with one key take turns with other keys, and share the queue's limit
+		for a key. Commands with one lock run one at a time. The two are one flag.
+
+	*--overlap* _N_, *--runs-on* _LABEL_
+		How many of its jobs may be open at once (1), and which runners of a fleet
+		may take them.
+
+	*--max-age* _DURATION_
+		It is overdue after this long with no success, even while it is paused.
+
+	*--alert-after* _N_, *--alert-every* _DURATION_, *--alert-recovery*
+		Report only once this many jobs in a row were given up, at most this
+		often, and also the first success afterwards.
 
 	*--lease* _DURATION_, *--attempts* _N_, *--backoff* _DURATION_
 		How long a silent worker keeps a job (30s), how often it is tried (25, or
@@ -160,15 +191,17 @@ _TEMPLATE_
 	*--unset* env=_KEY_ removes one variable. It cannot change *--clock*,
 	*--lifetime* or *--paused*, or remove a command.
 
-*cancel* _NAME_|_PATTERN_... [*--kill*]
-	Remove timers. Cancelling what is absent succeeds. A run in progress goes on
-	unless *--kill* is given.
+*cancel* [_NAME_|_PATTERN_]... [*--queue* _QUEUE_] [*--state* _STATE_] [*--kill*]
+	Remove timers, or only those in that queue or state. Cancelling what is absent
+	succeeds. A run in progress goes on unless *--kill* is given.
 
 *pause* _NAME_|_PATTERN_...++
-*resume* _NAME_|_PATTERN_...++
+*resume* _NAME_|_PATTERN_... [*--skip*]++
 *toggle* _NAME_
 	Hold timers, or let them go on. They keep the time that remains, or on
-	realtime their dates.
+	realtime their dates. With *--missed* all, the dates that passed in the pause
+	fire on resume, unless *--skip* is given. Otherwise they are skipped, and
+	*resume* says how many.
 
 *restart* _NAME_
 	Start the countdown again. A timer on realtime has none.
@@ -182,13 +215,14 @@ _TEMPLATE_
 
 # LOOKING AND WAITING
 
-*list* [_PATTERN_] [*--failing*] [*--state* _STATE_] [*--queue* _QUEUE_] [*--format* _TEMPLATE_]
+*list* [_PATTERN_] [*--failing*] [*--overdue*] [*--state* _STATE_] [*--queue* _QUEUE_] [*--key* _NAME_] [*--format* _TEMPLATE_] [*--all-users*]
 	List timers, soonest first. *--failing* picks those whose last run failed.
 	_STATE_ is running, paused, waiting, failed or done. Tables show running as
 	scheduled, and waiting as queued, executing or retrying.
 
 *get* _NAME_ [*--format* _TEMPLATE_] [*--follow*] [*--absent* _TEXT_]
-	Show a timer and its last run. *--follow* prints a line whenever the text
+	Show a timer, its last run and skip, what holds its job back, and the timers
+	that follow it. Settings at their default are left out. *--follow* prints a line whenever the text
 	changes, and *--absent* gives the text for when there is no such timer.
 
 *top* [_PATTERN_]
@@ -199,10 +233,10 @@ _TEMPLATE_
 		Choose a timer.
 
 	*Enter*
-		Open its runs and their output.
+		Open its runs, skips and output.
 
 	*/*, *f*, *Esc*
-		Filter by name, show only failing timers, or show all again.
+		Filter by name, show only failing and overdue timers, or show all again.
 
 	*Space*, *p*
 		Pause or resume.
@@ -236,12 +270,16 @@ _TEMPLATE_
 
 *run* _NAME_
 	Trigger the timer, show its command's output, and exit with its status. It
-	refuses if the timer is paused, is already running, or has no runner.
+	refuses if the timer is paused or its queue is, if it is already running, or if
+	it has no runner. A command that declines gives 0.
 	Ctrl-C leaves the command running.
 
-*runs* _NAME_ [*-n*|*--count* _N_] [*--output*] [*-f*|*--follow*]
-	List past runs. *--output* adds the end of what each printed, and *--follow*
-	goes on with live output.
+*runs* [_NAME_|_PATTERN_] [*-n*|*--count* _N_] [*--output*] [*-f*|*--follow*] [*--skips*]
+	List runs, skips with their reason, and the run in progress, newest first. A
+	skip stands at the time when it was due. *--count* keeps the newest _N_ runs,
+	and the skips since. *--output* adds the start and end of what each printed,
+	and *--follow* goes on with live output. *--json* prints finished runs, with
+	*--skips* the skips too, and for a pattern adds the name to each.
 
 *output* _NAME_ [*--seq* _N_|*--at* _TIME_] [*--journal* _DIR_]
 	Print all that one run printed, from this machine's journal or the one in
@@ -249,8 +287,10 @@ _TEMPLATE_
 	started by _TIME_. If the journal lacks the run, it prints what the daemon
 	kept. It warns if only a part is there.
 
-*ps* [_PATTERN_]
-	List the jobs that are executing, queued or retrying.
+*ps* [_PATTERN_] [*--all-users*]
+	List the jobs that are executing, queued or retrying, with the limit or the
+	holder of the lock that each waits for. The run of a timer that was cancelled
+	or replaced is listed until it ends.
 
 *kill* _NAME_
 	End the run in progress and all that it started, or give up a waiting job.
@@ -258,8 +298,9 @@ _TEMPLATE_
 	was cancelled or replaced. The schedule goes on, so it says if an occurrence
 	that the run held up starts another.
 
-*retry* _NAME_|_PATTERN_...
-	Start a job that is backing off now, or a failed timer again at attempt 1.
+*retry* [_NAME_|_PATTERN_]... [*--queue* _QUEUE_] [*--state* _STATE_]
+	Start a job that is backing off now, or one that was given up again at
+	attempt 1.
 
 *work* _QUEUE_ [*--jobs* _N_] [*--kill-after* _DURATION_] *--* _COMMAND_...
 	Run the command for each job, _N_ (1) at once, and keep its lease alive. Exit
@@ -273,24 +314,57 @@ _TEMPLATE_
 	moves it to a newly installed *timerctl*.
 
 *queue list*
-	List queues, with their jobs and workers.
+	List queues, with their jobs, workers and limits.
+
+*queue set* _QUEUE_ [*--concurrency* _N_] [*--rate* _N_[/_DURATION_]] [*--per* _DURATION_] [*--burst* _N_] [*--key-concurrency* _N_] [*--unset* _FLAG_]...
+	Limit how many jobs run at once, how many begin in each period (1s), how many
+	may begin together after a lull (1), and how many run at once with one key.
+	It changes only what is given. Commands are in the queue run.
+
+*queue pause* _QUEUE_ [*--until* _TIME_|*--resume-after* _DURATION_]++
+*queue resume* _QUEUE_
+	Stop handing out jobs, or go on. Timers still fire, their jobs wait, and those
+	that are running finish.
 
 A command gets the environment of the *timerctl* that runs it, with *TIMERD_NAME*,
 *TIMERD_PAYLOAD* and the other variables that _commands.md_ describes.
 
 # MONITORING
 
-*check* [_PATTERN_] [*--max-age* _DURATION_]
-	Exit 1 with a line for each problem: a failed last run, a ready job with no
-	worker, a missing zone, a failing store, a fleet with no active host, or no
-	answer in 30s. With *--max-age*, no success in that time is a problem too,
-	and so is no such timer. If all is well, it prints nothing.
+*check* [_PATTERN_] [*--max-age* _DURATION_] [*--all-users*]
+	Exit 1 with a line for each problem. If all is well, it prints nothing. With
+	*--json*, each has one of these as its problem:
 
-*status* [*--prometheus*]
-	Show the daemon's health and figures. *--prometheus* prints them as metrics,
-	each labelled with its namespace. A timer with a history gets
-	timerd_timer_failures and timerd_timer_last_success_timestamp_seconds, which
-	is 0 until it succeeds.
+	*failed*, *overdue*, *not_started*
+		A timer's last run failed, it is overdue, or its last job was skipped
+		because no worker began it.
+
+	*no_worker*, *head_missing*, *zone_missing*
+		A job is ready and its queue has no worker, or the timer that one follows
+		or its zone is not there.
+
+	*too_old*, *no_timer*
+		With *--max-age*: no success in that time, or no such timer.
+
+	*store*, *no_answer*, *held*
+		Saving fails, the daemon is silent for 30s, or the timers await *release*.
+
+	*unavailable*, *not_ready*
+		A fleet has no active host, or has one that could not take over.
+
+*status* [*--prometheus*] [*--all-users*]
+	Show the daemon's health and figures, and a fleet's members. *--prometheus*
+	prints them as metrics, each labelled with its namespace and described in its
+	HELP line. Each queue gets those named timerd_queue\_\*, and each timer with a
+	history those named timerd_timer\_\*. If the daemon does not answer, it prints
+	only timerd_up 0, and fails.
+
+*release* [*--discard*]
+	For root, with *--namespace*. The timers of a uid that now has another name
+	are held. This lets them go on, or cancels them.
+
+With *--all-users*, root sees every namespace in turn. Each line of JSON then has
+the member namespace.
 
 # FILES OF TIMERS
 
@@ -317,7 +391,7 @@ A command gets the environment of the *timerctl* that runs it, with *TIMERD_NAME
 # GROUPS AND CLOCKS
 
 *group pause* _GROUP_ [*--lifetime* _LIFETIME_]++
-*group resume* _GROUP_
+*group resume* _GROUP_ [*--skip*]
 	Hold all timers of the group, later ones too, or let them go on. A timer that
 	is paused itself stays paused.
 

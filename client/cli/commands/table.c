@@ -6,10 +6,12 @@ extern const struct command run_command, runs_command, output_command, ps_comman
     retry_command;
 extern const struct command pause_command, resume_command, toggle_command, restart_command,
     shift_command, trigger_command;
-extern const struct command check_command, status_command, watch_command, log_command;
+extern const struct command release_command, check_command, status_command, watch_command,
+    log_command;
 extern const struct command edit_command, apply_command, convert_command;
 extern const struct command preview_command, export_command, import_command;
-extern const struct command work_command, runner_command, queues_command;
+extern const struct command work_command, runner_command, queues_command, queue_set_command,
+    queue_pause_command, queue_resume_command;
 extern const struct command group_pause_command, group_resume_command, group_delete_command,
     group_list_command;
 extern const struct command clock_create_command, clock_pause_command, clock_resume_command,
@@ -29,12 +31,13 @@ const struct command *const commands[] = {
     &restart_command,      &shift_command,        &trigger_command,
 
     &check_command,        &status_command,       &watch_command,
-    &log_command,
+    &log_command,          &release_command,
 
     &apply_command,        &convert_command,      &preview_command,
     &export_command,       &import_command,
 
-    &queues_command,       &work_command,         &runner_command,
+    &queues_command,       &queue_set_command,    &queue_pause_command,
+    &queue_resume_command, &work_command,         &runner_command,
 
     &group_pause_command,  &group_resume_command, &group_delete_command,
     &group_list_command,

@@ -9,7 +9,8 @@
 #include "client/common/describe.h"
 
 #define PUT_APART                                                                                  \
-    (PARAM_BIT(NAME) | PARAM_BIT(AT) | PARAM_BIT(UNTIL) | PARAM_BIT(TZ) | PARAM_BIT(PAYLOAD))
+    (PARAM_BIT(NAME) | PARAM_BIT(AT) | PARAM_BIT(START) | PARAM_BIT(UNTIL) | PARAM_BIT(TZ) |       \
+     PARAM_BIT(PAYLOAD))
 
 static const struct {
     const char *key;
@@ -88,6 +89,7 @@ static bool check_ahead(const struct settings *settings, const char *at, nanos t
 {
     if (time >= now || settings->file || settings_have(settings, "missed") ||
         settings_say(settings, "if-exists", "keep") ||
+        settings_say(settings, "if-exists", "throttle") ||
         settings_say(settings, "if-exists", "ensure"))
         return true;
     complain("--at %s is in the past: %s was %s ago", at, format_date(time).text,
@@ -108,7 +110,7 @@ static enum status put_dates(struct buffer *params, const struct settings *setti
     bool needs_zone = !own_zone.text[0] && settings_params(settings) & CALENDAR_PARAMS;
     struct when_context context = {zone, moment_now(), LOOK_AHEAD};
 
-    for (const char *const *flag = WORDS("at", "until"); *flag; flag++) {
+    for (const char *const *flag = WORDS("start", "at", "until"); *flag; flag++) {
         const char *text = settings_read(settings, *flag);
         struct when when;
         if (!text)
@@ -123,8 +125,8 @@ static enum status put_dates(struct buffer *params, const struct settings *setti
         context.from = nanos_max(context.from, when.time);
     }
     put_string(params, "tz", needs_zone || chosen ? zone_name(chosen) : NULL);
-    /* An end date means something only on the wall clock. */
-    if (!timer.bytes && settings_have(settings, "until") &&
+    /* A first or last date means something only on the wall clock. */
+    if (!timer.bytes && settings_have_any(settings, WORDS("start", "until")) &&
         !(settings_params(settings) & (CALENDAR_PARAMS | PARAM_BIT(AT) | PARAM_BIT(CLOCK))))
         put_string(params, "clock", "realtime");
     return STATUS_DONE;
@@ -138,6 +140,9 @@ static void put_implied(struct buffer *params, const struct settings *settings, 
             (!timer_is_command(timer) && !settings_have(settings, key)))
             put_json(params, key, text_of(command_defaults[i].json));
     }
+    if (text_of(flag_value(&settings->given, "on-recovery")).length > 0 &&
+        !settings_have(settings, "alert-recovery"))
+        put_flag(params, "alert_recovery", true);
     if (program_has_alert(settings) && !settings_have(settings, "failure-queue"))
         put_string(params, "failure_queue", RUN_FAILURES_QUEUE_NAME);
 }
@@ -157,7 +162,7 @@ enum status params_put(struct buffer *params, const struct settings *settings, s
                             : program_put_payload(params, settings);
     if (status == STATUS_DONE && link &&
         settings_params(settings) &
-            (CALENDAR_PARAMS | PARAM_BIT(AT) | PARAM_BIT(UNTIL) | PARAM_BIT(TZ)))
+            (timer_params_with(TRAIT_REALTIME) | PARAM_BIT(UNTIL) | PARAM_BIT(TZ)))
         status = info_fetch(link);
     if (status == STATUS_DONE)
         status = put_dates(params, settings, timer);

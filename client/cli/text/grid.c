@@ -80,8 +80,7 @@ static void fit(struct grid *grid, size_t room)
     }
 }
 
-/* Names often differ only at their end, so a name loses its middle. */
-static void add_cut(struct buffer *out, struct text cell, size_t width, bool is_name)
+void grid_add_cut(struct buffer *out, struct text cell, size_t width, bool is_name)
 {
     const size_t kept_end = is_name ? (width - 1) / 2 : 0;
     size_t end = text_fitting(cell, text_width(cell) - kept_end).length;
@@ -128,7 +127,7 @@ static const char *print_row(const struct grid *grid, const char *next, struct b
             cell = fold(line, style, cell, width, total_width(grid) - width);
         } else if (text_width(cell) > width) {
             cut.length = 0;
-            add_cut(&cut, cell, width, column == grid->name_column);
+            grid_add_cut(&cut, cell, width, column == grid->name_column);
             cell = text_of(string_of(&cut));
         }
         add_styled(line, style, cell);

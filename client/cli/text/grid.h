@@ -41,3 +41,7 @@ void grid_print(struct grid *grid);
 /* Ends a grid with headings. If it has no rows, it only says `if_empty` (unless that is NULL), on
  * standard error, so that a pipe gets nothing. */
 void grid_finish(struct grid *grid, const char *if_empty);
+
+/* Appends a cell that is wider than `width`, cut to that. Names often differ only at their end, so
+ * a name loses its middle. */
+void grid_add_cut(struct buffer *out, struct text cell, size_t width, bool is_name);

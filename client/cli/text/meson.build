@@ -1,2 +1,3 @@
 timerctl_sources += files(
-  'date.c', 'expression.c', 'grid.c', 'input.c', 'printed.c', 'template.c', 'when.c', 'zone.c')
+  'date.c', 'expression.c', 'grid.c', 'input.c', 'printed.c', 'template.c', 'timeline.c',
+  'when.c', 'zone.c')

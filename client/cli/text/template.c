@@ -14,11 +14,14 @@ static const char *const *const times = WORDS("remaining", "elapsed");
 /* The members of a timer that are no params. */
 static const char *const *const others =
     WORDS("id", "state", "group_paused", "due", "seq", "attempt", "skipped", "last_run", "percent",
-          "failures", "last_ok", "job", "zone_missing");
+          "failures", "last_ok", "job", "jobs", "zone_missing", "last_skip", "overdue",
+          "not_started", "head_missing", "delay", "nominal");
 /* The objects among them whose members are known. Those of a payload or a result are the user's. */
 static const char *const *const of_run =
-    WORDS("started", "ended", "ok", "failure", "result", "result_dropped");
-static const char *const *const of_job = WORDS("state", "since", "next_attempt", "progress");
+    WORDS("started", "ended", "ok", "failure", "result", "result_dropped", "count", "host");
+static const char *const *const of_skip = WORDS("seq", "count", "due", "reason");
+static const char *const *const of_job = WORDS("state", "since", "next_attempt", "progress", "seq",
+                                               "host", "held_by", "holder", "attempt", "unserved");
 
 struct placeholder {
     size_t length; /* 0 if none starts here */
@@ -72,11 +75,12 @@ static bool is_param(struct suggestion *suggestion)
 
 static bool check_path(const char *field, const char *path)
 {
-    if (!path[0] || strcmp(field, "payload") == 0)
+    if (!path[0] || strcmp(field, "payload") == 0 || strcmp(field, "jobs") == 0)
         return true;
-    const char *const *members = strcmp(field, "last_run") == 0 ? of_run
-                                 : strcmp(field, "job") == 0    ? of_job
-                                                                : NULL;
+    const char *const *members = strcmp(field, "last_run") == 0    ? of_run
+                                 : strcmp(field, "job") == 0       ? of_job
+                                 : strcmp(field, "last_skip") == 0 ? of_skip
+                                                                   : NULL;
     struct suggestion suggestion = {.typed = {path + 1, strcspn(path + 1, ".")}};
     if (members && is_among(members, &suggestion))
         return true;

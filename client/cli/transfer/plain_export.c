@@ -34,17 +34,19 @@ unsigned plain_export_put(struct buffer *params, struct text timer)
     const uint64_t given = param_set_of(timer);
     const bool has_job = field_is(timer, "state", "waiting");
     const bool has_next = field_exists(timer, "remaining");
-    /* These have no deadline while they wait for a job to end, or for the next boot. */
-    const bool goes_on = given & (PARAM_BIT(REST) | PARAM_BIT(BOOT)) &&
+    /* These have no deadline while they wait for a job to end, the next boot, or their head. */
+    const bool goes_on = given & (PARAM_BIT(REST) | PARAM_BIT(BOOT) | PARAM_BIT(FOLLOWS)) &&
                          !field_is(timer, "state", "done") &&
                          (!(given & PARAM_BIT(TIMES)) || times_left(timer) > 0);
     if ((!has_next && !has_job && !goes_on) || field_is(timer, "lifetime", "connection"))
         return 1U << LOSS_TIMER;
 
-    bool is_exact = true;
+    bool is_exact = !(has_next && given & PARAM_BIT(FOLLOWS));
     param_set_copy(params, timer, PARAM_BIT(NAME));
     if (!has_next && !goes_on)
         put_seconds(params, "after", 0); /* all that is left is a job not yet done */
+    else if (given & PARAM_BIT(FOLLOWS))
+        param_set_copy(params, timer, PARAM_BIT(AFTER));
     else if (has_next && !(given & PARAM_BIT(BOOT)))
         is_exact = put_next(params, timer, given);
     if (has_next || goes_on)

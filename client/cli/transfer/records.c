@@ -38,11 +38,11 @@ bool records_is_one(struct text entry)
 void records_place(struct text record, json_t *clocks, struct record_place *place)
 {
     const struct text kind = scan_find(record, "record");
-    if (!value_is(kind, "timer") && !value_is(kind, "clock") && !value_is(kind, "group") &&
-        place->part > 0)
+    const bool is_setting = value_is(kind, "group") || value_is(kind, "queue");
+    if (!value_is(kind, "timer") && !value_is(kind, "clock") && !is_setting && place->part > 0)
         return;
     const struct phrase clock = field_phrase(record, value_is(kind, "clock") ? "name" : "clock");
-    *place = (struct record_place){value_is(kind, "group") ? 1 : 2, field_integer(record, "id")};
+    *place = (struct record_place){is_setting ? 1 : 2, field_integer(record, "id")};
     if (!clock.text[0] || clock_is_kernel(clock.text))
         return;
     if (!json_object_get(clocks, clock.text))

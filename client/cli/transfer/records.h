@@ -8,8 +8,8 @@
 /* Whether a JSON object is a record, and not the params of timer.set. */
 bool records_is_one(struct text entry);
 
-/* Where a record goes among the others. Pauses of groups come first, and each own clock just before
- * its timers. Timers keep the order of their ids, which breaks ties between firings. */
+/* Where a record goes among the others. Queues and pauses of groups come first, and each own clock
+ * just before its timers. Timers keep the order of their ids, which breaks ties between firings. */
 struct record_place {
     size_t part; /* from 1 */
     int64_t id;

@@ -44,7 +44,8 @@ TEST(timers_are_paused_moved_and_cancelled)
     expect_json(ctl_json("pause", "g/a", "--id", test_format("%lld", id)), "{'count':1}");
     ctl("trigger", "c");
     ctl_fails(3, "toggle", "c");
-    ck_assert_str_eq(ctl("cancel", "--json", "absent", "g/*"), "{\"count\":0}\n{\"count\":2}\n");
+    ck_assert_str_eq(ctl("cancel", "--json", "absent", "g/*"),
+                     "{\"count\":0,\"running\":0}\n{\"count\":2,\"running\":0}\n");
 }
 
 TEST(groups_and_clocks)

@@ -41,17 +41,79 @@ TEST(missed_run_alert)
     const struct reader reader =
         reader_follow("An alert for a missed run", daemon_start_fake(NULL));
     struct process *runner = start_runner_with_mail(&reader);
-    reader_run(&reader, "timerctl set backup 1s --every 1d -- true");
     reader_run(&reader, reader_block(&reader, 0));
-    advance_time(reader.client, "1s");
-    WAIT_UNTIL(has_run(&reader, "backup"));
     call(reader.client, "timer.pause", "{'name':'backup'}");
-    call(reader.client, "daemon.advance", "{}");
-    WAIT_UNTIL(has_run(&reader, "backup-check"));
-    expect_json(call(reader.client, "timer.get", "{'name':'backup-check'}"),
-                "{'last_run':{'ok':true}}");
-    advance_time(reader.client, "2d");
-    process_await(runner, "to root: No recent backup: backup");
+    advance_time(reader.client, "27h");
+    process_await(runner, "to root: backup: overdue");
+}
+
+TEST(prometheus_takes_the_metrics_and_its_rules_fire)
+{
+    require_program("promtool");
+    const struct reader reader = reader_follow("Alerts in Prometheus", daemon_start_fake(NULL));
+    start_worker(&reader, "timerctl runner", "run");
+    reader_run(&reader, "timerctl set \"$(printf 'a\"\\342\\200\\256b')\" 0 --every 1h -- true");
+    WAIT_UNTIL(strstr(reader_run(&reader, "timerctl list"), " ok"));
+    reader_run(&reader, reader_block(&reader, 0));
+    reader_run(&reader, "promtool check metrics <timerd.prom");
+    reader_run(&reader, test_format("promtool test rules %s/tests/integration/recipes/alerts.yml", source_root));
+    /* A fleet's own are looked for in its tests. */
+    ck_assert_str_eq(reader_run(&reader, "for name in $(grep -o 'timerd_[a-z_]*' docs/examples/timerd-alerts.yml | grep -v fleet); "
+                                         "do grep -q \"^$name{\" timerd.prom || echo $name; done"), "");
+}
+
+TEST(chain)
+{
+    const struct reader reader = reader_follow("Dump, then copy, then prune", daemon_start(NULL));
+    reader_provide(&reader, "dump", "test ! -e broken && echo dump >>steps");
+    for (const char *const *step = ARGS("copy", "prune", "reindex"); *step; step++)
+        reader_provide(&reader, *step, test_format("echo %s >>steps", *step));
+    start_worker(&reader, "timerctl runner", "run");
+    reader_run(&reader, reader_block(&reader, 0));
+    reader_run(&reader, reader_block(&reader, 1));
+    WAIT_UNTIL(has_run(&reader, "db/prune"));
+    reader_run(&reader, test_format("touch broken; ! %s", reader_block(&reader, 1)));
+    WAIT_UNTIL(strstr(reader_run(&reader, "timerctl runs db/prune"), "skipped (upstream)"));
+    ck_assert_str_eq(reader_run(&reader, "cat steps"), "dump\ncopy\nprune\n");
+}
+
+TEST(maintenance_window)
+{
+    struct reader reader = reader_follow("A maintenance window", daemon_start_fake(NULL));
+    reader.env[reader.env_count++] = "TZ=UTC";
+    start_worker(&reader, "timerctl runner", "run");
+    reader_run(&reader, "timerctl set backup --cron '0 3 * * *' -- true");
+    reader_run(&reader, reader_block(&reader, 0));
+    advance_time(reader.client, "5h59m");
+    ck_assert(!has_run(&reader, "backup"));
+    reader_run(&reader, "timerctl check");
+    advance_time(reader.client, "1m");
+    WAIT_UNTIL(has_run(&reader, "backup"));
+}
+
+TEST(partner_rate)
+{
+    const struct reader reader = reader_follow("Keep to a partner's rate", daemon_start_fake(NULL));
+    reader_provide(&reader, "call-partner", "echo \"$TIMERD_NAME\" >>calls");
+    for (int i = 0; i < 9; i++)
+        call(reader.client, "timer.set", "{'name':'call/%d','after':0,'queue':'partner'}", i);
+    reader_run(&reader, test_format("ORDER=urgent; %s", reader_block(&reader, 1)));
+    reader_start(&reader, reader_block(&reader, 0));
+    WAIT_UNTIL(integer_at(call(reader.client, "daemon.stats", "{}"), "timers") == 9);
+    advance_time(reader.client, "2.5s");
+    WAIT_UNTIL(integer_at(call(reader.client, "daemon.stats", "{}"), "timers") == 7);
+    ck_assert_str_eq(reader_run(&reader, "cat calls"), "call/urgent\ncall/0\ncall/1\n");
+}
+
+TEST(fairness)
+{
+    const struct reader reader = reader_follow("Fairness among customers", daemon_start(NULL));
+    reader_provide(&reader, "export", "case $TIMERD_NAME in */large/*) exec sleep 600;; esac; echo small is done");
+    reader_run(&reader, test_format("CUSTOMER=large; for REPORT in $(seq 12); do %s done", reader_block(&reader, 0)));
+    reader_run(&reader, test_format("CUSTOMER=small REPORT=1; %s", reader_block(&reader, 0)));
+    process_await(reader_start(&reader, reader_block(&reader, 1)), "small is done");
+    WAIT_UNTIL(json_matches(call(reader.client, "queue.list", "{}"), json_parse(TEXT("{\"queues\":[{\"assigned\":2,\"waiting\":10}]}"))));
+    reader_run(&reader, "timerctl cancel --kill 'export/*'");
 }
 
 TEST(dead_mans_switch)
@@ -91,6 +153,21 @@ TEST(debounce)
     WAIT_UNTIL(has_run(&reader, "reindex"));
     expect_json(call(reader.client, "timer.get", "{'name':'reindex'}"), "{'state':'done'}");
     ck_assert_str_eq(reader_run(&reader, "cat runs"), "ran\n");
+}
+
+TEST(throttle)
+{
+    const struct reader reader = reader_follow("Debounce", daemon_start_fake(NULL));
+    reader_provide(&reader, "reindex", "echo ran >>runs");
+    start_worker(&reader, "timerctl runner", "run");
+    for (int round = 0; round < 3; round++) {
+        for (int change = 0; change < 2; change++) {
+            reader_run(&reader, reader_block(&reader, 1));
+            advance_time(reader.client, "1s");
+        }
+        WAIT_UNTIL(strstr(reader_run(&reader, "timerctl get reindex --format {state}"), "done"));
+    }
+    ck_assert_str_eq(reader_run(&reader, "cat runs"), "ran\nran\nran\n");
 }
 
 TEST(pomodoro)

@@ -118,10 +118,45 @@ TEST(follow_goes_on_from_the_history_and_through_a_restart)
                                     "    so far\n"
                                     "    and \\u001b[2J\n"
                                     "2030-01-01 00:00:00  0s        1        ok\n");
+    process_signal(follower, SIGSTOP);
     daemon_restart(daemon);
-    process_await(follower, "is not shown");
     runner = client_connect(daemon);
     call(runner, "job.take", "{'queue':'run'}");
+    scene_run(runner, "backup", 0, "unheard");
+    process_signal(follower, SIGCONT);
+    process_await(follower, "    unheard\n");
     scene_run(runner, "backup", 0, "later");
     process_await(follower, "    later\n");
+    ck_assert_uint_eq(count_of(follower->out, "so far"), 1);
+    ck_assert_uint_eq(count_of(follower->out, "unheard"), 1);
+    ck_assert_uint_eq(count_of(follower->out, "exit 3"), 1);
+    ck_assert_uint_eq(count_of(follower->err, "warning"), 0);
+}
+
+TEST(follow_takes_a_pattern_and_shows_skips)
+{
+    struct client *runner = scene_open(NULL);
+    scene_set(runner, "g/a", "");
+    scene_set(runner, "g/b", "");
+    const char *first = scene_start(runner, "g/a");
+    struct process *follower = ctl_start("runs", "g/*", "-f");
+    process_await(follower, "executing");
+    scene_run(runner, "g/b", 0, "of b");
+    call(runner, "job.skip", "{'job':'%s'}", first);
+    process_await(follower, "declined)\n");
+    ck_assert_str_eq(follower->out, "NAME  STARTED              TOOK      ATTEMPT  OUTCOME\n"
+                                    "g/a   2030-01-01 00:00:00  -         1        executing\n"
+                                    "g/b   2030-01-01 00:00:00  -         1        executing\n"
+                                    "g/b   2030-01-01 00:00:00  0s        1        ok\n"
+                                    "    of b\n"
+                                    "g/a   2030-01-01 00:00:00  -         -        skipped (declined)\n");
+}
+
+TEST(run_tells_of_a_command_that_declines)
+{
+    struct client *runner = scene_open(NULL);
+    scene_set(runner, "backup", "");
+    struct process *run = ctl_start("run", "backup");
+    call(runner, "job.skip", "{'job':'%s'}", scene_await_job(runner));
+    expect_text(expect_exit(run, 0)->err, "skipped (declined)");
 }

@@ -14,6 +14,7 @@
      PARAM_BIT(PAYLOAD))
 
 enum {
+    FOLLOWERS_SHOWN = 10,
     OUTPUT_LINES = 5,
     OUTPUT_COLUMNS = 200,
 };
@@ -141,6 +142,20 @@ static void add_state(struct grid *grid, struct text timer, const struct listing
                  : field_is_true(timer, "paused") && !field_is(timer, "state", "paused")
                      ? " (paused)"
                      : "");
+    if (field_is_true(timer, "overdue"))
+        grid_add_row(grid, "Overdue", STYLE_BAD, "%s", describe_overdue(timer).text);
+    if (field_is_true(timer, "not_started"))
+        grid_add_row(grid, "Warning", STYLE_BAD,
+                     "its last job was skipped, since no %s began it in time",
+                     queues_describe_worker(timer).text);
+    if (field_is_true(timer, "head_missing"))
+        grid_add_row(grid, "Warning", STYLE_BAD, "there is no timer '%s' for it to follow",
+                     field_phrase(timer, "follows").text);
+    if (field_exists(job, "held_by"))
+        grid_add_row(grid, "Held by", STYLE_WARNING, "%s",
+                     queues_describe_hold(queues, timer, job).text);
+    else if (field_is_true(listing_find(queues, field_phrase(timer, "queue").text), "paused"))
+        grid_add_row(grid, "Warning", STYLE_WARNING, "its queue is paused");
     if (lack.text[0])
         grid_add_row(grid, "Warning", STYLE_BAD, "%s is attached, so it cannot run", lack.text);
     if (field_is_true(timer, "zone_missing"))
@@ -148,6 +163,8 @@ static void add_state(struct grid *grid, struct text timer, const struct listing
                      "install its zone (on Debian, tzdata-legacy), or edit --tz");
     if (field_exists(timer, "job"))
         grid_add_pair(grid, "Since", format_moment(field_seconds(job, "since")).text);
+    if (field_exists(timer, "jobs"))
+        grid_add_pair(grid, "Jobs", "several are open; 'timerctl ps' lists them");
     if (field_integer(timer, "attempt") > 1)
         add_value(grid, "Attempt", scan_find(timer, "attempt"));
     if (describe_place(job).text[0])
@@ -181,6 +198,14 @@ static void add_timing(struct grid *grid, struct text timer)
         grid_add_pair(grid, "Came due", format_count(seq, "time").text);
 }
 
+static void add_followers(struct grid *grid, const struct listing *followers)
+{
+    for (size_t i = 0; i < followers->count && i < FOLLOWERS_SHOWN; i++)
+        grid_add_pair(grid, i == 0 ? "Followed by" : "", followers->items[i].name);
+    if (followers->count > FOLLOWERS_SHOWN)
+        grid_add_row(grid, "", STYLE_DIM, "and %zu more", followers->count - FOLLOWERS_SHOWN);
+}
+
 /* Whether a param has what it would have had if nobody had given it. */
 static bool is_usual(struct text timer, enum timer_param id, struct text value)
 {
@@ -192,6 +217,8 @@ static bool is_usual(struct text timer, enum timer_param id, struct text value)
         return text_equal(value, text_of(implied));
     if (id == TIMER_PARAM_CLOCK)
         return value_is(value, is_dated ? "realtime" : "boottime");
+    if (id == TIMER_PARAM_ALERT_RECOVERY)
+        return field_exists(scan_find(timer, "payload"), "on_recovery");
     if (id == TIMER_PARAM_LIFETIME)
         return value_is(value, "durable");
     if (id == TIMER_PARAM_FAILURE_QUEUE)
@@ -210,14 +237,15 @@ static void add_settings(struct grid *grid, struct text timer)
     for (enum timer_param id = 0; id < TIMER_PARAM_COUNT; id++) {
         const struct param *param = &timer_params[id];
         const struct text value = scan_find(timer, param->name.bytes);
-        if (!(untold >> id & 1) || is_usual(timer, id, value) ||
-            text_equal(param->name, TEXT("description")))
+        if (!(untold >> id & 1) || is_usual(timer, id, value) || id == TIMER_PARAM_DESCRIPTION)
             continue;
         struct phrase label =
             phrase_of("%c%s", toupper(param->name.bytes[0]), param->name.bytes + 1);
         for (char *at = label.text; (at = strchr(at, '_'));)
             *at = ' ';
-        if (param->type == PARAM_DURATION)
+        if (id == TIMER_PARAM_KEY && timer_is_command(timer))
+            add_value(grid, "Lock", value);
+        else if (param->type == PARAM_DURATION)
             grid_add_pair(grid, label.text, format_span_exactly(seconds_of(value)).text);
         else if (param->type == PARAM_INSTANT)
             grid_add_pair(grid, label.text, format_date(seconds_of(value)).text);
@@ -232,14 +260,21 @@ static void add_settings(struct grid *grid, struct text timer)
     }
 }
 
-void details_print(struct text timer, const struct listing *queues)
+void details_print(struct text timer, const struct listing *queues, const struct listing *followers)
 {
     struct grid grid = {.columns = 2};
     grid_add_row(&grid, "Name", STYLE_BOLD, "%s", field_phrase(timer, "name").text);
     add_value(&grid, "Description", scan_find(timer, "description"));
     add_state(&grid, timer, queues);
     add_timing(&grid, timer);
+    add_followers(&grid, followers);
     add_last_run(&grid, timer);
+    const struct text skip = scan_find(timer, "last_skip");
+    if (field_exists(timer, "last_skip"))
+        grid_add_row(&grid, "Last skip", STYLE_WARNING, "%s%s%s", describe_skip(skip).text,
+                     timer_is_on_own_clock(timer) ? "" : ", due ",
+                     timer_is_on_own_clock(timer) ? ""
+                                                  : format_moment(field_seconds(skip, "due")).text);
     if (timer_is_command(timer))
         add_program(&grid, scan_find(timer, "payload"));
     else

@@ -115,7 +115,9 @@ static void put_unset(struct buffer *params, const struct settings *settings, st
         const bool is_put =
             is_command && (id == TIMER_PARAM_PAYLOAD || params_implied_by_command(key));
         if ((settings_unset(settings, timer_flags_get(id)->name) && !is_put) ||
-            (id == TIMER_PARAM_FAILURE_QUEUE && loses_alert))
+            (id == TIMER_PARAM_FAILURE_QUEUE && loses_alert) ||
+            (id == TIMER_PARAM_ALERT_RECOVERY && drops(settings, "on-recovery") &&
+             !settings_have(settings, "alert-recovery")))
             keys[count++] = key;
     }
     put_strings(params, "unset", keys);
@@ -138,7 +140,8 @@ static void report(const struct settings *settings, struct text old, struct text
     json_decref(new_keys);
 }
 
-static enum status edit(const struct settings *settings, struct text timer, struct link *link)
+static enum status edit(const struct settings *settings, struct text timer, struct link *link,
+                        bool *is_stale)
 {
     struct buffer params = {0};
     struct text result;
@@ -148,9 +151,17 @@ static enum status edit(const struct settings *settings, struct text timer, stru
     put_unset(&params, settings, timer);
     /* The command's other parts come from this timer, and must not go to one that replaces it. */
     put_json(&params, "id", scan_find(timer, "id"));
-    if (status == STATUS_DONE)
+    /* Nor may they undo what another edit has changed since they were read. */
+    if (timer_is_command(timer) && field_exists(text_of(object_text(&params)), "payload"))
+        put_json(&params, "if_payload", scan_find(timer, "payload"));
+    link->expected = "if_payload";
+    *is_stale = false;
+    if (status == STATUS_DONE) {
         status = link_call(link, "timer.edit", object_text(&params), &result);
-    if (status == STATUS_REFUSED)
+        *is_stale = status == STATUS_REFUSED &&
+                    strcmp(timerd_error_param(link->timerd), link->expected) == 0;
+    }
+    if (status == STATUS_REFUSED && !*is_stale)
         params_advise(settings);
     if (status == STATUS_DONE && link->json)
         print_text(result);
@@ -165,16 +176,21 @@ static enum status edit(const struct settings *settings, struct text timer, stru
     return status;
 }
 
+/* Each try that fails does so because another edit went through, so they all come to an end. */
 static enum status find_and_edit(const struct settings *settings, struct link *link)
 {
     const int64_t id = settings->given.id;
-    struct text timer;
-    const enum status status = link_get(link, settings->name, id, &timer);
-    if (status != STATUS_DONE)
-        return status;
-    if (!timer.bytes)
-        return complain_of_no_timer(settings->name, id);
-    return edit(settings, timer, link);
+    enum status status = STATUS_DONE;
+    for (bool is_stale = true; is_stale;) {
+        struct text timer;
+        status = link_get(link, settings->name, id, &timer);
+        if (status != STATUS_DONE)
+            return status;
+        if (!timer.bytes)
+            return complain_of_no_timer(settings->name, id);
+        status = edit(settings, timer, link, &is_stale);
+    }
+    return status;
 }
 
 static enum status perform_edit(const struct invocation *invocation, struct link *link)

@@ -95,15 +95,22 @@ static enum status follow(struct link *link, const struct query *query)
 static enum status show_details(struct link *link, struct text timer)
 {
     struct listing queues = {0};
+    struct listing followers = {0};
     enum status status = STATUS_DONE;
     if (field_exists(timer, "queue")) {
         status = info_fetch(link);
         if (status == STATUS_DONE)
             status = queues_fetch(&queues, link);
+        struct buffer params = {0};
+        put_json(&params, "follows", scan_find(timer, "name"));
+        if (status == STATUS_DONE)
+            status = listing_fetch(&followers, link, "timer.list", &params, "timers");
+        buffer_free(&params);
     }
     if (status == STATUS_DONE)
-        details_print(timer, &queues);
+        details_print(timer, &queues, &followers);
     listing_free(&queues);
+    listing_free(&followers);
     return status;
 }
 

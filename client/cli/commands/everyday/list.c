@@ -1,7 +1,8 @@
 /* timerctl list. The daemon sorts only one page, so all are fetched and sorted here. */
 #include "client/cli/command.h"
-#include "client/cli/commands/queues/queues.h"
 #include "client/cli/info.h"
+#include "client/cli/namespaces.h"
+#include "client/cli/queues.h"
 #include "client/cli/text/grid.h"
 #include "client/cli/text/template.h"
 #include "client/common/describe.h"
@@ -44,7 +45,8 @@ static void add_timer(struct text timer, void *context)
         entry->rank = field_exists(timer, "remaining") ? RANK_HELD : RANK_ENDED;
         entry->time = field_seconds(timer, "remaining");
     }
-    view->has_runs = view->has_runs || field_exists(timer, "last_run");
+    view->has_runs =
+        view->has_runs || field_exists(timer, "last_run") || field_exists(timer, "last_skip");
     view->has_queues = view->has_queues || field_exists(timer, "queue");
 }
 
@@ -53,7 +55,15 @@ static void add_row(struct grid *grid, const struct view *view, const struct lis
     const struct text timer = entry->json;
     const struct phrase lack = queues_describe_lack(&view->queues, timer);
     const bool hides_pause = timer_is_paused(timer) && field_is(timer, "state", "waiting");
-    const char *mark = hides_pause ? "paused" : lack.text;
+    const bool is_held =
+        field_exists(timer, "queue") &&
+        field_is_true(listing_find(&view->queues, field_phrase(timer, "queue").text), "paused") &&
+        entry->rank != RANK_HELD && !field_is(timer, "state", "done") &&
+        !field_is(timer, "state", "failed") && !timer_job_is(timer, "assigned");
+    const char *mark = *describe_trouble(timer) ? describe_trouble(timer)
+                       : hides_pause            ? "paused"
+                       : is_held                ? "queue paused"
+                                                : lack.text;
     grid_add(grid, STYLE_PLAIN, field_phrase(timer, "name").text);
     grid_add(grid, lack.text[0] ? STYLE_BAD : timer_style(timer),
              phrase_of(*mark ? "%s (%s)" : "%s%s", describe_state(timer).text, mark).text);
@@ -65,7 +75,9 @@ static void add_row(struct grid *grid, const struct view *view, const struct lis
                                           : "-");
     grid_add(grid, field_is_true(timer, "zone_missing") ? STYLE_BAD : STYLE_PLAIN,
              describe_schedule_and_clock(timer).text);
-    if (view->has_runs)
+    if (view->has_runs && timer_skipped_last(timer) && !timer_has_failure(timer))
+        grid_add(grid, STYLE_WARNING, describe_skip(scan_find(timer, "last_skip")).text);
+    else if (view->has_runs)
         grid_add(grid, timer_has_failure(timer) ? STYLE_BAD : STYLE_GOOD,
                  describe_last_run(timer).text);
 }
@@ -73,13 +85,15 @@ static void add_row(struct grid *grid, const struct view *view, const struct lis
 static const char *describe_emptiness(const struct invocation *invocation)
 {
     const bool is_filtered = invocation->arguments[0] || flag_value(invocation, "state") ||
-                             flag_value(invocation, "queue");
+                             flag_value(invocation, "queue") || flag_value(invocation, "key");
     return is_filtered                         ? "No timers match."
            : flag_value(invocation, "failing") ? "No timers are failing."
+           : flag_value(invocation, "overdue") ? "No timers are overdue."
                                                : "No timers.";
 }
 
-static void print_listing(struct view *view, const struct invocation *invocation)
+static void print_listing(struct view *view, const struct invocation *invocation,
+                          const struct link *link)
 {
     const bool json = invocation->json;
     const char *template = flag_value(invocation, "format");
@@ -95,13 +109,16 @@ static void print_listing(struct view *view, const struct invocation *invocation
             template_render(&line, template, timer);
             print_line(&line);
         } else if (json) {
-            print_text(timer);
+            namespaces_print_json(link, timer);
         } else {
             add_row(&grid, view, &view->timers.items[i]);
         }
     }
     buffer_free(&line);
-    grid_finish(&grid, json || template ? NULL : describe_emptiness(invocation));
+    if (!json && !template && view->timers.count > 0)
+        namespaces_print_heading(link);
+    grid_finish(&grid,
+                json || template || link->label.text[0] ? NULL : describe_emptiness(invocation));
 }
 
 /* The protocol's "failed" is only for a timer that has ended, which a repeating one never does. */
@@ -113,15 +130,12 @@ static void mention_failing(const struct listing *queues)
                  format_count(count, "timer").text);
 }
 
-static enum status perform_list(const struct invocation *invocation, struct link *link)
+static enum status list_timers(const struct invocation *invocation, struct link *link, void *unused)
 {
+    (void)unused;
     struct view view = {0};
     const char *template = flag_value(invocation, "format");
     const bool failing = flag_value(invocation, "failing");
-    if (template && invocation->json)
-        return MISUSED(invocation, "give --format or --json, not both");
-    if (template && !template_check(template))
-        return STATUS_USAGE;
     enum status status = info_fetch(link);
     if (status == STATUS_DONE)
         status = listing_fetch(&view.clocks, link, "clock.list", &(struct buffer){0}, "clocks");
@@ -130,7 +144,9 @@ static enum status perform_list(const struct invocation *invocation, struct link
         put_string(&params, "match", invocation->arguments[0]);
         put_string(&params, "state", flag_value(invocation, "state"));
         put_string(&params, "queue", flag_value(invocation, "queue"));
+        put_string(&params, "key", flag_value(invocation, "key"));
         put_flag(&params, "failing", failing);
+        put_flag(&params, "overdue", flag_value(invocation, "overdue"));
         status = link_list(link, "timer.list", &params, "timers", add_timer, &view);
     }
     const bool wants_failed =
@@ -139,13 +155,23 @@ static enum status perform_list(const struct invocation *invocation, struct link
         (view.has_queues || wants_failed))
         status = queues_fetch(&view.queues, link);
     if (status == STATUS_DONE)
-        print_listing(&view, invocation);
+        print_listing(&view, invocation, link);
     if (status == STATUS_DONE && wants_failed)
         mention_failing(&view.queues);
     listing_free(&view.queues);
     listing_free(&view.clocks);
     listing_free(&view.timers);
     return status;
+}
+
+static enum status perform_list(const struct invocation *invocation, struct link *link)
+{
+    const char *template = flag_value(invocation, "format");
+    if (template && invocation->json)
+        return MISUSED(invocation, "give --format or --json, not both");
+    return template && !template_check(template)
+               ? STATUS_USAGE
+               : namespaces_visit(invocation, link, list_timers, NULL);
 }
 
 const struct command list_command = {
@@ -158,12 +184,12 @@ const struct command list_command = {
     .examples = WORDS("timerctl list", "timerctl list 'backup/*' --failing",
                       "timerctl list --format '{name} {percent}% {last_run.ok}'",
                       "timerctl list --json | jq -r .name"),
-    .flags = FLAGS(
-        FLAG("failing", NULL, "only those whose last run failed"),
-        FLAG("format", "TEMPLATE", "print a line for each, from this template"),
-        FLAG("state", "STATE", "only these",
-             .choices = WORDS("running", "paused", "waiting", "failed", "done")),
-        FLAG("queue", "QUEUE", "only those whose jobs go to this queue", .kind = VALUE_QUEUE)),
+    .flags =
+        FLAGS(FLAG("failing", NULL, "only those whose last run failed"),
+              FLAG("overdue", NULL, "only those that are overdue"),
+              FLAG("format", "TEMPLATE", "print a line for each, from this template"), FLAG_STATE,
+              FLAG("queue", "QUEUE", "only those whose jobs go to this queue", .kind = VALUE_QUEUE),
+              FLAG("key", "NAME", "only those with this key or lock"), FLAG_ALL_USERS),
     ARGUMENTS(0, 1, VALUE_TIMER),
     .perform = perform_list,
 };

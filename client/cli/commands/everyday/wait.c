@@ -53,14 +53,14 @@ static enum status look(struct wait *wait, struct view *view)
     view->latest = (struct glimpse){
         .id = field_integer(timer, "id"),
         .fired = field_integer(timer, "seq") - field_integer(timer, "skipped"),
-        .is_pending = field_exists(timer, "remaining"),
+        .is_pending = field_exists(timer, "remaining") || timer_awaits_head(timer),
         .is_durable = field_is(timer, "lifetime", "durable"),
         .may_skip = field_is(timer, "missed", "skip"),
         .due_at = nanos_add(moment_on(CLOCK_BOOTTIME), field_seconds(timer, "remaining")),
     };
     view->redraw_at = NEVER;
     wait->was_pending |= view->latest.is_pending;
-    if (view->latest.is_pending && progress_is_shown()) {
+    if (field_exists(timer, "remaining") && progress_is_shown()) {
         draw_bar(wait->name, timer);
         view->redraw_at = moment_on(CLOCK_MONOTONIC) + BAR_INTERVAL;
     }

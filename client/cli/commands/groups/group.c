@@ -13,11 +13,15 @@ static enum status change_group(const struct invocation *invocation, struct link
     struct buffer params = {0};
     put_string(&params, "group", group);
     put_string(&params, "lifetime", flag_value(invocation, "lifetime"));
+    put_flag(&params, "skip", flag_value(invocation, "skip"));
     struct text result;
     const enum status status = link_request(link, command->method, &params, &result);
     if (status == STATUS_DONE && !invocation->json)
         say("%s the group %s: %s %s", command->done, group,
             format_count(field_integer(result, "count"), "timer").text, effect);
+    if (status == STATUS_DONE && !invocation->json && field_integer(result, "skipped") > 0)
+        say("Skipped %s that passed in the pause",
+            format_count(field_integer(result, "skipped"), "date").text);
     return status;
 }
 
@@ -55,6 +59,7 @@ const struct command group_resume_command = {
     .usage = "GROUP",
     .summary = "Let a group go on, but for timers paused by themselves",
     .examples = WORDS("timerctl group resume backup"),
+    .flags = FLAGS(FLAG_SKIP),
     ARGUMENTS(1, 1, VALUE_GROUP),
     .method = "group.resume",
     .done = "Resumed",

@@ -1,13 +1,18 @@
 /* timerctl cancel, pause, resume, toggle, restart, shift, trigger and retry */
 #include "client/cli/command.h"
-#include "client/cli/commands/queues/queues.h"
 #include "client/cli/commands/runs/kill.h"
+#include "client/cli/queues.h"
 #include "client/cli/text/when.h"
 #include "client/common/describe.h"
 
 static bool calls(const struct invocation *invocation, const char *method)
 {
     return strcmp(invocation->command->method, method) == 0;
+}
+
+static bool is_filtered(const struct invocation *invocation)
+{
+    return flag_value(invocation, "queue") || flag_value(invocation, "state");
 }
 
 static void warn_if_job_waits(struct link *link, const char *name)
@@ -17,14 +22,16 @@ static void warn_if_job_waits(struct link *link, const char *name)
     if (link_get(link, name, 0, &timer) != STATUS_DONE)
         return;
     const bool waits = field_is(timer, "state", "waiting") && !timer_job_is(timer, "assigned");
-    const struct phrase queue = field_phrase(timer, "queue");
     if (waits && timer_is_paused(timer)) {
         complain("warning: %s is paused, so its job waits for a %sresume", name,
                  field_is_true(timer, "paused") ? "" : "group ");
     } else if (waits && queues_fetch(&queues, link) == STATUS_DONE) {
-        if (!queues_serve(&queues, timer))
+        const struct phrase hold = queues_describe_hold(&queues, timer, scan_find(timer, "job"));
+        if (hold.text[0])
+            complain("the job of %s waits: %s", name, hold.text);
+        else if (!queues_serve(&queues, timer))
             complain("warning: no %s is attached, so the job of %s waits for one",
-                     queues_worker_word(queue.text), name);
+                     queues_describe_worker(timer).text, name);
     }
     listing_free(&queues);
 }
@@ -41,7 +48,9 @@ static void warn_if_group_holds(struct link *link, const char *name)
 static void report(const struct invocation *invocation, const char *target, int64_t count)
 {
     const char *done = invocation->command->done;
-    if (strchr(target, '*'))
+    if (is_filtered(invocation))
+        say("%s %s", done, format_count(count, "timer").text);
+    else if (strchr(target, '*'))
         say("%s %s matching %s", done, format_count(count, "timer").text, target);
     else if (count > 0)
         say("%s %s", done, target);
@@ -55,9 +64,12 @@ static void report(const struct invocation *invocation, const char *target, int6
 static enum status change_one(const struct invocation *invocation, struct link *link,
                               const char *target)
 {
-    const bool is_pattern = strchr(target, '*') != NULL;
+    const bool is_pattern = strchr(target, '*') || is_filtered(invocation);
     struct buffer params = link_target(is_pattern ? NULL : target, invocation->id);
     put_string(&params, "match", is_pattern ? target : NULL);
+    put_string(&params, "queue", flag_value(invocation, "queue"));
+    put_string(&params, "state", flag_value(invocation, "state"));
+    put_flag(&params, "skip", flag_value(invocation, "skip"));
     struct text result;
     const enum status status = link_request(link, invocation->command->method, &params, &result);
     if (status != STATUS_DONE)
@@ -70,6 +82,14 @@ static enum status change_one(const struct invocation *invocation, struct link *
     }
     if (!invocation->json)
         report(invocation, target, count);
+    if (!invocation->json && field_integer(result, "skipped") > 0)
+        say("Skipped %s that passed in the pause",
+            format_count(field_integer(result, "skipped"), "date").text);
+    if (field_integer(result, "running") > 0 && !flag_value(invocation, "kill")) {
+        complain("%s still in progress",
+                 format_count(field_integer(result, "running"), "run").text);
+        hint("'timerctl ps' lists such runs, and 'timerctl kill' ends one.");
+    }
     if (!is_pattern && calls(invocation, "timer.retry"))
         warn_if_job_waits(link, target);
     if (!is_pattern && calls(invocation, "timer.resume"))
@@ -97,12 +117,19 @@ static enum status cancel_and_kill(const struct invocation *invocation, struct l
 static enum status change_all(const struct invocation *invocation, struct link *link)
 {
     const bool kills = flag_value(invocation, "kill");
-    if (flag_value(invocation, "id") &&
-        (strchr(invocation->arguments[0], '*') || invocation->argument_count > 1))
+    if (invocation->argument_count == 0 && !is_filtered(invocation))
+        return MISUSED(invocation, "%s needs an argument, or --queue or --state",
+                       invocation->command->name);
+    if (kills && is_filtered(invocation))
+        return MISUSED(invocation,
+                       "--kill goes with names or patterns, not with --queue or --state");
+    const char *const *targets = invocation->argument_count ? invocation->arguments : WORDS("*");
+    if (invocation->id && (is_filtered(invocation) || strchr(invocation->arguments[0], '*') ||
+                           invocation->argument_count > 1))
         return MISUSED(invocation, "--id goes with one name, not with several or a pattern");
     output_without_reader(WITHOUT_READER_GO_ON);
     enum status first = STATUS_DONE;
-    for (const char *const *target = invocation->arguments; *target; target++) {
+    for (const char *const *target = targets; *target; target++) {
         const enum status status = kills ? cancel_and_kill(invocation, link, *target)
                                          : change_one(invocation, link, *target);
         if (status == STATUS_USAGE || status == STATUS_NO_DAEMON)
@@ -125,7 +152,12 @@ static enum status perform_toggle(const struct invocation *invocation, struct li
     if (status == STATUS_DONE && invocation->json)
         print_text(result);
     else if (status == STATUS_DONE)
-        say("%s %s", resumes ? "Resumed" : "Paused", name);
+        say("%s %s%s", resumes ? "Resumed" : "Paused", name,
+            field_integer(result, "skipped")
+                ? phrase_of(", skipping %s",
+                            format_count(field_integer(result, "skipped"), "date").text)
+                      .text
+                : "");
     if (status == STATUS_DONE && resumes)
         warn_if_group_holds(link, name);
     return status;
@@ -167,17 +199,22 @@ static enum status perform_trigger(const struct invocation *invocation, struct l
     return status;
 }
 
+#define FLAG_QUEUE                                                                                 \
+    FLAG("queue", "QUEUE", "only those whose jobs go to this queue", .kind = VALUE_QUEUE)
+
 const struct command cancel_command = {
     .name = "cancel",
-    .usage = "NAME|PATTERN... [--kill]",
+    .usage = "[NAME|PATTERN]... [--queue QUEUE] [--state STATE] [--kill]",
     .summary = "Remove timers",
     .details = WORDS(
         "In a pattern, '*' stands for any run of characters. Cancelling what is absent succeeds.",
         "A run in progress goes on, unless --kill is given."),
     .examples =
-        WORDS("timerctl cancel tea", "timerctl cancel 'orders/*'", "timerctl cancel backup --kill"),
-    .flags = FLAGS(FLAG("kill", NULL, "also end the run in progress, as 'kill' does"), FLAG_ID),
-    ARGUMENTS(1, ANY_NUMBER, VALUE_TIMER),
+        WORDS("timerctl cancel tea", "timerctl cancel 'orders/*'", "timerctl cancel backup --kill",
+              "timerctl cancel --queue hooks --state failed"),
+    .flags = FLAGS(FLAG("kill", NULL, "also end the run in progress, as 'kill' does"), FLAG_QUEUE,
+                   FLAG_STATE, FLAG_ID),
+    ARGUMENTS(0, ANY_NUMBER, VALUE_TIMER),
     .method = "timer.cancel",
     .done = "Cancelled",
     .perform = change_all,
@@ -200,8 +237,10 @@ const struct command resume_command = {
     .name = "resume",
     .usage = "NAME|PATTERN...",
     .summary = "Let paused timers go on",
+    .details = WORDS(
+        "Dates that passed in the pause fire now with --missed all, and are otherwise skipped."),
     .examples = WORDS("timerctl resume tea", "timerctl resume '*'"),
-    .flags = FLAGS(FLAG_ID),
+    .flags = FLAGS(FLAG_SKIP, FLAG_ID),
     ARGUMENTS(1, ANY_NUMBER, VALUE_TIMER),
     .method = "timer.resume",
     .done = "Resumed",
@@ -257,12 +296,14 @@ const struct command trigger_command = {
 
 const struct command retry_command = {
     .name = "retry",
-    .usage = "NAME|PATTERN...",
+    .usage = "[NAME|PATTERN]... [--queue QUEUE] [--state STATE]",
     .summary = "Try a failed or retrying job again now",
-    .details = WORDS(
-        "A job that is backing off becomes ready, and a failed timer starts again at attempt 1."),
-    .examples = WORDS("timerctl retry webhook/42", "timerctl retry 'webhook/*'"),
-    ARGUMENTS(1, ANY_NUMBER, VALUE_TIMER),
+    .details = WORDS("A job that is backing off becomes ready, and one that was given up starts "
+                     "again at attempt 1."),
+    .examples = WORDS("timerctl retry webhook/42", "timerctl retry 'webhook/*'",
+                      "timerctl retry --queue hooks --state failed"),
+    .flags = FLAGS(FLAG_QUEUE, FLAG_STATE),
+    ARGUMENTS(0, ANY_NUMBER, VALUE_TIMER),
     .method = "timer.retry",
     .done = "Retrying",
     .perform = change_all,

@@ -2,8 +2,10 @@
 #include <inttypes.h>
 
 #include "client/cli/command.h"
-#include "client/cli/commands/queues/queues.h"
 #include "client/cli/info.h"
+#include "client/cli/namespaces.h"
+#include "client/cli/queues.h"
+#include "client/cli/schedule/notice.h"
 #include "client/common/describe.h"
 
 /* A monitor must hear of a daemon that is stuck, and not be stuck with it. */
@@ -13,7 +15,6 @@ struct check {
     struct link *link;
     const char *pattern; /* may be NULL */
     nanos max_age;       /* NEVER if none was given */
-    struct listing queues;
     bool has_seen_timer;
     bool has_seen_queue; /* a timer that has one, and so can succeed */
     bool has_problem;
@@ -24,14 +25,15 @@ static void report(struct check *check, const char *kind, const char *name, cons
 {
     check->has_problem = true;
     if (!check->link->json) {
-        say("%s: %s", name ? name : "timerd", message);
+        say("%s%s%s: %s", check->link->label.text, check->link->label.text[0] ? " " : "",
+            name ? name : "timerd", message);
         return;
     }
     struct buffer problem = {0};
     put_string(&problem, "problem", kind);
     put_string(&problem, "name", name);
     put_string(&problem, "message", message);
-    print_text(text_of(object_text(&problem)));
+    namespaces_print_json(check->link, text_of(object_text(&problem)));
     buffer_free(&problem);
 }
 
@@ -49,30 +51,61 @@ static void report_timer(struct check *check, const char *kind, struct text time
     report(check, kind, field_phrase(timer, "name").text, message.text);
 }
 
-static void report_failure(struct text timer, void *check)
+static void report_notice(struct check *check, struct text timer)
 {
-    const int64_t failures = field_integer(timer, "failures");
-    report_timer(
-        check, "failed", timer,
-        phrase_of("the last run %s, %s ago%s", describe_last_run(timer).text,
-                  age_of(field_seconds(scan_find(timer, "last_run"), "ended")).text,
-                  failures > 1 ? phrase_of("; %" PRId64 " failures in a row", failures).text : ""));
+    const struct text notice = scan_find(timer, "payload");
+    struct buffer bare = {0};
+    struct text message;
+    for (struct scanner messages = items_of(scan_find(notice, "messages"));
+         items_next(&messages, &message); bare.length = 0) {
+        add_bare(&bare, message);
+        report(check, field_phrase(notice, "problem").text, field_phrase(timer, "name").text,
+               string_of(&bare));
+    }
+    buffer_free(&bare);
 }
 
-static void report_zone(struct text timer, void *check)
+static void report_troubles(struct text timer, void *check)
 {
-    report_timer(
-        check, "zone_missing", timer,
-        phrase_of("the zone %s is missing, so it runs in UTC", field_phrase(timer, "tz").text));
+    if (field_is(timer, "queue", NOTICE_QUEUE))
+        return;
+    const int64_t failures = field_integer(timer, "failures");
+    const struct text skip = scan_find(timer, "last_skip");
+    if (timer_has_failure(timer))
+        report_timer(check, "failed", timer,
+                     phrase_of("the last run %s, %s ago%s", describe_last_run(timer).text,
+                               age_of(field_seconds(scan_find(timer, "last_run"), "ended")).text,
+                               failures > 1
+                                   ? phrase_of("; %" PRId64 " failures in a row", failures).text
+                                   : ""));
+    if (field_is_true(timer, "overdue"))
+        report_timer(check, "overdue", timer,
+                     phrase_of("overdue: %s", describe_overdue(timer).text));
+    if (field_is_true(timer, "not_started"))
+        report_timer(check, "not_started", timer,
+                     phrase_of("%s skipped, since no %s began the job in time",
+                               format_count(field_integer(skip, "count"), "date").text,
+                               queues_describe_worker(timer).text));
+    if (field_is_true(timer, "head_missing"))
+        report_timer(check, "head_missing", timer,
+                     phrase_of("there is no timer '%s' for it to follow",
+                               field_phrase(timer, "follows").text));
+    if (field_is_true(timer, "zone_missing"))
+        report_timer(
+            check, "zone_missing", timer,
+            phrase_of("the zone %s is missing, so it runs in UTC", field_phrase(timer, "tz").text));
 }
 
 static void report_if_ready(struct text timer, void *check)
 {
-    if (timer_job_is(timer, "queued") && !timer_is_paused(timer))
+    if (field_is(timer, "queue", NOTICE_QUEUE))
+        report_notice(check, timer);
+    else if (timer_job_is(timer, "queued") && !timer_is_paused(timer) &&
+             !field_is(scan_find(timer, "job"), "held_by", "paused"))
         report_timer(check, "no_worker", timer,
                      phrase_of("its job has been ready for %s, and there is no %s",
                                age_of(field_seconds(scan_find(timer, "job"), "since")).text,
-                               queues_worker_word(field_phrase(timer, "queue").text)));
+                               queues_describe_worker(timer).text));
 }
 
 static void report_if_too_old(struct text timer, void *context)
@@ -107,25 +140,10 @@ static enum status check_marked(struct check *check, const char *mark,
     return visit_timers(check, &filters, visit);
 }
 
-static enum status check_workers(struct check *check)
-{
-    enum status status = queues_fetch(&check->queues, check->link);
-    for (size_t i = 0; status == STATUS_DONE && i < check->queues.count; i++) {
-        const struct listing_item *queue = &check->queues.items[i];
-        if (field_integer(queue->json, "waiting") == 0 || field_integer(queue->json, "workers") > 0)
-            continue;
-        struct buffer filters = {0};
-        put_string(&filters, "queue", queue->name);
-        put_string(&filters, "state", "waiting");
-        status = visit_timers(check, &filters, report_if_ready);
-    }
-    return status;
-}
-
 static enum status check_ages(struct check *check)
 {
     const enum status status = visit_timers(check, &(struct buffer){0}, report_if_too_old);
-    if (status == STATUS_DONE && !check->has_seen_queue)
+    if (status == STATUS_DONE && !check->has_seen_queue && !check->link->label.text[0])
         report(check, "no_timer", check->pattern ? check->pattern : "*",
                check->has_seen_timer ? "no such timer has a command or a queue, so none can succeed"
                                      : "there is no such timer");
@@ -179,6 +197,12 @@ static enum status check_daemon(struct check *check)
     if (status == STATUS_DONE) {
         info_adopt(result, asked_at);
         check_members(check, scan_find(result, "fleet"));
+        if (field_is_true(result, "held")) {
+            report(check, "held", NULL,
+                   "its timers are held, since their uid now has another name; see 'timerctl "
+                   "release --help'");
+            return STATUS_REFUSED;
+        }
     }
     if (status == STATUS_REFUSED)
         report(check, "unavailable", NULL, timerd_error_message(link->timerd));
@@ -190,29 +214,35 @@ static enum status check_daemon(struct check *check)
     return status;
 }
 
-static enum status perform_check(const struct invocation *invocation, struct link *link)
+static enum status check_namespace(const struct invocation *invocation, struct link *link,
+                                   void *max_age)
 {
-    struct check check = {.link = link, .pattern = invocation->arguments[0], .max_age = NEVER};
-    if (!flag_duration(invocation, "max-age", &check.max_age))
-        return STATUS_USAGE;
-    output_without_reader(WITHOUT_READER_GO_ON);
+    struct check check = {
+        .link = link, .pattern = invocation->arguments[0], .max_age = *(const nanos *)max_age};
     link->deadline = moment_on(CLOCK_MONOTONIC) + PATIENCE;
     enum status status = check_daemon(&check);
     if (status == STATUS_DONE)
-        status = check_marked(&check, "failing", report_failure);
+        status = check_marked(&check, "troubled", report_troubles);
     if (status == STATUS_DONE)
-        status = check_workers(&check);
-    if (status == STATUS_DONE)
-        status = check_marked(&check, "zone_missing", report_zone);
+        status = check_marked(&check, "unserved", report_if_ready);
     if (status == STATUS_DONE && check.max_age != NEVER)
         status = check_ages(&check);
-    else if (status == STATUS_DONE && check.pattern)
+    else if (status == STATUS_DONE && check.pattern && !link->label.text[0])
         status = warn_if_none_matches(&check);
     if (status == STATUS_TIMED_OUT)
         report(&check, "no_answer", NULL,
                phrase_of("no answer in %s", format_span(PATIENCE).text).text);
-    listing_free(&check.queues);
     return check.has_problem ? STATUS_REFUSED : status;
+}
+
+static enum status perform_check(const struct invocation *invocation, struct link *link)
+{
+    nanos max_age = NEVER;
+    if (!flag_duration(invocation, "max-age", &max_age))
+        return STATUS_USAGE;
+    output_without_reader(WITHOUT_READER_GO_ON);
+    link->deadline = moment_on(CLOCK_MONOTONIC) + PATIENCE;
+    return namespaces_visit(invocation, link, check_namespace, &max_age);
 }
 
 const struct command check_command = {
@@ -221,11 +251,15 @@ const struct command check_command = {
     .usage = "[PATTERN] [--max-age DURATION]",
     .summary = "Exit 1, with a line for each problem, if anything is wrong",
     .details = WORDS(
-        "A problem is a timer whose last run failed, a ready job with no worker, a missing zone,",
-        "a failing store, or a fleet with no active host. If all is well, it prints nothing."),
+        "A problem is a timer that is overdue, whose last run failed, whose last job nobody began, "
+        "or",
+        "that follows one which is not there; a ready job with no worker; a missing zone; a "
+        "failing",
+        "store; or a fleet with a host that is not ready. If all is well, it prints nothing."),
     .examples = WORDS("timerctl check", "timerctl check backup --max-age 26h"),
     .flags = FLAGS(
-        FLAG("max-age", "DURATION", "also fail with no success in this time, or no such timer")),
+        FLAG("max-age", "DURATION", "also fail with no success in this time, or no such timer"),
+        FLAG_ALL_USERS),
     ARGUMENTS(0, 1, VALUE_TIMER),
     .perform = perform_check,
 };

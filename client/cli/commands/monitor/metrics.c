@@ -34,6 +34,13 @@ static const struct metric *const of_queue[] = {
     GAUGE("queue_workers", "workers", "Connections that take jobs."),
     GAUGE("queue_failing", "failing", "Timers whose last run failed."),
     GAUGE("queue_oldest_seconds", "oldest", "How long the next job has been ready."),
+    GAUGE("queue_paused", "paused", "Whether it is paused."),
+    OUTCOME("queue_jobs_total", "succeeded", "Jobs and skipped occurrences, by how they ended."),
+    OUTCOME("queue_jobs_total", "given_up", NULL),
+    OUTCOME("queue_jobs_total", "skipped", NULL),
+    COUNTER("queue_attempts_failed_total", "attempts_failed", "Attempts that failed."),
+    COUNTER("queue_wait_seconds_total", "wait_sum", "Time that jobs waited for a worker."),
+    COUNTER("queue_run_seconds_total", "run_sum", "Time that attempts took."),
 };
 
 /* One that has never succeeded gets the time 0, so that an alert on its age goes off. */
@@ -41,6 +48,9 @@ static const struct metric *const of_timer[] = {
     GAUGE("timer_failures", "failures", "Failed attempts since the last success."),
     GAUGE("timer_last_success_timestamp_seconds", "last_ok",
           "When the last success ended, or 0 if there was none."),
+    GAUGE("timer_overdue", "overdue", "Whether it is overdue."),
+    GAUGE("timer_not_started", "not_started",
+          "Whether its last job was skipped because no worker began it."),
 };
 
 /* A name has no controls, and JSON escapes '"' and '\' as a label does. */
@@ -132,6 +142,11 @@ static void add_timer(struct text timer, void *metrics)
 {
     const struct text run = scan_find(timer, "last_run");
     add_members(metrics, of_timer, COUNT_OF(of_timer), "name", timer);
+    if (field_exists(timer, "last_skip") && !timer_is_on_own_clock(timer))
+        add(metrics,
+            GAUGE("timer_last_skip_timestamp_seconds", NULL, "When its last skip was due."),
+            (struct sample){.key = "name", .label = field_phrase(timer, "name").text},
+            scan_find(scan_find(timer, "last_skip"), "due"));
     if (!field_exists(run, "started"))
         return;
     struct buffer length = {0};
@@ -149,7 +164,7 @@ static void add_up(struct metrics *metrics, bool is_up)
 }
 
 enum status metrics_gather(struct metrics *metrics, struct link *link, struct text status,
-                           const struct listing *queues)
+                           const struct listing *queues, int64_t overdue)
 {
     const struct text fleet = scan_find(status, "fleet");
     metrics->namespace = fleet.bytes ? phrase_of("fleet:%s", field_phrase(fleet, "name").text)
@@ -161,6 +176,7 @@ enum status metrics_gather(struct metrics *metrics, struct link *link, struct te
     add_number(metrics, GAUGE("store_ok", NULL, "Whether the daemon can save to disk."),
                field_is(status, "store", "ok"));
     add_members(metrics, of_daemon, COUNT_OF(of_daemon), NULL, status);
+    add_number(metrics, GAUGE("timers_overdue", NULL, "Timers that are overdue."), overdue);
     add_histogram(metrics, scan_find(status, "lateness"));
     if (fleet.bytes)
         add_fleet(metrics, fleet);

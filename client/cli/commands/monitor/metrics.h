@@ -14,7 +14,7 @@ struct metrics {
 
 /* Adds those of the link's namespace. `status` has the members of daemon.stats and daemon.info. */
 enum status metrics_gather(struct metrics *metrics, struct link *link, struct text status,
-                           const struct listing *queues);
+                           const struct listing *queues, int64_t overdue);
 
 /* Prints and frees them. If they are not whole, it prints only that the daemon is down. */
 void metrics_print(struct metrics *metrics, const struct link *link, bool is_whole);

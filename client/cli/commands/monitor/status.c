@@ -3,7 +3,9 @@
 
 #include "client/cli/command.h"
 #include "client/cli/commands/monitor/metrics.h"
-#include "client/cli/commands/queues/queues.h"
+#include "client/cli/info.h"
+#include "client/cli/namespaces.h"
+#include "client/cli/queues.h"
 #include "client/cli/text/grid.h"
 #include "client/common/describe.h"
 
@@ -53,6 +55,9 @@ static void add_jobs(struct grid *grid, const struct listing *queues)
         const char *name = queues->items[i].name;
         const int64_t workers = field_integer(queues->items[i].json, "workers");
         const int64_t waiting = field_integer(queues->items[i].json, "waiting");
+        if (field_is_true(queues->items[i].json, "paused"))
+            grid_add_row(grid, "Queue", STYLE_WARNING, "%s: %s", name,
+                         queues_describe_limits(queues->items[i].json).text);
         if (strcmp(name, RUN_QUEUE_NAME) == 0 && workers > 0)
             grid_add_row(grid, "Runner", STYLE_GOOD, "%" PRId64 " attached", workers);
         else if (strcmp(name, RUN_QUEUE_NAME) == 0)
@@ -63,21 +68,35 @@ static void add_jobs(struct grid *grid, const struct listing *queues)
     }
 }
 
-static void count_timer(struct text timer, void *count)
+struct troubles {
+    int64_t overdue;
+    int64_t missing_zones;
+    int64_t others;
+};
+
+static void count_troubles(struct text timer, void *context)
 {
-    (void)timer;
-    ++*(int64_t *)count;
+    struct troubles *troubles = context;
+    troubles->overdue += field_is_true(timer, "overdue");
+    troubles->missing_zones += field_is_true(timer, "zone_missing");
+    troubles->others += field_is_true(timer, "not_started") || field_is_true(timer, "head_missing");
 }
 
-static enum status count_missing_zones(struct link *link, int64_t *count)
+static void add_troubles(struct grid *grid, const struct troubles *troubles)
 {
-    struct buffer params = {0};
-    put_json(&params, "zone_missing", TEXT("true"));
-    return link_list(link, "timer.list", &params, "timers", count_timer, count);
+    if (troubles->overdue > 0)
+        grid_add_row(grid, "Overdue", STYLE_BAD, "%s; see 'timerctl list --overdue'",
+                     format_count(troubles->overdue, "timer").text);
+    if (troubles->others > 0)
+        grid_add_row(grid, "Not running", STYLE_BAD, "%s; see 'timerctl check'",
+                     format_count(troubles->others, "timer").text);
+    if (troubles->missing_zones > 0)
+        grid_add_row(grid, "Time zone", STYLE_BAD, "missing for %s; see 'timerctl check'",
+                     format_count(troubles->missing_zones, "timer").text);
 }
 
 static void print_status(const struct link *link, struct text status, const struct listing *queues,
-                         int64_t missing_zones)
+                         const struct troubles *troubles)
 {
     const struct text lateness = scan_find(status, "lateness");
     struct grid grid = {.columns = 2};
@@ -92,9 +111,7 @@ static void print_status(const struct link *link, struct text status, const stru
              field_phrase(status, "store").text);
     grid_add_row(&grid, "Timers", STYLE_PLAIN, "%" PRId64, field_integer(status, "timers"));
     add_jobs(&grid, queues);
-    if (missing_zones > 0)
-        grid_add_row(&grid, "Time zone", STYLE_BAD, "missing for %s; see 'timerctl check'",
-                     format_count(missing_zones, "timer").text);
+    add_troubles(&grid, troubles);
     grid_add_row(&grid, "Fired", STYLE_PLAIN, "%" PRId64 " (%" PRId64 " with no subscriber)",
                  field_integer(status, "fired"), field_integer(status, "unheard"));
     grid_add_pair(&grid, "Dropped",
@@ -107,6 +124,7 @@ static void print_status(const struct link *link, struct text status, const stru
     grid_add_pair(&grid, "Memory", format_bytes(field_integer(status, "memory")).text);
     grid_add_row(&grid, "Connections", STYLE_PLAIN, "%" PRId64,
                  field_integer(status, "connections"));
+    namespaces_print_heading(link);
     grid_print(&grid);
 }
 
@@ -114,10 +132,13 @@ static void print_status(const struct link *link, struct text status, const stru
 static enum status fetch(struct link *link, struct buffer *both)
 {
     for (const char *const *method = WORDS("daemon.stats", "daemon.info"); *method; method++) {
+        const nanos asked_at = moment_on(CLOCK_REALTIME);
         struct text result;
         const enum status status = link_call(link, *method, NULL, &result);
         if (status != STATUS_DONE)
             return status;
+        if (both->length > 0)
+            info_adopt(result, asked_at);
         buffer_add_byte(both, both->length ? ',' : '{');
         if (result.length > 2)
             buffer_add(both, (struct text){result.bytes + 1, result.length - 2});
@@ -125,34 +146,44 @@ static enum status fetch(struct link *link, struct buffer *both)
     return STATUS_DONE;
 }
 
-static enum status perform_status(const struct invocation *invocation, struct link *link)
+/* `metrics` is NULL without --prometheus. */
+static enum status show_status(const struct invocation *invocation, struct link *link,
+                               void *metrics)
 {
-    const bool prometheus = flag_value(invocation, "prometheus");
-    if (prometheus && invocation->json)
-        return MISUSED(invocation, "give --prometheus or --json, not both");
-    /* A monitor must hear of a daemon that is stuck, and not be stuck with it. */
-    if (prometheus)
-        link->deadline = moment_on(CLOCK_MONOTONIC) + 30 * SECOND;
-    struct metrics metrics = {0};
     struct buffer both = {0};
+    struct listing queues = {0};
+    struct troubles troubles = {0};
     enum status status = fetch(link, &both);
     const struct text object = text_of(object_text(&both));
-    struct listing queues = {0};
     if (status == STATUS_DONE && !invocation->json)
         status = queues_fetch(&queues, link);
-    int64_t missing_zones = 0;
-    if (status == STATUS_DONE && !invocation->json && !prometheus)
-        status = count_missing_zones(link, &missing_zones);
-    if (status == STATUS_DONE && prometheus)
-        status = metrics_gather(&metrics, link, object, &queues);
+    if (status == STATUS_DONE && !invocation->json) {
+        struct buffer params = {0};
+        put_flag(&params, "troubled", true);
+        status = link_list(link, "timer.list", &params, "timers", count_troubles, &troubles);
+    }
+    if (status == STATUS_DONE && metrics)
+        status = metrics_gather(metrics, link, object, &queues, troubles.overdue);
     else if (status == STATUS_DONE && invocation->json)
-        print_text(object);
+        namespaces_print_json(link, object);
     else if (status == STATUS_DONE)
-        print_status(link, object, &queues, missing_zones);
-    if (prometheus)
-        metrics_print(&metrics, link, status == STATUS_DONE);
+        print_status(link, object, &queues, &troubles);
     listing_free(&queues);
     buffer_free(&both);
+    return status;
+}
+
+static enum status perform_status(const struct invocation *invocation, struct link *link)
+{
+    if (!flag_value(invocation, "prometheus"))
+        return namespaces_visit(invocation, link, show_status, NULL);
+    if (invocation->json)
+        return MISUSED(invocation, "give --prometheus or --json, not both");
+    /* A monitor must hear of a daemon that is stuck, and not be stuck with it. */
+    link->deadline = moment_on(CLOCK_MONOTONIC) + 30 * SECOND;
+    struct metrics metrics = {0};
+    const enum status status = namespaces_visit(invocation, link, show_status, &metrics);
+    metrics_print(&metrics, link, status == STATUS_DONE);
     return status;
 }
 
@@ -161,7 +192,8 @@ const struct command status_command = {
     .usage = "[--prometheus]",
     .summary = "Show the daemon's health and figures",
     .examples = WORDS("timerctl status", "timerctl status --prometheus > timerd.prom"),
-    .flags = FLAGS(FLAG("prometheus", NULL, "print metrics in Prometheus's text format")),
+    .flags = FLAGS(FLAG("prometheus", NULL, "print metrics in Prometheus's text format"),
+                   FLAG_ALL_USERS),
     .instead = "'status' is about the daemon. For one timer, use 'timerctl get NAME'.",
     .perform = perform_status,
 };

@@ -45,6 +45,10 @@ static struct phrase describe_occurrence(const struct timerd_event *firing)
                                     ? phrase_of("%s%s%" PRId64 " skipped", count.text,
                                                 count.text[0] ? ", " : "", firing->skipped)
                                     : count;
+    const struct phrase cause = field_phrase(scan_find(text_of(firing->json), "cause"), "name");
+    if (cause.text[0])
+        return phrase_of("#%" PRId64 " (after %s%s%s)", firing->seq, cause.text,
+                         notes.text[0] ? ", " : "", notes.text);
     return notes.text[0] ? phrase_of("#%" PRId64 " (%s)", firing->seq, notes.text)
                          : phrase_of("#%" PRId64, firing->seq);
 }
@@ -295,7 +299,8 @@ const struct command log_command = {
     .name = "log",
     .usage = "[PATTERN] [--since TIME]",
     .summary = "Show the firings that the daemon remembers",
-    .details = WORDS("It remembers the latest 10,000, until it stops."),
+    .details = WORDS("It remembers the latest 10,000, until it stops. FIRING also counts the "
+                     "occurrences that were skipped just before; 'timerctl runs' says why."),
     .examples = WORDS("timerctl log", "timerctl log 'backup/*' --since yesterday"),
     .flags = FLAGS(FLAG_SINCE),
     ARGUMENTS(0, 1, VALUE_TIMER),

@@ -1,1 +1,1 @@
-timerctl_sources += files('queues.c', 'work.c')
+timerctl_sources += files('queue.c', 'work.c')

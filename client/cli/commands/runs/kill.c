@@ -49,6 +49,12 @@ enum status kill_aim(struct kill *kill)
     struct buffer params = {0};
     put_string(&params, "match", kill->target);
     put_string(&params, "state", "waiting");
+    const enum status listed =
+        link_list(kill->link, "timer.list", &params, "timers", add_if_executing, kill);
+    if (listed != STATUS_DONE)
+        return listed;
+    put_string(&params, "match", kill->target);
+    put_flag(&params, "withdrawn", true);
     return link_list(kill->link, "timer.list", &params, "timers", add_if_executing, kill);
 }
 

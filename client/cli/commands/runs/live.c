@@ -19,6 +19,7 @@ enum live_news live_news_of(const struct timerd_event *event)
     return text_equal(method, TEXT("job.started"))    ? LIVE_STARTED
            : text_equal(method, TEXT("job.progress")) ? LIVE_PROGRESS
            : text_equal(method, TEXT("job.ended"))    ? LIVE_ENDED
+           : text_equal(method, TEXT("job.skipped"))  ? LIVE_SKIPPED
                                                       : LIVE_OTHER;
 }
 
@@ -41,7 +42,7 @@ static void print_output(struct live_output *output, struct text text)
     buffer_free(&shown);
 }
 
-static void end_line(struct live_output *output)
+void live_end_line(struct live_output *output)
 {
     if (output->is_mid_line)
         print_output(output, TEXT("\n"));
@@ -50,7 +51,7 @@ static void end_line(struct live_output *output)
 static void note_gap(struct live_output *output, int64_t bytes)
 {
     const struct phrase size = format_bytes(bytes);
-    end_line(output);
+    live_end_line(output);
     if (output->indent)
         say("%s[%s of output not shown]", output->indent, size.text);
     else
@@ -99,11 +100,11 @@ void live_print_end(struct live_output *output, struct text run)
         buffer_free(&head);
         print_piece(output, offset_of(result), buffer_text(&piece));
     } else if (piece.length > 0) {
-        end_line(output);
+        live_end_line(output);
         buffer_add_byte(&piece, '\n');
         print_output(output, buffer_text(&piece));
     }
-    end_line(output);
+    live_end_line(output);
     output->seen = 0;
     buffer_free(&piece);
 }

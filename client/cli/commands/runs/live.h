@@ -3,11 +3,14 @@
 
 #include "client/common/link.h"
 
+#define LIVE_INDENT "    "
+
 enum live_news {
     LIVE_OTHER,
     LIVE_STARTED,
     LIVE_PROGRESS,
     LIVE_ENDED,
+    LIVE_SKIPPED,
 };
 
 /* Subscribes to the runs and the changes of the timers that match, also after a reconnection. */
@@ -21,6 +24,9 @@ struct live_output {
     int64_t seen; /* bytes of the run's output that have been dealt with */
     bool is_mid_line;
 };
+
+/* Ends a line that the output has left open. */
+void live_end_line(struct live_output *output);
 
 /* Prints what is new in a job's progress. */
 void live_print_progress(struct live_output *output, struct text progress);

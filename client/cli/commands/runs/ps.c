@@ -2,84 +2,127 @@
 #include <inttypes.h>
 
 #include "client/cli/command.h"
-#include "client/cli/commands/queues/queues.h"
 #include "client/cli/info.h"
+#include "client/cli/namespaces.h"
+#include "client/cli/queues.h"
 #include "client/cli/text/grid.h"
 #include "client/common/describe.h"
 
-static struct phrase describe_wait(const struct listing *queues, struct text timer)
+static struct phrase describe_wait(const struct listing *queues, struct text timer, struct text job)
 {
-    if (timer_job_is(timer, "assigned"))
+    if (field_exists(timer, "withdrawn"))
+        return phrase_of("its timer was %s", field_phrase(timer, "withdrawn").text);
+    if (field_is(job, "state", "assigned"))
         return (struct phrase){""};
     if (timer_is_paused(timer))
         return phrase_of("paused");
+    if (field_exists(job, "held_by"))
+        return queues_describe_hold(queues, timer, job);
     const struct phrase lack = queues_describe_lack(queues, timer);
-    const struct text job = scan_find(timer, "job");
     if (lack.text[0] || !field_exists(job, "next_attempt"))
         return lack;
     return phrase_of("next attempt %s", format_moment(field_seconds(job, "next_attempt")).text);
 }
 
-static void add_row(struct grid *grid, const struct listing *queues, struct text timer)
+static void add_row(struct grid *grid, const struct listing *queues, struct text timer,
+                    struct text job)
 {
-    const nanos since = field_seconds(scan_find(timer, "job"), "since");
-    const struct text progress = scan_find(scan_find(timer, "job"), "progress");
-    const struct phrase host = field_phrase(progress, "host");
+    const struct text progress = scan_find(job, "progress");
+    const nanos since = field_seconds(job, "since");
+    const struct phrase host =
+        field_phrase(field_exists(progress, "host") ? progress : job, "host");
     const int64_t pid = field_integer(progress, "pid");
+    const bool is_executing = field_is(job, "state", "assigned");
+    const bool is_overdue = field_is_true(timer, "overdue");
+    const struct phrase wait = describe_wait(queues, timer, job);
     grid_add(grid, STYLE_PLAIN, field_phrase(timer, "name").text);
-    grid_add(grid, timer_style(timer), describe_state(timer).text);
+    grid_add(grid, timer_style(timer),
+             is_executing                        ? "executing"
+             : field_is(job, "state", "backoff") ? "retrying"
+                                                 : "queued");
     grid_add(grid, STYLE_PLAIN, format_moment(since).text);
     grid_add(grid, STYLE_PLAIN, format_span(nanos_max(moment_now() - since, 0)).text);
     /* A job that is not executing waits for its next attempt. */
     grid_add(
         grid, STYLE_PLAIN,
-        phrase_of("%" PRId64, field_integer(timer, "attempt") + !timer_job_is(timer, "assigned"))
+        phrase_of("%" PRId64, field_integer(field_exists(job, "attempt") ? job : timer, "attempt") +
+                                  !is_executing)
             .text);
     grid_add(grid, STYLE_PLAIN, host.text[0] ? host.text : "-");
     grid_add(grid, STYLE_PLAIN, pid ? phrase_of("%" PRId64, pid).text : "-");
-    grid_add(grid, STYLE_WARNING, describe_wait(queues, timer).text);
+    grid_add(grid, is_overdue ? STYLE_BAD : STYLE_WARNING,
+             phrase_of("%s%s%s", is_overdue ? "overdue" : "",
+                       is_overdue && wait.text[0] ? "; " : "", wait.text)
+                 .text);
+}
+
+/* Those that are executing go first, and then the oldest. */
+static enum status fetch_jobs(struct listing *timers, struct link *link, const char *pattern)
+{
+    enum status status = STATUS_DONE;
+    for (int is_withdrawn = 0; is_withdrawn <= 1 && status == STATUS_DONE; is_withdrawn++) {
+        struct buffer params = {0};
+        put_string(&params, "match", pattern);
+        put_string(&params, "state", is_withdrawn ? NULL : "waiting");
+        put_flag(&params, "withdrawn", is_withdrawn);
+        status = link_list(link, "timer.list", &params, "timers", listing_add, timers);
+    }
+    for (struct listing_item *item = timers->items; item < timers->items + timers->count; item++) {
+        item->rank = !timer_job_is(item->json, "assigned");
+        item->time = field_seconds(scan_find(item->json, "job"), "since");
+        item->id = field_integer(item->json, "id");
+    }
+    listing_sort(timers);
+    return status;
+}
+
+static enum status list_jobs(const struct invocation *invocation, struct link *link, void *unused)
+{
+    (void)unused;
+    struct listing queues = {0};
+    struct listing timers = {0};
+    enum status status = info_fetch(link);
+    if (status == STATUS_DONE)
+        status = queues_fetch(&queues, link);
+    if (status == STATUS_DONE)
+        status = fetch_jobs(&timers, link, invocation->arguments[0]);
+
+    struct grid grid = grid_with_headings(
+        WORDS("NAME", "STATE", "SINCE", "FOR", "ATTEMPT", "HOST", "PID", "NOTE"));
+    grid.spare = 1U << 2 | 1U << 4 | 1U << 5;
+    for (size_t i = 0; i < timers.count; i++) {
+        const struct text timer = timers.items[i].json;
+        struct text job;
+        if (invocation->json)
+            namespaces_print_json(link, timer);
+        else if (!field_exists(timer, "jobs"))
+            add_row(&grid, &queues, timer, scan_find(timer, "job"));
+        else
+            for (struct scanner jobs = items_of(scan_find(timer, "jobs")); items_next(&jobs, &job);)
+                add_row(&grid, &queues, timer, job);
+    }
+    if (!invocation->json && timers.count > 0)
+        namespaces_print_heading(link);
+    grid_finish(&grid, invocation->json || status != STATUS_DONE || link->label.text[0]
+                           ? NULL
+                           : "No jobs.");
+    listing_free(&timers);
+    listing_free(&queues);
+    return status;
 }
 
 static enum status perform_ps(const struct invocation *invocation, struct link *link)
 {
-    struct listing queues = {0};
-    struct listing jobs = {0};
-    enum status status = info_fetch(link);
-    if (status == STATUS_DONE)
-        status = queues_fetch(&queues, link);
-    if (status == STATUS_DONE) {
-        struct buffer params = {0};
-        put_string(&params, "match", invocation->arguments[0]);
-        put_string(&params, "state", "waiting");
-        status = link_list(link, "timer.list", &params, "timers", listing_add, &jobs);
-    }
-    /* Those that are executing go first, and then the oldest. */
-    for (struct listing_item *job = jobs.items; job < jobs.items + jobs.count; job++) {
-        job->rank = !timer_job_is(job->json, "assigned");
-        job->time = field_seconds(scan_find(job->json, "job"), "since");
-        job->id = field_integer(job->json, "id");
-    }
-    listing_sort(&jobs);
-
-    struct grid grid = grid_with_headings(
-        WORDS("NAME", "STATE", "SINCE", "FOR", "ATTEMPT", "HOST", "PID", "NOTE"));
-    grid.spare = 1U << 2;
-    for (size_t i = 0; i < jobs.count; i++) {
-        if (invocation->json)
-            print_text(jobs.items[i].json);
-        else
-            add_row(&grid, &queues, jobs.items[i].json);
-    }
-    grid_finish(&grid, invocation->json || status != STATUS_DONE ? NULL : "No jobs.");
-    listing_free(&jobs);
-    listing_free(&queues);
-    return status;
+    return namespaces_visit(invocation, link, list_jobs, NULL);
 }
 
 const struct command ps_command = {
     .name = "ps",
     .usage = "[PATTERN]",
     .summary = "List the jobs that are executing, queued or retrying",
+    .details = WORDS("NOTE says what a waiting job waits for. The run of a timer that was "
+                     "cancelled or replaced is listed until it ends."),
+    .flags = FLAGS(FLAG_ALL_USERS),
     .examples = WORDS("timerctl ps", "timerctl ps 'backup/*'"),
     ARGUMENTS(0, 1, VALUE_TIMER),
     .perform = perform_ps,

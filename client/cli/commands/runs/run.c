@@ -2,9 +2,9 @@
 #include <unistd.h>
 
 #include "client/cli/command.h"
-#include "client/cli/commands/queues/queues.h"
 #include "client/cli/commands/runs/live.h"
 #include "client/cli/info.h"
+#include "client/cli/queues.h"
 #include "client/common/describe.h"
 
 /* Notifications can be lost, so the timer is looked at as well. */
@@ -62,6 +62,10 @@ static enum status check_can_start(const struct run *run)
         return FAIL(STATUS_REFUSED,
                     "%s is paused, so it cannot start; first use 'timerctl %sresume'", run->name,
                     field_is_true(timer, "paused") ? "" : "group ");
+    if (field_is_true(listing_find(&run->queues, queue.text), "paused"))
+        return FAIL(STATUS_REFUSED,
+                    "%s cannot start: its queue is paused; first use 'timerctl queue resume %s'",
+                    run->name, queue.text);
     if (!queues_serve(&run->queues, timer)) {
         complain("%s cannot start: no %s is attached", run->name, queues_worker_word(queue.text));
         hint("'timerctl %s' starts one in a terminal.",
@@ -96,6 +100,15 @@ static enum status conclude(struct run *run, struct text ended, bool is_final)
     return exit > 0 && exit <= UINT8_MAX ? (enum status)exit : STATUS_REFUSED;
 }
 
+/* A command that declines has done as it was told. */
+static enum status conclude_skipped(struct run *run, struct text skip)
+{
+    if (run->link->json)
+        print_text(skip);
+    complain("%s was %s", run->name, describe_skip(skip).text);
+    return field_is(skip, "reason", "declined") ? STATUS_DONE : STATUS_REFUSED;
+}
+
 /* For when the job is over, and no notification has told how. */
 static enum status conclude_unheard(struct run *run)
 {
@@ -104,6 +117,8 @@ static enum status conclude_unheard(struct run *run)
     if (timer.length == 0)
         return FAIL(STATUS_CANCELLED, "%s was cancelled or replaced, so its outcome is unknown",
                     run->name);
+    if (field_integer(scan_find(timer, "last_skip"), "seq") == run->least_seq)
+        return conclude_skipped(run, scan_find(timer, "last_skip"));
     if (text_equal(last, buffer_text(&run->earlier_run)))
         return FAIL(STATUS_REFUSED, "the daemon no longer knows of this run of %s", run->name);
     return conclude(run, last, !field_exists(timer, "job"));
@@ -112,12 +127,14 @@ static enum status conclude_unheard(struct run *run)
 static void tell_hindrance(struct run *run)
 {
     const struct text timer = run->timer;
-    const char *worker = queues_worker_word(field_phrase(timer, "queue").text);
+    const struct phrase worker = queues_describe_worker(timer);
+    const struct phrase hold = queues_describe_hold(&run->queues, timer, scan_find(timer, "job"));
     const struct phrase hindrance =
         timer_is_paused(timer) ? phrase_of("a resume")
+        : hold.text[0]         ? phrase_of("its turn (%s)", hold.text)
         : queues_serve(&run->queues, timer)
-            ? phrase_of("a free %s, or the end of an earlier run", worker)
-            : phrase_of("a %s to attach", worker);
+            ? phrase_of("a free %s, or the end of an earlier run", worker.text)
+            : phrase_of("a %s to attach", worker.text);
     if (strcmp(hindrance.text, run->hindrance.text) != 0)
         complain("%s is queued, and waits for %s", run->name, hindrance.text);
     run->hindrance = hindrance;
@@ -141,9 +158,11 @@ static enum status await_end(struct run *run)
         enum status status = link_next(link, has_ended ? 0 : next_look, &event);
         const struct text news = text_of(event ? event->json : NULL);
         if (event && field_integer(news, "id") == run->id &&
-            field_integer(news, "seq") >= run->least_seq) {
+            field_integer(news, "seq") >= run->least_seq && !field_is(news, "reason", "busy")) {
             if (live_news_of(event) == LIVE_ENDED)
                 return conclude(run, news, field_is_true(news, "final"));
+            if (live_news_of(event) == LIVE_SKIPPED)
+                return conclude_skipped(run, news);
             if (live_news_of(event) == LIVE_PROGRESS && !link->json)
                 live_print_progress(&run->output, scan_find(news, "progress"));
         }

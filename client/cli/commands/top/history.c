@@ -4,6 +4,7 @@
 
 #include "client/cli/commands/top/pen.h"
 #include "client/cli/text/printed.h"
+#include "client/cli/text/timeline.h"
 #include "client/common/describe.h"
 
 enum {
@@ -13,55 +14,49 @@ enum {
     ATTEMPT_WIDTH = 7,
 };
 
-/* Newest first. A job that is executing comes before the runs. */
+/* Newest first. */
 struct rows {
-    struct text items[1 + RUNS_HELD];
+    struct listing all;
     int count;
     int chosen;
 };
 
-static bool is_job(struct text row)
+static struct row row_at(const struct rows *rows, int index)
 {
-    return field_exists(row, "since");
+    return timeline_row_of(&rows->all.items[index]);
 }
 
-static struct phrase mark_of(struct text run)
+static struct phrase mark_of(struct row row)
 {
-    return phrase_of("%" PRId64 " %" PRId64 " %" PRId64, field_integer(run, "seq"),
-                     field_integer(run, "attempt"), field_seconds(run, "started"));
+    return phrase_of("%" PRId64 " %s %" PRId64, field_integer(row.json, "seq"), row.attempt.text,
+                     row.time);
 }
 
+/* Free `all` afterwards. */
 static void find_rows(struct rows *rows, const struct history *history, const struct source *source)
 {
     const struct text timer = source_result(source, ASK_OPENED);
-    rows->count = rows->chosen = 0;
-    if (timer_job_is(timer, "assigned"))
-        rows->items[rows->count++] = scan_find(timer, "job");
-    struct text run;
-    for (struct scanner runs = items_of(scan_find(source_result(source, ASK_RUNS), "runs"));
-         rows->count < (int)COUNT_OF(rows->items) && items_next(&runs, &run);) {
-        if (strcmp(mark_of(run).text, history->chosen.text) == 0)
+    *rows = (struct rows){0};
+    timeline_add_jobs(&rows->all, timer);
+    timeline_add_past(&rows->all, source_result(source, ASK_RUNS), timer);
+    for (size_t i = 0; i < rows->all.count; i++)
+        rows->all.items[i].rank = row_at(rows, (int)i).kind != ROW_JOB;
+    listing_sort(&rows->all);
+    for (; rows->count < (int)rows->all.count; rows->count++)
+        if (strcmp(mark_of(row_at(rows, rows->count)).text, history->chosen.text) == 0)
             rows->chosen = rows->count;
-        rows->items[rows->count++] = run;
-    }
 }
 
-static void draw_row(struct pen pen, struct text row, struct text timer)
+static void draw_row(struct pen pen, struct row row)
 {
-    const nanos started = field_seconds(row, is_job(row) ? "since" : "started");
-    const int64_t attempt = field_integer(is_job(row) ? timer : row, "attempt");
-    const nanos so_far = nanos_max(moment_now() - started, 0) / SECOND * SECOND;
-    pen_put(&pen, STARTED_WIDTH, STYLE_PLAIN,
-            phrase_of("%.*s", STARTED_WIDTH, format_timestamp(started).text).text);
+    const nanos so_far = nanos_max(moment_now() - row.time, 0) / SECOND * SECOND;
+    pen_put(&pen, STARTED_WIDTH, STYLE_PLAIN, row.when.text);
     pen_put(&pen, TOOK_WIDTH, STYLE_PLAIN,
-            is_job(row) ? format_span(so_far).text : describe_run_length(row).text);
+            row.kind == ROW_JOB ? format_span(so_far).text : row.took.text);
     if (COLS >= NARROW_COLUMNS)
-        pen_put(&pen, ATTEMPT_WIDTH, STYLE_PLAIN,
-                attempt ? phrase_of("%" PRId64, attempt).text : "-");
-    if (is_job(row))
-        pen_put(&pen, 0, STYLE_WARNING, phrase_of("executing %s", describe_place(row).text).text);
-    else
-        pen_put(&pen, 0, field_is_true(row, "ok") ? STYLE_GOOD : STYLE_BAD, describe_run(row).text);
+        pen_put(&pen, ATTEMPT_WIDTH, STYLE_PLAIN, row.attempt.text);
+    pen_put(&pen, 0, row.style,
+            phrase_of("%s %s", row.outcome.text, describe_place(row.json).text).text);
 }
 
 /* The row's output, made visible and folded to the screen's width. */
@@ -70,7 +65,7 @@ static void fold_output(struct buffer *folded, struct text row)
     struct buffer output = {0};
     struct buffer visible = {0};
     const struct text progress = scan_find(row, "progress");
-    if (is_job(row))
+    if (field_exists(row, "since"))
         add_bare(&output,
                  field_exists(progress, "output") ? scan_find(progress, "output") : progress);
     else
@@ -126,6 +121,9 @@ static void draw_title(const struct source *source, struct text timer)
     if (timer.length == 0)
         return;
     pen_put(&pen, 0, timer_style(timer), describe_state(timer).text);
+    pen_put(&pen, 0, STYLE_BAD, describe_trouble(timer));
+    pen_put(&pen, 0, STYLE_WARNING,
+            queues_describe_hold(&source->queues, timer, scan_find(timer, "job")).text);
     pen_put(&pen, 0, STYLE_BAD, queues_describe_lack(&source->queues, timer).text);
     pen_put(&pen, 0, STYLE_DIM, describe_schedule_and_clock(timer).text);
 }
@@ -154,9 +152,10 @@ void history_draw(struct history *history, const struct source *source)
     for (int i = 0; i < shown; i++) {
         const int line = FIRST_ROW_LINE + i;
         draw_row(first + i == rows.chosen ? pen_band(line, A_REVERSE) : (struct pen){.line = line},
-                 rows.items[first + i], timer);
+                 row_at(&rows, first + i));
     }
-    draw_output(history, rows.items[rows.chosen], FIRST_ROW_LINE + shown + 1);
+    draw_output(history, row_at(&rows, rows.chosen).json, FIRST_ROW_LINE + shown + 1);
+    listing_free(&rows.all);
 }
 
 void history_take_key(struct history *history, const struct source *source, int key)
@@ -167,7 +166,8 @@ void history_take_key(struct history *history, const struct source *source, int 
         struct rows rows;
         find_rows(&rows, history, source);
         const int chosen = least(rows.chosen + step, rows.count - 1);
-        history->chosen = chosen > 0 ? mark_of(rows.items[chosen]) : (struct phrase){""};
+        history->chosen = chosen > 0 ? mark_of(row_at(&rows, chosen)) : (struct phrase){""};
+        listing_free(&rows.all);
         history->lines_back = 0;
     } else if (key == KEY_PPAGE || key == KEY_HOME) {
         history->lines_back = key == KEY_HOME ? LIMIT_RESULT_BYTES : history->lines_back + page;

@@ -114,7 +114,9 @@ static void draw_timer(struct pen pen, const struct listing *queues, struct text
     pen_put(&pen, STATE_WIDTH, timer_style(timer), describe_state(timer).text);
     pen_put(&pen, LEFT_WIDTH, STYLE_PLAIN,
             phrase_of("%*s", LEFT_WIDTH, is_pending ? countdown.text : "-").text);
-    if (timer_has_failure(timer)) {
+    if (*describe_trouble(timer)) {
+        pen_put(&pen, columns.bar, STYLE_BAD, describe_trouble(timer));
+    } else if (timer_has_failure(timer)) {
         /* In the bar's place, a failure shows on a narrow screen too, and without colour. */
         pen_put(&pen, columns.bar, STYLE_BAD, describe_last_run(timer).text);
     } else {
@@ -124,6 +126,10 @@ static void draw_timer(struct pen pen, const struct listing *queues, struct text
         pen.column = most(pen.column, plain.column);
     }
     pen_put(&pen, 0, STYLE_BAD, queues_describe_lack(queues, timer).text);
+    pen_put(&pen, 0, STYLE_WARNING,
+            queues_describe_hold(queues, timer, scan_find(timer, "job")).text);
+    if (timer_skipped_last(timer))
+        pen_put(&pen, 0, STYLE_WARNING, describe_skip(scan_find(timer, "last_skip")).text);
     pen_put(&pen, 0, field_is_true(timer, "zone_missing") ? STYLE_BAD : STYLE_DIM,
             describe_schedule_and_clock(timer).text);
     buffer_free(&bar);
@@ -191,6 +197,11 @@ static int draw_failed(const struct source *source, int below, int room)
     for (int line = below - count; line < below && items_next(&items, &timer); line++) {
         struct pen pen = {.line = line};
         pen_put(&pen, plan_columns().name, STYLE_PLAIN, field_phrase(timer, "name").text);
+        pen_put(&pen, 0, STYLE_BAD, describe_trouble(timer));
+        if (field_is_true(timer, "zone_missing"))
+            pen_put(&pen, 0, STYLE_BAD, "its zone is missing");
+        if (!timer_has_failure(timer))
+            continue;
         pen_put(&pen, 0, STYLE_BAD, phrase_of("%-17s", describe_last_run(timer).text).text);
         pen_put(&pen, 0, STYLE_PLAIN,
                 format_moment(field_seconds(scan_find(timer, "last_run"), "ended")).text);
@@ -208,7 +219,7 @@ static void draw_help(void)
         {"Up Down k j", "choose a timer (also PgUp, PgDn, Home, End)"},
         {"Enter", "open its runs and their output"},
         {"/", "filter by part of a name, or by a pattern with *"},
-        {"f", "show only timers whose last run failed"},
+        {"f", "show only timers that are failing or overdue"},
         {"Esc", "show all again"},
         {"Space p", "pause or resume"},
         {"+ -", "shift by a minute"},

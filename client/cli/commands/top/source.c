@@ -104,7 +104,7 @@ void source_open_runs(struct source *source, const char *name)
 static bool is_wanted(const struct source *source, enum question question)
 {
     if (question == ASK_FAILED)
-        return source->failed_count > 0 && !source->only_failed;
+        return source->queues.count > 0 && !source->only_failed;
     return question < ASK_OPENED || source->opened.text[0];
 }
 
@@ -127,7 +127,7 @@ static void ask(struct source *source, enum question question, nanos now)
     if (question == ASK_TIMERS || question == ASK_FAILED) {
         put_string(&params, "match",
                    strcmp(source->pattern.text, "*") == 0 ? NULL : source->pattern.text);
-        put_flag(&params, "failing", question == ASK_FAILED || source->only_failed);
+        put_flag(&params, "troubled", question == ASK_FAILED || source->only_failed);
         put_json(&params, "soonest", TEXT("true"));
         put_integer(&params, "limit", question == ASK_FAILED ? FAILED_SHOWN : TIMERS_HELD);
     }
@@ -201,7 +201,9 @@ static void take_opened(struct source *source, struct text timer)
 {
     source->probes[ASK_OPENED].is_stale |= field_exists(timer, "job");
     if (!text_equal(scan_find(timer, "last_run"),
-                    scan_find(source_result(source, ASK_OPENED), "last_run")))
+                    scan_find(source_result(source, ASK_OPENED), "last_run")) ||
+        !text_equal(scan_find(timer, "last_skip"),
+                    scan_find(source_result(source, ASK_OPENED), "last_skip")))
         reset_probe(&source->probes[ASK_RUNS]);
 }
 

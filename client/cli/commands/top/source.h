@@ -1,7 +1,7 @@
 /* What `top` knows of the daemon. No call here waits, so keys work while the daemon is slow. */
 #pragma once
 
-#include "client/cli/commands/queues/queues.h"
+#include "client/cli/queues.h"
 
 enum {
     RECENT_FIRINGS = 16,

@@ -3,7 +3,9 @@
 
 #include "client/cli/command.h"
 #include "client/cli/listing.h"
+#include "client/cli/queues.h"
 #include "client/cli/transfer/plain_export.h"
+#include "proto/command_payload.h"
 
 struct export
 {
@@ -70,6 +72,17 @@ static void warn_of_losses(const struct export *export)
         hint("'timerctl export --full' carries everything.");
 }
 
+static void warn_of_queue(struct text queue, void *unused)
+{
+    (void)unused;
+    const bool is_usual =
+        field_is(queue, "name", RUN_QUEUE_NAME) && field_integer(queue, "key_concurrency") == 1;
+    if (field_is_true(queue, "paused") || field_exists(queue, "concurrency") ||
+        field_exists(queue, "rate") || (field_exists(queue, "key_concurrency") && !is_usual))
+        complain("warning: only --full carries the settings of the queue %s: %s",
+                 field_phrase(queue, "name").text, queues_describe_limits(queue).text);
+}
+
 static enum status export_plain(struct export *export, struct buffer *params)
 {
     const enum status status =
@@ -80,7 +93,7 @@ static enum status export_plain(struct export *export, struct buffer *params)
     for (size_t i = 0; i < export->lines.count; i++)
         print_text(export->lines.items[i].json);
     warn_of_losses(export);
-    return STATUS_DONE;
+    return link_list(export->link, "queue.list", params, "queues", warn_of_queue, NULL);
 }
 
 /* What belongs to a connection would end with the one that imports it. */
@@ -92,7 +105,8 @@ static void take_record(struct text record, void *context)
     if (is_timer)
         count_timer(export);
     if (!value_is(scan_find(record, "lifetime"), "connection")) {
-        if (!value_is(kind, "run") || field_integer(record, "id") != export->dropped_id)
+        if (!(value_is(kind, "run") || value_is(kind, "skip")) ||
+            field_integer(record, "id") != export->dropped_id)
             print_text(record);
     } else {
         export->dropped_id = field_integer(record, "id");

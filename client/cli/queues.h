@@ -16,6 +16,16 @@ bool queues_serve(const struct listing *queues, struct text timer);
 /* "runner" or "worker": who does the jobs of this queue. */
 const char *queues_worker_word(const char *queue);
 
+/* The same for a timer, with its label: "runner on gpu". */
+struct phrase queues_describe_worker(struct text timer);
+
+/* What keeps a waiting job back: "its queue is paused", "the lock db, held by dump"; else "". */
+struct phrase queues_describe_hold(const struct listing *queues, struct text timer,
+                                   struct text job);
+
+/* A queue's pause and settings: "paused until 06:00:00, 4 at once, 100 per 1m"; "" for none. */
+struct phrase queues_describe_limits(struct text queue);
+
 /* "no runner" for a command that is still to run, or "no worker" for any other job that is waiting,
  * if that is so; else "". */
 struct phrase queues_describe_lack(const struct listing *queues, struct text timer);

@@ -1,0 +1,126 @@
+#include "client/cli/commands/runs/runs_table.h"
+
+#include "client/cli/text/grid.h"
+#include "client/common/describe.h"
+
+#define CELLS "%-19s  %-8s  %-7s  "
+
+static void add_if_queued(struct text timer, void *timers)
+{
+    if (field_exists(timer, "queue"))
+        listing_add(timer, timers);
+}
+
+enum status runs_table_find_timers(struct runs_table *table)
+{
+    struct listing *timers = &table->timers;
+    listing_free(timers);
+    if (!strchr(table->target, '*')) {
+        struct text timer;
+        const enum status status = link_get(table->link, table->target, 0, &timer);
+        if (timer.bytes)
+            listing_add(timer, timers);
+        return status;
+    }
+    struct buffer params = {0};
+    put_string(&params, "match", table->target);
+    const enum status status =
+        link_list(table->link, "timer.list", &params, "timers", add_if_queued, timers);
+    listing_sort(timers);
+    const size_t most = output_columns() ? output_columns() / 4 : SIZE_MAX;
+    table->name_width = table->name_width ? table->name_width : strlen("NAME");
+    for (size_t i = 0; i < timers->count; i++) {
+        const size_t width = text_width(text_of(timers->items[i].name));
+        if (width > table->name_width)
+            table->name_width = width < most ? width : most;
+    }
+    return status;
+}
+
+enum status runs_table_fetch(const struct runs_table *table, const char *name, struct text *result)
+{
+    struct link *link = table->link;
+    struct buffer params = link_target(name, 0);
+    put_integer(&params, "limit", table->count < LIMIT_HISTORY ? table->count : LIMIT_HISTORY);
+    link->quiet = true;
+    const enum status status = link_ask(link, "timer.runs", &params, result);
+    link->quiet = false;
+    if (status == STATUS_REFUSED)
+        complain("%s", timerd_error_message(link->connection));
+    return status == STATUS_NO_TIMER ? STATUS_DONE : status;
+}
+
+static void add_name(struct buffer *line, const struct runs_table *table, enum style style,
+                     const char *name)
+{
+    if (table->name_width == 0)
+        return;
+    struct buffer cell = {0};
+    if (output_columns() && text_width(text_of(name)) > table->name_width)
+        grid_add_cut(&cell, text_of(name), table->name_width, true);
+    else
+        buffer_add(&cell, text_of(name));
+    const size_t width = text_width(text_of(string_of(&cell)));
+    add_styled(line, style, buffer_text(&cell));
+    buffer_printf(line, "%*s  ", width < table->name_width ? (int)(table->name_width - width) : 0,
+                  "");
+    buffer_free(&cell);
+}
+
+void runs_table_print_headings(const struct runs_table *table)
+{
+    if (table->link->json)
+        return;
+    struct buffer line = {0};
+    add_name(&line, table, STYLE_BOLD, "NAME");
+    add_styled(&line, STYLE_BOLD,
+               text_of(phrase_of(CELLS "OUTCOME", "STARTED", "TOOK", "ATTEMPT").text));
+    print_line(&line);
+    buffer_free(&line);
+}
+
+void runs_table_print_row(const struct runs_table *table, const char *name, const struct row *row)
+{
+    struct buffer line = {0};
+    if (!table->link->json) {
+        const struct phrase cells =
+            phrase_of(CELLS, row->when.text, row->took.text, row->attempt.text);
+        const size_t used = strlen(cells.text) + (table->name_width ? table->name_width + 2 : 0);
+        struct buffer outcome = {0};
+        if (output_columns() > used + 1 &&
+            text_width(text_of(row->outcome.text)) > output_columns() - used)
+            grid_add_cut(&outcome, text_of(row->outcome.text), output_columns() - used, true);
+        add_name(&line, table, STYLE_PLAIN, name);
+        buffer_add(&line, text_of(cells.text));
+        add_styled(&line, row->style,
+                   outcome.length ? buffer_text(&outcome) : text_of(row->outcome.text));
+        print_line(&line);
+        buffer_free(&outcome);
+    } else if (row->kind == ROW_RUN || (row->kind == ROW_SKIP && table->with_skips)) {
+        if (table->name_width && !field_exists(row->json, "name"))
+            put_string(&line, "name", name);
+        buffer_printf(&line, "%c%.*s", line.length ? ',' : '{', (int)row->json.length - 1,
+                      row->json.bytes + 1);
+        print_text(buffer_text(&line));
+    }
+    buffer_free(&line);
+}
+
+void runs_table_print_output(const struct runs_table *table, const struct row *row)
+{
+    struct live_output output = {.indent = LIVE_INDENT};
+    if (table->link->json)
+        return;
+    if (row->kind == ROW_JOB)
+        live_print_progress(&output, scan_find(row->json, "progress"));
+    live_print_end(&output, row->json);
+}
+
+size_t runs_table_choose(const struct runs_table *table, struct listing *rows)
+{
+    listing_sort(rows);
+    size_t chosen = 0;
+    for (int64_t runs = 0; chosen < rows->count && runs < table->count; chosen++)
+        runs += timeline_row_of(&rows->items[chosen]).kind == ROW_RUN;
+    return chosen;
+}

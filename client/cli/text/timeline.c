@@ -1,0 +1,87 @@
+#include "client/cli/text/timeline.h"
+
+#include <inttypes.h>
+
+#include "client/cli/info.h"
+#include "client/common/describe.h"
+
+static struct phrase describe_finished(struct text run)
+{
+    struct phrase outcome = describe_run(run);
+    if (field_integer(run, "count") > 1)
+        outcome = phrase_of("%s, for %s", outcome.text,
+                            format_count(field_integer(run, "count"), "date").text);
+    if (info_is_fleet() && field_exists(run, "host"))
+        outcome = phrase_of("%s, on %s", outcome.text, field_phrase(run, "host").text);
+    return outcome;
+}
+
+struct row timeline_row(struct text json, struct text timer)
+{
+    struct row row = {.json = json, .took = {"-"}, .attempt = {"-"}, .style = STYLE_WARNING};
+    int64_t attempt = field_integer(json, "attempt");
+    if (field_exists(json, "reason")) {
+        row.kind = ROW_SKIP;
+        row.time = field_seconds(json, "due");
+        row.outcome = describe_skip(json);
+    } else if (field_exists(json, "ok")) {
+        row.kind = ROW_RUN;
+        row.time = field_seconds(json, field_exists(json, "started") ? "started" : "ended");
+        row.took = describe_run_length(json);
+        row.outcome = describe_finished(json);
+        row.style = field_is_true(json, "ok") ? STYLE_GOOD : STYLE_BAD;
+    } else {
+        row.kind = ROW_JOB;
+        row.time = field_seconds(json, field_exists(json, "since") ? "since" : "time");
+        row.outcome = phrase_of("executing%s", field_is_true(timer, "overdue") ? " (overdue)" : "");
+        attempt = attempt ? attempt : field_integer(timer, "attempt");
+    }
+    if (attempt > 0)
+        row.attempt = phrase_of("%" PRId64, attempt);
+    /* An own clock's reading is no date. */
+    row.when = row.kind == ROW_SKIP && field_exists(timer, "clock") && timer_is_on_own_clock(timer)
+                   ? phrase_of("at %s", format_span(row.time).text)
+                   : phrase_of("%.19s", format_timestamp(row.time).text);
+    return row;
+}
+
+void timeline_add(struct listing *rows, struct text json, struct text timer)
+{
+    struct buffer kept = {0};
+    for (const char *const *key =
+             (const char *const[]){"name", "clock", "attempt", "overdue", NULL};
+         *key; key++)
+        put_json(&kept, *key, scan_find(timer, *key));
+    put_json(&kept, "row", json);
+    listing_add(text_of(object_text(&kept)), rows);
+    buffer_free(&kept);
+    const struct row row = timeline_row(json, timer);
+    struct listing_item *item = &rows->items[rows->count - 1];
+    item->time = -row.time;
+    /* Of those at one moment, the later occurrence comes first, and then the daemon's order. */
+    item->id = (int64_t)rows->count - (field_integer(json, "seq") % (INT64_C(1) << 30) << 32);
+}
+
+struct row timeline_row_of(const struct listing_item *item)
+{
+    return timeline_row(scan_find(item->json, "row"), item->json);
+}
+
+void timeline_add_jobs(struct listing *rows, struct text timer)
+{
+    struct text job;
+    for (struct scanner jobs = items_of(scan_find(timer, "jobs")); items_next(&jobs, &job);)
+        if (field_is(job, "state", "assigned"))
+            timeline_add(rows, job, timer);
+    if (!field_exists(timer, "jobs") && timer_job_is(timer, "assigned"))
+        timeline_add(rows, scan_find(timer, "job"), timer);
+}
+
+void timeline_add_past(struct listing *rows, struct text result, struct text timer)
+{
+    struct text item;
+    for (struct scanner runs = items_of(scan_find(result, "runs")); items_next(&runs, &item);)
+        timeline_add(rows, item, timer);
+    for (struct scanner skips = items_of(scan_find(result, "skips")); items_next(&skips, &item);)
+        timeline_add(rows, item, timer);
+}
