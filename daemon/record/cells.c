@@ -153,10 +153,13 @@ static bool load_number(const struct cell *cell, const struct column *column, vo
 {
     const struct param *rule = &column->rule;
     int64_t number = cell->type == CELL_INTEGER ? cell->integer : rule->fallback;
-    if (cell->type == CELL_TEXT)
-        for (number = rule->least; !text_equal(cell->text, text_of(rule->words[number])); number++)
-            if (!rule->words[number])
-                return false;
+    if (cell->type == CELL_TEXT) {
+        number = rule->least;
+        while (rule->words[number] && !text_equal(cell->text, text_of(rule->words[number])))
+            number++;
+        if (!rule->words[number])
+            return false;
+    }
     set_number(column, member, number);
     return cell->type != CELL_INTEGER || number == nearest_in_range(rule, number);
 }

@@ -51,6 +51,7 @@ static const struct {
     {"UPDATE timers SET namespace = 'user:4294967296'", "its namespace cannot"},
     {"UPDATE timers SET namespace = 'user:'", "its namespace cannot"},
     {"UPDATE timers SET start = 'whenever'", "its start cannot"},
+    {"UPDATE timers SET start = ''", "its start cannot"},
     {"UPDATE timers SET start = 'cron'", "do not agree"},
     {"UPDATE timers SET flags = 'paused odd'", "its flags cannot"},
     {"UPDATE timers SET flags = 'done'", "it is done"},

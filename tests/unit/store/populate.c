@@ -1,5 +1,8 @@
 #include "tests/unit/store/populate.h"
 
+#include <stdio.h>
+#include <stdlib.h>
+
 #include "daemon/core/requests/set.h"
 #include "daemon/core/state/owner.h"
 
@@ -203,5 +206,8 @@ void populate_for_random_moves(void)
 void populate_move_at_random(uint64_t *random)
 {
     const char *move = moves[test_random(random, COUNT_OF(moves))];
-    script_run(test_format(move, (int)test_random(random, 4)));
+    const char *command = test_format(move, (int)test_random(random, 4));
+    if (getenv("TIMERD_TEST_TRACE"))
+        fprintf(stderr, "%s\n", command);
+    script_run(command);
 }

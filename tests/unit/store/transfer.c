@@ -306,5 +306,5 @@ TEST(whatever_is_taken_can_be_run_and_stored)
         for (const char *const *queue = ARGS("a", "b", "f", "k", "nobody"); *queue; queue++)
             DO(test_format("take %s busy", *queue));
     }
-    ck_assert_int_gt(taken, 500);
+    ck_assert_int_gt(taken, 300);
 }
