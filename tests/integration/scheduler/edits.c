@@ -123,3 +123,30 @@ TEST(an_edit_can_depend_on_the_payload_that_was_read)
                    "{'name':'t','payload':{'b':4},'if_payload':{'a':1,'b':2}}");
     expect_timer(client, "t", "{'payload':{'a':3,'b':'<absent>'}}");
 }
+
+TEST(an_edit_drops_the_params_that_no_longer_fit_and_no_others)
+{
+    const char *const cases[][3] = {
+        {"'boot':1,'every':9", "'every':5", "'boot':1,'every':5"},
+        {"'boot':1,'every':9", "'boot':2", "'boot':2,'every':9"},
+        {"'boot':1,'every':9", "'cron':'@daily'", "'boot':'<absent>','every':'<absent>'"},
+        {"'every':9", "'boot':1,'every':9", "'boot':1,'every':9"},
+        {"'every':9,'start':4102444800", "'after':5", "'start':'<absent>','every':9"},
+        {"'every':9,'after':5", "'start':4102444800", "'after':'<absent>','every':9"},
+        {"'after':9,'max_wait':99", "'after':5", "'max_wait':99"},
+        {"'after':9,'max_wait':99", "'cron':'@daily'", "'max_wait':'<absent>'"},
+        {"'after':9,'every':9", "'follows':'h'", "'after':'<absent>','every':'<absent>'"},
+        {"'follows':'h','after':9", "'follows':'i'", "'after':9"},
+        {"'follows':'h'", "'every':9", "'follows':'<absent>'"},
+        {"'every':9,'jitter':1,'fixed_jitter':true", "'unset':['jitter']",
+         "'fixed_jitter':'<absent>'"},
+        {"'every':9,'queue':'q','failure_queue':'f','alert_after':3", "'unset':['failure_queue']",
+         "'alert_after':'<absent>'"},
+    };
+    struct client *client = bare_scene();
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        call(client, "timer.set", "{'name':'t',%s}", cases[i][0]);
+        expect_json(call(client, "timer.edit", "{'name':'t',%s}", cases[i][1]), "{%s}",
+                    cases[i][2]);
+    }
+}
