@@ -1,6 +1,8 @@
 /* timerd: puts the parts together, and starts and stops them in order. */
 #include <stdlib.h>
 
+#include "daemon/rpc/ownership.h"
+#include "daemon/server/accounts.h"
 #include "daemon/server/alarms.h"
 #include "daemon/server/connection.h"
 #include "daemon/server/endpoint.h"
@@ -20,6 +22,7 @@ struct daemon {
     nanos fake_time; /* the Unix time at which it starts, or 0 */
     struct loop *loop;
     struct instance instance;
+    struct accounts accounts;
     struct listener *listener;
 };
 
@@ -28,6 +31,11 @@ static void take_client(void *context, int client)
     struct daemon *daemon = context;
     waking_find_group(&daemon->waking);
     connection_open(loop_base(daemon->loop), daemon->instance.service, client);
+}
+
+static bool look_up_account(void *instance, uint32_t uid)
+{
+    return accounts_look_up(&CONTAINER_OF(instance, struct daemon, instance)->accounts, uid);
 }
 
 static void reload(void *instance)
@@ -94,10 +102,14 @@ static bool start(struct daemon *daemon, struct fault *fault)
     static const struct space_key shared_space = {SPACE_USER, 0};
     const struct service_options particular = {.only_space =
                                                    options->is_shared ? &shared_space : NULL,
+                                               .look_up_account = look_up_account,
                                                .fake_time = daemon->fake_time,
                                                .wake_rights = &daemon->waking.rights};
     if (!instance_serve(&daemon->instance, daemon->loop, particular, fault))
         return false;
+    daemon->accounts =
+        (struct accounts){.base = loop_base(daemon->loop), .service = daemon->instance.service};
+    ownership_check_all(daemon->instance.service);
     daemon->listener =
         listener_new(loop_base(daemon->loop), daemon->endpoint.descriptor, take_client, daemon);
     if (!daemon->listener)
@@ -114,6 +126,7 @@ static bool start(struct daemon *daemon, struct fault *fault)
 static bool stop(struct daemon *daemon)
 {
     listener_free(daemon->listener);
+    accounts_close(&daemon->accounts);
     const bool is_saved = instance_close(&daemon->instance);
     if (!is_saved)
         log_message(LOG_ERR, "stopping with changes that could not be saved");

@@ -6,12 +6,14 @@
  * those calls dispatch_send_reply. So no reply overtakes a notification that came before it. */
 #include "daemon/rpc/dispatch.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "daemon/core/state/owner.h"
 #include "daemon/rpc/account.h"
 #include "daemon/rpc/input.h"
 #include "daemon/rpc/output.h"
+#include "daemon/rpc/ownership.h"
 #include "daemon/rpc/tenant.h"
 #include "daemon/rpc/wire/parser.h"
 
@@ -71,6 +73,7 @@ static void note(struct session *session, enum call_status status)
     const bool is_held =
         session->call.method->is_held || session->call.service->options.holds_events;
     session->tenant->audit.actor = session;
+    ownership_record(session->tenant);
     if (is_held && awaited > session->reply.ticket)
         session->reply.ticket = awaited;
     if (status == CALL_REFUSED || status == CALL_ANSWERED)
@@ -113,6 +116,13 @@ static bool admit(struct session *session, const struct request *request,
         method_refuse_unknown(request->method, fault);
         return false;
     }
+    const struct space *space = session->call.space;
+    if (space->is_held && session->peer.uid != 0 && !method->is_open_while_held)
+        return REFUSE(
+            fault, FAULT_DENIED, NULL,
+            "this uid belonged to another account, whose timers are held; ask root to run "
+            "`timerctl --namespace user:%" PRIu32 " release`, with --discard to remove them",
+            space->key.id);
     session->call.method = method;
     session->has_called |= !method->chooses_namespace;
     return arguments_decode(&session->call.service->arguments, method, request, fault);
@@ -315,6 +325,10 @@ static void leave_some(struct session *session)
 
 bool dispatch_step(struct session *session)
 {
+    if (session->awaited_lookup > 0) {
+        rest(session);
+        return true;
+    }
     if (session->call.step)
         return dispatch_continue(session);
     if (session->tenant->replay.session == session) {

@@ -1,6 +1,6 @@
 rpc_sources = files(
-  'account.c', 'dispatch.c', 'fake_time.c', 'input.c', 'lease.c', 'output.c', 'service.c',
-  'session.c', 'tenant.c', 'turn.c')
+  'account.c', 'dispatch.c', 'fake_time.c', 'input.c', 'lease.c', 'output.c', 'ownership.c',
+  'service.c', 'session.c', 'tenant.c', 'turn.c')
 subdir('wire')
 subdir('events')
 subdir('methods')

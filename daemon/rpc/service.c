@@ -23,6 +23,7 @@ struct service *service_new(const struct service_options *options)
     list_init(&service->resting);
     list_init(&service->sessions);
     list_init(&service->holding);
+    list_init(&service->lookups.waiting);
     service->fake_time = (struct fake_time){
         .is_on = options->fake_time != 0,
         .now = fake_time_at_boot(options->fake_time),

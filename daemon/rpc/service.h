@@ -33,8 +33,18 @@ struct service_options {
     void (*read_clocks)(void *context, struct readings *kernel);
     const char *(*store_failure)(void *context); /* asked only while the core's store is failing */
     void (*log)(const char *change);             /* may be NULL. It must keep every line */
+    /* May be NULL. Begins a lookup for ownership_resolved; false if it cannot. */
+    bool (*look_up_account)(void *context, uint32_t uid);
     /* May be NULL. Appends members to the result of daemon.info. */
     void (*describe)(void *context, struct buffer *out);
+};
+
+/* Of accounts' names. See ownership.h. */
+struct lookups {
+    uint64_t asked;
+    uint64_t answered;
+    bool are_stuck;
+    struct list waiting; /* sessions, by `parked` */
 };
 
 struct service {
@@ -53,6 +63,7 @@ struct service {
     bool is_stopping;
     uint64_t fired; /* in all namespaces */
     struct fake_time fake_time;
+    struct lookups lookups;
 
     struct readings kernel; /* as last read, even under fake time */
     nanos next_reading_by;  /* on the real monotonic clock; a much later one means a stall */

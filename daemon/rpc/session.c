@@ -5,6 +5,7 @@
 #include "daemon/core/state/owner.h"
 #include "daemon/rpc/account.h"
 #include "daemon/rpc/output.h"
+#include "daemon/rpc/ownership.h"
 #include "daemon/rpc/tenant.h"
 
 static struct owner *enter(struct service *service, struct session *session, struct space_key key)
@@ -41,6 +42,9 @@ static void settle_in(struct session *session, struct owner *owner)
     session->call.space = owner->space;
     session->tenant = owner->space->context;
     session->tenant->sessions++;
+    ownership_check(session->tenant);
+    if (session->tenant->is_being_looked_up)
+        ownership_await(session);
     output_schedule(session);
 }
 

@@ -78,6 +78,7 @@ struct session {
     struct patience patience;
     uint64_t stamp; /* of the last event that it was sent */
 
+    uint64_t awaited_lookup;  /* if not 0, it takes no step until that one is answered */
     bool has_called;          /* any method but namespace.use */
     bool is_denied;           /* a namespace.use was refused, and none has succeeded since */
     struct owner *next_owner; /* in the namespace that it moves to once that is answered */

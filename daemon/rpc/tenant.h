@@ -36,6 +36,9 @@ struct tenant {
     struct replay replay;
     struct audit audit;
 
+    struct kept_name account; /* the name that its uid last resolved to */
+    bool is_being_looked_up;
+
     uint32_t sessions;
     uint64_t fired;
     uint64_t dropped;

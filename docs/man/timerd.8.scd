@@ -79,6 +79,20 @@ It needs *--socket* and *--state-dir*. Fake and real time refuse each other's
 stores. A restart counts as a reboot, and goes on from _INSTANT_ or the stored
 time, whichever is later.
 
+# ACCOUNTS
+
+A user's namespace records the name of its account. The daemon looks that name
+up again when it starts, when the user connects, and when root lists all users'
+timers. If the uid now has another name, the timers are held: none fires, and
+only root can see or change them. Root then runs one of these:
+
+	timerctl --namespace user:NAME release              # the account was only renamed++
+timerctl --namespace user:NAME release --discard    # it is someone else's now
+
+After a release, what came due meanwhile follows each timer's *missed* policy.
+A lookup that fails, or takes over 2 seconds, changes nothing. Root's and the
+daemon's own namespaces, and those of groups, are never held.
+
 # LOG
 
 At *info*, each change that a client makes to a timer with a history, as

@@ -53,6 +53,16 @@ static void note_forgotten(struct recent *recent, uint64_t serial, nanos time)
     recent->forgotten_time = nanos_max(recent->forgotten_time, time);
 }
 
+static void forget_oldest(struct recent *recent)
+{
+    const struct entry *oldest = (const struct entry *)spool_front(&recent->entries);
+    const size_t size = size_of(oldest);
+    note_forgotten(recent, oldest->firing.serial, oldest->firing.time);
+    recent->count--;
+    quota_refund(recent->quota, size);
+    spool_consume(&recent->entries, size);
+}
+
 /* Firings cannot be refused, so when the daemon is full they push out their namespace's oldest. */
 static void forget_excess(struct recent *recent, size_t added)
 {
@@ -60,14 +70,14 @@ static void forget_excess(struct recent *recent, size_t added)
     size_t most_bytes = recent->most_bytes;
     if (pool->used > pool->limit_total && recent->entries.length - added < most_bytes)
         most_bytes = recent->entries.length - added;
-    while (recent->count > LIMIT_RECENT_FIRINGS || recent->entries.length > most_bytes) {
-        const struct entry *oldest = (const struct entry *)spool_front(&recent->entries);
-        const size_t size = size_of(oldest);
-        note_forgotten(recent, oldest->firing.serial, oldest->firing.time);
-        recent->count--;
-        quota_refund(recent->quota, size);
-        spool_consume(&recent->entries, size);
-    }
+    while (recent->count > LIMIT_RECENT_FIRINGS || recent->entries.length > most_bytes)
+        forget_oldest(recent);
+}
+
+void recent_forget_all(struct recent *recent)
+{
+    while (recent->count > 0 && !recent->is_being_read)
+        forget_oldest(recent);
 }
 
 static char *copy(char *room, struct text text)

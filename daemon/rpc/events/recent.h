@@ -31,6 +31,9 @@ void recent_free(struct recent *recent);
 /* A firing for which there is no memory counts as forgotten. */
 void recent_add(struct recent *recent, const struct fired *fired);
 
+/* But for any that a replay is reading just now. */
+void recent_forget_all(struct recent *recent);
+
 /* Only one cursor can be open at a time. */
 struct recent_cursor recent_open(struct recent *recent);
 void recent_close(struct recent *recent);

@@ -68,6 +68,8 @@ static enum call_status info(struct call *call, const struct arguments *argument
     FIELD(out, "now", emit_seconds, core_now(core, KERNEL_REALTIME));
     if (service->options.only_space)
         FIELD(out, "shared", emit_boolean, true);
+    if (call->space->is_held)
+        FIELD(out, "held", emit_boolean, true);
     if (service->options.describe)
         service->options.describe(service->options.context, out);
     EMIT(out, ",\"limits\":{\"max_memory\":");
@@ -177,8 +179,9 @@ static enum call_status discover(struct call *call, const struct arguments *argu
 }
 
 const struct method daemon_methods[] = {
-    {METHOD("namespace.use", use_namespace), TAKING(use_params), .chooses_namespace = true},
-    {METHOD("daemon.info", info)},
+    {METHOD("namespace.use", use_namespace), TAKING(use_params), .chooses_namespace = true,
+     .is_open_while_held = true},
+    {METHOD("daemon.info", info), .is_open_while_held = true},
     {METHOD("daemon.stats", stats)},
     {METHOD("daemon.advance", advance), TAKING(advance_params), .is_held = true},
     {METHOD("rpc.discover", discover)},

@@ -25,6 +25,7 @@ struct method {
     bool stands_unsaved; /* should that commit fail, the reply is sent as it is, and not as
                             not_saved */
     bool chooses_namespace;
+    bool is_open_while_held; /* to others than root, in a namespace that has changed hands */
 };
 
 #define METHOD(key, handler) .name = {key, sizeof(key) - 1}, .handle = (handler)
@@ -33,7 +34,7 @@ struct method {
 /* Each ends in a method with no name. */
 extern const struct method set_methods[], edit_methods[], timer_methods[], list_methods[],
     group_methods[], clock_methods[], subscribe_methods[], job_methods[], namespace_methods[],
-    queue_methods[], daemon_methods[];
+    queue_methods[], users_methods[], daemon_methods[];
 
 /* All of the above, ending in NULL. */
 extern const struct method *const method_families[];

@@ -1,4 +1,4 @@
-foreach topic : ['audit', 'fake_time', 'filters', 'resident', 'resuming', 'shared']
+foreach topic : ['accounts', 'audit', 'fake_time', 'filters', 'resident', 'resuming', 'shared']
   test(topic, executable(topic, topic + '.c', dependencies: scene),
     suite: 'daemon', kwargs: test_options)
 endforeach
