@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "tests/integration/store/crash_chains.h"
 #include "tests/integration/store/crash_runs.h"
 
 enum {
@@ -181,6 +182,7 @@ static void start_and_check(void)
         author->last_id = world.highest_id;
         check_timers(author);
     }
+    crash_chains_check(world.daemon);
     crash_runs_check(world.daemon, &world.random);
     world.worker = client_connect(world.daemon);
     json_object_clear(world.acks);
@@ -198,6 +200,8 @@ static void load_and_kill(void)
             work();
         if (below(2))
             crash_runs_work();
+        if (below(2))
+            crash_chains_work();
         for (size_t burst = 1 + below(MOST_IN_BURST); burst > 0; burst--)
             send_change(author);
     }
@@ -214,6 +218,7 @@ static void load_and_kill(void)
     work();
     client_close(world.worker);
     crash_runs_hang_up();
+    crash_chains_hang_up();
     json_release_all();
 }
 
@@ -261,5 +266,6 @@ TEST(no_promise_is_broken_by_a_kill)
     printf("# %zu kills: %zu changes confirmed, %zu of them jobs; %zu caught in flight\n", kills(),
            world.replies, confirmed, world.unanswered);
     crash_runs_sum_up();
+    crash_chains_sum_up();
     fflush(stdout);
 }

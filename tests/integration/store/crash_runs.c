@@ -165,6 +165,9 @@ void crash_runs_check(const struct daemon *daemon, uint64_t *random)
     /* Runs outlast a replace, under a new id. */
     set_timer((int)test_random(random, TIMERS), "replace");
     send_request(world.worker, "job.take", "{'queue':'runs','prefetch':%d}", TIMERS);
+    /* Or a round could be shorter than the leases from the last, and have no run at all. */
+    const long long before = world.results;
+    WAIT_UNTIL((crash_runs_work(), world.results > before));
 }
 
 void crash_runs_sum_up(void)

@@ -4,7 +4,7 @@ bad_disk = shared_module('bad-disk', 'bad_disk.c',
   override_options: ['b_sanitize=none'])
 
 test('durability', executable('test-durability',
-    'crash.c', 'crash_runs.c', 'limits.c', 'replies.c', 'restarts.c', 'restoring.c',
+    'crash.c', 'crash_chains.c', 'crash_runs.c', 'limits.c', 'replies.c', 'restarts.c', 'restoring.c',
     'transfer.c',
     c_args: '-DBAD_DISK_PATH="@0@"'.format(bad_disk.full_path()),
     dependencies: [support, sqlite]),
