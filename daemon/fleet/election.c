@@ -20,7 +20,7 @@
 #include "daemon/fleet/wall.h"
 #include "daemon/store/postgres/schema.h"
 
-#define LOOK_INTERVAL (500 * MILLISECOND)
+#define LOOK_INTERVAL (600 * MILLISECOND)
 #define SHORTEST_PAUSE (2 * MILLISECOND)
 #define FIRST_RETRY (50 * MILLISECOND)
 #define SLOWEST_RETRY SECOND
@@ -154,11 +154,10 @@ static bool stand_by(struct election *election)
 static bool beat(struct election *election)
 {
     struct outlook *draft = &election->draft;
-    nanos now;
     const nanos sent = wall_boottime();
-    if (!seat_beat(&election->seat, &draft->leader, &now))
+    if (!seat_beat(&election->seat, &draft->leader))
         return false;
-    draft->lead = wall_correct(draft->lead, sent, now, wall_boottime());
+    draft->lead = wall_correct(draft->lead, sent, election->seat.roster.now, wall_boottime());
     draft->deadline = sent + election->settings->takeover_after;
     /* One that cannot log in again would be lost to the fleet if it let its connection go. */
     draft->must_yield = is_outclassed(election) && !election->self.login_trouble.message[0];

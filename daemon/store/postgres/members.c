@@ -5,7 +5,7 @@
 #define OWN_VALUES 10
 #define MOST_VALUES (OWN_VALUES + 4)
 
-/* Those of the view `membership`. */
+/* Those of the view `membership`, and then the time. */
 enum member_column {
     COLUMN_KEY,
     COLUMN_HOST,
@@ -16,6 +16,7 @@ enum member_column {
     COLUMN_IS_PRESENT,
     COLUMN_IS_ACTIVE,
     COLUMN_PROBLEM,
+    COLUMN_NOW,
     COLUMN_COUNT,
 };
 
@@ -58,6 +59,7 @@ static void read_roster(const PGresult *result, struct roster *roster)
         SQL_COPY(member.version, cells[COLUMN_VERSION]);
         SQL_COPY(member.address, cells[COLUMN_ADDRESS]);
         SQL_COPY(member.problem, cells[COLUMN_PROBLEM]);
+        roster->now = strtoll(cells[COLUMN_NOW], NULL, 10);
         buffer_add(&roster->members, (struct text){(const char *)&member, sizeof member});
     }
 }
@@ -83,8 +85,10 @@ PGresult *members_check_in(struct sql *sql, const struct registration *self, con
      * `about` is empty there is no key, and the function, being strict, is not called. */
     struct buffer text = {0};
     buffer_printf(&text,
-                  "WITH about AS MATERIALIZED (%s) SELECT * FROM about, check_in("
-                  "(SELECT $1::text FROM about), $2, $3, $4, $5, $6, $7, $8, $9, $10)",
+                  "WITH about AS MATERIALIZED (%s) SELECT *, " SQL_NANOS(
+                      "clock_timestamp()") " FROM about, check_in("
+                                           "(SELECT $1::text FROM about), $2, $3, $4, $5, $6, $7, "
+                                           "$8, $9, $10)",
                   about);
     PGresult *result = sql_query(sql, buffer_string(&text), all);
     buffer_free(&text);

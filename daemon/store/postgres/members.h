@@ -25,6 +25,7 @@ struct fleet_member {
 /* Starts zeroed, and is freed as its buffer is. Out of memory, it is left short. */
 struct roster {
     struct buffer members;
+    nanos now; /* by the database, at the very end of the statement. It is not copied */
 };
 
 /* The member after that one, or the first. NULL at the end. */

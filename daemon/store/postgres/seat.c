@@ -16,7 +16,6 @@
     "SELECT pid FROM pg_locks WHERE locktype = 'advisory' AND granted AND classid = " schema \
     " AND objid = " lock " AND objsubid = 2 AND " IN_THIS_DATABASE
 #define OUR_SCHEMA "(SELECT oid FROM pg_namespace WHERE nspname = current_schema())"
-#define NANOS_OF(time) "(extract(epoch FROM " time ") * 1e9)::bigint"
 
 /* Backends belong to the role that logged in, so one that has `SET role` steps out of it to end
  * those whose pids the query gives. */
@@ -30,8 +29,8 @@ static const char look[] =
     "SELECT epoch, token, host, address, takeover_after, to_jsonb(active) ->> 'key',"
     " to_jsonb(active) ->> 'is_serving', to_jsonb(active) ->> 'trouble',"
     " CASE WHEN %s THEN pg_try_advisory_lock(%" PRId64 "::oid::int, " SEAT ")::int END,"
-    " (" HOLDERS_OF("%" PRId64, SEAT) "), backend, " NANOS_OF("heartbeat") ","
-    " " NANOS_OF("clock_timestamp()") ", pg_backend_pid(), fence.tableoid, version"
+    " (" HOLDERS_OF("%" PRId64, SEAT) "), backend, " SQL_NANOS("heartbeat") ","
+    " " SQL_NANOS("clock_timestamp()") ", pg_backend_pid(), fence.tableoid, version"
     " FROM fence, active, version";
 
 enum look_column {
@@ -48,7 +47,7 @@ static const char await_epoch[] =
 
 static const char evict[] =
     TERMINATE(HOLDERS_OF("%" PRId64, SEAT) " AND pid = %" PRId64
-              " AND (SELECT " NANOS_OF("heartbeat") " FROM active) = %" PRId64);
+              " AND (SELECT " SQL_NANOS("heartbeat") " FROM active) = %" PRId64);
 
 /* A commit holds the fence's row until it ends, which for a frozen host is never. */
 static const char fence_off[] =
@@ -60,7 +59,7 @@ static const char fence_off[] =
 static const char bring_anchor_forward[] =
     "UPDATE anchor SET boottime = boottime + beat - realtime,"
     " monotonic = monotonic + beat - realtime, realtime = beat"
-    " FROM fence, (SELECT " NANOS_OF("heartbeat") " AS beat FROM active) AS last"
+    " FROM fence, (SELECT " SQL_NANOS("heartbeat") " AS beat FROM active) AS last"
     " WHERE boot_id = token::text AND wall_was_set = 1 AND beat > realtime;";
 
 /* A promoted replica or a restored dump may lack the last tenure's commits, and so the numbers that
@@ -83,7 +82,7 @@ static const char beat[] =
     "UPDATE active SET heartbeat = clock_timestamp(), is_serving = $12, trouble = $13,"
     " memory = coalesce(nullif($14::bigint, 0), memory) FROM fence"
     " WHERE token = $11 AND backend = pg_backend_pid()"
-    " RETURNING " NANOS_OF("clock_timestamp()") ", fence.tableoid";
+    " RETURNING fence.tableoid";
 
 static const char become_writer[] =
     TERMINATE(HOLDERS_OF(OUR_SCHEMA, WRITER_LOCK("%" PRId64)))
@@ -257,7 +256,7 @@ bool seat_claim(struct seat *seat, struct leader *leader)
     return true;
 }
 
-bool seat_beat(struct seat *seat, const struct leader *leader, nanos *now)
+bool seat_beat(struct seat *seat, const struct leader *leader)
 {
     const struct condition *condition = &leader->condition;
     PGresult *result =
@@ -269,9 +268,7 @@ bool seat_beat(struct seat *seat, const struct leader *leader, nanos *now)
         return false;
     const bool is_ours =
         (PQntuples(result) > 0 || SQL_FAIL(&seat->sql, "another host has taken over")) &&
-        (sql_integer(result, 1) == seat->fence || blame_restore(seat));
-    if (is_ours)
-        *now = sql_integer(result, 0);
+        (sql_integer(result, 0) == seat->fence || blame_restore(seat));
     PQclear(result);
     return is_ours;
 }

@@ -68,8 +68,8 @@ bool seat_evict(struct seat *seat, const struct sighting *sighting);
 /* For the holder: fences off the last leader, migrates an older schema, and describes this host. */
 bool seat_claim(struct seat *seat, struct leader *leader);
 
-/* Gives the database's time. */
-bool seat_beat(struct seat *seat, const struct leader *leader, nanos *now);
+/* Says that the leader lives, and in what condition. */
+bool seat_beat(struct seat *seat, const struct leader *leader);
 
 /* For the connection that saves: makes it the only one of that epoch, by ending any other. One that
  * `replaces` a lost connection also makes sure that the epoch's host still holds the seat on this

@@ -17,6 +17,9 @@
 #define TEXT_TYPE 25
 #define BINARY 1
 
+/* The SQL for a timestamp as Unix time in nanoseconds. */
+#define SQL_NANOS(time) "(extract(epoch FROM " time ") * 1e9)::bigint"
+
 /* A statement's parameters, as text. */
 #define SQL_VALUES(...) ((const char *const[]){__VA_ARGS__, NULL})
 
