@@ -78,16 +78,25 @@ static void publish(struct election *election, enum role role)
     readiness_exchange(election->readiness, &election->seat.roster, &election->self);
 }
 
-/* Whether this host is not ready, and another is. If none is, any host is better than none. */
-static bool is_outclassed(const struct election *election)
+static bool is_ready(const struct election *election)
+{
+    const struct fleet_member *self = roster_find(&election->seat.roster, election->self.key);
+    return !self || !self->problem[0];
+}
+
+static bool is_any_ready(const struct election *election)
 {
     const struct roster *roster = &election->seat.roster;
-    const struct fleet_member *self = roster_find(roster, election->self.key);
-    if (self && self->problem[0])
-        for (const struct fleet_member *member = NULL; (member = roster_next(roster, member));)
-            if (!member->problem[0])
-                return true;
+    for (const struct fleet_member *member = NULL; (member = roster_next(roster, member));)
+        if (!member->problem[0])
+            return true;
     return false;
+}
+
+/* Any host is better than none. But only a look that finds the seat free can tell who is left. */
+static bool may_stand(const struct election *election, const struct sighting *last)
+{
+    return is_ready(election) || (last->holder == 0 && !is_any_ready(election));
 }
 
 static void follow(struct election *election, const struct sighting *seen)
@@ -122,7 +131,7 @@ static bool stand_by(struct election *election)
     struct sighting seen;
     if (!seat_look(seat, false, &seen))
         return false;
-    for (; seat_look(seat, !is_outclassed(election), &seen); last = seen) {
+    for (; seat_look(seat, may_stand(election, &seen), &seen); last = seen) {
         if (seen.is_ours)
             return true;
         seat->has_joined = true;
@@ -160,7 +169,8 @@ static bool beat(struct election *election)
     draft->lead = wall_correct(draft->lead, sent, election->seat.roster.now, wall_boottime());
     draft->deadline = sent + election->settings->takeover_after;
     /* One that cannot log in again would be lost to the fleet if it let its connection go. */
-    draft->must_yield = is_outclassed(election) && !election->self.login_trouble.message[0];
+    draft->must_yield =
+        !is_ready(election) && is_any_ready(election) && !election->self.login_trouble.message[0];
     return true;
 }
 
