@@ -149,6 +149,7 @@ static bool prepare_store(struct tenure *tenure, struct fault *fault)
     if (!instance_prepare(&tenure->instance, &settings->server, NO_LOCAL_ZONE, fault))
         return false;
     snprintf(store->core.boot.text, sizeof store->core.boot.text, "%s", tenure->leader.token);
+    store->core.machine = text_of(settings->login.fleet);
     read_clocks(&tenure->instance, &store->core.kernel);
     return true;
 }

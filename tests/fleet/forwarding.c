@@ -49,6 +49,21 @@ TEST(what_needs_one_machine_or_one_user_is_refused)
     expect_refusal(client_connect(host), "denied", NULL, "namespace.use", "{'uid':0}");
 }
 
+TEST(a_fixed_jitter_goes_by_the_fleet_and_not_by_the_machine)
+{
+    double dues[2];
+    for (size_t i = 0; i < COUNT_OF(dues); i++) {
+        struct daemon *host = host_new(NULL);
+        host->flags = ARGS(test_format("%s-%zu", fleet_name(), i), "--socket", host->socket);
+        daemon_launch(host);
+        struct client *client = client_connect(host);
+        call(client, "timer.set",
+             "{'name':'a','cron':'0 0 29 2 *','jitter':'9d','fixed_jitter':true}");
+        dues[i] = number_at(call(client, "timer.get", "{'name':'a'}"), "due");
+    }
+    ck_assert_double_ne(dues[0], dues[1]);
+}
+
 TEST(all_who_can_open_the_socket_are_equals)
 {
     const struct daemon *host = host_start(NULL);
