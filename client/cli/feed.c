@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "client/cli/info.h"
+#include "client/cli/text/when.h"
 #include "client/common/json.h"
 
 /* A crash repeats about the last second of firings. */
@@ -53,6 +55,7 @@ enum status feed_open(struct feed *feed, struct link *link, const char *const *p
 {
     *feed = (struct feed){
         .link = link,
+        .since = since,
         .recent = allocated(malloc(REMEMBERED * sizeof *feed->recent)),
     };
     link->resumes = true;
@@ -65,6 +68,25 @@ enum status feed_open(struct feed *feed, struct link *link, const char *const *p
     const enum status status = link_ask(link, "subscribe", &params, &result);
     feed->history_end = field_integer(result, "serial");
     feed->lacks_history = text_equal(scan_find(result, "complete"), TEXT("false"));
+    return status;
+}
+
+enum status feed_open_since(struct feed *feed, const struct invocation *invocation,
+                            struct link *link, bool changes, nanos since)
+{
+    *feed = (struct feed){0};
+    const char *text = flag_value(invocation, "since");
+    struct when when = {.time = since};
+    enum status status = text ? info_fetch(link) : STATUS_DONE;
+    if (status != STATUS_DONE)
+        return status;
+    if (text &&
+        !when_parse("since", text, (struct when_context){NULL, moment_now(), LOOK_BACK}, &when))
+        return STATUS_REFUSED;
+    status = feed_open(feed, link, invocation->arguments, changes, when.time);
+    if (text && feed->lacks_history)
+        complain("warning: firings since then may be missing: the daemon remembers only the latest "
+                 "10,000, and none from before it started");
     return status;
 }
 

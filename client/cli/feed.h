@@ -2,7 +2,10 @@
  * crash makes the daemon send twice, and finds out why others may be missing. */
 #pragma once
 
-#include "client/common/link.h"
+#include "client/cli/command.h"
+
+#define FLAG_SINCE                                                                                 \
+    FLAG("since", "TIME", "start with the remembered firings from then: 10m, 9am, ...")
 
 /* Why firings may be missing, from the least to the most likely. */
 enum gap {
@@ -14,9 +17,10 @@ enum gap {
 struct feed {
     struct link *link;
     int64_t history_end; /* firings up to this serial were made before the feed was opened */
-    bool lacks_history;  /* not all the firings from `since` on are remembered */
-    bool reopened;       /* set by each reconnection, for the reader to clear */
-    enum gap gap;        /* the worst so far, for the reader to clear */
+    nanos since;
+    bool lacks_history; /* not all the firings from `since` on are remembered */
+    bool reopened;      /* set by each reconnection, for the reader to clear */
+    enum gap gap;       /* the worst so far, for the reader to clear */
 
     struct sighting *recent;  /* a ring of the latest firings */
     size_t recent_count;      /* ever put in */
@@ -28,6 +32,10 @@ struct feed {
  * remembered firings. feed_close() is needed whatever the status. */
 enum status feed_open(struct feed *feed, struct link *link, const char *const *patterns,
                       bool changes, nanos since);
+
+/* The same for the patterns that a command was given, from its --since, or else from `since`. */
+enum status feed_open_since(struct feed *feed, const struct invocation *invocation,
+                            struct link *link, bool changes, nanos since);
 void feed_close(struct feed *feed);
 
 /* As link_next(), but a daemon that is away is no failure: `*event` is just NULL. After a

@@ -242,6 +242,20 @@ struct phrase describe_run(struct text run)
     return cause.text[0] ? phrase_of("failed (%s)", cause.text) : phrase_of("failed");
 }
 
+struct phrase describe_occurrence(struct text firing)
+{
+    struct phrase notes = {""};
+    if (field_exists(firing, "cause"))
+        notes = phrase_of(", after %s", field_phrase(scan_find(firing, "cause"), "name").text);
+    if (field_integer(firing, "count") > 1)
+        notes = phrase_of("%s, %" PRId64 " at once", notes.text, field_integer(firing, "count"));
+    if (field_integer(firing, "skipped") > 0)
+        notes = phrase_of("%s, %" PRId64 " skipped", notes.text, field_integer(firing, "skipped"));
+    const int64_t seq = field_integer(firing, "seq");
+    return notes.text[0] ? phrase_of("#%" PRId64 " (%s)", seq, notes.text + 2)
+                         : phrase_of("#%" PRId64, seq);
+}
+
 struct phrase describe_skip(struct text skip)
 {
     const int64_t count = field_integer(skip, "count");

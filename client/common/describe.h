@@ -55,6 +55,9 @@ struct phrase describe_run(struct text run);
 /* Why a run failed: "exit 3", "lease expired"; "" if that is not known. */
 struct phrase describe_cause(struct text run);
 
+/* Of a firing: "#3", "#7 (4 at once, 2 skipped)", "#1 (after dump)". */
+struct phrase describe_occurrence(struct text firing);
+
 /* "skipped (paused)", "3 skipped (busy)". */
 struct phrase describe_skip(struct text skip);
 

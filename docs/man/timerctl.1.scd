@@ -19,7 +19,8 @@ that, it uses your own if its socket exists and you are not root, and otherwise
 the system's. Commands that wait or watch carry on through a restart of the
 daemon.
 
-On a terminal, tables are cut to its width. Piped output is never cut. Control
+On a terminal, tables fit its width: cells wrap, long names lose their middle,
+and the least needed columns go. Piped output is never cut. Control
 characters, and those that reorder a line, are escaped as in JSON. Views for
 people show the names of a command's variables, and not their values.
 
@@ -261,7 +262,8 @@ _TEMPLATE_
 	work that must never be lost, use a queue.
 
 *log* [_PATTERN_] [*--since* _TIME_]
-	Show the firings that the daemon remembers: up to 10,000, until it stops.
+	Show the firings that the daemon remembers: up to 10,000, until it stops. The
+	table also has the skips that timers keep in their history.
 
 *preview* _EXPRESSION_ [*--tz* _ZONE_] [*--count* _N_] [*--from* _TIME_]
 	Show the next _N_ (5) dates of a cron or calendar expression.

@@ -6,6 +6,7 @@
 enum {
     GAP = 2,
     NARROWEST = 4,
+    NARROWEST_PREVIEW = 12,
 };
 
 struct grid grid_with_headings(const char *const *headings)
@@ -67,6 +68,10 @@ static void fit(struct grid *grid, size_t room)
     for (size_t column = 0; column < grid->columns && total_width(grid) > room; column++)
         if (grid->spare >> column & 1)
             widths[column] = 0;
+    for (size_t column = 0; column < grid->columns; column++)
+        while (grid->previews >> column & 1 && widths[column] > NARROWEST_PREVIEW &&
+               total_width(grid) > room)
+            widths[column]--;
     while (total_width(grid) > room) {
         size_t widest = grid->columns - 1;
         for (size_t column = 0, most = 0; grid->has_headings && column < grid->columns; column++) {
@@ -91,50 +96,62 @@ void grid_add_cut(struct buffer *out, struct text cell, size_t width, bool is_na
     buffer_add(out, (struct text){cell.bytes + end, cell.length - end});
 }
 
-/* Prints the lines that the cell fills, and gives what is left of it. */
-static struct text fold(struct buffer *line, enum style style, struct text cell, size_t width,
-                        size_t margin)
+/* Takes what goes in this line from the cell, if it can at a space. */
+static struct text take_line(struct text *cell, size_t width)
 {
-    for (struct text part; (part = text_fitting(cell, width)).length < cell.length;) {
-        const char *space = memrchr(part.bytes, ' ', part.length);
-        if (space && (size_t)(space - part.bytes) > part.length / 2)
-            part.length = (size_t)(space + 1 - part.bytes);
-        add_styled(line, style, part);
-        print_line(line);
-        buffer_printf(line, "%*s", (int)margin, "");
-        cell = (struct text){cell.bytes + part.length, cell.length - part.length};
+    struct text part = text_fitting(*cell, width);
+    const char *space =
+        part.length < cell->length ? memrchr(part.bytes, ' ', part.length + 1) : NULL;
+    const bool breaks = space && (size_t)(space - part.bytes) > part.length / 3;
+    if (breaks)
+        part.length = (size_t)(space - part.bytes);
+    *cell = (struct text){cell->bytes + part.length + breaks, cell->length - part.length - breaks};
+    return part;
+}
+
+/* Prints one line of a row, and says whether any cell has more. */
+static bool print_cells(const struct grid *grid, struct text *cells, const enum style *styles,
+                        struct buffer *line)
+{
+    struct buffer cut = {0};
+    bool has_more = false;
+    /* Padding waits for text to follow it, so that no line ends in spaces. */
+    size_t padding = 0;
+    buffer_add(line, text_of(grid->indent));
+    for (size_t column = 0; column < grid->columns; column++, cut.length = 0) {
+        const size_t width = grid->widths[column];
+        const bool is_name = grid->has_headings && column == grid->name_column;
+        if (width == 0)
+            continue;
+        if ((is_name || grid->previews >> column & 1) && text_width(cells[column]) > width) {
+            grid_add_cut(&cut, cells[column], width, is_name);
+            cells[column].length = 0;
+        }
+        const struct text part =
+            cut.length ? text_of(string_of(&cut)) : take_line(&cells[column], width);
+        for (; part.length > 0 && padding > 0; padding--)
+            buffer_add_byte(line, ' ');
+        add_styled(line, styles[column], part);
+        padding += width - text_width(part) + GAP;
+        has_more |= cells[column].length > 0;
     }
-    return cell;
+    print_line(line);
+    buffer_free(&cut);
+    return has_more;
 }
 
 /* Returns where the next row's cells start. */
 static const char *print_row(const struct grid *grid, const char *next, struct buffer *line)
 {
-    struct buffer cut = {0};
-    /* Padding waits for text to follow it, so that no line ends in spaces. */
-    size_t padding = 0;
-    buffer_add(line, text_of(grid->indent));
+    struct text cells[GRID_MAX_COLUMNS];
+    enum style styles[GRID_MAX_COLUMNS];
     for (size_t column = 0; column < grid->columns; column++) {
-        const enum style style = (enum style)next[0];
-        const size_t width = grid->widths[column];
-        struct text cell = text_of(next + 1);
-        next += cell.length + 2;
-        if (width == 0)
-            continue;
-        for (; cell.length > 0 && padding > 0; padding--)
-            buffer_add_byte(line, ' ');
-        if (!grid->has_headings) {
-            cell = fold(line, style, cell, width, total_width(grid) - width);
-        } else if (text_width(cell) > width) {
-            cut.length = 0;
-            grid_add_cut(&cut, cell, width, column == grid->name_column);
-            cell = text_of(string_of(&cut));
-        }
-        add_styled(line, style, cell);
-        padding += width - text_width(cell) + GAP;
+        styles[column] = (enum style)next[0];
+        cells[column] = text_of(next + 1);
+        next += cells[column].length + 2;
     }
-    print_line(line);
-    buffer_free(&cut);
+    while (print_cells(grid, cells, styles, line))
+        continue;
     return next;
 }
 

@@ -1,7 +1,8 @@
 /* Rows of cells, printed in aligned columns.
  *
- * On a terminal, a grid is made to fit. One with headings first drops its spare columns, and then
- * has its widest ones cut, the names least of all. One without has its last column folded. */
+ * On a terminal, a grid is made to fit. It first drops its spare columns, and then narrows its
+ * widest, the names least of all. What no longer fits a column goes on in the next line, except
+ * that a name, and a column that is only a preview, is cut. */
 #pragma once
 
 #include "client/common/output.h"
@@ -16,7 +17,8 @@ struct grid {
     const char *indent; /* may be NULL */
     bool has_headings;
     size_t name_column;
-    unsigned spare; /* a bit for each column that a narrow terminal can do without */
+    unsigned spare;    /* a bit for each column that a narrow terminal can do without */
+    unsigned previews; /* a bit for each that is cut, and gives way first */
     size_t cell_count;
     size_t widths[GRID_MAX_COLUMNS];
     struct buffer cells; /* each a style byte, then visible text, then a NUL */

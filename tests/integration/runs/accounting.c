@@ -12,6 +12,7 @@ TEST(dates_that_pass_in_a_pause_show_as_skips)
     advance_time(runner, "150m");
     ck_assert_str_eq(ctl("resume", "backup"),
                      "Resumed backup\nSkipped 2 dates that passed in the pause\n");
+    expect_text(ctl("log"), "02:00:00.000  backup  2 skipped (paused)  -\n");
     expect_text(ctl("list"), "2 skipped (paused)\n");
     expect_text(ctl("get", "backup"), "2 skipped (paused), due 02:00:00\n");
     scene_start(runner, "backup");
@@ -117,4 +118,25 @@ TEST(edits_at_once_all_apply)
         ck_assert_str_eq(expect_exit(editors[i], 0)->err, "");
     ck_assert_uint_eq(json_object_size(json_at(get_timer(client, "a"), "payload.env")),
                       COUNT_OF(editors));
+}
+
+TEST(root_sees_every_namespace)
+{
+    require_root();
+    struct daemon *daemon;
+    struct client *runner = scene_open(&daemon);
+    scene_set(runner, "mine", "");
+    struct client *other = client_connect_as(daemon, (struct identity){61001, 61001, NULL, 0});
+    call(other, "timer.set", "{'name':'theirs','after':0,'queue':'q'}");
+    advance_time(runner, "1s");
+    ctl("check");
+    ck_assert_str_eq(problems("check", "--all-users"),
+                     "user:61001 theirs: its job has been ready for 1s, and there is no worker\n");
+    expect_json(
+        json_lines(ctl("list", "--all-users", "--json")),
+        "[{'namespace':'user:root','name':'mine'},{'namespace':'user:61001','name':'theirs'}]");
+    expect_text(ctl("ps", "--all-users"), "user:61001\nNAME");
+    const char *metrics = ctl("status", "--all-users", "--prometheus");
+    ck_assert_uint_eq(count_of(metrics, "\ntimerd_up{"), 2);
+    ck_assert_uint_eq(count_of(metrics, "# TYPE timerd_up "), 1);
 }

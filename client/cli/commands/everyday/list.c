@@ -102,7 +102,8 @@ static void print_listing(struct view *view, const struct invocation *invocation
     struct buffer line = {0};
     struct grid grid = grid_with_headings(
         WORDS("NAME", "STATE", "LEFT", "NEXT", "SCHEDULE", view->has_runs ? "LAST RUN" : NULL));
-    grid.spare = 1U << 2;
+    grid.spare = 1U << 3;
+    grid.previews = 1U << 4;
     for (size_t i = 0; i < view->timers.count; i++) {
         const struct text timer = view->timers.items[i].json;
         if (template) {

@@ -1,6 +1,7 @@
 /* timerctl cancel, pause, resume, toggle, restart, shift, trigger and retry */
 #include "client/cli/command.h"
 #include "client/cli/commands/runs/kill.h"
+#include "client/cli/info.h"
 #include "client/cli/queues.h"
 #include "client/cli/text/when.h"
 #include "client/common/describe.h"
@@ -25,7 +26,8 @@ static void warn_if_job_waits(struct link *link, const char *name)
     if (waits && timer_is_paused(timer)) {
         complain("warning: %s is paused, so its job waits for a %sresume", name,
                  field_is_true(timer, "paused") ? "" : "group ");
-    } else if (waits && queues_fetch(&queues, link) == STATUS_DONE) {
+    } else if (waits && info_fetch(link) == STATUS_DONE &&
+               queues_fetch(&queues, link) == STATUS_DONE) {
         const struct phrase hold = queues_describe_hold(&queues, timer, scan_find(timer, "job"));
         if (hold.text[0])
             complain("the job of %s waits: %s", name, hold.text);

@@ -1,1 +1,1 @@
-timerctl_sources += files('check.c', 'metrics.c', 'release.c', 'status.c', 'watch.c')
+timerctl_sources += files('check.c', 'log.c', 'metrics.c', 'release.c', 'status.c', 'watch.c')

@@ -1,57 +1,13 @@
-/* timerctl watch and log */
+/* timerctl watch */
 #include <errno.h>
-#include <inttypes.h>
 #include <poll.h>
 #include <unistd.h>
 
 #include "client/cli/command.h"
 #include "client/cli/feed.h"
-#include "client/cli/info.h"
-#include "client/cli/text/grid.h"
-#include "client/cli/text/when.h"
 #include "client/common/describe.h"
 #include "client/runner/child.h"
 #include "proto/lines.h"
-
-#define FLAG_SINCE                                                                                 \
-    FLAG("since", "TIME", "start with the remembered firings from then: 10m, 9am, ...")
-
-/* Subscribes from --since, or else from `since`. feed_close() is needed whatever the status. */
-static enum status open_feed(struct feed *feed, const struct invocation *invocation,
-                             struct link *link, bool changes, nanos since)
-{
-    *feed = (struct feed){0};
-    const char *text = flag_value(invocation, "since");
-    struct when when = {.time = since};
-    enum status status = text ? info_fetch(link) : STATUS_DONE;
-    if (status != STATUS_DONE)
-        return status;
-    if (text &&
-        !when_parse("since", text, (struct when_context){NULL, moment_now(), LOOK_BACK}, &when))
-        return STATUS_REFUSED;
-    status = feed_open(feed, link, invocation->arguments, changes, when.time);
-    if (text && feed->lacks_history)
-        complain("warning: firings since then may be missing: the daemon remembers only the latest "
-                 "10,000, and none from before it started");
-    return status;
-}
-
-/* "#3", or "#7 (4 at once, 2 skipped)". */
-static struct phrase describe_occurrence(const struct timerd_event *firing)
-{
-    const struct phrase count =
-        firing->count > 1 ? phrase_of("%" PRId64 " at once", firing->count) : (struct phrase){""};
-    const struct phrase notes = firing->skipped > 0
-                                    ? phrase_of("%s%s%" PRId64 " skipped", count.text,
-                                                count.text[0] ? ", " : "", firing->skipped)
-                                    : count;
-    const struct phrase cause = field_phrase(scan_find(text_of(firing->json), "cause"), "name");
-    if (cause.text[0])
-        return phrase_of("#%" PRId64 " (after %s%s%s)", firing->seq, cause.text,
-                         notes.text[0] ? ", " : "", notes.text);
-    return notes.text[0] ? phrase_of("#%" PRId64 " (%s)", firing->seq, notes.text)
-                         : phrase_of("#%" PRId64, firing->seq);
-}
 
 static void print_event(const struct timerd_event *event, bool json)
 {
@@ -70,10 +26,11 @@ static void print_event(const struct timerd_event *event, bool json)
                text_of(phrase_of("  %-9s  ", what).text));
     add_styled(&line, STYLE_BOLD, text_of(event->name));
     if (is_firing)
-        add_styled(&line, STYLE_DIM,
-                   text_of(phrase_of("  %s, %s late", describe_occurrence(event).text,
-                                     format_span(event->late_ns).text)
-                               .text));
+        add_styled(
+            &line, STYLE_DIM,
+            text_of(phrase_of("  %s, %s late", describe_occurrence(text_of(event->json)).text,
+                              format_span(event->late_ns).text)
+                        .text));
     if (event->payload_json) {
         struct buffer payload = {0};
         describe_payload(&payload, text_of(event->payload_json));
@@ -227,53 +184,13 @@ static enum status perform_watch(const struct invocation *invocation, struct lin
         output_without_reader(WITHOUT_READER_FAIL);
 
     enum status status =
-        open_feed(&watch.feed, invocation, link, flag_value(invocation, "changes"), NEVER);
+        feed_open_since(&watch.feed, invocation, link, flag_value(invocation, "changes"), NEVER);
     if (status == STATUS_DONE && watch.program)
         status = watch_with_command(&watch);
     while (status == STATUS_DONE && !watch.program && watch.left > 0)
         status = take_event(&watch, NEVER);
     lines_free(&watch.backlog);
     feed_close(&watch.feed);
-    return status;
-}
-
-static void add_log_row(struct grid *grid, const struct timerd_event *firing)
-{
-    grid_add(grid, STYLE_PLAIN, format_timestamp(firing->time_ns).text);
-    grid_add(grid, STYLE_PLAIN, firing->name);
-    grid_add(grid, STYLE_PLAIN, describe_occurrence(firing).text);
-    grid_add(grid, firing->late_ns >= SECOND ? STYLE_WARNING : STYLE_PLAIN,
-             format_span(firing->late_ns).text);
-    struct buffer payload = {0};
-    describe_payload(&payload, text_of(firing->payload_json));
-    grid_add_text(grid, STYLE_PLAIN, buffer_text(&payload));
-    buffer_free(&payload);
-}
-
-static enum status perform_log(const struct invocation *invocation, struct link *link)
-{
-    struct feed feed;
-    enum status status = open_feed(&feed, invocation, link, false, 0);
-    /* Remembered firings come before the reply to any later request. */
-    if (status == STATUS_DONE)
-        status = link_call(link, "daemon.info", NULL, NULL);
-
-    struct grid grid = grid_with_headings(WORDS("TIME", "NAME", "FIRING", "LATE", "PAYLOAD"));
-    grid.name_column = 1;
-    const struct timerd_event *event;
-    while (status == STATUS_DONE && timerd_next(link->timerd, 0, &event) > 0 &&
-           event->serial <= feed.history_end) {
-        if (event->type == TIMERD_EVENT_FIRED && invocation->json)
-            print_text(text_of(event->json));
-        else if (event->type == TIMERD_EVENT_FIRED)
-            add_log_row(&grid, event);
-        else if (event->type == TIMERD_EVENT_DROPPED)
-            complain("the daemon dropped %s from this log",
-                     format_count(event->count, "firing").text);
-    }
-    grid_finish(&grid,
-                invocation->json || status != STATUS_DONE ? NULL : "No firings are remembered.");
-    feed_close(&feed);
     return status;
 }
 
@@ -293,16 +210,4 @@ const struct command watch_command = {
     ARGUMENTS(0, ANY_NUMBER, VALUE_TIMER),
     .takes_program = true,
     .perform = perform_watch,
-};
-
-const struct command log_command = {
-    .name = "log",
-    .usage = "[PATTERN] [--since TIME]",
-    .summary = "Show the firings that the daemon remembers",
-    .details = WORDS("It remembers the latest 10,000, until it stops. FIRING also counts the "
-                     "occurrences that were skipped just before; 'timerctl runs' says why."),
-    .examples = WORDS("timerctl log", "timerctl log 'backup/*' --since yesterday"),
-    .flags = FLAGS(FLAG_SINCE),
-    ARGUMENTS(0, 1, VALUE_TIMER),
-    .perform = perform_log,
 };

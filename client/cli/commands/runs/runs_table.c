@@ -3,7 +3,14 @@
 #include "client/cli/text/grid.h"
 #include "client/common/describe.h"
 
-#define CELLS "%-19s  %-8s  %-7s  "
+/* Beside names, a narrow terminal has no room for the attempt. */
+static struct phrase cells_of(const struct runs_table *table, const char *when, const char *took,
+                              const char *attempt)
+{
+    const bool is_narrow = output_columns() > 0 && output_columns() < 72 + table->name_width;
+    return phrase_of("%-19s  %-8s  %s", when, took,
+                     is_narrow ? "" : phrase_of("%-7s  ", attempt).text);
+}
 
 static void add_if_queued(struct text timer, void *timers)
 {
@@ -27,7 +34,7 @@ enum status runs_table_find_timers(struct runs_table *table)
     const enum status status =
         link_list(table->link, "timer.list", &params, "timers", add_if_queued, timers);
     listing_sort(timers);
-    const size_t most = output_columns() ? output_columns() / 4 : SIZE_MAX;
+    const size_t most = output_columns() ? output_columns() / 3 : SIZE_MAX;
     table->name_width = table->name_width ? table->name_width : strlen("NAME");
     for (size_t i = 0; i < timers->count; i++) {
         const size_t width = text_width(text_of(timers->items[i].name));
@@ -73,8 +80,9 @@ void runs_table_print_headings(const struct runs_table *table)
         return;
     struct buffer line = {0};
     add_name(&line, table, STYLE_BOLD, "NAME");
-    add_styled(&line, STYLE_BOLD,
-               text_of(phrase_of(CELLS "OUTCOME", "STARTED", "TOOK", "ATTEMPT").text));
+    add_styled(
+        &line, STYLE_BOLD,
+        text_of(phrase_of("%sOUTCOME", cells_of(table, "STARTED", "TOOK", "ATTEMPT").text).text));
     print_line(&line);
     buffer_free(&line);
 }
@@ -84,7 +92,7 @@ void runs_table_print_row(const struct runs_table *table, const char *name, cons
     struct buffer line = {0};
     if (!table->link->json) {
         const struct phrase cells =
-            phrase_of(CELLS, row->when.text, row->took.text, row->attempt.text);
+            cells_of(table, row->when.text, row->took.text, row->attempt.text);
         const size_t used = strlen(cells.text) + (table->name_width ? table->name_width + 2 : 0);
         struct buffer outcome = {0};
         if (output_columns() > used + 1 &&

@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "client/cli/command.h"
+#include "client/cli/info.h"
 #include "client/cli/listing.h"
 #include "client/cli/queues.h"
 #include "client/cli/transfer/plain_export.h"
@@ -127,9 +128,9 @@ static enum status export_full(struct export *export, struct buffer *params)
 static enum status perform_export(const struct invocation *invocation, struct link *link)
 {
     const bool is_full = flag_value(invocation, "full");
-    enum status status = STATUS_DONE;
+    enum status status = info_fetch(link);
     struct text stats = TEXT("{}");
-    if (progress_is_shown() && !(is_full && isatty(STDOUT_FILENO)))
+    if (status == STATUS_DONE && progress_is_shown() && !(is_full && isatty(STDOUT_FILENO)))
         status = link_call(link, "daemon.stats", NULL, &stats);
     if (status != STATUS_DONE)
         return status;
