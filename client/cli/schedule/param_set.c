@@ -11,10 +11,11 @@ uint64_t param_set_named(struct text name)
 uint64_t param_set_of(struct text object)
 {
     uint64_t set = 0;
+    struct word_room room;
     struct text key;
     struct text value;
     for (struct scanner members = members_of(object); members_next(&members, &key, &value);) {
-        const uint64_t bit = param_set_named(scan_word(key, &(struct word_room){0}));
+        const uint64_t bit = param_set_named(scan_word(key, &room));
         set = scan_type_of(value) == SCAN_NULL ? set & ~bit : set | bit;
     }
     return set;
@@ -22,10 +23,15 @@ uint64_t param_set_of(struct text object)
 
 void param_set_copy(struct buffer *object, struct text source, uint64_t wanted)
 {
+    struct word_room room;
     struct text key;
     struct text value;
-    for (struct scanner members = members_of(source); members_next(&members, &key, &value);)
-        if (wanted & param_set_named(scan_word(key, &(struct word_room){0})))
-            buffer_printf(object, "%c%.*s:%.*s", object->length ? ',' : '{', TEXT_ARGS(key),
-                          TEXT_ARGS(value));
+    for (struct scanner members = members_of(source); members_next(&members, &key, &value);) {
+        if (!(wanted & param_set_named(scan_word(key, &room))))
+            continue;
+        buffer_add_byte(object, object->length ? ',' : '{');
+        buffer_add(object, key);
+        buffer_add_byte(object, ':');
+        buffer_add(object, value);
+    }
 }

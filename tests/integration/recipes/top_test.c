@@ -231,3 +231,15 @@ TEST(it_says_why_it_cannot_draw)
         ARGS("sh", "-c", "TERM=dumb timerctl top; TERM=unheard-of timerctl top; exec cat"));
     await_shown(terminal, "TERM is 'dumb'\n.*TERM is 'unheard-of'");
 }
+
+TEST(it_shows_skips_and_what_is_overdue)
+{
+    const struct scene scene = open_top();
+    call(scene.client, "timer.set", "{'name':'bill','cron':'* * * * *','queue':'q','history':5,'max_age':60,'paused':true}");
+    advance_time(scene.client, "150s");
+    answer(scene.terminal, "/", "bill");
+    await_shown(scene.terminal, "SCHEDULE\nbill +paused .* overdue");
+    await_shown(scene.terminal, "^FAILING\nbill +overdue");
+    terminal_press(scene.terminal, "Enter");
+    await_shown(scene.terminal, "2 skipped \\(paused\\)");
+}

@@ -115,3 +115,14 @@ TEST(timers_that_tie_keep_their_order_across_many_requests)
     for (int i = 0; i < TIMERS; i++)
         expect_event(to, "timer.fired", "{'name':'t%d'}", i);
 }
+
+TEST(a_follower_is_restored_before_its_head_however_many_lie_between)
+{
+    struct client *from = rig_serve();
+    call(from, "timer.set", "{'name':'head','every':'1h','queue':'q'}");
+    for (int i = 0; i < 1100; i++)
+        call(from, "timer.set", "{'name':'t%d','after':'1d','lifetime':'memory'}", i);
+    call(from, "timer.set", "{'name':'follower','follows':'head','queue':'q'}");
+    struct client *to = move(command(0, "export", "--full")->out, "2h");
+    ck_assert_int_lt(integer_at(get_timer(to, "follower"), "id"), integer_at(get_timer(to, "head"), "id"));
+}

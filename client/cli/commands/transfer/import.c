@@ -116,6 +116,8 @@ static int compare_items(const void *one, const void *other)
     const struct item *b = other;
     if (a->place.part != b->place.part)
         return a->place.part < b->place.part ? -1 : 1;
+    if (a->place.depth != b->place.depth)
+        return a->place.depth > b->place.depth ? -1 : 1;
     if (a->place.id != b->place.id)
         return a->place.id < b->place.id ? -1 : 1;
     return a->entry.start < b->entry.start ? -1 : 1;
