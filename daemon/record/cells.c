@@ -57,18 +57,23 @@ static struct text spell_namespace(struct space_key key, char room[NAMESPACE_BYT
     return (struct text){start, (size_t)(room + NAMESPACE_BYTES - start)};
 }
 
+/* Unlike mempcpy, this is inlined for a fixed length. */
+static char *put(char *at, const void *bytes, size_t length)
+{
+    return (char *)memcpy(at, bytes, length) + length;
+}
+
 char *cells_pack_integer(char *packed, int64_t integer)
 {
     *packed++ = CELL_INTEGER;
-    return mempcpy(packed, &integer, sizeof integer);
+    return put(packed, &integer, sizeof integer);
 }
 
 static char *pack_text(char *packed, struct text text)
 {
     const uint32_t length = (uint32_t)text.length;
     *packed++ = text.bytes ? CELL_TEXT : CELL_NULL;
-    return text.bytes ? mempcpy(mempcpy(packed, &length, sizeof length), text.bytes, length)
-                      : packed;
+    return text.bytes ? put(put(packed, &length, sizeof length), text.bytes, length) : packed;
 }
 
 static inline char *pack_number(char *packed, const struct param *rule, int64_t number)
@@ -149,7 +154,7 @@ char *cells_pack(char *packed, const struct column *columns, int count, const vo
     return packed;
 }
 
-static bool load_number(const struct cell *cell, const struct column *column, void *member)
+static inline bool load_number(const struct cell *cell, const struct column *column, void *member)
 {
     const struct param *rule = &column->rule;
     int64_t number = cell->type == CELL_INTEGER ? cell->integer : rule->fallback;
@@ -223,7 +228,8 @@ static bool load_namespace(struct text text, struct space_key *key)
     return text_equal(text, spell_namespace(*key, room));
 }
 
-static bool load_cell(const struct cell *cell, const struct column *column, void *member)
+__attribute__((always_inline)) static inline bool
+load_cell(const struct cell *cell, const struct column *column, void *member)
 {
     const struct text text = cell->type == CELL_TEXT ? cell->text : (struct text){0};
     if (cell->type == CELL_NULL ? column->rule.is_required : cell->type != column->type)
