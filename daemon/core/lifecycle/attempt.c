@@ -15,14 +15,20 @@
 /* How soon a lost attempt is ended after all, if there was no memory for its failure report. */
 #define NEXT_TRY SECOND
 
-void attempt_begin(struct job *job)
+/* From now on its timer's next job may overlap it. */
+static void mark_begun(struct job *job)
 {
     job->has_begun = true;
-    space_emit(job_space(job), EVENT_STARTED, job->timer);
     if (job_terms_of(job)->overlap > 1 && !job->timer->withdrawn && heaps_may_fire(job->timer)) {
         drop_stale_behind_job(job->timer);
         heaps_enqueue(job->timer);
     }
+}
+
+void attempt_begin(struct job *job)
+{
+    space_emit(job_space(job), EVENT_STARTED, job->timer);
+    mark_begun(job);
 }
 
 void attempt_undo(struct job *job, nanos wait)
@@ -120,7 +126,9 @@ bool attempt_end(struct job *job, const struct verdict *verdict, struct fault *f
         .is_unanswered = job->is_aborted && (verdict->outcome == RUN_LEASE_EXPIRED ||
                                              verdict->outcome == RUN_WORKER_LOST),
     };
-    job->has_begun = true;
+    /* A worker that confirms may have answered with no touch. */
+    if (!is_final && !job->has_begun)
+        mark_begun(job);
     if (is_final) {
         close_after_run(job, run.outcome == RUN_OK);
     } else if (run.outcome == RUN_INTERRUPTED) {

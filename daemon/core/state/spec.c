@@ -120,6 +120,9 @@ bool spec_check(const struct timer_spec *spec, const struct clock *clock, struct
         return REFUSE_PARAM(
             fault, "after",
             "a timer needs one of after, at, every, rest, cron, calendar, boot or follows");
+    if (spec->calendar && terms->every != NO_PERIOD)
+        return REFUSE_PARAM(fault, "every",
+                            "a calendar is a schedule of its own, and takes no every");
     if (!check_rare(spec, fault) || !check_job(spec, fault))
         return false;
     if (spec_needs_realtime(spec) && !clock_is_realtime(clock))

@@ -163,3 +163,12 @@ TEST(max_wait_bounds_a_debounce_through_a_restart)
     DO("set a after=30s max-wait=70s");
     EXPECT("get a remaining", "30");
 }
+
+TEST(an_answer_with_no_touch_begins_a_job_that_may_be_overlapped)
+{
+    DO("take q confirm");
+    DO("set a every=1m queue=q overlap=2 backoff=1h");
+    DO("pass 1m");
+    DO("retry a");
+    EXPECT("pass 1m", "a #2 due 120; a attempt 1");
+}

@@ -170,3 +170,8 @@ TEST(no_occurrence_is_due_before_start)
     EXPECT("pass 3h", "behind #1 due 7200; ahead #1 due 9000; dated #1 due 10800");
     EXPECT("set a after=1m start=+1h", "invalid_params start");
 }
+
+TEST(a_calendar_takes_no_period)
+{
+    EXPECT("set a cron=0_*_*_*_* every=1h", "invalid_params every");
+}

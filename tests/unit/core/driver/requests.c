@@ -254,12 +254,13 @@ static void touch(const struct request *request, struct job *job)
         say("progress dropped");
 }
 
-/* A job goes by the name of its timer, and by its seq if it is not the latest. */
+/* A job goes by the name of its timer, and by its seq if it is not the latest; or by its number. */
 static bool on_job(const struct request *request)
 {
+    const uint64_t number = (uint64_t)words_integer(request->words, "job", 0);
+    const uint64_t seq = (uint64_t)words_integer(request->words, "seq", 0);
     struct job *job =
-        job_find(driver.space, transcript_job(request->words->at[1],
-                                              (uint64_t)words_integer(request->words, "seq", 0)));
+        job_find(driver.space, number ? number : transcript_job(request->words->at[1], seq));
     const struct work_done result = {text_of(words_option(request->words, "result")),
                                      words_duration(request->words, "ran", 0)};
     const char *after = words_option(request->words, "after");

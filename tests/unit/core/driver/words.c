@@ -66,10 +66,11 @@ nanos word_instant(const char *word)
     return instant.time;
 }
 
+/* The value "-" takes a period or a grace away. */
 nanos words_duration(const struct words *words, const char *key, nanos usual)
 {
     const char *value = words_option(words, key);
-    return value ? word_duration(value) : usual;
+    return !value ? usual : strcmp(value, "-") == 0 ? NO_PERIOD : word_duration(value);
 }
 
 int64_t words_integer(const struct words *words, const char *key, int64_t usual)
