@@ -22,7 +22,7 @@ static void print_usage(FILE *out)
             "State goes under $TMPDIR, or else /var/tmp. The works, all by default:\n\n",
             USUAL_ROUNDS);
     for (const struct work *work = works; work->name; work++)
-        fprintf(out, "  %-8s %c %s\n", work->name, work->once ? '*' : ' ', work->summary);
+        fprintf(out, "  %-9s %c %s\n", work->name, work->once ? '*' : ' ', work->summary);
 }
 
 static _Noreturn void refuse(const char *problem, const char *given)

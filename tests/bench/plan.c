@@ -14,6 +14,7 @@
 #define NO_GOAL GOAL_NONE, 0
 
 #define ORDER .payload = true, .queued = true, .scattered = true
+#define KEPT_JOB .queued = true, .long_lease = true
 
 const struct work works[] = {
     {"orders", "pipelined sets with a payload, a queue and scattered deadlines",
@@ -148,6 +149,26 @@ const struct work works[] = {
                 TRIAL("beanstalkd, synced", jobs, beanstalkd, 3000, .durable = true)},
      .rows = {{"jobs taken and acked, in memory", FIGURE_RATE, 0, 1, GOAL_AT_LEAST, 2},
               {"durable", FIGURE_RATE, 2, 3, NO_GOAL}}},
+
+    {"keys", "jobs handed out among a million, with most keys at their limit",
+     .trials = {TRIAL("timerd, 100,000 keys", keys, timerd, MILLION, KEPT_JOB, .jobs_per_key = 10),
+                TRIAL("timerd, no keys", keys, timerd, MILLION, KEPT_JOB),
+                TRIAL("timerd, 10,000 keys", keys, timerd, MILLION, KEPT_JOB, .jobs_per_key = 100)},
+     .rows = {{"CPU per job, nine tenths of the keys held", FIGURE_CPU_EACH, 0, 1, GOAL_AT_MOST,
+               1.5},
+              {"with ten times the keys", FIGURE_CPU_EACH, 0, 2, GOAL_AT_MOST, 1.3}}},
+
+    {"clearing", "waiting jobs with keys paused, resumed and cancelled", .once = true,
+     .trials = {TRIAL("timerd, a million", clearing, timerd, MILLION, KEPT_JOB, .jobs_per_key = 10),
+                TRIAL("timerd, 100,000", clearing, timerd, MILLION / 10, KEPT_JOB,
+                      .jobs_per_key = 10)},
+     .rows = {{"CPU per job to pause, resume and cancel a million", FIGURE_CPU_EACH, 0, 1,
+               NO_GOAL}}},
+
+    {"followers", "lateness while 10,000 timers follow one",
+     .trials = {TRIAL("timerd, a bystander", lateness, timerd, 10000, .chore = CHORE_FOLLOW),
+                FLOOR},
+     .rows = {{"p99 lateness while 10,000 followers fire", FIGURE_P99, 0, 1, GOAL_AT_MOST, 20}}},
 
     {"written", "bytes written for one durable timer that fires each second", .once = true,
      .trials = {TRIAL("timerd, a 60 kB payload", written, timerd, 60000),

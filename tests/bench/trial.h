@@ -52,6 +52,7 @@ enum chore {
     CHORE_PAUSE,
     CHORE_CANCEL,
     CHORE_RESUME, /* many clients, not one */
+    CHORE_FOLLOW, /* a success that all the timers follow */
 };
 
 struct trial {
@@ -61,6 +62,8 @@ struct trial {
     size_t
         count; /* of timers, jobs, firings, clients or bytes; the runner shrinks it for --quick */
     enum chore chore;
+    size_t jobs_per_key; /* 0 for no keys */
+    bool long_lease;
     bool durable;
     bool one_at_a_time;
     bool payload;

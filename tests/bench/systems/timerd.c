@@ -1,3 +1,4 @@
+#include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -44,6 +45,11 @@ static void write_set(struct buffer *out, const struct trial *trial, struct orde
         EMIT(out, ",\"payload\":\"" PAYLOAD "\"");
     if (trial->queued)
         EMIT(out, ",\"queue\":\"bench\"");
+    if (trial->long_lease)
+        EMIT(out, ",\"lease\":3600");
+    if (trial->jobs_per_key > 0)
+        buffer_printf(out, ",\"key\":\"k%" PRIu64 "\"",
+                      order.number % (trial->count / trial->jobs_per_key));
     EMIT(out, "}}\n");
 }
 

@@ -1,5 +1,6 @@
 #include "tests/bench/works/chore.h"
 
+#include <inttypes.h>
 #include <pthread.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -59,6 +60,41 @@ static void list_all(struct chores *chores)
         fail("%zu timers of %zu were listed", listed->marked, listed->count);
 }
 
+static void set_followers(struct link *link, size_t count)
+{
+    timerd_write(link, "timer.set", "\"name\":\"head\",\"every\":3600,\"queue\":\"head\"");
+    timerd_result(link);
+    for (size_t i = 0; i < count; i++) {
+        timerd_write(link, "timer.set",
+                     "\"name\":\"" NAME_PREFIX
+                     "%0*zu\",\"follows\":\"head\",\"lifetime\":\"memory\"",
+                     NAME_DIGITS, i);
+        timerd_result(link);
+    }
+    timerd_write(link, "job.take", "\"queue\":\"head\"");
+    timerd_result(link);
+    timerd_write(link, "subscribe", "\"match\":\"" WAITING_PATTERN "\"");
+    timerd_result(link);
+}
+
+static void run_chain(struct chores *chores)
+{
+    struct link *link = chores->link;
+    timerd_write(link, "timer.trigger", "\"name\":\"head\"");
+    link_flush(link);
+    for (size_t fired = 0; fired < chores->trial->count;) {
+        const struct text line = link_await(link);
+        const struct text job = line_find(line, TEXT("\"job\":\""));
+        if (job.bytes) {
+            timerd_write(link, "job.ack", "\"job\":\"%" PRIu64 "\"", line_number(job));
+            link_flush(link);
+        } else if (!line_find(line, TEXT("\"result\":{\"count\":1}")).bytes) {
+            timerd_firing(line);
+            fired++;
+        }
+    }
+}
+
 static void perform(struct chores *chores, enum chore chore)
 {
     switch (chore) {
@@ -78,6 +114,9 @@ static void perform(struct chores *chores, enum chore chore)
     case CHORE_RESUME:
         if (crowd_resume(chores->crowd) == 0)
             fail("nothing was replayed");
+        break;
+    case CHORE_FOLLOW:
+        run_chain(chores);
         break;
     case CHORE_NONE:
         break;
@@ -113,6 +152,10 @@ struct chores *chores_prepare(const struct trial *trial)
     chores->link = server_connect();
     if (trial->chore == CHORE_RESUME) {
         chores->crowd = crowd_new(chores->link, trial->count);
+        return chores;
+    }
+    if (trial->chore == CHORE_FOLLOW) {
+        set_followers(chores->link, trial->count);
         return chores;
     }
     chores->sets = script_of(trial, trial->count, (struct order){.after = FAR_OFF});

@@ -1,5 +1,6 @@
 /* Works on timers that fire. */
 #include "proto/emit.h"
+#include "proto/protocol.h"
 #include "tests/bench/script.h"
 #include "tests/bench/server.h"
 #include "tests/bench/works/measure.h"
@@ -40,20 +41,25 @@ void measure_burst(const struct trial *trial, struct figures *figures)
     expect_held(trial, setter, 0);
 }
 
-void measure_jobs(const struct trial *trial, struct figures *figures)
+/* Gives the connection that set them. */
+static struct link *start_with_ready_jobs(const struct trial *trial)
 {
-    const struct system *system = trial->system;
     struct link *setter = server_start(trial);
     const struct script script = script_of(trial, trial->count, (struct order){0});
     script_play(&script, setter);
-    while (system->count_ready(setter) < trial->count)
+    while (trial->system->count_ready(setter) < trial->count)
         sleep_for(10 * MILLISECOND);
+    return setter;
+}
 
+static void take_and_ack(const struct trial *trial, size_t jobs, struct figures *figures)
+{
+    const struct system *system = trial->system;
     struct link *worker = server_connect();
     struct tally tally = tally_of(0, trial->count);
-    const nanos start = now();
-    system->take(worker, trial->count);
-    for (size_t acked = 0; acked < trial->count;) {
+    const nanos start = now(), cpu = server_cpu();
+    system->take(worker, jobs);
+    for (size_t acked = 0; acked < jobs;) {
         link_flush(worker);
         link_read(worker);
         uint64_t number;
@@ -64,8 +70,53 @@ void measure_jobs(const struct trial *trial, struct figures *figures)
             acked += news == NEWS_ACKED;
         }
     }
-    figures->of[FIGURE_RATE] = (double)trial->count / seconds(now() - start);
+    figures->of[FIGURE_RATE] = (double)jobs / seconds(now() - start);
+    figures->of[FIGURE_CPU_EACH] = seconds(server_cpu() - cpu) / (double)jobs;
+}
+
+void measure_jobs(const struct trial *trial, struct figures *figures)
+{
+    struct link *setter = start_with_ready_jobs(trial);
+    take_and_ack(trial, trial->count, figures);
     expect_held(trial, setter, 0);
+}
+
+/* Has other workers take that many jobs and keep them. Keys take turns, so each has another key. */
+static void occupy(size_t jobs)
+{
+    while (jobs > 0) {
+        const size_t share = jobs < LIMIT_PREFETCH ? jobs : LIMIT_PREFETCH;
+        struct link *holder = server_connect();
+        timerd_write(holder, "job.take", "\"queue\":\"bench\",\"prefetch\":%zu", share);
+        timerd_result(holder);
+        for (size_t i = 0; i < share; i++)
+            AFTER(link_await(holder), "\"job.assigned\"");
+        jobs -= share;
+    }
+}
+
+void measure_keys(const struct trial *trial, struct figures *figures)
+{
+    struct link *setter = start_with_ready_jobs(trial);
+    timerd_write(setter, "queue.set", "\"queue\":\"bench\",\"key_concurrency\":1");
+    timerd_result(setter);
+    const size_t keys = trial->count / (trial->jobs_per_key > 0 ? trial->jobs_per_key : 10);
+    occupy(keys / 10 * 9);
+    /* Half of the jobs that the free keys have. */
+    take_and_ack(trial, trial->count / 20, figures);
+}
+
+void measure_clearing(const struct trial *trial, struct figures *figures)
+{
+    static const char *const methods[] = {"timer.pause", "timer.resume", "timer.cancel"};
+    struct link *link = start_with_ready_jobs(trial);
+    const nanos cpu = server_cpu();
+    for (size_t i = 0; i < COUNT_OF(methods); i++) {
+        timerd_write(link, methods[i], "\"match\":\"*\"");
+        if (NUMBER_AFTER(timerd_result(link), "\"count\":") != trial->count)
+            fail("%s did not count every timer", methods[i]);
+    }
+    figures->of[FIGURE_CPU_EACH] = seconds(server_cpu() - cpu) / (double)trial->count;
 }
 
 void measure_written(const struct trial *trial, struct figures *figures)

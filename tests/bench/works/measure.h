@@ -27,6 +27,13 @@ void measure_burst(const struct trial *trial, struct figures *figures);
 /* Takes and acknowledges `count` ready jobs. */
 void measure_jobs(const struct trial *trial, struct figures *figures);
 
+/* Does a twentieth of `count` ready jobs, while other workers keep nine tenths of the keys at their
+ * limit. With no keys, those workers hold as many jobs as they would with ten jobs a key. */
+void measure_keys(const struct trial *trial, struct figures *figures);
+
+/* Pauses, resumes and cancels `count` timers whose jobs are ready. */
+void measure_clearing(const struct trial *trial, struct figures *figures);
+
 /* Hears a thousand firings a second, while `count` other timers wait or are worked on. */
 void measure_lateness(const struct trial *trial, struct figures *figures);
 
