@@ -56,7 +56,10 @@ static enum call_status step_in_turn(struct call *call)
     tenant->listings += !listing->has_turn;
     listing->has_turn = true;
 
-    const enum call_status status = listing->work(call);
+    enum call_status status = listing->work(call);
+    /* A page has at least one item, which can itself be too large. */
+    if (status != CALL_REFUSED && listing->count == 1 && !call_check_room(call, NULL))
+        status = CALL_REFUSED;
     if (status != CALL_CONTINUES) {
         tenant->listings--;
         soonest_free(&listing->soonest);

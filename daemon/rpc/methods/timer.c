@@ -147,6 +147,16 @@ static enum call_status answer_timer(struct call *call, const struct timer *time
     return CALL_ANSWERED;
 }
 
+/* NULL if it is absent, or there would be no room to answer with it. */
+static struct timer *find_to_show(struct call *call, const struct arguments *arguments)
+{
+    struct timer *timer = find(call, arguments, NAME);
+    const size_t length = call->out.length;
+    const bool fits = answer_timer(call, timer) == CALL_ANSWERED && call_check_room(call, NULL);
+    call->out.length = length;
+    return fits ? timer : NULL;
+}
+
 static enum call_status get(struct call *call, const struct arguments *arguments)
 {
     const bool is_found = answer_timer(call, find(call, arguments, NAME)) == CALL_ANSWERED;
@@ -155,13 +165,13 @@ static enum call_status get(struct call *call, const struct arguments *arguments
 
 static enum call_status restart(struct call *call, const struct arguments *arguments)
 {
-    struct timer *timer = find(call, arguments, NAME);
+    struct timer *timer = find_to_show(call, arguments);
     return answer_timer(call, timer && control_restart(timer, &call->fault) ? timer : NULL);
 }
 
 static enum call_status shift(struct call *call, const struct arguments *arguments)
 {
-    struct timer *timer = find(call, arguments, NAME);
+    struct timer *timer = find_to_show(call, arguments);
     const nanos by = argument_number(arguments, BY);
     return answer_timer(call, timer && control_shift(timer, by, &call->fault) ? timer : NULL);
 }

@@ -40,6 +40,8 @@ static void set_stage(struct client *client)
     call(client, "timer.cancel", "{'match':'*'}");
     call(client, "group.delete", "{'group':'g'}");
     call(client, "group.delete", "{'group':'new'}");
+    call(client, "queue.set", "{'queue':'new','unset':['concurrency']}");
+    call(client, "queue.resume", "{'queue':'new'}");
     call(client, "clock.create", "{'name':'m','manual':true}");
     set(client, "g/a", "'every':5,'payload':'old'");
     set(client, "g/b", "'after':1,'queue':'q','retain':'1h'");
@@ -94,6 +96,11 @@ static const char *const requests[][2] = {
     {"clock.delete", "{'name':'m'}"},
     {"subscribe", "{'match':['a','g/*','*x'],'since':0}"},
     {"job.take", "{'queue':'new'}"},
+    {"timer.set", "{'name':'new/t','follows':'g/"
+                  "b','clock':'m','queue':'new','key':'k','runs_on':'l','overlap':2}"},
+    {"timer.edit", "{'name':'g/b','key':'k','description':'new'}"},
+    {"queue.set", "{'queue':'new','concurrency':2}"},
+    {"queue.pause", "{'queue':'new'}"},
 };
 
 TEST_EACH(a_request_is_done_whole_or_not_at_all, COUNT_OF(requests))

@@ -7,7 +7,7 @@
 
 #define TOTAL (12 * MIB)
 #define CONNECTIONS 100
-#define BOUND (TOTAL + TOTAL / 10 + 48 * MIB + CONNECTIONS * 128 * KIB)
+#define FIXED_BOUND (TOTAL + TOTAL / 10 + 48 * MIB)
 
 /* The method at that place in the table, or NULL. */
 static const struct method *method_at(int place)
@@ -55,6 +55,24 @@ static void make_large_things(void)
     ck_assert_uint_gt(rig.core->memory.used, 3 * MIB);
 }
 
+/* One timer that is far larger than any payload, by the progress of its overlapping jobs. */
+static void make_wide_timer(void)
+{
+    struct end *end = rig_connect(0);
+    const char *progress = rig_filler('x', LIMIT_PROGRESS_BYTES - 2);
+    rig_tell(end, "job.take", "{'queue':'big','prefetch':%d}", LIMIT_OVERLAP);
+    rig_tell(end, "timer.set",
+             "{'name':'big','every':1,'queue':'big','lease':999,'overlap':%d,'payload':'%s'}",
+             LIMIT_OVERLAP, rig_filler('x', 63 * KIB));
+    for (int i = 0; i < LIMIT_OVERLAP; i++) {
+        rig_tell(end, "daemon.advance", "{'by':1}");
+        rig_tell(end, "job.touch", "{'job':'%s','progress':'%s'}",
+                 string_at(rig_next(end), "params.job"), progress);
+    }
+    rig_settle();
+    ck_assert_uint_gt(rig.core->memory.used, LIMIT_OVERLAP * LIMIT_PROGRESS_BYTES);
+}
+
 /* The value that asks for most, or NULL to leave the param out. */
 static const char *greediest(const struct param *param, bool is_soonest)
 {
@@ -94,26 +112,29 @@ static struct text requests_for(const struct method *method, size_t padding, boo
     return text_of(test_format("%s%s\n%s\n", request, rig_filler(' ', padding), request));
 }
 
-TEST_EACH(connections_that_do_not_read_stay_within_the_bound, method_count())
+TEST_EACH(connections_that_do_not_read_stay_within_the_bound, 2 * method_count())
 {
-    const struct method *method = method_at(_i);
+    const struct method *method = method_at(_i / 2);
+    const bool is_wide = _i % 2;
     const struct text loads[] = {
         requests_for(method, 0, false),
         requests_for(method, 0, true),
         requests_for(method, MIB - KIB, false),
     };
+    const size_t connections = is_wide ? 2 * CONNECTIONS : CONNECTIONS;
     const size_t before = allocated_bytes();
     rig.fake_time = 60 * YEAR;
     rig_start(TOTAL, TOTAL);
-    make_large_things();
-    for (size_t i = 0; i < CONNECTIONS; i++) {
+    (is_wide ? make_wide_timer : make_large_things)();
+    for (size_t i = 0; i < connections; i++) {
         struct end *end = rig_connect(0);
         end->is_stuck = true;
-        rig_lend(end, loads[i < CONNECTIONS * 3 / 5 ? 2 : i % 2]);
+        rig_lend(end, loads[!is_wide && i < CONNECTIONS * 3 / 5 ? 2 : i % 2]);
     }
     for (int passes = 0, is_busy = true; is_busy; passes++) {
         is_busy = rig_pass();
-        if ((passes % 16 == 0 || !is_busy) && allocated_bytes() - before > BOUND)
+        if ((passes % 16 == 0 || !is_busy) &&
+            allocated_bytes() - before > FIXED_BOUND + connections * 128 * KIB)
             test_fail("%s took %zu MiB", method->name.bytes, (allocated_bytes() - before) / MIB);
     }
 }
