@@ -247,6 +247,7 @@ static int64_t hand_back(const struct lease_holder *holder, struct run *run)
     struct buffer params = {0};
     put_string(&params, "job", job);
     put_json(&params, "result", text_of(object_text(&run->result)));
+    put_seconds(&params, "ran_for", run->length);
     const int64_t request =
         timerd_send(holder->timerd, methods[run->outcome], object_text(&params));
     buffer_free(&params);

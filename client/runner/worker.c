@@ -5,6 +5,7 @@
 #include "client/common/json.h"
 #include "client/common/output.h"
 #include "proto/command_payload.h"
+#include "proto/name.h"
 
 /* Alerts have places of their own, so that commands that hang cannot keep them waiting. */
 #define MOST_ALERTS 4
@@ -58,7 +59,7 @@ void worker_use(struct worker *worker, struct timerd *timerd)
         timerd_use_async(timerd, true);
     worker->last_refusal.text[0] = '\0';
     for (size_t i = 0; i < worker->queue_count; i++) {
-        worker->queues[i].prefetch = 0;
+        worker->queues[i].prefetch = -1;
         worker->queues[i].take_request = 0;
         worker->queues[i].take_at = 0;
     }
@@ -92,7 +93,7 @@ static enum status hear_refusal(struct worker *worker, const struct timerd_event
             return FAIL(status_for(reply->status), "%s", why);
         if (queue->take_at == 0)
             complain("cannot take the queue '%s' yet, and will go on trying: %s", queue->name, why);
-        queue->prefetch = 0;
+        queue->prefetch = -1;
         queue->take_at = moment_on(CLOCK_MONOTONIC) + TAKE_RETRY_DELAY;
         return STATUS_DONE;
     }
@@ -110,6 +111,8 @@ enum status worker_hear(struct worker *worker, const struct timerd_event *event)
         accept_job(worker, event);
     if (event->type != TIMERD_EVENT_REPLY && event->type != TIMERD_EVENT_REVOKED)
         return STATUS_DONE;
+    /* From the reply to job.take. */
+    worker->holder.is_shared |= field_is_true(text_of(event->json), "fleet");
     for (struct run **slot = &worker->runs; *slot;)
         slot = keep_if(lease_hear(&worker->holder, *slot, event), slot);
     return event->status == TIMERD_OK ? STATUS_DONE : hear_refusal(worker, event);
@@ -203,8 +206,12 @@ static void take(struct worker *worker, struct worker_queue *queue, nanos *wake)
     struct buffer params = {0};
     put_string(&params, "queue", queue->name);
     put_integer(&params, "prefetch", prefetch);
-    if (worker->holder.is_shared)
-        put_json(&params, "shared", TEXT("true"));
+    put_flag(&params, "shared", worker->work->is_shared);
+    put_flag(&params, "confirm", true);
+    struct fault ignored;
+    if (name_check(text_of(worker->holder.host.text), &ignored))
+        put_string(&params, "host", worker->holder.host.text);
+    put_strings(&params, "labels", worker->work->labels);
     queue->take_request = timerd_send(worker->holder.timerd, "job.take", object_text(&params));
     queue->prefetch = prefetch;
     buffer_free(&params);

@@ -8,7 +8,7 @@ struct worker_queue {
     const char *name;
     enum run_kind kind;
     int64_t places;   /* how many may run at once */
-    int64_t prefetch; /* as last asked of this connection */
+    int64_t prefetch; /* as last asked of this connection; -1 at first */
     int64_t take_request;
     nanos take_at; /* 0 until this connection has had a refusal that may pass */
 };

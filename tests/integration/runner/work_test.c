@@ -227,6 +227,7 @@ static struct client *accept_worker(int listener)
 static struct client *forget_job(int listener, const char *method, const char *job)
 {
     struct client *peer = stand_in_accept(listener);
+    answer(peer, expect_request(peer, "job.take", "{'prefetch':0}"), "{'waiting':0}");
     answer(peer, expect_request(peer, method, test_format("{'job':'%s'}", job)), "{'count':0}");
     answer(peer, expect_request(peer, "job.take", "{'prefetch':1}"), "{'waiting':0}");
     return peer;

@@ -27,6 +27,18 @@ static enum status perform_runner(const struct invocation *invocation, struct li
     if (!flag_integer(invocation, "jobs", 1, LIMIT_PREFETCH, &work.jobs) ||
         !flag_duration(invocation, "stop-grace", &work.stop_grace))
         return STATUS_USAGE;
+    size_t count = 0;
+    for (size_t i = 0; i < invocation->flag_count; i++) {
+        const struct given_flag *given = &invocation->flags[i];
+        struct fault fault;
+        if (strcmp(given->flag->name, "label") != 0)
+            continue;
+        if (count == WORK_MOST_LABELS)
+            return MISUSED(invocation, "a runner takes at most %d labels", WORK_MOST_LABELS);
+        if (!name_check(text_of(given->value), &fault))
+            return FAIL(STATUS_USAGE, "--label: %s", fault.message);
+        work.labels[count++] = given->value;
+    }
     if (link->namespace_key)
         return FAIL(
             STATUS_REFUSED,
@@ -57,7 +69,7 @@ const struct command work_command = {
 
 const struct command runner_command = {
     .name = "runner",
-    .usage = "[--jobs N] [--shared] [--stop-grace DURATION]",
+    .usage = "[--jobs N] [--shared] [--label NAME]... [--stop-grace DURATION]",
     .summary = "Run the commands given to 'set ... -- COMMAND'",
     .details = WORDS(
         "It serves your own namespace, and only for a daemon that root or you run. Under systemd,",
@@ -67,6 +79,8 @@ const struct command runner_command = {
     .flags = FLAGS(
         FLAG("jobs", "N", "run this many at once (default: 64)"),
         FLAG("shared", NULL, "run the commands of a fleet, which any of its hosts can set"),
+        FLAG("label", "NAME", "also take commands that have this --runs-on; may be repeated",
+             .is_list = true),
         FLAG("stop-grace", "DURATION", "after SIGTERM, end commands that run longer than this")),
     .perform = perform_runner,
 };
