@@ -20,6 +20,7 @@ subdir('integration/schedules')
 subdir('integration/system')
 subdir('integration/recipes')
 
+subdir('books')
 subdir('fleet')
 subdir('fuzz')
 subdir('bench')
