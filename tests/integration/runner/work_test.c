@@ -298,3 +298,17 @@ TEST(the_lease_is_kept_alive_while_nobody_reads_the_output)
         ck_assert_int_eq(ioctl(unread_pipe[0], FIONREAD, &unread), 0);
     }
 }
+
+TEST(on_a_fleet_a_command_is_ended_by_its_lease_once_the_daemon_is_gone)
+{
+    const int listener = stand_in_listen();
+    struct process *worker = start_gated_worker("1");
+    struct client *peer = stand_in_accept(listener);
+    answer(peer, expect_request(peer, "job.take", "{'confirm':true,'shared':'<absent>'}"),
+           "{'waiting':0,'fleet':true}");
+    assign(peer, "a", 1, 1, "j", "3");
+    confirm(peer, "j", 1);
+    process_await(worker, "start a");
+    stand_in_hang_up(peer);
+    process_await(worker, "its lease was not renewed");
+}
