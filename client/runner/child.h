@@ -18,9 +18,10 @@ struct child_plan {
     struct command_payload command; /* has been checked; empty for a command of timerctl's own */
     struct text event;              /* the params of timer.fired or job.assigned, for TIMERD_* */
     struct text payload;            /* JSON; may be absent */
-    struct text alert;  /* a JSON string to run by a shell instead; `event` is then a report */
-    nanos kill_after;   /* NEVER for no limit */
-    const int *outputs; /* standard output and error; NULL to share timerctl's */
+    struct text alert;   /* a JSON string to run by a shell instead; `event` is then a report */
+    const char *account; /* the name that the uid must still have; NULL if that is not checked */
+    nanos kill_after;    /* NEVER for no limit */
+    const int *outputs;  /* standard output and error; NULL to share timerctl's */
 
     /* For a job. The run is ended by these deadlines, or when timerctl dies. */
     const struct keeper_deadlines *lease;

@@ -61,24 +61,33 @@ static int consult(const char *const *argv, int output)
     return WIFSIGNALED(status) ? EXIT_SIGNAL_BASE + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
-/* Only root can read /etc/shadow, but chage tells anyone of their own account. If it cannot say,
- * commands go on. */
-static void refuse_expired_account(void)
+/* Only root can read /etc/shadow, but chage tells anyone of their own account. */
+static bool has_expired(const char *account)
 {
-    const struct passwd *user = getpwuid(geteuid());
     const int answer = memfd_create("chage", MFD_CLOEXEC);
     char text[1024] = "";
-    if (!user || answer < 0 ||
-        consult(ARGUMENTS("env", "LC_ALL=C", "chage", "--list", "--", user->pw_name), answer) !=
-            0 ||
+    if (answer < 0 ||
+        consult(ARGUMENTS("env", "LC_ALL=C", "chage", "--list", "--", account), answer) != 0 ||
         pread(answer, text, sizeof text - 1, 0) < 0)
-        return;
+        return false;
     const char *line = strstr(text, "Account expires");
     struct tm day = {0};
-    if (line && strptime(line, "Account expires : %b %d, %Y", &day) && timegm(&day) <= time(NULL)) {
-        complain("the account %s has expired, so its commands do not run", user->pw_name);
-        _exit(EXIT_CANNOT_RUN);
-    }
+    return line && strptime(line, "Account expires : %b %d, %Y", &day) &&
+           timegm(&day) <= time(NULL);
+}
+
+/* A lookup that fails stops nothing, since a directory may only be unreachable. */
+static void check_account(const char *account)
+{
+    const struct passwd *user = getpwuid(geteuid());
+    if (user && strcmp(user->pw_name, account) != 0)
+        complain("the uid of %s now belongs to %s, so its commands do not run", account,
+                 user->pw_name);
+    else if (has_expired(account))
+        complain("the account %s has expired, so its commands do not run", account);
+    else
+        return;
+    _exit(EXIT_CANNOT_RUN);
 }
 
 static void set_niceness(int niceness)
@@ -184,9 +193,8 @@ _Noreturn void launch_command(const struct child_plan *plan, pid_t keeper, enum 
         descriptors_keep_only((int[]){STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}, 3);
     restore_signals();
 
-    /* A runner that systemd started needs no login, so nothing else would stop it. */
-    if (!plan->argv && getenv("INVOCATION_ID"))
-        refuse_expired_account();
+    if (plan->account)
+        check_account(plan->account);
     limit_resources(values, keeper);
     if (!environment_prepare(plan))
         _exit(EXIT_CANNOT_RUN);

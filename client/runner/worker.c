@@ -1,6 +1,9 @@
 #include "client/runner/worker.h"
 
+#include <pwd.h>
+#include <stdlib.h>
 #include <sys/utsname.h>
+#include <unistd.h>
 
 #include "client/common/json.h"
 #include "client/common/output.h"
@@ -29,6 +32,11 @@ void worker_start(struct worker *worker, const struct work *work)
         .queue_count = work->program ? 1 : 2,
         .holder = {.is_shared = work->is_shared, .host = phrase_of("%s", machine.nodename)},
     };
+    /* A runner that systemd started needs no login, so nothing else would stop it with its account.
+     */
+    const struct passwd *user =
+        !work->program && getenv("INVOCATION_ID") ? getpwuid(geteuid()) : NULL;
+    worker->account = phrase_of("%s", user ? user->pw_name : "");
 }
 
 /* Returns the slot of the next run. */
@@ -171,6 +179,7 @@ static void start(struct worker *worker, struct run *admitted,
     const struct child_plan plan = {
         .argv = worker->work->program,
         .kill_after = worker->work->kill_after,
+        .account = worker->account.text[0] ? worker->account.text : NULL,
         .lease = limits,
         .connection = timerd_fd(worker->holder.timerd),
     };

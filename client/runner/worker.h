@@ -21,6 +21,7 @@ struct worker {
     struct run *runs; /* oldest first */
     struct relays relays;
     struct phrase last_refusal;
+    struct phrase account; /* its name at the start; empty if commands do not depend on it */
 };
 
 void worker_start(struct worker *worker, const struct work *work);

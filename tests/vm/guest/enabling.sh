@@ -103,3 +103,19 @@ a_users_own_daemon_gets_a_runner_that_logging_out_stops_cleanly() {
     eventually is_logged_out dave
     expect_all '.[0].last_run.result.signal == 15' log_in dave timerctl --user get long --json
 }
+
+a_new_owner_of_a_uid_gets_nothing_of_the_old_ones() {
+    local uid
+    add_user leaver
+    uid=$(id -u leaver)
+    timerctl apply - <<<'{user: leaver, timers: {secret: {every: 1s, chdir: /, shell: id -un}}}'
+    eventually expect_all '.[0].last_run.ok' as leaver timerctl get secret --json
+    userdel --force leaver
+    add_user comer --uid "$uid"
+    exits 1 as comer timerctl get secret
+    sleep 5
+    exits 1 grep -x comer < <(journalctl --quiet --output cat TIMERD_NAME=secret)
+    systemctl disable --now timerd-runner@leaver.service
+    timerctl --namespace user:comer release --discard
+    exits 3 as comer timerctl get secret
+}
