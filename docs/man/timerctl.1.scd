@@ -309,10 +309,11 @@ _TEMPLATE_
 	status 0 acknowledges the job, and any other has it retried. SIGTERM lets
 	running commands finish.
 
-*runner* [*--jobs* _N_] [*--shared*] [*--stop-grace* _DURATION_]
+*runner* [*--jobs* _N_] [*--shared*] [*--label* _NAME_]... [*--stop-grace* _DURATION_]
 	Run the commands given to *set*, _N_ (64) at once. It serves only your own
 	namespace, and only for a daemon that root or you run. A fleet needs
-	*--shared*. After SIGTERM, commands that outlast the grace are ended. SIGURG
+	*--shared*. It takes a command that has *--runs-on* only if that is a label
+	or its host's name. After SIGTERM, commands that outlast the grace are ended. SIGURG
 	moves it to a newly installed *timerctl*.
 
 *queue list*

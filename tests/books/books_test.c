@@ -11,6 +11,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 
 #include "tests/books/audit.h"
 #include "tests/integration/client/helpers.h"
@@ -87,6 +88,15 @@ static uint64_t roll(uint64_t bound)
     return test_random(&dice, bound);
 }
 
+/* Until then it has the test's signal handlers, which would end the test. */
+static bool has_executed(struct process *process)
+{
+    struct stat running;
+    struct stat own;
+    return stat(test_format("/proc/%d/exe", process->pid), &running) != 0 ||
+           (stat("/proc/self/exe", &own) == 0 && running.st_ino != own.st_ino);
+}
+
 static void revive(struct victim *victim)
 {
     if (victim->is_frozen) {
@@ -101,6 +111,7 @@ static void revive(struct victim *victim)
         victim->process = victim < victims + WORKER_COUNT / 2
                               ? ctl_start("runner", "--jobs", "6", "--stop-grace", "100ms")
                               : ctl_start("work", "q", "--jobs", "2", "--", "sh", script_path);
+        WAIT_UNTIL(has_executed(victim->process));
     }
     victim->is_frozen = false;
     victim->back_at = 0;

@@ -40,11 +40,9 @@ TEST(a_runner_that_dies_after_a_restart_of_the_daemon_loses_its_run_at_once)
     client = client_connect(daemon);
     await_timer(client, "a", "{'job':{'progress':{'pid':'<any>'}}}");
     process_signal(runner, SIGKILL);
-    await_timer(
-        client, "a",
-        test_format(
-            "{'state':'failed','last_run':{'failure':'worker_lost','attempt':1,'host':'%s'}}",
-            host_name()));
+    await_timer(client, "a",
+                test_format("{'state':'failed','last_run':{'failure':'worker_lost','host':'%s'}}",
+                            host_name()));
     ck_assert(!tether_is_held(tether));
 }
 
@@ -62,9 +60,9 @@ TEST(a_daemon_that_stands_still_for_longer_than_a_lease_harms_no_run)
     process_await(runner, "brief: the command succeeded");
     poll(NULL, 0, 3500);
     process_signal(daemon->process, SIGCONT);
-    const json_t *waited = await_run(client, "brief", "{'ok':true,'attempt':1}");
+    const json_t *waited = await_run(client, "brief", "{'ok':true}");
     tether_release(lasting);
-    const json_t *lasted = await_run(client, "lasting", "{'ok':true,'attempt':1}");
+    const json_t *lasted = await_run(client, "lasting", "{'ok':true}");
     /* The wait to report is no part of a run. */
     ck_assert_double_gt(number_at(lasted, "ended") - number_at(waited, "ended"), 3);
     ck_assert_uint_eq(count_of(stop_runner(runner)->err, "started"), 2);
@@ -78,13 +76,13 @@ TEST(a_job_that_a_frozen_runner_never_began_goes_to_another_at_no_cost)
     set_script("a", "echo ran", ARGS("--lease", "1h"));
     await_timer(client, "a", "{'job':{'state':'assigned'}}");
     struct process *other = ctl_start("runner");
-    await_run(client, "a", "{'ok':true,'attempt':1}");
+    await_run(client, "a", "{'ok':true}");
     process_signal(frozen, SIGCONT);
     ck_assert_str_eq(stop_runner(other)->out, "a: ran\n");
     set_script("b", "true", NULL);
     await_run(client, "b", "{'ok':true}");
     ck_assert_str_eq(stop_runner(frozen)->out, "");
-    expect_json(call(client, "timer.runs", "{'name':'a'}"), "{'runs':[{'ok':true}]}");
+    expect_json(call(client, "timer.runs", "{'name':'a'}"), "{'runs':[{'ok':true,'attempt':1}]}");
 }
 
 TEST(a_run_that_fails_after_its_timer_was_cancelled_raises_the_alert)
