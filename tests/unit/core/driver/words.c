@@ -85,6 +85,7 @@ static void read_dates(const struct words *words, struct timer_spec *spec,
     struct fault fault;
     const char *zone = words_option(words, "tz");
     spec->start = START_CRON;
+    spec->terms.every = NO_PERIOD;
     spec->calendar = calendar;
     spec->zone = zones_get(driver.zones, text_of(zone ? zone : "local"), &fault);
     if (!spec->zone || !calendar_parse_cron(spec->expression, calendar, &fault))
