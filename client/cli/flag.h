@@ -26,9 +26,9 @@ struct flag {
     const char *value; /* what help calls its value; NULL if it takes none */
     const char *help;
     const char *const *choices; /* NULL-terminated, if only these values will do */
+    const char *heading;        /* in the help; NULL for "Options:" */
     enum value_kind kind;
-    const char *heading; /* in the help; NULL for "Options:" */
-    bool is_list;        /* each value counts, where of other flags only the last does */
+    bool is_list; /* each value counts, where of other flags only the last does */
 };
 
 #define FLAG(name_, value_, ...)                                                                   \

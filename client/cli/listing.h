@@ -19,8 +19,8 @@ struct listing {
     size_t room;
 };
 
-/* Keeps a copy. It can be the `visit` of link_list(). */
-void listing_add(struct text object, void *listing);
+/* Keeps a copy in the listing `context`. It can be the `visit` of link_list(). */
+void listing_add(struct text object, void *context);
 void listing_sort(struct listing *listing);
 void listing_free(struct listing *listing);
 

@@ -42,7 +42,9 @@ void records_place(struct text record, json_t *clocks, struct record_place *plac
     if (!value_is(kind, "timer") && !value_is(kind, "clock") && !is_setting && place->part > 0)
         return;
     const struct phrase clock = field_phrase(record, value_is(kind, "clock") ? "name" : "clock");
-    *place = (struct record_place){is_setting ? 1 : 2, value_is(kind, "clock") ? INT64_MAX : field_integer(record, "depth"), field_integer(record, "id")};
+    *place = (struct record_place){
+        is_setting ? 1 : 2, value_is(kind, "clock") ? INT64_MAX : field_integer(record, "depth"),
+        field_integer(record, "id")};
     if (!clock.text[0] || clock_is_kernel(clock.text))
         return;
     if (!json_object_get(clocks, clock.text))
@@ -135,7 +137,8 @@ void records_add(struct records *records, uint64_t line, struct text record)
     const struct text kind = scan_find(record, "record");
     const struct batch *batch = newest(records);
     const bool is_clock = value_is(kind, "clock");
-    if (is_clock || batch->count >= MOST_RECORDS || records->values + most_values(record) > MOST_VALUES ||
+    if (is_clock || batch->count >= MOST_RECORDS ||
+        records->values + most_values(record) > MOST_VALUES ||
         records->array.length + record.length > MOST_BYTES) {
         send_batch(records);
         if (records->pass->is_check && records->clock.length > 0 && !is_clock)

@@ -9,9 +9,10 @@
 bool records_is_one(struct text entry);
 
 /* Where a record goes among the others. Queues and pauses of groups come first, and each own clock
- * just before its timers. A follower comes before its head, which might otherwise succeed without it. Otherwise timers keep the order of their ids, which breaks ties between firings. */
+ * just before its timers. A follower comes before its head, which might otherwise succeed without
+ * it. Otherwise timers keep the order of their ids, which breaks ties between firings. */
 struct record_place {
-    size_t part; /* from 1 */
+    size_t part;   /* from 1 */
     int64_t depth; /* in its chain; a clock's is above all */
     int64_t id;
 };

@@ -65,3 +65,17 @@ TEST(check_fails_while_the_store_does)
     ck_assert_str_eq(expect_exit(play(stand_in_listen(), ARGS("check"), answers), 1)->out,
                      "timerd: the store is failing: disk full\n");
 }
+
+TEST(held_timers_fail_the_check_until_root_settles_them)
+{
+    const int listener = stand_in_listen();
+    expect_text(
+        expect_exit(play(listener, ARGS("check"), ARGS("daemon.info", "{'held':true}")), 1)->out,
+        "timerctl release");
+    ctl_fails(2, "release");
+    struct process *process = ctl_start("release", "--namespace", "user:61001", "--discard");
+    struct client *peer = stand_in_accept(listener);
+    answer(peer, expect_request(peer, "namespace.use", "{'uid':61001}"), "{}");
+    answer(peer, expect_request(peer, "namespace.release", "{'discard':true}"), "{'count':2}");
+    ck_assert_str_eq(expect_exit(process, 0)->out, "Discarded 2 timers of user:61001\n");
+}

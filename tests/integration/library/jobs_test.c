@@ -87,13 +87,20 @@ TEST(the_members_of_1_2_reach_the_daemon)
 {
     struct client *client = serve_fake_time();
     struct timerd *timerd = program_connect(BLOCKING, 0);
-    ck_assert_int_eq(timerd_set(timerd,
-               &TIMERD_TIMER(.name = "a", .queue = "q", .follows = "head", .key = "k", .description = "d", .runs_on = "big",
-                             .max_age_ns = HOUR, .failure_queue = "dead", .alert_after = 2, .alert_every_ns = MINUTE, .alert_recovery = 1,
-                             .overlap = 3, .more_json = " {\"history\": 4}"), NULL), TIMERD_CREATED);
-    expect_json(get_timer(client, "a"), "{'follows':'head','key':'k','description':'d','runs_on':'big','max_age':3600,"
+    ck_assert_int_eq(
+        timerd_set(timerd,
+                   &TIMERD_TIMER(.name = "a", .queue = "q", .follows = "head", .key = "k",
+                                 .description = "d", .runs_on = "big", .max_age_ns = HOUR,
+                                 .failure_queue = "dead", .alert_after = 2,
+                                 .alert_every_ns = MINUTE, .alert_recovery = 1, .overlap = 3,
+                                 .more_json = " {\"history\": 4}"),
+                   NULL),
+        TIMERD_CREATED);
+    expect_json(get_timer(client, "a"),
+                "{'follows':'head','key':'k','description':'d','runs_on':'big','max_age':3600,"
                 "'alert_after':2,'alert_every':60,'alert_recovery':true,'overlap':3,'history':4}");
-    ck_assert_int_eq(timerd_set(timerd, &TIMERD_TIMER(.name = "b", .more_json = "[]"), NULL), TIMERD_INVALID_PARAMS);
+    ck_assert_int_eq(timerd_set(timerd, &TIMERD_TIMER(.name = "b", .more_json = "[]"), NULL),
+                     TIMERD_INVALID_PARAMS);
     ck_assert_str_eq(timerd_error_param(timerd), "more_json");
 }
 
@@ -102,7 +109,8 @@ TEST(a_follower_has_its_cause_and_a_declined_job_is_a_skip)
     serve_fake_time();
     struct timerd *timerd = program_connect(BLOCKING, 0);
     timerd_take_confirming(timerd, "q", 1);
-    timerd_set(timerd, &TIMERD_TIMER(.name = "next", .queue = "q", .follows = "a", .key = "k"), NULL);
+    timerd_set(timerd, &TIMERD_TIMER(.name = "next", .queue = "q", .follows = "a", .key = "k"),
+               NULL);
     timerd_set(timerd, &TIMERD_TIMER(.name = "a", .queue = "q"), NULL);
     const struct timerd_event *job = program_next(timerd, TIMERD_EVENT_JOB);
     ck_assert_int_eq(timerd_touch(timerd, job->job), 1);
@@ -122,10 +130,17 @@ TEST(a_queue_is_limited_paused_and_resumed)
     struct timerd *timerd = program_connect(BLOCKING, 0);
     timerd_set(timerd, &TIMERD_TIMER(.name = "a", .queue = "q"), NULL);
     advance_time(client, "1s");
-    ck_assert_int_eq(timerd_queue_set(timerd, &TIMERD_QUEUE(.name = "q", .concurrency = 2, .rate = 5, .per_ns = MINUTE)), 1);
-    ck_assert_int_eq(timerd_queue_set(timerd, &TIMERD_QUEUE(.name = "q", .concurrency = TIMERD_ZERO)), 1);
+    ck_assert_int_eq(timerd_queue_set(timerd, &TIMERD_QUEUE(.name = "q", .concurrency = 2,
+                                                            .rate = 5, .per_ns = MINUTE)),
+                     1);
+    ck_assert_int_eq(
+        timerd_queue_set(timerd, &TIMERD_QUEUE(.name = "q", .concurrency = TIMERD_ZERO)), 1);
     ck_assert_int_eq(timerd_queue_pause(timerd, "q", HOUR), 1);
-    expect_json(call(client, "queue.list", "{}"), "{'queues':[{'rate':5,'per':60,'concurrency':'<absent>','paused':true,'until':%lld}]}", FAKE_START + 3601);
+    expect_json(
+        call(client, "queue.list", "{}"),
+        "{'queues':[{'rate':5,'per':60,'concurrency':'<absent>','paused':true,'until':%lld}]}",
+        FAKE_START + 3601);
     ck_assert_int_eq(timerd_queue_resume(timerd, "q"), 1);
-    ck_assert_int_eq(timerd_queue_set(timerd, &(struct timerd_queue){.name = "q"}), TIMERD_INVALID_PARAMS);
+    ck_assert_int_eq(timerd_queue_set(timerd, &(struct timerd_queue){.name = "q"}),
+                     TIMERD_INVALID_PARAMS);
 }

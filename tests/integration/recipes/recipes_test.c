@@ -56,10 +56,13 @@ TEST(prometheus_takes_the_metrics_and_its_rules_fire)
     WAIT_UNTIL(strstr(reader_run(&reader, "timerctl list"), " ok"));
     reader_run(&reader, reader_block(&reader, 0));
     reader_run(&reader, "promtool check metrics <timerd.prom");
-    reader_run(&reader, test_format("promtool test rules %s/tests/integration/recipes/alerts.yml", source_root));
+    reader_run(&reader, test_format("promtool test rules %s/tests/integration/recipes/alerts.yml",
+                                    source_root));
     /* A fleet's own are looked for in its tests. */
-    ck_assert_str_eq(reader_run(&reader, "for name in $(grep -o 'timerd_[a-z_]*' docs/examples/timerd-alerts.yml | grep -v fleet); "
-                                         "do grep -q \"^$name{\" timerd.prom || echo $name; done"), "");
+    ck_assert_str_eq(reader_run(&reader, "for name in $(grep -o 'timerd_[a-z_]*' "
+                                         "docs/examples/timerd-alerts.yml | grep -v fleet); "
+                                         "do grep -q \"^$name{\" timerd.prom || echo $name; done"),
+                     "");
 }
 
 TEST(chain)
@@ -108,11 +111,14 @@ TEST(partner_rate)
 TEST(fairness)
 {
     const struct reader reader = reader_follow("Fairness among customers", daemon_start(NULL));
-    reader_provide(&reader, "export", "case $TIMERD_NAME in */large/*) exec sleep 600;; esac; echo small is done");
-    reader_run(&reader, test_format("CUSTOMER=large; for REPORT in $(seq 12); do %s done", reader_block(&reader, 0)));
+    reader_provide(&reader, "export",
+                   "case $TIMERD_NAME in */large/*) exec sleep 600;; esac; echo small is done");
+    reader_run(&reader, test_format("CUSTOMER=large; for REPORT in $(seq 12); do %s done",
+                                    reader_block(&reader, 0)));
     reader_run(&reader, test_format("CUSTOMER=small REPORT=1; %s", reader_block(&reader, 0)));
     process_await(reader_start(&reader, reader_block(&reader, 1)), "small is done");
-    WAIT_UNTIL(json_matches(call(reader.client, "queue.list", "{}"), json_parse(TEXT("{\"queues\":[{\"assigned\":2,\"waiting\":10}]}"))));
+    WAIT_UNTIL(json_matches(call(reader.client, "queue.list", "{}"),
+                            json_parse(TEXT("{\"queues\":[{\"assigned\":2,\"waiting\":10}]}"))));
     reader_run(&reader, "timerctl cancel --kill 'export/*'");
 }
 

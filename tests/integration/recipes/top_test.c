@@ -235,7 +235,8 @@ TEST(it_says_why_it_cannot_draw)
 TEST(it_shows_skips_and_what_is_overdue)
 {
     const struct scene scene = open_top();
-    call(scene.client, "timer.set", "{'name':'bill','cron':'* * * * *','queue':'q','history':5,'max_age':60,'paused':true}");
+    call(scene.client, "timer.set",
+         "{'name':'bill','cron':'* * * * *','queue':'q','history':5,'max_age':60,'paused':true}");
     advance_time(scene.client, "150s");
     answer(scene.terminal, "/", "bill");
     await_shown(scene.terminal, "SCHEDULE\nbill +paused .* overdue");

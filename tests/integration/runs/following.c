@@ -144,12 +144,13 @@ TEST(follow_takes_a_pattern_and_shows_skips)
     scene_run(runner, "g/b", 0, "of b");
     call(runner, "job.skip", "{'job':'%s'}", first);
     process_await(follower, "declined)\n");
-    ck_assert_str_eq(follower->out, "NAME  STARTED              TOOK      ATTEMPT  OUTCOME\n"
-                                    "g/a   2030-01-01 00:00:00  -         1        executing\n"
-                                    "g/b   2030-01-01 00:00:00  -         1        executing\n"
-                                    "g/b   2030-01-01 00:00:00  0s        1        ok\n"
-                                    "    of b\n"
-                                    "g/a   2030-01-01 00:00:00  -         -        skipped (declined)\n");
+    ck_assert_str_eq(follower->out,
+                     "NAME  STARTED              TOOK      ATTEMPT  OUTCOME\n"
+                     "g/a   2030-01-01 00:00:00  -         1        executing\n"
+                     "g/b   2030-01-01 00:00:00  -         1        executing\n"
+                     "g/b   2030-01-01 00:00:00  0s        1        ok\n"
+                     "    of b\n"
+                     "g/a   2030-01-01 00:00:00  -         -        skipped (declined)\n");
 }
 
 TEST(run_tells_of_a_command_that_declines)

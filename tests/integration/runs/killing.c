@@ -137,3 +137,20 @@ TEST(kill_carries_on_through_a_restart)
     expect_text(expect_exit(killer, 0)->out, "Ended the run of nap");
     ck_assert_int_ne(kill((pid_t)integer_at(timer, "job.progress.pid"), 0), 0);
 }
+
+TEST_EACH(kill_waits_for_every_overlapping_run, 2)
+{
+    struct client *runner = scene_open(NULL);
+    scene_set(runner, "poll", ",'overlap':2,'lease':'1d'");
+    advance_time(runner, "2h");
+    const char *const jobs[] = {scene_await_job(runner), scene_await_job(runner)};
+    struct process *killer = _i ? ctl_start("cancel", "--kill", "poll") : ctl_start("kill", "poll");
+    for (size_t aborted = 0; aborted < COUNT_OF(jobs);)
+        aborted +=
+            strcmp(string_at(expect_event(runner, "job.revoked", "{}"), "reason"), "aborted") == 0;
+    end_by_signal(runner, jobs[0]);
+    process_await(killer, "Ended the run");
+    end_by_signal(runner, jobs[1]);
+    ck_assert_uint_eq(count_of(expect_exit(killer, 0)->out, "Ended the run"), 2);
+    ck_assert_uint_eq(count_of(killer->err, "came due again"), 0);
+}

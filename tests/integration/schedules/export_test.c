@@ -124,5 +124,6 @@ TEST(a_follower_is_restored_before_its_head_however_many_lie_between)
         call(from, "timer.set", "{'name':'t%d','after':'1d','lifetime':'memory'}", i);
     call(from, "timer.set", "{'name':'follower','follows':'head','queue':'q'}");
     struct client *to = move(command(0, "export", "--full")->out, "2h");
-    ck_assert_int_lt(integer_at(get_timer(to, "follower"), "id"), integer_at(get_timer(to, "head"), "id"));
+    ck_assert_int_lt(integer_at(get_timer(to, "follower"), "id"),
+                     integer_at(get_timer(to, "head"), "id"));
 }

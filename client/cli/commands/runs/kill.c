@@ -42,6 +42,7 @@ enum status kill_aim(struct kill *kill)
         const enum status found = link_get(kill->link, kill->target, kill->id, &known);
         struct buffer timer = link_target(kill->target, kill->id);
         put_json(&timer, "last_run", scan_find(known, "last_run"));
+        put_json(&timer, "jobs", scan_find(known, "jobs"));
         add_victim(kill, text_of(object_text(&timer)));
         buffer_free(&timer);
         return found;
@@ -71,10 +72,41 @@ static enum status add_latecomers(struct kill *kill)
     return status;
 }
 
+static bool has_job(struct text timer, int64_t seq)
+{
+    struct text job;
+    for (struct scanner jobs = items_of(scan_find(timer, "jobs")); items_next(&jobs, &job);)
+        if (field_integer(job, "seq") == seq)
+            return true;
+    return field_integer(scan_find(timer, "job"), "seq") == seq;
+}
+
+/* Whether another of the jobs that overlapped is still open, in the timer or since its cancel. */
+static bool has_more_open(struct link *link, const struct listing_item *victim)
+{
+    struct listing timers = {0};
+    struct text item;
+    if (!field_exists(victim->json, "jobs"))
+        return false;
+    struct buffer params = {0};
+    put_string(&params, "match", victim->name);
+    put_flag(&params, "withdrawn", true);
+    link_list(link, "timer.list", &params, "timers", listing_add, &timers);
+    if (link_get(link, victim->name, victim->id, &item) == STATUS_DONE && item.bytes)
+        listing_add(item, &timers);
+    bool is_open = false;
+    for (struct scanner jobs = items_of(scan_find(victim->json, "jobs")); items_next(&jobs, &item);)
+        for (size_t i = 0; i < timers.count; i++)
+            is_open |= has_job(timers.items[i].json, field_integer(item, "seq"));
+    listing_free(&timers);
+    return is_open;
+}
+
 static enum status report_end(struct link *link, struct listing_item *victim, struct text run)
 {
     const struct phrase how = describe_exit(scan_find(run, "result"));
-    victim->rank = OVER;
+    if (victim->rank != OVER && !has_more_open(link, victim))
+        victim->rank = OVER;
     if (link->json)
         print_text(run);
     if (field_is_true(run, "unanswered"))
@@ -86,7 +118,8 @@ static enum status report_end(struct link *link, struct listing_item *victim, st
     else if (!link->json)
         say("Gave up the job of %s", victim->name);
     struct text timer;
-    if (link_get(link, victim->name, 0, &timer) == STATUS_DONE && field_exists(timer, "job")) {
+    if (victim->rank == OVER && link_get(link, victim->name, 0, &timer) == STATUS_DONE &&
+        field_exists(timer, "job")) {
         complain("%s came due again meanwhile, so another run %s", victim->name,
                  timer_job_is(timer, "assigned") ? "has started" : "is about to start");
         hint("To stop that too, use 'timerctl pause', and then 'timerctl kill' again.");

@@ -106,8 +106,7 @@ static void take_record(struct text record, void *context)
     if (is_timer)
         count_timer(export);
     if (!value_is(scan_find(record, "lifetime"), "connection")) {
-        if (!value_is(kind, "run") ||
-            field_integer(record, "id") != export->dropped_id)
+        if (!value_is(kind, "run") || field_integer(record, "id") != export->dropped_id)
             print_text(record);
     } else {
         export->dropped_id = field_integer(record, "id");
