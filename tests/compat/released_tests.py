@@ -12,7 +12,7 @@ from builds import RELEASED_BUILD, Programs, released_test_programs
 from rig import Check
 
 EXCEPTIONS = Path(__file__).with_name("exceptions.txt")
-EXCEPTION = re.compile(r"(\S+) (\w+(?:\[\d+\])?): \S.*")
+EXCEPTION = re.compile(r"(\S+) (\w+(?:\[\d+\])?|\w+ unrun): \S.*")
 FAILURE = re.compile(r"^\S+:\d+:[FE]:all:(\w+):(\d+): ", re.MULTILINE)
 RESULTS = re.compile(r"^# results: (\d+) passed, (\d+) failed, (\d+) skipped$", re.MULTILINE)
 
@@ -32,7 +32,9 @@ def read_exceptions(programs: list[str]) -> dict[str, set[str]]:
 
 def run_program(path: Path, exceptions: set[str]) -> Counter[str]:
     env = {key: value for key, value in os.environ.items() if key != "TIMERD_TEST_ONLY"}
-    env |= {"CK_VERBOSITY": "normal"}
+    unrun = {name.split()[0] for name in exceptions if " " in name}
+    exceptions = {name for name in exceptions if " " not in name}
+    env |= {"CK_VERBOSITY": "normal", "TIMERD_TEST_EXCEPT": " ".join(unrun)}
     done = subprocess.run([path], cwd=RELEASED_BUILD, env=env, stdin=subprocess.DEVNULL,
                           stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True,
                           errors="replace", timeout=600)
@@ -49,7 +51,7 @@ def run_program(path: Path, exceptions: set[str]) -> Counter[str]:
     for test in sorted(needless):
         print(f"{EXCEPTIONS.name} lists {test}, but no such test of {path.name} failed")
     return Counter(passed=passed, failed=failed - excepted + len(needless), skipped=skipped,
-                   excepted=excepted)
+                   excepted=excepted + len(unrun))
 
 
 def put_in_place(programs: Programs, path: Path) -> None:
