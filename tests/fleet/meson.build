@@ -53,5 +53,9 @@ test('fleet-protocol', database,
   kwargs: fleet_test_options + {'suite': ['fleet', 'forwarded']})
 
 test('fleet-faults', find_program('faults/run'),
-  args: [timerd_fleet, skewed_clock],
+  args: [meson.project_build_root(), '--outage', '3'],
   kwargs: fleet_test_options + {'suite': 'fleet'})
+
+test('fleet-operations', find_program('operations/run'),
+  args: [meson.project_build_root()],
+  kwargs: fleet_test_options + {'suite': ['fleet', 'operations']})

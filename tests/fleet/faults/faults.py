@@ -6,10 +6,13 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 from random import Random
 
+from books import LEASE
 from link import Json, Link, Lost
-from world import PATIENCE, TAKEOVER_AFTER, Host, Stuck, World, until
+from processes import PATIENCE, Stuck, ended, until
+from world import Host, World
 
 HOUR = 3600
+TAKEOVER_AFTER = 0.5
 Fault = Callable[[World, Random], Awaitable[None]]
 
 
@@ -48,11 +51,65 @@ async def linger(chance: Random) -> None:
     await asyncio.sleep(TAKEOVER_AFTER * chance.uniform(0.7, 2.2))
 
 
-async def end(how: signal.Signals, is_active: bool, world: World, chance: Random) -> None:
+async def kill(is_active: bool, world: World, chance: Random) -> None:
     host = await choose(world, chance, is_active)
-    await host.end(how)
+    await host.end(signal.SIGKILL)
     await asyncio.sleep(chance.uniform(0, 0.1))
     host.start()
+
+
+async def stop(is_active: bool, world: World, chance: Random) -> None:
+    host = await choose(world, chance, is_active)
+    async with world.books.costing_no_run(chance):
+        await host.end()
+        await asyncio.sleep(chance.uniform(0, 0.1))
+        host.start()
+
+
+async def restart_in_turn(world: World, chance: Random) -> None:
+    """Each host stops its runner and then its daemon, as its units do."""
+    for host in chance.sample(world.hosts, len(world.hosts)):
+        async with world.books.costing_no_run(chance):
+            host.runner.terminate()
+            await ended(host.runner)
+            await host.end()
+            await host.join()
+            host.start_runner()
+
+
+async def kill_runner(world: World, chance: Random) -> None:
+    host = chance.choice(world.hosts)
+    host.runner.kill()
+    await ended(host.runner)
+    await asyncio.sleep(chance.uniform(0, 0.3))
+    host.start_runner()
+
+
+async def kill_host(world: World, chance: Random) -> None:
+    host = chance.choice(world.hosts)
+    host.runner.kill()
+    await host.end(signal.SIGKILL)
+    await ended(host.runner)
+    await host.join()
+    host.start_runner()
+
+
+async def freeze_standby_past_a_lease(world: World, chance: Random) -> None:
+    """Its runner freezes too, or else goes on with no word from the fleet."""
+    host = await choose(world, chance, False)
+    frozen = [host.process, host.runner][:chance.randint(1, 2)]
+    for process in frozen:
+        process.send_signal(signal.SIGSTOP)
+    await asyncio.sleep(LEASE * chance.uniform(1, 1.5))
+    for process in frozen:
+        process.send_signal(signal.SIGCONT)
+
+
+async def restart_database(world: World, _: Random) -> None:
+    async with world.books.outlasted_by_a_run():
+        await world.database.end(world.database.primary, signal.SIGINT)
+        await asyncio.sleep(world.outage)
+        await world.database.serve(world.database.primary)
 
 
 async def freeze(is_active: bool, world: World, chance: Random) -> None:
@@ -70,7 +127,7 @@ async def cut(is_active: bool, world: World, chance: Random) -> None:
 
 
 async def crash_database(world: World, chance: Random) -> None:
-    await world.database.crash(world.database.primary)
+    await world.database.end(world.database.primary)
     await asyncio.sleep(chance.uniform(0, 0.2))
     await world.database.serve(world.database.primary)
 
@@ -94,19 +151,26 @@ async def freeze_active_and_crash_database(world: World, chance: Random) -> None
     host.process.send_signal(signal.SIGCONT)
 
 
-kill_active: Fault = partial(end, signal.SIGKILL, True)
+kill_active: Fault = partial(kill, True)
 
 FAULTS: dict[str, Fault] = {
     "kill-active": kill_active,
-    "kill-standby": partial(end, signal.SIGKILL, False),
-    "stop-active": partial(end, signal.SIGTERM, True),
+    "kill-standby": partial(kill, False),
+    "kill-runner": kill_runner,
+    "kill-host": kill_host,
+    "stop-active": partial(stop, True),
+    "stop-standby": partial(stop, False),
+    "rolling-restart": restart_in_turn,
     "freeze-active": partial(freeze, True),
     "freeze-standby": partial(freeze, False),
+    "freeze-standby-long": freeze_standby_past_a_lease,
     "cut-active": partial(cut, True),
     "cut-standby": partial(cut, False),
     "crash-database": crash_database,
+    "restart-database": restart_database,
     "promote-replica": promote_replica,
     "skew-active": partial(skew, True),
     "skew-standby": partial(skew, False),
     "freeze-and-crash": freeze_active_and_crash_database,
 }
+RARE = {"restart-database"}

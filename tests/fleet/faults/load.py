@@ -7,8 +7,9 @@ from collections.abc import Awaitable, Callable, Coroutine
 from random import Random
 
 from link import Json, Link, Lost, Refused
+from processes import PATIENCE, until
 from records import CLOCK_DOUBT, LEASE, Records, Timer
-from world import PATIENCE, Host, World, until
+from world import Host, World
 
 # How often each kind of timer is set, and how many of the two lasting kinds a client keeps.
 WEIGHTS = {"kept": 3, "plain": 3, "job": 5, "repeating": 1, "memory": 1}
@@ -51,7 +52,7 @@ class Load:
                 pass
             except Lost:
                 self.records.counts["requests in doubt"] += 1
-            await asyncio.sleep(0.02)
+            await asyncio.sleep(0.05)
 
     async def audit(self) -> None:
         async def has_listed() -> bool:
@@ -105,7 +106,7 @@ class Setter(Client):
     async def use(self, link: Link) -> None:
         while not self.load.is_finishing:
             await (self.cancel(link) if self.doomed else self.set(link))
-            await asyncio.sleep(self.chance.uniform(0, 0.04))
+            await asyncio.sleep(self.chance.uniform(0, 0.12))
 
     def schedule(self, timer: Timer) -> Json:
         wait = round(self.chance.uniform(0, 0.8), 3)
@@ -114,7 +115,8 @@ class Setter(Client):
             timer.earliest = float("inf")
             return {"after": "30d"}
         if timer.kind == "repeating":
-            return {"every": 0.2, **self.chance.choice([{"missed": "all"}, JOB_TERMS])}
+            # A job that took in later occurrences would not match their announcements.
+            return {"every": 0.4, "missed": "all", **self.chance.choice([{}, JOB_TERMS])}
         if timer.kind == "memory":
             terms = {"lifetime": "memory"}
         if self.chance.random() < 0.5:
