@@ -106,8 +106,7 @@ static enum call_status answer_draft(struct call *call, struct text name, const 
         return CALL_REFUSE_NO_MEMORY(call);
     draft->space = call->space;
     draft->flow = *flow;
-    draft->link.length = (uint8_t)name.length;
-    memcpy(draft->name, name.bytes, name.length);
+    table_label(&call->space->queues, draft, table_key(&call->space->queues, name));
     encode_queue(&call->out, draft);
     free(draft);
     return CALL_ANSWERED;
