@@ -155,7 +155,7 @@ static int execute_plan(const struct child_plan *plan)
     if (plan->alert.bytes)
         return execute(ARGUMENTS(COMMAND_SHELL_PATH, "-c", environment_string(plan->alert)));
     if (values[COMMAND_KEY_SCRIPT].bytes)
-        return execute(ARGUMENTS("bash", "-e", "-o", "pipefail", "-c", "--",
+        return execute(ARGUMENTS("/bin/bash", "-e", "-o", "pipefail", "-c", "--",
                                  environment_string(values[COMMAND_KEY_SCRIPT])));
     const char **words = allocated(calloc(values[COMMAND_KEY_ARGV].length, sizeof *words));
     struct scanner items = items_of(values[COMMAND_KEY_ARGV]);
