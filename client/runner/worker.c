@@ -97,7 +97,9 @@ static enum status hear_refusal(struct worker *worker, const struct timerd_event
         struct worker_queue *queue = &worker->queues[i];
         if (reply->request != queue->take_request)
             continue;
-        if (reply->status != TIMERD_STORE_UNAVAILABLE && reply->status != TIMERD_LIMIT)
+        /* Any other refusal may pass, as when the daemon has yet to be restarted after an upgrade.
+         */
+        if (reply->status == TIMERD_DENIED)
             return FAIL(status_for(reply->status), "%s", why);
         if (queue->take_at == 0)
             complain("cannot take the queue '%s' yet, and will go on trying: %s", queue->name, why);

@@ -88,14 +88,14 @@ TEST_EACH(an_abort_or_a_lost_lease_ends_a_command, 2)
     expect_text(stop_runner(runner)->err, "a: the command was ended");
 }
 
-TEST(a_queue_that_there_is_no_room_for_is_asked_for_again)
+TEST_EACH(a_queue_that_is_refused_for_now_is_asked_for_again, 2)
 {
     const int listener = stand_in_listen();
     struct process *runner = ctl_start("runner");
     struct client *peer = stand_in_accept(listener);
     answer(peer, expect_request(peer, "job.take", "{'queue':'run'}"), "{'waiting':0}");
-    refuse(peer, expect_request(peer, "job.take", "{'queue':'run-failures'}"), 3,
-           "{'kind':'limit'}");
+    refuse(peer, expect_request(peer, "job.take", "{'queue':'run-failures'}"), _i ? -32602 : 3,
+           _i ? "{'kind':'invalid_params'}" : "{'kind':'limit'}");
     answer(peer, expect_request(peer, "job.take", "{'queue':'run-failures'}"), "{'waiting':0}");
     expect_text(stop_runner(runner)->err, "cannot take the queue 'run-failures' yet");
 }
