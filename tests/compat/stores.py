@@ -127,10 +127,12 @@ def expect_same(found: dict[str, dict[str, Any]], wanted: dict[str, dict[str, An
         if item.get("due") and item["clock"] in ("boottime", "monotonic"):
             moving.add("due")
             off = abs(found[name]["due"] - item["due"])
-            expect(off < TOLERANCE, True, f"{name} being on time, {off} s off,")
+            # Monotonic stands still while a fleet has no host.
+            allowed = PATIENCE if item["clock"] == "monotonic" else TOLERANCE
+            expect(off < allowed, True, f"{name} being on time, {off} s off,")
         lasting = {key: item[key] for key in item.keys() - {*moving, *renewed}}
         if "next_attempt" in lasting.get("job", {}):
-            # A backoff stands still while a fleet has no host.
+            # So does a backoff.
             lasting["job"] = dict(item["job"])
             off = abs(found[name]["job"]["next_attempt"] - lasting["job"].pop("next_attempt"))
             expect(off < PATIENCE, True, f"the backoff of {name} being kept, {off} s off,")
