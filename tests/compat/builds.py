@@ -113,7 +113,7 @@ def build_releases() -> tuple[Programs, Programs]:
 
 def build_today(folder: Path) -> Programs:
     targets = ("timerd:executable", "timerctl:executable", "timerd:shared_library",
-               "timerd-fleet:executable")
+               "timerd-fleet:executable", "skewed_clock:shared_module")
     quietly("meson", "compile", "-C", folder, *targets)
     return Programs("today's", ROOT, folder)
 

@@ -3,6 +3,7 @@
 import os
 import shutil
 import signal
+import subprocess
 from functools import partial
 from typing import Any
 
@@ -195,6 +196,17 @@ def upgrade_fleet(released: Programs, today: Programs) -> None:
         carry_on(daemon, assigned, max(item.get("id", 0) for item in wanted.values()))
 
 
+def upgrade_hosts_in_turn(released: Programs, today: Programs) -> None:
+    """The fleet's own test of that runbook, which brings its own database."""
+    command = [today.source / "tests/fleet/operations/run", today.folder, "upgrade",
+               "--release", released.folder]
+    env = {key: value for key, value in os.environ.items() if not key.startswith("TIMERD_")}
+    done = subprocess.run(command, env=env, stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
+                          text=True, timeout=600)
+    expect(done.returncode, 0, f"{done.stdout}\nthe exit status")
+    expect(done.stdout.count(" 0 failed, 0 skipped"), 1, f"{done.stdout}\nits clean results")
+
+
 def import_export(released: Programs, today: Programs) -> None:
     with new_rig() as source, new_rig() as control, new_rig() as rig:
         populate(source, released)
@@ -211,6 +223,7 @@ def checks(first: Programs, released: Programs, today: Programs) -> dict[str, Ch
     found: dict[str, Check] = {
         f"full export of {released.label}": partial(import_export, released, today),
         f"fleet schema of {released.label}": partial(upgrade_fleet, released, today),
+        f"fleet upgrade from {released.label}": partial(upgrade_hosts_in_turn, released, today),
     }
     for release in (first, released):
         for how, stop in (("a clean stop", signal.SIGTERM), ("a kill", signal.SIGKILL)):
