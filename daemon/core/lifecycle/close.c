@@ -5,8 +5,9 @@
 #include "daemon/core/lifecycle/overlap.h"
 #include "daemon/core/lifecycle/retire.h"
 #include "daemon/core/state/alloc.h"
+#include "daemon/core/state/core.h"
 #include "daemon/core/state/heaps.h"
-#include "daemon/core/state/unsaved.h"
+#include "daemon/core/state/jobs/watch.h"
 
 static struct timer *successor_of(const struct timer *withdrawn)
 {
@@ -93,7 +94,7 @@ void close_as_skip(struct job *job, enum skip_reason reason)
     drop_record(
         is_kept_by_heir ? heir : job->timer,
         (struct skip){timer_id(job->timer), firing->seq, firing->count, firing->due, reason});
-    if (reason != SKIP_BUSY)
+    if (reason == SKIP_NOT_STARTED || reason == SKIP_DECLINED)
         timer_job(heir)->history.is_unstarted = reason == SKIP_NOT_STARTED;
     unsaved_add_timer(heir);
     close_job(job, FATE_SKIPPED);
@@ -101,5 +102,11 @@ void close_as_skip(struct job *job, enum skip_reason reason)
 
 void close_unstarted(struct job *job)
 {
-    close_as_skip(job, withdrawn_hold_back(job->timer) ? SKIP_BUSY : SKIP_NOT_STARTED);
+    const struct core *core = job_space(job)->core;
+    const nanos ended = nanos_add(core_now(core, KERNEL_BOOTTIME), watch_grace(job->timer));
+    const bool was_down =
+        ended > core->stopped.of[KERNEL_BOOTTIME] && ended <= core->started.of[KERNEL_BOOTTIME];
+    close_as_skip(job, was_down                          ? SKIP_LATE
+                       : withdrawn_hold_back(job->timer) ? SKIP_BUSY
+                                                         : SKIP_NOT_STARTED);
 }

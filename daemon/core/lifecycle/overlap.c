@@ -65,6 +65,9 @@ struct timer *overlap_hand_over(struct job *job)
     struct timer *overlap = timer->withdrawn ? NULL : withdrawn_first_overlap(timer);
     if (!overlap)
         return timer;
+    /* The timer's lane may have room for only one of the two. */
+    if (job->state == JOB_READY)
+        job_enter(job, JOB_PARKED, 0);
     trade_jobs(timer, overlap);
     return overlap;
 }

@@ -148,8 +148,8 @@ static void copy_extras(struct edit *edit, const struct timer_spec *old,
     if (spec->missed != MISSED_SKIP || !spec->queue.bytes)
         return;
     const nanos used =
-        watch_has_grace(timer) ? nanos_subtract(timer_grace(timer), watch_grace(timer)) : 0;
-    watch_set_grace(edit->draft, nanos_subtract(spec_grace(spec), used));
+        watch_has_grace(timer) ? nanos_subtract(watch_whole_grace(timer), watch_grace(timer)) : 0;
+    watch_set_grace(edit->draft, nanos_subtract(watch_whole_grace(edit->draft), used));
 }
 
 /* An occurrence that was in its jitter delay still comes before the new schedule's first. */

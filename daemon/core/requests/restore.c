@@ -153,18 +153,11 @@ struct timer *restore_prepare(struct clock *clock, struct table_key key,
     return NULL;
 }
 
-/* A hold may have begun since the job was last saved, and no more of it is known. So a job that can
- * be held has a whole grace from when the daemon stopped, or from now if its queue is still paused.
- */
 static nanos grace_left(const struct job *job, nanos start_by)
 {
-    const struct core *core = job_space(job)->core;
-    const nanos grace = timer_grace(job->timer);
     if (start_by == 0 || queue_is_paused(job_queue(job)))
-        return grace;
-    if (job_queue(job)->is_kept || label_name(&job->lane->key->label).bytes)
-        start_by = nanos_max(start_by, nanos_add(core->stopped.of[KERNEL_BOOTTIME], grace));
-    return nanos_subtract(start_by, core_now(core, KERNEL_BOOTTIME));
+        return watch_whole_grace(job->timer);
+    return nanos_subtract(start_by, core_now(job_space(job)->core, KERNEL_BOOTTIME));
 }
 
 void restore_job(struct job *job, const struct job_record *record)
@@ -368,6 +361,18 @@ bool restore_record(struct core *core, const struct record *record, struct fault
     return restored;
 }
 
+/* How long a job has been held is not saved. So one that still is gets its whole grace again. */
+static void renew_held_graces(struct space *space)
+{
+    LIST_FOR_EACH (link, &space->open_jobs) {
+        struct job *job = CONTAINER_OF(link, struct job, open);
+        if (job_hold(job) == HOLD_NONE || !watch_has_grace(job->timer))
+            continue;
+        watch_set_grace(job->timer, watch_whole_grace(job->timer));
+        watch_arm(job->timer);
+    }
+}
+
 void restore_end(struct core *core)
 {
     struct table_cursor spaces = {0};
@@ -375,6 +380,8 @@ void restore_end(struct core *core)
         struct table_cursor queues = {0};
         for (struct queue *queue; (queue = table_next(&space->queues, &queues)); queue_unpin(queue))
             queue->pins++;
+        if (space->watches.count > 0)
+            renew_held_graces(space);
     }
     /* Zones, too, may have changed while the daemon was down. */
     core_redate(core, core->started_far_back ? SWEEP_REWIND : SWEEP_REDATE);

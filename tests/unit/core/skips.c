@@ -132,7 +132,7 @@ TEST(downtime_is_late_and_the_timers_own_job_is_busy)
     DO("take q prefetch=0");
     DO("pass 31m");
     DO("reboot 3h");
-    EXPECT("get a skips", "8:latex2,6:not_started,5:latex2,3:busyx2");
+    EXPECT("get a skips", "8:latex5,3:busyx2");
 }
 
 TEST_EACH(time_for_which_a_job_is_held_is_no_part_of_its_grace, 4)
@@ -147,8 +147,8 @@ TEST_EACH(time_for_which_a_job_is_held_is_no_part_of_its_grace, 4)
     DO("set first after=0 queue=q key=k lease=1d");
     DO("take q prefetch=5");
     DO("set a after=0 queue=q key=k missed=skip");
-    DO("pass 1h");
-    DO("down 1s");
+    DO("pass 50m");
+    DO("down 10m");
     DO("take q prefetch=5");
     ck_assert_ptr_nonnull(strstr(script_run(holds[_i][1]), "a attempt 1"));
 }
@@ -218,4 +218,21 @@ TEST(overdue_timers_with_jitter_are_spread_at_a_start)
     ck_assert_int_ge(minutes_with_firings, 3);
     for (char name = 'a'; name <= 'e'; name++)
         EXPECT(test_format("get %c seq", name), "1");
+}
+
+TEST(a_restart_gives_no_new_grace_to_a_job_that_is_not_held)
+{
+    DO("queue.set q concurrency=1");
+    DO("set a after=0 queue=q missed=skip");
+    DO("pass 4m");
+    DO("down 1s");
+    EXPECT("pass 1m", "a expired");
+}
+
+TEST(a_held_job_with_no_grace_outlasts_a_restart_and_an_edit)
+{
+    DO("queue.pause q");
+    DO("set a after=0 queue=q missed=skip grace=0");
+    EXPECT("down 1s", "");
+    EXPECT("edit a payload=1", "a updated");
 }

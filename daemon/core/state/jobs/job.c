@@ -109,9 +109,8 @@ void job_open(struct job *job, const struct firing *firing, nanos late)
     job->attempt = 0;
     job->has_begun = false;
     job_set_age(job, 0);
-    /* An occurrence is in time up to the last instant of its grace. */
     if (job->timer->missed == MISSED_SKIP)
-        watch_set_grace(job->timer, nanos_subtract(timer_grace(job->timer), late) + 1);
+        watch_set_grace(job->timer, nanos_subtract(watch_whole_grace(job->timer), late));
     job_enter(job, JOB_READY, 0);
 }
 

@@ -20,6 +20,12 @@ static inline bool watch_has_grace(const struct timer *timer)
     return timer->missed == MISSED_SKIP && job && job_is_open(job) && !job->has_begun;
 }
 
+/* An occurrence is in time up to the last instant of its grace. */
+static inline nanos watch_whole_grace(const struct timer *timer)
+{
+    return timer_grace(timer) + 1;
+}
+
 /* What is left of that grace. */
 nanos watch_grace(const struct timer *timer);
 void watch_set_grace(struct timer *timer, nanos left);

@@ -89,8 +89,10 @@ static bool set_labels(struct worker *worker, const struct order *order, struct 
     drop_roads(queue, worker->roads, worker->road_count, worker->road_count);
     worker->roads = roads;
     worker->road_count = (uint8_t)count;
-    if (count > 0)
+    if (count > 0) {
         list_append_all(&queue->line, &queue->unmatched);
+        queue_reconsider(queue);
+    }
     return true;
 }
 
