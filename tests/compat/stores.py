@@ -4,6 +4,7 @@ import os
 import shutil
 import signal
 import subprocess
+from bisect import bisect_left
 from functools import partial
 from typing import Any
 
@@ -42,6 +43,7 @@ TIMERS: dict[str, dict[str, Any]] = {
 # What 1.0.0 did not have.
 LATER_TIMERS: dict[str, dict[str, Any]] = {
     "booting": {"boot": "3650d"},
+    "odd": {"after": "1d", "queue": "run", "lease": 60, "payload": {"argv": ["true"], "Cwd": "/"}},
     "resting": {"after": 0, "rest": "1d", "queue": "resting", "history": 5, "retry_jitter": 5,
                 "failure_queue": "reports"},
 }
@@ -84,7 +86,23 @@ def fill(rig: Rig, daemon: Connection) -> dict[str, Any]:
     return assigned
 
 
+def set_longest_alert(daemon: Connection) -> None:
+    """Loading checks that an alert fits in a report, and a report may have grown."""
+    def is_refused(length: int) -> bool:
+        payload = {"argv": ["true"], "env": {"A": "b"}, "on_failure": "x" * length}
+        try:
+            daemon.call("timer.set", name="alerting", after="1d", queue="run", payload=payload,
+                        failure_queue="run-failures", lease=60)
+        except AssertionError:
+            return True
+        return False
+
+    longest = bisect_left(range(65536), True, key=is_refused) - 1
+    expect(longest > 60000 and not is_refused(longest), True, "a long alert being set")
+
+
 def add_later_state(rig: Rig, daemon: Connection) -> None:
+    set_longest_alert(daemon)
     for name, params in LATER_TIMERS.items():
         # A fleet has no boot of its own.
         if not (rig.fleet and "boot" in params):
@@ -213,7 +231,7 @@ def import_export(released: Programs, today: Programs) -> None:
         exported = source.run(released.timerctl, "export", "--full")
         for target, programs in ((control, released), (rig, today)):
             target.start_daemon(programs)
-            target.run(programs.timerctl, "import", "-", stdin=exported)
+            target.run(programs.timerctl, "import", "-", "--allow-commands", stdin=exported)
         wanted = look(control)
         expect(sum(" timer " in name for name in wanted) > len(TIMERS), True, "all being imported")
         expect_same(look(rig), wanted, renewed=("id", "job"))

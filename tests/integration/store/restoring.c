@@ -2,6 +2,7 @@
  */
 #include <stdlib.h>
 
+#include "proto/protocol.h"
 #include "tests/support/support.h"
 
 enum {
@@ -150,6 +151,28 @@ TEST(a_timer_may_run_between_any_two_of_its_records)
     }
     json_decref(records);
     expect_same_namespace(copy, original);
+}
+
+TEST(the_largest_record_goes_through_timerctl)
+{
+    struct daemon *source = daemon_start_fake(NULL);
+    struct client *client = client_connect(source);
+    call(client, "timer.set",
+         "{'name':'t','cron':'* * * * *','tz':'UTC','missed':'all','queue':'idle','payload':'%*d'}",
+         (int)LIMIT_PAYLOAD_BYTES - 2, 0);
+    advance_time(client, test_format("%dm", LIMIT_BACKLOG + 1));
+    call(client, "timer.edit", "{'name':'t','cron':'@yearly'}");
+    struct process *process = timerctl(source, ARGS(timerctl_path, "export", "--full"));
+    ck_assert_int_eq(process_wait(process), 0);
+    const char *backup = test_format("%s/backup", source->folder);
+    write_file(backup, process->out);
+
+    struct daemon *target = daemon_start_fake(NULL);
+    process = timerctl(target, ARGS(timerctl_path, "import", backup));
+    ck_assert_msg(process_wait(process) == 0, "%s", process->err);
+    daemon_restart(target);
+    expect_json(call(client_connect(target), "namespace.export", "{}"),
+                "{'records':[{'progress':{'owed':%d}}]}", LIMIT_BACKLOG);
 }
 
 TEST(the_runs_of_a_timer_that_has_finished_since_are_no_fault)
