@@ -58,8 +58,8 @@ static long long saved_concurrency(void)
 static void check_round(void)
 {
     const json_t *head = call(world.worker, "timer.runs", "{'name':'head/%d'}", world.round);
-    const long long ended = (long long)(json_array_size(json_object_get(head, "runs")) +
-                                        json_array_size(json_object_get(head, "skips")));
+    const long long ended = (long long)json_array_size(json_object_get(head, "runs")) +
+                            (long long)json_array_size(json_object_get(head, "skips"));
     ck_assert_int_ge(ended, (world.confirmed + 1) / 2);
     ck_assert_int_le(ended, world.sent);
     expect_json(call(world.worker, "timer.get", "{'name':'follower/%d'}", world.round),

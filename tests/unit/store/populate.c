@@ -11,8 +11,9 @@ static const char *const script[] = {
     "queue.pause limited",
     "set assigned-twice every=30 queue=o overlap=3 lease=1h",
     "take o prefetch=3",
-    "set alerting every=1d queue=hosted attempts=1 lease=1h history=3 alerts=reports alert-after=2 "
-    "alert-every=1h recovery",
+    ("set alerting every=1d queue=hosted attempts=1 lease=1h history=3 alerts=reports "
+     "alert-after=2 "
+     "alert-every=1h recovery"),
     "set follower follows=alerting queue=idle",
     "take hosted host=there",
     "trigger alerting",
