@@ -28,6 +28,7 @@ static struct {
 static enum without_reader without_reader;
 
 static struct buffer complaint_place;
+static struct buffer latest_complaint;
 static struct text last_words;
 
 void output_start(void)
@@ -294,10 +295,22 @@ __attribute__((format(printf, 2, 0))) static void print_remark(const char *lead,
 void complain(const char *format, ...)
 {
     va_list arguments;
+    const char *lead = complaint_place.length ? string_of(&complaint_place) : "timerctl: ";
     va_start(arguments, format);
-    print_remark(complaint_place.length ? string_of(&complaint_place) : "timerctl: ", format,
-                 arguments);
+    print_remark(lead, format, arguments);
     va_end(arguments);
+
+    va_start(arguments, format);
+    char *text = formatted(format, arguments);
+    va_end(arguments);
+    latest_complaint.length = 0;
+    buffer_printf(&latest_complaint, "%s%s", lead + strlen("timerctl: "), text);
+    free(text);
+}
+
+const char *complaint_latest(void)
+{
+    return string_of(&latest_complaint);
 }
 
 void complain_at(const char *place)

@@ -90,6 +90,9 @@ void output_flush(void);
 __attribute__((format(printf, 1, 2))) void complain(const char *format, ...);
 __attribute__((format(printf, 1, 2))) void hint(const char *format, ...);
 
+/* The text of the last complaint, with its place; "" if there has been none. */
+const char *complaint_latest(void);
+
 /* Has later complaints name a place, such as a file's line, until it is called with NULL. */
 void complain_at(const char *place);
 

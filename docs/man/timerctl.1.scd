@@ -371,14 +371,29 @@ the member namespace.
 
 # FILES OF TIMERS
 
-*apply* _FILE_|- [*--prune*] [*--dry-run*]
-	Make the daemon match a schedule file. *--prune* removes the timers of its
-	group that the file lacks. With *--json*, each timer gets a line with its
-	name, outcome and changes.
+*apply* _FILE_|_DIR_|-... [*--prune*] [*--dry-run*|*--check*|*--watch*]
+	Make the daemon match schedule files. A folder means its \*.yaml and \*.yml.
+	All is checked first, and a fault changes nothing. *--prune* removes the
+	timers that came from these files or folders, and are no longer in them.
+	*--check* is a dry run that exits 1 if anything would change. With *--json*,
+	each timer gets a line with its name, outcome and changes.
 
-*convert* [_CRONTAB_|-] [*--group* _GROUP_] [*--user-column*] [*--for* _USER_]
+	*--watch* stays, and applies one folder whenever it changes. A file with a
+	fault then stops no other, and fails *check*. The unit
+	timerd-schedules.service does that for /etc/timerd/schedules.d.
+
+*validate* _FILE_|_DIR_|-...
+	Check schedule files where no daemon runs, and exit 1 if there is a fault.
+
+*convert* [_CRONTAB_|-] [*--group* _GROUP_] [*--dialect* _CRON_] [*--user-column*|*--no-user-column*] [*--for* _USER_]
 	Print a crontab as a schedule file. If its lines name users, *--for* picks
-	one.
+	one. _CRON_ is debian, cronie or busybox, and is needed only for a line that
+	they read differently.
+
+*adopt* [*--dry-run*] [*--dialect* _CRON_] [*--own-runner*]
+	Move your crontab's jobs to timerd and to ~/.config/timerd/crontab.yaml, and
+	comment out their lines. If it is interrupted, run it again. It needs a
+	runner that starts at boot; *--own-runner* says that you see to that.
 
 *export* [_PATTERN_] [*--full*]
 	Print what is left of each schedule, as lines of JSON, and warn of what they

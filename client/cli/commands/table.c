@@ -8,7 +8,8 @@ extern const struct command pause_command, resume_command, toggle_command, resta
     shift_command, trigger_command;
 extern const struct command release_command, check_command, status_command, watch_command,
     log_command;
-extern const struct command edit_command, apply_command, convert_command;
+extern const struct command edit_command, apply_command, validate_command, convert_command,
+    adopt_command;
 extern const struct command preview_command, export_command, import_command;
 extern const struct command work_command, runner_command, queues_command, queue_set_command,
     queue_pause_command, queue_resume_command;
@@ -33,8 +34,9 @@ const struct command *const commands[] = {
     &check_command,        &status_command,       &watch_command,
     &log_command,          &release_command,
 
-    &apply_command,        &convert_command,      &preview_command,
-    &export_command,       &import_command,
+    &apply_command,        &validate_command,     &convert_command,
+    &adopt_command,        &preview_command,      &export_command,
+    &import_command,
 
     &queues_command,       &queue_set_command,    &queue_pause_command,
     &queue_resume_command, &work_command,         &runner_command,

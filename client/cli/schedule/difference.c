@@ -9,7 +9,7 @@
 
 #define NOT_KEYS                                                                                   \
     (PARAM_BIT(NAME) | PARAM_BIT(PAUSED) | PARAM_BIT(IF_EXISTS) | PARAM_BIT(DRY_RUN) |             \
-     PARAM_BIT(PAYLOAD))
+     PARAM_BIT(PAYLOAD) | PARAM_BIT(SOURCE))
 
 static void set_key(json_t *keys, const char *key, struct text value)
 {
@@ -118,7 +118,7 @@ json_t *difference_keys(struct text timer)
         const struct text value = scan_find(timer, timer_params[id].name.bytes);
         const char *key = timer_flags_get(id)->name;
         nanos span;
-        if (is_default(value, id, given & (CALENDAR_PARAMS | PARAM_BIT(AT))))
+        if (is_default(value, id, given & timer_params_with(TRAIT_REALTIME)))
             continue;
         if (timer_params[id].type == PARAM_DURATION && command_payload_duration(value, &span))
             set_key(keys, key, text_of(format_span_exactly(span).text));
@@ -149,6 +149,9 @@ static json_t *value_of(json_t *keys, const char *key)
 {
     const struct param *param = &timer_params[param_of(key)];
     json_t *value = json_object_get(keys, key);
+    /* A variable may be a password, and reports end up in the logs of deploys. */
+    if (value && strncmp(key, "env.", strlen("env.")) == 0)
+        return json_string("(hidden)");
     if (value || !keys || !param->is_always_shown ||
         (param->needs_queue && !json_object_get(keys, "queue")))
         return json_incref(value);
@@ -194,7 +197,9 @@ static bool is_implied(json_t *keys, const char *key, const char *value)
     nanos usual;
     const struct text implied = text_of(params_implied_by_command(key));
     if (strcmp(key, "failure-queue") == 0)
-        return json_object_get(keys, "on-failure") != NULL;
+        return json_object_get(keys, "on-failure") || json_object_get(keys, "on-recovery");
+    if (strcmp(key, "alert-recovery") == 0)
+        return json_object_get(keys, "on-recovery") != NULL;
     return json_object_get(keys, "chdir") &&
            (value_is(implied, value) ||
             (implied.bytes && command_payload_duration(implied, &usual) &&
@@ -213,12 +218,12 @@ static void add_value(struct buffer *line, enum style style, const json_t *value
 
 void difference_print(json_t *old, json_t *new)
 {
-    json_t *changes = old ? difference_as_json(old, new) : json_incref(new);
+    json_t *changes = difference_as_json(old, new);
     struct buffer line = {0};
     const char *key;
     json_t *change;
     json_object_foreach (changes, key, change) {
-        if (!old && is_implied(new, key, json_string_value(change)))
+        if (!old && is_implied(new, key, json_string_value(json_object_get(change, "to"))))
             continue;
         buffer_add(&line, TEXT("    "));
         add_visible(&line, text_of(key));
@@ -227,7 +232,7 @@ void difference_print(json_t *old, json_t *new)
             add_value(&line, STYLE_BAD, json_object_get(change, "from"));
             buffer_add(&line, TEXT(" -> "));
         }
-        add_value(&line, STYLE_GOOD, old ? json_object_get(change, "to") : change);
+        add_value(&line, STYLE_GOOD, json_object_get(change, "to"));
         print_line(&line);
     }
     buffer_free(&line);

@@ -12,7 +12,8 @@ json_t *difference_keys(struct text timer);
 /* A PARAM_BIT for each param that differs. */
 uint64_t difference_between(json_t *old, json_t *new);
 
-/* Prints an indented line for each key that differs. With no `old`, it prints the keys of `new`. */
+/* Prints an indented line for each key that differs. With no `old`, it prints the keys of `new`.
+ * The values of variables are hidden. */
 void difference_print(json_t *old, json_t *new);
 
 /* The same as {KEY: {from, to}}. */

@@ -9,13 +9,14 @@
 
 static enum kind kind_of_line(struct text line)
 {
-    for (const char *const *key = WORDS("timers:", "group:", "user:", "defaults:"); *key; key++)
+    for (const char *const *key = WORDS("timers:", "group:", "user:", "defaults:", "queues:"); *key;
+         key++)
         if (read_literal(&line, *key))
             return KIND_SCHEDULE_FILE;
     if (read_peek(line) == '{')
         return scan_is_flawless(line) && scan_find(line, "name").bytes ? KIND_EXPORT : KIND_UNKNOWN;
     struct crontab_job job = {0};
-    const bool is_job = crontab_read_job(line, false, &job, &(struct fault){0});
+    const bool is_job = crontab_read_job(line, CRON_CRONIE, false, &job, &(struct fault){0});
     crontab_free_job(&job);
     return is_job ? KIND_CRONTAB : KIND_UNKNOWN;
 }

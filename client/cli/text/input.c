@@ -143,3 +143,13 @@ enum status input_read(const char *path, struct buffer *text)
     input_close(&input);
     return input.has_failed ? STATUS_REFUSED : STATUS_DONE;
 }
+
+enum status input_read_from(int fd, const char *name, struct buffer *text)
+{
+    struct input input = {name, fd, .limit = LARGEST_WHOLE_BYTES};
+    while (input_more(&input, text))
+        continue;
+    input.fd = -1;
+    input_close(&input);
+    return input.has_failed ? STATUS_REFUSED : STATUS_DONE;
+}

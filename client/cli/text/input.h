@@ -32,5 +32,8 @@ bool input_more(struct input *input, struct buffer *text);
 /* Reads all of it, and refuses more than 16 MiB. */
 enum status input_read(const char *path, struct buffer *text);
 
+/* The same from a regular file that is open, and stays so. */
+enum status input_read_from(int fd, const char *name, struct buffer *text);
+
 /* What messages call the input at `path`. */
 const char *input_name(const char *path);

@@ -1,5 +1,6 @@
 /* apply, with files that are good. */
 #include <pwd.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -13,25 +14,29 @@ static const char *one_timer(const char *keys)
 TEST(the_report_names_each_change_and_a_dry_run_prints_the_same)
 {
     struct client *client = rig_serve();
-    ck_assert_str_eq(apply("group: shop\ntimers:\n  old: {every: 1h}\n  same: {after: 1d}\n"
-                           "  sync: {every: 5m, shell: 'true', env: {A: 1}, chdir: /}\n"),
-                     "+ shop/old\n    every: 1h\n+ shop/same\n    after: 1d\n"
-                     "+ shop/sync\n    every: 5m\n    shell: true\n    chdir: /\n    env.A: 1\n"
-                     "3 added\n");
+    ck_assert_str_eq(
+        apply("group: shop\ntimers:\n  old: {every: 1h}\n  same: {after: 1d}\n"
+              "  sync: {every: 5m, shell: 'true', env: {A: 1}, chdir: /}\n"),
+        "+ shop/old\n    every: 1h\n+ shop/same\n    after: 1d\n"
+        "+ shop/sync\n    every: 5m\n    shell: true\n    chdir: /\n    env.A: (hidden)\n"
+        "3 added\n");
     call(client, "timer.set", "{'name':'shopping/x','after':9}");
     call(client, "subscribe", "{'changes':true}");
     const char *file = "group: shop\ntimers:\n  new: {cron: 0 3 * * *}\n  same: {after: 24h}\n"
                        "  sync: {every: 10m, shell: 'true', env: {B: 2}, chdir: /, missed: all}\n";
-    const char *report = "+ shop/new\n    cron: 0 3 * * *\n    tz: UTC\n"
-                         "~ shop/sync\n    every: 5m -> 10m\n    env.A: 1 -> (none)\n"
-                         "    missed: coalesce -> all\n    env.B: (none) -> 2\n"
+    const char *report = "+ shop/new\n    cron: 0 3 * * *\n"
+                         "~ shop/sync\n    every: 5m -> 10m\n    env.A: (hidden) -> (none)\n"
+                         "    missed: coalesce -> all\n    env.B: (none) -> (hidden)\n"
                          "- shop/old\n1 added, 1 changed, 1 removed, 1 unchanged\n";
     ck_assert_str_eq(feed(file, 0, "apply", "-", "--prune", "--dry-run")->out, report);
+    ck_assert_str_eq(feed(file, 1, "apply", "-", "--prune", "--check")->out, report);
     expect_no_event(client);
     expect_json(json_lines(feed(file, 0, "apply", "-", "--dry-run", "--json")->out),
                 "[{'name':'shop/new','outcome':'added'},{'outcome':'unchanged'},"
-                "{'outcome':'changed','changes':{'every':{'from':'5m','to':'10m'}}}]");
+                "{'outcome':'changed','changes':{'every':{'from':'5m','to':'10m'},'env.B':{'to':'("
+                "hidden)'}}}]");
     ck_assert_str_eq(feed(file, 0, "apply", "-", "--prune")->out, report);
+    feed(file, 0, "apply", "-", "--prune", "--check");
     expect_absent(client, "shop/old");
     get_timer(client, "shopping/x");
 }
@@ -53,6 +58,11 @@ static const char *const definitions[] = {
     "boot: 1m, queue: q, failure-queue: f",
     "every: 1h, shell: cat, stdin: \"a\\n\", on-failure: echo, kill-after: 1m, env: [A=1, B=]",
     "every: 1h, command: [cat, -n], attempts: 25, history: 0, retain: 0, payload: x, wake: no",
+    "follows: head, after: 1m, script: ls, lock: db, description: It lists, overlap: 2",
+    "every: 1h, start: 2030-02-01, jitter: 1m, fixed-jitter: true, missed: skip, shell: ls",
+    "boot: 1m, every: 1h, shell: ls, on-recovery: ls, alert-after: 3, alert-every: 1h, max-age: 1d",
+    "after: 1h, max-wait: 2h, shell: ls, ok-exit: [24, 1], nice: 5, io-idle: true, memory-max: 1G, "
+    "only-if: ls, env-file: [/dev/null]",
 };
 
 TEST_EACH(any_timer_becomes_any_other_and_then_stays, COUNT_OF(definitions))
@@ -104,20 +114,103 @@ TEST(a_changed_timer_keeps_its_countdown_pause_and_runs)
     apply(one_timer("every: 2h, shell: echo two"));
     expect_json(get_timer(client, "t"), "{'id':%lld,'clock':'boottime'}", id);
 
-    expect_text(apply(one_timer("every: 2h, clock: monotonic")), "replaced for its new clock");
-    ck_assert_int_ne(integer_at(get_timer(client, "t"), "id"), id);
-    expect_text(apply(one_timer("every: 2h, clock: monotonic, lifetime: memory")),
-                "replaced for its new lifetime");
+    apply(one_timer("every: 2h, start: 2030-01-01, until: 2031-01-01, shell: ls"));
+    expect_text(feed(one_timer("every: 2h, lifetime: memory, shell: ls"), 1, "apply", "-")->err,
+                "cancel it first");
+    expect_json(get_timer(client, "t"), "{'id':%lld,'last_run':{'ok':true}}", id);
+}
+
+TEST(a_timer_with_nothing_to_lose_is_replaced_for_a_new_lifetime)
+{
+    struct client *client = rig_serve();
+    apply(one_timer("every: 2h, paused: true"));
+    expect_text(apply(one_timer("every: 2h, lifetime: memory")), "replaced for its new lifetime");
     expect_json(get_timer(client, "t"), "{'paused':true,'lifetime':'memory'}");
 }
 
-TEST(paused_says_only_how_a_timer_starts)
+TEST(a_changed_file_keeps_the_runs_that_are_due)
 {
     struct client *client = rig_serve();
-    apply(one_timer("every: 1h, paused: yes"));
-    expect_text(feed(one_timer("every: 1h, paused: false"), 0, "apply", "-")->err,
-                "timerctl resume t");
+    apply(one_timer("cron: '@hourly', missed: all, shell: echo old >> out"));
+    advance_time(client, "3h");
+    apply(one_timer("cron: '@daily', missed: all, shell: echo new >> out"));
+    rig_start_runner(client);
+    await_timer(client, "t", "{'seq':3,'job':'<absent>'}");
+    ck_assert_str_eq(read_file(test_format("%s/out", rig_home()), NULL), "new\nnew\nnew\n");
+}
+
+TEST(a_given_pause_is_enforced_and_any_other_is_kept)
+{
+    struct client *client = rig_serve();
+    apply(one_timer("every: 1h"));
+    expect_text(apply(one_timer("every: 1h, paused: yes")), "paused: false -> true");
+    ck_assert_str_eq(apply(one_timer("every: 1h")), "1 unchanged\n");
     expect_json(get_timer(client, "t"), "{'paused':true}");
+    expect_text(apply("defaults: {paused: false}\ntimers: {t: {every: 2h}}"),
+                "paused: true -> false");
+    expect_json(get_timer(client, "t"), "{'paused':false,'every':7200}");
+}
+
+TEST(the_callers_zone_moves_nothing)
+{
+    struct client *client = rig_serve();
+    const char *file = "timers: {a: {cron: 0 3 * * *}, b: {at: '2031-01-01 12:00'}}";
+    setenv("TZ", "Asia/Tokyo", 1);
+    apply(file);
+    setenv("TZ", "America/New_York", 1);
+    ck_assert_str_eq(apply(file), "2 unchanged\n");
+    expect_json(get_timer(client, "a"), "{'tz':'local'}");
+}
+
+TEST(applying_again_repeats_no_finished_work)
+{
+    struct client *client = rig_serve();
+    const char *file = "timers: {t: {every: 1h, times: 2}, once: {after: 1h, retain: 1h}}";
+    apply(file);
+    ck_assert_int_eq(advance_time(client, "10d"), 3);
+    ck_assert_str_eq(apply(file), "2 unchanged\n");
+    expect_text(apply(one_timer("every: 1h, times: 2, payload: new")), "1 changed");
+    ck_assert_int_eq(advance_time(client, "10d"), 0);
+    apply("timers: {once: {after: 2h}}");
+    ck_assert_int_eq(advance_time(client, "10d"), 1);
+}
+
+TEST(null_leaves_a_key_out_and_declines_its_default)
+{
+    struct client *client = rig_serve();
+    apply("group: null\nqueues: null\ndefaults: {on-failure: echo, jitter: 1m}\ntimers:\n"
+          "  a: {every: 1h, shell: ls, on-failure: null, jitter: ~, env: null, command: null}\n"
+          "  b: {every: 1h, shell: ls, on-failure: 'null'}\n");
+    expect_json(get_timer(client, "a"), "{'failure_queue':'<absent>','jitter':'<absent>'}");
+    expect_json(get_timer(client, "b"), "{'payload':{'on_failure':'null'}}");
+}
+
+TEST(a_chain_may_be_turned_round_and_a_new_follower_is_in_time)
+{
+    struct client *client = rig_serve();
+    rig_start_runner(client);
+    apply("defaults: {shell: 'true'}\ntimers: {a: {after: 0}, b: {follows: a}, c: {follows: b}}");
+    await_timer(client, "c", "{'last_run':{'ok':true}}");
+    apply("defaults: {shell: 'true'}\ntimers: {a: {follows: b}, b: {follows: c}, c: {every: 1h}}");
+    expect_json(get_timer(client, "a"), "{'follows':'b'}");
+    expect_text(feed("timers: {c: {follows: d}, d: {follows: a}}", 1, "apply", "-")->err, "cycle");
+    expect_absent(client, "d");
+}
+
+TEST(a_file_sets_queues)
+{
+    struct client *client = rig_serve();
+    const char *file =
+        "queues:\n  mail: {rate: 100/m, burst: 5, paused: true}\n  run: {concurrency: 4}";
+    ck_assert_str_eq(
+        apply(file),
+        "~ queue mail\n    paused: false -> true\n    rate: (none) -> 100\n    per: (none) -> 1m\n"
+        "    burst: (none) -> 5\n"
+        "~ queue run\n    concurrency: (none) -> 4\n2 changed\n");
+    ck_assert_str_eq(feed(file, 0, "apply", "-", "--check")->out, "2 unchanged\n");
+    apply("queues: {mail: {key_concurrency: 2}, run: }");
+    expect_json(call(client, "queue.list", "{}"),
+                "{'queues':[{'name':'mail','rate':'<absent>','key_concurrency':2,'paused':true}]}");
 }
 
 TEST(each_timer_takes_the_defaults_that_can_apply_to_it)
@@ -172,9 +265,10 @@ TEST(a_timer_whose_last_date_has_passed_is_left_alone)
     apply(file);
     advance_time(client, "2d");
     const char *report = feed(file, 0, "apply", "-", "--prune")->out;
-    ck_assert_uint_eq(count_of(report, "is left alone"), 5);
-    expect_text(report, "+ g/again\n");
-    expect_text(report, "1 added, 6 unchanged\n");
+    ck_assert_uint_eq(count_of(report, "is left alone"), 3);
+    expect_text(report, "\n7 unchanged\n");
+    expect_text(command(0, "apply", rig_file("moved.yaml", file))->out, "\n7 unchanged\n");
+    expect_json(get_timer(client, "g/near"), "{'source':'%s/moved.yaml'}", rig_home());
     expect_json(get_timer(client, "g/at"), "{'state':'done'}");
     expect_json(get_timer(client, "g/kept"), "{'state':'done'}");
     expect_text(apply("timers: {g/kept: {after: 1h, retain: 2w}}"), "1 changed");
@@ -203,6 +297,11 @@ TEST(files_are_read_as_people_save_them)
                 "{'every':7200,'payload':{'argv':['/bin/sh','-c','one\\ntwo\\n']}}");
     apply("{\"timers\": {\"c\": {\"every\": 60}}}");
     expect_json(get_timer(client, "c"), "{'every':60}");
+    apply("{\n\t\"timers\": {\"d\": {\"after\": 9, \"payload\": "
+          "\"\\ud83c\\udf75\\\\ud83c\\n\\\"\"}}}");
+    ck_assert_str_eq(string_at(get_timer(client, "d"), "payload"), "\U0001F375\\ud83c\n\"");
+    apply("x-base: &base {every: 1h}\ntimers: {e: *base}");
+    expect_json(get_timer(client, "e"), "{'every':3600}");
 }
 
 TEST(only_root_may_name_another_user)

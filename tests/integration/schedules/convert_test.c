@@ -3,9 +3,11 @@
 
 #include "tests/integration/schedules/rig.h"
 
+static const char *option;
+
 static const char *convert(const char *crontab)
 {
-    return feed(crontab, 0, "convert")->out;
+    return feed(crontab, 0, "convert", option)->out;
 }
 
 /* Converts and applies, and gives the timers in the crontab's order. */
@@ -38,8 +40,12 @@ static const char *const runs[][2] = {
     {"0 3 * * * cat > out%one%two\n", "one\ntwo\n"},
     {"0 3 * * * cat > out%100\\% a\\b%%\n", "100% a\\b\n\n"},
     {"0 3 * * * printf '\\%s\\n' 'a\\\\b' \\! > out\n", "a\\b\n!\n"},
-    {"0 3 * * * echo $PATH $SHELL > out\n", "/usr/bin:/bin /bin/sh\n"},
+    {"0 3 * * * echo $PATH $SHELL > out\n",
+     "/usr/bin:/bin:/usr/local/sbin:/usr/local/bin:/usr/sbin:/sbin /bin/sh\n"},
     {"SHELL=/bin/bash\n0 3 * * * [[ -n $BASH ]] && echo $SHELL > out\n", "/bin/bash\n"},
+    {"0 3 * * * -n echo flagged > out\n", "flagged\n"},
+    {"script=a\nB=null\n0 3 * * * echo $script $B > out\n", "a null\n"},
+    {"0 3 * * * [ \"$(echo ';')\" = ';' ] && echo met > out 2>&1\n", "met\n"},
     {"0 3 * * * echo x >> out\n0 3 * * * echo x >> out\n", "x\nx\n"},
     {"\xef\xbb\xbf# c\r\n \t\r\n\t0\t3 * *  *\techo a >> out\r\n@daily echo b >> out", "a\nb\n"},
 };
@@ -54,16 +60,76 @@ TEST_EACH(the_commands_do_what_cron_would_have_them_do, COUNT_OF(runs))
 TEST(schedules_that_only_cron_takes_become_their_equals)
 {
     struct client *client = rig_serve();
+    option = "--dialect=debian";
     expect_json(move(client, "*/90 * * * * a\n5-59/70 */30 * * * a\n0 22-2,5 * * * a\n"
                              "0 0 31-1 * mon a\n0 0 30 2 mon a\n0 0 */40 jan-mar/20 */9 a\n"
                              "@reboot a\nCRON_TZ=Asia/Tokyo\n@weekly a\n"),
                 "[{'cron':'0 * * * *','missed':'skip'},{'cron':'5 */24 * * *'},"
                 "{'cron':'0 5 * * *'},{'cron':'0 0 * * mon'},{'cron':'0 0 30 2 mon'},"
-                "{'cron':'0 0 */31 1 */8'},{'boot':0,'missed':'coalesce'},{'tz':'Asia/Tokyo'}]");
-    const struct process *never = feed("0 0 30 2 * a\n", 0, "convert");
-    expect_text(never->err, "line 1 is left out");
-    expect_text(never->out, "never run it: 0 0 30 2 * a");
+                "{'cron':'0 0 */31 1 */8'},{'boot':0,'missed':'coalesce'},{'tz':'local'}]");
     expect_text(convert("*/90 * * * * a"), "# timerd: The crontab has \"*/90 * * * *\"");
+}
+
+TEST(cronies_own_forms_need_no_dialect)
+{
+    expect_json(move(rig_serve(),
+                     "0 9 * * sat-sun a\n0 9 * * 1,5-0 a\n15~45 * * * * a\n~ 3 * * * a\n"
+                     "0 4~4 * * * a\nRANDOM_DELAY=30\nCRON_TZ=Asia/Tokyo\n@daily a\n"
+                     "5~10 3 * * * a\n* * * * * a\n"),
+                "[{'cron':'0 9 * * 6-7'},{'cron':'0 9 * * 1,5-7'},"
+                "{'cron':'15 * * * *','jitter':1800,'fixed_jitter':true},{'cron':'0 3 * * "
+                "*','jitter':3540},"
+                "{'cron':'0 4 * * *','jitter':'<absent>'},{'jitter':1800,'tz':'Asia/Tokyo'},"
+                "{'cron':'5 3 * * *','jitter':2100},{'cron':'* * * * *'}]");
+    for (const char *const *line = ARGS("15~45 * * * * a", "0 3 * * * -n a"); *line; line++)
+        expect_text(feed(*line, 1, "convert", "--dialect", "debian")->err, "only cronie");
+}
+
+TEST(a_line_that_crons_read_apart_needs_its_dialect)
+{
+    struct client *client = rig_serve();
+    for (const char *const *line = ARGS("0 23-7/2,8 * * * a", "0 3 * * * a $(date +%F)",
+                                        "0 3 * * * sh -c 'a `date +%F`'");
+         *line; line++)
+        expect_text(feed(*line, 1, "convert")->err, "--dialect");
+    expect_text(feed("@daily a", 2, "convert", "--dialect", "vixie")->err, "busybox");
+    option = "--dialect=cronie";
+    expect_json(move(client, "0 23-7/2,8 * * * a $(date +%F)"),
+                "[{'cron':'0 8 * * *','payload':{'stdin':'F)\\n'}}]");
+    option = "--dialect=busybox";
+    expect_json(
+        move(client, "0 23-7/2,8 * * * a $(date +%F)\n0 0 */10 nov-feb fri-mon a\n"
+                     "5/10 0-23 1 * 0-6 a\n"),
+        "[{'cron':'0 1,3,5,7,8,23 * * *','payload':{'argv':['/bin/sh','-c','a $(date +%%F)']}},"
+        "{'cron':'0 0 10,20,30 1,2,11,12 0,1,5,6'},{'cron':'5 * 1 * *'}]");
+}
+
+TEST(a_slow_run_does_not_hold_up_the_next_minutes)
+{
+    struct client *client = rig_serve();
+    move(client, "* * * * * php artisan schedule:run\n");
+    call(client, "job.take", "{'queue':'run','prefetch':8}");
+    call(client, "timer.edit", "{'name':'%s','lease':3600}",
+         string_at(call(client, "timer.list", "{}"), "timers.0.name"));
+    advance_time(client, "4m");
+    for (int minute = 1; minute <= 4; minute++)
+        expect_event(client, "job.assigned", "{'seq':%d}", minute);
+}
+
+TEST(only_one_test_before_one_simple_command_becomes_a_condition)
+{
+    expect_json(move(rig_serve(),
+                     "MAILTO=ops\n@daily [ -f /flag ] && job 'a;b' >/dev/null 2>&1 # it's\n"
+                     "SHELL=/bin/bash\n@daily test -x /a && /a\n"),
+                "[{'payload':{'only_if':'[ -f /flag ]'}},"
+                "{'payload':{'only_if':'test -x /a','exec':['/bin/bash','-c','/a']}}]");
+    for (const char *const *line =
+             ARGS("[ -f a ] && b && c", "[ -f a ] && b || c", "[ -f a ] && b; c",
+                  "[ -f a ] && b | c", "[ -f a ] && b &", "[ -f a ] && { b; }", "[ -f a ] && (b)",
+                  "[ -f a ] || b", "cd /a && b", "[ -f a ] && ! b", "[ a ] && [ b ] && c",
+                  "[ '&&' = a ]", "[ ${A:=1} ] && b", "[ -f a ] && 'b", "[ a ] # && b");
+         *line; line++)
+        ck_assert_msg(!strstr(convert(test_format("@daily %s\n", *line)), "only-if"), "%s", *line);
 }
 
 TEST(mailto_becomes_mail_on_failure)
@@ -104,7 +170,8 @@ TEST(comments_are_kept_and_may_be_all_there_is)
     expect_text(file, "# last");
     expect_text(apply(file), "1 added");
     ck_assert_str_eq(apply(convert("# nothing\n")), "No timers\n");
-    ck_assert_str_eq(apply(convert("")), "No timers\n");
+    for (const char *const *nothing = ARGS("", " \n\n"); *nothing; nothing++)
+        ck_assert_str_eq(feed(*nothing, 1, "convert", "--group", "cron")->out, "");
 }
 
 TEST(a_user_column_is_asked_for_and_says_whose_timers_they_are)
@@ -112,6 +179,10 @@ TEST(a_user_column_is_asked_for_and_says_whose_timers_they_are)
     expect_text(feed("0 3 * * * root job\n", 1, "convert")->err, "--user-column");
     expect_text(feed("0 3 * * * root job\n", 0, "convert", "--user-column", "--group", "g")->out,
                 "\ngroup: g\nuser: root\n");
+    expect_text(feed("0 3 * * * no-such-user /srv/job.sh\n", 1, "convert")->err, "--user-column");
+    expect_text(feed("0 3 * * * no-such-user cd /srv\n", 1, "convert")->err, "--user-column");
+    feed("0 3 * * * no-such-user /srv/job.sh\n", 0, "convert", "--no-user-column");
+    convert("0 3 * * * ruby /srv/job.rb\n0 3 * * * cd /srv\n");
     const char *two = "0 3 * * * root one\n0 3 * * * no-such-user two\n";
     expect_text(feed(two, 1, "convert", "--user-column")->err, "--for");
     const struct process *chosen =
@@ -125,10 +196,11 @@ TEST(a_user_column_is_asked_for_and_says_whose_timers_they_are)
 TEST(a_bad_line_is_named_and_nothing_is_printed)
 {
     static const char *const cases[][2] = {
-        {"61 * * * * a", "minute"}, {"0 3 * * *", "no command"},
-        {"0 3 * a", "month"},       {"* * * * * * a", "five fields"},
-        {"@often a", "@hourly"},    {"H * * * * a", "jitter"},
-        {"A=\"open", "quote"},      {"@daily caf\xe9", "UTF-8"},
+        {"61 * * * * a", "minute"},    {"0 3 * * *", "no command"},
+        {"0 3 * a", "month"},          {"* * * * * * a", "five fields"},
+        {"@often a", "@hourly"},       {"H * * * * a", "jitter"},
+        {"A=\"open", "quote"},         {"@daily caf\xe9", "UTF-8"},
+        {"0 0 30 2 * a", "never run"}, {"@daily -q a", "-n"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         const struct process *process =
@@ -190,7 +262,7 @@ static void add_random(uint64_t *state, struct buffer *plain, struct buffer *esc
     };
     for (uint64_t count = 1 + test_random(state, test_random(state, 8) ? 6 : 200); count-- > 0;) {
         const char *piece = pieces[test_random(state, COUNT_OF(pieces))];
-        if (plain->length == 0 && strchr(" \t*=", piece[0]))
+        if (plain->length == 0 && strchr(" \t*=-[", piece[0]))
             piece = "x";
         buffer_add(plain, text_of(piece));
         buffer_printf(escaped, "%s%s", strchr("\\%", piece[0]) ? "\\" : "", piece);
@@ -202,6 +274,7 @@ TEST(any_text_survives_the_yaml)
     enum {
         JOBS = 400
     };
+    option = "--no-user-column";
     uint64_t state = test_seed(1);
     struct buffer crontab = {0};
     const char *commands[JOBS];

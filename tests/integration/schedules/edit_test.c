@@ -8,7 +8,8 @@ TEST(only_what_is_given_changes)
             "--payload", "p", "--stdin", "in", "--", "cat");
     const long long id = integer_at(get_timer(client, "t"), "id");
     advance_time(client, "10m");
-    expect_text(command(0, "edit", "t", "--env", "B=3", "--priority", "2")->out, "env.B: 2 -> 3\n");
+    expect_text(command(0, "edit", "t", "--env", "B=3", "--priority", "2")->out,
+                "env.B: (hidden) -> (hidden)\n");
     expect_json(get_timer(client, "t"),
                 "{'id':%lld,'remaining':3000,'priority':2,'history':20,'payload':{'argv':['cat'],"
                 "'cwd':'%s','env':{'A':'1','B':'3'},'kill_after':60,'payload':'p','stdin':'in'}}",

@@ -1,5 +1,6 @@
 /* apply, with files that are wrong. */
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "tests/integration/schedules/rig.h"
 
@@ -46,7 +47,22 @@ static const struct {
     {"    cron: 61 * * * *", 5, "minute"},
     {"    cron: 0 0 31 4 *", 5, "never"},
     {"    cron: H * * * *", 5, "jitter"},
-    {"    calendar: [daily, '12:00']", 5, "one timer for each"},
+    {"    at: [2031-01-01, 2032-01-01]", 5, "one timer for each"},
+    {"    schedule: '@daily'", 5, "write 'cron'"},
+    {"    timezone: UTC", 5, "write 'tz'"},
+    {"    timeout: 1m", 5, "write 'kill-after'"},
+    {"    retries: 1", 5, "write 'attempts'"},
+    {"    interval: 1m", 5, "write 'every'"},
+    {"    cwd: /", 5, "write 'chdir'"},
+    {"    enabled: false", 5, "write 'paused'"},
+    {"    after: 1\n    source: /a", 6, "no key 'source'"},
+    {"    after: 1\n    shell: ls\n    env:\n      A: 1\n      kill-after: 1m", 9,
+     "indented under env"},
+    {"    after: 1\n    shell: ls\n    env: {A: null}", 7, "null"},
+    {"    follows: u\n  u: {follows: t}", 5, "cycle"},
+    {"    after: 1\nqueues:\n  q: {concurency: 1}", 7, "did you mean 'concurrency'?"},
+    {"    after: 1\nqueues:\n  q:\n    rate: many", 8, "whole number"},
+    {"    after: 1\nqueues:\n  q: {burst: 2}", 7, "rate"},
     {"    at: 9:00", 5, "needs a date"},
     {"    at: 1730", 5, "needs a date"},
     {"    every: 1h\n    until: tomorrow", 6, "needs a date"},
@@ -75,6 +91,30 @@ TEST(a_fault_gives_its_line_and_cause_and_changes_nothing)
         ck_assert_str_eq(process->out, "");
     }
     expect_no_event(client);
+}
+
+TEST(validate_finds_the_same_with_no_daemon)
+{
+    for (size_t i = 0; i < COUNT_OF(faults); i += 3) {
+        if (strstr(faults[i].text, "clock: none") || strstr(faults[i].text, "user:"))
+            continue;
+        const char *file = test_format("timers:\n\n  good: {after: 0}\n  t:\n%s\n", faults[i].text);
+        const char *said = feed(file, 1, "validate", "-")->err;
+        expect_text(said, test_format("standard input, line %d: ", faults[i].line));
+        expect_text(said, faults[i].said);
+    }
+}
+
+TEST(validate_needs_nothing_of_the_machine_and_runs_nothing)
+{
+    rig_file("a.yaml",
+             "user: no-such-user\ntimers:\n  t: {after: 0, shell: touch ran, runs-on: big}\n"
+             "  u: {every: 1h, wake: true}\n  v: {every: 1h, clock: game}\n");
+    rig_file("b.yml", "timers: {t: {cron: '@daily', command: /no/such}}");
+    ck_assert_str_eq(command(0, "validate", ".")->out, "No faults in 2 files, with 4 timers\n");
+    ck_assert_int_ne(access(test_format("%s/ran", rig_home()), F_OK), 0);
+    rig_file("c.yml", "timers: {t: {every: 1h}}");
+    expect_text(command(1, "validate", ".")->err, "c.yml, line 1: t: it is in ./b.yml too");
 }
 
 TEST(a_change_that_the_daemon_would_refuse_stops_the_whole_file)
@@ -117,7 +157,6 @@ TEST(other_kinds_of_file_point_to_their_commands)
     expect_text(feed("", 1, "apply", "-")->err, "empty");
     expect_text(feed("timers:\n  - a: {after: 1}", 1, "apply", "-")->err, "no '-'");
     expect_text(command(1, "apply", "absent.yaml")->err, "absent.yaml");
-    expect_text(command(1, "apply", ".")->err, "directory");
 }
 
 static const char *repeated(char byte, size_t count)

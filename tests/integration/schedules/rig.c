@@ -1,6 +1,7 @@
 #include "tests/integration/schedules/rig.h"
 
 #include <stdlib.h>
+#include <sys/stat.h>
 
 static const char *served;
 
@@ -26,25 +27,35 @@ const char *rig_file(const char *name, const char *text)
     return path;
 }
 
-static struct process *start(const char *input, const char *const *arguments)
+void rig_program(const char *name, const char *script)
+{
+    mkdir(test_format("%s/stand-ins", rig_home()), 0755);
+    ck_assert_int_eq(
+        chmod(rig_file(test_format("stand-ins/%s", name), test_format("#!/bin/sh\n%s\n", script)),
+              0755),
+        0);
+}
+
+struct process *rig_start(const char *input, const char *const *arguments)
 {
     /* A test that has started no daemon must not find the machine's. */
     const char *socket = served ? served : test_format("%s/absent.sock", rig_home());
     const struct process_options options = {
         .input = input,
         .folder = rig_home(),
-        .env = ARGS(test_format("HOME=%s", rig_home()), test_format("TIMERD_SOCKET=%s", socket))};
+        .env = ARGS(test_format("HOME=%s", rig_home()), test_format("TIMERD_SOCKET=%s", socket),
+                    test_format("PATH=%s/stand-ins:%s", rig_home(), getenv("PATH")))};
     return ctl_start_with(&options, arguments);
 }
 
 struct process *rig_feed(const char *input, int status, const char *const *arguments)
 {
-    return (expect_exit)(start(input, arguments), status);
+    return (expect_exit)(rig_start(input, arguments), status);
 }
 
 void rig_start_runner(struct client *client)
 {
-    start(NULL, ARGS("runner"));
+    rig_start(NULL, ARGS("runner"));
     WAIT_UNTIL(strstr(json_show(call(client, "queue.list", "{}")), "\"workers\":1"));
 }
 

@@ -11,6 +11,12 @@ const char *rig_home(void);
 /* Writes a file into the home folder, and returns its path. */
 const char *rig_file(const char *name, const char *text);
 
+/* The same for a stand-in program, which is then first in the $PATH of timerctl and its runner. */
+void rig_program(const char *name, const char *script);
+
+/* Starts timerctl in the home folder. `input` may be NULL. */
+struct process *rig_start(const char *input, const char *const *arguments);
+
 /* Runs timerctl in the home folder with this input. It must exit with `status`. */
 struct process *rig_feed(const char *input, int status, const char *const *arguments);
 #define feed(input, status, ...) AT_CALLER(rig_feed(input, status, ARGS(__VA_ARGS__)))

@@ -9,8 +9,9 @@ static const struct scope {
     const char *name;
     const char *const *units;
 } scopes[] = {
-    {"system", ARGS("timerd.socket", "timerd.service", "timerd-runner@.service",
-                    "timerd-enabler.socket", "timerd-enabler@.service")},
+    {"system",
+     ARGS("timerd.socket", "timerd.service", "timerd-runner@.service", "timerd-enabler.socket",
+          "timerd-enabler@.service", "timerd-schedules.service")},
     {"user", ARGS("timerd.socket", "timerd.service", "timerd-runner.service")},
 };
 

@@ -10,11 +10,13 @@ installing_enables_the_socket() {
     dpkg --install timerd_*.deb libtimerd1_*.deb
     systemctl is-enabled timerd.socket
     systemctl is-active timerd.socket
-    exits 3 systemctl is-active timerd.service
+    systemctl is-active timerd-schedules.service
     exits 1 systemctl --global is-enabled timerd.socket
 }
 
 two_users_activate_the_daemon_and_stay_apart() {
+    eventually systemctl is-active timerd.service
+    systemctl stop timerd.service
     as alice timerctl set tea 1s --wait
     systemctl is-active timerd.service
 

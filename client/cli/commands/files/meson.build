@@ -1,1 +1,1 @@
-timerctl_sources += files('apply.c', 'convert.c')
+timerctl_sources += files('adopt.c', 'apply.c', 'convert.c', 'validate.c')

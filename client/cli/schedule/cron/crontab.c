@@ -1,6 +1,7 @@
 #include "client/cli/schedule/cron/crontab.h"
 
-#include "client/cli/schedule/cron/cron_fields.h"
+#include "client/cli/schedule/cron/shell_line.h"
+#include "client/cli/schedule/digest.h"
 #include "proto/reader.h"
 
 static bool is_blank(char byte)
@@ -59,15 +60,21 @@ bool crontab_read_variable(struct text line, struct text *name, struct text *val
 }
 
 /* Before the first '%', a backslash escapes '%' and itself. After it, only '%'. */
-static void split_command(struct crontab_job *job)
+static bool split_command(struct crontab_job *job, enum cron_dialect dialect, struct fault *fault)
 {
     struct text rest = job->rest;
-    while (rest.length > 0 && !read_byte(&rest, '%')) {
+    if (dialect == CRON_BUSYBOX)
+        buffer_add(&job->command, read_bytes(&rest, rest.length));
+    while (rest.length > 0 && read_peek(rest) != '%') {
         const bool is_escape = read_byte(&rest, '\\');
         if (is_escape && read_peek(rest) != '%' && read_peek(rest) != '\\')
             buffer_add_byte(&job->command, '\\');
         buffer_add(&job->command, read_bytes(&rest, rest.length > 0));
     }
+    if (read_byte(&rest, '%') && dialect == CRON_UNSAID &&
+        shell_line_ends_in_substitution(buffer_text(&job->command)))
+        return REFUSE_VALUE(fault, "most crons cut this command at its '%%', and BusyBox does not: "
+                                   "write \\%%, or give --dialect debian, cronie or busybox");
     while (rest.length > 0) {
         if (read_literal(&rest, "\\%"))
             buffer_add_byte(&job->input, '%');
@@ -76,6 +83,20 @@ static void split_command(struct crontab_job *job)
     }
     if (job->input.length > 0 && job->input.bytes[job->input.length - 1] != '\n')
         buffer_add_byte(&job->input, '\n');
+    return true;
+}
+
+/* Cronie's -n asks for mail only when the job fails, and timerd sends no other. */
+static bool read_flag(struct text *rest, enum cron_dialect dialect, struct fault *fault)
+{
+    if (read_peek(*rest) != '-')
+        return true;
+    const struct text flag = text_excerpt(crontab_read_word(rest));
+    return (text_equal(flag, TEXT("-n")) && cron_takes_cronies(dialect)) ||
+           REFUSE_VALUE(fault,
+                        "'%.*s' stands where the command belongs; only cronie has a flag "
+                        "there, which is -n",
+                        TEXT_ARGS(flag));
 }
 
 static bool read_shorthand(struct text word, struct crontab_job *job, struct fault *fault)
@@ -85,35 +106,38 @@ static bool read_shorthand(struct text word, struct crontab_job *job, struct fau
     job->is_at_boot = text_is_word(word, "@reboot");
     for (size_t i = 0; i < COUNT_OF(shorthands); i++)
         if (text_is_word(word, shorthands[i]))
-            buffer_add(&job->schedule, text_of(shorthands[i]));
-    return job->is_at_boot || job->schedule.length > 0 ||
+            buffer_add(&job->schedule.expression, text_of(shorthands[i]));
+    return job->is_at_boot || job->schedule.expression.length > 0 ||
            REFUSE_VALUE(fault,
                         "cron has no '%.*s'; there are @reboot, @hourly, @daily, @midnight, "
                         "@weekly, @monthly, @yearly and @annually",
                         TEXT_ARGS(text_excerpt(word)));
 }
 
-static bool read_schedule(struct text *rest, struct crontab_job *job, struct fault *fault)
+static bool read_schedule(struct text *rest, enum cron_dialect dialect, struct crontab_job *job,
+                          struct fault *fault)
 {
     if (read_peek(*rest) == '@')
         return read_shorthand(crontab_read_word(rest), job, fault);
     if (ascii_is_letter(read_peek(*rest)) && text_has_byte(*rest, '='))
         return REFUSE_VALUE(fault, "this is neither a job nor NAME=VALUE; a value that starts with "
                                    "a quote must end with it, and no comment may follow");
+    const uint32_t seed = digest_add(DIGEST_START, *rest);
     struct text fields[CRON_FIELD_COUNT];
     for (size_t i = 0; i < CRON_FIELD_COUNT; i++)
         fields[i] = crontab_read_word(rest);
-    return cron_fields_translate(fields, &job->schedule, fault);
+    return cron_fields_translate(fields, dialect, seed, &job->schedule, fault);
 }
 
-bool crontab_read_job(struct text line, bool has_user, struct crontab_job *job, struct fault *fault)
+bool crontab_read_job(struct text line, enum cron_dialect dialect, bool has_user,
+                      struct crontab_job *job, struct fault *fault)
 {
     struct text rest = line;
     skip_blanks(&rest);
     /* Some crons take a leading '-' as "do not log this job". */
     read_byte(&rest, '-');
     job->written = rest;
-    if (!read_schedule(&rest, job, fault))
+    if (!read_schedule(&rest, dialect, job, fault))
         return false;
     job->written.length -= rest.length;
     job->written = crontab_trimmed(job->written);
@@ -126,8 +150,11 @@ bool crontab_read_job(struct text line, bool has_user, struct crontab_job *job, 
                             "'%.*s' stands where the user belongs; this crontab needs one "
                             "between the schedule and the command",
                             TEXT_ARGS(text_excerpt(job->user)));
+    if (!read_flag(&rest, dialect, fault))
+        return false;
     job->rest = rest;
-    split_command(job);
+    if (!split_command(job, dialect, fault))
+        return false;
     return job->command.length > 0 ||
            REFUSE_VALUE(fault, "there is no command after the schedule%s",
                         has_user ? " and the user" : "");
@@ -135,7 +162,7 @@ bool crontab_read_job(struct text line, bool has_user, struct crontab_job *job, 
 
 void crontab_free_job(struct crontab_job *job)
 {
-    buffer_free(&job->schedule);
+    buffer_free(&job->schedule.expression);
     buffer_free(&job->command);
     buffer_free(&job->input);
 }

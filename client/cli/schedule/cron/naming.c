@@ -2,6 +2,7 @@
 
 #include "client/cli/command.h"
 #include "client/cli/flag.h"
+#include "client/cli/schedule/digest.h"
 #include "client/cli/schedule/words.h"
 #include "proto/reader.h"
 
@@ -25,14 +26,19 @@ static struct text stem_of(struct text word)
     return read_bytes(&stem, length);
 }
 
+bool naming_is_wrapper(struct text program)
+{
+    return words_have(WORDS("nice", "ionice", "nohup", "env", "exec", "time", "timeout", "chronic",
+                            "sudo", "then", "sh", "bash", "python", "python3", "perl", "php",
+                            "node", "ruby"),
+                      program);
+}
+
 /* Passes over commands that only prepare, and programs that only run another. */
 static struct text main_program(struct text command)
 {
     const char *const *preparing =
         WORDS("cd", "test", "[", "[[", "command", "sleep", "if", ".", "source", "export", "umask");
-    const char *const *wrapping =
-        WORDS("nice", "ionice", "nohup", "env", "exec", "time", "timeout", "chronic", "sudo",
-              "then", "sh", "bash", "python", "python3", "perl", "php", "node", "ruby");
     struct text fallback = TEXT("job");
     bool is_passing = false;
     while (command.length > 0 && read_peek(command) != '#') {
@@ -43,7 +49,7 @@ static struct text main_program(struct text command)
                              !text_has_byte(TEXT("-<>"), read_peek(word));
         if (is_name && !is_passing)
             fallback = stem;
-        if (is_name && !is_step && !words_have(wrapping, stem))
+        if (is_name && !is_step && !naming_is_wrapper(stem))
             break;
         is_passing = (is_step || text_equal(word, TEXT("-e"))) &&
                      !(word.length > 0 && text_has_byte(TEXT(";&|"), word.bytes[word.length - 1]));
@@ -51,17 +57,9 @@ static struct text main_program(struct text command)
     return fallback;
 }
 
-/* FNV-1a. Names are kept in users' files and stores, so this must never change. */
-static uint32_t digest_add(uint32_t digest, struct text text)
-{
-    for (size_t i = 0; i < text.length; i++)
-        digest = (digest ^ (uint8_t)text.bytes[i]) * UINT32_C(16777619);
-    return (digest ^ '\n') * UINT32_C(16777619);
-}
-
 struct phrase naming_of_job(const struct crontab_job *job)
 {
-    uint32_t digest = digest_add(UINT32_C(2166136261), buffer_text(&job->schedule));
+    uint32_t digest = digest_add(DIGEST_START, buffer_text(&job->schedule.expression));
     digest = digest_add(digest, crontab_trimmed(job->rest));
     return phrase_of("%.*s-%06x", TEXT_ARGS(main_program(buffer_text(&job->command))),
                      (unsigned)(digest >> 8));

@@ -1,8 +1,13 @@
 #include "client/cli/schedule/cron/translate.h"
 
 #include "client/cli/command.h"
+#include "client/cli/schedule/cron/shell_line.h"
 #include "client/cli/schedule/program.h"
+#include "client/cli/schedule/words.h"
 #include "proto/reader.h"
+
+/* Debian's two folders come first, and then those that Ubuntu and cronie add. */
+#define CRON_PATH "/usr/bin:/bin:/usr/local/sbin:/usr/local/bin:/usr/sbin:/sbin"
 
 static void set_text(json_t *object, const char *key, const char *text)
 {
@@ -11,27 +16,44 @@ static void set_text(json_t *object, const char *key, const char *text)
 
 json_t *translate_first_variables(void)
 {
-    return allocated(json_pack("{ssss}", "SHELL", COMMAND_SHELL_PATH, "PATH", "/usr/bin:/bin"));
+    return allocated(json_pack("{ssss}", "SHELL", COMMAND_SHELL_PATH, "PATH", CRON_PATH));
 }
 
-bool translate_variable(const char *name, const char *value, struct buffer *notes)
+/* The minutes that a value of RANDOM_DELAY stands for. Cronie ignores more than a day. */
+static int32_t delay_of(struct text value, enum cron_dialect dialect)
 {
+    int32_t minutes;
+    return cron_takes_cronies(dialect) && read_number(&value, 1, 9, &minutes) && minutes <= 24 * 60
+               ? minutes
+               : 0;
+}
+
+bool translate_variable(const char *name, const char *value, enum cron_dialect dialect,
+                        struct buffer *notes)
+{
+    if (dialect == CRON_BUSYBOX ? !words_have(WORDS("MAILTO", "PATH", "SHELL"), text_of(name))
+                                : strcmp(name, "LOGNAME") == 0) {
+        buffer_printf(notes, "%s is left out, as cron does not let a crontab set it.\n", name);
+        return false;
+    }
     if (strcmp(name, "MAILTO") == 0 && value[0])
         buffer_printf(notes, "MAILTO became on-failure: mail goes out when a run fails, not "
                              "whenever it prints.\n");
     if (strcmp(name, "MAILTO") == 0 && (value[0] == '-' || strstr(value, ",-")))
         buffer_printf(notes, "An address that starts with '-' gets no mail.\n");
     if (strcmp(name, "CRON_TZ") == 0)
-        buffer_printf(notes, "CRON_TZ became tz. Debian's cron ignores it, and others obey it.\n");
+        buffer_printf(notes,
+                      dialect == CRON_DEBIAN
+                          ? "Debian's cron ignores CRON_TZ. To obey it, add tz.\n"
+                          : "CRON_TZ became tz. Debian's cron ignores it, and others obey it.\n");
     if (strcmp(name, "TZ") == 0)
         buffer_printf(notes, "As in Debian's cron, TZ reaches the commands and does not move the "
                              "schedules. For that, add tz.\n");
     if (strcmp(name, "RANDOM_DELAY") == 0)
-        buffer_printf(notes, "RANDOM_DELAY delays nothing here. For that, add jitter.\n");
-    if (strcmp(name, "LOGNAME") != 0)
-        return true;
-    buffer_printf(notes, "LOGNAME is left out, as cron does not let a crontab set it.\n");
-    return false;
+        buffer_printf(notes, delay_of(text_of(value), dialect) > 0
+                                 ? "RANDOM_DELAY became jitter, as in cronie.\n"
+                                 : "This RANDOM_DELAY delays nothing. For that, add jitter.\n");
+    return true;
 }
 
 /* NULL if it is not set, or empty. */
@@ -70,44 +92,68 @@ static bool has_same_words(struct text a, struct text b)
 }
 
 static void set_schedule(json_t *timer, struct crontab_job *job, json_t *variables,
-                         struct buffer *notes)
+                         enum cron_dialect dialect, struct buffer *notes)
 {
     if (job->is_at_boot) {
         buffer_printf(notes, "@reboot became boot, which first runs after the next boot.\n");
         set_text(timer, "boot", "0s");
         return;
     }
-    if (job->written.bytes[0] != '@' && !has_same_words(job->written, buffer_text(&job->schedule)))
+    if (job->written.bytes[0] != '@' &&
+        !has_same_words(job->written, buffer_text(&job->schedule.expression)))
         buffer_printf(notes, "The crontab has \"%.*s\", which cron runs as written here.\n",
                       TEXT_ARGS(job->written));
-    set_text(timer, "cron", string_of(&job->schedule));
-    /* Cron follows the machine's zone, and not the $TZ of whoever applies the file. */
-    set_text(timer, "tz",
-             value_of(variables, "CRON_TZ") ? value_of(variables, "CRON_TZ") : "local");
+    set_text(timer, "cron", string_of(&job->schedule.expression));
+    if (value_of(variables, "CRON_TZ") && dialect != CRON_DEBIAN)
+        set_text(timer, "tz", value_of(variables, "CRON_TZ"));
+    const int32_t minutes = job->schedule.random_minutes +
+                            delay_of(text_of(value_of(variables, "RANDOM_DELAY")), dialect);
+    if (minutes == 0)
+        return;
+    /* Cronie draws its delays once, and not for each run. */
+    set_text(timer, "jitter", phrase_of("%dm", minutes).text);
+    set_text(timer, "fixed-jitter", "true");
 }
 
-json_t *translate_job(struct crontab_job *job, json_t *variables, struct buffer *notes)
+/* A condition is run by /bin/sh, so another shell's must have nothing that they read apart. */
+static bool suits_condition(const char *shell, struct text test)
 {
-    if (!job->is_at_boot && job->schedule.length == 0) {
-        buffer_printf(notes, "Left out, as cron would never run it: %.*s %.*s\n",
-                      TEXT_ARGS(job->written), TEXT_ARGS(job->rest));
-        return NULL;
+    if (!shell)
+        return true;
+    for (const char *odd = "$`={"; *odd; odd++)
+        if (text_has_byte(test, *odd))
+            return false;
+    return words_have(WORDS("/bin/bash", "/usr/bin/bash"), text_of(shell));
+}
+
+static void set_command(json_t *timer, struct text line, const char *shell, struct buffer *notes)
+{
+    struct text test;
+    struct text command;
+    if (shell && strcmp(shell, COMMAND_SHELL_PATH) == 0)
+        shell = NULL;
+    if (shell_line_split_condition(line, &test, &command) && suits_condition(shell, test)) {
+        buffer_printf(notes, "The test became only-if, so a run that it stops is no failure.\n");
+        json_object_set_new(timer, "only-if", allocated(json_stringn(test.bytes, test.length)));
+        line = command;
     }
+    json_t *text = allocated(json_stringn(line.bytes, line.length));
+    json_object_set_new(timer, shell ? "command" : "shell",
+                        shell ? allocated(json_pack("[sso]", shell, "-c", text)) : text);
+}
+
+json_t *translate_job(struct crontab_job *job, json_t *variables, enum cron_dialect dialect,
+                      struct buffer *notes)
+{
     json_t *timer = allocated(json_object());
-    set_schedule(timer, job, variables, notes);
-    const char *shell = value_of(variables, "SHELL");
-    if (!shell || strcmp(shell, COMMAND_SHELL_PATH) == 0)
-        set_text(timer, "shell", string_of(&job->command));
-    else
-        json_object_set_new(timer, "command",
-                            allocated(json_pack("[sss]", shell, "-c", string_of(&job->command))));
+    set_schedule(timer, job, variables, dialect, notes);
+    set_command(timer, buffer_text(&job->command), value_of(variables, "SHELL"), notes);
     if (job->input.length > 0)
         set_text(timer, "stdin", string_of(&job->input));
     set_text(timer, "chdir", value_of(variables, "HOME") ? value_of(variables, "HOME") : "~");
-    /* A boot is always noticed late. Cron itself catches up on five minutes. */
+    /* A boot is always noticed late. Cron catches up on five minutes, as skip does. */
     set_text(timer, "missed", job->is_at_boot ? "coalesce" : "skip");
-    if (!job->is_at_boot)
-        set_text(timer, "grace", "5m");
+    set_text(timer, "overlap", "8");
     set_alert(timer, variables);
     json_object_set_new(timer, "env", allocated(json_copy(variables)));
     return timer;
@@ -139,9 +185,9 @@ json_t *translate_take_defaults(json_t *timers)
         if (json_object_get(timer, "cron"))
             json_array_append(dated, timer);
     }
-    for (const char *const *key = WORDS("tz", "missed", "grace"); *key; key++)
+    for (const char *const *key = WORDS("tz", "missed"); *key; key++)
         share(dated, *key, defaults);
-    for (const char *const *key = WORDS("chdir", "on-failure"); *key; key++)
+    for (const char *const *key = WORDS("chdir", "overlap", "on-failure"); *key; key++)
         share(timers, *key, defaults);
 
     json_t *shared = allocated(json_object());

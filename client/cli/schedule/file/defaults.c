@@ -6,6 +6,8 @@
 #include "client/cli/schedule/words.h"
 #include "client/cli/timer_flags.h"
 
+#define WORK_FLAGS WORDS("script", "shell", "queue")
+
 /* Whether a default can apply may depend on those of earlier stages. */
 enum stage {
     STAGE_ESSENCE, /* when it fires, and what it does */
@@ -18,11 +20,15 @@ enum stage {
 static enum stage stage_of(const char *flag)
 {
     if (timer_flags_param(timer_flags_find(flag)) & SCHEDULE_PARAMS ||
-        words_have(WORDS("shell", "queue"), text_of(flag)))
+        words_have(WORK_FLAGS, text_of(flag)))
         return STAGE_ESSENCE;
     if (strcmp(flag, "clock") == 0)
         return STAGE_CLOCK;
-    return words_have(WORDS("until", "missed"), text_of(flag)) ? STAGE_TERMS : STAGE_REST;
+    return words_have(WORDS("start", "until", "missed", "jitter", "on-failure", "on-recovery",
+                            "failure-queue"),
+                      text_of(flag))
+               ? STAGE_TERMS
+               : STAGE_REST;
 }
 
 static bool has_work(const struct settings *settings)
@@ -42,12 +48,17 @@ static bool suits_schedule(const struct given_flag *given, const struct settings
         return !params_have_schedule(own) || (strcmp(flag, "after") == 0 && !is_dated &&
                                               settings_have_any(own, WORDS("every", "rest")));
     if (strcmp(flag, "clock") == 0)
-        return !settings_have(all, "boot") && (strcmp(given->value, "realtime") == 0 ||
-                                               !(is_dated || settings_have(own, "until")));
-    if (strcmp(flag, "until") == 0)
-        return repeats && may_be_realtime && !settings_have(all, "boot");
+        return !settings_have(all, "boot") &&
+               (strcmp(given->value, "realtime") == 0 ||
+                !(is_dated || settings_have_any(own, WORDS("start", "until"))));
+    if (words_have(WORDS("start", "until"), text_of(flag)))
+        return repeats && may_be_realtime && !settings_have_any(all, WORDS("boot", "follows"));
+    if (strcmp(flag, "exclude") == 0)
+        return settings_params(all) & CALENDAR_PARAMS;
+    if (strcmp(flag, "fixed-jitter") == 0)
+        return settings_have(all, "jitter");
     if (strcmp(flag, "tz") == 0)
-        return is_dated || settings_have(all, "until");
+        return is_dated || settings_have_any(all, WORDS("start", "until"));
     if (strcmp(flag, "wake") == 0)
         return may_be_realtime || settings_say(all, "clock", "boottime");
     if (strcmp(flag, "grace") == 0)
@@ -58,13 +69,16 @@ static bool suits_schedule(const struct given_flag *given, const struct settings
 static bool suits_work(const struct flag *flag, const struct settings *own,
                        const struct settings *all)
 {
-    if (words_have(WORDS("shell", "queue"), text_of(flag->name)))
+    if (words_have(WORK_FLAGS, text_of(flag->name)))
         return !has_work(own);
     if (words_have(WORDS("payload", "payload-json"), text_of(flag->name)))
         return !settings_have_any(own, WORDS("payload", "payload-json"));
-    if ((strcmp(flag->name, "on-failure") == 0 && settings_have(own, "failure-queue")) ||
+    if ((words_have(WORDS("on-failure", "on-recovery"), text_of(flag->name)) &&
+         settings_have(own, "failure-queue")) ||
         (strcmp(flag->name, "failure-queue") == 0 && program_has_alert(own)))
         return false;
+    if (strncmp(flag->name, "alert-", strlen("alert-")) == 0)
+        return program_has_alert(all) || settings_have(all, "failure-queue");
     if (program_has_flag(flag->name))
         return program_is_given(all);
     return !timer_params[__builtin_ctzll(timer_flags_param(flag))].needs_queue || has_work(all) ||

@@ -12,11 +12,67 @@
 
 static bool is_key(const struct flag *flag)
 {
-    return flag && !words_have(WORDS("name", "if-exists", "dry-run"), text_of(flag->name));
+    return flag &&
+           !words_have(WORDS("name", "if-exists", "dry-run", "source"), text_of(flag->name));
+}
+
+/* What other schedulers call timerd's keys. */
+static const struct {
+    const char *theirs;
+    const char *ours;
+} synonyms[] = {
+    {"schedule crontab", "'cron' or 'calendar'"},
+    {"timezone time-zone time_zone zone", "'tz'"},
+    {"timeout time-limit time_limit", "'kill-after'"},
+    {"retries retry max-retries max_retries", "'attempts', which counts the first try too"},
+    {"interval period frequency", "'every'"},
+    {"cwd dir directory workdir working-directory working_directory working_dir", "'chdir'"},
+    {"enabled enable active", "'paused', with the opposite value"},
+    {"disabled suspend", "'paused'"},
+    {"environment variables", "'env'"},
+    {"run cmd exec job args", "'script', or 'command' for a list of words"},
+    {"needs depends-on depends_on", "'follows'"},
+    {"if condition", "'only-if'"},
+    {"mailto notify", "'on-failure'"},
+    {"user group", "it at the top of the file, for all of its timers"},
+};
+
+static const char *synonym_of(const char *key)
+{
+    for (size_t i = 0; i < COUNT_OF(synonyms); i++)
+        for (struct text rest = text_of(synonyms[i].theirs); rest.length > 0;)
+            if (text_is_word(read_word(&rest), key))
+                return synonyms[i].ours;
+    return NULL;
+}
+
+static bool is_named_as_key(const char *variable)
+{
+    return strcmp(variable, "command") == 0 || is_key(timer_flags_find(variable));
+}
+
+void definition_spell_variables(json_t *keys)
+{
+    json_t *list = allocated(json_array());
+    bool is_needed = false;
+    const char *name;
+    json_t *value;
+    json_object_foreach (json_object_get(keys, "env"), name, value) {
+        is_needed |= is_named_as_key(name);
+        json_array_append_new(list,
+                              allocated(json_sprintf("%s=%s", name, json_string_value(value))));
+    }
+    if (is_needed)
+        json_object_set(keys, "env", list);
+    json_decref(list);
 }
 
 void definition_refuse_unknown(const char *key, const char *const *known)
 {
+    if (!known && synonym_of(key)) {
+        complain("there is no key '%s' here; write %s", key, synonym_of(key));
+        return;
+    }
     struct suggestion suggestion = {.typed = text_of(key)};
     for (size_t i = 0; known && known[i]; i++)
         suggestion_offer(&suggestion, known[i]);
@@ -27,11 +83,17 @@ void definition_refuse_unknown(const char *key, const char *const *known)
         suggestion_offer(&suggestion, "command");
     complain("there is no key '%s' here%s", key,
              suggestion.best ? phrase_of("; did you mean '%s'?", suggestion.best).text : "");
-    if (!suggestion.best)
-        hint(known
-                 ? "A file has group, user, defaults and timers. Each timer is indented under "
-                   "timers."
-                 : "A timer has command, and the flags in 'timerctl set --help' that describe it.");
+    if (!suggestion.best && !known)
+        hint("A timer has command, and the flags in 'timerctl set --help' that describe it.");
+    struct phrase list = {""};
+    for (size_t i = 0; known && known[i]; i++)
+        list = phrase_of("%s%s%s", list.text,
+                         i == 0         ? ""
+                         : known[i + 1] ? ", "
+                                        : " and ",
+                         known[i]);
+    if (!suggestion.best && known)
+        hint("The keys here are %s. Check the indentation too.", list.text);
 }
 
 static bool read_command(struct definition *definition, const struct yaml_tree *value)
@@ -65,10 +127,16 @@ static bool read_variables(struct definition *definition, const struct flag *fla
     for (size_t i = 0; i < value->count; i += is_map ? 2 : 1) {
         const struct yaml_tree *first = value->items[i];
         const char *text = value->items[i + is_map]->text;
-        if (!text || (is_map && strchr(first->text, '='))) {
-            settings_point_at(definition->settings.file, first->line);
+        settings_point_at(definition->settings.file, first->line);
+        if (is_map && is_named_as_key(first->text))
+            return FAIL(false,
+                        "%s is a key of the timer, but is indented under env; for a variable "
+                        "of that name, write env as a list, as in [%s=VALUE]",
+                        first->text, first->text);
+        if (!text || (is_map && strchr(first->text, '=')))
             return FAIL(false, "env takes names and text, as in {PGHOST: db}");
-        }
+        if (value->items[i + is_map]->is_null && text[0] != '~')
+            return FAIL(false, "a variable cannot be null; remove it, or put the word in quotes");
         struct buffer pair = {0};
         buffer_printf(&pair, "%s%s%s", is_map ? first->text : "", is_map ? "=" : "", text);
         settings_add(&definition->settings, flag, string_of(&pair), first->line);
@@ -96,16 +164,25 @@ static bool says(const char *text, const char *const *words)
     return *words != NULL;
 }
 
+bool definition_read_switch(const char *key, const char *text, bool *is_on)
+{
+    *is_on = says(text, WORDS("true", "yes", "on"));
+    return *is_on || says(text, WORDS("false", "no", "off")) ||
+           FAIL(false, "%s takes true or false, not '%s'", key, text);
+}
+
 static bool read_text(struct definition *definition, const struct flag *flag, const char *text,
                       size_t line)
 {
-    if (!flag->value && says(text, WORDS("false", "no", "off")))
+    bool is_on = true;
+    if (!flag->value && !definition_read_switch(flag->name, text, &is_on))
+        return false;
+    if (!is_on)
         return true;
-    if (!flag->value && !says(text, WORDS("true", "yes", "on")))
-        return FAIL(false, "%s takes true or false, not '%s'", flag->name, text);
-    if (!text[0] && !words_have(WORDS("payload", "stdin", "on-failure"), text_of(flag->name)))
+    if (!text[0] && !words_have(WORDS("payload", "stdin", "on-failure", "on-recovery", "only-if"),
+                                text_of(flag->name)))
         return FAIL(false, "%s has no value; give it one, or remove the key", flag->name);
-    if (words_have(WORDS("at", "until"), text_of(flag->name)) && !has_date(text))
+    if (words_have(WORDS("at", "start", "until"), text_of(flag->name)) && !has_date(text))
         return FAIL(false, "%s needs a date in a file, as in '2030-01-31 12:00', not '%s'",
                     flag->name, text);
     if (strcmp(flag->name, "lifetime") == 0 && strcmp(text, "connection") == 0)
@@ -114,12 +191,35 @@ static bool read_text(struct definition *definition, const struct flag *flag, co
     return true;
 }
 
+/* A list may hold lists, so that timers can add dates of their own to a shared one.
+ * NOLINTNEXTLINE(misc-no-recursion): as deep as the tree's limits allow. */
+static bool read_list(struct definition *definition, const struct flag *flag,
+                      const struct yaml_tree *value, size_t line, size_t depth)
+{
+    if (value->kind == YAML_TREE_TEXT)
+        return read_text(definition, flag, value->text, line);
+    if (value->kind == YAML_TREE_MAP || depth == YAML_TREE_MOST_DEPTH)
+        return FAIL(false, "%s takes text, or a list of it; quote an item that has ': '",
+                    flag->name);
+    for (size_t i = 0; i < value->count; i++)
+        if (!read_list(definition, flag, value->items[i], line, depth + 1))
+            return false;
+    return true;
+}
+
+/* In a path, ~ is the home folder, and null is a value of JSON. */
+static bool is_unset(const char *key, const struct yaml_tree *value)
+{
+    return value->is_null &&
+           (value->text[0] == '~' ? strcmp(key, "chdir") != 0 : strcmp(key, "payload-json") != 0);
+}
+
 static bool read_key(struct definition *definition, const struct yaml_tree *key,
                      const struct yaml_tree *value)
 {
     settings_point_at(definition->settings.file, key->line);
     if (strcmp(key->text, "command") == 0)
-        return read_command(definition, value);
+        return value->is_null || read_command(definition, value);
     const struct flag *flag = timer_flags_find(key->text);
     if (!is_key(flag)) {
         definition_refuse_unknown(key->text, NULL);
@@ -127,15 +227,17 @@ static bool read_key(struct definition *definition, const struct yaml_tree *key,
     }
     if (settings_have(&definition->settings, flag->name))
         return FAIL(false, "%s is given twice; remove one", flag->name);
+    if (is_unset(flag->name, value))
+        return true;
     if (strcmp(flag->name, "env") == 0)
         return read_variables(definition, flag, value);
-    if (value->kind == YAML_TREE_TEXT)
-        return read_text(definition, flag, value->text, key->line);
+    if (value->kind == YAML_TREE_TEXT || flag->is_list)
+        return read_list(definition, flag, value, key->line, 0);
     complain("%s takes one piece of text, not a list or keys", flag->name);
     if (words_have(WORDS("payload", "payload-json"), text_of(flag->name)))
         hint("For JSON, quote it:  payload-json: '{\"size\": 3}'");
-    else if (words_have(WORDS("cron", "calendar", "at"), text_of(flag->name)))
-        hint("A timer has one schedule, so write one timer for each.");
+    else if (words_have(WORDS("at", "follows"), text_of(flag->name)))
+        hint("A timer has one of those, so write one timer for each.");
     else
         hint("Put a value that starts with '[' or '{' in quotes.");
     return false;
@@ -165,5 +267,11 @@ void definition_free(struct definition *definition)
 
 bool definition_mentions(const struct definition *definition, const char *flag)
 {
-    return settings_have(&definition->settings, flag) || yaml_tree_find(definition->map, flag);
+    const struct yaml_tree *map = definition->map;
+    for (size_t i = 0; map && i < map->count; i += 2) {
+        const struct flag *found = timer_flags_find(map->items[i]->text);
+        if (found && strcmp(found->name, flag) == 0)
+            return true;
+    }
+    return false;
 }

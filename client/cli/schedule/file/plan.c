@@ -2,81 +2,12 @@
 
 #include <stdlib.h>
 
+#include "client/cli/queues.h"
 #include "client/cli/schedule/difference.h"
+#include "client/cli/schedule/file/chains.h"
 #include "client/cli/schedule/params.h"
 #include "client/cli/schedule/pipeline.h"
 #include "client/common/describe.h"
-
-#define FIXED_PARAMS (PARAM_BIT(CLOCK) | PARAM_BIT(LIFETIME))
-#define TIMING_PARAMS (SCHEDULE_PARAMS | PARAM_BIT(TZ))
-
-static struct text old_of(const struct plan_step *step)
-{
-    return step->old.length ? buffer_text(&step->old) : (struct text){0};
-}
-
-static struct text wanted_of(const struct plan_step *step)
-{
-    return text_of(object_text(&step->timer->params));
-}
-
-struct phrase plan_name(const struct plan_step *step)
-{
-    return step->timer ? phrase_of("%s", step->timer->name) : field_phrase(old_of(step), "name");
-}
-
-/* A new period alone keeps the time waited. Any other change of schedule is sent whole. */
-static void put_edit(struct buffer *params, const struct plan_step *step)
-{
-    const uint64_t old = param_set_of(old_of(step));
-    const uint64_t wanted = param_set_of(wanted_of(step));
-    uint64_t changed = step->changed & ~FIXED_PARAMS;
-    if (changed & TIMING_PARAMS & ~(old & wanted & PARAM_BIT(EVERY)))
-        changed |= TIMING_PARAMS;
-    param_set_copy(params, wanted_of(step), changed | PARAM_BIT(NAME));
-    const char *unset[TIMER_PARAM_COUNT + 1] = {0};
-    size_t count = 0;
-    for (enum timer_param id = 0; id < TIMER_PARAM_COUNT; id++)
-        if ((changed & old & ~wanted) >> id & 1)
-            unset[count++] = timer_params[id].name.bytes;
-    put_strings(params, "unset", unset);
-}
-
-/* With `ensure`, a timer that is replaced stays paused. */
-static const char *put_set(const struct plan_step *step, struct buffer *params)
-{
-    buffer_add(params, buffer_text(&step->timer->params));
-    put_string(params, "if_exists", "ensure");
-    return "timer.set";
-}
-
-const char *plan_request(const struct plan_step *step, struct buffer *params)
-{
-    if (step->action == PLAN_ADD || step->action == PLAN_REPLACE)
-        return put_set(step, params);
-    if (step->action != PLAN_CHANGE && step->action != PLAN_REMOVE)
-        return NULL;
-    put_json(params, "id", scan_find(old_of(step), "id"));
-    if (step->action == PLAN_REMOVE) {
-        put_string(params, "name", plan_name(step).text);
-        return "timer.cancel";
-    }
-    put_edit(params, step);
-    return "timer.edit";
-}
-
-static void note_fault(struct plan *plan, const struct plan_step *step, const char *param,
-                       const char *message)
-{
-    if (plan->faults++ >= SCHEDULE_FILE_MOST_FAULTS)
-        return;
-    const struct settings *settings = &step->timer->settings;
-    const struct flag *flag = timer_flags_find(param);
-    settings_point_at(settings->file, flag ? settings_line(settings, flag->name) : settings->line);
-    complain("%s: %s", settings->name, message);
-    params_advise(settings);
-    complain_at(NULL);
-}
 
 static void take_old(void *context, uint64_t index, const struct timerd_event *reply)
 {
@@ -84,49 +15,51 @@ static void take_old(void *context, uint64_t index, const struct timerd_event *r
     if (reply->status == TIMERD_OK)
         buffer_add(&plan->steps[index].old, text_of(reply->json));
     else if (reply->status != TIMERD_NOT_FOUND)
-        note_fault(plan, &plan->steps[index], "", reply->message);
+        step_refuse(&plan->steps[index], "", reply->message);
 }
 
 static void take_set(void *context, uint64_t index, const struct timerd_event *reply)
 {
     struct plan *plan = context;
-    struct plan_step *step = &plan->steps[index];
+    struct step *step = &plan->steps[index];
     if (reply->status == TIMERD_OK)
         return;
     const struct phrase param = pipeline_blamed(reply);
     const uint64_t blamed = param_set_named(text_of(param.text));
-    const uint64_t wanted = param_set_of(wanted_of(step));
-    if (blamed == PARAM_BIT(UNTIL) && step->action == PLAN_PASS)
+    const uint64_t wanted = param_set_of(step_wanted(step));
+    if ((blamed == PARAM_BIT(UNTIL) && step->action == STEP_PASS) ||
+        (blamed == PARAM_BIT(FOLLOWS) && step->turns))
         return;
     if (wanted & CALENDAR_PARAMS && blamed & (CALENDAR_PARAMS | PARAM_BIT(UNTIL)))
         step->refusal = allocated(strdup(reply->message));
     else
-        note_fault(plan, step, param.text, reply->message);
+        step_refuse(step, param.text, reply->message);
 }
 
 /* A calendar that was refused, yet has had a date, is not wrong but over. */
 static void take_preview(void *context, uint64_t index, const struct timerd_event *reply)
 {
     struct plan *plan = context;
-    struct plan_step *step = &plan->steps[index];
+    struct step *step = &plan->steps[index];
+    step->changed = 0;
     if (reply->status == TIMERD_OK)
-        step->action = PLAN_PASS;
+        step->action = STEP_PASS;
     else
-        note_fault(plan, step, pipeline_blamed(reply).text, step->refusal);
+        step_refuse(step, pipeline_blamed(reply).text, step->refusal);
 }
 
 /* The daemon's answer has the last word on what differs, as it knows each value's one spelling. */
 static void take_edit(void *context, uint64_t index, const struct timerd_event *reply)
 {
     struct plan *plan = context;
-    struct plan_step *step = &plan->steps[index];
+    struct step *step = &plan->steps[index];
     if (reply->status != TIMERD_OK) {
-        note_fault(plan, step, pipeline_blamed(reply).text, reply->message);
+        step_refuse(step, pipeline_blamed(reply).text, reply->message);
         return;
     }
     json_t *edited = difference_keys(text_of(reply->json));
     if (difference_between(edited, step->new_keys) & PARAM_BIT(CLOCK)) {
-        step->action = PLAN_REPLACE;
+        step->action = STEP_REPLACE;
         json_decref(edited);
         return;
     }
@@ -134,48 +67,48 @@ static void take_edit(void *context, uint64_t index, const struct timerd_event *
     step->new_keys = edited;
     step->changed &= difference_between(step->old_keys, edited);
     if (step->changed == 0)
-        step->action = PLAN_KEEP;
+        step->action = STEP_KEEP;
 }
 
-static const char *ask_old(const struct plan_step *step, struct buffer *params)
+static const char *ask_old(const struct step *step, struct buffer *params)
 {
     put_string(params, "name", step->timer->name);
     return "timer.get";
 }
 
-static const char *ask_set(const struct plan_step *step, struct buffer *params)
+static const char *ask_set(const struct step *step, struct buffer *params)
 {
-    const char *method = put_set(step, params);
+    const char *method = step_put_set(step, params);
     put_json(params, "dry_run", TEXT("true"));
     return method;
 }
 
-static const char *ask_preview(const struct plan_step *step, struct buffer *params)
+static const char *ask_preview(const struct step *step, struct buffer *params)
 {
     if (!step->refusal)
         return NULL;
-    param_set_copy(params, wanted_of(step), CALENDAR_PARAMS | PARAM_BIT(TZ));
+    param_set_copy(params, step_wanted(step), CALENDAR_PARAMS | PARAM_BIT(TZ));
     put_integer(params, "from", 0);
     put_integer(params, "count", 1);
     return "schedule.preview";
 }
 
-static const char *ask_edit(const struct plan_step *step, struct buffer *params)
+static const char *ask_edit(const struct step *step, struct buffer *params)
 {
-    if (step->action != PLAN_CHANGE)
+    if (step->action != STEP_CHANGE || step->file->faults > 0 || step->turns)
         return NULL;
     put_json(params, "dry_run", TEXT("true"));
-    return plan_request(step, params);
+    return step_put_edit(step, params);
 }
 
 static bool ask_each(struct plan *plan, const char *label,
-                     const char *(*ask)(const struct plan_step *step, struct buffer *params),
+                     const char *(*ask)(const struct step *step, struct buffer *params),
                      void (*take)(void *plan, uint64_t index, const struct timerd_event *reply))
 {
     struct pipeline pipeline = {plan->link, take, plan, .sent = 0};
     struct buffer params = {0};
     for (size_t i = 0; i < plan->count && plan->link->timerd; i++, params.length = 0) {
-        const char *method = ask(&plan->steps[i], &params);
+        const char *method = plan->steps[i].timer ? ask(&plan->steps[i], &params) : NULL;
         if (method)
             pipeline_send(&pipeline, method, object_text(&params), i);
         if (method && pipeline.sent % 512 == 0)
@@ -216,98 +149,185 @@ static bool has_lifetime_of_clock(struct link *link, struct text timer)
     return has;
 }
 
-static enum plan_action choose(struct plan_step *step, struct link *link)
+static enum step_action choose(struct step *step, struct link *link)
 {
-    const struct text old = old_of(step);
-    const uint64_t wanted = param_set_of(wanted_of(step));
-    if (has_passed(wanted_of(step)))
-        return PLAN_PASS;
-    step->new_keys = difference_keys(wanted_of(step));
+    const struct text old = step_old(step);
+    const uint64_t wanted = param_set_of(step_wanted(step));
+    if (has_passed(step_wanted(step)))
+        return STEP_PASS;
+    step->new_keys = difference_keys(step_wanted(step));
     if (!old.bytes)
-        return PLAN_ADD;
+        return STEP_ADD;
     step->old_keys = difference_keys(old);
     if (!(wanted & PARAM_BIT(LIFETIME)) && json_object_get(step->old_keys, "lifetime") &&
         timer_is_on_own_clock(old) && has_lifetime_of_clock(link, old))
         json_object_set(step->new_keys, "lifetime", json_object_get(step->old_keys, "lifetime"));
+    /* A rule with no start of its own counts from the day on which it was first set. */
+    if (field_exists(step_wanted(step), "rrule") && field_exists(old, "rrule") &&
+        !(wanted & PARAM_BIT(START)))
+        json_object_set(step->new_keys, "start", json_object_get(step->old_keys, "start"));
     step->changed = difference_between(step->old_keys, step->new_keys);
     if (step->changed & PARAM_BIT(CLOCK) && field_is(old, "clock", "realtime") &&
-        (wanted & (CALENDAR_PARAMS | PARAM_BIT(AT)) ||
-         field_is(wanted_of(step), "clock", "realtime")))
+        (wanted & timer_params_with(TRAIT_REALTIME) ||
+         field_is(step_wanted(step), "clock", "realtime")))
         step->changed &= ~PARAM_BIT(CLOCK);
-    return step->changed & FIXED_PARAMS ? PLAN_REPLACE : step->changed ? PLAN_CHANGE : PLAN_KEEP;
+    return step->changed & STEP_FIXED_PARAMS ? STEP_REPLACE
+           : step->changed                   ? STEP_CHANGE
+                                             : STEP_KEEP;
 }
 
-struct pruning {
-    struct plan *plan;
-    json_t *names; /* of the file's timers */
-    size_t room;
-};
-
-static void note_stray(struct text timer, void *context)
+/* Replacing would discard what the timer has done, and what it has still to do. */
+static void check_replacement(const struct step *step)
 {
-    struct pruning *pruning = context;
-    struct plan *plan = pruning->plan;
-    if (json_object_get(pruning->names, field_phrase(timer, "name").text))
+    const char *param = step->changed & PARAM_BIT(LIFETIME) ? "lifetime" : "clock";
+    if (step->action == STEP_REPLACE &&
+        (field_exists(step_old(step), "job") || field_exists(step_old(step), "last_run")))
+        step_refuse(step, param,
+                    phrase_of("only a new timer can have that %s, and this one has runs or a job; "
+                              "to give them up, cancel it first",
+                              param)
+                        .text);
+}
+
+static void enforce_pause(struct step *step, bool is_paused, bool is_wanted)
+{
+    if (is_paused == is_wanted)
         return;
-    if (plan->count == pruning->room) {
-        pruning->room = 2 * pruning->room + 1;
-        plan->steps = allocated(reallocarray(plan->steps, pruning->room, sizeof *plan->steps));
+    if (step->old_keys)
+        json_object_set_new(step->old_keys, "paused", json_string(is_paused ? "true" : "false"));
+    json_object_set_new(step->new_keys, "paused", json_string(is_wanted ? "true" : "false"));
+    step->pauses = is_wanted && step->action != STEP_ADD;
+    step->resumes = !is_wanted;
+    if (step->action == STEP_KEEP)
+        step->action = STEP_CHANGE;
+}
+
+static enum status plan_timers(struct plan *plan)
+{
+    struct step *const end = plan->steps + plan->count;
+    if (!ask_each(plan, "Comparing", ask_old, take_old))
+        return STATUS_NO_DAEMON;
+    for (struct step *step = plan->steps; step < end; step++)
+        if (step->timer)
+            step->action = choose(step, plan->link);
+    const enum status status = chains_check(plan->steps, plan->count, plan->by_name, plan->link);
+    if (status == STATUS_NO_DAEMON || !ask_each(plan, "Checking", ask_set, take_set) ||
+        !ask_each(plan, "Checking", ask_preview, take_preview) ||
+        !ask_each(plan, "Checking", ask_edit, take_edit))
+        return STATUS_NO_DAEMON;
+    for (struct step *step = plan->steps; step < end; step++) {
+        if (!step->timer || step->action == STEP_PASS)
+            continue;
+        check_replacement(step);
+        if (step->timer->says_paused && !field_is(step_old(step), "state", "done"))
+            enforce_pause(step, field_is_true(step_old(step), "paused"),
+                          settings_have(&step->timer->settings, "paused"));
     }
-    plan->steps[plan->count] = (struct plan_step){.action = PLAN_REMOVE};
-    buffer_add(&plan->steps[plan->count++].old, timer);
+    return STATUS_DONE;
 }
 
-static int by_name(const void *one, const void *other)
+/* The settings that the queue would have after these params, which are freed. */
+static json_t *try_queue(const struct step *step, struct buffer *params, struct link *link)
 {
-    return strcmp(plan_name(one).text, plan_name(other).text);
+    struct text queue;
+    put_flag(params, "dry_run", true);
+    link->quiet = true;
+    const enum status status = link_ask(link, "queue.set", params, &queue);
+    link->quiet = false;
+    if (status != STATUS_DONE && link->timerd)
+        step_refuse(step, "", timerd_error_message(link->timerd));
+    return status == STATUS_DONE ? queue_section_keys(queue) : NULL;
 }
 
-static enum status add_removals(struct plan *plan, const struct schedule_file *file)
+static enum status plan_queues(struct plan *plan)
 {
-    struct pruning pruning = {plan, allocated(json_object()), plan->count};
-    for (size_t i = 0; i < file->count; i++)
-        json_object_set_nocheck(pruning.names, file->timers[i].name, json_true());
-    struct buffer pattern = {0};
-    struct buffer params = {0};
-    buffer_printf(&pattern, "%s/*", file->group);
-    put_string(&params, "match", string_of(&pattern));
-    const enum status status =
-        link_list(plan->link, "timer.list", &params, "timers", note_stray, &pruning);
-    qsort(plan->steps + file->count, plan->count - file->count, sizeof *plan->steps, by_name);
-    buffer_free(&pattern);
-    json_decref(pruning.names);
+    struct listing queues = {0};
+    enum status status = plan->steps[0].queue ? queues_fetch(&queues, plan->link) : STATUS_DONE;
+    for (size_t i = 0; status == STATUS_DONE && i < plan->count && plan->steps[i].queue; i++) {
+        struct step *step = &plan->steps[i];
+        struct buffer params = {0};
+        buffer_add(&params, buffer_text(&step->queue->params));
+        step->new_keys = try_queue(step, &params, plan->link);
+        if (step->new_keys) {
+            put_string(&params, "queue", step->queue->name);
+            step->old_keys = try_queue(step, &params, plan->link);
+        }
+        step->changed = !json_equal(step->old_keys, step->new_keys);
+        step->action = step->changed ? STEP_CHANGE : STEP_KEEP;
+        if (step->old_keys && step->queue->says_paused)
+            enforce_pause(step, field_is_true(listing_find(&queues, step->queue->name), "paused"),
+                          step->queue->is_paused);
+        status = plan->link->timerd ? STATUS_DONE : STATUS_NO_DAEMON;
+    }
+    listing_free(&queues);
     return status;
 }
 
-enum status plan_make(struct plan *plan, struct schedule_file *file, bool prunes, struct link *link)
+struct step *plan_add(struct plan *plan, struct step step)
 {
-    *plan = (struct plan){link, allocated(calloc(file->count + 1, sizeof *plan->steps)),
-                          .count = file->count};
-    for (size_t i = 0; i < file->count; i++)
-        plan->steps[i].timer = &file->timers[i];
-    if (!ask_each(plan, "Comparing", ask_old, take_old))
-        return STATUS_NO_DAEMON;
-    for (size_t i = 0; i < plan->count; i++)
-        plan->steps[i].action = choose(&plan->steps[i], link);
-    if (!ask_each(plan, "Checking", ask_set, take_set) ||
-        !ask_each(plan, "Checking", ask_preview, take_preview) ||
-        (plan->faults == 0 && !ask_each(plan, "Checking", ask_edit, take_edit)))
-        return STATUS_NO_DAEMON;
-    if (plan->faults > SCHEDULE_FILE_MOST_FAULTS)
-        complain("and %s more",
-                 format_count((int64_t)plan->faults - SCHEDULE_FILE_MOST_FAULTS, "fault").text);
-    if (plan->faults > 0)
-        return STATUS_REFUSED;
-    return prunes ? add_removals(plan, file) : STATUS_DONE;
+    /* The array is full whenever the count is a power of two. */
+    if ((plan->count & (plan->count - 1)) == 0)
+        plan->steps = allocated(reallocarray(plan->steps, 2 * plan->count + 1, sizeof step));
+    plan->steps[plan->count] = step;
+    return &plan->steps[plan->count++];
+}
+
+/* Nobody can say which of two files is right about a name, so both have the fault. */
+static void add_named(struct plan *plan, json_t *by_name, const char *name, struct step step)
+{
+    const json_t *index = json_object_get(by_name, name);
+    if (!json_is_integer(index)) {
+        json_object_set_new(by_name, name, allocated(json_integer((json_int_t)plan->count)));
+        plan_add(plan, step);
+        return;
+    }
+    const struct step *first = &plan->steps[json_integer_value(index)];
+    step_refuse(first, "", phrase_of("it is in %s too; remove one", step.file->name).text);
+    step_refuse(&step, "", phrase_of("it is in %s too; remove one", first->file->name).text);
+}
+
+static void add_queues(struct plan *plan, struct schedule_file *file, json_t *queue_names)
+{
+    for (size_t i = 0; file->faults == 0 && i < file->queues.count; i++)
+        add_named(plan, queue_names, file->queues.items[i].name,
+                  (struct step){STEP_KEEP, file, .queue = &file->queues.items[i]});
+}
+
+static void add_timers(struct plan *plan, struct schedule_file *file)
+{
+    const bool is_sound = file->faults == 0;
+    for (size_t i = 0; i < file->count; i++) {
+        struct schedule_file_timer *timer = &file->timers[i];
+        if (is_sound && !timer->is_left_out)
+            add_named(plan, plan->by_name, timer->name,
+                      (struct step){STEP_KEEP, file, .timer = timer});
+        else if (!json_object_get(plan->by_name, timer->name))
+            json_object_set(plan->by_name, timer->name, json_null());
+    }
+    plan->has_commands |= is_sound && file->has_commands;
+}
+
+enum status plan_make(struct plan *plan, const struct sources *sources)
+{
+    json_t *queue_names = allocated(json_object());
+    plan->by_name = allocated(json_object());
+    for (size_t i = 0; i < sources->count; i++)
+        if (schedule_owner_equal(sources->files[i]->owner, plan->owner))
+            add_queues(plan, sources->files[i], queue_names);
+    for (size_t i = 0; i < sources->count; i++)
+        if (schedule_owner_equal(sources->files[i]->owner, plan->owner))
+            add_timers(plan, sources->files[i]);
+    json_decref(queue_names);
+    if (plan->count == 0)
+        return STATUS_DONE;
+    const enum status status = plan_queues(plan);
+    return status == STATUS_DONE ? plan_timers(plan) : status;
 }
 
 void plan_free(struct plan *plan)
 {
-    for (size_t i = 0; i < plan->count; i++) {
-        buffer_free(&plan->steps[i].old);
-        json_decref(plan->steps[i].old_keys);
-        json_decref(plan->steps[i].new_keys);
-        free(plan->steps[i].refusal);
-    }
+    for (size_t i = 0; i < plan->count; i++)
+        step_free(&plan->steps[i]);
     free(plan->steps);
+    json_decref(plan->by_name);
 }

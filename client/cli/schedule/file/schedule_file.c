@@ -2,19 +2,25 @@
 
 #include <pwd.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "client/cli/command.h"
+#include "client/cli/schedule/digest.h"
 #include "client/cli/schedule/file/defaults.h"
 #include "client/cli/schedule/kind.h"
 #include "client/cli/schedule/params.h"
 #include "client/cli/schedule/program.h"
-#include "client/cli/text/input.h"
 #include "client/common/json.h"
 #include "proto/name.h"
 
-#define TOP_KEYS WORDS("group", "user", "defaults", "timers")
+#define TOP_KEYS WORDS("group", "user", "defaults", "timers", "queues")
+
+/* NULL if the key is absent or null. */
+static const struct yaml_tree *find_top(const struct schedule_file *file, const char *key)
+{
+    const struct yaml_tree *value = yaml_tree_find(file->document.root, key);
+    return value && !value->is_null ? value : NULL;
+}
 
 static bool check_top(const struct schedule_file *file)
 {
@@ -34,20 +40,25 @@ static bool check_top(const struct schedule_file *file)
             if (!value->text || !value->text[0])
                 return FAIL(false, "%s takes one name", key);
         } else if (strcmp(key, "timers") == 0) {
-            if (value->kind != YAML_TREE_MAP && (value->count > 0 || (value->text && *value->text)))
+            if (value->kind != YAML_TREE_MAP &&
+                (value->count > 0 || (value->text && !yaml_tree_is_empty(value))))
                 return FAIL(false, "under timers, write each name as a key, as in 'backup:', with "
                                    "no '-', and indent its keys below it");
-        } else if (strcmp(key, "defaults") != 0) {
+        } else if (strcmp(key, "defaults") != 0 && strcmp(key, "queues") != 0 &&
+                   strncmp(key, "x-", strlen("x-")) != 0) {
             definition_refuse_unknown(key, TOP_KEYS);
             return false;
         }
     }
-    return true;
+    /* In a folder, nobody has chosen this file, and it may have been cut short. */
+    return !file->is_in_folder || yaml_tree_find(root, "timers") ||
+           yaml_tree_find(root, "queues") ||
+           FAIL(false, "there is no key 'timers'; for a file with no timers, write 'timers: {}'");
 }
 
 static bool read_group(struct schedule_file *file)
 {
-    const struct yaml_tree *group = yaml_tree_find(file->document.root, "group");
+    const struct yaml_tree *group = find_top(file, "group");
     struct fault fault = {.message = "it cannot have a '/'"};
     if (!group)
         return true;
@@ -57,10 +68,13 @@ static bool read_group(struct schedule_file *file)
            FAIL(false, "group: %s", fault.message);
 }
 
-static bool read_user(const struct schedule_file *file, struct link *link)
+static bool read_user(struct schedule_file *file, const struct link *link)
 {
-    const struct yaml_tree *name = yaml_tree_find(file->document.root, "user");
-    if (!name)
+    const struct yaml_tree *name = find_top(file, "user");
+    if (name && !link)
+        file->owner =
+            (struct schedule_owner){"name", digest_add(DIGEST_START, text_of(name->text))};
+    if (!name || !link)
         return true;
     const bool is_number = name->text[strspn(name->text, "0123456789")] == '\0';
     const struct passwd *user = is_number && strlen(name->text) < 10
@@ -76,28 +90,27 @@ static bool read_user(const struct schedule_file *file, struct link *link)
     if (chosen && (strncmp(chosen, "user:", strlen("user:")) != 0 ||
                    (link->namespace_key ? link->namespace_id : geteuid()) != user->pw_uid))
         return FAIL(false, "the file is for %s, but --namespace says %s", user->pw_name, chosen);
-    if (user->pw_uid != geteuid()) {
-        link->namespace_key = "uid";
-        link->namespace_id = user->pw_uid;
-    }
+    if (user->pw_uid != geteuid())
+        file->owner = (struct schedule_owner){"uid", user->pw_uid};
     return true;
 }
 
-static bool is_for_group(const struct link *link)
+static bool is_for(const struct schedule_file *file, const char *key)
 {
-    return link->namespace_key && strcmp(link->namespace_key, "gid") == 0;
+    return text_equal(text_of(file->owner.key), text_of(key));
 }
 
-static void find_folders(struct schedule_file *file, const char *path, const struct link *link)
+static void find_folders(struct schedule_file *file)
 {
-    const bool is_own = !link->namespace_key || is_for_group(link);
-    const struct passwd *user = getpwuid(is_own ? geteuid() : (uid_t)link->namespace_id);
-    const char *home = is_own ? getenv("HOME") : NULL;
-    file->home = allocated(strdup(home && home[0] == '/' ? home : user ? user->pw_dir : "/"));
-
-    struct stat status;
-    if (strcmp(path, "-") != 0 && stat(path, &status) == 0 && S_ISREG(status.st_mode))
-        file->folder = realpath(path, NULL);
+    const char *home = is_for(file, "uid") ? NULL : getenv("HOME");
+    if (!home || home[0] != '/') {
+        const struct passwd *user =
+            getpwuid(is_for(file, "uid") ? (uid_t)file->owner.id : geteuid());
+        home = user ? user->pw_dir : "/";
+    }
+    file->home = allocated(strdup(home));
+    if (strcmp(file->source, SCHEDULE_FILE_PIPE) != 0)
+        file->folder = realpath(file->name, NULL);
     char *slash = file->folder ? strrchr(file->folder, '/') : NULL;
     if (slash)
         slash[slash == file->folder] = '\0';
@@ -106,7 +119,7 @@ static void find_folders(struct schedule_file *file, const char *path, const str
 }
 
 static bool read_timer(struct schedule_file *file, const struct yaml_tree *key,
-                       const struct yaml_tree *value, const struct link *link)
+                       const struct yaml_tree *value)
 {
     struct schedule_file_timer *timer = &file->timers[file->count++];
     struct buffer name = {0};
@@ -125,16 +138,22 @@ static bool read_timer(struct schedule_file *file, const struct yaml_tree *key,
     if (!definition_read(&timer->own, value))
         return false;
     timer->settings = defaults_apply(&file->defaults, &timer->own);
+    const struct yaml_tree *paused = yaml_tree_find(value, "paused");
+    if (!paused)
+        paused = yaml_tree_find(file->defaults.map, "paused");
+    timer->says_paused = paused && !paused->is_null;
     file->has_commands |= program_is_given(&timer->settings);
     settings_point_at(file->name, key->line);
     if (!params_have_schedule(&timer->settings))
-        return FAIL(false, "say when %s fires, with after, at, every, cron, calendar, rest or boot",
+        return FAIL(false,
+                    "say when %s fires, with after, at, every, cron, calendar, rrule, follows, "
+                    "rest or boot",
                     timer->name);
-    return !program_is_given(&timer->settings) || !is_for_group(link) ||
+    return !program_is_given(&timer->settings) || !is_for(file, "gid") ||
            FAIL(false, "a command runs as a user, so it cannot be set in a group's namespace");
 }
 
-static bool read_timers(struct schedule_file *file, const struct link *link)
+static bool read_timers(struct schedule_file *file)
 {
     const struct yaml_tree *root = file->document.root;
     const struct yaml_tree *defaults = yaml_tree_find(root, "defaults");
@@ -152,39 +171,48 @@ static bool read_timers(struct schedule_file *file, const struct link *link)
                            "it passes 64 MiB");
     }
     file->timers = allocated(calloc(timers->count / 2 + 1, sizeof *file->timers));
-    size_t faults = 0;
-    for (size_t i = 0; i < timers->count && faults < SCHEDULE_FILE_MOST_FAULTS; i += 2)
-        faults += !read_timer(file, timers->items[i], timers->items[i + 1], link);
-    return faults == 0;
+    for (size_t i = 0; i < timers->count && file->faults < SCHEDULE_FILE_MOST_FAULTS; i += 2)
+        if (!read_timer(file, timers->items[i], timers->items[i + 1]))
+            schedule_file_blame(file);
+    return true;
 }
 
-enum status schedule_file_read(struct schedule_file *file, const char *path, struct link *link)
+void schedule_file_blame(struct schedule_file *file)
 {
-    struct buffer text = {0};
-    *file = (struct schedule_file){.name = input_name(path)};
-    bool is_good = input_read(path, &text) == STATUS_DONE &&
-                   kind_check(buffer_text(&text), file->name, KIND_SCHEDULE_FILE) &&
-                   yaml_tree_read(&file->document, buffer_text(&text), file->name) &&
-                   check_top(file) && read_group(file) && read_user(file, link);
-    buffer_free(&text);
+    if (file->faults++ == 0)
+        file->first_fault = allocated(strdup(complaint_latest()));
+}
+
+void schedule_file_parse(struct schedule_file *file, struct text text, const struct link *link)
+{
+    if (link)
+        file->owner = (struct schedule_owner){link->namespace_key, link->namespace_id};
+    bool is_good = kind_check(text, file->name, KIND_SCHEDULE_FILE) &&
+                   yaml_tree_read(&file->document, text, file->name) && check_top(file) &&
+                   read_group(file) && read_user(file, link);
     if (is_good) {
-        find_folders(file, path, link);
-        is_good = read_timers(file, link);
+        find_folders(file);
+        is_good = read_timers(file) &&
+                  queue_section_read(&file->queues, find_top(file, "queues"), file->name);
     }
+    if (!is_good)
+        schedule_file_blame(file);
     complain_at(NULL);
-    return is_good ? STATUS_DONE : STATUS_REFUSED;
 }
 
-enum status schedule_file_make_params(struct schedule_file *file, struct link *link)
+void schedule_file_make_params(struct schedule_file *file)
 {
-    size_t faults = 0;
-    for (size_t i = 0; i < file->count && faults < SCHEDULE_FILE_MOST_FAULTS; i++) {
+    if (file->faults > 0)
+        return;
+    for (size_t i = 0; i < file->count && file->faults < SCHEDULE_FILE_MOST_FAULTS; i++) {
         struct schedule_file_timer *timer = &file->timers[i];
-        faults +=
-            params_put(&timer->params, &timer->settings, (struct text){0}, link) != STATUS_DONE;
+        if (timer->is_left_out)
+            continue;
+        if (params_put(&timer->params, &timer->settings, (struct text){0}, NULL) != STATUS_DONE)
+            schedule_file_blame(file);
+        put_string(&timer->params, "source", file->source);
     }
     complain_at(NULL);
-    return faults == 0 ? STATUS_DONE : STATUS_REFUSED;
 }
 
 void schedule_file_free(struct schedule_file *file)
@@ -197,6 +225,10 @@ void schedule_file_free(struct schedule_file *file)
     }
     free(file->timers);
     definition_free(&file->defaults);
+    queue_section_free(&file->queues);
+    free(file->name);
+    free(file->source);
+    free(file->first_fault);
     free(file->home);
     free(file->folder);
     yaml_tree_free(&file->document);

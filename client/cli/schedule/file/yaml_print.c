@@ -83,7 +83,7 @@ static void emit_value(yaml_emitter_t *emitter, json_t *value)
     }
 }
 
-void yaml_print_member(int indent, const char *key, json_t *value)
+void yaml_print_member(struct buffer *out, int indent, const char *key, json_t *value)
 {
     struct buffer text = {0};
     yaml_emitter_t emitter;
@@ -102,12 +102,14 @@ void yaml_print_member(int indent, const char *key, json_t *value)
 
     for (struct text rest = text_of(string_of(&text)); rest.length > 0;) {
         const struct text line = read_part(&rest, '\n');
-        say("%*s%.*s", indent, "", TEXT_ARGS(line));
+        buffer_printf(out, "%*s", indent, "");
+        add_visible(out, line);
+        buffer_add_byte(out, '\n');
     }
     buffer_free(&text);
 }
 
-void yaml_print_comment(int indent, struct text text)
+static void print_comment(struct buffer *out, int indent, struct text text)
 {
     struct buffer line = {0};
     buffer_printf(&line, "%*s#", indent, "");
@@ -119,6 +121,13 @@ void yaml_print_comment(int indent, struct text text)
             buffer_add(&line, read_bytes(&text, 1));
         }
     }
-    print_text(buffer_text(&line));
+    add_visible(out, buffer_text(&line));
+    buffer_add_byte(out, '\n');
     buffer_free(&line);
+}
+
+void yaml_print_comments(struct buffer *out, int indent, const char *lines)
+{
+    for (struct text rest = text_of(lines); rest.length > 0;)
+        print_comment(out, indent, read_part(&rest, '\n'));
 }

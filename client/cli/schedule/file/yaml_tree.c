@@ -5,10 +5,12 @@
 #include <yaml.h>
 
 #include "client/cli/schedule/settings.h"
+#include "client/cli/schedule/words.h"
+#include "client/common/json.h"
 #include "proto/reader.h"
+#include "proto/scan.h"
 
 enum {
-    MOST_DEPTH = 16,
     NODE_WEIGHT = 32,
 };
 
@@ -22,7 +24,7 @@ struct reading {
     struct yaml_tree_document *document;
     struct text file;
     const char *name;
-    struct level levels[MOST_DEPTH];
+    struct level levels[YAML_TREE_MOST_DEPTH];
     size_t depth;
     size_t weight;
     json_t *anchors;        /* the place of each in `named` */
@@ -184,8 +186,9 @@ static bool merge(struct reading *reading, struct level *level)
 static bool open_level(struct reading *reading, enum yaml_tree_kind kind, const yaml_char_t *anchor,
                        size_t line)
 {
-    if (reading->depth == MOST_DEPTH)
-        return REFUSE_AT(reading, line, "this is nested more than %d levels deep", MOST_DEPTH);
+    if (reading->depth == YAML_TREE_MOST_DEPTH)
+        return REFUSE_AT(reading, line, "this is nested more than %d levels deep",
+                         YAML_TREE_MOST_DEPTH);
     reading->levels[reading->depth++] = (struct level){
         make(reading, kind, line), anchor ? allocated(strdup((const char *)anchor)) : NULL,
         kind == YAML_TREE_MAP ? allocated(json_object()) : NULL};
@@ -221,6 +224,8 @@ static bool take_scalar(struct reading *reading, const yaml_event_t *event, size
     }
     struct yaml_tree *node = make(reading, YAML_TREE_TEXT, line);
     node->text = allocated(strdup(text));
+    node->is_null = event->data.scalar.plain_implicit &&
+                    words_have(WORDS("null", "Null", "NULL", "~"), text_of(text));
     node->weight += event->data.scalar.length;
     return weigh(reading, node->weight, line) &&
            attach(reading, node, (const char *)event->data.scalar.anchor, line);
@@ -266,8 +271,39 @@ static bool take_event(struct reading *reading, const yaml_event_t *event)
     }
 }
 
+/* JSON is YAML, but libyaml refuses some of its strings, such as a pair of surrogates. So each
+ * string is written anew, with the fewest escapes. Lines keep their numbers. */
+static void respell_json(struct buffer *out, struct text rest)
+{
+    struct buffer bare = {0};
+    for (buffer_add(out, read_part(&rest, '"')); rest.bytes;
+         buffer_add(out, read_part(&rest, '"'))) {
+        size_t length = 0;
+        while (rest.bytes[length] != '"')
+            length += rest.bytes[length] == '\\' ? 2 : 1;
+        bare.length = 0;
+        add_bare(&bare, (struct text){read_bytes(&rest, length + 1).bytes - 1, length + 2});
+        buffer_add_byte(out, '"');
+        for (struct text text = buffer_text(&bare); text.length > 0;) {
+            const size_t size = utf8_length(text.bytes, text.length);
+            const struct text character = read_bytes(&text, size ? size : 1);
+            if (text_has_byte(TEXT("\"\\"), character.bytes[0]))
+                buffer_printf(out, "\\%c", character.bytes[0]);
+            else
+                add_visible(out, character);
+        }
+        buffer_add_byte(out, '"');
+    }
+    buffer_free(&bare);
+}
+
 bool yaml_tree_read(struct yaml_tree_document *document, struct text file, const char *name)
 {
+    struct buffer respelled = {0};
+    if (read_peek(text_trimmed(file)) == '{' && scan_is_flawless(text_trimmed(file))) {
+        respell_json(&respelled, file);
+        file = text_of(string_of(&respelled));
+    }
     struct reading reading = {document, file, name, .anchors = allocated(json_object())};
     yaml_parser_t parser;
     allocated(yaml_parser_initialize(&parser) ? &parser : NULL);
@@ -285,6 +321,7 @@ bool yaml_tree_read(struct yaml_tree_document *document, struct text file, const
     yaml_parser_delete(&parser);
     json_decref(reading.anchors);
     free(reading.named.items);
+    buffer_free(&respelled);
     return is_good;
 }
 
@@ -308,5 +345,5 @@ const struct yaml_tree *yaml_tree_find(const struct yaml_tree *map, const char *
 
 bool yaml_tree_is_empty(const struct yaml_tree *node)
 {
-    return node->kind == YAML_TREE_TEXT && !node->text[0];
+    return node->kind == YAML_TREE_TEXT && (!node->text[0] || node->is_null);
 }

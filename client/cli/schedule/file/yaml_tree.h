@@ -6,6 +6,7 @@
 
 /* The most that a document may stand for, with its aliases written out. */
 #define YAML_TREE_MOST_WEIGHT (64 * MIB)
+#define YAML_TREE_MOST_DEPTH 16
 
 enum yaml_tree_kind {
     YAML_TREE_TEXT,
@@ -18,6 +19,7 @@ struct yaml_tree {
     size_t line;
     size_t weight; /* about its bytes, with aliases written out */
     char *text;
+    bool is_null;                   /* the text is null or ~, with no quotes */
     const struct yaml_tree **items; /* an alias is the node that it names */
     size_t count;
     struct yaml_tree *older; /* all nodes are on one list, for freeing */
@@ -35,5 +37,5 @@ void yaml_tree_free(struct yaml_tree_document *document);
 /* The value of a key, or NULL. `map` may be NULL, or no map. */
 const struct yaml_tree *yaml_tree_find(const struct yaml_tree *map, const char *key);
 
-/* Whether it is text with nothing in it, as after a key that has no value. */
+/* Whether it is null, or text with nothing in it, as after a key that has no value. */
 bool yaml_tree_is_empty(const struct yaml_tree *node);
