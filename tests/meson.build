@@ -21,6 +21,7 @@ subdir('integration/system')
 subdir('integration/recipes')
 
 subdir('books')
+subdir('packages')
 subdir('fleet')
 subdir('fuzz')
 subdir('bench')

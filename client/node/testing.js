@@ -1,0 +1,5 @@
+'use strict';
+
+const { startDaemon } = require('./lib/daemon');
+
+module.exports = { startDaemon };
