@@ -13,6 +13,8 @@ static struct next as_if_set_now(const struct timer *timer, nanos now)
 {
     if (timer_details(timer)->dates)
         return schedule_aim_at_date(timer, now);
+    if (timer_rare(timer)->start != NO_START && !timer->begun)
+        return schedule_aim_at_start(timer);
     return schedule_aim(timer, now, nanos_add(now, timer->span - timer_details(timer)->lag));
 }
 

@@ -197,6 +197,8 @@ static void follow_boot(struct timer *timer)
         schedule_set_next(timer, schedule_aim_at_boot(timer));
     }
     heaps_enqueue(timer);
+    /* Or the next start would count this boot's time on from the last boot's schedule. */
+    unsaved_add_timer(timer);
 }
 
 /* Overdue timers would otherwise all fire together, which is what their jitter is there to prevent.

@@ -51,7 +51,9 @@ static struct next aim(const struct details *details, nanos since, nanos nominal
 
 struct next schedule_aim(const struct timer *timer, nanos since, nanos nominal)
 {
-    return aim(timer_details(timer), since, nominal, timer_details(timer)->seq + 1);
+    const nanos start = timer_rare(timer)->start;
+    return aim(timer_details(timer), since, start == NO_START ? nominal : nanos_max(nominal, start),
+               timer_details(timer)->seq + 1);
 }
 
 struct next schedule_aim_at_date(const struct timer *timer, nanos since)
@@ -70,8 +72,7 @@ struct next schedule_aim_from_now(const struct timer *timer)
     const struct details *details = timer->details;
     const nanos now = timer_now(timer);
     if (timer_rest(timer) != NO_PERIOD)
-        return schedule_aim(timer, now,
-                            nanos_max(nanos_add(now, timer_rest(timer)), rare_of(details)->start));
+        return schedule_aim(timer, now, nanos_add(now, timer_rest(timer)));
     if (!timer_repeats(timer))
         return undecided;
     return schedule_aim(timer, now, following(details, now));
@@ -89,6 +90,11 @@ static struct next aim_in_step_with(const struct timer *timer, nanos first)
     return schedule_aim(timer, now, nanos_add(now, every - 1 - (now - first - 1) % every));
 }
 
+struct next schedule_aim_at_start(const struct timer *timer)
+{
+    return aim_in_step_with(timer, timer_rare(timer)->start);
+}
+
 static struct next aim_first(const struct timer *timer, const struct timer_spec *spec)
 {
     const nanos now = timer_now(timer);
@@ -104,7 +110,7 @@ static struct next aim_first(const struct timer *timer, const struct timer_spec 
         return next.due - next.lag >= now ? next : aim_in_step_with(timer, next.due - next.lag);
     }
     case START_EVERY:
-        return spec->rare.start != NO_START ? aim_in_step_with(timer, spec->rare.start)
+        return spec->rare.start != NO_START ? schedule_aim_at_start(timer)
                                             : schedule_aim_from_now(timer);
     default:
         return schedule_aim_from_now(timer);
@@ -175,10 +181,11 @@ struct stretch schedule_stretch(const struct timer *timer, nanos time, uint64_t 
     struct stretch stretch = {.count = 1, .last_due = timer->due};
     const struct details *details = timer_details(timer);
     const uint64_t left = details->terms.times ? details->terms.times - details->seq : UINT64_MAX;
-    if (timer_is_open_ended(timer) && left > 1)
-        stretch.after = undecided;
-    if (!timer_repeats(timer))
+    if (!timer_repeats(timer)) {
+        if (timer_is_open_ended(timer) && left > 1)
+            stretch.after = undecided;
         return stretch;
+    }
 
     nanos from = nanos_subtract(timer->due, details->lag);
     /* A calendar that was shifted later passes over the dates in between. */

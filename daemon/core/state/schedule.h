@@ -30,13 +30,17 @@ struct next schedule_aim_at_date(const struct timer *timer, nanos since);
 /* The occurrence of a boot timer in this boot, which may have passed. */
 struct next schedule_aim_at_boot(const struct timer *timer);
 
+/* The first occurrence from now on of a timer with `start` and no calendar. */
+struct next schedule_aim_at_start(const struct timer *timer);
+
 /* The next occurrence of a timer that repeats, if it began to wait now. */
 struct next schedule_aim_from_now(const struct timer *timer);
 
-/* Whether its next occurrence is still the one that its own `after` or `at` placed. */
+/* Whether its next occurrence is still the one that its own `after`, `at` or `start` placed. */
 static inline bool schedule_is_before_first(const struct timer *timer)
 {
-    return timer->start != START_EVERY && !timer->begun && timer->due != NEVER;
+    return (timer->start != START_EVERY || timer_rare(timer)->start != NO_START) && !timer->begun &&
+           timer->due != NEVER;
 }
 
 /* Up to `most` occurrences that are due by `time`. The next one must be among them. */

@@ -135,3 +135,9 @@ TEST(a_fixed_jitter_is_the_same_each_time)
     DO("set a cron=0_3_*_*_* tz=UTC jitter=1h fixed-jitter");
     EXPECT("get a remaining", remaining);
 }
+
+TEST(a_repeating_boot_timer_ends_when_its_last_occurrences_pass_together)
+{
+    DO("set a boot=61m every=1m times=3");
+    EXPECT("stall 10m", "a #3 due 180 count 3 last");
+}

@@ -175,3 +175,10 @@ TEST(a_calendar_takes_no_period)
 {
     EXPECT("set a cron=0_*_*_*_* every=1h", "invalid_params every");
 }
+
+TEST_EACH(start_stays_a_floor, 2)
+{
+    DO("set a every=1m start=+1d");
+    DO(_i == 0 ? "edit a every=2m" : "wall -4h");
+    EXPECT("pass 23h", "");
+}
