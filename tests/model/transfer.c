@@ -2,39 +2,8 @@
  * later firing must be what it would have been. */
 #include <inttypes.h>
 
-#include "daemon/transfer/export.h"
-#include "daemon/transfer/importer.h"
+#include "tests/model/backup.h"
 #include "tests/model/moves.h"
-
-static void export_all(struct buffer *records)
-{
-    struct export export;
-    struct buffer cursor = {0};
-    struct fault fault;
-    if (!export_begin(&export, driver.space, (struct text){0}, (struct text){0}, &fault))
-        disagree(test_format("the export was refused: %s", fault.message));
-    buffer_add_byte(records, '[');
-    while (export_step(&export, records))
-        continue;
-    buffer_add_byte(records, ']');
-    export_end(&export, &cursor);
-    if (!text_equal(buffer_text(&cursor), TEXT("null")))
-        disagree("the export takes more than one page");
-    buffer_free(&cursor);
-}
-
-static void import_all(struct text records)
-{
-    driver.owners[IMPORTER]->wake_refusal = NULL;
-    struct importer *importer = importer_new(driver.owners[IMPORTER], driver.zones, records, false);
-    struct fault fault;
-    enum importer_status status = IMPORTER_CONTINUES;
-    for (; status == IMPORTER_CONTINUES; step_clear_events(driver.space))
-        status = importer_step(importer, &fault);
-    importer_free(importer);
-    if (status != IMPORTER_ENDED)
-        disagree(test_format("the import was refused: %s", fault.message));
-}
 
 /* Ids break ties, so the new ones must be in the order of the old. */
 static void check_new_ids(const struct timer_facts *timers)
