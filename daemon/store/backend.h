@@ -22,6 +22,7 @@ struct backend {
     bool is_new;
     bool is_lost; /* set by a commit that fails for good, as when fenced: it is not tried again */
     bool is_full; /* set by a commit that fails for want of room */
+    uint64_t ticket; /* of the batch that `commit` is given; 0 for the one at the start */
     const atomic_uint *progress; /* changes while a commit is getting on; read by any thread */
 };
 

@@ -150,6 +150,7 @@ static void hand_over(struct store *store, struct high_water marks)
     if (needs_anchor(store))
         add_footing(store, marks);
     store->sealed_ticket = unsaved_seal(&store->core->unsaved);
+    store->writer.backend->ticket = store->sealed_ticket;
     store->seen_removals = store->core->unsaved.removals;
     store->progress_due = NEVER;
     submit(store, WRITER_COMMIT);
