@@ -97,6 +97,8 @@ static void serve(struct tenure *tenure)
                                                .holds_events = true,
                                                .read_clocks = read_clocks,
                                                .describe = describe_fleet};
+    /* No worker could be heard during the load. */
+    core_note_stall(tenure->instance.core, alarms_read_pace() - tenure->began);
     if (!instance_serve(&tenure->instance, tenure->around.loop, particular, &tenure->trouble))
         return;
     tenure->condition.is_serving = true;

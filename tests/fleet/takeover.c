@@ -121,6 +121,25 @@ TEST(a_lease_outlasts_the_active_host)
     ck_assert_str_eq(sql("SELECT count(*) FROM overview"), "0");
 }
 
+TEST(a_slow_load_does_not_count_against_a_lease)
+{
+    struct daemon *active = host_start(NULL);
+    const struct daemon *standby = host_start(NULL);
+    struct client *worker = client_connect(standby);
+    call(worker, "job.take", "{'queue':'q'}");
+    PGconn *blocker = admin_connect();
+    call(worker, "timer.set", "{'name':'a','after':0,'queue':'q','lease':3}");
+    const char *job = string_at(expect_event(worker, "job.assigned", "{}"), "job");
+    sql_on(blocker, "BEGIN; LOCK TABLE clocks");
+    daemon_kill(active);
+    WAIT_UNTIL(backend_waits_for("relation"));
+
+    worker = client_connect(standby);
+    send_request(worker, "job.ack", "{'job':'%s'}", job);
+    sql_on(blocker, "SELECT pg_sleep(3.1); COMMIT");
+    expect_json(next_reply(worker), "{'result':{'count':1}}");
+}
+
 TEST(an_edit_a_run_and_its_report_outlast_the_active_host)
 {
     struct daemon *active = host_start(NULL);

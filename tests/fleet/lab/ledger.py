@@ -50,7 +50,8 @@ class Ledger:
         runs, skips = history["runs"], history["skips"]
         recorded = Counter((run["seq"], run["attempt"]) for run in runs)
         starts = Counter((each.seq, each.attempt) for each in entries if each.what == "start")
-        ends = {(each.seq, each.attempt) for each in entries if each.what == "end"}
+        # A runner answers a later attempt with the success of one that was taken for lost.
+        ends = {(each.seq, each.host) for each in entries if each.what == "end"}
         faults = [f"two runs at once: {each}" for each in entries if each.what == "overlap"]
         faults += [f"{key} started with no run" for key in starts - recorded]
         faults += [f"{key} was recorded twice" for key, count in recorded.items() if count > 1]
@@ -58,7 +59,7 @@ class Ledger:
 
         endings = [run for run in runs if run["ok"] or run["attempt"] == timer["attempts"]]
         faults += [f"a success with no end: {run}" for run in runs
-                   if run["ok"] and (run["seq"], run["attempt"]) not in ends]
+                   if run["ok"] and (run["seq"], run["host"]) not in ends]
         covered = Counter(seq for each in endings + skips
                           for seq in range(each["seq"] - each["count"] + 1, each["seq"] + 1))
         due = Counter(range(1, timer.get("times", 1) + 1))
