@@ -521,6 +521,7 @@ export interface DaemonInfoReplyFleet {
   active: DaemonInfoReplyFleetActive;
   epoch: number;
   hosts: number;
+  refused?: number;
   members?: Array<FleetMember>;
 }
 

@@ -50,6 +50,8 @@ static void begin_reply(struct session *session, struct text id, bool wants_repl
 static void end_reply(struct session *session, bool is_refused)
 {
     struct call *call = &session->call;
+    if (session->overseer)
+        session->overseer->conclude(session->context, call, is_refused ? &call->fault : NULL);
     if (is_refused) {
         call->out.length = session->reply.head_length;
         encode_error(&call->out, &call->fault);
@@ -125,7 +127,10 @@ static bool admit(struct session *session, const struct request *request,
             space->key.id);
     session->call.method = method;
     session->has_called |= !method->chooses_namespace;
-    return arguments_decode(&session->call.service->arguments, method, request, fault);
+    struct arguments *arguments = &session->call.service->arguments;
+    return arguments_decode(arguments, method, request, fault) &&
+           (!session->overseer ||
+            session->overseer->admit(session->context, &session->call, arguments));
 }
 
 /* Among a million timers, a name's bucket takes as long to come from memory as the rest of the

@@ -24,6 +24,15 @@ struct transport {
     void (*close)(void *context); /* the session is gone */
 };
 
+/* For a session that applies requests on behalf of someone who cannot read replies. Both calls get
+ * the transport's context, in the same step as the request's handler. */
+struct overseer {
+    /* May refuse a request that has been decoded, by setting the call's fault. */
+    bool (*admit)(void *context, struct call *call, const struct arguments *arguments);
+    /* Hears how each request has ended. `refusal` is NULL if it was not refused. */
+    void (*conclude)(void *context, struct call *call, const struct fault *refusal);
+};
+
 struct peer {
     bool is_local; /* if not, nothing is known of it */
     int32_t pid;
@@ -53,6 +62,7 @@ struct session {
     struct account *account;
     struct peer peer;
     const struct transport *transport;
+    const struct overseer *overseer; /* may be set after session_open */
     void *context;
     struct list link;      /* in the service's sessions */
     struct list runnable;  /* in its tenant's */

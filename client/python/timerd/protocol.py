@@ -572,6 +572,7 @@ class _DaemonInfoReplyFleet(TypedDict):
 
 
 class DaemonInfoReplyFleet(_DaemonInfoReplyFleet, total=False):
+    refused: int
     members: List[FleetMember]
 
 
