@@ -14,7 +14,11 @@ struct service *service_new(const struct service_options *options)
     if (!service)
         return NULL;
     service->options = *options;
-    service->next_reading_by = NEVER;
+    /* The core's clocks were read before its store was loaded, and no worker was heard meanwhile.
+     */
+    const struct timeline *time = &options->core->time;
+    service->next_reading_by = time->now.of[KERNEL_MONOTONIC] - time->offset.of[KERNEL_MONOTONIC];
+    service->kernel.of[KERNEL_MONOTONIC] = service->next_reading_by;
     service->started = options->core->time.now;
     table_init(&service->accounts, offsetof(struct account, uid), &options->core->seed);
     service->buffer_quota.pool = &options->core->memory;

@@ -122,3 +122,11 @@ TEST(a_lease_runs_out_after_a_sleep_but_not_after_a_stall)
     rig.slept += 30 * SECOND;
     rig_expect(worker, "{'method':'job.revoked','params':{'reason':'lease_expired'}}");
 }
+
+TEST(the_time_that_loading_took_is_a_stall)
+{
+    rig_start(64 * MIB, 1024 * MIB);
+    rig.slept += 3 * SECOND;
+    rig_settle();
+    ck_assert_int_eq(rig.core->stalled / SECOND, 3);
+}
