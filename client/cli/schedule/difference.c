@@ -111,11 +111,19 @@ static bool is_default(struct text value, enum timer_param id, bool is_dated)
 json_t *difference_keys(struct text timer)
 {
     json_t *keys = allocated(json_object());
-    const uint64_t given = param_set_of(timer);
+    struct text values[TIMER_PARAM_COUNT + 1] = {0};
+    uint64_t given = 0;
+    struct text name;
+    struct text member;
+    for (struct scanner members = members_of(timer); members_next(&members, &name, &member);) {
+        const uint64_t bit = param_set_named(scan_word(name, &(struct word_room){0}));
+        values[__builtin_ctzll(bit)] = member;
+        given |= scan_type_of(member) == SCAN_NULL ? 0 : bit;
+    }
     for (enum timer_param id = 0; id < TIMER_PARAM_COUNT; id++) {
         if (!((given & ~NOT_KEYS) >> id & 1))
             continue;
-        const struct text value = scan_find(timer, timer_params[id].name.bytes);
+        const struct text value = values[id];
         const char *key = timer_flags_get(id)->name;
         nanos span;
         if (is_default(value, id, given & timer_params_with(TRAIT_REALTIME)))
@@ -127,7 +135,7 @@ json_t *difference_keys(struct text timer)
         else
             set_bare(keys, key, value);
     }
-    const struct text payload = scan_find(timer, "payload");
+    const struct text payload = values[TIMER_PARAM_PAYLOAD];
     if (timer_is_command(timer))
         set_command(keys, payload);
     else
@@ -182,6 +190,8 @@ json_t *difference_as_json(json_t *old, json_t *new)
 
 uint64_t difference_between(json_t *old, json_t *new)
 {
+    if (json_equal(old, new))
+        return 0;
     json_t *changes = difference_as_json(old, new);
     uint64_t params = 0;
     for (void *at = json_object_iter(changes); at; at = json_object_iter_next(changes, at))

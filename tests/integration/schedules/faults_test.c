@@ -53,6 +53,8 @@ static const struct {
     {"    timeout: 1m", 5, "write 'kill-after'"},
     {"    retries: 1", 5, "write 'attempts'"},
     {"    interval: 1m", 5, "write 'every'"},
+    {"    payload: \"\\ud83c\\udf75\"", 5, "surrogates"},
+    {"```", 5, "Markdown"},
     {"    cwd: /", 5, "write 'chdir'"},
     {"    enabled: false", 5, "write 'paused'"},
     {"    after: 1\n    source: /a", 6, "no key 'source'"},

@@ -1,7 +1,6 @@
 #include "client/cli/schedule/cron/shell_line.h"
 
 #include "client/cli/flag.h"
-#include "client/cli/schedule/cron/crontab.h"
 #include "client/cli/schedule/words.h"
 #include "proto/reader.h"
 
@@ -60,21 +59,21 @@ static bool read_simple_command(struct text *rest)
 
 bool shell_line_split_condition(struct text line, struct text *test, struct text *command)
 {
-    struct text rest = crontab_trimmed(line);
+    struct text rest = text_trimmed(line);
     const struct text whole = rest;
     if (!read_simple_command(&rest))
         return false;
-    *test = crontab_trimmed((struct text){whole.bytes, whole.length - rest.length});
+    *test = text_trimmed((struct text){whole.bytes, whole.length - rest.length});
     if (!read_literal(&rest, "&&"))
         return false;
-    *command = crontab_trimmed(rest);
+    *command = text_trimmed(rest);
 
     struct text words = *test;
-    const bool is_test = words_have(WORDS("[", "test"), crontab_read_word(&words));
+    const bool is_test = words_have(WORDS("[", "test"), read_word(&words));
     words = *command;
     /* ${name:=value} in the test would set a variable for the command. */
     return is_test && !memmem(test->bytes, test->length, ":=", 2) && command->length > 0 &&
-           read_peek(words) != '#' && !words_have(KEYWORDS, crontab_read_word(&words)) &&
+           read_peek(words) != '#' && !words_have(KEYWORDS, read_word(&words)) &&
            read_simple_command(&rest) && rest.length == 0;
 }
 

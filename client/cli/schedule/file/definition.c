@@ -210,6 +210,8 @@ static bool read_list(struct definition *definition, const struct flag *flag,
 /* In a path, ~ is the home folder, and null is a value of JSON. */
 static bool is_unset(const char *key, const struct yaml_tree *value)
 {
+    if (strcmp(key, "description") == 0)
+        return yaml_tree_is_empty(value);
     return value->is_null &&
            (value->text[0] == '~' ? strcmp(key, "chdir") != 0 : strcmp(key, "payload-json") != 0);
 }

@@ -118,9 +118,10 @@ static bool ask_each(struct plan *plan, const char *label,
     return pipeline_drain(&pipeline);
 }
 
-static bool has_passed(struct text params)
+static bool has_passed(struct text params, uint64_t wanted)
 {
-    const uint64_t wanted = param_set_of(params);
+    if (!(wanted & (PARAM_BIT(AT) | PARAM_BIT(UNTIL))))
+        return false;
     const nanos now = moment_now();
     nanos every = 0;
     int64_t times = 0;
@@ -153,7 +154,7 @@ static enum step_action choose(struct step *step, struct link *link)
 {
     const struct text old = step_old(step);
     const uint64_t wanted = param_set_of(step_wanted(step));
-    if (has_passed(step_wanted(step)))
+    if (has_passed(step_wanted(step), wanted))
         return STEP_PASS;
     step->new_keys = difference_keys(step_wanted(step));
     if (!old.bytes)
@@ -162,10 +163,6 @@ static enum step_action choose(struct step *step, struct link *link)
     if (!(wanted & PARAM_BIT(LIFETIME)) && json_object_get(step->old_keys, "lifetime") &&
         timer_is_on_own_clock(old) && has_lifetime_of_clock(link, old))
         json_object_set(step->new_keys, "lifetime", json_object_get(step->old_keys, "lifetime"));
-    /* A rule with no start of its own counts from the day on which it was first set. */
-    if (field_exists(step_wanted(step), "rrule") && field_exists(old, "rrule") &&
-        !(wanted & PARAM_BIT(START)))
-        json_object_set(step->new_keys, "start", json_object_get(step->old_keys, "start"));
     step->changed = difference_between(step->old_keys, step->new_keys);
     if (step->changed & PARAM_BIT(CLOCK) && field_is(old, "clock", "realtime") &&
         (wanted & timer_params_with(TRAIT_REALTIME) ||
@@ -187,6 +184,21 @@ static void check_replacement(const struct step *step)
                               "to give them up, cancel it first",
                               param)
                         .text);
+}
+
+/* Leaving it alone would let it go on firing, against the file. */
+static void check_passing(const struct step *step)
+{
+    if (!field_is(step_old(step), "state", "running"))
+        return;
+    json_t *old = difference_keys(step_old(step));
+    json_t *wanted = difference_keys(step_wanted(step));
+    if (difference_between(old, wanted) & (SCHEDULE_PARAMS | PARAM_BIT(UNTIL) | PARAM_BIT(TIMES)))
+        step_refuse(step, "until",
+                    "its last date here has passed, but the timer has dates to come; "
+                    "to end it, cancel it or prune it");
+    json_decref(old);
+    json_decref(wanted);
 }
 
 static void enforce_pause(struct step *step, bool is_paused, bool is_wanted)
@@ -216,6 +228,8 @@ static enum status plan_timers(struct plan *plan)
         !ask_each(plan, "Checking", ask_edit, take_edit))
         return STATUS_NO_DAEMON;
     for (struct step *step = plan->steps; step < end; step++) {
+        if (step->action == STEP_PASS)
+            check_passing(step);
         if (!step->timer || step->action == STEP_PASS)
             continue;
         check_replacement(step);

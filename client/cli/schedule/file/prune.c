@@ -37,8 +37,7 @@ static const char *base_name(const char *source)
 static bool is_stray(const struct pruning *pruning, const char *name, const char *source)
 {
     const struct schedule_file *file = sources_find(pruning->sources, source);
-    if (json_object_get(pruning->plan->by_name, name) ||
-        (file && (file->faults > 0 || !file->has_timers_key)))
+    if (file && (file->faults > 0 || !file->has_timers_key))
         return false;
     const char *base = base_name(source);
     if (base > source &&
@@ -54,9 +53,12 @@ static bool is_stray(const struct pruning *pruning, const char *name, const char
 static void note_timer(struct text timer, void *context)
 {
     struct pruning *pruning = context;
+    const struct phrase name = field_phrase(timer, "name");
+    if (json_object_get(pruning->plan->by_name, name.text))
+        return;
     pruning->source.length = 0;
     add_bare(&pruning->source, scan_find(timer, "source"));
-    if (is_stray(pruning, field_phrase(timer, "name").text, string_of(&pruning->source)))
+    if (is_stray(pruning, name.text, string_of(&pruning->source)))
         buffer_add(&plan_add(pruning->plan, (struct step){.action = STEP_REMOVE})->old, timer);
 }
 

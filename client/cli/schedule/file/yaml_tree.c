@@ -51,6 +51,10 @@ static void advise(const struct reading *reading, size_t number)
         hint("Indent with spaces: YAML takes no tabs there.");
         return;
     }
+    if (read_literal(&(struct text){value.bytes, value.length}, "```")) {
+        hint("Remove the lines of backticks, which are Markdown's.");
+        return;
+    }
     for (size_t near = number; near > 0 && near + 2 > number; near--) {
         const struct text line = line_of(reading->file, near);
         if (memmem(line.bytes, line.length, "\u00a0", strlen("\u00a0"))) {
@@ -94,7 +98,10 @@ static bool refuse_syntax(const struct reading *reading, const yaml_parser_t *pa
     settings_point_at(reading->name, line);
     complain("this is not YAML: %s%s%s", parser->problem, parser->context ? " " : "",
              parser->context ? parser->context : "");
-    advise(reading, line);
+    if (strstr(parser->problem, "Unicode"))
+        hint("YAML has no pairs of surrogates. Write the character itself, or as in \\U0001F375.");
+    else
+        advise(reading, line);
     return false;
 }
 
