@@ -16,6 +16,7 @@ proto_sources = files(
   'text.c',
   'timer_params.c',
   'token.c',
+  'zone_name.c',
 )
 
 proto = declare_dependency(

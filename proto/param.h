@@ -13,7 +13,8 @@ enum param_type {
     PARAM_PATTERNS, /* one or an array, left as JSON text for param_decode_pattern */
     PARAM_ARRAY,    /* left as JSON text */
     PARAM_STRING,
-    PARAM_WORD, /* one of `words`, as its index */
+    PARAM_LINES, /* a string, or an array of them that is joined into one with line breaks */
+    PARAM_WORD,  /* one of `words`, as its index */
     PARAM_BOOLEAN,
     PARAM_INTEGER,  /* from `least` to `most` */
     PARAM_SCALE,    /* in billionths, from `least` to `most` */

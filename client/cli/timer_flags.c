@@ -52,6 +52,7 @@ size_t timer_flags_count(void)
         names[count] = dashed(param->name.bytes);
         flags[count] = (struct flag)FLAG(names[count].text, param->placeholder, param->help,
                                          .choices = param->words, .kind = kinds[count],
+                                         .is_list = param->type == PARAM_LINES,
                                          .heading = heading_of((enum timer_param)count));
     }
     flags[TIMER_PARAM_KEY].help = "jobs with one key take turns with others; also --lock, since "

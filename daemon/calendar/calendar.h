@@ -26,6 +26,7 @@ struct calendar {
     uint16_t months;
     bool either_day;   /* a date needs to be in the days or the weekdays, not in both */
     bool follows_wall; /* nothing in a gap, and both passes of a repeated hour */
+    uint32_t zero;     /* in place of padding, so that calendars can be compared as bytes */
 };
 
 /* Both parsers refuse an expression that matches no date at all, such as April 31. */

@@ -178,6 +178,13 @@ static bool refuse_extra(struct text schedule, struct text extra, struct fault *
     schedule.length -= extra.length;
     schedule = text_excerpt(text_trimmed(schedule));
     struct text year = extra;
+    struct text word = extra;
+    if (text_is_word(extra, "UTC") ||
+        (read_letters(&word).length > 0 && read_peek(extra) <= 'Z' && read_byte(&word, '/')))
+        return REFUSE_VALUE(fault,
+                            "the cron expression ends with a zone; remove that, and give \"%.*s\" "
+                            "in tz (timerctl takes it as --tz)",
+                            TEXT_ARGS(text_excerpt(extra)));
     if (read_byte(&year, '*') || read_digits(&year).length > 0)
         return REFUSE_VALUE(fault,
                             "the cron expression has too many fields: it takes " FIELDS

@@ -153,9 +153,29 @@ bool field_trim_expression(struct text *expression, struct text comment_marks, s
     if (text_has_byte(rest, '\n') || text_has_byte(text_trimmed(kept), '\n'))
         return REFUSE_VALUE(fault, "the expression has more than one line; set a timer for each");
     *expression = text_trimmed(kept);
-    return expression->length > 0 ||
-           REFUSE_VALUE(fault, "the expression is empty or only a comment; write \"0 9 * * 1-5\" "
+    return expression->length > 0 || field_refuse_empty(fault);
+}
+
+bool field_refuse_empty(struct fault *fault)
+{
+    return REFUSE_VALUE(fault, "the expression is empty or only a comment; write \"0 9 * * 1-5\" "
                                "for cron, or \"Mon..Fri 09:00\" for calendar");
+}
+
+bool field_next_line(struct text *rest, struct text *line)
+{
+    while (rest->bytes) {
+        *line = text_trimmed(read_part(rest, '\n'));
+        if (line->length > 0 && read_peek(*line) != '#')
+            return true;
+    }
+    return false;
+}
+
+bool field_blame_line(struct text line, struct fault *fault)
+{
+    const struct fault cause = *fault;
+    return REFUSE_VALUE(fault, "in \"%.*s\", %s", TEXT_ARGS(text_excerpt(line)), cause.message);
 }
 
 bool field_finish_expression(struct calendar *calendar, struct fault *fault)

@@ -56,5 +56,14 @@ __attribute__((cold)) void field_fault(const struct field_parser *parser, const 
  * starts with one of `comment_marks`. Refuses what is empty or too long. */
 bool field_trim_expression(struct text *expression, struct text comment_marks, struct fault *fault);
 
+bool field_refuse_empty(struct fault *fault);
+
+/* Takes the next line of a list that is neither blank nor only a comment; false if there is none.
+ */
+bool field_next_line(struct text *rest, struct text *line);
+
+/* Makes a refusal say which line of a list it is about, and is false. */
+bool field_blame_line(struct text line, struct fault *fault);
+
 /* Gives equal sets of days one form, and refuses a calendar that matches no date. */
 bool field_finish_expression(struct calendar *calendar, struct fault *fault);

@@ -5,6 +5,7 @@
 
 #include "daemon/calendar/zone_file.h"
 #include "proto/reader.h"
+#include "proto/zone_name.h"
 
 /* Only installed zones are kept, and tzdata has some 1,200 names. This is a backstop for a folder
  * in which links or case folding give a file endless names. */
@@ -186,6 +187,22 @@ const struct zone *zones_get_or_utc(struct zones *zones, struct text name, bool 
     }
     *missing = zone->is_missing;
     return zone;
+}
+
+const struct zone *zones_get_in_any_case(struct zones *zones, struct text name, bool is_stored,
+                                         struct fault *fault)
+{
+    char spelled[ZONE_NAME_BYTES + 1] = "";
+    size_t place;
+    if (!find(zones, name, &place) && zone_file_name_is_valid(name)) {
+        memcpy(spelled, name.bytes, name.length);
+        zone_name_mend_case(zones->folder, spelled);
+        name.bytes = spelled;
+    }
+    if (!is_stored || !zone_file_name_is_valid(name))
+        return zones_get(zones, name, fault);
+    const struct zone *zone = zones_get_or_utc(zones, name, &(bool){false});
+    return zone ? zone : refuse(name, ENOMEM, fault);
 }
 
 bool zones_refresh(struct zones *zones)

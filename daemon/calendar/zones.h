@@ -18,5 +18,9 @@ const struct zone *zones_get(struct zones *zones, struct text name, struct fault
  * is back. Sets `missing` then. NULL only if out of memory. */
 const struct zone *zones_get_or_utc(struct zones *zones, struct text name, bool *missing);
 
+/* For a TZID, which may be in any case. With `is_stored`, a missing zone is as above. */
+const struct zone *zones_get_in_any_case(struct zones *zones, struct text name, bool is_stored,
+                                         struct fault *fault);
+
 /* Reads changed files again, in place. True if any zone's rules changed. */
 bool zones_refresh(struct zones *zones);

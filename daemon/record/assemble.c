@@ -1,5 +1,7 @@
 #include "daemon/record/assemble.h"
 
+#include <stdlib.h>
+
 static bool load_cells(const struct row *row, enum relation relation, void *target,
                        struct fault *fault)
 {
@@ -29,19 +31,18 @@ static bool find_zone(struct assembly *assembly, struct text name, struct fault 
 static bool read_dates(struct assembly *assembly, struct fault *fault)
 {
     struct timer_spec *spec = &assembly->record.timer.spec;
-    const bool has_dates = spec->start == START_CRON || spec->start == START_CALENDAR;
+    const bool has_dates = spec_start_param(spec->start) & timer_params_with(TRAIT_CALENDAR);
     if (has_dates != (spec->expression.bytes != NULL) || (has_dates && !spec->zone))
         return REFUSE_VALUE(fault, "its start, expression and zone do not agree");
     if (!has_dates)
         return true;
 
-    struct text zone_in_expression;
-    struct calendar *calendar = &assembly->calendar;
+    struct dates_source source = spec_dates_source(spec, assembly->zones);
+    source.is_stored = true;
     assembly->blamed = RELATION_TERMS;
-    spec->calendar = calendar;
-    return spec->start == START_CRON
-               ? calendar_parse_cron(spec->expression, calendar, fault)
-               : calendar_parse_systemd(spec->expression, calendar, &zone_in_expression, fault);
+    free(assembly->dates);
+    spec->calendar = assembly->dates = dates_parse(&source, fault);
+    return spec->calendar != NULL;
 }
 
 static bool load_list(struct assembly *assembly, enum relation relation, struct buffer *entries,
@@ -110,6 +111,8 @@ bool assemble_record(struct assembly *assembly, struct fault *fault)
 
 void assemble_free(struct assembly *assembly)
 {
+    free(assembly->dates);
+    assembly->dates = NULL;
     buffer_free(&assembly->skips);
     buffer_free(&assembly->backlog);
 }

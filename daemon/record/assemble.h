@@ -12,7 +12,7 @@ struct assembly {
     bool keeps_missing_zone; /* rather than refusing one that is not installed */
 
     struct record record; /* durable; it borrows from the rows and from the next three */
-    struct calendar calendar;
+    struct dates *dates;
     struct buffer skips;
     struct buffer backlog;
     bool zone_is_missing;

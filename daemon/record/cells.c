@@ -188,7 +188,7 @@ static bool is_sound_text(struct text text, const struct param *rule)
     if (rule->type == PARAM_NAME)
         return rule->is_required ? text.length <= LIMIT_NAME_BYTES : name_check(text, &unused);
     return text.length <= (rule->most > 0 ? (size_t)rule->most : LIMIT_LINE_BYTES) &&
-           (rule->type == PARAM_STRING || is_json_line(text));
+           (rule->type == PARAM_STRING || rule->type == PARAM_LINES || is_json_line(text));
 }
 
 /* Takes what comes before the separator, and that too, off the front of `rest`. */

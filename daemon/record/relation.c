@@ -8,7 +8,7 @@
 /* clang-format off */
 static const char *const starts[] = {
     [START_EVERY] = "every", [START_AFTER] = "after", [START_AT] = "at", [START_CRON] = "cron",
-    [START_CALENDAR] = "calendar", [START_BOOT] = "boot", NULL,
+    [START_CALENDAR] = "calendar", [START_BOOT] = "boot", [START_RRULE] = "rrule", NULL,
 };
 static const char *const job_states[JOB_STATE_COUNT + 1] = {
     [JOB_NONE] = "",           [JOB_PARKED] = "",           [JOB_READY] = "ready",

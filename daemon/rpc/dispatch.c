@@ -65,6 +65,10 @@ static void end_reply(struct session *session, bool is_refused)
     if (session->stage != SESSION_IN_BATCH)
         EMIT(&call->out, "\n");
     call->step = NULL;
+    if (call->owned) {
+        free(call->owned);
+        call->owned = NULL;
+    }
     session->tenant->answering = session;
 }
 

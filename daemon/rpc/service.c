@@ -48,6 +48,7 @@ void service_read_clocks(struct service *service)
     service->next_reading_by = service_pace(service);
     core_advance(service->options.core, fake->is_on ? &fake->now : &service->kernel);
     service->effort = 0;
+    service->options.core->has_toiled = false;
 }
 
 nanos service_deadline(const struct service *service, enum kernel_clock clock)

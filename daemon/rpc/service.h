@@ -128,7 +128,7 @@ enum effort {
 static inline bool service_spend(struct service *service, size_t effort)
 {
     service->effort += effort;
-    if (service->effort >= EFFORT_PER_READING)
+    if (service->effort >= EFFORT_PER_READING || service->options.core->has_toiled)
         service_read_clocks(service);
     return service_pace(service) < service->slice_end;
 }

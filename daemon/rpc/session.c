@@ -151,6 +151,7 @@ void session_free(struct session *session)
     subscriptions_free_subscriber(&session->subscriber);
     outbox_clear(&session->outbox);
     buffer_free(&session->call.out);
+    free(session->call.owned);
     session->transport->close(session->context);
     free(session);
 }

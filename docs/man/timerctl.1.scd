@@ -81,7 +81,19 @@ _TEMPLATE_
 
 	*--cron* _EXPRESSION_, *--calendar* _EXPRESSION_, *--tz* _ZONE_
 		Fire as in *crontab*(5), or OnCalendar= of *systemd.time*(7). The zone
-		applies to all times given.
+		applies to all times given. Either expression may be given up to 32
+		times, and a moment that several hold fires once.
+
+	*--rrule* _RULE_
+		Fire as this RFC 5545 recurrence says, such as
+		'FREQ=WEEKLY;INTERVAL=2;BYDAY=TU;BYHOUR=9'. It may have the lines
+		DTSTART, RRULE, RDATE and EXDATE, in one flag or in several. With no
+		DTSTART it begins at *--start*, or else at the last midnight.
+
+	*--exclude* _DAYS_
+		Leave these days out of a cron, calendar or rrule schedule: a date, a
+		range such as 2027-12-24..2027-12-26, or a calendar expression with no
+		time, such as '\*-12-25'. It may be given up to 1,000 times.
 
 	*--follows* _NAME_
 		Fire each time that the job of that timer succeeds, at once or *--after*

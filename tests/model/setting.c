@@ -4,6 +4,7 @@
 #include "daemon/core/requests/set.h"
 #include "daemon/core/state/owner.h"
 #include "tests/model/moves.h"
+#include "tests/unit/core/driver/words.h"
 
 static void pick_schedule(struct params *params)
 {
@@ -72,7 +73,7 @@ static struct params pick_params(int name)
     return params;
 }
 
-static struct timer_spec spec_of(const struct params *params, struct calendar *calendar)
+static struct timer_spec spec_of(const struct params *params)
 {
     static const char *const crons[] = {"* * * * *", "*/2 * * * *", "*/3 * * * *", "*/4 * * * *",
                                         "*/5 * * * *"};
@@ -89,9 +90,8 @@ static struct timer_spec spec_of(const struct params *params, struct calendar *c
     if (params->cron != NONE) {
         spec.start = START_CRON;
         spec.expression = text_of(crons[params->cron / MINUTE - 1]);
-        spec.calendar = calendar;
         spec.zone = zones_get(driver.zones, TEXT("UTC"), &fault);
-        calendar_parse_cron(spec.expression, calendar, &fault);
+        words_parse_dates(&spec);
     }
     spec.terms = (struct terms){params->every,
                                 (uint64_t)nanos_max(0, params->times),
@@ -144,8 +144,7 @@ void move_set(void)
     if (if_exists == UPDATE && params.rest == NONE && one_in(8))
         params.every = 0;
 
-    struct calendar calendar;
-    struct timer_spec spec = spec_of(&params, &calendar);
+    struct timer_spec spec = spec_of(&params);
     spec.name = text_of(timer_names[name]);
     spec.paused = one_in(10);
     note_params(if_exists_words[if_exists], name, &params);
@@ -198,8 +197,7 @@ void move_edit(void)
     if (!timer)
         return;
     const struct params params = pick_changes(name);
-    struct calendar calendar;
-    struct timer_spec spec = spec_of(&params, &calendar);
+    struct timer_spec spec = spec_of(&params);
     spec.name = text_of(timer_names[name]);
     spec.paused = timer->paused;
     note_params("edit", name, &params);

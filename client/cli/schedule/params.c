@@ -7,6 +7,7 @@
 #include "client/cli/text/when.h"
 #include "client/cli/timer_flags.h"
 #include "client/common/describe.h"
+#include "proto/emit.h"
 
 #define PUT_APART                                                                                  \
     (PARAM_BIT(NAME) | PARAM_BIT(AT) | PARAM_BIT(START) | PARAM_BIT(UNTIL) | PARAM_BIT(TZ) |       \
@@ -64,6 +65,29 @@ static enum status check_combinations(const struct settings *settings, bool is_c
     return STATUS_DONE;
 }
 
+/* As the timer object has it: one expression is a string, and so are all the lines of a rule. */
+static void put_list(struct buffer *params, const struct settings *settings, enum timer_param id)
+{
+    struct buffer joined = {0};
+    struct buffer array = {0};
+    size_t count = 0;
+    for (size_t i = 0; i < settings->given.flag_count; i++) {
+        const struct given_flag *given = &settings->given.flags[i];
+        if (strcmp(given->flag->name, timer_params[id].name.bytes) != 0)
+            continue;
+        buffer_printf(&joined, "%s%s", count ? "\n" : "", given->value);
+        buffer_add_byte(&array, count++ ? ',' : '[');
+        emit_string(&array, text_of(given->value));
+    }
+    buffer_add_byte(&array, ']');
+    if (id == TIMER_PARAM_EXCLUDE || (id != TIMER_PARAM_RRULE && count > 1))
+        put_json(params, timer_params[id].name.bytes, text_of(string_of(&array)));
+    else
+        put_string(params, timer_params[id].name.bytes, string_of(&joined));
+    buffer_free(&joined);
+    buffer_free(&array);
+}
+
 static enum status put_plain_flags(struct buffer *params, const struct settings *settings)
 {
     for (enum timer_param id = 0; id < TIMER_PARAM_COUNT; id++) {
@@ -73,6 +97,8 @@ static enum status put_plain_flags(struct buffer *params, const struct settings 
         int64_t number = 0;
         if (timer_params[id].type == PARAM_BOOLEAN)
             put_flag(params, key, value);
+        else if (value && timer_params[id].type == PARAM_LINES)
+            put_list(params, settings, id);
         else if (!value || timer_params[id].type != PARAM_INTEGER)
             put_string(params, key, value);
         else if (flag_integer(&settings->given, flag, INT64_MIN, INT64_MAX, &number))

@@ -1,6 +1,5 @@
 #include "client/cli/text/zone.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <limits.h>
 #include <stdio.h>
@@ -10,6 +9,7 @@
 
 #include "client/common/format.h"
 #include "client/common/output.h"
+#include "proto/zone_name.h"
 
 #define MACHINE_ZONE_FILE "/etc/localtime"
 #define LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
@@ -34,24 +34,6 @@ static const char *name_in_path(const char *path)
 {
     const char *folder = strstr(path, "/zoneinfo/");
     return folder ? folder + strlen("/zoneinfo/") : NULL;
-}
-
-/* Gives each part of the name the case of the file that it matches. */
-static void mend_case(char *name)
-{
-    for (char *part = name; *part; part += strspn(part, "/")) {
-        const size_t length = strcspn(part, "/");
-        char path[PATH_MAX];
-        snprintf(path, sizeof path, "%s/%.*s", zone_folder(), (int)(part - name), name);
-        DIR *folder = opendir(path);
-        if (!folder)
-            return;
-        for (const struct dirent *entry; (entry = readdir(folder));)
-            if (strlen(entry->d_name) == length && strncasecmp(entry->d_name, part, length) == 0)
-                memcpy(part, entry->d_name, length);
-        closedir(folder);
-        part += length;
-    }
 }
 
 /* The zone that equals a rule of whole hours with no daylight saving, such as "JST-9"; else "". */
@@ -115,7 +97,7 @@ const char *zone_name(const char *chosen)
     if (is_installed(zone))
         return zone;
     struct phrase name = phrase_of("%s", zone);
-    mend_case(name.text);
+    zone_name_mend_case(zone_folder(), name.text);
     /* To people "--tz UTC+2" is east of Greenwich, and to libc it is west, so it stays refused. */
     if (!is_installed(name.text))
         name = chosen ? (struct phrase){""} : zone_of_rule(zone);

@@ -1,6 +1,7 @@
 #include "client/cli/transfer/plain_export.h"
 
 #include "client/common/describe.h"
+#include "proto/reader.h"
 
 /* These say what is left of the schedule, and so cannot simply be copied. */
 #define WORKED_OUT                                                                                 \
@@ -22,6 +23,19 @@ static bool put_next(struct buffer *params, struct text timer, uint64_t given)
     else
         put_seconds(params, "after", nanos_min(nanos_max(remaining - delay, 0), DURATION_MAX));
     return delay <= remaining;
+}
+
+/* A rule with no DTSTART would otherwise count from the day of the import. */
+static void put_rule(struct buffer *params, struct text timer)
+{
+    struct buffer rule = {0};
+    buffer_printf(&rule, "DTSTART:%s\n", field_phrase(timer, "dtstart").text);
+    struct buffer own = {0};
+    add_bare(&own, scan_find(timer, "rrule"));
+    buffer_add(&rule, text_trimmed(buffer_text(&own)));
+    put_string(params, "rrule", string_of(&rule));
+    buffer_free(&own);
+    buffer_free(&rule);
 }
 
 static int64_t times_left(struct text timer)
@@ -49,8 +63,12 @@ unsigned plain_export_put(struct buffer *params, struct text timer)
         param_set_copy(params, timer, PARAM_BIT(AFTER));
     else if (has_next && !(given & PARAM_BIT(BOOT)))
         is_exact = put_next(params, timer, given);
+    const uint64_t anchored = has_next && field_exists(timer, "dtstart") ? PARAM_BIT(RRULE) : 0;
+    if (anchored)
+        put_rule(params, timer);
     if (has_next || goes_on)
-        param_set_copy(params, timer, OF_SCHEDULE | (given & CALENDAR_PARAMS ? PARAM_BIT(TZ) : 0));
+        param_set_copy(params, timer,
+                       (OF_SCHEDULE & ~anchored) | (given & CALENDAR_PARAMS ? PARAM_BIT(TZ) : 0));
     if ((has_next || goes_on) && given & REPEATING_PARAMS && given & PARAM_BIT(TIMES))
         put_integer(params, "times", nanos_max(times_left(timer), 1));
     param_set_copy(params, timer, ~(WORKED_OUT | OF_SCHEDULE | OTHER_MEMBERS));

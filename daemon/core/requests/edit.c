@@ -24,7 +24,7 @@ static bool starts_afresh(const struct timer *timer, const struct timer_spec *ol
                           const struct timer_spec *spec)
 {
     const uint64_t differences = spec_differences(old, spec);
-    if ((differences & (PARAM_BIT(START) | PARAM_BIT(FOLLOWS))) ||
+    if ((differences & (PARAM_BIT(START) | PARAM_BIT(FOLLOWS) | PARAM_BIT(EXCLUDE))) ||
         (spec->start == START_BOOT && (differences & (PARAM_BIT(EVERY) | PARAM_BIT(REST)))))
         return true;
     /* A follower's `after` is only a delay. */

@@ -19,11 +19,6 @@ static size_t block_size(const struct timer *timer)
     return timer->has_inset ? size + sizeof(struct inset) + timer_inset(timer)->room : size;
 }
 
-static size_t dates_size(const struct dates *dates)
-{
-    return dates ? sizeof *dates + dates->length : 0;
-}
-
 /* A payload that has a block of its own, or absent. */
 static struct text outlying_payload(const struct timer *timer)
 {
@@ -176,13 +171,10 @@ static bool fill_details(struct timer *timer, const struct timer_spec *spec)
             return false;
     }
     if (spec->calendar) {
-        const size_t length = spec->expression.length;
-        details->dates = slab_allocate(slabs, sizeof *details->dates + length);
+        details->dates = slab_allocate(slabs, dates_size(spec->calendar));
         if (!details->dates)
             return false;
-        details->dates->calendar = *spec->calendar;
-        details->dates->length = length;
-        memcpy(details->dates->expression, spec->expression.bytes, length);
+        memcpy(details->dates, spec->calendar, dates_size(spec->calendar));
     }
     return slab_copy(slabs, spec->payload, &details->payload);
 }
@@ -265,7 +257,7 @@ static void free_details(struct timer *timer)
         slab_free_copy(outlying_payload(timer));
         extras_free(details->extras);
         slab_free(details->job, sizeof *details->job);
-        slab_free(details->dates, dates_size(details->dates));
+        slab_free(details->dates, details->dates ? dates_size(details->dates) : 0);
         slab_free(details, sizeof *details);
     }
     timer->has_details = false;

@@ -20,6 +20,7 @@ struct core {
     struct heap wakes[KERNEL_CLOCK_COUNT];  /* of spaces, by their next deadline */
     struct heap waking[KERNEL_CLOCK_COUNT]; /* of spaces, by when they wake the machine */
     struct high_water used;
+    bool has_toiled; /* a step may have taken long; whoever paces the steps clears it */
     bool is_fleet;
     uint64_t boot_digest;  /* tells this boot from others, and is never 0 */
     uint64_t first_serial; /* where each namespace's serials begin, since the daemon started */

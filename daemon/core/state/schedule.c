@@ -15,12 +15,20 @@ static const struct rare_terms *rare_of(const struct details *details)
     return details->extras ? &details->extras->terms : &timer_spec_defaults.rare;
 }
 
+/* Its dates, about to be searched or counted. */
+static const struct dates *dates_of(const struct details *details)
+{
+    if (!dates_are_plain(details->dates))
+        timer_space(details->timer)->core->has_toiled = true;
+    return details->dates;
+}
+
 /* The nominal time of the occurrence after the one at `nominal`, or NEVER. */
 static nanos following(const struct details *details, nanos nominal)
 {
     if (details->dates)
-        return calendar_next(&details->dates->calendar, details->zone,
-                             nanos_max(nominal, rare_of(details)->start - 1));
+        return dates_next(dates_of(details), details->zone,
+                          nanos_max(nominal, rare_of(details)->start - 1));
     return details->terms.every == NO_PERIOD ? NEVER : nanos_add(nominal, details->terms.every);
 }
 
@@ -148,10 +156,12 @@ bool schedule_begin(struct timer *timer, const struct timer_spec *spec, struct f
                          next.due != NEVER && !timer_space(timer)->core->time.wall_is_set;
         return true;
     }
-    if (spec->calendar && following(timer->details, timer_now(timer)) == NEVER)
-        return REFUSE_PARAM(fault, spec->start == START_CRON ? "cron" : "calendar",
-                            "\"%.*s\" can never fire again: it has no date after now",
-                            TEXT_ARGS(text_excerpt(spec->expression)));
+    if (spec->calendar && following(timer->details, timer_now(timer)) == NEVER) {
+        dates_refuse_spent(spec->calendar, spec->zone,
+                           nanos_max(timer_now(timer), spec->rare.start - 1),
+                           spec->rare.start > timer_now(timer) ? "start" : "now", fault);
+        return false;
+    }
     return REFUSE_PARAM(fault, "until", "until is before the first firing, so none would come");
 }
 
@@ -164,8 +174,7 @@ static uint64_t count_nominal(const struct details *details, nanos from, nanos t
         return 0;
     if (details->dates) {
         nanos date;
-        const uint64_t count =
-            calendar_count(&details->dates->calendar, details->zone, from, to, most, &date);
+        const uint64_t count = dates_count(dates_of(details), details->zone, from, to, most, &date);
         if (count > 0)
             *last = date;
         return count;

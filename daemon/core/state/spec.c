@@ -119,7 +119,10 @@ bool spec_check(const struct timer_spec *spec, const struct clock *clock, struct
     if (spec->start == START_EVERY && !spec_repeats(spec))
         return REFUSE_PARAM(
             fault, "after",
-            "a timer needs one of after, at, every, rest, cron, calendar, boot or follows");
+            "a timer needs one of after, at, every, rest, cron, calendar, rrule, boot or follows");
+    if (spec->exclude.bytes && !spec->calendar)
+        return REFUSE_PARAM(fault, "exclude",
+                            "exclude takes days out of a calendar; give cron, calendar or rrule");
     if (spec->calendar && terms->every != NO_PERIOD)
         return REFUSE_PARAM(fault, "every",
                             "a calendar is a schedule of its own, and takes no every");
@@ -133,7 +136,7 @@ bool spec_check(const struct timer_spec *spec, const struct clock *clock, struct
         return REFUSE_PARAM(fault, "until",
                             "until needs the realtime clock; set clock to realtime, or use times");
     if (terms->times > 1 && !spec_repeats(spec))
-        return REFUSE_PARAM(fault, "times", "times above 1 needs every, cron or calendar");
+        return REFUSE_PARAM(fault, "times", "times above 1 needs every, cron, calendar or rrule");
     if (spec->missed != MISSED_SKIP && terms->grace != SECOND &&
         spec_grace(spec) != grace_in_force(USUAL_GRACE, spec->queue.bytes))
         return REFUSE_PARAM(fault, "grace", "grace applies only when missed is skip");
@@ -175,12 +178,27 @@ static struct timer_spec defaulted(struct timer_spec spec)
     return spec;
 }
 
+struct dates_source spec_dates_source(const struct timer_spec *spec, struct zones *zones)
+{
+    return (struct dates_source){
+        .syntax = spec->start == START_CRON       ? DATES_CRON
+                  : spec->start == START_CALENDAR ? DATES_CALENDAR
+                                                  : DATES_RRULE,
+        .expression = spec->expression,
+        .exclude = spec->exclude,
+        .zones = zones,
+        .zone = spec->zone,
+        .start = spec->rare.start,
+        .anchor = spec->first,
+    };
+}
+
 uint64_t spec_start_param(enum start start)
 {
     static const uint64_t bits[] = {
         [START_AFTER] = PARAM_BIT(AFTER), [START_AT] = PARAM_BIT(AT),
         [START_CRON] = PARAM_BIT(CRON),   [START_CALENDAR] = PARAM_BIT(CALENDAR),
-        [START_BOOT] = PARAM_BIT(BOOT),
+        [START_BOOT] = PARAM_BIT(BOOT),   [START_RRULE] = PARAM_BIT(RRULE),
     };
     return bits[start];
 }
@@ -191,8 +209,11 @@ static uint64_t start_differences(const struct timer_spec *a, const struct timer
         return spec_start_param(a->start) | spec_start_param(b->start);
     if (!a->calendar)
         return a->first == b->first ? 0 : spec_start_param(a->start);
-    return (calendar_equal(a->calendar, b->calendar) ? 0 : spec_start_param(a->start)) |
-           (a->zone == b->zone ? 0 : PARAM_BIT(TZ));
+    /* Where `exclude` is the same, it is a rule's EXDATE that takes out other days. */
+    const bool is_same = dates_equal_but_for_exclusion(a->calendar, b->calendar) &&
+                         (!text_equal(dates_exclude(a->calendar), dates_exclude(b->calendar)) ||
+                          dates_exclude_same_days(a->calendar, b->calendar));
+    return (is_same ? 0 : spec_start_param(a->start)) | (a->zone == b->zone ? 0 : PARAM_BIT(TZ));
 }
 
 uint64_t spec_differences(const struct timer_spec *one, const struct timer_spec *other)
@@ -205,6 +226,9 @@ uint64_t spec_differences(const struct timer_spec *one, const struct timer_spec 
     differences |= text_equal(a.member, b.member) ? 0 : PARAM_BIT(id);
 #define OWN_ROW(...)
 #include "proto/timer_params.def"
+    if (a.calendar && b.calendar && a.calendar != b.calendar &&
+        dates_exclude_same_days(a.calendar, b.calendar))
+        differences &= ~PARAM_BIT(EXCLUDE);
     return differences;
 }
 

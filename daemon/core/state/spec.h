@@ -1,7 +1,7 @@
 /* What a client asks for when it sets a timer. All text and pointers are borrowed. */
 #pragma once
 
-#include "daemon/calendar/calendar.h"
+#include "daemon/calendar/dates.h"
 #include "proto/timer_params.h"
 
 /* Which param places the first occurrence. */
@@ -12,6 +12,7 @@ enum start {
     START_CRON,
     START_CALENDAR,
     START_BOOT,
+    START_RRULE,
 };
 
 #define START_PARAMS timer_params_with(TRAIT_STARTS)
@@ -71,10 +72,11 @@ struct timer_spec {
     struct text clock;   /* absent for the default */
     struct text payload; /* compact JSON, or absent */
     enum start start;
-    nanos first;                     /* the value of `after`, `at` or `boot` */
-    struct text expression;          /* the text of `cron` or `calendar` */
-    const struct calendar *calendar; /* that, parsed */
-    const struct zone *zone;         /* the calendar's; otherwise `tz`, if given */
+    nanos first;            /* the value of `after`, `at` or `boot`, or the anchor of an `rrule` */
+    struct text expression; /* the text of `cron`, `calendar` or `rrule` */
+    struct text exclude;
+    const struct dates *calendar; /* those two, parsed */
+    const struct zone *zone;      /* the calendar's; otherwise `tz`, if given */
     struct terms terms;
     struct rare_terms rare;
     enum missed missed;
@@ -120,6 +122,9 @@ bool spec_check(const struct timer_spec *spec, const struct clock *clock, struct
 
 /* Refuses a new command that a runner of release 1.1 would run without obeying all of its keys. */
 bool spec_check_command(const struct timer_spec *spec, struct fault *fault);
+
+/* What to parse for a spec that has an expression. */
+struct dates_source spec_dates_source(const struct timer_spec *spec, struct zones *zones);
 
 /* The PARAM_BIT of the param that a start stands for; 0 for START_EVERY. */
 uint64_t spec_start_param(enum start start);

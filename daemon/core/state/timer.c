@@ -49,8 +49,9 @@ struct timer_spec timer_spec_of(const struct timer *timer)
     spec.paused = timer->paused;
     spec.wake = details->wakes;
     if (details->dates) {
-        spec.calendar = &details->dates->calendar;
-        spec.expression = (struct text){details->dates->expression, details->dates->length};
+        spec.calendar = details->dates;
+        spec.expression = dates_expression(details->dates);
+        spec.exclude = dates_exclude(details->dates);
     }
     if (policy) {
         spec.queue = queue_name(policy->key.queue);

@@ -10,13 +10,6 @@
 
 struct job;
 
-/* A parsed calendar, with the text that it came from. */
-struct dates {
-    struct calendar calendar;
-    size_t length;
-    char expression[];
-};
-
 /* A short payload, right after the name in the timer's own block. */
 struct inset {
     uint8_t room;

@@ -21,10 +21,9 @@ struct subscribing {
 };
 
 struct previewing {
-    struct calendar calendar;
-    const struct zone *zone;
-    nanos next;
+    nanos until;
     int64_t left;
+    bool has_items;
 };
 
 struct listing_runs {
@@ -43,6 +42,7 @@ struct call {
     size_t scratch;    /* bytes that the call holds beside that */
     size_t counted;    /* of both, as last charged to the connection */
     struct fault fault;
+    void *owned; /* a block from malloc, or NULL, that is freed when the call ends */
     enum call_status (*step)(struct call *call);
     union {
         struct sweep sweep;

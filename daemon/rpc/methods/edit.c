@@ -1,5 +1,6 @@
 /* timer.edit: lays what was given over the timer's own params, and leaves the rest to the core. */
 #include "daemon/core/requests/edit.h"
+#include "daemon/core/requests/core.h"
 #include "daemon/rpc/methods/timer_args.h"
 #include "daemon/rpc/tenant.h"
 #include "daemon/rpc/wire/payload.h"
@@ -70,6 +71,8 @@ static uint64_t displaced_by(const struct arguments *arguments, uint64_t unset,
         displaced |= PARAM_BIT(AFTER) | PARAM_BIT(AT) | PARAM_BIT(MAX_WAIT);
     if (given & repeating)
         displaced |= repeating;
+    if ((displaced & spec_start_param(old->start)) && !(given & timer_params_with(TRAIT_CALENDAR)))
+        displaced |= PARAM_BIT(EXCLUDE);
     if (unset & PARAM_BIT(QUEUE))
         displaced |= job_params();
     if (unset & PARAM_BIT(FAILURE_QUEUE))
@@ -98,7 +101,7 @@ static void reset(struct timer_spec *spec, uint64_t params)
 }
 
 static bool read_changes(struct call *call, const struct arguments *arguments,
-                         struct timer_spec *spec, struct calendar *calendar)
+                         const struct timer *timer, struct timer_spec *spec)
 {
     uint64_t unset;
     if (!check_none_fixed(arguments->given, &call->fault) ||
@@ -110,7 +113,9 @@ static bool read_changes(struct call *call, const struct arguments *arguments,
     const bool had_dates = spec_needs_realtime(spec) || spec->terms.until != NEVER;
     const bool had_queue = spec->queue.bytes != NULL;
     reset(spec, unset | displaced_by(arguments, unset, spec));
-    if (!timer_args_read(call, arguments, spec, calendar))
+    if (argument_given(arguments, TIMER_PARAM_RRULE))
+        timer_args_keep_anchor(timer, spec);
+    if (!timer_args_read(call, arguments, spec, core_now(call->space->core, KERNEL_REALTIME)))
         return false;
     const bool is_new_to_jobs =
         spec->queue.bytes && !had_queue && !argument_given(arguments, TIMER_PARAM_LEASE);
@@ -134,10 +139,9 @@ static enum call_status edit_timer(struct call *call, const struct arguments *ar
         return CALL_REFUSE(call, FAULT_BUSY, "if_payload",
                            "the timer's payload has changed since it was read; read it again");
     audit_note_old(&call->session->tenant->audit, timer);
-    struct calendar calendar;
     struct timer_spec spec = timer_spec_of(timer);
     struct edit edit;
-    if (!read_changes(call, arguments, &spec, &calendar))
+    if (!read_changes(call, arguments, timer, &spec))
         return CALL_REFUSED;
     timer_args_match_payload(timer, &spec);
     if (!edit_prepare(&edit, call->owner, timer, &spec, &call->fault))

@@ -3,9 +3,9 @@
 #include "proto/suggest.h"
 
 const struct method *const method_families[] = {
-    set_methods,   timer_methods,     job_methods,  clock_methods,     group_methods,
-    list_methods,  subscribe_methods, edit_methods, namespace_methods, users_methods,
-    queue_methods, daemon_methods,    NULL,
+    set_methods,   preview_methods, timer_methods,     job_methods,  clock_methods,
+    group_methods, list_methods,    subscribe_methods, edit_methods, namespace_methods,
+    users_methods, queue_methods,   daemon_methods,    NULL,
 };
 
 const struct method *method_find(struct text value)

@@ -32,9 +32,9 @@ struct method {
 #define TAKING(array) .params = (array), .param_count = COUNT_OF(array)
 
 /* Each ends in a method with no name. */
-extern const struct method set_methods[], edit_methods[], timer_methods[], list_methods[],
-    group_methods[], clock_methods[], subscribe_methods[], job_methods[], namespace_methods[],
-    queue_methods[], users_methods[], daemon_methods[];
+extern const struct method set_methods[], preview_methods[], edit_methods[], timer_methods[],
+    list_methods[], group_methods[], clock_methods[], subscribe_methods[], job_methods[],
+    namespace_methods[], queue_methods[], users_methods[], daemon_methods[];
 
 /* All of the above, ending in NULL. */
 extern const struct method *const method_families[];

@@ -3,23 +3,6 @@
 #include "daemon/rpc/service.h"
 #include "daemon/rpc/wire/payload.h"
 
-bool timer_args_parse_calendar(struct call *call, struct timer_spec *spec,
-                               struct calendar *calendar)
-{
-    struct fault *fault = &call->fault;
-    struct text own_zone = {0};
-    const bool parsed = spec->start == START_CRON
-                            ? calendar_parse_cron(spec->expression, calendar, fault)
-                            : calendar_parse_systemd(spec->expression, calendar, &own_zone, fault);
-    spec->calendar = calendar;
-    if (parsed && own_zone.bytes)
-        spec->zone = zones_get(call->service->options.zones, own_zone, fault);
-    if (parsed && spec->zone)
-        return true;
-    fault_blame(fault, spec->start == START_CRON ? "cron" : "calendar");
-    return false;
-}
-
 /* Refuses two of these params together. One that is a whole schedule is not the one to blame. */
 static bool check_at_most_one(const struct arguments *arguments, uint64_t params,
                               struct fault *fault)
@@ -75,7 +58,10 @@ static void put_member(struct timer_spec *spec, int index, const union argument 
         break;
     case TIMER_PARAM_CRON:
     case TIMER_PARAM_CALENDAR:
-        spec->start = index == TIMER_PARAM_CRON ? START_CRON : START_CALENDAR;
+    case TIMER_PARAM_RRULE:
+        spec->start = index == TIMER_PARAM_CRON       ? START_CRON
+                      : index == TIMER_PARAM_CALENDAR ? START_CALENDAR
+                                                      : START_RRULE;
         spec->expression = value->text;
         break;
     default:
@@ -83,17 +69,10 @@ static void put_member(struct timer_spec *spec, int index, const union argument 
     }
 }
 
-static bool read_dates(struct call *call, const struct arguments *arguments,
-                       struct timer_spec *spec, struct calendar *calendar)
+/* Instants are put again once their zone is known. */
+static bool read_instants(struct call *call, const struct arguments *arguments,
+                          struct timer_spec *spec)
 {
-    if (argument_given(arguments, TIMER_PARAM_TZ) || (spec->expression.bytes && !spec->zone)) {
-        spec->zone = call_zone(call, arguments, TIMER_PARAM_TZ);
-        if (!spec->zone)
-            return false;
-    }
-    if (spec->expression.bytes && !timer_args_parse_calendar(call, spec, calendar))
-        return false;
-    /* Instants are put again, now that their zone is known. */
     for (uint64_t left = spec->given; left; left &= left - 1) {
         const int index = __builtin_ctzll(left);
         union argument time;
@@ -106,8 +85,42 @@ static bool read_dates(struct call *call, const struct arguments *arguments,
     return true;
 }
 
+static bool read_dates(struct call *call, const struct arguments *arguments,
+                       struct timer_spec *spec, nanos now)
+{
+    if (argument_given(arguments, TIMER_PARAM_TZ) || (spec->expression.bytes && !spec->zone)) {
+        spec->zone = call_zone(call, arguments, TIMER_PARAM_TZ);
+        if (!spec->zone)
+            return false;
+    }
+    if (spec->exclude.length == 0)
+        spec->exclude = (struct text){0};
+    if (!read_instants(call, arguments, spec))
+        return false;
+    if (!spec->expression.bytes)
+        return true;
+
+    struct dates_source source = spec_dates_source(spec, call->service->options.zones);
+    source.now = now;
+    spec->calendar = call->owned = dates_parse(&source, &call->fault);
+    call->space->core->has_toiled |= !spec->calendar || !dates_are_plain(spec->calendar);
+    if (!spec->calendar)
+        return false;
+    spec->first = source.anchor;
+    if (source.zone == spec->zone)
+        return true;
+    spec->zone = source.zone;
+    return read_instants(call, arguments, spec);
+}
+
+void timer_args_keep_anchor(const struct timer *timer, struct timer_spec *spec)
+{
+    if (timer && timer->start == START_RRULE)
+        spec->first = timer_first(timer);
+}
+
 bool timer_args_read(struct call *call, const struct arguments *arguments, struct timer_spec *spec,
-                     struct calendar *calendar)
+                     nanos now)
 {
     spec->given = arguments->given & ALL_TIMER_PARAMS;
     for (uint64_t left = spec->given; left; left &= left - 1)
@@ -115,7 +128,7 @@ bool timer_args_read(struct call *call, const struct arguments *arguments, struc
     return check_at_most_one(arguments, START_PARAMS, &call->fault) &&
            check_at_most_one(arguments, timer_params_with(TRAIT_REPEATS) & ~PARAM_BIT(BOOT),
                              &call->fault) &&
-           check_use(arguments, spec, &call->fault) && read_dates(call, arguments, spec, calendar);
+           check_use(arguments, spec, &call->fault) && read_dates(call, arguments, spec, now);
 }
 
 void timer_args_match_payload(const struct timer *timer, struct timer_spec *spec)

@@ -7,6 +7,7 @@
 #include "daemon/core/state/jobs/watch.h"
 #include "daemon/core/state/schedule.h"
 #include "daemon/core/state/withdrawn.h"
+#include "proto/civil.h"
 
 #define NOTIFICATION(method) "{\"jsonrpc\":\"2.0\",\"method\":\"" method "\",\"params\":"
 
@@ -99,6 +100,33 @@ static void encode_number(struct buffer *out, const struct timer_spec *spec, enu
         emit_seconds(out, value);
 }
 
+static void encode_lines(struct buffer *out, struct text rest)
+{
+    EMIT(out, "[");
+    struct text line;
+    for (bool is_first = true; dates_next_line(&rest, &line); is_first = false) {
+        buffer_add(out, is_first ? TEXT("") : TEXT(","));
+        emit_string(out, line);
+    }
+    EMIT(out, "]");
+}
+
+/* A string, unless there are several. */
+static void encode_expressions(struct buffer *out, struct text all)
+{
+    struct text rest = all;
+    struct text line;
+    dates_next_line(&rest, &line);
+    (dates_next_line(&rest, &line) ? encode_lines : emit_string)(out, all);
+}
+
+/* As the value of a DTSTART line. */
+static void encode_anchor(struct buffer *out, nanos anchor)
+{
+    const struct civil_date date = civil_date_of(floor_divide(anchor, DAY));
+    buffer_printf(out, "\"%04d%02d%02dT000000\"", date.year, date.month, date.day);
+}
+
 static void encode_text(struct buffer *out, enum timer_param id, struct text value)
 {
     if (!value.bytes || id == TIMER_PARAM_NAME)
@@ -106,6 +134,8 @@ static void encode_text(struct buffer *out, enum timer_param id, struct text val
     encode_key(out, &timer_params[id]);
     if (timer_params[id].type == PARAM_JSON)
         buffer_add(out, value);
+    else if (timer_params[id].type == PARAM_LINES)
+        encode_lines(out, value);
     else
         emit_string(out, value);
 }
@@ -118,9 +148,13 @@ static void encode_params(struct buffer *out, const struct timer_spec *spec)
     if (spec->start == START_AT)
         FIELD(out, "at", emit_seconds, spec->first);
     if (spec->start == START_CRON)
-        FIELD(out, "cron", emit_string, spec->expression);
+        FIELD(out, "cron", encode_expressions, spec->expression);
     if (spec->start == START_CALENDAR)
-        FIELD(out, "calendar", emit_string, spec->expression);
+        FIELD(out, "calendar", encode_expressions, spec->expression);
+    if (spec->start == START_RRULE)
+        FIELD(out, "rrule", emit_string, spec->expression);
+    if (spec->start == START_RRULE && spec->first != 0)
+        FIELD(out, "dtstart", encode_anchor, spec->first);
     if (spec->start == START_BOOT)
         FIELD(out, "boot", emit_seconds, spec->first);
     if (spec->zone)

@@ -6,10 +6,12 @@
 #include "proto/duration.h"
 #include "proto/emit.h"
 #include "proto/name.h"
+#include "proto/reader.h"
 #include "proto/suggest.h"
 
 /* Far more than any name, time or expression needs, even with every character escaped. */
 #define LONGEST_PLAIN_VALUE (16 * KIB)
+#define LONGEST_LINES_VALUE (128 * KIB)
 #define KEPT_SCRATCH_BYTES (256 * KIB)
 
 static bool refuse_type(struct text value, const char *wanted, struct fault *fault)
@@ -35,6 +37,37 @@ static bool read_string(struct text value, struct buffer *room, size_t most, str
         return REFUSE_NO_MEMORY(fault);
     *string = scan_string(value, room->bytes + room->length);
     room->length += string->length;
+    return true;
+}
+
+/* The joined text is never longer than the array, so it fits in `room` as a string would. */
+static bool read_lines(struct text value, struct buffer *room, size_t most, struct text *lines,
+                       struct fault *fault)
+{
+    static const char wanted[] = "a string or an array of strings";
+    if (value.length > LONGEST_LINES_VALUE)
+        return REFUSE_VALUE(fault, "is far too long, at over %zu bytes", LONGEST_LINES_VALUE);
+    if (scan_type_of(value) == SCAN_STRING)
+        return read_string(value, room, most, lines, fault);
+    struct scanner scanner = scanner_of(value);
+    if (!scan_open(&scanner, '['))
+        return refuse_type(value, wanted, fault);
+    if (room->length == 0 && !buffer_room(room, most))
+        return REFUSE_NO_MEMORY(fault);
+    const size_t start = room->length;
+    while (scan_element(&scanner)) {
+        const struct text item = scan_value(&scanner);
+        if (scan_type_of(item) != SCAN_STRING)
+            return refuse_type(item, wanted, fault);
+        if (room->length > start)
+            room->bytes[room->length++] = '\n';
+        const struct text line = scan_string(item, room->bytes + room->length);
+        if (text_trimmed(line).length == 0)
+            return REFUSE_VALUE(fault, "has an empty item");
+        memmove(room->bytes + room->length, line.bytes, line.length);
+        room->length += line.length;
+    }
+    *lines = (struct text){room->bytes + start, room->length - start};
     return true;
 }
 
@@ -151,7 +184,7 @@ static bool decode(struct arguments *arguments, const struct param *param, size_
     const struct text value = argument->text;
     const enum scan_type type = scan_type_of(value);
     if (value.length > LONGEST_PLAIN_VALUE && param->type != PARAM_JSON &&
-        param->type != PARAM_ARRAY && param->type != PARAM_PATTERNS)
+        param->type != PARAM_ARRAY && param->type != PARAM_PATTERNS && param->type != PARAM_LINES)
         return refuse_length(fault);
     switch (param->type) {
     case PARAM_BOOLEAN:
@@ -166,6 +199,9 @@ static bool decode(struct arguments *arguments, const struct param *param, size_
                            &argument->text, fault);
     case PARAM_ARRAY:
         return type == SCAN_ARRAY || refuse_type(value, "an array", fault);
+    case PARAM_LINES:
+        return read_lines(value, &arguments->unescaped, params_length, &argument->text, fault) &&
+               decode_text(param, argument, fault);
     case PARAM_PATTERNS:
         return type == SCAN_STRING || type == SCAN_ARRAY ||
                refuse_type(value, "a pattern or an array of them", fault);

@@ -16,7 +16,8 @@ ALTER TABLE terms
   ADD COLUMN max_age bigint,
   ADD COLUMN alert_after bigint,
   ADD COLUMN alert_every bigint,
-  ADD COLUMN alert_recovery bigint;
+  ADD COLUMN alert_recovery bigint,
+  ADD COLUMN exclude text;
 
 ALTER TABLE progress
   ADD COLUMN owed bigint,

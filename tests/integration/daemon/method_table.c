@@ -55,6 +55,8 @@ static bool type_agrees(const struct param *param, const json_t *written)
         return is_schema(schema, "Pattern");
     case PARAM_PATTERNS:
         return is_schema(schema, "Patterns");
+    case PARAM_LINES:
+        return is_schema(schema, "Lines");
     case PARAM_ARRAY:
         return has_type(schema, "array");
     case PARAM_STRING:

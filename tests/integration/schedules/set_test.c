@@ -69,7 +69,7 @@ TEST(what_an_update_ignores_is_named)
 TEST(two_schedules_and_times_in_the_wrong_place_say_what_to_type)
 {
     struct client *client = rig_serve();
-    expect_text(command(2, "set", "r", "--calendar", "daily", "--calendar", "12:00")->err,
+    expect_text(command(2, "set", "r", "--every", "1h", "--every", "1d")->err,
                 "one timer for each");
     expect_text(command(1, "set", "r", "--at", "1730")->err, "--at 17:30");
     expect_text(command(1, "set", "r", "5pm")->err, "--at 5pm");

@@ -20,6 +20,8 @@ static const char *const companies[] = {
 static const char *const samples[][2] = {
     {"cron", "'0 3 29 2 *'"},
     {"calendar", "'2150-*-1..7 09:00'"},
+    {"rrule", "'DTSTART:21500101T090000\\nRRULE:FREQ=WEEKLY;INTERVAL=2'"},
+    {"exclude", "['*-12-25','2150-01-01..2150-01-06']"},
     {"tz", "'Asia/Tokyo'"},
     {"clock", "'monotonic'"},
 };

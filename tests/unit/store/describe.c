@@ -29,6 +29,7 @@ static void add_text(struct buffer *line, const char *field, struct text text)
 static void add_spec(struct buffer *line, struct timer_spec spec)
 {
     WORDS(spec, name), WORDS(spec, clock), WORDS(spec, payload), WORDS(spec, expression);
+    WORDS(spec, exclude);
     NUMBER(spec, start), NUMBER(spec, first), NUMBER(spec, missed), NUMBER(spec, priority);
     NUMBER(spec, paused), NUMBER(spec.terms, every), NUMBER(spec.terms, times);
     NUMBER(spec.terms, until), add_number(line, "grace", spec_grace(&spec)),
@@ -41,7 +42,7 @@ static void add_spec(struct buffer *line, struct timer_spec spec)
     UNUSUAL(spec, job.alert_every), UNUSUAL(spec, job.alert_recovery);
     add_text(line, "zone", text_of(spec.zone ? zone_name(spec.zone) : NULL));
     if (spec.calendar)
-        add_number(line, "first_date", calendar_next(spec.calendar, spec.zone, 57 * YEAR));
+        add_number(line, "first_date", dates_next(spec.calendar, spec.zone, 57 * YEAR));
 }
 
 static void add_run_details(struct buffer *line, struct run run)

@@ -5,6 +5,7 @@
 
 #include "daemon/core/requests/set.h"
 #include "daemon/core/state/owner.h"
+#include "tests/unit/core/driver/words.h"
 
 static const char *const script[] = {
     "queue.set limited concurrency=2 rate=3 per=1h burst=4 each=5",
@@ -96,17 +97,14 @@ static void set_in_another_namespace(void)
 {
     struct space *space = core_space(driver.core, (struct space_key){SPACE_GROUP, UINT32_MAX});
     struct timer_spec spec = timer_spec_defaults;
-    struct calendar calendar;
-    struct text zone;
     struct fault fault;
     enum outcome outcome;
     spec.name = TEXT("plain");
     spec.rare.texts.description = TEXT("For people, é");
     spec.start = START_CALENDAR;
     spec.expression = TEXT("Mon *-*-1..7 09:00 Asia/Tokyo");
-    ck_assert(calendar_parse_systemd(spec.expression, &calendar, &zone, &fault));
-    spec.calendar = &calendar;
-    spec.zone = zones_get(driver.zones, zone, &fault);
+    spec.exclude = TEXT("2027-02-01..2027-02-03");
+    words_parse_dates(&spec);
     ck_assert(set_timer(owner_new(space, NULL), &spec, IF_EXISTS_ERROR, &outcome, &fault));
     step_clear_events(space);
 }

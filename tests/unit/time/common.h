@@ -2,6 +2,7 @@
 #pragma once
 
 #include "daemon/calendar/calendar.h"
+#include "daemon/calendar/dates.h"
 #include "daemon/calendar/zones.h"
 #include "tests/support/support.h"
 
@@ -27,6 +28,24 @@ void expect_cause(bool parsed, const struct fault *fault, const char *input, con
  * spaces between them. */
 void expect_times(struct calendar calendar, const char *zone, const char *from,
                   const char *expected);
+
+/* Dates in a zone, as a timer that is set at 2027-01-01T12:00Z has them. */
+struct zoned {
+    const struct dates *dates; /* NULL if refused; lasts until the test ends */
+    const struct zone *zone;
+    struct fault fault;
+};
+
+/* `exclude` may be NULL. The second fails the test on a refusal. */
+struct zoned try_dates(enum dates_syntax syntax, const char *expression, const char *exclude,
+                       const char *zone);
+struct zoned dates_of(enum dates_syntax syntax, const char *expression, const char *exclude,
+                      const char *zone);
+
+/* As expect_times. */
+void expect_dates(struct zoned zoned, const char *from, const char *expected);
+
+struct zones *system_zones(void);
 
 /* Makes localtime_r, the tests' independent authority, work in that zone or POSIX rule. */
 void use_libc_zone(const char *name);

@@ -31,7 +31,7 @@ static enum status read_arguments(const struct invocation *invocation, struct se
         settings_add(settings, timer_flags_find("after"), arguments[0], 0);
     if (!params_have_schedule(settings) && !settings_say(settings, "if-exists", "update"))
         return MISUSED(invocation, "say when it fires: a duration such as 3m, or --at, --every, "
-                                   "--cron, --calendar, --rest, --boot or --follows");
+                                   "--cron, --calendar, --rrule, --rest, --boot or --follows");
     return STATUS_DONE;
 }
 

@@ -8,7 +8,7 @@
 struct row {
     struct row *next;
     struct record record;
-    struct calendar calendar;
+    struct dates *dates;
     struct owed *backlog;
     struct skip *skips;
     size_t used;
@@ -44,6 +44,7 @@ static void free_row(struct row *row)
 {
     free(row->backlog);
     free(row->skips);
+    free(row->dates);
     free(row);
 }
 
@@ -53,6 +54,7 @@ static void keep_timer(struct row *row, struct timer_record *timer)
     keep(row, &timer->spec.clock);
     keep(row, &timer->spec.payload);
     keep(row, &timer->spec.expression);
+    keep(row, &timer->spec.exclude);
     keep(row, &timer->spec.queue);
     keep(row, &timer->spec.failure_queue);
     keep(row, &timer->spec.key);
@@ -68,10 +70,9 @@ static void keep_timer(struct row *row, struct timer_record *timer)
         timer->job.skips = row->skips =
             copy_of(timer->job.skips, timer->job.skip_count * sizeof(struct skip));
     }
-    if (timer->spec.calendar) {
-        row->calendar = *timer->spec.calendar;
-        timer->spec.calendar = &row->calendar;
-    }
+    if (timer->spec.calendar)
+        timer->spec.calendar = row->dates =
+            copy_of(timer->spec.calendar, dates_size(timer->spec.calendar));
 }
 
 /* Rows are kept newest first. */

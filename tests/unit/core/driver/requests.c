@@ -44,9 +44,8 @@ static bool forecast_set(const struct request *request, const struct timer_spec 
 
 static bool set(const struct request *request)
 {
-    struct calendar calendar;
     enum outcome outcome;
-    const struct timer_spec spec = words_timer_spec(request->words, &calendar);
+    const struct timer_spec spec = words_timer_spec(request->words);
     const int if_exists = words_choice(request->words, "if", if_exists_words, IF_EXISTS_REPLACE);
     if (words_have(request->words, "dry"))
         return forecast_set(request, &spec, (enum if_exists)if_exists);
@@ -62,10 +61,9 @@ static bool edit_timer(const struct request *request)
     struct timer *timer = timer_find(driver.space, request->name, 0, request->fault);
     if (!timer)
         return false;
-    struct calendar calendar;
     struct timer_spec spec = timer_spec_of(timer);
     struct edit edit;
-    words_change_spec(request->words, &spec, &calendar);
+    words_change_spec(request->words, &spec);
     if (!edit_prepare(&edit, request->owner, timer, &spec, request->fault))
         return false;
     (words_have(request->words, "dry") ? edit_discard : edit_commit)(&edit);

@@ -79,17 +79,28 @@ int64_t words_integer(const struct words *words, const char *key, int64_t usual)
     return value ? strtoll(value, NULL, 10) : usual;
 }
 
-static void read_dates(const struct words *words, struct timer_spec *spec,
-                       struct calendar *calendar)
+void words_parse_dates(struct timer_spec *spec)
+{
+    static struct dates *dates;
+    struct fault fault;
+    struct dates_source source = spec_dates_source(spec, driver.zones);
+    free(dates);
+    spec->calendar = dates = dates_parse(&source, &fault);
+    spec->zone = source.zone;
+    if (!dates)
+        test_fail("%s", fault.message);
+}
+
+static void read_dates(const struct words *words, struct timer_spec *spec)
 {
     struct fault fault;
     const char *zone = words_option(words, "tz");
     spec->start = START_CRON;
     spec->terms.every = NO_PERIOD;
-    spec->calendar = calendar;
     spec->zone = zones_get(driver.zones, text_of(zone ? zone : "local"), &fault);
-    if (!spec->zone || !calendar_parse_cron(spec->expression, calendar, &fault))
+    if (!spec->zone)
         test_fail("%s", fault.message);
+    words_parse_dates(spec);
 }
 
 /* The value "-" takes a text away. */
@@ -99,8 +110,7 @@ static struct text text_or(const struct words *words, const char *key, struct te
     return !value ? usual : text_of(strcmp(value, "-") == 0 ? NULL : value);
 }
 
-static void read_start(const struct words *words, struct timer_spec *spec,
-                       struct calendar *calendar)
+static void read_start(const struct words *words, struct timer_spec *spec)
 {
     const char *at = words_option(words, "at");
     const char *after = words_option(words, "after");
@@ -114,7 +124,7 @@ static void read_start(const struct words *words, struct timer_spec *spec,
     spec->start = at ? START_AT : boot ? START_BOOT : START_AFTER;
     spec->first = at ? word_instant(at) : words_duration(words, boot ? "boot" : "after", 0);
     if (cron)
-        read_dates(words, spec, calendar);
+        read_dates(words, spec);
 }
 
 static void read_job_terms(const struct words *words, struct job_terms *terms)
@@ -142,8 +152,7 @@ static void read_rare_terms(const struct words *words, struct rare_terms *terms)
     terms->texts.source = text_or(words, "source", terms->texts.source);
 }
 
-void words_change_spec(const struct words *words, struct timer_spec *spec,
-                       struct calendar *calendar)
+void words_change_spec(const struct words *words, struct timer_spec *spec)
 {
     const char *until = words_option(words, "until");
     struct terms *terms = &spec->terms;
@@ -152,7 +161,7 @@ void words_change_spec(const struct words *words, struct timer_spec *spec,
     spec->payload = text_or(words, "payload", spec->payload);
     spec->queue = text_or(words, "queue", spec->queue);
     spec->failure_queue = text_or(words, "alerts", spec->failure_queue);
-    read_start(words, spec, calendar);
+    read_start(words, spec);
     spec->key = text_or(words, "key", spec->key);
     spec->runs_on = text_or(words, "runs-on", spec->runs_on);
     read_rare_terms(words, &spec->rare);
@@ -172,10 +181,10 @@ void words_change_spec(const struct words *words, struct timer_spec *spec,
     spec->given = words_option(words, "history") ? PARAM_BIT(HISTORY) : 0;
 }
 
-struct timer_spec words_timer_spec(const struct words *words, struct calendar *calendar)
+struct timer_spec words_timer_spec(const struct words *words)
 {
     struct timer_spec spec = timer_spec_defaults;
-    words_change_spec(words, &spec, calendar);
+    words_change_spec(words, &spec);
     return spec;
 }
 

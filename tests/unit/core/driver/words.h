@@ -26,11 +26,13 @@ nanos word_duration(const char *word);
 /* A date in UTC, or a signed duration from DRIVER_EPOCH. */
 nanos word_instant(const char *word);
 
-/* From "set NAME PARAM=VALUE...". It borrows from `words` and `calendar`. */
-struct timer_spec words_timer_spec(const struct words *words, struct calendar *calendar);
+/* From "set NAME PARAM=VALUE...". It borrows from `words`. */
+struct timer_spec words_timer_spec(const struct words *words);
 
 /* The same, over the params that `spec` has. */
-void words_change_spec(const struct words *words, struct timer_spec *spec,
-                       struct calendar *calendar);
+void words_change_spec(const struct words *words, struct timer_spec *spec);
 
 struct clock_spec words_clock_spec(const struct words *words);
+
+/* Gives a spec the dates of its expression. They last until the next call. */
+void words_parse_dates(struct timer_spec *spec);

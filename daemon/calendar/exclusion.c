@@ -1,0 +1,187 @@
+#include "daemon/calendar/exclusion.h"
+
+#include "daemon/calendar/field.h"
+#include "daemon/calendar/times.h"
+#include "daemon/calendar/wall.h"
+#include "proto/civil.h"
+#include "proto/protocol.h"
+#include "proto/reader.h"
+
+/* A year starts on one of seven weekdays, and is a leap year or not. */
+enum {
+    YEAR_SHAPES = 14
+};
+
+static bool is_kept(int32_t year)
+{
+    return year >= CALENDAR_FIRST_YEAR && year <= CALENDAR_LAST_YEAR;
+}
+
+static void add_dates(struct exclusion_draft *draft, struct civil_date first,
+                      struct civil_date last)
+{
+    const int32_t last_year = last.year < CALENDAR_LAST_YEAR ? last.year : CALENDAR_LAST_YEAR;
+    for (int32_t year = is_kept(first.year) || first.year > last_year ? first.year
+                                                                      : CALENDAR_FIRST_YEAR;
+         year <= last_year; year++) {
+        struct year_days *days = &draft->years[year - CALENDAR_FIRST_YEAR];
+        if (year > first.year && year < last.year) {
+            memset(days, 0xff, sizeof *days);
+            continue;
+        }
+        for (int32_t month = year == first.year ? first.month : 1;
+             month <= (year == last.year ? last.month : 12); month++) {
+            const int32_t from = year == first.year && month == first.month ? first.day : 1;
+            const int32_t to = year == last.year && month == last.month ? last.day : 31;
+            days->months[month - 1] |= (uint32_t)(bits_below(to) & ~bits_below(from - 1));
+        }
+    }
+}
+
+void exclusion_add_days(struct exclusion_draft *draft, int64_t first, int64_t last)
+{
+    add_dates(draft, civil_date_of(first), civil_date_of(last));
+}
+
+static struct year_days days_of_shape(const struct calendar *calendar, int32_t year,
+                                      int32_t weekday)
+{
+    struct year_days days = {{0}};
+    for (int32_t month = 1; month <= 12; month++) {
+        const int32_t length = civil_month_length(year, month);
+        if (has_bit(calendar->months, month))
+            days.months[month - 1] = wall_days(calendar, weekday, length);
+        weekday = (weekday + length) % 7;
+    }
+    return days;
+}
+
+static void add_calendar(struct exclusion_draft *draft, const struct calendar *calendar)
+{
+    struct year_days shapes[YEAR_SHAPES];
+    uint32_t known = 0;
+    for (size_t word = 0; word < COUNT_OF(calendar->years); word++) {
+        for (uint64_t left = calendar->years[word]; left; left &= left - 1) {
+            const int32_t index = (int32_t)word * 64 + __builtin_ctzll(left);
+            const int32_t year = CALENDAR_FIRST_YEAR + index;
+            if (!is_kept(year))
+                return;
+            /* 1969 began on a Wednesday. Of the years that four divides, 2100 and 2200 are not leap
+             * years. This is civil_weekday, at a tenth of the cost. */
+            const int32_t weekday = (3 + index + index / 4 - (year > 2100) - (year > 2200)) % 7;
+            const int32_t shape = weekday * 2 + (year % 4 == 0 && year != 2100 && year != 2200);
+            if (!has_bit(known, shape))
+                shapes[shape] = days_of_shape(calendar, year, weekday);
+            known |= UINT32_C(1) << shape;
+            for (size_t month = 0; month < 12; month++)
+                draft->years[index].months[month] |= shapes[shape].months[month];
+        }
+    }
+}
+
+/* Consumes "2027-12-24", whether or not there is such a day. */
+static bool read_date(struct text *rest, struct civil_date *date)
+{
+    return read_number(rest, 4, 4, &date->year) && read_byte(rest, '-') &&
+           read_number(rest, 1, 2, &date->month) && read_byte(rest, '-') &&
+           read_number(rest, 1, 2, &date->day);
+}
+
+static bool read_range(struct text rest, struct civil_date *first, struct civil_date *last)
+{
+    if (!read_date(&rest, first))
+        return false;
+    *last = *first;
+    read_spaces(&rest);
+    if (read_literal(&rest, "..")) {
+        read_spaces(&rest);
+        if (!read_date(&rest, last))
+            return false;
+    }
+    return rest.length == 0;
+}
+
+static bool exists(struct civil_date date)
+{
+    return date.month >= 1 && date.month <= 12 && date.day >= 1 &&
+           date.day <= civil_month_length(date.year, date.month);
+}
+
+static bool add_entry(struct exclusion_draft *draft, struct text entry, struct fault *fault)
+{
+    if (!field_trim_expression(&entry, TEXT("#;"), fault))
+        return false;
+    struct civil_date first;
+    struct civil_date last;
+    if (read_range(entry, &first, &last)) {
+        if (!exists(first) || !exists(last))
+            return REFUSE_VALUE(fault, "there is no such date; the form is year-month-day");
+        if (civil_day_number(first) > civil_day_number(last))
+            return REFUSE_VALUE(fault, "the range runs backwards");
+        add_dates(draft, first, last);
+        return true;
+    }
+    struct calendar calendar;
+    struct text zone;
+    if (!calendar_parse_systemd(entry, &calendar, &zone, fault))
+        return false;
+    if (text_has_byte(entry, ':') || text_has_byte(entry, '@') || calendar.hours != 1)
+        return REFUSE_VALUE(fault, "only whole days can be excluded; leave out the time of day");
+    if (zone.bytes)
+        return REFUSE_VALUE(fault, "\"%.*s\" cannot follow the days, which are always those of tz",
+                            TEXT_ARGS(text_excerpt(zone)));
+    add_calendar(draft, &calendar);
+    return true;
+}
+
+bool exclusion_add_lines(struct exclusion_draft *draft, struct text lines, struct fault *fault)
+{
+    if (lines.length > LIMIT_EXCLUDE_BYTES)
+        return REFUSE_VALUE(fault, "the list is longer than %zu KiB; use ranges",
+                            LIMIT_EXCLUDE_BYTES / KIB);
+    struct text entry;
+    for (int count = 0; field_next_line(&lines, &entry); count++) {
+        if (count == LIMIT_EXCLUDES)
+            return REFUSE_VALUE(fault, "the list has more than %d entries; use ranges",
+                                LIMIT_EXCLUDES);
+        if (!add_entry(draft, entry, fault))
+            return field_blame_line(entry, fault);
+    }
+    return true;
+}
+
+void exclusion_write(const struct exclusion_draft *draft, struct buffer *out)
+{
+    struct exclusion *exclusion = (void *)buffer_room(out, sizeof *exclusion + sizeof *draft);
+    if (!exclusion)
+        return;
+    memset(exclusion, 0, sizeof *exclusion);
+    uint8_t count = 0;
+    for (int32_t index = 0; index < EXCLUSION_YEARS; index++) {
+        static const uint8_t lengths[] = {31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
+        struct year_days days = draft->years[index];
+        const bool is_leap = civil_is_leap_year(CALENDAR_FIRST_YEAR + index);
+        for (size_t month = 0; month < 12; month++)
+            days.months[month] &= (uint32_t)bits_below(lengths[month] + (month == 1 && is_leap));
+        uint8_t pattern = 0;
+        while (pattern < count && memcmp(&exclusion->patterns[pattern], &days, sizeof days) != 0)
+            pattern++;
+        if (pattern == count)
+            exclusion->patterns[count++] = days;
+        exclusion->pattern_of[index] = pattern;
+    }
+    out->length += sizeof *exclusion + count * sizeof(struct year_days);
+}
+
+uint32_t exclusion_days(const struct exclusion *exclusion, int32_t year, int32_t month)
+{
+    if (!exclusion || !is_kept(year))
+        return 0;
+    return exclusion->patterns[exclusion->pattern_of[year - CALENDAR_FIRST_YEAR]].months[month - 1];
+}
+
+bool exclusion_has_day(const struct exclusion *exclusion, int64_t day)
+{
+    const struct civil_date date = civil_date_of(day);
+    return has_bit(exclusion_days(exclusion, date.year, date.month), date.day - 1);
+}
