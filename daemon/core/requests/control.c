@@ -162,6 +162,10 @@ bool control_shift(struct timer *timer, nanos by, struct fault *fault)
     const bool has_passed =
         timer_is_stopped(timer) && schedule_dates_in_pause(timer, &passed) && passed.after.exists;
     const nanos from = has_passed ? passed.after.due : timer->due;
+    if (from == NEVER && timer_is_open_ended(timer))
+        return REFUSE_PARAM(
+            fault, "name", "timer \"%.*s\" has no time yet for the firing after those that are due",
+            TEXT_ARGS(timer_name(timer)));
     const nanos to = nanos_max(nanos_add(from, by), nanos_min(from, timer_now(timer)));
     if (to > timer_details(timer)->terms.until)
         return REFUSE_PARAM(fault, "by", "that would move the next firing past the timer's until");

@@ -140,7 +140,8 @@ void schedule_limit_wait(struct timer *timer)
     const nanos waited = nanos_subtract(clock_now(timer->clock), extras->waiting_since);
     const nanos left = nanos_max(0, nanos_subtract(extras->terms.max_wait, waited));
     const nanos excess = nanos_subtract(timer->due, nanos_add(timer_now(timer), left));
-    if (excess <= 0)
+    /* An `at` is never placed again, so it must not be drawn back to a wall clock that is unset. */
+    if (excess <= 0 || (timer->start == START_AT && !timer_space(timer)->core->time.wall_is_set))
         return;
     timer->due -= excess;
     timer->span -= excess;
@@ -229,8 +230,10 @@ void schedule_set_next(struct timer *timer, struct next next)
 
 void schedule_await_job(struct timer *timer)
 {
-    if (timer_rest(timer) != NO_PERIOD && !timer->exhausted && !schedule_is_before_first(timer))
+    if (timer_rest(timer) != NO_PERIOD && !timer->exhausted && !schedule_is_before_first(timer)) {
         schedule_set_next(timer, undecided);
+        timer->undated = false;
+    }
 }
 
 void schedule_rest(struct timer *timer)
