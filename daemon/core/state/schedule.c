@@ -109,8 +109,11 @@ static struct next aim_first(const struct timer *timer, const struct timer_spec 
     if (spec->rare.texts.follows.bytes)
         return undecided;
     switch (spec->start) {
-    case START_AFTER:
-        return schedule_aim(timer, now, nanos_add(now, spec->first));
+    case START_AFTER: {
+        const bool has_run = timer->clock->kind == KERNEL_OWNED && !timer_is_stopped(timer);
+        const nanos from = now - (has_run ? timer_space(timer)->request_age : 0);
+        return schedule_aim(timer, from, nanos_add(from, spec->first));
+    }
     case START_AT:
         return schedule_aim(timer, now, spec->first);
     case START_BOOT: {

@@ -66,6 +66,9 @@ struct space {
     uint64_t removal_ticket; /* saves the latest removal of something durable */
     /* Rises to the ticket that a call's outcome relies on. The driver zeroes it before a call. */
     uint64_t awaited_ticket;
+    /* How long ago the call in progress was made, if it has waited elsewhere. `after` counts from
+     * then. The driver sets it, and zeroes it afterwards. */
+    nanos request_age;
 
     /* The account that the namespace belongs to, and whether its uid now names another. The core
      * only keeps these. */
