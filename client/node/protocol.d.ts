@@ -10,8 +10,10 @@ export interface TimerSetOptions {
   at?: Instant;
   every?: Duration;
   rest?: Duration;
-  cron?: string;
-  calendar?: string;
+  cron?: string | Array<string>;
+  calendar?: string | Array<string>;
+  rrule?: string | Array<string>;
+  exclude?: string | Array<string>;
   boot?: Duration;
   tz?: string;
   times?: number;
@@ -64,8 +66,10 @@ export interface TimerEditOptions {
   at?: Instant;
   every?: Duration;
   rest?: Duration;
-  cron?: string;
-  calendar?: string;
+  cron?: string | Array<string>;
+  calendar?: string | Array<string>;
+  rrule?: string | Array<string>;
+  exclude?: string | Array<string>;
   boot?: Duration;
   tz?: string;
   times?: number;
@@ -154,8 +158,11 @@ export interface Timer {
   after?: number;
   at?: number;
   every?: number;
-  cron?: string;
-  calendar?: string;
+  cron?: string | Array<string>;
+  calendar?: string | Array<string>;
+  rrule?: string;
+  dtstart?: string;
+  exclude?: Array<string>;
   tz?: string;
   times?: number;
   until?: number;
@@ -460,8 +467,19 @@ export interface QueuePauseOptions {
 }
 
 export interface SchedulePreviewOptions {
-  cron?: string;
-  calendar?: string;
+  after?: Duration;
+  at?: Instant;
+  every?: Duration;
+  cron?: string | Array<string>;
+  calendar?: string | Array<string>;
+  rrule?: string | Array<string>;
+  exclude?: string | Array<string>;
+  boot?: Duration;
+  times?: number;
+  start?: Instant;
+  until?: Instant;
+  jitter?: Duration;
+  fixed_jitter?: boolean;
   tz?: string;
   from?: Instant;
   count?: number;
@@ -747,8 +765,8 @@ export interface Methods {
   queuePause(queue: string, options?: QueuePauseOptions): Promise<Queue>;
   /** End its pause. */
   queueResume(queue: string): Promise<Queue>;
-  /** The next dates of an expression. */
-  schedulePreview(options?: SchedulePreviewOptions): Promise<SchedulePreviewReply>;
+  /** The next dates of a schedule, or of a timer. */
+  schedulePreview(name: string | null, options?: SchedulePreviewOptions): Promise<SchedulePreviewReply>;
   /** For root: all namespaces that have timers or are held. */
   namespaceList(): Promise<NamespaceListReply>;
   /** For root: end the hold on the namespace in use. */

@@ -19,8 +19,10 @@ class TimerSetOptions(TypedDict, total=False):
     at: Instant
     every: Duration
     rest: Duration
-    cron: str
-    calendar: str
+    cron: str | List[str]
+    calendar: str | List[str]
+    rrule: str | List[str]
+    exclude: str | List[str]
     boot: Duration
     tz: str
     times: int
@@ -76,8 +78,10 @@ class TimerEditOptions(TypedDict, total=False):
     at: Instant
     every: Duration
     rest: Duration
-    cron: str
-    calendar: str
+    cron: str | List[str]
+    calendar: str | List[str]
+    rrule: str | List[str]
+    exclude: str | List[str]
     boot: Duration
     tz: str
     times: int
@@ -175,8 +179,11 @@ class Timer(_Timer, total=False):
     after: float
     at: float
     every: float
-    cron: str
-    calendar: str
+    cron: str | List[str]
+    calendar: str | List[str]
+    rrule: str
+    dtstart: str
+    exclude: List[str]
     tz: str
     times: int
     until: float
@@ -502,8 +509,19 @@ class QueuePauseOptions(TypedDict, total=False):
 
 
 class SchedulePreviewOptions(TypedDict, total=False):
-    cron: str
-    calendar: str
+    after: Duration
+    at: Instant
+    every: Duration
+    cron: str | List[str]
+    calendar: str | List[str]
+    rrule: str | List[str]
+    exclude: str | List[str]
+    boot: Duration
+    times: int
+    start: Instant
+    until: Instant
+    jitter: Duration
+    fixed_jitter: bool
     tz: str
     from_: Instant
     count: int
@@ -1026,11 +1044,11 @@ class Methods(ABC):
         return result
 
     def schedule_preview(
-        self, **options: Unpack[SchedulePreviewOptions]
+        self, name: str | None = None, **options: Unpack[SchedulePreviewOptions]
     ) -> SchedulePreviewReply:
-        """The next dates of an expression."""
+        """The next dates of a schedule, or of a timer."""
         result: SchedulePreviewReply = self.call(
-            "schedule.preview", **options)
+            "schedule.preview", name=name, **options)
         return result
 
     def namespace_list(
@@ -1385,11 +1403,11 @@ class AsyncMethods(ABC):
         return result
 
     async def schedule_preview(
-        self, **options: Unpack[SchedulePreviewOptions]
+        self, name: str | None = None, **options: Unpack[SchedulePreviewOptions]
     ) -> SchedulePreviewReply:
-        """The next dates of an expression."""
+        """The next dates of a schedule, or of a timer."""
         result: SchedulePreviewReply = await self.call(
-            "schedule.preview", **options)
+            "schedule.preview", name=name, **options)
         return result
 
     async def namespace_list(

@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "daemon/core/state/core.h"
 #include "daemon/core/state/schedule.h"
 
 /* After `owed` come the timer with its name, and then its dates. */

@@ -13,6 +13,9 @@ static void describe_open_job(const struct job *job, struct job_record *record)
     const nanos now = core_now(core, KERNEL_MONOTONIC);
     record->opened = timer_is_stopped(job->timer) ? job_age(job) : now - job_age(job);
     record->queue_paused = stopwatch_read(&job_queue(job)->flow.pause, now);
+    const struct label *key = &job->lane->key->label;
+    if (key != &timer_policy(job->timer)->key.lane->key->label)
+        record->held_key = key->name ? label_name(key) : NO_LABEL;
     if (job->state == JOB_BACKOFF)
         record->deadline = job_deadline(job);
     if (watch_has_grace(job->timer))

@@ -42,6 +42,9 @@ struct job_record {
     bool has_begun; /* this and the next two as in struct job */
     bool awaits_touch;
     bool is_confirmed;
+    /* If it is assigned, and an edit has changed its timer's key since: the key that it holds, or
+     * NO_LABEL for none. Otherwise absent. */
+    struct text held_key;
     const char *host; /* if assigned, or NULL */
     /* If it is open: the monotonic time at which it opened, put off by pauses, or its age if its
      * timer is stopped. 0 is as if it had just opened. */

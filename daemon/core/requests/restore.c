@@ -160,6 +160,21 @@ static nanos grace_left(const struct job *job, nanos start_by)
     return nanos_subtract(start_by, core_now(job_space(job)->core, KERNEL_BOOTTIME));
 }
 
+/* With no memory for that, it goes on holding its timer's key. */
+static void hold_key(struct job *job, struct text key)
+{
+    struct fault unused;
+    struct lane *lane = lane_pin(job_queue(job), text_equal(key, NO_LABEL) ? (struct text){0} : key,
+                                 label_name(&job->lane->road->label), &unused);
+    if (!lane)
+        return;
+    lane_take_back(job->lane, job);
+    job->lane = lane;
+    lane_lend(lane, job);
+    lane_unpin(lane);
+    queue_reconsider(lane->queue);
+}
+
 void restore_job(struct job *job, const struct job_record *record)
 {
     struct space *space = job_space(job);
@@ -179,6 +194,8 @@ void restore_job(struct job *job, const struct job_record *record)
     job->since = record->started != 0 ? record->started : record->firing.time;
     if (record->state != JOB_ASSIGNED)
         return;
+    if (record->held_key.bytes)
+        hold_key(job, record->held_key);
     job->host = host_hold(space, text_of(record->host));
     job->is_inherited = true;
     job->is_aborted = record->aborted;
@@ -224,13 +241,21 @@ static void spread(struct timer *timer)
         heaps_put_off(timer, now + (nanos)(hash_number(&seed, details->seq) % (uint64_t)room));
 }
 
+static bool has_lost_pause(const struct timer *timer)
+{
+    return timer->group_paused && !group_holds(timer);
+}
+
 void restore_place(struct timer *timer, const struct progress *progress)
 {
     if (progress->done)
         heaps_retain_until(timer, timer->due);
     heaps_enqueue(timer);
     /* They differ if the pause was not durable, or a crash cut its sweep short. */
-    control_set_flags(timer, timer->paused, group_holds(timer), &(struct resuming){0});
+    if (timer->is_stored && timer_policy(timer) && has_lost_pause(timer))
+        timer_space(timer)->has_lost_pauses = true;
+    else
+        control_set_flags(timer, timer->paused, group_holds(timer), &(struct resuming){0});
     if (!timer->has_details || timer->is_gone)
         return;
     if (timer->start == START_BOOT && !timer->exhausted &&
@@ -375,6 +400,19 @@ static void renew_held_graces(struct space *space)
     }
 }
 
+/* This waits for all timers to be back, since followers must hear of the skips that it makes. */
+static void end_lost_pauses(struct space *space)
+{
+    struct table_cursor cursor = {0};
+    for (struct timer *timer; (timer = table_next(&space->timers, &cursor));
+         step_clear_events(space))
+        if (has_lost_pause(timer)) {
+            control_set_flags(timer, timer->paused, false, &(struct resuming){0});
+            spread(timer);
+        }
+    space->has_lost_pauses = false;
+}
+
 void restore_end(struct core *core)
 {
     struct table_cursor spaces = {0};
@@ -382,6 +420,8 @@ void restore_end(struct core *core)
         struct table_cursor queues = {0};
         for (struct queue *queue; (queue = table_next(&space->queues, &queues)); queue_unpin(queue))
             queue->pins++;
+        if (space->has_lost_pauses)
+            end_lost_pauses(space);
         if (space->watches.count > 0)
             renew_held_graces(space);
     }

@@ -51,6 +51,7 @@ struct space {
     struct list owners;
     struct list departed; /* closed owners that still own something */
     struct sweep redating;
+    bool has_lost_pauses; /* while loading: some timers were stopped by a pause that is gone */
     uint32_t next_duty;
     struct heap_node wakes[KERNEL_CLOCK_COUNT];
     struct heap waking[KERNEL_CLOCK_COUNT];      /* running timers that wake the machine */

@@ -86,3 +86,17 @@ TEST(a_cycle_is_refused_and_a_missing_head_is_seen)
     DO("cancel a");
     EXPECT("get b health", "headless");
 }
+
+TEST_EACH(followers_hear_of_a_pause_that_a_restart_ended, 2)
+{
+    const char *const sets[] = {"set g/a cron=*_*_*_*_* queue=q", "set b follows=g/a queue=q"};
+    DO(sets[_i]);
+    DO(sets[!_i]);
+    DO("save");
+    DO("group.pause g lifetime=memory");
+    DO("pause b");
+    DO("resume b");
+    DO("pass 270s");
+    DO("down 0");
+    EXPECT("get b skips", "4:upstreamx4");
+}

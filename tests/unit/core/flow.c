@@ -34,6 +34,8 @@ TEST(commands_with_one_lock_run_one_at_a_time_by_default)
     DO("set a after=0 queue=run key=k");
     EXPECT("set b after=0 queue=run key=k", "b created; b #1 due 0 last");
     EXPECT("edit a key=other", "a updated");
+    DO("down 1s");
+    EXPECT("take run prefetch=9", "");
     EXPECT("ack a", "b attempt 1");
 }
 

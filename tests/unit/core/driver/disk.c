@@ -67,6 +67,7 @@ static void keep_timer(struct row *row, struct timer_record *timer)
         keep(row, &timer->job.last_run.result);
         keep_host(row, &timer->job.last_run.host);
         keep_host(row, &timer->job.host);
+        keep(row, &timer->job.held_key);
         timer->job.skips = row->skips =
             copy_of(timer->job.skips, timer->job.skip_count * sizeof(struct skip));
     }
