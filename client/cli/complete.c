@@ -59,7 +59,8 @@ static void offer_commands(struct partial partial, const char *family)
         if (*family && !command_is_in(commands[i], family))
             continue;
         const char *rest = commands[i]->name + (*family ? strlen(family) + 1 : 0);
-        const struct phrase word = phrase_of("%.*s", (int)strcspn(rest, " "), rest);
+        struct phrase word = phrase_of("%s", rest);
+        word.text[strcspn(word.text, " ")] = '\0';
         if (strcmp(word.text, previous.text) != 0)
             offer(partial, word.text,
                   strchr(rest, ' ') ? phrase_of("Commands on %ss", word.text).text
