@@ -364,7 +364,7 @@ A command gets the environment of the *timerctl* that runs it, with *TIMERD_NAME
 	*store*, *no_answer*, *held*
 		Saving fails, the daemon is silent for 30s, or the timers await *release*.
 
-	*unavailable*, *not_ready*
+	*unavailable*, *not_ready*, *refused*
 		A fleet has no active host, or has one that could not take over.
 
 *status* [*--prometheus*] [*--all-users*]

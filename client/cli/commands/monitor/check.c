@@ -182,6 +182,14 @@ static void check_members(struct check *check, struct text fleet)
     }
 }
 
+static void check_requests(struct check *check, struct text fleet)
+{
+    if (field_integer(fleet, "refused") > 0)
+        report(check, "refused", NULL,
+               "requests made in SQL were refused; read the view 'refused' in the fleet's schema, "
+               "and then delete them from it");
+}
+
 static enum status check_daemon(struct check *check)
 {
     struct link *link = check->link;
@@ -197,6 +205,7 @@ static enum status check_daemon(struct check *check)
     if (status == STATUS_DONE) {
         info_adopt(result, asked_at);
         check_members(check, scan_find(result, "fleet"));
+        check_requests(check, scan_find(result, "fleet"));
         if (field_is_true(result, "held")) {
             report(check, "held", NULL,
                    "its timers are held, since their uid now has another name; see 'timerctl "
