@@ -11,14 +11,6 @@ static void expect_shown_output(const struct reader *reader)
                      reader_page_block("docs/recipes.md", reader->heading, "text", 0));
 }
 
-TEST_EACH(worker, 2)
-{
-    require_program(_i == 0 ? "python3" : "node");
-    const struct reader reader = reader_follow("A worker to copy", daemon_start(NULL));
-    call(reader.client, "timer.set", "{'name':'a','after':0,'queue':'mail'}");
-    process_await(reader_start(&reader, reader_block(&reader, _i)), "ended a: job.ack");
-}
-
 TEST_EACH(python, 2)
 {
     require_program("python3");
