@@ -58,11 +58,14 @@ static const char *const definitions[] = {
     "boot: 1m, queue: q, failure-queue: f",
     "every: 1h, shell: cat, stdin: \"a\\n\", on-failure: echo, kill-after: 1m, env: [A=1, B=]",
     "every: 1h, command: [cat, -n], attempts: 25, history: 0, retain: 0, payload: x, wake: no",
+    "cron: ['0 3 * * *', '@monthly'], exclude: ['*-12-25', [2030-01-02]], description: ''",
+    "calendar: [daily], exclude: 2030-01-02..2030-01-04, start: 2030-01-02",
+    "rrule: 'FREQ=WEEKLY;BYDAY=MO', start: 2030-01-02, tz: Asia/Tokyo",
     "follows: head, after: 1m, script: ls, lock: db, description: It lists, overlap: 2",
     "every: 1h, start: 2030-02-01, jitter: 1m, fixed-jitter: true, missed: skip, shell: ls",
     "boot: 1m, every: 1h, shell: ls, on-recovery: ls, alert-after: 3, alert-every: 1h, max-age: 1d",
-    "after: 1h, max-wait: 2h, shell: ls, ok-exit: [24, 1], nice: 5, io-idle: true, memory-max: 1G, "
-    "only-if: ls, env-file: [/dev/null]",
+    "after: 1h, max-wait: 2h, shell: ls, ok-exit: [24, 1], nice: 5, io-idle: true, memory-max: 1G",
+    "every: 1h, shell: ls, only-if: ls, env-file: [/dev/null]",
 };
 
 TEST_EACH(any_timer_becomes_any_other_and_then_stays, COUNT_OF(definitions))
@@ -175,6 +178,17 @@ TEST(applying_again_repeats_no_finished_work)
     ck_assert_int_eq(advance_time(client, "10d"), 1);
 }
 
+TEST(a_rule_goes_on_counting_from_the_day_on_which_it_was_set)
+{
+    struct client *client = rig_serve();
+    apply(one_timer("rrule: 'FREQ=DAILY;INTERVAL=3;BYHOUR=9'"));
+    advance_time(client, "1d");
+    ck_assert_str_eq(apply(one_timer("rrule: 'FREQ=DAILY;INTERVAL=3;BYHOUR=9'")), "1 unchanged\n");
+    const long long due = integer_at(get_timer(client, "t"), "due");
+    apply(one_timer("rrule: 'FREQ=DAILY;INTERVAL=3;BYHOUR=10'"));
+    expect_json(get_timer(client, "t"), "{'due':%lld}", due + 3600);
+}
+
 TEST(null_leaves_a_key_out_and_declines_its_default)
 {
     struct client *client = rig_serve();
@@ -273,6 +287,14 @@ TEST(a_timer_whose_last_date_has_passed_is_left_alone)
     expect_json(get_timer(client, "g/kept"), "{'state':'done'}");
     expect_text(apply("timers: {g/kept: {after: 1h, retain: 2w}}"), "1 changed");
     expect_json(get_timer(client, "g/kept"), "{'state':'done'}");
+}
+
+TEST(a_past_date_does_not_pass_for_the_end_of_a_timer_that_goes_on)
+{
+    rig_serve();
+    apply(one_timer("cron: '@daily'"));
+    expect_text(feed(one_timer("cron: '@daily', until: 2029-01-01"), 1, "apply", "-")->err,
+                "dates to come");
 }
 
 TEST(pruning_needs_a_group_and_the_key_timers)

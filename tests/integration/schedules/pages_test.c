@@ -1,6 +1,5 @@
 /* Runs the examples of the pages on schedule files and on coming from cron, as they are written. */
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "tests/integration/schedules/rig.h"
@@ -38,25 +37,29 @@ TEST(schedule_files)
     struct client *client = rig_serve();
     char *file = test_format("%s", block(page, "yaml", 0));
     rig_file("shop.yaml", file);
-    expect_text(follow(client, block(page, "sh", 0)), "2 added");
+    expect_text(follow(client, block(page, "sh", 0)), "2 added\n2 unchanged\n");
     expect_json(get_timer(client, "shop/backup"),
                 "{'tz':'Europe/Berlin','failure_queue':'run-failures'}");
     call(client, "timer.set", "{'name':'shop/old','after':9}");
     strstr(file, "every: 5m")[strlen("every: ")] = '2';
     ck_assert_str_eq(feed(NULL, 0, "apply", rig_file("shop.yaml", file), "--prune")->out,
                      block(page, "text", 0));
+
+    expect_text(apply(block(page, "yaml", 1)), "2 added, 2 changed");
+    ck_assert_str_eq(apply(block(page, "yaml", 1)), "4 unchanged\n");
+    expect_json(get_timer(client, "open"), "{'due':%lld}", FAKE_START + (24 + 9) * 3600);
+    expect_json(get_timer(client, "ship"), "{'due':%lld}", FAKE_START + (48 + 15) * 3600);
 }
 
 TEST(coming_from_cron)
 {
     const char *page = "coming-from-cron.md";
     struct client *client = rig_serve();
-    const char *crontab = rig_file("crontab", "#!/bin/sh\necho '0 3 * * * job'\n");
-    ck_assert_int_eq(chmod(crontab, 0755), 0);
-    follow(client, block(page, "sh", 0));
-    expect_json(call(client, "timer.list", "{}"), "{'timers':[{'cron':'0 3 * * *'}]}");
+    rig_file("shop.cron", "0 3 * * * job\n");
+    /* The first block needs systemd, so tests/vm has it. */
     follow(client, block(page, "sh", 1));
-    expect_json(call(client, "timer.list", "{'match':'cron/*'}"), "{'timers':[{}]}");
+    expect_json(call(client, "timer.list", "{'match':'shop/*'}"),
+                "{'timers':[{'cron':'0 3 * * *'}]}");
     follow(client, block(page, "sh", 2));
     expect_json(get_timer(client, "report"), "{'calendar':'Mon..Fri 08:00','jitter':600}");
 }

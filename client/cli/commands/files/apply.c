@@ -84,9 +84,8 @@ const struct command apply_command = {
     .details = WORDS(
         "A file is YAML. Under 'timers:', each name has the flags of 'timerctl set' as keys, and",
         "'command' for the words after '--'. It may also have 'group', 'user', 'defaults' and",
-        "'queues'. A folder means its *.yaml and *.yml. All of it is checked first. A changed "
-        "timer",
-        "keeps its countdown and its runs."),
+        "'queues'. A folder means its *.yaml and *.yml. All of it is checked first. A changed",
+        "timer keeps its countdown and its runs."),
     .examples = WORDS("timerctl apply shop.yaml --dry-run", "timerctl apply schedules --prune"),
     .flags = FLAGS(FLAG("prune", NULL, "also remove the timers that these files no longer have"),
                    FLAG("dry-run", NULL, "print the same report, but change nothing"),

@@ -24,12 +24,11 @@ static struct text read_lines(struct text *rest, size_t number)
 static bool insert(struct buffer *out, struct text old, const struct yaml_tree *root,
                    const char *path, const struct conversion *conversion)
 {
-    size_t place = 0;
-    while (root && root->kind == YAML_TREE_MAP && place < root->count &&
-           strcmp(root->items[place]->text, "timers") != 0)
-        place += 2;
     const struct yaml_tree *timers = yaml_tree_find(root, "timers");
-    const size_t line = timers ? root->items[place]->line : 0;
+    size_t line = 0;
+    for (size_t i = 0; root && timers && i < root->count; i += 2)
+        if (strcmp(root->items[i]->text, "timers") == 0)
+            line = root->items[i]->line;
     if (!timers ||
         !(timers->count > 0 ? timers->items[0]->line > line : yaml_tree_is_empty(timers)))
         return FAIL(false, "cannot add to %s: it needs a line that is just 'timers:'", path);
