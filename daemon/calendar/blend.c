@@ -4,7 +4,11 @@
  *
  * For example, "0 9,12 * * Mon" and "0 12,17 1 * *" have three overlaps of one second each: 09:00
  * for the first alone, 12:00 for both, and 17:00 for the second. A Monday has two of them, and a
- * Monday the 1st all three. */
+ * Monday the 1st all three.
+ *
+ * That sum is taken 64 overlaps at a time. An overlap has a bit in one word for each power of two
+ * in its number of seconds, and all the bits of a word weigh the same. Each calendar has its own
+ * copy of the words, with only its overlaps set, so a kind's are the OR of its calendars'. */
 #include "daemon/calendar/blend.h"
 
 #include <stdlib.h>
@@ -12,22 +16,26 @@
 #include "daemon/calendar/times.h"
 #include "daemon/calendar/wall.h"
 #include "proto/civil.h"
+#include "proto/protocol.h"
 
 enum {
     /* Bounds the cost of a day. It is the minutes in one, so only seconds can exceed it. */
     MOST_OVERLAPS = 24 * 60,
     OVERLAP_SLOTS = 4096,
-    /* A fixed size lets the compiler sum a block with vector instructions. */
+    /* Enough for the overlaps of any list that has one second in a minute. */
+    MOST_WORDS = 40,
+    /* A fixed number of words lets the compiler use vector instructions. */
     BLOCK = 8,
 };
 
-struct overlap_block {
-    uint32_t holders[BLOCK];
-    uint32_t seconds[BLOCK];
+/* A block of words is one of these with their weights, and then one for each calendar. */
+struct row {
+    uint64_t words[BLOCK];
 };
 
 struct overlaps {
-    struct overlap_block blocks[MOST_OVERLAPS / BLOCK];
+    uint32_t holders[MOST_OVERLAPS];
+    uint32_t seconds[MOST_OVERLAPS];
     uint32_t count;
     uint16_t slots[OVERLAP_SLOTS]; /* a hash table of 1 + the index */
 };
@@ -70,12 +78,12 @@ static bool add_overlap(struct overlaps *overlaps, uint32_t holders, uint32_t se
         if (overlaps->slots[slot] == 0) {
             if (overlaps->count == MOST_OVERLAPS)
                 return false;
-            overlaps->blocks[overlaps->count / BLOCK].holders[overlaps->count % BLOCK] = holders;
+            overlaps->holders[overlaps->count] = holders;
             overlaps->slots[slot] = (uint16_t)++overlaps->count;
         }
         const uint32_t index = overlaps->slots[slot] - 1U;
-        if (overlaps->blocks[index / BLOCK].holders[index % BLOCK] == holders) {
-            overlaps->blocks[index / BLOCK].seconds[index % BLOCK] += seconds;
+        if (overlaps->holders[index] == holders) {
+            overlaps->seconds[index] += seconds;
             return true;
         }
     }
@@ -128,6 +136,29 @@ static bool find_overlaps(const struct calendar *calendars, size_t count, struct
     return true;
 }
 
+/* `rows` are zeroed. */
+static bool pack_overlaps(const struct overlaps *overlaps, struct blend *blend, struct row *rows)
+{
+    uint32_t bit = 0;
+    for (uint32_t weight = 1; weight <= SECONDS_PER_DAY; weight *= 2) {
+        for (uint32_t i = 0; i < overlaps->count; i++) {
+            if (!(overlaps->seconds[i] & weight))
+                continue;
+            const uint32_t word = bit / 64;
+            if (word == MOST_WORDS)
+                return false;
+            struct row *block = rows + (size_t)(word / BLOCK) * (blend->count + 1);
+            block[0].words[word % BLOCK] = weight;
+            for (uint32_t left = overlaps->holders[i]; left; left &= left - 1)
+                block[1 + __builtin_ctz(left)].words[word % BLOCK] |= UINT64_C(1) << bit % 64;
+            bit++;
+        }
+        bit = (bit + 63) / 64 * 64;
+    }
+    blend->overlap_blocks = (bit / 64 + BLOCK - 1) / BLOCK;
+    return true;
+}
+
 static int compare_calendars(const void *a, const void *b)
 {
     return memcmp(a, b, sizeof(struct calendar));
@@ -147,16 +178,15 @@ bool blend_write(struct calendar *calendars, size_t count, struct buffer *out, s
         calendars[blend.count++] = calendars[i];
     }
     struct overlaps overlaps = {0};
-    if (!find_overlaps(calendars, blend.count, &overlaps))
-        return REFUSE_VALUE(fault,
-                            "the expressions name different days, and their seconds overlap in "
-                            "more than %d ways; simplify the seconds, or set two timers",
-                            MOST_OVERLAPS);
-    blend.overlap_blocks = (overlaps.count + BLOCK - 1) / BLOCK;
+    struct row rows[MOST_WORDS / BLOCK * (LIMIT_EXPRESSIONS + 1)] = {0};
+    if (!find_overlaps(calendars, blend.count, &overlaps) ||
+        !pack_overlaps(&overlaps, &blend, rows))
+        return REFUSE_VALUE(fault, "the expressions name different days, and their seconds overlap "
+                                   "in too many ways; simplify the seconds, or set two timers");
     buffer_add(out, (struct text){(const char *)&blend, sizeof blend});
     buffer_add(out, (struct text){(const char *)calendars, blend.count * sizeof *calendars});
-    buffer_add(out, (struct text){(const char *)overlaps.blocks,
-                                  blend.overlap_blocks * sizeof *overlaps.blocks});
+    buffer_add(out, (struct text){(const char *)rows,
+                                  sizeof *rows * blend.overlap_blocks * (blend.count + 1)});
     return true;
 }
 
@@ -177,15 +207,19 @@ void blend_month(const struct blend *blend, int32_t year, int32_t month, uint32_
 
 uint32_t blend_total(const struct blend *blend, uint32_t kind)
 {
-    const struct overlap_block *blocks = (const void *)(blend->calendars + blend->count);
-    uint32_t sums[BLOCK] = {0};
-    for (uint32_t block = 0; block < blend->overlap_blocks; block++)
-        for (size_t i = 0; i < BLOCK; i++)
-            sums[i] +=
-                blocks[block].seconds[i] & -(uint32_t)((blocks[block].holders[i] & kind) != 0);
+    const struct row *block = (const void *)(blend->calendars + blend->count);
     uint32_t total = 0;
-    for (size_t i = 0; i < BLOCK; i++)
-        total += sums[i];
+    for (uint32_t blocks = blend->overlap_blocks; blocks > 0; blocks--, block += blend->count + 1) {
+        struct row held = {0};
+        for (uint32_t left = kind; left; left &= left - 1) {
+            const struct row *row = &block[1 + __builtin_ctz(left)];
+#pragma GCC unroll 8
+            for (size_t i = 0; i < BLOCK; i++)
+                held.words[i] |= row->words[i];
+        }
+        for (size_t i = 0; i < BLOCK && block->words[i] != 0; i++)
+            total += (uint32_t)block->words[i] * (uint32_t)count_bits(held.words[i]);
+    }
     return total;
 }
 

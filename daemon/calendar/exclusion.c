@@ -20,10 +20,8 @@ static bool is_kept(int32_t year)
 static void add_dates(struct exclusion_draft *draft, struct civil_date first,
                       struct civil_date last)
 {
-    const int32_t last_year = last.year < CALENDAR_LAST_YEAR ? last.year : CALENDAR_LAST_YEAR;
-    for (int32_t year = is_kept(first.year) || first.year > last_year ? first.year
-                                                                      : CALENDAR_FIRST_YEAR;
-         year <= last_year; year++) {
+    for (int32_t year = (int32_t)nanos_max(first.year, CALENDAR_FIRST_YEAR);
+         year <= last.year && year <= CALENDAR_LAST_YEAR; year++) {
         struct year_days *days = &draft->years[year - CALENDAR_FIRST_YEAR];
         if (year > first.year && year < last.year) {
             memset(days, 0xff, sizeof *days);
@@ -43,40 +41,50 @@ void exclusion_add_days(struct exclusion_draft *draft, int64_t first, int64_t la
     add_dates(draft, civil_date_of(first), civil_date_of(last));
 }
 
-static struct year_days days_of_shape(const struct calendar *calendar, int32_t year,
-                                      int32_t weekday)
+/* Twice the weekday of its first day, and one more for a leap year. */
+static void find_shapes(uint8_t shapes[EXCLUSION_YEARS])
 {
-    struct year_days days = {{0}};
-    for (int32_t month = 1; month <= 12; month++) {
-        const int32_t length = civil_month_length(year, month);
-        if (has_bit(calendar->months, month))
-            days.months[month - 1] = wall_days(calendar, weekday, length);
-        weekday = (weekday + length) % 7;
+    int32_t weekday =
+        civil_weekday(civil_day_number((struct civil_date){CALENDAR_FIRST_YEAR, 1, 1}));
+    for (int32_t index = 0; index < EXCLUSION_YEARS; index++) {
+        const bool is_leap = civil_is_leap_year(CALENDAR_FIRST_YEAR + index);
+        shapes[index] = (uint8_t)(2 * weekday + is_leap);
+        weekday = (weekday + 365 + is_leap) % 7;
     }
-    return days;
 }
 
-static void add_calendar(struct exclusion_draft *draft, const struct calendar *calendar)
+static int32_t month_length(size_t month, bool is_leap)
 {
-    struct year_days shapes[YEAR_SHAPES];
-    uint32_t known = 0;
-    for (size_t word = 0; word < COUNT_OF(calendar->years); word++) {
-        for (uint64_t left = calendar->years[word]; left; left &= left - 1) {
-            const int32_t index = (int32_t)word * 64 + __builtin_ctzll(left);
-            const int32_t year = CALENDAR_FIRST_YEAR + index;
-            if (!is_kept(year))
-                return;
-            /* 1969 began on a Wednesday. Of the years that four divides, 2100 and 2200 are not leap
-             * years. This is civil_weekday, at a tenth of the cost. */
-            const int32_t weekday = (3 + index + index / 4 - (year > 2100) - (year > 2200)) % 7;
-            const int32_t shape = weekday * 2 + (year % 4 == 0 && year != 2100 && year != 2200);
-            if (!has_bit(known, shape))
-                shapes[shape] = days_of_shape(calendar, year, weekday);
-            known |= UINT32_C(1) << shape;
-            for (size_t month = 0; month < 12; month++)
-                draft->years[index].months[month] |= shapes[shape].months[month];
+    static const uint8_t lengths[] = {31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
+    return lengths[month] + (month == 1 && is_leap);
+}
+
+static void add_year(struct year_days *restrict days, const struct year_days *restrict more)
+{
+    for (size_t month = 0; month < 12; month++)
+        days->months[month] |= more->months[month];
+}
+
+static void add_calendar(struct exclusion_draft *draft, const uint8_t shapes[EXCLUSION_YEARS],
+                         const struct calendar *calendar)
+{
+    uint32_t months[7][4];
+    for (int32_t weekday = 0; weekday < 7; weekday++)
+        for (int32_t length = 28; length <= 31; length++)
+            months[weekday][length - 28] = wall_days(calendar, weekday, length);
+    struct year_days years[YEAR_SHAPES];
+    for (int32_t shape = 0; shape < YEAR_SHAPES; shape++) {
+        int32_t weekday = shape / 2;
+        for (size_t month = 0; month < 12; month++) {
+            const int32_t extra = month_length(month, shape % 2) - 28;
+            years[shape].months[month] =
+                calendar->months >> (month + 1) & 1 ? months[weekday][extra] : 0;
+            weekday += weekday + extra < 7 ? extra : extra - 7;
         }
     }
+    for (size_t index = 0; index < EXCLUSION_YEARS; index++)
+        if (calendar->years[index / 64] >> index % 64 & 1)
+            add_year(&draft->years[index], &years[shapes[index]]);
 }
 
 /* Consumes "2027-12-24", whether or not there is such a day. */
@@ -107,7 +115,8 @@ static bool exists(struct civil_date date)
            date.day <= civil_month_length(date.year, date.month);
 }
 
-static bool add_entry(struct exclusion_draft *draft, struct text entry, struct fault *fault)
+static bool add_entry(struct exclusion_draft *draft, const uint8_t shapes[EXCLUSION_YEARS],
+                      struct text entry, struct fault *fault)
 {
     if (!field_trim_expression(&entry, TEXT("#;"), fault))
         return false;
@@ -130,7 +139,7 @@ static bool add_entry(struct exclusion_draft *draft, struct text entry, struct f
     if (zone.bytes)
         return REFUSE_VALUE(fault, "\"%.*s\" cannot follow the days, which are always those of tz",
                             TEXT_ARGS(text_excerpt(zone)));
-    add_calendar(draft, &calendar);
+    add_calendar(draft, shapes, &calendar);
     return true;
 }
 
@@ -139,12 +148,14 @@ bool exclusion_add_lines(struct exclusion_draft *draft, struct text lines, struc
     if (lines.length > LIMIT_EXCLUDE_BYTES)
         return REFUSE_VALUE(fault, "the list is longer than %zu KiB; use ranges",
                             LIMIT_EXCLUDE_BYTES / KIB);
+    uint8_t shapes[EXCLUSION_YEARS];
+    find_shapes(shapes);
     struct text entry;
     for (int count = 0; field_next_line(&lines, &entry); count++) {
         if (count == LIMIT_EXCLUDES)
             return REFUSE_VALUE(fault, "the list has more than %d entries; use ranges",
                                 LIMIT_EXCLUDES);
-        if (!add_entry(draft, entry, fault))
+        if (!add_entry(draft, shapes, entry, fault))
             return field_blame_line(entry, fault);
     }
     return true;
@@ -158,11 +169,10 @@ void exclusion_write(const struct exclusion_draft *draft, struct buffer *out)
     memset(exclusion, 0, sizeof *exclusion);
     uint8_t count = 0;
     for (int32_t index = 0; index < EXCLUSION_YEARS; index++) {
-        static const uint8_t lengths[] = {31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
         struct year_days days = draft->years[index];
         const bool is_leap = civil_is_leap_year(CALENDAR_FIRST_YEAR + index);
         for (size_t month = 0; month < 12; month++)
-            days.months[month] &= (uint32_t)bits_below(lengths[month] + (month == 1 && is_leap));
+            days.months[month] &= (uint32_t)bits_below(month_length(month, is_leap));
         uint8_t pattern = 0;
         while (pattern < count && memcmp(&exclusion->patterns[pattern], &days, sizeof days) != 0)
             pattern++;

@@ -2,6 +2,7 @@
 
 #include <strings.h>
 
+#include "daemon/calendar/times.h"
 #include "daemon/calendar/wall.h"
 #include "proto/reader.h"
 
@@ -86,10 +87,12 @@ bool field_read_step(const struct field_parser *parser, struct text *rest, int32
     return true;
 }
 
-static void add_year(struct calendar *calendar, int32_t year)
+static void add_years(struct calendar *calendar, int32_t first, int32_t last)
 {
-    const int32_t bit = year - CALENDAR_FIRST_YEAR;
-    calendar->years[bit / 64] |= UINT64_C(1) << bit % 64;
+    const int32_t end = last + 1 - CALENDAR_FIRST_YEAR;
+    for (int32_t bit = first - CALENDAR_FIRST_YEAR; bit < end; bit = (bit / 64 + 1) * 64)
+        calendar->years[bit / 64] |= (end - bit < 64 ? bits_below(end - bit) : UINT64_MAX)
+                                     << bit % 64;
 }
 
 static void add_value(struct calendar *calendar, enum field field, int32_t value)
@@ -117,7 +120,7 @@ static void add_value(struct calendar *calendar, enum field field, int32_t value
         calendar->weekdays |= SUNDAYS << value % 7;
         break;
     case FIELD_YEAR:
-        add_year(calendar, value);
+        add_years(calendar, value, value);
         break;
     }
 }
@@ -132,6 +135,10 @@ bool field_add(const struct field_parser *parser, struct field_range range)
                             range.last == fields[FIELD_YEAR].high;
     if (every_year) {
         memset(parser->calendar->years, 0xff, sizeof parser->calendar->years);
+        return true;
+    }
+    if (parser->field == FIELD_YEAR && range.step == 1) {
+        add_years(parser->calendar, range.first, range.last);
         return true;
     }
     for (int32_t value = range.first; value <= range.last; value += range.step)

@@ -159,27 +159,44 @@ void rule_year(const struct rule *rule, int32_t year, uint32_t kinds[366])
     }
 }
 
+/* The 64 bits of a set of positions from `bit` on, which may lie outside it. */
+static uint64_t window(const uint64_t set[RULE_POSITION_WORDS], int32_t bit)
+{
+    if (bit <= -64 || bit >= RULE_MOST_POSITION)
+        return 0;
+    if (bit < 0)
+        return set[0] << -bit;
+    const uint64_t next = bit / 64 + 1 < RULE_POSITION_WORDS ? set[bit / 64 + 1] : 0;
+    return set[bit / 64] >> bit % 64 | next << 1 << (63 - bit % 64);
+}
+
 /* Counts those of a day's times with an index in [*index, end) that BYSETPOS picks, and leaves
  * `index` at the last of them. */
 static uint32_t count_picked(const struct rule *rule, uint32_t kind, int32_t *index, int32_t end,
                              uint32_t most)
 {
     const int32_t total = times_total(&rule->times);
-    const int32_t earlier = (int32_t)(kind >> KIND_BITS & bits_below(KIND_BITS)) * total;
-    const int32_t later = (int32_t)(kind & bits_below(KIND_BITS)) * total;
+    /* The bit that the day's first time has in each set. */
+    const int32_t in_first = (int32_t)(kind >> KIND_BITS & bits_below(KIND_BITS)) * total;
+    const int32_t in_last =
+        RULE_MOST_POSITION - ((int32_t)(kind & bits_below(KIND_BITS)) + 1) * total;
     uint32_t count = 0;
-    for (int32_t i = *index; i < end && count < most; i++) {
-        const int32_t before = earlier + i;
-        const int32_t after = later + total - 1 - i;
-        if (before >= RULE_MOST_POSITION && after >= RULE_MOST_POSITION) {
-            i += after - RULE_MOST_POSITION;
-        } else if ((before < RULE_MOST_POSITION &&
-                    has_ordinal(rule->positions, 2 * (uint32_t)before + 2)) ||
-                   (after < RULE_MOST_POSITION &&
-                    has_ordinal(rule->positions, 2 * (uint32_t)after + 3))) {
-            *index = i;
-            count++;
+    for (int32_t i = *index; i < end; i += 64) {
+        if (in_first + i >= RULE_MOST_POSITION && in_last + i < 0)
+            i = -in_last;
+        if (i >= end)
+            break;
+        const uint64_t picked = (window(rule->first_positions, in_first + i) |
+                                 window(rule->last_positions, in_last + i)) &
+                                (end - i < 64 ? bits_below(end - i) : UINT64_MAX);
+        const uint32_t found = (uint32_t)count_bits(picked);
+        if (found >= most - count) {
+            *index = i + nth_bit(picked, most - count - 1);
+            return most;
         }
+        if (found > 0)
+            *index = i + 63 - __builtin_clzll(picked);
+        count += found;
     }
     return count;
 }

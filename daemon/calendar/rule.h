@@ -13,6 +13,7 @@ enum frequency {
 };
 
 #define RULE_MOST_POSITION 366
+#define RULE_POSITION_WORDS (RULE_MOST_POSITION / 64 + 1)
 
 /* Sets of ordinals: bit 2n stands for the nth, and bit 2n + 1 for the nth from the end. */
 #define ORDINAL_WORDS(most) ((2 * (most) + 1) / 64 + 1)
@@ -44,7 +45,9 @@ struct rule {
     uint64_t year_days[ORDINAL_WORDS(366)];
     uint64_t week_numbers[ORDINAL_WORDS(53)];
     uint64_t weekdays[7][ORDINAL_WORDS(53)]; /* from Sunday; the ordinal 0 is every one */
-    uint64_t positions[ORDINAL_WORDS(RULE_MOST_POSITION)];
+    /* BYSETPOS, both in the order of time: bit 0 is the first, and the 366th from the end. */
+    uint64_t first_positions[RULE_POSITION_WORDS];
+    uint64_t last_positions[RULE_POSITION_WORDS];
     int32_t interval;
     uint8_t frequency;
     uint8_t week_start; /* 0 is Sunday */

@@ -173,7 +173,7 @@ static bool read_list(enum part part, struct text rest, struct rule *rule, struc
         [BYSECOND] = &rule->times.seconds, [BYMINUTE] = &rule->times.minutes,
         [BYHOUR] = &rule->times.hours,     [BYMONTHDAY] = rule->month_days,
         [BYYEARDAY] = rule->year_days,     [BYWEEKNO] = rule->week_numbers,
-        [BYMONTH] = &rule->months,         [BYSETPOS] = rule->positions,
+        [BYMONTH] = &rule->months,
     };
     while (rest.bytes) {
         const struct text item = text_trimmed(read_part(&rest, ','));
@@ -184,6 +184,10 @@ static bool read_list(enum part part, struct text rest, struct rule *rule, struc
                 return false;
         } else if (!read_value(part, item, &value, fault)) {
             return false;
+        } else if (part == BYSETPOS) {
+            const int32_t bit = value > 0 ? value - 1 : RULE_MOST_POSITION + value;
+            uint64_t *set = value > 0 ? rule->first_positions : rule->last_positions;
+            set[bit / 64] |= UINT64_C(1) << bit % 64;
         } else if (parts[part].least < 0) {
             ordinals_add(sets[part], value);
         } else {

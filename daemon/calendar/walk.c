@@ -68,6 +68,16 @@ static uint32_t total_of(struct walk *walk, uint32_t kind)
     return walk->totals[slot].total;
 }
 
+/* For a day that has any. Going back by the hour spares a pass over all its times. */
+static int32_t last_time(const struct walk *walk, uint32_t kind)
+{
+    int32_t last = 0;
+    for (int32_t hour = 23; hour >= 0; hour--)
+        if (count_times(walk, kind, hour * 3600, hour * 3600 + 3599, UINT64_MAX, &last) > 0)
+            break;
+    return last;
+}
+
 static uint64_t count_readings(struct wall_set *set, enum stretch_kind stretch, int64_t from,
                                int64_t to, uint64_t most, int64_t *last)
 {
@@ -89,17 +99,20 @@ static uint64_t count_readings(struct wall_set *set, enum stretch_kind stretch, 
     uint64_t count = 0;
     int64_t latest_day = 0;
     int32_t latest_second = 0;
-    uint32_t whole_kind = 0; /* of the latest day, if only its total was needed */
+    uint32_t whole_kind = 0; /* of the latest day, if its last time has yet to be found */
     int64_t day = floor_divide(from, SECONDS_PER_DAY);
     const int64_t last_day = floor_divide(to, SECONDS_PER_DAY);
     for (uint32_t kind; count < most && (kind = find_day(walk, &day, last_day)); day++) {
         const int32_t low = (int32_t)nanos_max(0, from - day * SECONDS_PER_DAY);
         const int32_t high = (int32_t)nanos_min(LAST_SECOND, to - day * SECONDS_PER_DAY);
         uint32_t found = total_of(walk, kind);
-        const bool is_whole =
-            among == UINT32_MAX && high - low == LAST_SECOND && found <= most - count && most > 1;
+        /* Clocks change early in the day, so what is left of it is the total less a little. */
+        const bool is_whole = among == UINT32_MAX && low < LAST_SECOND / 2 && high == LAST_SECOND &&
+                              found <= most - count && most > 1;
         if (found > 0 && !is_whole)
             found = count_times(walk, kind & among, low, high, most - count, &latest_second);
+        else if (found > 0 && low > 0)
+            found -= count_times(walk, kind, 0, low - 1, UINT64_MAX, &(int32_t){0});
         if (found == 0)
             continue;
         count += found;
@@ -107,7 +120,7 @@ static uint64_t count_readings(struct wall_set *set, enum stretch_kind stretch, 
         whole_kind = is_whole ? kind : 0;
     }
     if (whole_kind)
-        count_times(walk, whole_kind, 0, LAST_SECOND, UINT64_MAX, &latest_second);
+        latest_second = last_time(walk, whole_kind);
     if (count > 0)
         *last = latest_day * SECONDS_PER_DAY + latest_second;
     return count;

@@ -11,17 +11,21 @@ bool wall_has_year(const struct calendar *calendar, int32_t year)
     return bit >= 0 && year <= CALENDAR_LAST_YEAR && has_bit(calendar->years[bit / 64], bit % 64);
 }
 
+/* Turns each row of seven bits so that it starts with `weekday`. `rows` has the first bit of each.
+ */
+static uint64_t turned(uint64_t weekdays, uint64_t rows, int32_t weekday)
+{
+    const uint64_t low = rows * bits_below(7 - weekday);
+    return (weekdays >> weekday & low) | (weekdays << (7 - weekday) & (rows * bits_below(7) - low));
+}
+
 static uint64_t days_by_weekday(uint64_t weekdays, int32_t first_weekday, int32_t length)
 {
-    uint64_t days = 0;
-    for (int32_t week = 0; week <= CALENDAR_LAST_WEEK; week++) {
-        const int32_t start = week == CALENDAR_LAST_WEEK ? length - 7 : 7 * week;
-        const int32_t weekday =
-            week == CALENDAR_LAST_WEEK ? (first_weekday + start) % 7 : first_weekday;
-        const uint64_t row = weekdays >> 7 * week & bits_below(7);
-        days |= ((row | row << 7) >> weekday & bits_below(7)) << start;
-    }
-    return days;
+    const uint64_t last_week = weekdays >> 7 * CALENDAR_LAST_WEEK;
+    const uint64_t days =
+        turned(weekdays, bits_below(7 * CALENDAR_LAST_WEEK) / bits_below(7), first_weekday);
+    return last_week ? days | turned(last_week, 1, (first_weekday + length) % 7) << (length - 7)
+                     : days;
 }
 
 uint32_t wall_days(const struct calendar *calendar, int32_t first_weekday, int32_t length)

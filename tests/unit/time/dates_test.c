@@ -126,6 +126,27 @@ static const char *random_values(uint64_t *random, int low, int high)
     return values;
 }
 
+/* Checks a week's count, second by second. */
+static void check_week(const char *list)
+{
+    struct calendar calendars[32];
+    size_t count = 0;
+    for (struct text rest = text_of(list), line; dates_next_line(&rest, &line);)
+        calendars[count++] = cron_of(test_format("%.*s", TEXT_ARGS(line)));
+    uint64_t expected = 0;
+    for (int minute = 0; minute < 7 * 1440; minute++) {
+        uint64_t seconds = 0;
+        for (const struct calendar *each = calendars; each < calendars + count; each++)
+            if (each->days >> (1 + minute / 1440) & each->hours >> minute / 60 % 24 &
+                each->minutes >> minute % 60 & 1)
+                seconds |= each->seconds;
+        expected += (uint64_t)__builtin_popcountll(seconds);
+    }
+    const struct zoned zoned = crons_of(list, NULL);
+    ck_assert_uint_eq(
+        dates_count(zoned.dates, zoned.zone, -1, 7 * DAY - 1, UINT64_MAX, &(nanos){0}), expected);
+}
+
 TEST(only_seconds_can_make_a_list_too_tangled)
 {
     uint64_t random = test_seed(1440);
@@ -141,10 +162,10 @@ TEST(only_seconds_can_make_a_list_too_tangled)
         tangled = test_format("%s%s %s %s * *\n", tangled, seconds, times, days);
         every_day = test_format("%s%s %s * * *\n", every_day, seconds, times);
     }
-    crons_of(plain, NULL);
-    crons_of(every_day, NULL);
+    check_week(plain);
+    check_week(every_day);
     const struct zoned zoned = try_dates(DATES_CRON, tangled, NULL, "UTC");
-    expect_cause(zoned.dates, &zoned.fault, "a tangled list", "more than 1440 ways");
+    expect_cause(zoned.dates, &zoned.fault, "a tangled list", "too many ways");
 }
 
 static const char *random_cron(uint64_t *random)

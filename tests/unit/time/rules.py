@@ -63,7 +63,10 @@ def random_parts():
         parts["BYMINUTE"] = some([0, 15, 30, 59])
     if chance(0.15):
         parts["BYSECOND"] = some([0, 1, 59])
-    if any(name.startswith("BY") for name in parts) and chance(0.35):
+    if chance(0.03):
+        parts |= {"BYHOUR": some(range(24), 24), "BYMINUTE": some(range(60), 60), "BYSETPOS":
+                  some(ordinals(366) + ordinals(65), 8)}
+    elif any(name.startswith("BY") for name in parts) and chance(0.35):
         parts["BYSETPOS"] = some([1, -1, 2, -2, 3] * 2 + ordinals(random.choice([8, 366])))
     return parts
 
