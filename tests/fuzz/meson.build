@@ -1,7 +1,7 @@
 # With -Dfuzz=true these are libFuzzer programs, for ./run. Otherwise each replays its seeds as a test.
 fuzz_targets = [
-  'cron', 'duration', 'framing', 'instant', 'on_calendar', 'pattern', 'request', 'scanner',
-  'zone_file',
+  'cron', 'dates', 'duration', 'framing', 'instant', 'on_calendar', 'pattern', 'request',
+  'scanner', 'zone_file',
 ]
 fuzz_common = files('fuzz.c', 'schedule.c')
 
