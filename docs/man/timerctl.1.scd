@@ -277,8 +277,18 @@ _TEMPLATE_
 	Show the firings that the daemon remembers: up to 10,000, until it stops. The
 	table also has the skips that timers keep in their history.
 
-*preview* _EXPRESSION_ [*--tz* _ZONE_] [*--count* _N_] [*--from* _TIME_]
-	Show the next _N_ (5) dates of a cron or calendar expression.
+*preview* [_EXPRESSION_|_NAME_] [*--tz* _ZONE_] [*--count* _N_] [*--from* _TIME_] [*--until* _TIME_]
+	Show the next _N_ (5) dates of a timer, or else of a cron, calendar or rrule
+	expression. With *--until*, _N_ is 1,000 unless it is given. A schedule may
+	also be given as in *set*, with *--cron*, *--calendar*, *--rrule*, *--exclude*,
+	*--start*, *--times*, *--every*, *--after*, *--at*, *--boot*, *--jitter* and
+	*--fixed-jitter*. _NAME_ is then only what the fixed jitter is drawn from.
+
+*agenda* [_PATTERN_] [*--until* _TIME_] [*--count* _N_]
+	List all that is due by that time, or within that duration (24h), in order. It
+	marks the dates that a pause will skip or hold, and cuts a timer short after
+	_N_ (100) dates. With *--json*, each line has _name_, _id_ and _due_, and
+	perhaps _pause_ ("skipped" or "held") and _cut_.
 
 # RUNS AND JOBS
 

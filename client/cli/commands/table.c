@@ -10,7 +10,7 @@ extern const struct command release_command, check_command, status_command, watc
     log_command;
 extern const struct command edit_command, apply_command, validate_command, convert_command,
     adopt_command;
-extern const struct command preview_command, export_command, import_command;
+extern const struct command agenda_command, preview_command, export_command, import_command;
 extern const struct command work_command, runner_command, queues_command, queue_set_command,
     queue_pause_command, queue_resume_command;
 extern const struct command group_pause_command, group_resume_command, group_delete_command,
@@ -35,8 +35,8 @@ const struct command *const commands[] = {
     &log_command,          &release_command,
 
     &apply_command,        &validate_command,     &convert_command,
-    &adopt_command,        &preview_command,      &export_command,
-    &import_command,
+    &adopt_command,        &preview_command,      &agenda_command,
+    &export_command,       &import_command,
 
     &queues_command,       &queue_set_command,    &queue_pause_command,
     &queue_resume_command, &work_command,         &runner_command,

@@ -3,3 +3,8 @@ test('calendar',
     zone_folder_source,
     dependencies: support),
   kwargs: test_options)
+
+test('calendar/dates',
+  executable('dates-test', 'agenda_test.c', 'dates_test.c', 'page_test.c',
+    link_with: client_helpers, dependencies: support),
+  kwargs: test_options)

@@ -1,1 +1,1 @@
-timerctl_sources += files('preview.c')
+timerctl_sources += files('agenda.c', 'preview.c')
