@@ -187,7 +187,8 @@ static bool is_sound_text(struct text text, const struct param *rule)
     struct fault unused;
     if (rule->type == PARAM_NAME)
         return rule->is_required ? text.length <= LIMIT_NAME_BYTES : name_check(text, &unused);
-    return text.length <= (rule->most > 0 ? (size_t)rule->most : LIMIT_LINE_BYTES) &&
+    return text.length >= (size_t)rule->least &&
+           text.length <= (rule->most > 0 ? (size_t)rule->most : LIMIT_LINE_BYTES) &&
            (rule->type == PARAM_STRING || rule->type == PARAM_LINES || is_json_line(text));
 }
 

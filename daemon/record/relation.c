@@ -43,7 +43,8 @@ static const char *const outcomes[] = {
 #define NAME(key, member) WORDS(key, member, PARAM_NAME, REQUIRED)
 #define NAMESPACE COLUMN("namespace", CELL_TEXT, MEMBER_NAMESPACE, space, PARAM_STRING, REQUIRED)
 #define HOST(member) \
-    COLUMN("host", CELL_TEXT, MEMBER_STRING, member, PARAM_STRING, .most = LIMIT_NAME_BYTES)
+    COLUMN("host", CELL_TEXT, MEMBER_STRING, member, PARAM_STRING, .least = 1, \
+           .most = LIMIT_NAME_BYTES)
 #define LIST(member, fields, entry, count, most) \
     {"list", CELL_TEXT, MEMBER_LIST, offsetof(SOURCE, member), .rule = {REQUIRED}, \
      .list = &(const struct list_shape){fields, COUNT_OF(fields), sizeof(entry), \
@@ -148,6 +149,7 @@ static const struct column jobs[] = {
     TIME("opened", timer.job.opened), TIME("queue_paused", timer.job.queue_paused),
     TIME("start_by", timer.job.start_by),
     NUMBER("ok_seconds", timer.job.ok_seconds, PARAM_INTEGER, .most = INT32_MAX),
+    WORDS("held_key", timer.job.held_key, PARAM_STRING, .least = 1, .most = LIMIT_NAME_BYTES),
 };
 static const struct column last_runs[] = {ID("id", timer.id), RUN_COLUMNS(timer.job.last_run)};
 static const struct column skips[] = {

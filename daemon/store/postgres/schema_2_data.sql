@@ -34,7 +34,8 @@ ALTER TABLE jobs
   ADD COLUMN opened bigint,
   ADD COLUMN queue_paused bigint,
   ADD COLUMN start_by bigint,
-  ADD COLUMN ok_seconds bigint;
+  ADD COLUMN ok_seconds bigint,
+  ADD COLUMN held_key text COLLATE "C";
 
 ALTER TABLE last_runs
   ADD COLUMN count bigint,

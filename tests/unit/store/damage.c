@@ -77,6 +77,8 @@ static const struct {
     {"INSERT INTO skips VALUES (2, '1 1 1 - late')", "no queue"},
     {"INSERT INTO backlogs VALUES (1, 'x 1 - - - - -')", "its backlogs cannot"},
     {"UPDATE progress SET owed = 1", "owed more than its backlog"},
+    {"UPDATE jobs SET host = ''", "its host cannot"},
+    {"UPDATE jobs SET held_key = ''", "its held_key cannot"},
     {"UPDATE jobs SET marks = 'odd'", "its marks cannot"},
     {"UPDATE terms SET key = '*'", "its key cannot"},
     {"INSERT INTO queues (namespace, name, burst) VALUES ('user:1', 'q', 2)", "row with name q"},

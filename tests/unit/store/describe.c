@@ -87,7 +87,8 @@ static void add_job(struct buffer *line, struct timer_spec spec, struct job_reco
 
 static void add_job_marks(struct buffer *line, struct job_record job)
 {
-    NUMBER(job, firing.cause), NUMBER(job, has_begun), NUMBER(job, awaits_touch);
+    WORDS(job, held_key), NUMBER(job, firing.cause), NUMBER(job, has_begun),
+        NUMBER(job, awaits_touch);
     NUMBER(job, is_confirmed), NUMBER(job, ok_seconds), NUMBER(job, is_unstarted);
     NUMBER(job, was_given_up), NUMBER(job, opened), add_text(line, "host", text_of(job.host));
     for (uint32_t i = 0; i < job.skip_count; i++) {
