@@ -44,6 +44,7 @@ TIMERS: dict[str, dict[str, Any]] = {
 LATER_TIMERS: dict[str, dict[str, Any]] = {
     "booting": {"boot": "3650d"},
     "odd": {"after": "1d", "queue": "run", "lease": 60, "payload": {"argv": ["true"], "Cwd": "/"}},
+    "trailing": {"cron": "0 3 29 2 *\n", "tz": "UTC"},
     "resting": {"after": 0, "rest": "1d", "queue": "resting", "history": 5, "retry_jitter": 5,
                 "failure_queue": "reports"},
 }
