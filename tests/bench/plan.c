@@ -170,6 +170,10 @@ const struct work works[] = {
                 FLOOR},
      .rows = {{"p99 lateness while 10,000 followers fire", FIGURE_P99, 0, 1, GOAL_AT_MOST, 20}}},
 
+    {"calendars", "lateness while the costliest calendars catch up on ten years",
+     .trials = {TRIAL("timerd, a bystander", lateness, timerd, 32, .chore = CHORE_DOWNTIME), FLOOR},
+     .rows = {{"p99 lateness while calendars catch up", FIGURE_P99, 0, 1, GOAL_AT_MOST, 20}}},
+
     {"written", "bytes written for one durable timer that fires each second", .once = true,
      .trials = {TRIAL("timerd, a 60 kB payload", written, timerd, 60000),
                 TRIAL("timerd, no payload", written, timerd, 0)},

@@ -51,8 +51,9 @@ enum chore {
     CHORE_LIST,
     CHORE_PAUSE,
     CHORE_CANCEL,
-    CHORE_RESUME, /* many clients, not one */
-    CHORE_FOLLOW, /* a success that all the timers follow */
+    CHORE_RESUME,   /* many clients, not one */
+    CHORE_FOLLOW,   /* a success that all the timers follow */
+    CHORE_DOWNTIME, /* the costliest calendars come due after ten years */
 };
 
 struct trial {

@@ -10,6 +10,7 @@
 #include "tests/bench/script.h"
 #include "tests/bench/server.h"
 #include "tests/bench/works/crowd.h"
+#include "tests/bench/works/downtime.h"
 
 #define MOST_REPEATS 4096
 
@@ -118,6 +119,9 @@ static void perform(struct chores *chores, enum chore chore)
     case CHORE_FOLLOW:
         run_chain(chores);
         break;
+    case CHORE_DOWNTIME:
+        downtime_end(chores->link, chores->trial->count);
+        break;
     case CHORE_NONE:
         break;
     }
@@ -156,6 +160,11 @@ struct chores *chores_prepare(const struct trial *trial)
     }
     if (trial->chore == CHORE_FOLLOW) {
         set_followers(chores->link, trial->count);
+        return chores;
+    }
+    if (trial->chore == CHORE_DOWNTIME) {
+        timerd_write(chores->link, "subscribe", "\"match\":\"" WAITING_PATTERN "\"");
+        timerd_result(chores->link);
         return chores;
     }
     chores->sets = script_of(trial, trial->count, (struct order){.after = FAR_OFF});
