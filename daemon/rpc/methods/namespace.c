@@ -26,12 +26,15 @@ static const struct param import_params[] = {
 static enum call_status step_export(struct call *call)
 {
     struct export *export = &call->task.transferring.export;
-    if (export_step(export, &call->out) && call_has_room(call))
+    const bool goes_on = export_step(export, &call->out);
+    /* A page has at least one record, which can itself be too large. */
+    const bool fits = export->count > 1 || call_check_room(call, NULL);
+    if (goes_on && fits && call_has_room(call))
         return CALL_CONTINUES;
     EMIT(&call->out, "],\"cursor\":");
     export_end(export, &call->out);
     EMIT(&call->out, "}");
-    return CALL_ANSWERED;
+    return fits ? CALL_ANSWERED : CALL_REFUSED;
 }
 
 static enum call_status export_namespace(struct call *call, const struct arguments *arguments)
