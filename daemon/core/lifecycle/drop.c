@@ -18,6 +18,9 @@ static void account(struct timer *timer, const struct owed *owed)
 {
     if (!timer_policy(timer) || owed->count == 0)
         return;
+    /* With `rest`, no job will end to begin the next wait. */
+    if (timer->due == NEVER && !timer_backlog(timer) && timer_state(timer) != TIMER_WAITING)
+        schedule_rest(timer);
     drop_record(timer, (struct skip){timer_id(timer), owed->seq, owed->count,
                                      clock_public_time(timer->clock, owed->due), owed->reason});
     follow_announce(timer, 0, owed->count);

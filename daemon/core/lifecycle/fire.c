@@ -32,11 +32,13 @@ static struct owed counted(struct timer *timer, uint64_t count, nanos due)
     return owed;
 }
 
-static struct owed joined(struct owed earlier, struct owed later)
+/* Imported overlaps can be out of order. */
+static struct owed joined(struct owed one, struct owed other)
 {
-    later.count += earlier.count;
-    later.skipped += earlier.skipped;
-    return later;
+    struct owed both = one.seq > other.seq ? one : other;
+    both.count = one.count + other.count;
+    both.skipped = one.skipped + other.skipped;
+    return both;
 }
 
 static bool owes_firing(const struct timer *timer, nanos now)
@@ -168,9 +170,11 @@ bool fire_into_job(struct job *job)
         return true;
     }
     const struct owed owed = take_due(timer, now);
-    struct firing firing = *announce(timer, &owed, timer->clock->position.frame);
-    firing.count += job->firing.count;
-    firing.skipped += job->firing.skipped;
+    const struct firing *taken_in = announce(timer, &owed, timer->clock->position.frame);
+    struct firing firing = taken_in->seq > job->firing.seq ? *taken_in : job->firing;
+    firing.count = taken_in->count + job->firing.count;
+    firing.skipped = taken_in->skipped + job->firing.skipped;
+    firing.last = taken_in->last;
     firing.serial = job->firing.serial;
     job->firing = firing;
     schedule_await_job(timer);

@@ -17,7 +17,8 @@ static bool end_pause(struct timer *timer, struct resuming *resuming)
     bool has_dropped = false;
     if (timer_backlog(timer)) {
         resuming->skipped += backlog_end_pause(timer_backlog(timer), resuming->drops_all);
-        has_dropped = timer_state(timer) == TIMER_RUNNING && timer->due >= timer_now(timer) &&
+        has_dropped = timer_state(timer) == TIMER_RUNNING &&
+                      (timer->exhausted || timer->due >= timer_now(timer)) &&
                       drop_stale(timer, timer_now(timer), SKIP_PAUSED);
     }
     struct stretch passed;

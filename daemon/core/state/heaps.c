@@ -172,7 +172,7 @@ void heaps_enqueue_after_firing(struct timer *timer)
 
 bool heaps_keep_up_with_ticks(struct timer *timer)
 {
-    if (!fires_every_tick(timer) || timer->due >= timer_now(timer))
+    if (timer->exhausted || !fires_every_tick(timer) || timer->due >= timer_now(timer))
         return false;
     timer->span = nanos_add(timer->span, timer_now(timer) - timer->due);
     timer->due = timer_now(timer);

@@ -112,3 +112,13 @@ TEST(rest_needs_a_queue_and_no_other_period)
     EXPECT("set a rest=1 every=1 queue=q", "invalid_params rest");
     EXPECT("set a rest=1 cron=@daily queue=q", "invalid_params rest");
 }
+
+TEST(a_rest_begins_when_an_occurrence_that_an_edit_kept_is_dropped)
+{
+    DO("set a rest=45 queue=q jitter=160");
+    EXPECT("pass 45001ms", "");
+    DO("edit a missed=skip grace=0");
+    DO("freeze 4m");
+    EXPECT("get a skips", "1:late");
+    ck_assert_ptr_nonnull(strstr(script_run("pass 4m"), "a #2"));
+}
