@@ -58,8 +58,8 @@ class Ledger:
         faults += [f"{key} is past its attempts" for key in recorded if key[1] > timer["attempts"]]
 
         endings = [run for run in runs if run["ok"] or run["attempt"] == timer["attempts"]]
-        faults += [f"a success with no end: {run}" for run in runs
-                   if run["ok"] and (run["seq"], run["host"]) not in ends]
+        faults += [f"a success with no end: {run}" for run in runs if run["ok"] and not any(
+            seq == run["seq"] and host == run.get("host", host) for seq, host in ends)]
         covered = Counter(seq for each in endings + skips
                           for seq in range(each["seq"] - each["count"] + 1, each["seq"] + 1))
         due = Counter(range(1, timer.get("times", 1) + 1))
