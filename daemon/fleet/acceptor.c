@@ -10,6 +10,9 @@
 #include "daemon/server/log.h"
 
 #define MOST_HANDSHAKES 256
+/* A caller is through as soon as it has our answer, and then sends its client's requests. So once
+ * we have answered, we wait far longer than it does, or a slow one would lose those. */
+#define ANSWERED_PATIENCE (10 * TLS_HANDSHAKE_TIME)
 /* Strangers must not be able to make this host flood the database. */
 #define SHORTEST_REFRESH (100 * MILLISECOND)
 
@@ -156,7 +159,10 @@ static int shake_hands(struct inbound *inbound)
     }
     inbound->tls.is_admitted = is_member(inbound) && (is_probe(inbound) || can_be_served(inbound));
     inbound->is_asking = !inbound->tls.is_admitted;
-    return inbound->is_asking ? TLS_WOULD_BLOCK : tls_shake_hands(&inbound->tls);
+    if (inbound->is_asking)
+        return TLS_WOULD_BLOCK;
+    event_add(inbound->expiry, &(struct timeval){.tv_sec = ANSWERED_PATIENCE / SECOND});
+    return tls_shake_hands(&inbound->tls);
 }
 
 static void on_handshake(evutil_socket_t descriptor, short what, void *context)
@@ -197,7 +203,7 @@ static void on_connection(void *context, int descriptor)
     inbound->expiry = evtimer_new(acceptor->base, on_handshake, inbound);
     if (!tls_accept(&inbound->tls, acceptor->tls, descriptor) || !inbound->expiry ||
         event_add(inbound->expiry, &patience) < 0 ||
-        !tls_watch(&inbound->tls, acceptor->base, TLS_HANDSHAKE_TIME, on_handshake, inbound))
+        !tls_watch(&inbound->tls, acceptor->base, ANSWERED_PATIENCE, on_handshake, inbound))
         turn_away(inbound);
 }
 
