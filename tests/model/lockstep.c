@@ -3,13 +3,15 @@
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 struct naive naive;
 
 static uint64_t run_seed;
 static uint64_t random_state;
-static char history[64][300];
+static char history[256][400];
 static size_t history_length;
+static bool is_aloud;
 static uint64_t events_compared[KINDS_OF_NEWS];
 static uint64_t steps_compared;
 
@@ -17,6 +19,7 @@ void lockstep_start(uint64_t seed)
 {
     run_seed = random_state = seed;
     history_length = 0;
+    is_aloud = getenv("TIMERD_MODEL_SCRIPT");
     observe_start();
     naive_start(&naive, observe_machine());
 }
@@ -47,6 +50,10 @@ void note_step(const char *format, ...)
     va_start(arguments, format);
     vsnprintf(history[history_length++ % COUNT_OF(history)], sizeof history[0], format, arguments);
     va_end(arguments);
+    if (is_aloud) {
+        printf("# > %s\n", history[(history_length - 1) % COUNT_OF(history)]);
+        fflush(stdout);
+    }
 }
 
 void disagree(const char *problem)
@@ -81,9 +88,12 @@ static void print_all_differences(const struct facts *real, const struct naive *
     for (int i = 0; i < NAMES; i++) {
         print_differences(timer_names[i], timer_facts_names, &real->timers[i], &expected.timers[i]);
         print_differences(timer_names[i], news_facts_names, &real->news[i], &expected.news[i]);
-        for (int run = 0; run < MOST_RUNS; run++)
-            print_differences(timer_names[i], run_facts_names, &real->runs[i][run],
-                              &expected.runs[i][run]);
+        for (int at = 0; at < MOST_RUNS; at++) {
+            print_differences(test_format("%s run %d", timer_names[i], at), run_facts_names,
+                              &real->runs[i][at], &expected.runs[i][at]);
+            print_differences(test_format("%s skip %d", timer_names[i], at), skip_facts_names,
+                              &real->skips[i][at], &expected.skips[i][at]);
+        }
     }
     for (int i = 0; i < CLOCKS; i++)
         print_differences(clock_names[i], clock_facts_names, &real->clocks[i], &expected.clocks[i]);
@@ -93,9 +103,10 @@ static void print_all_differences(const struct facts *real, const struct naive *
         print_differences(queue_names[i], queue_facts_names, &real->queues[i], &expected.queues[i]);
 }
 
-static bool agrees(const struct facts *real, const struct naive *model)
+static bool agrees(const struct facts *real, struct naive *model)
 {
     struct facts expected;
+    naive_follow_put_off(model);
     naive_facts(model, &expected);
     return memcmp(real, &expected, sizeof expected) == 0;
 }
@@ -107,7 +118,7 @@ static void end_step(void)
             events_compared[kinds % 100]++;
     steps_compared++;
     memset(naive.news, 0, sizeof naive.news);
-    naive_note_reached(&naive);
+    naive_end_step(&naive);
     check_invariants(driver.space);
 }
 
@@ -125,6 +136,7 @@ enum answer answer_of(bool succeeded, const struct fault *fault)
 void compare(enum answer real, enum answer expected)
 {
     struct facts facts;
+    observe_choices(&naive);
     observe(&facts);
     if (real != expected)
         disagree(test_format("the core answered %d, the model %d", real, expected));
@@ -142,6 +154,8 @@ void follow(bool (*attempt)(struct naive *naive, int subject, int choice), int s
     observe(&facts);
     struct naive trial = naive;
     bool has_match = agrees(&facts, &trial);
+    if (!has_match)
+        trial = naive;
     for (int choice = 0; choice < choices && !has_match; choice++) {
         if (!attempt(&trial, subject, choice))
             continue;

@@ -87,6 +87,11 @@ void move_time(void)
         machine_suspend(time);
     else
         machine_pass(time);
+    if (!is_suspend && one_in(8)) {
+        note_step("which the daemon notices");
+        core_note_stall(driver.core, time);
+        naive_stall(&naive, time);
+    }
     read_clocks();
 }
 
@@ -129,6 +134,14 @@ void move_save(void)
     boots_when_saved = driver.boots;
 }
 
+/* No machine runs a program at uptime 0, which the core's records take for "never". */
+void boot_after(nanos downtime)
+{
+    const nanos uptime = 7 + 100 * driver.boots;
+    machine_reboot(downtime - uptime);
+    machine_pass(uptime);
+}
+
 void move_restart(void)
 {
     /* What was saved in the middle of a sweep or a tick is what a crash there leaves. */
@@ -140,7 +153,7 @@ void move_restart(void)
         move_save();
     const nanos downtime = pick_time(30);
     if (one_in(2))
-        machine_reboot(downtime);
+        boot_after(downtime);
     else
         machine_pass(downtime);
     if (one_in(4))
@@ -149,6 +162,7 @@ void move_restart(void)
 
     driver_restart();
     naive = saved;
+    observe_choices(&naive);
     naive_restart(&naive, observe_machine(), driver.boots != boots_when_saved);
     memset(is_closing, 0, sizeof is_closing);
     compare_once_redated();

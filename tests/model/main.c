@@ -1,5 +1,5 @@
 /* Random moves against the core and a naive scheduler. Run number n uses the seed plus n, and
- * $TIMERD_MODEL_RUNS asks for more runs. */
+ * $TIMERD_MODEL_RUNS asks for more runs. With $TIMERD_MODEL_SCRIPT set, each step is printed. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -7,8 +7,8 @@
 #include "tests/model/moves.h"
 
 enum {
-    USUAL_RUNS = 150,
-    RUNS_PER_BATCH = 30,
+    USUAL_RUNS = 300,
+    RUNS_PER_BATCH = 60,
     MOVES_PER_RUN = 1000
 };
 
@@ -17,11 +17,11 @@ static const struct {
     int weight;
 } moves[] = {
     {move_set, 16},    {move_control, 12},       {move_create_clock, 4}, {move_pace_clock, 3},
-    {move_take, 4},    {move_report, 10},        {move_begin_sweep, 6},  {move_begin_tick, 8},
+    {move_take, 6},    {move_report, 20},        {move_begin_sweep, 6},  {move_begin_tick, 8},
     {move_slice, 16},  {move_cut_tick_short, 4}, {move_work, 10},        {move_rest, 4},
     {move_time, 8},    {move_sleep, 4},          {move_wall, 1},         {move_save, 3},
     {move_restart, 1}, {move_close, 2},          {move_edit, 8},         {move_abort, 2},
-    {move_retry, 3},   {move_transfer, 1},
+    {move_retry, 3},   {move_transfer, 1},       {move_steer_queue, 2},
 };
 
 static void run(uint64_t seed)
@@ -60,7 +60,7 @@ TEST_EACH(the_core_agrees_with_a_naive_scheduler,
 {
     const uint64_t seed = test_seed(1) + (uint64_t)_i * RUNS_PER_BATCH;
     printf("# seeds:");
-    for (uint64_t i = 0; i < RUNS_PER_BATCH; i++)
+    for (uint64_t i = 0; i < RUNS_PER_BATCH && _i * RUNS_PER_BATCH + (int)i < run_count(); i++)
         run(seed + i);
     printf("\n");
     lockstep_report();

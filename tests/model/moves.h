@@ -17,6 +17,7 @@ void move_take(void);
 void move_report(void);
 void move_abort(void);
 void move_retry(void);
+void move_steer_queue(void);
 
 /* slices.c: those that take many steps, with other moves in between. */
 void move_begin_sweep(void);
@@ -41,6 +42,7 @@ void move_transfer(void);
 /* What the wall clock reads, or would if it had not been set to 1970. */
 nanos plausible_wall(void);
 void machine_start(void);
+void boot_after(nanos downtime);
 
 /* The clock of this number, if it is an own one; `answer` is the core's on changing it. */
 struct clock *find_own_clock(int number, enum answer *answer);

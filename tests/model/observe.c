@@ -6,13 +6,17 @@
 
 #include "daemon/core/state/group.h"
 #include "daemon/core/state/jobs/queue.h"
+#include "daemon/core/state/jobs/skip_reader.h"
+#include "daemon/core/state/jobs/watch.h"
 #include "daemon/core/state/jobs/worker.h"
 #include "daemon/core/state/schedule.h"
+#include "daemon/core/state/withdrawn.h"
 #include "proto/scan.h"
 
-static char report_names[REPORTS][sizeof "timerd-failure/0123456789abcdef"];
-const char *const timer_names[] = {"a/0", "a/1", "a/2", "b/0",           "b/1",
-                                   "b/2", "a",   "x1",  report_names[0], report_names[1]};
+static char report_names[NAMES - OWN_NAMES][sizeof "timerd-failure/0123456789abcdef-recovered"];
+const char *const timer_names[] = {
+    "a/0", "a/1", "a/2",           "b/0",           "b/1",           "b/2",
+    "a",   "x1",  report_names[0], report_names[1], report_names[2], report_names[3]};
 const char *const clock_names[] = {"boottime", "monotonic", "realtime", "c3", "c4", "c5"};
 const char *const group_names[] = {"a", "b"};
 const char *const queue_names[] = {"q0", "q1"};
@@ -44,7 +48,8 @@ static int64_t payload_of(struct text payload)
 {
     if (payload.length <= 1)
         return digit_of(payload);
-    return report_payload(strtoll(scan_find(payload, "seq").bytes, NULL, 10),
+    const bool is_of_run = !text_equal(scan_find(payload, "kind"), TEXT("\"overdue\""));
+    return report_payload(is_of_run ? strtoll(scan_find(payload, "seq").bytes, NULL, 10) : 0,
                           strtoll(scan_find(payload, "failures").bytes, NULL, 10));
 }
 
@@ -79,6 +84,7 @@ static void note_firing(struct news_facts *news, const struct firing *firing)
     news->time = firing->time;
     news->frame = firing->frame;
     news->last = firing->last;
+    news->cause = (int64_t)firing->cause;
 }
 
 static int connection_of(const struct owner *owner)
@@ -112,6 +118,11 @@ static void note(const struct event *event)
         note_firing(news, &event->firing);
         news->payload = payload_of(timer_payload(timer));
     }
+    if (event->kind == EVENT_SKIPPED) {
+        news->skip_seq = (int64_t)event->skip.seq;
+        news->skip_count += (int64_t)event->skip.count;
+        news->skip_reason = event->skip.reason;
+    }
     if (event->kind == EVENT_ENDED) {
         news->outcome = event->ending.run.outcome;
         news->is_final = event->ending.is_final;
@@ -125,10 +136,12 @@ static void note(const struct event *event)
 void observe_start(void)
 {
     seen = (struct seen){0};
-    for (int i = 0; i < REPORTS; i++) {
-        const struct text failed = text_of(timer_names[OWN_NAMES - REPORTS + i]);
-        snprintf(report_names[i], sizeof report_names[i], "timerd-failure/%016" PRIx64,
-                 hash_bytes(&(struct hash_seed){0}, failed));
+    static const char *const kinds[] = {"", "", "-overdue", "-recovered"};
+    for (int i = 0; i < NAMES - OWN_NAMES; i++) {
+        const struct text failed =
+            text_of(timer_names[i < REPORTS ? OWN_NAMES - REPORTS + i : WATCHED]);
+        snprintf(report_names[i], sizeof report_names[i], "timerd-failure/%016" PRIx64 "%s",
+                 hash_bytes(&(struct hash_seed){0}, failed), kinds[i]);
     }
     driver_start(note);
 }
@@ -154,7 +167,20 @@ void observe_choices(struct naive *naive)
     for (int name = 0; name < NAMES; name++) {
         const struct timer *timer = table_find(&driver.space->timers, text_of(timer_names[name]));
         naive->next_waits[name] = timer ? wait_of(timer_job(timer)) : 0;
+        naive->next_graces[name] = timer && watch_has_grace(timer) ? watch_grace(timer) : 0;
+        naive->next_put_off[name] =
+            timer && schedule_due(timer) != timer_deadline(timer)
+                ? nanos_max(0, schedule_due(timer) - clock_now(timer->clock))
+                : NONE;
     }
+}
+
+/* The end of a backoff may not have been noticed yet. */
+static int64_t hold_of_job(const struct job *job)
+{
+    const bool is_over = job->state == JOB_BACKOFF && wait_of(job) == 0 &&
+                         !timer_is_stopped(job->timer) && !withdrawn_first(job->timer);
+    return is_over ? lane_hold(job->lane) : job_hold(job);
 }
 
 static struct timer_facts timer_facts(const struct timer *timer)
@@ -184,14 +210,19 @@ static struct timer_facts timer_facts(const struct timer *timer)
         .progress = digit_of(job->progress),
         .failures = (int64_t)job->history.failures,
         .last_ok = job->history.last_ok,
+        .kept = timer_backlog(timer) ? timer_backlog(timer)->count : 0,
+        .open_for = job_is_open(job) ? job_age(job) : 0,
+        .overdue = watch_is_overdue(timer),
+        .not_started = job->history.is_unstarted,
+        .held_by = hold_of_job(job),
     };
 }
 
 static struct run_facts run_facts(const struct run *run)
 {
-    return (struct run_facts){run->outcome,          run->started,     run->ended,
-                              digit_of(run->result), (int64_t)run->id, (int64_t)run->seq,
-                              (int64_t)run->attempt};
+    return (struct run_facts){run->outcome,          run->started,        run->ended,
+                              digit_of(run->result), (int64_t)run->id,    (int64_t)run->seq,
+                              (int64_t)run->attempt, (int64_t)run->count, run->due};
 }
 
 static void observe_runs(const struct timer *timer, struct run_facts *runs)
@@ -205,6 +236,18 @@ static void observe_runs(const struct timer *timer, struct run_facts *runs)
         if (count == MOST_RUNS)
             test_fail("a timer has more runs than any history allows");
         runs[count++] = run_facts(&past->run);
+    }
+}
+
+static void observe_skips(const struct timer *timer, struct skip_facts *skips)
+{
+    struct skip_reader reader = skip_reader_of(timer);
+    int count = 0;
+    for (struct skip skip; skip_reader_next(&reader, &skip); count++) {
+        if (count == MOST_RUNS)
+            test_fail("a timer has more skips than any history allows");
+        skips[count] = (struct skip_facts){skip.reason, (int64_t)skip.id, (int64_t)skip.seq,
+                                           (int64_t)skip.count, skip.due};
     }
 }
 
@@ -246,6 +289,7 @@ void observe(struct facts *facts)
         if (timer) {
             facts->timers[name] = timer_facts(timer);
             observe_runs(timer, facts->runs[name]);
+            observe_skips(timer, facts->skips[name]);
         }
         facts->timers[name].withdrawn = withdrawn ? (int64_t)timer_id(withdrawn) : 0;
     }
@@ -259,12 +303,13 @@ void observe(struct facts *facts)
     }
     for (int i = 0; i < QUEUES; i++) {
         const struct queue *queue = table_find(&space->queues, text_of(queue_names[i]));
-        if (queue)
+        if (queue && queue_exists(queue))
             facts->queues[i] = (struct queue_facts){true,
                                                     (int64_t)queue_waiting(queue),
                                                     (int64_t)queue->jobs_in[JOB_ASSIGNED],
                                                     (int64_t)queue->jobs_in[JOB_FAILED],
                                                     (int64_t)queue->failing,
-                                                    queue->workers};
+                                                    queue->workers,
+                                                    queue_is_paused(queue)};
     }
 }

@@ -3,11 +3,12 @@
 #include "daemon/core/requests/control.h"
 #include "tests/model/moves.h"
 
-static enum answer set_paused(struct timer *timer, bool paused)
+static enum answer set_paused(struct timer *timer, bool paused, bool drops_all)
 {
     bool changed;
     struct fault fault;
-    if (!control_set_paused(timer, paused, &(struct resuming){0}, &changed, &fault))
+    if (!control_set_paused(timer, paused, &(struct resuming){.drops_all = drops_all}, &changed,
+                            &fault))
         return answer_of(false, &fault);
     return changed ? OK : NO_CHANGE;
 }
@@ -35,7 +36,8 @@ void move_control(void)
         compare(answer_of(control_shift(timer, by, &fault), &fault), naive_shift(&naive, name, by));
     } else {
         const bool paused = strcmp(method, "pause") == 0;
-        compare(set_paused(timer, paused), naive_pause(&naive, name, paused));
+        const bool drops_all = by < -100 * SECOND;
+        compare(set_paused(timer, paused, drops_all), naive_pause(&naive, name, paused, drops_all));
     }
 }
 

@@ -6,11 +6,24 @@
 #include "tests/model/moves.h"
 #include "tests/unit/core/driver/words.h"
 
+static void pick_head(struct params *params)
+{
+    params->follows = pick(OWN_NAMES);
+    params->after = maybe(3, pick_time(9));
+    params->times = maybe(4, 1 + pick(6));
+    params->until = NONE;
+}
+
 static void pick_schedule(struct params *params)
 {
     const bool is_realtime = params->clock == REALTIME;
     const bool is_manual = params->clock != NONE && naive.clocks[params->clock].manual;
     params->after = params->at = params->every = params->cron = params->boot = params->rest = NONE;
+    params->start = params->max_wait = params->follows = NONE;
+    if (one_in(7)) {
+        pick_head(params);
+        return;
+    }
     if (!is_realtime && one_in(params->clock <= MONOTONIC ? 6 : 60))
         params->boot = (one_in(2) ? HOUR : 0) + pick_time(60);
     else if (is_realtime && one_in(3))
@@ -21,21 +34,26 @@ static void pick_schedule(struct params *params)
         params->after = one_in(3) ? NONE : pick_time(one_in(3) ? 1 : 20);
 
     const bool has_start = params->after != NONE || params->at != NONE;
-    const bool is_whole = params->cron != NONE || params->boot != NONE;
+    const bool is_whole = params->cron != NONE || (params->boot != NONE && one_in(2));
     if (!is_whole && one_in(params->queue == NONE ? 100 : 3))
         params->rest = 10 * SECOND + pick_time(20);
     else if (!is_whole && (has_start ? one_in(2) : !one_in(30)))
-        params->every = one_in(is_manual ? 2 : 60) ? 0 : 30 * SECOND + pick_time(20);
+        params->every =
+            one_in(is_manual && params->boot == NONE ? 2 : 60) ? 0 : 30 * SECOND + pick_time(20);
     const bool repeats = params->every != NONE || params->rest != NONE || is_whole;
     params->times = maybe(repeats ? 3 : 30, 1 + pick(6));
     params->until = maybe(is_realtime ? 4 : 100, plausible_wall() + pick_time(90));
+    params->start =
+        maybe(is_realtime && !has_start ? 3 : 100, plausible_wall() + pick_time(40) - 100 * SECOND);
+    params->max_wait = maybe(has_start ? 5 : 100, 10 * SECOND + pick_time(20));
 }
 
 static void pick_terms(struct params *params)
 {
     params->missed = pick(3);
-    params->grace = params->missed == SKIP ? pick_time(6) : SECOND;
+    params->grace = params->missed == SKIP && !one_in(4) ? pick_time(6) : NONE;
     params->jitter = one_in(5) ? pick_time(20) : 0;
+    params->fixed_jitter = params->jitter > 0 && one_in(4);
     params->priority = one_in(3) ? pick(3) - 1 : 0;
     params->payload = maybe(3, pick(3));
     params->retain = one_in(4) ? pick_time(20) : 0;
@@ -52,16 +70,29 @@ static void pick_job(struct params *params, int name, int64_t queue)
     params->retry_jitter = has_queue && one_in(3) ? pick_time(3) : 0;
     params->history = has_queue ? pick(MOST_RUNS + 2) - 1 : NONE;
     params->failure_queue = has_queue && name >= OWN_NAMES - REPORTS ? pick(QUEUES + 1) - 1 : NONE;
+    params->key = has_queue ? maybe(2, pick(2)) : NONE;
+    params->max_age = has_queue && (name == WATCHED || params->failure_queue == NONE)
+                          ? maybe(3, MINUTE + pick_time(60))
+                          : NONE;
+    /* It always has an alert setting, since failures are counted only while there is one. */
+    if (name == WATCHED) {
+        params->failure_queue = pick(QUEUES);
+        params->alert_recovery = true;
+        params->alert_after = 1 + pick(2);
+        params->alert_every = one_in(3) ? pick_time(30) : 0;
+    }
 }
 
 static int64_t pick_queue(int name)
 {
-    return name >= OWN_NAMES - REPORTS && !one_in(4) ? pick(QUEUES) : maybe(3, pick(QUEUES));
+    return name == WATCHED || (name >= OWN_NAMES - REPORTS && !one_in(4)) ? pick(QUEUES)
+                                                                          : maybe(2, pick(QUEUES));
 }
 
 static struct params pick_params(int name)
 {
-    struct params params = {.clock = one_in(4) ? REALTIME : pick(CLOCKS + 1) - 1};
+    struct params params = no_params;
+    params.clock = one_in(4) ? REALTIME : pick(CLOCKS + 1) - 1;
     if (params.clock >= FIRST_OWN_CLOCK && !naive.clocks[params.clock].exists)
         params.clock = FIRST_OWN_CLOCK + pick(CLOCKS - FIRST_OWN_CLOCK);
     pick_job(&params, name, pick_queue(name));
@@ -103,6 +134,11 @@ static struct timer_spec spec_of(const struct params *params)
     spec.lifetime = params->lifetime == NONE ? LIFETIME_DEFAULT : (enum lifetime)params->lifetime;
     spec.priority = (int8_t)params->priority;
     spec.wake = params->wake;
+    spec.rare.start = params->start;
+    spec.rare.max_wait = params->max_wait;
+    spec.rare.fixed_jitter = (uint64_t)params->fixed_jitter;
+    spec.rare.texts.follows =
+        text_of(params->follows == NONE ? NULL : timer_names[params->follows]);
     spec.job.rest = params->rest;
     if (params->queue != NONE) {
         spec.queue = text_of(queue_names[params->queue]);
@@ -110,6 +146,11 @@ static struct timer_spec spec_of(const struct params *params)
         spec.job.backoff = params->backoff;
         spec.job.attempts = (uint64_t)params->attempts;
         spec.job.retry_jitter = params->retry_jitter;
+        spec.key = digit_text(params->key);
+        spec.job.max_age = params->max_age;
+        spec.job.alert_after = (uint64_t)params->alert_after;
+        spec.job.alert_every = params->alert_every;
+        spec.job.alert_recovery = (uint64_t)params->alert_recovery;
     }
     if (params->history != NONE) {
         spec.job.history = (uint64_t)params->history;
@@ -124,17 +165,19 @@ static void note_params(const char *request, int name, const struct params *para
 {
     note_step("%s %s: clock %" PRId64 ", after %" PRId64 ", at %" PRId64 ", every %" PRId64
               ", cron %" PRId64 ", boot %" PRId64 ", rest %" PRId64 ", times %" PRId64
-              ", missed %" PRId64 ", jitter %" PRId64 ", queue %" PRId64,
+              ", missed %" PRId64 ", jitter %" PRId64 ", queue %" PRId64 ", grace %" PRId64
+              ", start %" PRId64 ", follows %" PRId64 ", max_wait %" PRId64 ", until %" PRId64,
               request, timer_names[name], params->clock, params->after, params->at, params->every,
               params->cron, params->boot, params->rest, params->times, params->missed,
-              params->jitter, params->queue);
+              params->jitter, params->queue, params->grace, params->start, params->follows,
+              params->max_wait, params->until);
 }
 
 void move_set(void)
 {
     const int name = pick(OWN_NAMES);
     const int owner = pick(CONNECTIONS);
-    const int if_exists = one_in(3) ? UPDATE : pick(ERROR + 1);
+    const int if_exists = one_in(3) ? UPDATE : pick(THROTTLE + 1);
     const bool is_repeat = naive.timers[name].id && if_exists == ENSURE && !one_in(4);
     struct params params = is_repeat ? naive.timers[name].params : pick_params(name);
     if (is_repeat && one_in(3))
@@ -161,6 +204,7 @@ void move_set(void)
         set_timer(driver.owners[owner], &spec, (enum if_exists)if_exists, &outcome, &fault);
     if (would_succeed != (timer != NULL) || (timer && forecast.outcome != outcome))
         disagree("a dry run foretold another outcome");
+    observe_choices(&naive);
     naive.next_id = timer ? (int64_t)timer_id(timer) : 1;
     naive.next_dice = timer ? timer_details(timer)->jitter_seed : 0;
     compare(timer && outcome == OUTCOME_KEPT ? KEPT : answer_of(timer, &fault),

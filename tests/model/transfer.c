@@ -5,12 +5,14 @@
 #include "tests/model/backup.h"
 #include "tests/model/moves.h"
 
-/* Ids break ties, so the new ones must be in the order of the old. */
+/* Ids break ties, so the new ones must be in the order of the old. But followers come
+ * before their heads. */
 static void check_new_ids(const struct timer_facts *timers)
 {
     for (int a = 0; a < NAMES; a++)
         for (int b = 0; b < NAMES; b++)
-            if (timers[b].id && timers[a].id > timers[b].id &&
+            if (naive.timers[a].params.follows == NONE && naive.timers[b].params.follows == NONE &&
+                timers[b].id && timers[a].id > timers[b].id &&
                 naive.timers[a].id < naive.timers[b].id)
                 disagree("an import changed the order of two ids");
 }
@@ -28,7 +30,7 @@ void move_transfer(void)
     const nanos downtime = pick_time(30);
     const bool reboots = one_in(2);
     if (reboots)
-        machine_reboot(downtime);
+        boot_after(downtime);
     else
         machine_pass(downtime);
     note_step("transfer in boot %d after %" PRId64, driver.boots, downtime);
@@ -37,6 +39,7 @@ void move_transfer(void)
     buffer_free(&records);
 
     struct facts facts;
+    observe_choices(&naive);
     observe(&facts);
     check_new_ids(facts.timers);
     naive_transfer(&naive, observe_machine(), reboots, facts.timers);

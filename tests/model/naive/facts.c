@@ -2,12 +2,36 @@
 
 #include "tests/model/naive/parts.h"
 
-static struct timer_facts timer_facts(const struct naive *naive, const struct naive_timer *timer)
+static bool shows_kept(const struct naive_timer *timer)
 {
-    const struct params *params = &timer->params;
+    return timer->kept_count > 0 && (!owes_skip(timer) || timer->exhausted);
+}
+
+static int64_t remaining_of(const struct naive *naive, const struct naive_timer *timer)
+{
+    if (is_spent(timer))
+        return 0;
+    const int64_t due = shows_kept(timer)                             ? timer->kept->due
+                        : timer->put_off_to && timer->kept_count == 0 ? timer->put_off_to
+                                                                      : as_shown(naive, timer).due;
+    return due == FOREVER ? FOREVER : most(0, due - now_of(naive, timer));
+}
+
+int64_t elapsed_of(const struct naive *naive, const struct naive_timer *timer)
+{
     const struct naive_timer shown = as_shown(naive, timer);
-    const int64_t now = now_of(naive, timer);
-    const bool is_undecided = shown.due == FOREVER;
+    if (shows_kept(timer) || timer->exhausted || shown.due == FOREVER)
+        return 0;
+    /* The wait that is shown moves with a timer that is put off. */
+    const int64_t delay =
+        timer->put_off_to && timer->kept_count == 0 ? timer->put_off_to - timer->due : 0;
+    return most(0, now_of(naive, timer) - shown.since - delay);
+}
+
+static struct timer_facts timer_facts(const struct naive *naive, int name)
+{
+    const struct naive_timer *timer = &naive->timers[name];
+    const struct params *params = &timer->params;
     const struct naive_job *job = &timer->job;
     const int64_t deadline = job->is_assigned ? job->lease_end : job->not_before;
     return (struct timer_facts){
@@ -20,10 +44,8 @@ static struct timer_facts timer_facts(const struct naive *naive, const struct na
         .first = most(most(0, params->boot), most(params->after, params->at)),
         .every = params->every,
         .payload = params->payload,
-        .remaining = timer->spent   ? 0
-                     : is_undecided ? FOREVER
-                                    : most(0, shown.due - now),
-        .elapsed = timer->spent || is_undecided ? 0 : most(0, now - shown.since),
+        .remaining = remaining_of(naive, timer),
+        .elapsed = elapsed_of(naive, timer),
         .seq = timer->seq,
         .skipped = timer->skipped,
         .attempt = job->attempt,
@@ -32,6 +54,11 @@ static struct timer_facts timer_facts(const struct naive *naive, const struct na
         .progress = job->is_assigned ? job->progress : NONE,
         .failures = timer->history.failures,
         .last_ok = timer->history.last_ok,
+        .kept = timer->kept_count,
+        .open_for = job->open_for,
+        .overdue = is_overdue(naive, name),
+        .not_started = timer->history.is_unstarted,
+        .held_by = is_ready(naive, name) ? hold_of(naive, timer) : 0,
     };
 }
 
@@ -53,8 +80,8 @@ static int64_t time_to_alarm(const struct naive *naive, int clock)
     int64_t time = FOREVER;
     for (const struct naive_timer *timer = naive->timers; timer < naive->timers + NAMES; timer++)
         if (timer->id && timer->params.wake && timer->params.clock == clock &&
-            state_of(timer) == RUNNING && timer->due != FOREVER)
-            time = least(time, most(0, timer->due - now_of(naive, timer)));
+            state_of(timer) == RUNNING && firing_time(timer) != FOREVER)
+            time = least(time, most(0, firing_time(timer) - now_of(naive, timer)));
     if (clock == REALTIME && !naive->wall_is_set)
         return FOREVER;
     return most(time, naive->no_alarm_before - naive->clocks[BOOTTIME].now);
@@ -82,12 +109,15 @@ void naive_facts(const struct naive *naive, struct facts *facts)
     for (int queue = 0; queue < QUEUES; queue++) {
         for (int owner = 0; owner < OWNERS; owner++)
             facts->queues[queue].workers += naive->prefetch[owner][queue] > 0;
-        facts->queues[queue].exists = facts->queues[queue].workers > 0;
+        facts->queues[queue].exists =
+            facts->queues[queue].workers > 0 || is_kept(&naive->queues[queue]);
+        facts->queues[queue].paused = naive->queues[queue].paused;
     }
     for (int name = 0; name < NAMES; name++) {
         const struct naive_timer *timer = &naive->timers[name];
         if (timer->id) {
-            facts->timers[name] = timer_facts(naive, timer);
+            facts->timers[name] = timer_facts(naive, name);
+            show_skips(naive, timer, facts->skips[name]);
             memcpy(facts->runs[name], timer->history.runs, sizeof facts->runs[name]);
             if (timer->history.runs[0].outcome > ACKED)
                 facts->queues[timer->params.queue].failing++;

@@ -4,11 +4,15 @@
 #include <stdint.h>
 
 /* The world is small, so that random requests often meet. The first names are in groups. The last
- * ones are those of failure reports, and each is the report of the name REPORTS before it. */
+ * ones are those of failure reports, and each is the report of the name REPORTS before it. Only
+ * the last own name has the two other kinds. */
 enum {
     OWN_NAMES = 8,
     REPORTS = 2,
-    NAMES = OWN_NAMES + REPORTS,
+    OVERDUE_REPORT = OWN_NAMES + REPORTS,
+    RECOVERY_REPORT,
+    NAMES,
+    WATCHED = OWN_NAMES - 1,
     MOST_RUNS = 3,
     GROUPS = 2,
     NAMES_PER_GROUP = 3,
@@ -41,7 +45,22 @@ enum {
     LEASE_RAN_OUT,
     WORKER_LOST,
     REFUSED,
-    ABORTED
+    ABORTED,
+    INTERRUPTED
+};
+enum {
+    IN_PAUSE = 1,
+    LATE,
+    BEHIND_JOB,
+    NOT_STARTED,
+    DECLINED,
+    UPSTREAM
+};
+enum {
+    BY_PAUSE = 1,
+    BY_CONCURRENCY,
+    BY_RATE,
+    BY_KEY
 };
 enum {
     FOR_ABORT,
@@ -63,6 +82,7 @@ enum news {
     GAVE_UP,
     RUN_BEGAN,
     PROGRESSED,
+    SKIPPED,
     RUN_ENDED,
     REVOKED,
     KINDS_OF_NEWS
@@ -77,15 +97,16 @@ enum news {
 
 FACTS(timer_facts, id, state, paused, group_paused, clock, lifetime, first, every, payload,
       remaining, elapsed, seq, skipped, attempt, job, job_wait, progress, failures, last_ok,
-      withdrawn);
-FACTS(run_facts, outcome, started, ended, result, id, seq, attempt);
+      withdrawn, kept, open_for, overdue, not_started, held_by);
+FACTS(run_facts, outcome, started, ended, result, id, seq, attempt, count, due);
+FACTS(skip_facts, reason, id, seq, count, due);
 /* `kinds` has two decimal digits for each event of the step. */
 FACTS(news_facts, kinds, id, seq, count, skipped, due, late, time, frame, last, payload, attempt,
-      worker, outcome, is_final, reason);
+      worker, outcome, is_final, reason, cause, skip_seq, skip_count, skip_reason);
 /* `alarm` is the time until it wakes the machine. */
 FACTS(clock_facts, exists, now, paused, scale, frame, timers, alarm);
 FACTS(group_facts, paused, lifetime, timers);
-FACTS(queue_facts, exists, waiting, assigned, failed, failing, workers);
+FACTS(queue_facts, exists, waiting, assigned, failed, failing, workers, paused);
 
 /* Stands for a report's payload, where any other is one digit. */
 static inline int64_t report_payload(int64_t seq, int64_t failures)
@@ -96,6 +117,7 @@ static inline int64_t report_payload(int64_t seq, int64_t failures)
 struct facts {
     struct timer_facts timers[NAMES];
     struct run_facts runs[NAMES][MOST_RUNS]; /* the latest first */
+    struct skip_facts skips[NAMES][MOST_RUNS];
     struct news_facts news[NAMES];
     struct clock_facts clocks[CLOCKS];
     struct group_facts groups[GROUPS];

@@ -18,11 +18,87 @@ static int name_of_job(struct naive *naive, int64_t number)
     return NONE;
 }
 
-static bool is_assignable(struct naive *naive, int name)
+bool is_ready(const struct naive *naive, int name)
 {
     const struct naive_timer *timer = &naive->timers[name];
-    return timer->job.is_open && !holder(naive, name) && !is_stopped(timer) &&
-           timer->job.not_before <= naive->clocks[MONOTONIC].now;
+    return timer->job.is_open && !timer->job.is_assigned && !naive->withdrawn[name].id &&
+           !is_stopped(timer) && timer->job.not_before <= naive->clocks[MONOTONIC].now;
+}
+
+int hold_of(const struct naive *naive, const struct naive_timer *timer)
+{
+    const struct naive_queue *queue = &naive->queues[timer->params.queue];
+    int assigned = 0;
+    int with_key = 0;
+    for (int i = 0; i < 2 * NAMES; i++) {
+        const struct naive_timer *other =
+            i < NAMES ? &naive->timers[i] : &naive->withdrawn[i - NAMES];
+        const bool counts = other->job.is_assigned && other->params.queue == timer->params.queue;
+        assigned += counts;
+        with_key += counts && other->job.key != NONE && other->job.key == timer->params.key;
+    }
+    if (queue->paused)
+        return BY_PAUSE;
+    if (queue->concurrency > 0 && assigned >= queue->concurrency)
+        return BY_CONCURRENCY;
+    return queue->key_concurrency > 0 && with_key >= queue->key_concurrency ? BY_KEY : 0;
+}
+
+static bool is_assignable(const struct naive *naive, int name)
+{
+    return is_ready(naive, name) && !hold_of(naive, &naive->timers[name]);
+}
+
+/* Any key may have its turn: the books check that they take turns. */
+static bool goes_first(const struct naive_timer *rival, const struct naive_timer *timer)
+{
+    if (rival->params.priority != timer->params.priority)
+        return rival->params.priority < timer->params.priority;
+    return rival->params.key == timer->params.key && rival->job.age < timer->job.age &&
+           !rival->job.is_reopened && !timer->job.is_reopened;
+}
+
+bool has_grace(const struct naive_timer *timer)
+{
+    return timer->params.missed == SKIP && timer->job.is_open && !timer->job.has_begun;
+}
+
+bool end_grace(struct naive *naive, int name)
+{
+    struct naive_timer *timer = &naive->timers[name];
+    if (!has_grace(timer) || timer->job.is_assigned || timer->job.grace_left > 0)
+        return false;
+    const int64_t ended = naive->clocks[BOOTTIME].now + timer->job.grace_left;
+    const bool was_down = ended > naive->stopped_at[BOOTTIME] && ended <= naive->started_at;
+    skip_job(naive, name, timer,
+             was_down                    ? LATE
+             : naive->withdrawn[name].id ? BEHIND_JOB
+                                         : NOT_STARTED);
+    return true;
+}
+
+bool end_queue_pause(struct naive *naive, int queue)
+{
+    if (queue >= QUEUES || !naive->queues[queue].paused ||
+        naive->queues[queue].resumes_at > naive->clocks[BOOTTIME].now)
+        return false;
+    naive->queues[queue].paused = false;
+    return true;
+}
+
+void start_lease(const struct naive *naive, struct naive_timer *timer)
+{
+    timer->job.lease_end =
+        naive->clocks[MONOTONIC].now +
+        least(timer->params.lease, timer->job.awaits_touch ? 4 * BILLION : FOREVER);
+}
+
+static void begin_attempt(struct naive *naive, int name, struct naive_timer *timer)
+{
+    timer->job.has_begun = true;
+    timer->job.started = naive->machine.wall;
+    tell(naive, name, RUN_BEGAN);
+    naive->news[name].id = timer->id;
 }
 
 static bool is_passed_over(const struct naive *naive, int connection, int64_t queue)
@@ -45,27 +121,32 @@ bool assign(struct naive *naive, int name, int connection)
         const struct naive_timer *rival = &naive->timers[other];
         held += busy && busy->params.queue == queue && busy->job.worker == connection;
         if (is_assignable(naive, other) && rival->params.queue == queue &&
-            rival->job.age < timer->job.age && !rival->job.may_be_unnoticed)
+            goes_first(rival, timer) && !rival->job.may_be_unnoticed)
             return false;
     }
-    if (held >= naive->prefetch[connection][queue])
+    if (held >= naive->prefetch[connection][queue] ||
+        (has_grace(timer) && timer->job.grace_left <= 0))
         return false;
+    if (take_in_due(naive, name))
+        return true;
 
-    timer->job = (struct naive_job){
-        .is_open = true,
-        .is_assigned = true,
-        .worker = connection,
-        .age = timer->job.age,
-        .attempt = timer->job.attempt + 1,
-        .number = naive->next_job,
-        .started = naive->machine.wall,
-        .lease_end = naive->clocks[MONOTONIC].now + timer->params.lease,
-        .progress = NONE,
-    };
+    struct naive_job *job = &timer->job;
+    job->is_assigned = true;
+    job->awaits_touch = naive->confirms[connection][queue];
+    job->is_aborted = job->is_confirmed = job->is_inherited = job->may_be_unnoticed = false;
+    job->worker = connection;
+    job->attempt++;
+    job->number = naive->next_job;
+    job->key = timer->params.key;
+    job->started = naive->machine.wall;
+    job->not_before = 0;
+    job->progress = NONE;
+    start_lease(naive, timer);
     tell(naive, name, ASSIGNED);
-    tell(naive, name, RUN_BEGAN);
-    naive->news[name].seq = timer->seq_of_job;
-    naive->news[name].attempt = timer->job.attempt;
+    if (!job->awaits_touch)
+        begin_attempt(naive, name, timer);
+    naive->news[name].seq = job->seq;
+    naive->news[name].attempt = job->attempt;
     naive->news[name].worker = connection;
     return true;
 }
@@ -96,14 +177,40 @@ enum answer naive_release(struct naive *naive, int64_t job, int64_t after)
     return OK;
 }
 
-enum answer naive_touch(struct naive *naive, int64_t job, int64_t progress)
+enum answer naive_decline(struct naive *naive, int64_t job)
+{
+    const int name = name_of_job(naive, job);
+    if (name == NONE || holder(naive, name)->job.is_aborted)
+        return naive_release(naive, job, 0);
+    skip_job(naive, name, holder(naive, name), DECLINED);
+    return OK;
+}
+
+static void renew(struct naive *naive, int name, struct naive_timer *timer)
+{
+    if (timer->job.awaits_touch)
+        begin_attempt(naive, name, timer);
+    timer->job.is_confirmed |= timer->job.awaits_touch;
+    timer->job.awaits_touch = timer->job.is_inherited = false;
+    start_lease(naive, timer);
+}
+
+enum answer naive_touch(struct naive *naive, int connection, int64_t job, int64_t progress)
 {
     const int name = name_of_job(naive, job);
     if (name == NONE)
         return NO_CHANGE;
     struct naive_timer *timer = holder(naive, name);
-    if (!timer->job.is_aborted)
-        timer->job.lease_end = naive->clocks[MONOTONIC].now + timer->params.lease;
+    if (!timer->job.is_aborted) {
+        renew(naive, name, timer);
+    } else if (timer->job.worker != connection) {
+        tell(naive, name, REVOKED);
+        naive->news[name].id = timer->id;
+        naive->news[name].worker = connection;
+        naive->news[name].reason = FOR_ABORT;
+    }
+    if (timer->job.worker == NONE && naive->has_confirmed[connection])
+        timer->job.worker = connection;
     if (progress != NONE) {
         timer->job.progress = progress;
         tell(naive, name, PROGRESSED);
@@ -132,13 +239,33 @@ enum answer naive_abort(struct naive *naive, int name)
 enum answer naive_retry(struct naive *naive, int name)
 {
     struct naive_timer *timer = &naive->timers[name];
-    if (!timer->failed && timer->job.not_before <= naive->clocks[MONOTONIC].now)
+    const struct run_facts *last = &timer->history.runs[0];
+    if (timer->failed || (timer->history.was_given_up && !timer->job.is_open && !timer->done)) {
+        timer->job = (struct naive_job){.is_open = true,
+                                        .has_begun = true,
+                                        .is_reopened = true,
+                                        .age = timer->job.age,
+                                        .seq = timer->job.seq,
+                                        .count = timer->job.count,
+                                        .due = timer->job.due};
+        if (!timer->failed) {
+            timer->job.seq = last->seq;
+            timer->job.count = last->count;
+            timer->job.due = last->due;
+        }
+        timer->failed = timer->history.was_given_up = false;
+        await_job(timer);
+    } else if (timer->job.not_before <= naive->clocks[MONOTONIC].now) {
         return timer->id ? NO_CHANGE : NOT_FOUND;
-    timer->failed = false;
-    timer->job.is_open = true;
+    }
     put_back(naive, timer, 0);
     tell(naive, name, UPDATED);
     return OK;
+}
+
+static bool never_began(const struct naive_job *job)
+{
+    return job->awaits_touch && !job->is_aborted;
 }
 
 bool end_lease(struct naive *naive, int name)
@@ -146,15 +273,19 @@ bool end_lease(struct naive *naive, int name)
     struct naive_timer *timer = holder(naive, name);
     if (!timer || timer->job.lease_end > naive->clocks[MONOTONIC].now)
         return false;
-    if (timer->job.worker != NONE) {
-        tell_worker(naive, name, timer, FOR_LEASE);
-        naive->silent[timer->job.worker] = true;
-        end_attempt(naive, name, timer, LEASE_RAN_OUT, NONE, NONE);
-    } else if (timer->params.failure_queue != NONE) {
-        end_attempt(naive, name, timer, WORKER_LOST, NONE, NONE);
-    } else {
-        naive_release(naive, timer->job.number, 0);
-    }
+    const struct naive_job *job = &timer->job;
+    tell_worker(naive, name, timer, FOR_LEASE);
+    if (job->worker != NONE)
+        naive->silent[job->worker] = true;
+    const bool is_lost = job->is_confirmed || timer->params.failure_queue != NONE;
+    if (never_began(job))
+        naive_release(naive, job->number, 0);
+    else
+        end_attempt(naive, name, timer,
+                    !job->is_inherited ? LEASE_RAN_OUT
+                    : is_lost          ? WORKER_LOST
+                                       : INTERRUPTED,
+                    NONE, NONE);
     return true;
 }
 
@@ -163,6 +294,9 @@ bool lose_worker(struct naive *naive, int name)
     struct naive_timer *timer = holder(naive, name);
     if (!timer || !is_closed(timer->job.worker))
         return false;
-    end_attempt(naive, name, timer, WORKER_LOST, NONE, NONE);
+    if (never_began(&timer->job))
+        naive_release(naive, timer->job.number, 0);
+    else
+        end_attempt(naive, name, timer, WORKER_LOST, NONE, NONE);
     return true;
 }

@@ -42,6 +42,14 @@ static void add_scaled(struct naive_clock *clock, int64_t whole, int64_t billion
 
 static void pass_time(struct naive *naive, int64_t time, int64_t awake, struct machine machine)
 {
+    for (int i = 0; i < 2 * NAMES; i++) {
+        struct naive_timer *timer = i < NAMES ? &naive->timers[i] : &naive->withdrawn[i - NAMES];
+        if (!timer->job.is_open)
+            continue;
+        const int hold = hold_of(naive, timer);
+        timer->job.grace_left -= hold ? 0 : time;
+        timer->job.open_for += hold == BY_PAUSE || is_stopped(timer) ? 0 : awake;
+    }
     naive->machine = machine;
     naive->wall_is_set = is_set(naive, machine);
     move_clock(naive, BOOTTIME, naive->clocks[BOOTTIME].now + time);
@@ -74,8 +82,22 @@ static void go_on_from(struct naive_timer *timer, int64_t now)
     } else if (params->at == NONE || timer->begun) {
         planned = plan_afresh(timer, now);
     }
-    if (planned != timer->planned)
+    if ((params->rest != NONE && planned != timer->planned) ||
+        most(planned, params->start) != timer->planned)
         aim(timer, since, planned);
+}
+
+static bool awaits_start(const struct naive_timer *timer)
+{
+    return !timer->begun && timer->params.cron == NONE && timer->params.start != NONE;
+}
+
+static void start_afresh(const struct naive *naive, struct naive_timer *timer)
+{
+    struct naive_timer fresh = *timer;
+    aim_first(naive, &fresh);
+    if (timer->undated || timer->params.rest != NONE || fresh.planned != timer->planned)
+        *timer = fresh;
 }
 
 static void follow_wall(struct naive *naive)
@@ -88,9 +110,18 @@ static void follow_wall(struct naive *naive)
     naive->trusted_lead = lead;
     for (int name = 0; name < NAMES; name++) {
         struct naive_timer *timer = &naive->timers[name];
-        if (!timer->id || timer->params.clock != REALTIME || timer->spent || timer->due == FOREVER)
+        if (timer->id && timer->params.clock == REALTIME && is_far_back) {
+            /* What had come stays due. */
+            struct came *kept = change_kept(timer);
+            for (int i = 0; i < timer->kept_count; i++)
+                kept[i].due = least(kept[i].due, now);
+        }
+        if (!timer->id || timer->params.clock != REALTIME || timer->exhausted ||
+            timer->due == FOREVER)
             continue;
-        if (timer->undated)
+        if (awaits_start(timer) && (timer->undated || (is_far_back && timer->planned > now)))
+            start_afresh(naive, timer);
+        else if (timer->undated)
             aim(timer, now, plan_afresh(timer, now));
         else if (is_far_back && repeats(&timer->params) && timer->planned > now)
             go_on_from(timer, now);
@@ -101,7 +132,8 @@ static void follow_wall(struct naive *naive)
 
 void naive_start(struct naive *naive, struct machine machine)
 {
-    *naive = (struct naive){0};
+    *naive = (struct naive){.started_at = machine.uptime, .stopped_at = {machine.uptime}};
+    forget_all_kept();
     for (int clock = 0; clock < FIRST_OWN_CLOCK; clock++)
         naive->clocks[clock] = (struct naive_clock){
             .exists = true, .lifetime = DURABLE, .owner = NONE, .scale = BILLION, .frame = NONE};
@@ -115,6 +147,17 @@ void naive_read_clocks(struct naive *naive, struct machine machine)
     follow_wall(naive);
 }
 
+void naive_stall(struct naive *naive, int64_t time)
+{
+    for (int i = 0; i < 2 * NAMES; i++) {
+        struct naive_job *job =
+            i < NAMES ? &naive->timers[i].job : &naive->withdrawn[i - NAMES].job;
+        job->lease_end += time;
+        job->not_before += job->not_before > 0 ? time : 0;
+        job->was_stalled |= job->not_before > 0;
+    }
+}
+
 void naive_save(struct naive *naive)
 {
     if (naive->wall_is_set)
@@ -126,7 +169,8 @@ static void forget_worker(const struct naive *naive, struct naive_timer *timer)
     timer->awaits_next_tick = false;
     timer->job.worker = NONE;
     timer->job.progress = NONE;
-    timer->job.lease_end = naive->clocks[MONOTONIC].now + timer->params.lease;
+    timer->job.is_inherited = true;
+    start_lease(naive, timer);
     timer->job.may_be_unnoticed = timer->job.not_before > 0;
 }
 
@@ -135,14 +179,51 @@ static void pass_downtime(struct naive *naive, struct machine machine, bool rebo
     const struct machine before = naive->machine;
     const bool knows_downtime = naive->wall_is_set && is_set(naive, machine);
     naive->trusted_lead = naive->saved_wall - naive->clocks[BOOTTIME].now;
+    for (int clock = 0; clock < FIRST_OWN_CLOCK; clock++)
+        naive->stopped_at[clock] = naive->clocks[clock].now;
     if (rebooted)
         pass_time(naive, knows_downtime ? most(0, machine.wall - before.wall) : 0, 0, machine);
     else
         pass_time(naive, machine.uptime - before.uptime, machine.awake - before.awake, machine);
 }
 
+/* What came in the last boot behind a job is kept. */
+static void follow_boot(const struct naive *naive, struct naive_timer *timer)
+{
+    if (timer->job.is_open && !is_stopped(timer))
+        keep_until(naive, timer, naive->stopped_at[timer->params.clock]);
+    timer->begun &= timer->params.rest == NONE;
+    if (!timer->exhausted)
+        aim_at_boot(naive, timer);
+}
+
+/* The scheduler's picks, as far as they are within what it may pick. */
+static void accept_picks(const struct naive *naive, int name, struct naive_timer *timer)
+{
+    struct naive_job *job = &timer->job;
+    const int64_t now = now_of(naive, timer);
+    const int64_t put_off = now + naive->next_put_off[name];
+    const bool may_spread =
+        deadline_of(timer) < now && put_off >= now && put_off < now + timer->params.jitter;
+    timer->put_off_to = may_spread ? put_off : 0;
+    if (job->was_stalled &&
+        job->not_before > naive->clocks[MONOTONIC].now + naive->next_waits[name])
+        job->not_before = naive->clocks[MONOTONIC].now + naive->next_waits[name];
+    if (has_grace(timer) && job->was_held)
+        job->grace_left = least(naive->next_graces[name], grace_of(&timer->params) + 1);
+}
+
+void naive_follow_put_off(struct naive *naive)
+{
+    for (int name = 0; name < NAMES; name++)
+        if (naive->next_put_off[name] == NONE)
+            naive->timers[name].put_off_to = 0;
+}
+
 static void start_again(struct naive *naive, bool rebooted)
 {
+    naive->started_at = naive->clocks[BOOTTIME].now;
+    memset(naive->has_confirmed, 0, sizeof naive->has_confirmed);
     memset(naive->sweeps, 0, sizeof naive->sweeps);
     memset(naive->prefetch, 0, sizeof naive->prefetch);
     memset(naive->congested, 0, sizeof naive->congested);
@@ -154,11 +235,17 @@ static void start_again(struct naive *naive, bool rebooted)
         struct naive_timer *timer = &naive->timers[name];
         forget_worker(naive, timer);
         forget_worker(naive, &naive->withdrawn[name]);
-        if (timer->id)
-            set_flags(naive, name, timer->paused, group_is_paused(naive, name));
-        if (rebooted && timer->id && timer->params.boot != NONE && !timer->spent)
-            aim_at_boot(naive, timer);
+        if (timer->id && (timer->params.queue == NONE || !timer->group_paused))
+            set_flags(naive, name, timer->paused, group_is_paused(naive, name), false);
+        if (rebooted && timer->id && timer->params.boot != NONE && !timer->exhausted)
+            follow_boot(naive, timer);
     }
+    for (int name = 0; name < NAMES; name++)
+        if (naive->timers[name].id)
+            set_flags(naive, name, naive->timers[name].paused, group_is_paused(naive, name), false);
+    for (int name = 0; name < NAMES; name++)
+        if (naive->timers[name].id)
+            accept_picks(naive, name, &naive->timers[name]);
     /* Nobody is connected yet to hear of that. */
     memset(naive->news, 0, sizeof naive->news);
     follow_wall(naive);
@@ -200,12 +287,17 @@ void naive_transfer(struct naive *naive, struct machine machine, bool rebooted,
         hand_to_importer(&clock->owner);
     for (struct naive_group *group = naive->groups; group < naive->groups + GROUPS; group++)
         group->holders = 1U << IMPORTER;
+    /* The new daemon has known no downtime. */
+    for (int clock = 0; clock < FIRST_OWN_CLOCK; clock++)
+        naive->stopped_at[clock] = naive->clocks[clock].now;
     start_again(naive, rebooted);
     for (int name = 0; name < NAMES; name++) {
         struct naive_timer *timer = &naive->timers[name];
         hand_to_importer(&timer->owner);
         if (timer->id && renumbered[name].id)
             timer->id = renumbered[name].id;
+        if (timer->job.is_open && naive->queues[timer->params.queue].paused)
+            timer->job.open_for = renumbered[name].open_for;
         if (timer->job.is_assigned && timer->job.is_aborted) {
             timer->job.number = renumbered[name].job;
         } else if (timer->job.is_assigned) {

@@ -1,6 +1,4 @@
 /* The methods on one timer. */
-#include <string.h>
-
 #include "tests/model/naive/parts.h"
 
 const struct params no_params = {
@@ -13,12 +11,18 @@ const struct params no_params = {
     .times = NONE,
     .until = NONE,
     .clock = NONE,
-    .grace = BILLION,
+    .grace = NONE,
     .payload = NONE,
     .lifetime = NONE,
     .queue = NONE,
     .history = NONE,
     .failure_queue = NONE,
+    .start = NONE,
+    .max_wait = NONE,
+    .follows = NONE,
+    .key = NONE,
+    .max_age = NONE,
+    .alert_after = 1,
 };
 
 void tell(struct naive *naive, int name, enum news kind)
@@ -37,8 +41,11 @@ int state_of(const struct naive_timer *timer)
 static void remove_timer(struct naive *naive, int name, int reason)
 {
     tell_worker(naive, name, &naive->timers[name], reason);
-    if (naive->timers[name].job.is_assigned)
+    if (naive->timers[name].job.is_assigned) {
         naive->withdrawn[name] = naive->timers[name];
+        naive->withdrawn[name].is_discarded = true;
+        naive->withdrawn[name].history = (struct naive_history){0};
+    }
     naive->timers[name] = (struct naive_timer){0};
 }
 
@@ -56,18 +63,27 @@ void reschedule(struct naive *naive, int name)
 {
     struct naive_timer *timer = &naive->timers[name];
     timer->awaits_next_tick = naive->clocks[timer->params.clock].ticking;
-    if (!timer->spent)
+    if (!is_spent(timer))
         return;
     tell(naive, name, EXPIRED);
-    if (!timer->job.is_open)
-        finish(naive, name);
+    if (timer->job.is_open)
+        return;
+    if (timer->params.queue != NONE)
+        tell_followers(naive, name, 0, 0, true);
+    finish(naive, name);
 }
 
 void install(struct naive *naive, int name, struct naive_timer timer)
 {
     timer.history = naive->timers[name].history;
-    if (timer.params.history <= 0)
+    timer.history.was_given_up = false;
+    if (timer.params.history <= 0) {
         timer.history.runs[0] = (struct run_facts){0};
+        timer.history.skips[0] = (struct skip_facts){0};
+    }
+    timer.alerts = naive->timers[name].alerts;
+    timer.alerts.fresh_at = naive->clocks[BOOTTIME].now;
+    timer.alerts.has_reported_overdue = false;
     trim_history(&timer);
     tell(naive, name, naive->timers[name].id ? REPLACED : CREATED);
     naive->news[name].id = timer.id;
@@ -76,77 +92,80 @@ void install(struct naive *naive, int name, struct naive_timer timer)
     reschedule(naive, name);
 }
 
-void recount_period(const struct naive *naive, struct naive_timer *timer)
-{
-    const int64_t now = now_of(naive, timer);
-    if (is_before_first(timer)) {
-        aim(timer, timer->since, timer->planned);
-        return;
-    }
-    aim(timer, timer->since, timer->since + timer->params.every);
-    if (!timer->spent && timer->due < now) {
-        aim(timer, timer->since, now);
-        timer->due = now;
-    }
-}
-
 static enum answer update(struct naive *naive, int name, const struct params *given)
 {
-    struct naive_timer *timer = &naive->timers[name];
-    struct params *params = &timer->params;
-    if ((given->every != NONE && params->every == NONE) ||
-        (given->every == 0 && (!naive->clocks[params->clock].manual || params->jitter > 0)))
+    struct params params = naive->timers[name].params;
+    if (given->every != NONE && params.every == NONE)
         return INVALID;
-    tell(naive, name, UPDATED);
     if (given->payload != NONE)
-        params->payload = given->payload;
-    if (given->every == NONE)
-        return OK;
+        params.payload = given->payload;
+    if (given->every != NONE)
+        params.every = given->every;
+    naive->next_dice = naive->timers[name].dice;
+    return edit(naive, name, params, given->every != NONE);
+}
 
-    keep_up_with_ticks(naive, timer);
-    const struct naive_timer before = *timer;
-    params->every = given->every;
-    if (timer->spent)
-        return OK;
-    recount_period(naive, timer);
-    if (has_moved(&before, timer))
-        reschedule(naive, name);
-    return OK;
+static bool suits_a_follower(const struct params *params)
+{
+    return params->at == NONE && !has_period(params) && params->boot == NONE &&
+           params->rest == NONE && params->start == NONE && params->until == NONE &&
+           params->jitter == 0 && !params->wake && params->max_wait == NONE;
 }
 
 bool makes_sense(const struct params *params, const struct naive_clock *clock)
 {
-    const bool has_dates = params->at != NONE || params->cron != NONE || params->until != NONE;
-    return (params->after != NONE || params->at != NONE || repeats(params)) &&
-           (!has_dates || params->clock == REALTIME) && (params->times <= 1 || repeats(params)) &&
+    const bool has_first = params->after != NONE || params->at != NONE;
+    const bool has_dates = params->at != NONE || params->cron != NONE || params->until != NONE ||
+                           params->start != NONE;
+    return (has_first || repeats(params)) && (!has_dates || params->clock == REALTIME) &&
+           (params->times <= 1 || repeats(params)) &&
            (params->every != 0 || (clock->manual && params->jitter == 0)) &&
            (params->boot == NONE || params->clock <= MONOTONIC) &&
            (params->rest == NONE || params->queue != NONE) &&
            (!params->wake || params->clock == BOOTTIME || params->clock == REALTIME) &&
+           (params->start == NONE || (!has_first && params->boot == NONE)) &&
+           (params->max_wait == NONE || has_first) &&
+           (!params->fixed_jitter || params->jitter > 0) &&
+           (params->follows == NONE || suits_a_follower(params)) &&
            params->lifetime <= clock->lifetime;
 }
 
-static struct params defaulted(struct params params)
+bool makes_cycle(const struct naive *naive, int name, const struct params *params)
 {
-    params.after = first_wait(&params);
-    params.history = NONE;
-    if (!repeats(&params))
-        params.times = 1;
-    return params;
+    int64_t head = params->follows;
+    while (head != NONE && head != name)
+        head = naive->timers[head].id ? naive->timers[head].params.follows : NONE;
+    return head == name;
 }
 
-static bool same_params(struct params a, struct params b)
+/* Whether its work has yet to begin. */
+static bool is_ahead(const struct naive_timer *timer)
 {
-    a = defaulted(a);
-    b = defaulted(b);
-    return memcmp(&a, &b, sizeof a) == 0;
+    if (timer->job.is_open)
+        return !timer->job.has_begun && !timer->job.is_assigned;
+    return !timer->done && !timer->failed && timer->seq == 0;
+}
+
+static void limit_wait(const struct naive *naive, struct naive_timer *timer,
+                       const struct naive_timer *old)
+{
+    const int64_t now = now_of(naive, timer);
+    timer->first_set = now;
+    if (old->id && old->params.clock == timer->params.clock && !old->exhausted && old->seq == 0)
+        timer->first_set =
+            old->params.max_wait != NONE ? old->first_set : now - elapsed_of(naive, old);
+    if (timer->params.at != NONE && !naive->wall_is_set)
+        return;
+    timer->due = least(timer->due, most(now, timer->first_set + timer->params.max_wait));
+    timer->planned = least(timer->planned, timer->due);
 }
 
 enum answer naive_set(struct naive *naive, int owner, int name, struct params params, bool paused,
                       int if_exists)
 {
     if (params.clock == NONE)
-        params.clock = params.at != NONE || params.cron != NONE ? REALTIME : BOOTTIME;
+        params.clock =
+            params.at != NONE || params.cron != NONE || params.start != NONE ? REALTIME : BOOTTIME;
     const struct naive_clock *clock = &naive->clocks[params.clock];
     if (!clock->exists || clock->deleted)
         return NOT_FOUND;
@@ -158,19 +177,21 @@ enum answer naive_set(struct naive *naive, int owner, int name, struct params pa
         if_exists = REPLACE;
     if (if_exists == UPDATE)
         return update(naive, name, &params);
-    if (!makes_sense(&params, clock))
+    if (!makes_sense(&params, clock) || params.follows == name)
         return INVALID;
     if (if_exists == ERROR)
         return EXISTS;
-    if (if_exists == KEEP)
+    if (if_exists == KEEP || (if_exists == THROTTLE && is_ahead(old)))
         return KEPT;
     if (if_exists == ENSURE && params.history == NONE && params.queue != NONE)
         params.history = old->params.history;
     if (if_exists == ENSURE && same_params(old->params, params)) {
+        struct params kept = old->params;
+        kept.history = params.history;
+        naive->next_dice = old->dice;
         if (most(0, params.history) != most(0, old->params.history))
-            tell(naive, name, UPDATED);
+            edit(naive, name, kept, false);
         old->params.history = params.history;
-        trim_history(old);
         return KEPT;
     }
 
@@ -183,8 +204,10 @@ enum answer naive_set(struct naive *naive, int owner, int name, struct params pa
         .dice = naive->next_dice,
     };
     aim_first(naive, &timer);
-    if (timer.spent)
+    if (timer.exhausted || makes_cycle(naive, name, &params))
         return INVALID;
+    if (params.max_wait != NONE)
+        limit_wait(naive, &timer, old);
     install(naive, name, timer);
     return OK;
 }
@@ -198,45 +221,72 @@ enum answer naive_cancel(struct naive *naive, int name)
     return OK;
 }
 
-bool set_flags(struct naive *naive, int name, bool paused, bool group_paused)
+static void end_pause(struct naive *naive, int name, bool drops_all)
+{
+    struct naive_timer *timer = &naive->timers[name];
+    const int64_t now = now_of(naive, timer);
+    const bool was_spent = is_spent(timer);
+    struct came *kept = change_kept(timer);
+    for (int i = 0; i < timer->kept_count; i++) {
+        if (drops_all && kept[i].is_from_pause && !kept[i].reason)
+            kept[i].reason = IN_PAUSE;
+        kept[i].is_from_pause = false;
+    }
+    if (timer->kept_count > 0 && !timer->job.is_open && (timer->exhausted || timer->due >= now))
+        skip_stale(naive, name, now, IN_PAUSE);
+    if (drops_all || !fires_on_resume(timer)) {
+        const struct came passed = pass_dates_in_pause(naive, timer);
+        drop(naive, name, passed);
+        if (passed.count > 0 && !timer->job.is_open)
+            begin_rest(naive, timer);
+    }
+    if (!was_spent)
+        reschedule(naive, name);
+}
+
+bool set_flags(struct naive *naive, int name, bool paused, bool group_paused, bool drops_all)
 {
     struct naive_timer *timer = &naive->timers[name];
     const bool was_stopped = is_stopped(timer);
+    /* What came before a pause is not dropped with what passes in it. */
+    if (!was_stopped && (paused || group_paused) && keeps_dates(naive, timer))
+        keep_until(naive, timer, now_of(naive, timer));
     timer->paused = paused;
     timer->group_paused = group_paused;
     if (was_stopped == is_stopped(timer) || timer->done || timer->failed)
         return false;
     tell(naive, name, was_stopped ? STARTED : STOPPED);
-    if (was_stopped && !timer->spent) {
-        drop_passed_dates(naive, timer);
-        reschedule(naive, name);
-    }
+    if (was_stopped)
+        end_pause(naive, name, drops_all);
     return true;
 }
 
-enum answer naive_pause(struct naive *naive, int name, bool paused)
+enum answer naive_pause(struct naive *naive, int name, bool paused, bool drops_all)
 {
     const struct naive_timer *timer = &naive->timers[name];
     if (!timer->id || timer->paused == paused)
         return timer->id ? NO_CHANGE : NOT_FOUND;
-    set_flags(naive, name, paused, timer->group_paused);
+    set_flags(naive, name, paused, timer->group_paused, drops_all);
     return OK;
 }
 
 static enum answer check_movable(const struct naive_timer *timer)
 {
-    return !timer->id ? NOT_FOUND : timer->job.is_open ? BUSY : timer->spent ? INVALID : OK;
+    if (!timer->id)
+        return NOT_FOUND;
+    if (timer->failed || timer->done || timer->params.follows != NONE)
+        return INVALID;
+    return timer->job.is_open || timer->exhausted ? BUSY : OK;
 }
 
 enum answer naive_restart_timer(struct naive *naive, int name)
 {
     struct naive_timer *timer = &naive->timers[name];
-    if (timer->id && timer->params.boot != NONE)
+    if (timer->id &&
+        (timer->params.boot != NONE || (timer->params.clock == REALTIME && !timer->job.is_open)))
         return INVALID;
     if (check_movable(timer) != OK)
         return check_movable(timer);
-    if (timer->params.clock == REALTIME)
-        return INVALID;
     const int64_t now = now_of(naive, timer);
     timer->begun = timer->seq > 0;
     const int64_t period = most(timer->params.every, timer->params.rest);
@@ -249,20 +299,28 @@ enum answer naive_restart_timer(struct naive *naive, int name)
 
 enum answer naive_shift(struct naive *naive, int name, int64_t by)
 {
-    if (check_movable(&naive->timers[name]) != OK)
-        return check_movable(&naive->timers[name]);
-    struct naive_timer timer = as_shown(naive, &naive->timers[name]);
-    if (timer.due == FOREVER)
+    struct naive_timer *timer = &naive->timers[name];
+    if (check_movable(timer) != OK)
+        return check_movable(timer);
+    keep_up_with_ticks(naive, timer);
+    /* A stopped timer is shifted from its next date, and not from one that has passed. */
+    struct naive_timer ahead = *timer;
+    const bool has_passed =
+        is_stopped(timer) && pass_dates_in_pause(naive, &ahead).count > 0 && !ahead.exhausted;
+    const int64_t from = has_passed ? ahead.due : timer->due;
+    if (from == FOREVER)
         return INVALID;
-    keep_up_with_ticks(naive, &timer);
-    by = most(by, least(0, now_of(naive, &timer) - timer.due));
-    timer.due += by;
-    if (timer.params.cron == NONE)
-        timer.planned += by;
-    timer.shifted = true;
-    if (timer.params.until != NONE && timer.due > timer.params.until)
+    by = most(by, least(0, now_of(naive, timer) - from));
+    if (timer->params.until != NONE && from + by > timer->params.until)
         return INVALID;
-    naive->timers[name] = timer;
+    if (has_passed && fires_on_resume(timer))
+        keep_from_pause(naive, timer);
+    else if (has_passed)
+        drop(naive, name, pass_dates_in_pause(naive, timer));
+    timer->due += by;
+    if (timer->params.cron == NONE)
+        timer->planned += by;
+    timer->shifted = true;
     tell(naive, name, UPDATED);
     reschedule(naive, name);
     return OK;
@@ -271,11 +329,19 @@ enum answer naive_shift(struct naive *naive, int name, int64_t by)
 enum answer naive_trigger(struct naive *naive, int name)
 {
     struct naive_timer *timer = &naive->timers[name];
-    if (!timer->failed && check_movable(timer) != OK)
-        return check_movable(timer);
-    timer->seq++;
-    if (!repeats(&timer->params) || timer->seq == timer->params.times)
-        timer->spent = true;
-    announce(naive, name, 1, now_of(naive, timer), NONE);
+    if (!timer->id || timer->done)
+        return timer->id ? INVALID : NOT_FOUND;
+    if (timer->job.is_open || (timer->exhausted && owes_skip(timer)))
+        return BUSY;
+    struct came came = {.count = 1, .skipped = timer->skipped, .due = FOREVER};
+    if (timer->kept_count > 0 && !owes_skip(timer)) {
+        came = take_first_kept(timer);
+    } else {
+        came.seq = ++timer->seq;
+        timer->skipped = 0;
+        timer->exhausted |= !repeats(&timer->params) || timer->seq == timer->params.times;
+    }
+    came.due = least(came.due, now_of(naive, timer));
+    fire(naive, name, came, NONE);
     return OK;
 }

@@ -51,7 +51,7 @@ static bool would_change(const struct naive *naive, const struct naive_sweep *sw
 
 static bool follow_group(struct naive *naive, int name)
 {
-    return set_flags(naive, name, naive->timers[name].paused, group_is_paused(naive, name));
+    return set_flags(naive, name, naive->timers[name].paused, group_is_paused(naive, name), false);
 }
 
 bool naive_sweep(struct naive *naive, int sweep, int choice)
@@ -64,12 +64,14 @@ bool naive_sweep(struct naive *naive, int sweep, int choice)
     else if (running->action == CANCEL)
         running->count += naive_cancel(naive, choice) == OK;
     else
-        running->count += naive_pause(naive, choice, running->action == PAUSE) == OK;
+        running->count += naive_pause(naive, choice, running->action == PAUSE, false) == OK;
     return true;
 }
 
-void naive_note_reached(struct naive *naive)
+void naive_end_step(struct naive *naive)
 {
+    for (struct naive_timer *timer = naive->timers; timer < naive->timers + NAMES; timer++)
+        timer->job.was_held |= timer->job.is_open && hold_of(naive, timer);
     for (struct naive_sweep *sweep = naive->sweeps; sweep < naive->sweeps + SWEEPS; sweep++)
         for (int name = 0; name < NAMES; name++)
             sweep->reached[name] |= !would_change(naive, sweep, name);
@@ -106,7 +108,7 @@ void naive_close(struct naive *naive, int connection)
         naive->prefetch[connection + CONNECTIONS][queue] = naive->prefetch[connection][queue];
         naive->prefetch[connection][queue] = 0;
     }
-    naive->congested[connection] = false;
+    naive->congested[connection] = naive->has_confirmed[connection] = false;
     naive->silent[connection + CONNECTIONS] = naive->silent[connection];
     naive->silent[connection] = false;
 }
@@ -189,6 +191,9 @@ bool naive_work(struct naive *naive, int choice)
         cancel_on_abandoned_clock,
         release_group,
         follow_released_group,
+        end_grace,
+        end_queue_pause,
+        send_overdue,
     };
     const int kind = choice / NAMES;
     if (kind < CONNECTIONS)
@@ -209,8 +214,12 @@ bool naive_come_to_rest(struct naive *naive)
         if (!is_sweeping && lags_its_group(naive, name))
             return false;
     }
+    struct naive trial = *naive;
+    /* A grace that a hold has put off is looked at only once a minute. */
+    for (struct naive_timer *timer = trial.timers; timer < trial.timers + NAMES; timer++)
+        timer->job.grace_left += timer->job.was_held && timer->job.grace_left <= 0 ? MINUTES : 0;
     for (int choice = 0; choice < WORK_CHOICES; choice++)
-        if (naive_work(naive, choice))
+        if (naive_work(choice < CONNECTIONS * NAMES ? naive : &trial, choice))
             return false;
     for (int clock = FIRST_OWN_CLOCK; clock < CLOCKS; clock++)
         if (is_abandoned(&naive->clocks[clock]))
