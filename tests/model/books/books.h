@@ -42,6 +42,11 @@ struct census {
     size_t count;
 };
 
+static inline const struct open_job *census_end(const struct census *census)
+{
+    return census->jobs + census->count;
+}
+
 /* -1 for a timer of which no books are kept. */
 int name_of(const struct timer *timer);
 int queue_of(struct text name);

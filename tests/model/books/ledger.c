@@ -35,7 +35,7 @@ static void pass_on(int head, uint64_t count)
 static uint64_t jobs_of(const struct census *census, int name, bool are_discarded)
 {
     uint64_t count = 0;
-    for (const struct open_job *job = census->jobs; job < census->jobs + census->count; job++)
+    for (const struct open_job *job = census->jobs; job < census_end(census); job++)
         count += job->name == name && job->is_discarded == are_discarded;
     return count;
 }
@@ -66,7 +66,7 @@ static void note_run(struct account *account, const struct ending *ending)
 static bool is_of_a_job(int name, const struct skip *skip)
 {
     bool is_open = false;
-    for (const struct open_job *job = before.jobs; job < before.jobs + before.count; job++)
+    for (const struct open_job *job = before.jobs; job < census_end(&before); job++)
         is_open |= job->name == name && job->seq == skip->seq && !job->is_discarded;
     return is_open || skip->reason == SKIP_DECLINED;
 }
@@ -160,7 +160,7 @@ void ledger_note_import(void)
 
 bool ledger_is_ahead(int name)
 {
-    for (const struct open_job *job = before.jobs; job < before.jobs + before.count; job++)
+    for (const struct open_job *job = before.jobs; job < census_end(&before); job++)
         if (job->name == name && !job->is_discarded && !job->has_begun)
             return job->state != JOB_ASSIGNED;
     return books.accounts[name].id && books.accounts[name].numbered == 0;
@@ -169,7 +169,7 @@ bool ledger_is_ahead(int name)
 static uint64_t in_jobs(const struct census *census, int name)
 {
     uint64_t count = 0;
-    for (const struct open_job *job = census->jobs; job < census->jobs + census->count; job++)
+    for (const struct open_job *job = census->jobs; job < census_end(census); job++)
         count += job->name == name && !job->is_discarded ? job->count : 0;
     return count;
 }

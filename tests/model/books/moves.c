@@ -152,9 +152,8 @@ static void answer(void)
         const struct open_job *job = &before.jobs[(first + i) % before.count];
         if (job->state != JOB_ASSIGNED)
             continue;
-        /* A worker that confirms does nothing with a job before it has touched it. */
-        if (job_find(driver.space, job->number)->awaits_touch && !job->is_aborted)
-            add_one_of("touch|touch|touch|touch|release|");
+        if (job_find(driver.space, job->number)->awaits_touch && !one_in(3))
+            add("touch");
         else
             add_one_of("ack|ack|ack|ack|retry|fail|release|decline|touch|");
         add(" %s seq=%" PRIu64 " as=%d", timer_names[job->name], job->seq,

@@ -4,14 +4,11 @@
 #include <stdio.h>
 
 #include "daemon/core/state/owner.h"
+#include "daemon/core/state/schedule.h"
 #include "tests/model/books/books.h"
 
 /* A change of rate rounds the time until the next token. */
 #define SLACK MICROSECOND
-
-#define FOR_EACH_JOB(job, census)                                                                  \
-    for (const struct open_job *job = (census)->jobs; (job) < (census)->jobs + (census)->count;    \
-         (job)++)
 
 static struct taker {
     int64_t prefetch;
@@ -88,8 +85,7 @@ static enum hold hold_of(const struct open_job *job, const struct census *census
     const struct limits *limits = limits_of(job->queue);
     int64_t assigned = 0;
     int64_t with_key = 0;
-    FOR_EACH_JOB(other, census)
-    {
+    for (const struct open_job *other = census->jobs; other < census_end(census); other++) {
         const bool counts = other->state == JOB_ASSIGNED && other->queue == job->queue;
         assigned += counts;
         with_key += counts && strcmp(other->key, job->key) == 0;
@@ -106,8 +102,8 @@ static enum hold hold_of(const struct open_job *job, const struct census *census
 static uint64_t assigned_under(int name, const struct census *census)
 {
     uint64_t count = 0;
-    FOR_EACH_JOB(job, census)
-    count += job->name == name && job->state == JOB_ASSIGNED;
+    for (const struct open_job *job = census->jobs; job < census_end(census); job++)
+        count += job->name == name && job->state == JOB_ASSIGNED;
     return count;
 }
 
@@ -126,8 +122,8 @@ static bool has_room_for(int worker, const struct open_job *job, const struct ce
 {
     const struct taker *taker = &takers[worker][job->queue];
     int64_t held = 0;
-    FOR_EACH_JOB(other, census)
-    held += other->worker == worker && other->queue == job->queue;
+    for (const struct open_job *other = census->jobs; other < census_end(census); other++)
+        held += other->worker == worker && other->queue == job->queue;
     return held < taker->prefetch && (!job->runs_on[0] || strcmp(job->runs_on, taker->label) == 0);
 }
 
@@ -146,17 +142,28 @@ static struct turn *turn_of(const struct open_job *job)
     return &turns[turn_count++];
 }
 
+/* A run holds the key that it began with, through an edit and a restart. */
+static void check_key_is_held(const struct open_job *job)
+{
+    for (const struct open_job *was = before.jobs; was < census_end(&before); was++)
+        if (job->state == JOB_ASSIGNED && was->state == JOB_ASSIGNED &&
+            was->number == job->number && strcmp(was->key, job->key) != 0)
+            complain("the run of %s has let go of its key", timer_names[job->name]);
+}
+
 void promises_note_census(const struct census *now)
 {
     for (struct turn *turn = turns; turn < turns + turn_count; turn++) {
         bool waits = false;
-        FOR_EACH_JOB(job, now)
-        waits = waits || (job->state == JOB_READY && share_lane(&turn->lane, job));
+        for (const struct open_job *job = now->jobs; job < census_end(now); job++)
+            waits = waits || (job->state == JOB_READY && share_lane(&turn->lane, job));
         if (!waits)
             turn->waits_since = assignments;
     }
-    FOR_EACH_JOB(job, now)
-    turn_of(job);
+    for (const struct open_job *job = now->jobs; job < census_end(now); job++) {
+        turn_of(job);
+        check_key_is_held(job);
+    }
 }
 
 static const char *why_first(const struct open_job *rival, const struct open_job *job)
@@ -170,8 +177,7 @@ static const char *why_first(const struct open_job *rival, const struct open_job
 
 static void check_order(const struct open_job *job)
 {
-    FOR_EACH_JOB(rival, &before)
-    {
+    for (const struct open_job *rival = before.jobs; rival < census_end(&before); rival++) {
         if (rival->queue == job->queue && is_ready(rival, &before) &&
             hold_of(rival, &before, SLACK) == HOLD_NONE &&
             has_room_for(job->worker, rival, &before) && why_first(rival, job))
@@ -209,15 +215,33 @@ void promises_note(const struct event *event)
         return;
     }
     /* A job that is moved within its timer may take its lane to the back. */
-    FOR_EACH_JOB(job, &before)
-    if (job->name == name)
-        turn_of(job)->waits_since = assignments;
+    for (const struct open_job *job = before.jobs; job < census_end(&before); job++)
+        if (job->name == name)
+            turn_of(job)->waits_since = assignments;
+}
+
+/* The next occurrence becomes a job once those before have begun, as far as `overlap` allows. */
+static void check_overlap(int name, const struct census *now)
+{
+    const struct timer *timer = timer_named(name);
+    uint64_t open = 0;
+    bool have_begun = true;
+    for (const struct open_job *job = now->jobs; job < census_end(now); job++) {
+        open += job->name == name;
+        have_begun &= job->name != name || job->has_begun || job->is_discarded;
+    }
+    if (!timer || !have_begun || open >= overlap_of(name) || timer_is_stopped(timer))
+        return;
+    const struct extras *extras = timer_details(timer)->extras;
+    if (schedule_due(timer) <= timer_now(timer) && !(extras && extras->is_crowded))
+        complain("%s is due, and has room for a job", timer_names[name]);
 }
 
 void promises_check_at_rest(const struct census *now)
 {
-    FOR_EACH_JOB(job, now)
-    {
+    for (int name = 0; name < NAMES; name++)
+        check_overlap(name, now);
+    for (const struct open_job *job = now->jobs; job < census_end(now); job++) {
         if (!is_ready(job, now))
             continue;
         const enum hold hold = hold_of(job, now, limits_of(job->queue)->lacking > 0 ? -SLACK : 0);

@@ -262,9 +262,11 @@ bool take_in_due(struct naive *naive, int name)
         return true;
     const struct came came = take_due(naive, timer);
     announce(naive, name, &came, naive->clocks[timer->params.clock].frame);
-    timer->job.seq = came.seq;
     timer->job.count += came.count;
-    timer->job.due = naive->news[name].due;
+    if (came.seq > timer->job.seq) {
+        timer->job.seq = came.seq;
+        timer->job.due = naive->news[name].due;
+    }
     return owes_skip(timer);
 }
 

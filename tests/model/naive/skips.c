@@ -63,6 +63,8 @@ static void account_for(struct naive *naive, int name, struct came came)
     struct naive_timer *timer = &naive->timers[name];
     if (timer->params.queue == NONE || came.count == 0)
         return;
+    if (timer->due == FOREVER && timer->kept_count == 0 && !timer->job.is_open)
+        begin_rest(naive, timer);
     record_skip(naive, name, timer, skip_of(naive, timer, &came));
     tell_followers(naive, name, 0, came.count, has_ended(timer));
 }
