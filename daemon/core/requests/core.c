@@ -52,6 +52,15 @@ static void free_queue(void *queue)
     queue_destroy(queue);
 }
 
+/* The table has only the oldest of a name's ring. */
+static void free_withdrawn(void *oldest)
+{
+    struct list *ring = &((struct timer *)oldest)->details->owned;
+    while (!list_is_empty(ring))
+        alloc_free(CONTAINER_OF(list_take_first(ring), struct details, owned)->timer);
+    alloc_free(oldest);
+}
+
 static void free_space(void *object)
 {
     struct space *space = object;
@@ -59,7 +68,7 @@ static void free_space(void *object)
         free(CONTAINER_OF(list_take_first(&space->owners), struct owner, link));
     table_free(&space->assigned, NULL);
     table_free(&space->timers, alloc_free);
-    table_free(&space->withdrawn, alloc_free);
+    table_free(&space->withdrawn, free_withdrawn);
     table_free(&space->groups, group_destroy);
     table_free(&space->clocks, clock_destroy);
     table_free(&space->queues, free_queue);
