@@ -59,12 +59,16 @@ bool owe_until(struct timer *timer, struct timer *into, nanos time)
            move_until(&move, time);
 }
 
-bool owe_pause(struct timer *timer, struct timer *into)
+bool owe_pause_until(struct timer *timer, struct timer *into, nanos time)
 {
     const struct move move = {timer, into,
                               schedule_fires_on_resume(timer) ? SKIP_NONE : SKIP_PAUSED, true};
-    return !timer_is_stopped(timer) || !schedule_keeps_dates(timer) ||
-           move_until(&move, clock_now(timer->clock) - 1);
+    return !timer_is_stopped(timer) || !schedule_keeps_dates(timer) || move_until(&move, time - 1);
+}
+
+bool owe_pause(struct timer *timer, struct timer *into)
+{
+    return owe_pause_until(timer, into, clock_now(timer->clock));
 }
 
 bool owe_all(struct timer *timer, struct timer *into)

@@ -13,3 +13,4 @@ bool owe_all(struct timer *timer, struct timer *into);
 
 /* The dates that have passed in its pause: as a skip, unless they are to fire on resume. */
 bool owe_pause(struct timer *timer, struct timer *into);
+bool owe_pause_until(struct timer *timer, struct timer *into, nanos time);

@@ -207,8 +207,11 @@ void restore_job(struct job *job, const struct job_record *record)
 /* What came in the last boot, and had not fired when the daemon stopped, is still owed. */
 static void follow_boot(struct timer *timer)
 {
-    if (timer_state(timer) == TIMER_WAITING && !timer_is_stopped(timer))
-        owe_until(timer, timer, timer_space(timer)->core->stopped.of[timer->clock->kernel]);
+    const nanos stopped = timer_space(timer)->core->stopped.of[timer->clock->kernel];
+    if (timer_is_stopped(timer))
+        owe_pause_until(timer, timer, stopped);
+    else if (timer_state(timer) == TIMER_WAITING)
+        owe_until(timer, timer, stopped);
     if (!timer->exhausted) {
         timer->begun = timer->begun && timer_rest(timer) == NO_PERIOD;
         schedule_set_next(timer, schedule_aim_at_boot(timer));

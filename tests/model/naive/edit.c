@@ -203,7 +203,7 @@ enum answer edit(struct naive *naive, int name, struct params params, bool recou
     if ((repeats(&old) || repeats(&params)) && (recounts || !same_dates(old, params)))
         keep_all(naive, &timer);
     else if (!fires_on_resume(&timer))
-        keep_from_pause(naive, &timer);
+        keep_from_pause(naive, &timer, now_of(naive, &timer));
     timer.params = params;
     timer.dice = naive->next_dice;
     if (!plan(naive, &timer, &old, is_fresh, recounts))

@@ -82,17 +82,17 @@ void keep_until(const struct naive *naive, struct naive_timer *timer, int64_t ti
     keep_as(naive, timer, time, (struct came){0});
 }
 
-void keep_from_pause(const struct naive *naive, struct naive_timer *timer)
+void keep_from_pause(const struct naive *naive, struct naive_timer *timer, int64_t until)
 {
     if (is_stopped(timer) && keeps_dates(naive, timer))
         keep_as(
-            naive, timer, now_of(naive, timer) - 1,
+            naive, timer, until - 1,
             (struct came){.reason = fires_on_resume(timer) ? 0 : IN_PAUSE, .is_from_pause = true});
 }
 
 void keep_all(const struct naive *naive, struct naive_timer *timer)
 {
-    keep_from_pause(naive, timer);
+    keep_from_pause(naive, timer, now_of(naive, timer));
     keep_until(naive, timer, now_of(naive, timer));
     if (!timer->shifted && timer->planned <= now_of(naive, timer) && timer->planned < timer->due)
         keep_until(naive, timer, timer->due);

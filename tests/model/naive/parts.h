@@ -178,7 +178,7 @@ void add_kept(struct naive_timer *timer, struct came came);
 void join_last_kept(struct naive_timer *timer, struct came came);
 struct came take_first_kept(struct naive_timer *timer);
 void keep_until(const struct naive *naive, struct naive_timer *timer, int64_t time);
-void keep_from_pause(const struct naive *naive, struct naive_timer *timer);
+void keep_from_pause(const struct naive *naive, struct naive_timer *timer, int64_t until);
 
 /* Even one that is still in its jitter delay. */
 void keep_all(const struct naive *naive, struct naive_timer *timer);

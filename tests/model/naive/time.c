@@ -187,9 +187,10 @@ static void pass_downtime(struct naive *naive, struct machine machine, bool rebo
         pass_time(naive, machine.uptime - before.uptime, machine.awake - before.awake, machine);
 }
 
-/* What came in the last boot behind a job is kept. */
+/* What came in the last boot behind a job or in a pause is kept. */
 static void follow_boot(const struct naive *naive, struct naive_timer *timer)
 {
+    keep_from_pause(naive, timer, naive->stopped_at[timer->params.clock]);
     if (timer->job.is_open && !is_stopped(timer))
         keep_until(naive, timer, naive->stopped_at[timer->params.clock]);
     timer->begun &= timer->params.rest == NONE;

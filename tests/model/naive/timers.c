@@ -314,7 +314,7 @@ enum answer naive_shift(struct naive *naive, int name, int64_t by)
     if (timer->params.until != NONE && from + by > timer->params.until)
         return INVALID;
     if (has_passed && fires_on_resume(timer))
-        keep_from_pause(naive, timer);
+        keep_from_pause(naive, timer, now_of(naive, timer));
     else if (has_passed)
         drop(naive, name, pass_dates_in_pause(naive, timer));
     timer->due += by;

@@ -236,3 +236,12 @@ TEST(a_held_job_with_no_grace_outlasts_a_restart_and_an_edit)
     EXPECT("down 1s", "");
     EXPECT("edit a payload=1", "a updated");
 }
+
+TEST(a_boot_timers_skips_in_a_pause_outlast_a_reboot)
+{
+    DO("set a boot=61m every=1m queue=q history=9 paused");
+    DO("pass 150");
+    EXPECT("get a skips", "2:pausedx2");
+    DO("reboot 1h");
+    EXPECT("get a skips", "2:pausedx2");
+}
