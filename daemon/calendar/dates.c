@@ -1,11 +1,12 @@
-/* After the header comes a calendar, a blend or a recurrence. Then comes the exclusion, if there is
- * one, and last the text of the expression and of `exclude`. */
+/* After the header comes a calendar, a blend, a recurrence or nothing. Then comes the exclusion, if
+ * there is one, and last the text of the expression and of `exclude`. */
 #include "daemon/calendar/dates.h"
 
 #include <stdlib.h>
 
 #include "daemon/calendar/field.h"
 #include "daemon/calendar/ical.h"
+#include "daemon/calendar/period.h"
 #include "daemon/calendar/recurrence.h"
 #include "daemon/calendar/walk.h"
 #include "proto/protocol.h"
@@ -77,7 +78,7 @@ bool dates_are_plain(const struct dates *dates)
 static struct text calendars_of(const struct dates *dates)
 {
     const struct blend *blend = (const void *)dates->body;
-    if (dates_are_plain(dates) || dates->syntax == DATES_RRULE)
+    if (dates_are_plain(dates) || dates->syntax >= DATES_RRULE)
         return body_of(dates);
     return (struct text){(const char *)blend->calendars, blend->count * sizeof(struct calendar)};
 }
@@ -175,7 +176,8 @@ static bool write_parts(struct dates_source *source, struct buffer *out, size_t 
     bool excludes = false;
     if (source->syntax == DATES_RRULE || source->exclude.bytes)
         memset(&excluded, 0, sizeof excluded);
-    if (!(source->syntax == DATES_RRULE ? ical_write(source, out, &excluded, &excludes, fault)
+    if (source->syntax != DATES_PERIOD &&
+        !(source->syntax == DATES_RRULE ? ical_write(source, out, &excluded, &excludes, fault)
                                         : write_list(source, out, fault)))
         return blame(param, fault);
     *body_length = out->length - sizeof(struct dates);
@@ -252,6 +254,13 @@ nanos dates_next(const struct dates *dates, const struct zone *zone, nanos after
     nanos next = NEVER;
     dates_count(dates, zone, after, INSTANT_MAX, 1, &next);
     return next;
+}
+
+uint64_t dates_count_periods(const struct dates *dates, const struct zone *zone, nanos after,
+                             nanos every, nanos until, uint64_t most, nanos *last)
+{
+    return period_count((const void *)exclusion_of(dates).bytes, zone, after, every, until, most,
+                        last);
 }
 
 void dates_refuse_spent(const struct dates *dates, const struct zone *zone, nanos after,

@@ -34,6 +34,11 @@ nanos dates_next(const struct dates *dates, const struct zone *zone, nanos after
 uint64_t dates_count(const struct dates *dates, const struct zone *zone, nanos after, nanos until,
                      uint64_t most, nanos *last);
 
+/* For DATES_PERIOD, in place of those two: counts the times `after + every`, `after + 2 * every`
+ * and so on that are not excluded. */
+uint64_t dates_count_periods(const struct dates *dates, const struct zone *zone, nanos after,
+                             nanos every, nanos until, uint64_t most, nanos *last);
+
 /* Refuses dates of which none is later than `after`, which the message calls `when`. */
 void dates_refuse_spent(const struct dates *dates, const struct zone *zone, nanos after,
                         const char *when, struct fault *fault);

@@ -8,6 +8,7 @@ calendar_sources = files(
   'ical.c',
   'on_calendar.c',
   'overlay.c',
+  'period.c',
   'recurrence.c',
   'rule.c',
   'rule_text.c',

@@ -7,6 +7,7 @@ enum dates_syntax {
     DATES_CRON,
     DATES_CALENDAR,
     DATES_RRULE,
+    DATES_PERIOD, /* no expression: only `exclude`, for a timer with `every` */
 };
 
 struct dates_source {

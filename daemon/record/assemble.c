@@ -32,17 +32,19 @@ static bool read_dates(struct assembly *assembly, struct fault *fault)
 {
     struct timer_spec *spec = &assembly->record.timer.spec;
     const bool has_dates = spec_start_param(spec->start) & timer_params_with(TRAIT_CALENDAR);
-    if (has_dates != (spec->expression.bytes != NULL) || (has_dates && !spec->zone))
+    const bool needs_parsing = has_dates || spec->exclude.length > 0;
+    if (has_dates != (spec->expression.bytes != NULL) || (needs_parsing && !spec->zone))
         return REFUSE_VALUE(fault, "its start, expression and zone do not agree");
-    if (!has_dates)
+    if (!needs_parsing)
         return true;
 
     struct dates_source source = spec_dates_source(spec, assembly->zones);
     source.is_stored = true;
     assembly->blamed = RELATION_TERMS;
     free(assembly->dates);
-    spec->calendar = assembly->dates = dates_parse(&source, fault);
-    return spec->calendar != NULL;
+    assembly->dates = dates_parse(&source, fault);
+    spec_put_dates(spec, assembly->dates);
+    return assembly->dates != NULL;
 }
 
 static bool load_list(struct assembly *assembly, enum relation relation, struct buffer *entries,

@@ -91,7 +91,7 @@ _TEMPLATE_
 		DTSTART it begins at *--start*, or else at the last midnight.
 
 	*--exclude* _DAYS_
-		Leave these days out of a cron, calendar or rrule schedule: a date, a
+		Leave these days out of a calendar, or of *--every*: a date, a
 		range such as 2027-12-24..2027-12-26, or a calendar expression with no
 		time, such as '\*-12-25'. It may be given up to 1,000 times.
 

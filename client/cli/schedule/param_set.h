@@ -5,6 +5,7 @@
 #include "proto/timer_params.h"
 
 #define CALENDAR_PARAMS timer_params_with(TRAIT_CALENDAR)
+#define ZONED_PARAMS (CALENDAR_PARAMS | PARAM_BIT(EXCLUDE)) /* are read in `tz` for good */
 #define REPEATING_PARAMS timer_params_with(TRAIT_REPEATS)
 #define SCHEDULE_PARAMS timer_params_with(TRAIT_SCHEDULE)
 /* Stands for every member that is no param. */

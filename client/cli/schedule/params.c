@@ -133,7 +133,7 @@ static enum status put_dates(struct buffer *params, const struct settings *setti
     const char *chosen = settings_read(settings, "tz");
     const char *zone = chosen || !own_zone.text[0] ? chosen : own_zone.text;
     const bool is_absolute = timer.bytes || settings->file;
-    bool needs_zone = !own_zone.text[0] && settings_params(settings) & CALENDAR_PARAMS;
+    bool needs_zone = !own_zone.text[0] && settings_params(settings) & ZONED_PARAMS;
     struct when_context context = {zone, moment_now(), LOOK_AHEAD};
 
     for (const char *const *flag = WORDS("start", "at", "until"); *flag; flag++) {

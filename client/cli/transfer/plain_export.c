@@ -68,7 +68,7 @@ unsigned plain_export_put(struct buffer *params, struct text timer)
         put_rule(params, timer);
     if (has_next || goes_on)
         param_set_copy(params, timer,
-                       (OF_SCHEDULE & ~anchored) | (given & CALENDAR_PARAMS ? PARAM_BIT(TZ) : 0));
+                       (OF_SCHEDULE & ~anchored) | (given & ZONED_PARAMS ? PARAM_BIT(TZ) : 0));
     if ((has_next || goes_on) && given & REPEATING_PARAMS && given & PARAM_BIT(TIMES))
         put_integer(params, "times", nanos_max(times_left(timer), 1));
     param_set_copy(params, timer, ~(WORKED_OUT | OF_SCHEDULE | OTHER_MEMBERS));

@@ -114,7 +114,7 @@ static bool reads_local_zone(struct text entry, uint64_t given)
     struct instant until = {0};
     read_instant(scan_find(entry, "at"), &at);
     read_instant(scan_find(entry, "until"), &until);
-    return (given & CALENDAR_PARAMS || at.needs_zone || until.needs_zone) &&
+    return (given & ZONED_PARAMS || at.needs_zone || until.needs_zone) &&
            (!(given & PARAM_BIT(TZ)) || field_is(entry, "tz", "local"));
 }
 

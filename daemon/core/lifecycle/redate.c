@@ -11,7 +11,7 @@ static nanos nominal_of(const struct timer *timer)
 
 static struct next as_if_set_now(const struct timer *timer, nanos now)
 {
-    if (timer_details(timer)->dates)
+    if (details_have_calendar(timer_details(timer)))
         return schedule_aim_at_date(timer, now);
     if (timer_rare(timer)->start != NO_START && !timer->begun)
         return schedule_aim_at_start(timer);
@@ -39,7 +39,7 @@ static struct next date_by_zone(const struct timer *timer, nanos now)
 static bool find_new_place(const struct timer *timer, bool rewind, struct next *next)
 {
     const nanos now = clock_now(timer->clock);
-    const bool has_dates = timer_details(timer)->dates != NULL;
+    const bool has_dates = details_have_calendar(timer_details(timer));
     if (timer->undated) {
         *next = as_if_set_now(timer, now);
         return true;

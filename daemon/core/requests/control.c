@@ -181,7 +181,7 @@ bool control_shift(struct timer *timer, nanos by, struct fault *fault)
     timer->due = to;
     timer->span = nanos_add(timer->span, moved);
     timer->shifted = true;
-    if (timer->details->dates)
+    if (details_have_calendar(timer->details))
         timer->details->lag = nanos_add(timer->details->lag, moved);
     note_update(timer);
     return true;

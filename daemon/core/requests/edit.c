@@ -23,7 +23,10 @@ static bool has_own_first(enum start start)
 static bool starts_afresh(const struct timer *timer, const struct timer_spec *old,
                           const struct timer_spec *spec)
 {
-    const uint64_t differences = spec_differences(old, spec);
+    uint64_t differences = spec_differences(old, spec);
+    /* A period that is on realtime already keeps its phase, whichever days it leaves out. */
+    if (!spec->calendar && (!spec->days_off || clock_is_realtime(timer->clock)))
+        differences &= ~(PARAM_BIT(EXCLUDE) | PARAM_BIT(TZ));
     if ((differences & (PARAM_BIT(START) | PARAM_BIT(FOLLOWS) | PARAM_BIT(EXCLUDE))) ||
         (spec->start == START_BOOT && (differences & (PARAM_BIT(EVERY) | PARAM_BIT(REST)))))
         return true;
@@ -175,10 +178,29 @@ static void recount_period(struct timer *draft)
                                     is_delayed ? nanos_subtract(draft->due, draft->details->lag)
                                                : nanos_add(since, draft->details->terms.every));
     /* With no jitter on top, or frequent updates would put it off for ever. */
-    if (!is_delayed && next.exists && next.due < now)
+    if (!is_delayed && next.exists && next.due < now && draft->details->dates)
+        next = schedule_aim(draft, since, now);
+    else if (!is_delayed && next.exists && next.due < now)
         next =
             (struct next){now, 0, nanos_subtract(now, since), now <= draft->details->terms.until};
     schedule_set_next(draft, next);
+}
+
+/* Goes back over the times that the old `exclude` passed, and on to the first that the new allows.
+ */
+static bool change_days_off(struct timer *draft, const struct timer_spec *spec, struct fault *fault)
+{
+    const nanos since = nanos_subtract(draft->due, draft->span);
+    const nanos own_first = spec->start == START_AT ? spec->first : nanos_add(since, spec->first);
+    const nanos earliest = nanos_max(nanos_max(timer_now(draft) + 1, spec->rare.start),
+                                     schedule_is_before_first(draft) ? own_first : since + 1);
+    nanos nominal = nanos_subtract(draft->due, draft->details->lag);
+    if (nominal > earliest && !draft->shifted)
+        nominal = earliest + (nominal - earliest) % spec->terms.every;
+    const struct next next = schedule_aim(draft, since, nominal);
+    schedule_set_next(draft, next);
+    return next.exists ||
+           REFUSE_PARAM(fault, "exclude", "it could never fire again: exclude leaves it no date");
 }
 
 static void count_from_now(struct timer *draft)
@@ -245,6 +267,9 @@ static bool plan_next(struct edit *edit, const struct timer_spec *old,
         change_rest(draft, spec);
     else if ((recounts || spec->terms.every != old->terms.every) && spec->terms.every != NO_PERIOD)
         recount_period(draft);
+    else if (spec->terms.every != NO_PERIOD &&
+             (spec_differences(old, spec) & (PARAM_BIT(EXCLUDE) | PARAM_BIT(TZ))))
+        return change_days_off(draft, spec, fault);
     else
         return keep_within_until(draft, fault);
     return true;

@@ -20,7 +20,7 @@ static struct outlook *outlook_new(const struct timer_spec *spec, struct clock *
                                    size_t most_owed, struct fault *fault)
 {
     const size_t timer_size = (sizeof(struct timer) + spec->name.length + 7) / 8 * 8;
-    const size_t size = spec->calendar ? dates_size(spec->calendar) : 0;
+    const size_t size = spec_dates(spec) ? dates_size(spec_dates(spec)) : 0;
     struct outlook *outlook =
         calloc(1, sizeof *outlook + most_owed * sizeof(nanos) + timer_size + size);
     if (!outlook)
@@ -39,7 +39,7 @@ static struct outlook *outlook_new(const struct timer_spec *spec, struct clock *
         .terms = spec->terms,
         .first = spec->first,
         .extras = &outlook->extras,
-        .dates = size ? memcpy((char *)timer + timer_size, spec->calendar, size) : NULL,
+        .dates = size ? memcpy((char *)timer + timer_size, spec_dates(spec), size) : NULL,
         .zone = spec->zone,
         .timer = timer,
     };

@@ -170,11 +170,11 @@ static bool fill_details(struct timer *timer, const struct timer_spec *spec)
         if (!details->extras)
             return false;
     }
-    if (spec->calendar) {
-        details->dates = slab_allocate(slabs, dates_size(spec->calendar));
+    if (spec_dates(spec)) {
+        details->dates = slab_allocate(slabs, dates_size(spec_dates(spec)));
         if (!details->dates)
             return false;
-        memcpy(details->dates, spec->calendar, dates_size(spec->calendar));
+        memcpy(details->dates, spec_dates(spec), dates_size(spec_dates(spec)));
     }
     return slab_copy(slabs, spec->payload, &details->payload);
 }

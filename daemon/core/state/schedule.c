@@ -26,9 +26,15 @@ static const struct dates *dates_of(const struct details *details)
 /* The nominal time of the occurrence after the one at `nominal`, or NEVER. */
 static nanos following(const struct details *details, nanos nominal)
 {
-    if (details->dates)
+    if (details_have_calendar(details))
         return dates_next(dates_of(details), details->zone,
                           nanos_max(nominal, rare_of(details)->start - 1));
+    if (details->dates) {
+        nanos next = NEVER;
+        dates_count_periods(dates_of(details), details->zone, nominal, details->terms.every, NEVER,
+                            1, &next);
+        return next;
+    }
     return details->terms.every == NO_PERIOD ? NEVER : nanos_add(nominal, details->terms.every);
 }
 
@@ -59,9 +65,13 @@ static struct next aim(const struct details *details, nanos since, nanos nominal
 
 struct next schedule_aim(const struct timer *timer, nanos since, nanos nominal)
 {
-    const nanos start = timer_rare(timer)->start;
-    return aim(timer_details(timer), since, start == NO_START ? nominal : nanos_max(nominal, start),
-               timer_details(timer)->seq + 1);
+    const struct details *details = timer_details(timer);
+    if (timer_rare(timer)->start != NO_START)
+        nominal = nanos_max(nominal, timer_rare(timer)->start);
+    /* A period keeps its phase across excluded days. */
+    if (details->dates && !details_have_calendar(details) && nominal != NEVER)
+        nominal = following(details, nominal - details->terms.every);
+    return aim(details, since, nominal, details->seq + 1);
 }
 
 struct next schedule_aim_at_date(const struct timer *timer, nanos since)
@@ -166,6 +176,8 @@ bool schedule_begin(struct timer *timer, const struct timer_spec *spec, struct f
                            spec->rare.start > timer_now(timer) ? "start" : "now", fault);
         return false;
     }
+    if (spec->days_off && spec->terms.until == NEVER)
+        return REFUSE_PARAM(fault, "exclude", "it can never fire: exclude leaves it no date");
     return REFUSE_PARAM(fault, "until", "until is before the first firing, so none would come");
 }
 
@@ -176,13 +188,16 @@ static uint64_t count_nominal(const struct details *details, nanos from, nanos t
     *last = from;
     if (most == 0 || to <= from || details->terms.every == 0)
         return 0;
-    if (details->dates) {
+    if (details_have_calendar(details)) {
         nanos date;
         const uint64_t count = dates_count(dates_of(details), details->zone, from, to, most, &date);
         if (count > 0)
             *last = date;
         return count;
     }
+    if (details->dates)
+        return dates_count_periods(dates_of(details), details->zone, from, details->terms.every, to,
+                                   most, last);
     const uint64_t periods = (uint64_t)(nanos_subtract(to, from) / details->terms.every);
     const uint64_t count = periods < most ? periods : most;
     *last = from + (nanos)count * details->terms.every;
@@ -202,7 +217,7 @@ struct stretch schedule_stretch(const struct timer *timer, nanos time, uint64_t 
 
     nanos from = nanos_subtract(timer->due, details->lag);
     /* A calendar that was shifted later passes over the dates in between. */
-    if (details->dates && timer->shifted)
+    if (details_have_calendar(details) && timer->shifted)
         from = nanos_max(from, timer->due);
     const nanos to = nanos_min(time, details->terms.until);
 

@@ -23,7 +23,7 @@ bool spec_repeats(const struct timer_spec *spec)
 
 bool spec_needs_realtime(const struct timer_spec *spec)
 {
-    return spec->calendar || spec->start == START_AT || spec->rare.start != NO_START;
+    return spec_dates(spec) || spec->start == START_AT || spec->rare.start != NO_START;
 }
 
 nanos spec_usual_lease(struct text queue, bool is_fleet)
@@ -120,9 +120,10 @@ bool spec_check(const struct timer_spec *spec, const struct clock *clock, struct
         return REFUSE_PARAM(
             fault, "after",
             "a timer needs one of after, at, every, rest, cron, calendar, rrule, boot or follows");
-    if (spec->exclude.bytes && !spec->calendar)
-        return REFUSE_PARAM(fault, "exclude",
-                            "exclude takes days out of a calendar; give cron, calendar or rrule");
+    if (spec->days_off && (terms->every == NO_PERIOD || spec->start == START_BOOT))
+        return REFUSE_PARAM(
+            fault, "exclude",
+            "exclude needs cron, calendar, rrule or every, and cannot go with boot");
     if (spec->calendar && terms->every != NO_PERIOD)
         return REFUSE_PARAM(fault, "every",
                             "a calendar is a schedule of its own, and takes no every");
@@ -131,7 +132,7 @@ bool spec_check(const struct timer_spec *spec, const struct clock *clock, struct
     if (spec_needs_realtime(spec) && !clock_is_realtime(clock))
         return REFUSE_PARAM(
             fault, "clock",
-            "at, start and calendars need the realtime clock; on others, use after");
+            "at, start, exclude and calendars need the realtime clock; on others, use after");
     if (terms->until != NEVER && !clock_is_realtime(clock))
         return REFUSE_PARAM(fault, "until",
                             "until needs the realtime clock; set clock to realtime, or use times");
@@ -183,7 +184,8 @@ struct dates_source spec_dates_source(const struct timer_spec *spec, struct zone
     return (struct dates_source){
         .syntax = spec->start == START_CRON       ? DATES_CRON
                   : spec->start == START_CALENDAR ? DATES_CALENDAR
-                                                  : DATES_RRULE,
+                  : spec->start == START_RRULE    ? DATES_RRULE
+                                                  : DATES_PERIOD,
         .expression = spec->expression,
         .exclude = spec->exclude,
         .zones = zones,
@@ -226,9 +228,10 @@ uint64_t spec_differences(const struct timer_spec *one, const struct timer_spec 
     differences |= text_equal(a.member, b.member) ? 0 : PARAM_BIT(id);
 #define OWN_ROW(...)
 #include "proto/timer_params.def"
-    if (a.calendar && b.calendar && a.calendar != b.calendar &&
-        dates_exclude_same_days(a.calendar, b.calendar))
+    if (spec_dates(&a) && spec_dates(&b) && dates_exclude_same_days(spec_dates(&a), spec_dates(&b)))
         differences &= ~PARAM_BIT(EXCLUDE);
+    if (a.days_off && b.days_off && a.zone != b.zone)
+        differences |= PARAM_BIT(TZ);
     return differences;
 }
 

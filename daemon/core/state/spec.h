@@ -76,6 +76,7 @@ struct timer_spec {
     struct text expression; /* the text of `cron`, `calendar` or `rrule` */
     struct text exclude;
     const struct dates *calendar; /* those two, parsed */
+    const struct dates *days_off; /* or else `exclude` alone, beside `every` */
     const struct zone *zone;      /* the calendar's; otherwise `tz`, if given */
     struct terms terms;
     struct rare_terms rare;
@@ -123,7 +124,19 @@ bool spec_check(const struct timer_spec *spec, const struct clock *clock, struct
 /* Refuses a new command that a runner of release 1.1 would run without obeying all of its keys. */
 bool spec_check_command(const struct timer_spec *spec, struct fault *fault);
 
-/* What to parse for a spec that has an expression. */
+/* Whichever of the two it has, or NULL. */
+static inline const struct dates *spec_dates(const struct timer_spec *spec)
+{
+    return spec->calendar ? spec->calendar : spec->days_off;
+}
+
+static inline void spec_put_dates(struct timer_spec *spec, const struct dates *dates)
+{
+    spec->calendar = spec->expression.bytes ? dates : NULL;
+    spec->days_off = spec->expression.bytes ? NULL : dates;
+}
+
+/* What to parse for a spec that has an expression or `exclude`. */
 struct dates_source spec_dates_source(const struct timer_spec *spec, struct zones *zones);
 
 /* The PARAM_BIT of the param that a start stands for; 0 for START_EVERY. */

@@ -49,8 +49,9 @@ struct timer_spec timer_spec_of(const struct timer *timer)
     spec.paused = timer->paused;
     spec.wake = details->wakes;
     if (details->dates) {
-        spec.calendar = details->dates;
-        spec.expression = dates_expression(details->dates);
+        if (details_have_calendar(details))
+            spec.expression = dates_expression(details->dates);
+        spec_put_dates(&spec, details->dates);
         spec.exclude = dates_exclude(details->dates);
     }
     if (policy) {

@@ -199,6 +199,12 @@ static inline struct job *timer_job(const struct timer *timer)
     return timer_details(timer)->job;
 }
 
+/* Beside a period, `dates` has only the days that are excluded. */
+static inline bool details_have_calendar(const struct details *details)
+{
+    return details->dates && details->terms.every == NO_PERIOD;
+}
+
 static inline bool timer_repeats(const struct timer *timer)
 {
     return timer_details(timer)->dates || timer_details(timer)->terms.every != NO_PERIOD;

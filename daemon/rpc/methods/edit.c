@@ -71,7 +71,9 @@ static uint64_t displaced_by(const struct arguments *arguments, uint64_t unset,
         displaced |= PARAM_BIT(AFTER) | PARAM_BIT(AT) | PARAM_BIT(MAX_WAIT);
     if (given & repeating)
         displaced |= repeating;
-    if ((displaced & spec_start_param(old->start)) && !(given & timer_params_with(TRAIT_CALENDAR)))
+    const uint64_t with_days = timer_params_with(TRAIT_CALENDAR) | PARAM_BIT(EVERY);
+    const uint64_t old_days = old->calendar ? spec_start_param(old->start) : PARAM_BIT(EVERY);
+    if ((((displaced | unset) & old_days) && !(given & with_days)) || (given & PARAM_BIT(BOOT)))
         displaced |= PARAM_BIT(EXCLUDE);
     if (unset & PARAM_BIT(QUEUE))
         displaced |= job_params();

@@ -27,10 +27,11 @@ static bool check_use(const struct arguments *arguments, const struct timer_spec
                                 param->name.bytes);
     }
     if (argument_given(arguments, TIMER_PARAM_TZ) && !spec_needs_realtime(spec) &&
-        !spec->expression.bytes && spec->terms.until == NEVER &&
+        !spec->expression.bytes && !spec->exclude.bytes && spec->terms.until == NEVER &&
         !argument_given(arguments, TIMER_PARAM_UNTIL) &&
         !text_equal(argument_text(arguments, TIMER_PARAM_TZ), TEXT("local")))
-        return REFUSE_PARAM(fault, "tz", "tz applies only to a calendar, at, start and until");
+        return REFUSE_PARAM(fault, "tz",
+                            "tz applies only to a calendar, at, start, until and exclude");
     return true;
 }
 
@@ -88,24 +89,27 @@ static bool read_instants(struct call *call, const struct arguments *arguments,
 static bool read_dates(struct call *call, const struct arguments *arguments,
                        struct timer_spec *spec, nanos now)
 {
-    if (argument_given(arguments, TIMER_PARAM_TZ) || (spec->expression.bytes && !spec->zone)) {
+    if (spec->exclude.length == 0)
+        spec->exclude = (struct text){0};
+    const bool has_dates = spec->expression.bytes || spec->exclude.bytes;
+    spec_put_dates(spec, NULL);
+    if (argument_given(arguments, TIMER_PARAM_TZ) || (has_dates && !spec->zone)) {
         spec->zone = call_zone(call, arguments, TIMER_PARAM_TZ);
         if (!spec->zone)
             return false;
     }
-    if (spec->exclude.length == 0)
-        spec->exclude = (struct text){0};
     if (!read_instants(call, arguments, spec))
         return false;
-    if (!spec->expression.bytes)
+    if (!has_dates)
         return true;
 
     struct dates_source source = spec_dates_source(spec, call->service->options.zones);
     source.now = now;
-    spec->calendar = call->owned = dates_parse(&source, &call->fault);
-    call->space->core->has_toiled |= !spec->calendar || !dates_are_plain(spec->calendar);
-    if (!spec->calendar)
+    call->owned = dates_parse(&source, &call->fault);
+    call->space->core->has_toiled |= !call->owned || !dates_are_plain(call->owned);
+    if (!call->owned)
         return false;
+    spec_put_dates(spec, call->owned);
     spec->first = source.anchor;
     if (source.zone == spec->zone)
         return true;

@@ -15,6 +15,7 @@ TEST(the_agenda_agrees_with_what_then_fires)
         "'every':'70m','jitter':'3h'",
         "'every':'5h','times':3,'clock':'monotonic'",
         "'every':'3h','start':'2030-01-01T20:00:00Z','until':'2030-01-02T12:00:00Z'",
+        "'every':'7h','exclude':'Wed','jitter':'1h'",
         "'boot':0,'every':'7h'",
         "'cron':['0 */6 * * *','0 9,12 * * *'],'exclude':['2030-01-02'],'tz':'Asia/Tokyo'",
         "'calendar':'9:00','priority':-1",
@@ -26,7 +27,7 @@ TEST(the_agenda_agrees_with_what_then_fires)
     for (size_t i = 0; i < COUNT_OF(timers); i++)
         call(client, "timer.set", "{'name':'t%zu',%s}", i, timers[i]);
     advance_time(client, "2h");
-    call(client, "timer.shift", "{'name':'t8','by':'26h'}");
+    call(client, "timer.shift", "{'name':'t9','by':'26h'}");
     call(client, "timer.set", "{'name':'beyond','after':'73h'}");
 
     const json_t *entries = agenda("*", "3d");

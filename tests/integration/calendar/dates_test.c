@@ -72,6 +72,33 @@ TEST(edits_change_what_is_excluded)
     ck_assert(!json_object_get(get_timer(client, "x"), "exclude"));
 }
 
+TEST(a_period_keeps_its_phase_across_excluded_days)
+{
+    struct daemon *daemon;
+    struct client *client = serve_fake(&daemon);
+    ctl("set", "x", "--at", "2030-01-01 9:00", "--every", "1d", "--exclude", "Tue,Thu");
+    expect_json(get_timer(client, "x"), "{'due':%lld,'tz':'UTC'}", AT(1, 9));
+    ctl("edit", "x", "--exclude", "Wed,Thu");
+    expect_json(get_timer(client, "x"), "{'due':%lld}", AT(0, 9));
+    ck_assert_int_eq(advance_time(client, "12h"), 1);
+    daemon_restart(daemon);
+    client = client_connect(daemon);
+    expect_json(ctl_json("preview", "x", "-n2"), "{'times':[%lld,%lld]}", AT(3, 9), AT(4, 9));
+    ctl("edit", "x", "--tz", "Pacific/Honolulu");
+    expect_json(get_timer(client, "x"), "{'due':%lld}", AT(1, 9));
+    expect_text(ctl_fails(1, "edit", "x", "--exclude", "Mon..Sun"), "no date");
+    ctl("edit", "x", "--tz", "UTC");
+    expect_exit(
+        script_start("f=$(\"$0\" export); \"$0\" cancel x; printf %s \"$f\" | \"$0\" import -"), 0);
+    expect_json(get_timer(client, "x"), "{'due':%lld,'exclude':['Wed,Thu']}", AT(3, 9));
+
+    ctl("set", "y", "--every", "5h");
+    ctl("edit", "y", "--exclude", "Tue");
+    expect_json(get_timer(client, "y"), "{'due':%lld,'clock':'realtime'}", AT(1, 3));
+    ctl("edit", "y", "--unset", "exclude");
+    expect_json(get_timer(client, "y"), "{'due':%lld}", AT(0, 17));
+}
+
 TEST(what_cannot_fire_or_is_malformed_is_refused)
 {
     static const char *const cases[][3] = {
@@ -84,6 +111,8 @@ TEST(what_cannot_fire_or_is_malformed_is_refused)
         {"'cron':'@daily','exclude':['Mon',' ']", "exclude", "empty item"},
         {"'cron':'@daily','exclude':{}", "exclude", "array of strings"},
         {"'cron':'@daily','rrule':'FREQ=DAILY'", "rrule", "not both"},
+        {"'every':'7d','exclude':'Tue','tz':'UTC'", "exclude", "no date"},
+        {"'boot':1,'every':1,'exclude':'Tue'", "exclude", "boot"},
         {"'after':1,'exclude':['Mon']", "exclude", "cron"},
     };
     struct client *client = serve_fake(NULL);

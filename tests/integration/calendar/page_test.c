@@ -110,6 +110,19 @@ TEST(holidays_are_written_once)
                 FAKE_START + 9 * 3600);
 }
 
+TEST(a_period_takes_the_holidays_of_its_file)
+{
+    struct client *client = serve_fake(NULL);
+    char *file = test_format("group: g\ndefaults: {tz: Asia/Tokyo, exclude: [2030-01-01]}\n"
+                             "timers: {x: {every: 4h}, once: {after: 1h}}\n");
+    apply(file);
+    expect_json(get_timer(client, "g/x"), "{'due':%lld}", FAKE_START + 16 * 3600);
+    expect_text(apply(file), "2 unchanged");
+    strstr(file, "01-01")[strlen("01-0")] = '2';
+    apply(file);
+    expect_json(get_timer(client, "g/x"), "{'due':%lld}", FAKE_START + 4 * 3600);
+}
+
 TEST(apply_keeps_the_day_that_a_rule_counts_from)
 {
     struct client *client = serve_fake(NULL);

@@ -250,3 +250,31 @@ TEST(ten_years_of_seconds_are_counted_exactly)
                       expected);
     ck_assert_int_eq(last, time_of("2036-12-31T23:59:58+01:00"));
 }
+
+TEST_EACH(a_period_is_counted_without_its_excluded_days, 20)
+{
+    uint64_t random = test_seed(90) + (uint64_t)_i;
+    const struct zoned zoned = dates_of(DATES_PERIOD, NULL, "Sun\n*-*-13", "America/Havana");
+    const nanos every = (nanos)pick(&random, 600, 7200 << _i % 8) * SECOND + pick(&random, 0, 1);
+    const nanos origin = time_of("2027-01-01") + pick(&random, 0, 24) * HOUR;
+    use_libc_zone("America/Havana");
+    uint64_t count = 0;
+    nanos latest = origin;
+    nanos last = origin;
+    for (nanos time = origin + every; time < origin + YEAR; time += every) {
+        const int64_t day = (time / SECOND + libc_offset(time / SECOND)) / SECONDS_PER_DAY;
+        if (civil_weekday(day) != 0 && civil_date_of(day).day != 13) {
+            count++;
+            latest = time;
+        }
+        if (pick(&random, 0, 50) > 0)
+            continue;
+        ck_assert_uint_eq(
+            dates_count_periods(zoned.dates, zoned.zone, origin, every, time, UINT64_MAX, &last),
+            count);
+        ck_assert_int_eq(last, latest);
+    }
+    ck_assert_uint_eq(
+        dates_count_periods(zoned.dates, zoned.zone, origin, every, NEVER, count, &last), count);
+    ck_assert_int_eq(last, latest);
+}

@@ -24,8 +24,8 @@ static enum stage stage_of(const char *flag)
         return STAGE_ESSENCE;
     if (strcmp(flag, "clock") == 0)
         return STAGE_CLOCK;
-    return words_have(WORDS("start", "until", "missed", "jitter", "on-failure", "on-recovery",
-                            "failure-queue"),
+    return words_have(WORDS("start", "until", "exclude", "missed", "jitter", "on-failure",
+                            "on-recovery", "failure-queue"),
                       text_of(flag))
                ? STAGE_TERMS
                : STAGE_REST;
@@ -50,15 +50,16 @@ static bool suits_schedule(const struct given_flag *given, const struct settings
     if (strcmp(flag, "clock") == 0)
         return !settings_have(all, "boot") &&
                (strcmp(given->value, "realtime") == 0 ||
-                !(is_dated || settings_have_any(own, WORDS("start", "until"))));
+                !(is_dated || settings_have_any(own, WORDS("start", "until", "exclude"))));
     if (words_have(WORDS("start", "until"), text_of(flag)))
         return repeats && may_be_realtime && !settings_have_any(all, WORDS("boot", "follows"));
     if (strcmp(flag, "exclude") == 0)
-        return settings_params(all) & CALENDAR_PARAMS;
+        return settings_params(all) & CALENDAR_PARAMS ||
+               (settings_have(all, "every") && may_be_realtime && !settings_have(all, "boot"));
     if (strcmp(flag, "fixed-jitter") == 0)
         return settings_have(all, "jitter");
     if (strcmp(flag, "tz") == 0)
-        return is_dated || settings_have_any(all, WORDS("start", "until"));
+        return is_dated || settings_have_any(all, WORDS("start", "until", "exclude"));
     if (strcmp(flag, "wake") == 0)
         return may_be_realtime || settings_say(all, "clock", "boottime");
     if (strcmp(flag, "grace") == 0)
