@@ -130,6 +130,10 @@ static bool add_entry(struct exclusion_draft *draft, const uint8_t shapes[EXCLUS
         add_dates(draft, first, last);
         return true;
     }
+    if (ascii_is_digit(read_peek(entry)) && !text_has_byte(entry, '-') &&
+        !text_has_byte(entry, '~'))
+        return REFUSE_VALUE(fault, "there is no date; write 2027-12-25, 2027-12-24..2027-12-26 or, "
+                                   "for every year, *-12-25");
     struct calendar calendar;
     struct text zone;
     if (!calendar_parse_systemd(entry, &calendar, &zone, fault))

@@ -22,8 +22,8 @@ static uint64_t turned(uint64_t weekdays, uint64_t rows, int32_t weekday)
 static uint64_t days_by_weekday(uint64_t weekdays, int32_t first_weekday, int32_t length)
 {
     const uint64_t last_week = weekdays >> 7 * CALENDAR_LAST_WEEK;
-    const uint64_t days =
-        turned(weekdays, bits_below(7 * CALENDAR_LAST_WEEK) / bits_below(7), first_weekday);
+    const uint64_t days = turned(
+        weekdays, bits_below(INT64_C(7) * CALENDAR_LAST_WEEK) / bits_below(7), first_weekday);
     return last_week ? days | turned(last_week, 1, (first_weekday + length) % 7) << (length - 7)
                      : days;
 }

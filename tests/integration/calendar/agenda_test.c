@@ -63,7 +63,7 @@ TEST(the_agenda_shows_what_a_pause_does)
     expect_json(agenda("*", "1d"),
                 "[{'name':'g/dropped','pause':'skipped','due':%lld},{'name':'kept','pause':'held'},"
                 "{'name':'once','pause':'held'}]",
-                FAKE_START + 33 * 3600);
+                FAKE_START + 33 * 3600LL);
     expect_text(ctl("agenda", "g/*"), "g/dropped  skipped: paused");
     expect_text(expect_exit(ctl_start("preview", "frozen"), 0)->err, "until it is resumed");
 
@@ -72,6 +72,16 @@ TEST(the_agenda_shows_what_a_pause_does)
     json_t *entries = agenda("job", "1d");
     expect_json(entries, "[{'pause':'held'},{'pause':'skipped'},{'pause':'skipped'},{}]");
     ck_assert(!json_object_get(json_array_get(entries, 3), "pause"));
+}
+
+TEST(the_agenda_has_what_waits_behind_a_job)
+{
+    struct client *client = serve_fake(NULL);
+    ctl("set", "x", "--every", "1h", "--queue", "q");
+    advance_time(client, "150m");
+    expect_json(agenda("x", "1h"), "[{'due':%lld},{'due':%lld}]", FAKE_START + 7200,
+                FAKE_START + 10800);
+    expect_text(ctl("agenda"), "waits for an earlier job");
 }
 
 TEST(the_agenda_cuts_a_frequent_timer_short_and_says_so)

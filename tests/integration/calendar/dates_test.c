@@ -1,4 +1,5 @@
 /* Rules, lists and excluded days with the rest of the daemon, on fake time. */
+#include "client/lib/timerd.h"
 #include "proto/civil.h"
 #include "tests/integration/client/helpers.h"
 
@@ -25,6 +26,24 @@ TEST(a_timer_shows_its_lists_and_keeps_them_through_a_restart)
         client = client_connect(daemon);
     }
     expect_text(ctl("get", "list"), "01-01");
+}
+
+TEST(the_library_sets_rules_and_lists)
+{
+    struct daemon *daemon;
+    struct client *client = serve_fake(&daemon);
+    struct timerd *timerd = timerd_connect(daemon->socket);
+    const struct timerd_timer timers[] = {
+        TIMERD_TIMER(.name = "rule", .rrule = "FREQ=DAILY;BYHOUR=9", .tz = "UTC",
+                     .more_json = "{\"exclude\":[\"Tue\"]}"),
+        TIMERD_TIMER(.name = "list", .tz = "UTC",
+                     .more_json = "{\"cron\":[\"@monthly\",\"0 9 2 * *\"]}"),
+    };
+    for (size_t i = 0; i < COUNT_OF(timers); i++) {
+        ck_assert_int_ge(timerd_set(timerd, &timers[i], NULL), 0);
+        expect_json(get_timer(client, timers[i].name), "{'due':%lld}", AT(1, 9));
+    }
+    timerd_close(timerd);
 }
 
 TEST(a_rule_keeps_its_anchor_unless_it_is_replaced)

@@ -6,5 +6,5 @@ test('calendar',
 
 test('calendar/dates',
   executable('dates-test', 'agenda_test.c', 'dates_test.c', 'page_test.c',
-    link_with: client_helpers, dependencies: support),
+    link_with: client_helpers, dependencies: [support, libtimerd]),
   kwargs: test_options)

@@ -98,16 +98,16 @@ TEST(holidays_are_written_once)
     struct client *client = serve_fake(NULL);
     char *file = test_format("%s", between(page(), "```yaml\n", "```"));
     expect_text(apply(file), "2 added");
-    expect_json(get_timer(client, "office/open"), "{'due':%lld}", FAKE_START + 32 * 3600);
-    expect_json(get_timer(client, "office/report"), "{'due':%lld}", FAKE_START + 57 * 3600);
+    expect_json(get_timer(client, "office/open"), "{'due':%lld}", FAKE_START + 32 * 3600LL);
+    expect_json(get_timer(client, "office/report"), "{'due':%lld}", FAKE_START + 57 * 3600LL);
     expect_text(apply(file), "2 unchanged");
 
     strstr(file, "*-01-01")[strlen("*-01-0")] = '3';
     expect_text(apply(file), "2 changed");
-    expect_json(get_timer(client, "office/open"), "{'due':%lld}", FAKE_START + 8 * 3600);
+    expect_json(get_timer(client, "office/open"), "{'due':%lld}", FAKE_START + 8 * 3600LL);
     expect_json(get_timer(client, "office/report"),
                 "{'due':%lld,'exclude':['*-01-03','2030-04-19..2030-04-22','2030-01-02']}",
-                FAKE_START + 9 * 3600);
+                FAKE_START + 9 * 3600LL);
 }
 
 TEST(a_period_takes_the_holidays_of_its_file)
@@ -116,11 +116,11 @@ TEST(a_period_takes_the_holidays_of_its_file)
     char *file = test_format("group: g\ndefaults: {tz: Asia/Tokyo, exclude: [2030-01-01]}\n"
                              "timers: {x: {every: 4h}, once: {after: 1h}}\n");
     apply(file);
-    expect_json(get_timer(client, "g/x"), "{'due':%lld}", FAKE_START + 16 * 3600);
+    expect_json(get_timer(client, "g/x"), "{'due':%lld}", FAKE_START + 16 * 3600LL);
     expect_text(apply(file), "2 unchanged");
     strstr(file, "01-01")[strlen("01-0")] = '2';
     apply(file);
-    expect_json(get_timer(client, "g/x"), "{'due':%lld}", FAKE_START + 4 * 3600);
+    expect_json(get_timer(client, "g/x"), "{'due':%lld}", FAKE_START + 4 * 3600LL);
 }
 
 TEST(apply_keeps_the_day_that_a_rule_counts_from)
@@ -131,9 +131,9 @@ TEST(apply_keeps_the_day_that_a_rule_counts_from)
     advance_time(client, "2d");
     expect_text(apply(file), "1 unchanged");
     apply(test_format("%s    priority: 1\n    exclude: Sun\n", file));
-    expect_json(get_timer(client, "g/x"), "{'due':%lld}", FAKE_START + (7 * 24 + 9) * 3600);
+    expect_json(get_timer(client, "g/x"), "{'due':%lld}", FAKE_START + (7 * 24 + 9) * 3600LL);
     apply(test_format("%s    start: 2030-02-01\n", file));
-    expect_json(get_timer(client, "g/x"), "{'due':%lld}", FAKE_START + (31 * 24 + 9) * 3600);
+    expect_json(get_timer(client, "g/x"), "{'due':%lld}", FAKE_START + (31 * 24 + 9) * 3600LL);
     apply(file);
-    expect_json(get_timer(client, "g/x"), "{'due':%lld}", FAKE_START + (2 * 24 + 9) * 3600);
+    expect_json(get_timer(client, "g/x"), "{'due':%lld}", FAKE_START + (2 * 24 + 9) * 3600LL);
 }

@@ -89,6 +89,7 @@ static const struct {
     {DATES_CRON, "@daily", "2027-02-03 00:00", "whole days"},
     {DATES_CRON, "@daily", "hourly", "whole days"},
     {DATES_CRON, "@daily", "Mon UTC", "those of tz"},
+    {DATES_CRON, "@daily", "25.12.2027", "write 2027-12-25"},
     {DATES_CRON, "@daily", "christmas", "christmas"},
 };
 

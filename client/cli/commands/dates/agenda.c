@@ -152,7 +152,9 @@ static void print_object(const struct entry *entry, const struct listing_item *i
 static void add_row(struct grid *grid, const struct agenda *agenda, const struct entry *entry)
 {
     const struct listing_item *item = &agenda->timers.items[entry->timer];
-    const char *note = fates[entry->fate].note;
+    const bool is_behind = entry->fate == FATE_NONE && entry->due <= agenda->now &&
+                           field_is(item->json, "state", "waiting");
+    const char *note = is_behind ? "waits for an earlier job" : fates[entry->fate].note;
     grid_add(grid, STYLE_PLAIN, format_date(entry->due).text);
     grid_add(grid, STYLE_DIM,
              entry->due <= agenda->now ? "now" : format_span(entry->due - agenda->now).text);

@@ -127,6 +127,8 @@ static enum status preview(const struct invocation *invocation, struct settings 
     print_times(times, zone || !own_zone.text[0] ? zone : own_zone.text);
     if (timer.bytes)
         explain(timer, argument, !text_equal(times, TEXT("[]")));
+    else if (text_equal(times, TEXT("[]")))
+        hint("It has no date in that time.");
     else if (settings_have(settings, "jitter") && !settings_have(settings, "fixed-jitter"))
         hint("Each will be later by a random part of the jitter.");
     return status;
