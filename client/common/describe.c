@@ -129,10 +129,25 @@ struct phrase describe_list(struct text value, const char *separator)
 /* Of a recurrence with several lines, the rule says most. */
 static struct phrase describe_rule(struct text timer)
 {
-    const struct phrase whole = field_phrase(timer, "rrule");
-    const char *rule = strstr(whole.text, "RRULE:");
-    rule = rule ? rule + strlen("RRULE:") : whole.text;
-    return phrase_of("%.*s", (int)strcspn(rule, "\r\n"), rule);
+    struct buffer all = {0};
+    add_bare(&all, scan_find(timer, "rrule"));
+    const char *text = string_of(&all);
+    const char *at = strcasestr(text, "FREQ=");
+    while (at && at > text && !strchr(":\n", at[-1]))
+        at--;
+    struct phrase rule = {""};
+    at = at ? at : text;
+    for (size_t length = 0; *at && length < sizeof rule.text - 1; at++) {
+        /* A line that starts with a space is a fold of the one before. */
+        if (*at == '\n' && (at[1] == ' ' || at[1] == '\t'))
+            at++;
+        else if (*at == '\n')
+            break;
+        else if (*at != '\r')
+            rule.text[length++] = *at;
+    }
+    buffer_free(&all);
+    return rule;
 }
 
 struct phrase describe_schedule(struct text timer)

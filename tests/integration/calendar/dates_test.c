@@ -26,6 +26,8 @@ TEST(a_timer_shows_its_lists_and_keeps_them_through_a_restart)
         client = client_connect(daemon);
     }
     expect_text(ctl("get", "list"), "01-01");
+    ctl("set", "folded", "--rrule", "DTSTART:20300107\r\nrrule:interval=2;freq=wee\r\n kly\r\n");
+    expect_text(ctl("list", "folded"), "  interval=2;freq=weekly (UTC)");
 }
 
 TEST(the_library_sets_rules_and_lists)
