@@ -18,6 +18,7 @@
 #include "daemon/fleet/readiness.h"
 #include "daemon/fleet/thread.h"
 #include "daemon/fleet/wall.h"
+#include "daemon/store/postgres/requests.h"
 #include "daemon/store/postgres/schema.h"
 
 #define LOOK_INTERVAL (600 * MILLISECOND)
@@ -49,6 +50,9 @@ struct election {
     struct outlook outlook;
     int listener;
     struct condition condition;
+    bool must_beat;
+    bool must_fetch;
+    PGresult *requests;
     bool must_resign;
     struct fault reason; /* for resigning */
     bool is_lasting;
@@ -70,7 +74,9 @@ static void publish(struct election *election, enum role role)
     pthread_mutex_lock(&election->mutex);
     copy_outlook(&election->outlook, &election->draft, &election->seat.roster);
     if (role != ROLE_ELECTED) {
-        election->must_resign = false;
+        election->must_resign = election->must_fetch = false;
+        PQclear(election->requests);
+        election->requests = NULL;
         election->condition = (struct condition){0};
     }
     pthread_mutex_unlock(&election->mutex);
@@ -164,7 +170,7 @@ static bool beat(struct election *election)
 {
     struct outlook *draft = &election->draft;
     const nanos sent = wall_boottime();
-    if (!seat_beat(&election->seat, &draft->leader))
+    if (!seat_beat(&election->seat, &draft->leader, &draft->requests))
         return false;
     draft->lead = wall_correct(draft->lead, sent, election->seat.roster.now, wall_boottime());
     draft->deadline = sent + election->settings->takeover_after;
@@ -189,6 +195,17 @@ static bool claim(struct election *election)
     return true;
 }
 
+static bool fetch(struct election *election)
+{
+    PGresult *requests = requests_fetch(&election->seat.sql);
+    election->draft.requests.are_waiting = false;
+    pthread_mutex_lock(&election->mutex);
+    PQclear(election->requests);
+    election->requests = requests;
+    pthread_mutex_unlock(&election->mutex);
+    return requests != NULL;
+}
+
 /* Returns once the seat is lost or given up. True if that was for lasting trouble. */
 static bool hold_seat(struct election *election)
 {
@@ -196,6 +213,8 @@ static bool hold_seat(struct election *election)
     struct pollfd watched[] = {{election->call, POLLIN, 0},
                                {election->stop, POLLIN, 0},
                                {PQsocket(sql->connection), POLLIN, 0}};
+    bool must_beat;
+    bool must_fetch;
     do {
         publish(election, ROLE_ELECTED);
         if (poll(watched, COUNT_OF(watched), -1) > 0 && watched[1].revents)
@@ -205,12 +224,15 @@ static bool hold_seat(struct election *election)
         pthread_mutex_lock(&election->mutex);
         const bool must_resign = election->must_resign;
         const bool is_lasting = election->is_lasting;
+        must_beat = election->must_beat || watched[2].revents;
+        must_fetch = election->must_fetch;
+        election->must_beat = election->must_fetch = false;
         sql->fault = election->reason;
         election->draft.leader.condition = election->condition;
         pthread_mutex_unlock(&election->mutex);
         if (must_resign)
             return is_lasting;
-    } while (beat(election));
+    } while ((!must_beat || beat(election)) && (!must_fetch || fetch(election)));
     return false;
 }
 
@@ -315,6 +337,7 @@ static void release(struct election *election)
     buffer_free(&election->seat.roster.members);
     buffer_free(&election->outlook.roster.members);
     buffer_free(&election->self.unreached);
+    PQclear(election->requests);
     free(election);
 }
 
@@ -398,8 +421,26 @@ void election_beat(struct election *election, const struct condition *condition)
     pthread_mutex_lock(&election->mutex);
     if (condition && election->outlook.role == ROLE_ELECTED)
         election->condition = *condition;
+    election->must_beat = true;
     pthread_mutex_unlock(&election->mutex);
     eventfd_write(election->call, 1);
+}
+
+void election_ask_for_requests(struct election *election)
+{
+    pthread_mutex_lock(&election->mutex);
+    election->must_fetch = election->outlook.role == ROLE_ELECTED;
+    pthread_mutex_unlock(&election->mutex);
+    eventfd_write(election->call, 1);
+}
+
+PGresult *election_take_requests(struct election *election)
+{
+    pthread_mutex_lock(&election->mutex);
+    PGresult *requests = election->requests;
+    election->requests = NULL;
+    pthread_mutex_unlock(&election->mutex);
+    return requests;
 }
 
 void election_resign(struct election *election, const struct leader *leader,

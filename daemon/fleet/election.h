@@ -22,8 +22,9 @@ struct outlook {
     struct routes routes; /* to the leader, if that is another host */
     struct roster roster;
     /* While elected: */
-    nanos lead;      /* see wall.h */
-    nanos deadline;  /* the boottime from which another host may take over */
+    nanos lead;     /* see wall.h */
+    nanos deadline; /* the boottime from which another host may take over */
+    struct request_counts requests;
     bool must_yield; /* it is out of reach or short of memory, and another member is ready */
 };
 
@@ -45,6 +46,11 @@ int election_take_listener(struct election *election);
 /* The loop asks for each heartbeat, so that a stuck one loses the seat. With no condition, the last
  * one is sent again. */
 void election_beat(struct election *election, const struct condition *condition);
+
+/* While elected, has requests_fetch run. The outlook then changes, and the second call gives the
+ * rows, for PQclear. Until then it gives NULL. */
+void election_ask_for_requests(struct election *election);
+PGresult *election_take_requests(struct election *election);
 
 /* Gives the seat up, if this tenure still has it, and gives others a head start. Trouble that
  * `is_lasting` would meet the next tenure too, so clients are told of it meanwhile. */

@@ -18,8 +18,8 @@
 #include "daemon/server/process.h"
 
 #define EXIT_USAGE 2
-#define HEARTBEAT_INTERVAL (500 * MILLISECOND)
-#define FEWEST_HEARTBEATS 6 /* in --takeover-after */
+#define HEARTBEAT_INTERVAL (540 * MILLISECOND)
+#define FEWEST_HEARTBEATS 5 /* in --takeover-after */
 
 struct host {
     struct settings settings;
@@ -32,6 +32,7 @@ struct host {
     struct election *election;
     struct event *news;
     struct event *pulse;
+    bool is_off_beat;
 
     struct tenure *tenure;   /* NULL unless it is elected */
     struct leader claim;     /* of the latest tenure */
@@ -86,14 +87,21 @@ static void on_news(evutil_socket_t descriptor, short what, void *context)
     if (listener >= 0 && !acceptor_listen(host->acceptor, listener))
         log_message(LOG_ERR, "cannot accept connections from other hosts: %s", strerror(errno));
     offer(host, host->service);
+    if (host->tenure && host->outlook.requests.are_waiting)
+        tenure_look_for_requests(host->tenure);
 }
 
+/* A heartbeat also says whether requests wait, so the pulse looks for them only in between. */
 static void on_pulse(evutil_socket_t descriptor, short what, void *context)
 {
     (void)descriptor;
     (void)what;
-    const struct host *host = context;
-    election_beat(host->election, tenure_condition(host->tenure));
+    struct host *host = context;
+    if (host->is_off_beat)
+        tenure_look_for_requests(host->tenure);
+    else
+        election_beat(host->election, tenure_condition(host->tenure));
+    host->is_off_beat = !host->is_off_beat;
 }
 
 static void reload(void *context)
@@ -112,7 +120,7 @@ static void begin_tenure(struct host *host)
     struct fault fault;
     host->tenure = tenure_begin(&host->around, &fault);
     if (host->tenure)
-        event_add(host->pulse, &(struct timeval){0, (suseconds_t)(interval / MICROSECOND)});
+        event_add(host->pulse, &(struct timeval){0, (suseconds_t)(interval / 2 / MICROSECOND)});
     else
         election_resign(host->election, &host->claim, &fault, true);
 }
@@ -240,7 +248,7 @@ static bool start(struct host *host, struct fault *fault)
 {
     const struct options *options = &host->settings.server;
     struct loop *loop = loop_new(options->spin);
-    host->around = (struct tenure_surroundings){&host->settings, &host->outlook, loop};
+    host->around = (struct tenure_surroundings){&host->settings, &host->outlook, loop, NULL};
     if (!loop)
         return REFUSE_ERRNO(fault, "set up the event loop");
     loop_use_own_wall(loop);
@@ -258,6 +266,7 @@ static bool start(struct host *host, struct fault *fault)
     host->election = election_start(&host->settings, &host->tls);
     if (!host->election)
         return REFUSE_ERRNO(fault, "join the election");
+    host->around.election = host->election;
     host->acceptor = acceptor_new(loop_base(loop), &host->tls, &host->outlook, host->election);
     host->news = event_new(loop_base(loop), election_descriptor(host->election),
                            EV_READ | EV_PERSIST, on_news, host);

@@ -6,6 +6,7 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
+#include "daemon/fleet/inbox.h"
 #include "daemon/fleet/thread.h"
 #include "daemon/rpc/wire/encode.h"
 #include "daemon/server/alarms.h"
@@ -38,6 +39,7 @@ struct tenure {
     struct fault refusal;
 
     struct event *on_loaded;
+    struct inbox *inbox; /* for as long as there is a service */
 };
 
 static void read_clocks(void *instance, struct readings *kernel)
@@ -81,6 +83,7 @@ static void describe_fleet(void *instance, struct buffer *out)
         connected += member->is_connected;
     }
     EMIT(out, "]");
+    FIELD(out, "refused", emit_integer, tenure->around.outlook->requests.refused);
     FIELD(out, "hosts", emit_unsigned, connected);
     EMIT(out, "}");
 }
@@ -97,10 +100,14 @@ static void serve(struct tenure *tenure)
                                                .holds_events = true,
                                                .read_clocks = read_clocks,
                                                .describe = describe_fleet};
-    /* No worker could be heard during the load. */
-    core_note_stall(tenure->instance.core, alarms_read_pace() - tenure->began);
     if (!instance_serve(&tenure->instance, tenure->around.loop, particular, &tenure->trouble))
         return;
+    tenure->inbox = inbox_new(loop_base(tenure->around.loop), tenure->around.election,
+                              tenure->instance.service, tenure->database.receipts);
+    if (!tenure->inbox) {
+        (void)REFUSE_NO_MEMORY(&tenure->trouble);
+        return;
+    }
     tenure->condition.is_serving = true;
     log_message(
         LOG_NOTICE,
@@ -198,6 +205,12 @@ const struct condition *tenure_condition(struct tenure *tenure)
     return &tenure->condition;
 }
 
+void tenure_look_for_requests(struct tenure *tenure)
+{
+    if (tenure->inbox)
+        inbox_look(tenure->inbox);
+}
+
 void tenure_interrupt(struct tenure *tenure, const struct fault *trouble)
 {
     tenure->trouble = *trouble;
@@ -217,6 +230,8 @@ static void stall(struct tenure *tenure, const char *failure)
     turn_abandon(tenure->instance.service);
     turn_free_service(tenure->instance.service);
     tenure->instance.service = NULL;
+    inbox_free(tenure->inbox);
+    tenure->inbox = NULL;
 }
 
 const struct fault *tenure_trouble(struct tenure *tenure)
@@ -240,6 +255,8 @@ const struct fault *tenure_trouble(struct tenure *tenure)
 bool tenure_pass(struct tenure *tenure)
 {
     struct loop *loop = tenure->around.loop;
+    if (tenure->inbox)
+        inbox_pass(tenure->inbox);
     return tenure->instance.service
                ? loop_pass(loop, tenure->instance.service, tenure->instance.store)
                : loop_idle(loop);
@@ -276,6 +293,7 @@ void tenure_abandon(struct tenure *tenure)
 void tenure_free(struct tenure *tenure)
 {
     instance_free(&tenure->instance);
+    inbox_free(tenure->inbox);
     if (tenure->on_loaded)
         event_free(tenure->on_loaded);
     if (tenure->loaded >= 0)

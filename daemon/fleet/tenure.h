@@ -14,6 +14,7 @@ struct tenure_surroundings {
     const struct settings *settings;
     const struct outlook *outlook; /* kept up to date by the caller */
     struct loop *loop;
+    struct election *election;
 };
 
 struct tenure;
@@ -26,6 +27,9 @@ struct service *tenure_service(const struct tenure *tenure);
 
 /* What the other hosts are to know of it. */
 const struct condition *tenure_condition(struct tenure *tenure);
+
+/* Looks for requests that were made in SQL. */
+void tenure_look_for_requests(struct tenure *tenure);
 
 /* Gives it trouble, and cuts its loading short. That may take a while yet, as in a name lookup. */
 void tenure_interrupt(struct tenure *tenure, const struct fault *trouble);

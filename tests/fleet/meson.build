@@ -29,7 +29,7 @@ hosts = declare_dependency(
 
 test('fleet', database,
   args: ['run', '--tcp', 'fsync=off', '--', executable('test-fleet',
-    'commands.c', 'commits.c', 'forwarding.c', 'joining.c', 'takeover.c',
+    'commands.c', 'commits.c', 'forwarding.c', 'joining.c', 'requests.c', 'takeover.c',
     dependencies: hosts)],
   kwargs: fleet_test_options)
 

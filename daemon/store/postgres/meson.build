@@ -1,6 +1,6 @@
 postgres_sources = files(
-  'arrays.c', 'login.c', 'members.c', 'pages.c', 'postgres.c', 'save.c', 'schema.c', 'seat.c',
-  'sql.c')
+  'arrays.c', 'login.c', 'members.c', 'pages.c', 'postgres.c', 'requests.c', 'save.c', 'schema.c',
+  'seat.c', 'sql.c')
 
 foreach step : ['schema_1', 'schema_2_control', 'schema_2_data']
   postgres_sources += custom_target(step,

@@ -21,6 +21,7 @@ struct postgres {
     struct pages pages;
     struct arrays arrays;
     atomic_bool is_retrying;
+    struct receipts receipts;
 };
 
 static struct postgres *postgres_of(struct backend *backend)
@@ -51,6 +52,8 @@ static struct backend *open_database(const struct store_options *options, struct
     snprintf(postgres->schema, sizeof postgres->schema, "timerd_%s", given->login.fleet);
     postgres->login = given->login;
     postgres->epoch = given->leader->epoch;
+    pthread_mutex_init(&postgres->receipts.mutex, NULL);
+    given->receipts = &postgres->receipts;
     given->is_retrying = &postgres->is_retrying;
     memcpy(postgres->token, given->leader->token, TOKEN_BYTES);
     postgres->backend = (struct backend){
@@ -137,19 +140,20 @@ static bool send_arrays(struct postgres *postgres)
         sql, PQsendQueryPrepared(sql->connection, "save", VALUES, values, lengths, formats, 0)));
 }
 
-/* Only a very large batch takes more than one statement. If this host freezes between those, the
- * next one ends its backend. */
+/* Only a very large batch, or one with receipts, takes more than one statement. If this host
+ * freezes between those, the next one ends its backend. */
 static bool save(struct postgres *postgres, const struct buffer *batch)
 {
     struct sql *sql = &postgres->sql;
     bool is_in_transaction = false;
     size_t offset = 0;
+    const size_t due = receipts_due(&postgres->receipts, postgres->backend.ticket);
     if (PQtransactionStatus(sql->connection) == PQTRANS_INERROR && !sql_do(sql, "ROLLBACK", NULL))
         return false;
     do {
         if (!arrays_fill(&postgres->arrays, batch, &offset))
             return SQL_FAIL(sql, "out of memory");
-        if (!is_in_transaction && offset < batch->length) {
+        if (!is_in_transaction && (offset < batch->length || due > 0)) {
             is_in_transaction = true;
             if (!sql_do(sql, "BEGIN", NULL))
                 return false;
@@ -157,10 +161,14 @@ static bool save(struct postgres *postgres, const struct buffer *batch)
         if (!send_arrays(postgres))
             return false;
     } while (offset < batch->length);
-    if (is_in_transaction && !sql_do(sql, "COMMIT", NULL))
+    if ((due > 0 && !receipts_save(&postgres->receipts, due, sql)) ||
+        (is_in_transaction && !sql_do(sql, "COMMIT", NULL)))
         return false;
-    return !sql->is_unreplicated ||
-           SQL_FAIL(sql, "a commit's wait for the database's synchronous standby was cancelled");
+    if (sql->is_unreplicated)
+        return SQL_FAIL(sql,
+                        "a commit's wait for the database's synchronous standby was cancelled");
+    receipts_settle(&postgres->receipts, due);
+    return true;
 }
 
 /* Applying a batch twice does no harm. The row types stay as they were, so a schema that was

@@ -9,14 +9,17 @@
 #pragma once
 
 #include "daemon/store/backend.h"
+#include "daemon/store/postgres/requests.h"
 #include "daemon/store/postgres/seat.h"
 
 /* The `context` of the store's options points at one of these. */
 struct postgres_options {
     struct login login;
-    const struct leader *leader;    /* every commit checks its epoch and token */
-    int interrupt;                  /* once this descriptor is readable, nothing more is saved */
-    const atomic_bool *is_retrying; /* set by the back end, and good until the store is closed */
+    const struct leader *leader; /* every commit checks its epoch and token */
+    int interrupt;               /* once this descriptor is readable, nothing more is saved */
+    /* The back end sets these, and they are good until the store is closed. */
+    const atomic_bool *is_retrying;
+    struct receipts *receipts;
 };
 
 extern const struct backend_calls postgres_backend;

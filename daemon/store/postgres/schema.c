@@ -49,7 +49,7 @@ static const char survey[] =
     "  AND indisprimary) AS has_key FROM pg_class WHERE relkind = 'r' AND relnamespace ="
     "  (SELECT oid FROM pg_namespace WHERE nspname = ('timerd_' || $1)::name)),"
     " ours AS (SELECT * FROM tables WHERE relname = ANY (string_to_array($2, ' '))"
-    "  OR relname IN ('version', 'fence', 'active', 'members')"
+    "  OR relname IN ('version', 'fence', 'active', 'members', 'requests', 'refusals')"
     "  AND NOT EXISTS (SELECT FROM tables WHERE relname = 'secret'))"
     "SELECT pg_has_role(nspowner, 'USAGE')::int, nspowner::regrole, (SELECT count(*) FROM ours),"
     " (SELECT count(*) FROM ours WHERE NOT has_key)"

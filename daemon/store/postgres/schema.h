@@ -2,7 +2,8 @@
  *
  * A released version never changes. A new fleet takes every step, so it is the same as one that was
  * migrated. Only the function `save` is not frozen: it is made from the store's relations after the
- * last step. To change anything, add a step, and keep a dump of the new version in tests/fleet/. */
+ * last step. To change anything, add a step, and keep a dump of the last version in tests/fleet/.
+ */
 #pragma once
 
 #include "daemon/store/postgres/sql.h"

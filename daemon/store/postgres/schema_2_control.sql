@@ -88,3 +88,31 @@ BEGIN
   END IF;
   RETURN QUERY SELECT * FROM membership ORDER BY host, pid;
 END $$;
+
+-- What applications ask for inside their own transactions. The active host deletes each row in the
+-- commit that saves its effect. Nothing is sent with NOTIFY, whose lock would slow other commits.
+CREATE TABLE requests (
+  id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+  made timestamptz NOT NULL,
+  caller name NOT NULL,
+  method text NOT NULL CONSTRAINT "method must be timer.set, .edit, .cancel, .pause or .resume"
+    CHECK (method IN ('timer.set', 'timer.edit', 'timer.cancel', 'timer.pause', 'timer.resume')),
+  params text NOT NULL CONSTRAINT "params must be an object of at most 512 KiB"
+    CHECK (starts_with(params, '{') AND octet_length(params) <= 524288)
+) WITH (vacuum_truncate = off, autovacuum_vacuum_scale_factor = 0,
+  autovacuum_vacuum_threshold = 1000);
+
+CREATE TABLE refusals (
+  id bigint PRIMARY KEY, made timestamptz, caller name, method text, params text, kind text,
+  message text
+) WITH (vacuum_truncate = off);
+
+CREATE VIEW refused AS SELECT id, made, caller, method, params::jsonb, kind, message FROM refusals;
+
+-- A body of this form is bound to its table here and now, so a caller's search path plays no part.
+CREATE FUNCTION request(method text, params jsonb) RETURNS bigint SECURITY DEFINER
+BEGIN ATOMIC
+  INSERT INTO requests (made, caller, method, params)
+    VALUES (clock_timestamp(), session_user, method, params::text) RETURNING id;
+END;
+REVOKE ALL ON FUNCTION request FROM PUBLIC;

@@ -82,7 +82,8 @@ static const char beat[] =
     "UPDATE active SET heartbeat = clock_timestamp(), is_serving = $12, trouble = $13,"
     " memory = coalesce(nullif($14::bigint, 0), memory) FROM fence"
     " WHERE token = $11 AND backend = pg_backend_pid()"
-    " RETURNING fence.tableoid";
+    " RETURNING fence.tableoid, EXISTS (SELECT FROM requests)::int,"
+    " (SELECT count(*) FROM (SELECT FROM refusals LIMIT 1000) AS first)";
 
 static const char become_writer[] =
     TERMINATE(HOLDERS_OF(OUR_SCHEMA, WRITER_LOCK("%" PRId64)))
@@ -256,7 +257,7 @@ bool seat_claim(struct seat *seat, struct leader *leader)
     return true;
 }
 
-bool seat_beat(struct seat *seat, const struct leader *leader)
+bool seat_beat(struct seat *seat, const struct leader *leader, struct request_counts *requests)
 {
     const struct condition *condition = &leader->condition;
     PGresult *result =
@@ -269,6 +270,8 @@ bool seat_beat(struct seat *seat, const struct leader *leader)
     const bool is_ours =
         (PQntuples(result) > 0 || SQL_FAIL(&seat->sql, "another host has taken over")) &&
         (sql_integer(result, 0) == seat->fence || blame_restore(seat));
+    if (is_ours)
+        *requests = (struct request_counts){sql_integer(result, 1) != 0, sql_integer(result, 2)};
     PQclear(result);
     return is_ours;
 }

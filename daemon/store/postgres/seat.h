@@ -51,6 +51,12 @@ struct sighting {
     struct leader leader;
 };
 
+/* Of those that are made in SQL. */
+struct request_counts {
+    bool are_waiting;
+    int64_t refused;
+};
+
 /* All of these leave their fault in `sql`. */
 
 /* Connects, and makes the schema if there is none and this host has never joined one. */
@@ -69,7 +75,7 @@ bool seat_evict(struct seat *seat, const struct sighting *sighting);
 bool seat_claim(struct seat *seat, struct leader *leader);
 
 /* Says that the leader lives, and in what condition. */
-bool seat_beat(struct seat *seat, const struct leader *leader);
+bool seat_beat(struct seat *seat, const struct leader *leader, struct request_counts *requests);
 
 /* For the connection that saves: makes it the only one of that epoch, by ending any other. One that
  * `replaces` a lost connection also makes sure that the epoch's host still holds the seat on this

@@ -7,6 +7,13 @@ const { Client } = require('pg');
 
 const URI = process.env.TIMERD_DATABASE;
 
+// A connection such as an application has.
+async function connect() {
+  const client = new Client(URI);
+  await client.connect();
+  return client;
+}
+
 async function administer(statement) {
   const client = new Client(process.env.TIMERD_DATABASE_ADMIN);
   await client.connect();
@@ -73,4 +80,4 @@ class Tap {
   }
 }
 
-module.exports = { URI, Tap, administer, dropSchema };
+module.exports = { URI, Tap, administer, connect, dropSchema };

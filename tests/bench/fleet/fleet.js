@@ -40,6 +40,7 @@ class Fleet {
   constructor(program, { isTapped = false } = {}) {
     this.program = program;
     this.isTapped = isTapped;
+    this.isDeferred = true; // a set in SQL takes effect some time after its commit
     this.hosts = []; // the active one is first
   }
 
@@ -90,6 +91,10 @@ class Fleet {
 
   setMany(jobs) {
     return this.connection.callEach('timer.set', jobs.map(paramsOf));
+  }
+
+  queryToSet(job) {
+    return { text: "SELECT timerd_bench.request('timer.set', $1)", values: [paramsOf(job)] };
   }
 
   async count() {

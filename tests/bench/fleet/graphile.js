@@ -53,6 +53,12 @@ class Graphile {
     return this.utils.addJobs(jobs.map(specOf));
   }
 
+  queryToSet(job) {
+    const { identifier, payload, runAt } = specOf(job);
+    const text = 'SELECT graphile_worker.add_job($1, $2, run_at => $3)';
+    return { text, values: [identifier, payload, runAt] };
+  }
+
   async query(statement) {
     return (await this.utils.withPgClient((client) => client.query(statement))).rows;
   }

@@ -76,6 +76,17 @@ const works = {
       row('p99, with the peer untuned', [fleet, untuned], 'p99', units.seconds),
     ];
   },
+  async sql() {
+    const rows = await rateRows('sets in SQL, a commit each', trials.setsInSql, 10000, 1);
+    const paces = [['on an idle fleet', 20, 1200, 0.15], ['while more keep coming', 200, 10, 0.02]];
+    for (const [pace, count, gapMs, limit] of paces) {
+      const rounds = [await withSystem(new Fleet(program), (fleet) =>
+        trials.delayOfSql(fleet, sized(count), gapMs))];
+      rows.push(row(`from the commit to the job, p50, ${pace}`, [rounds], 'p50', units.seconds,
+        goals.atMost(limit, units.seconds)));
+    }
+    return rows;
+  },
   takeover: async () => [
     ...(await takeoverRows(10000, { kill: 0.25, stop: 0.25, freeze: 4 })),
     ...(await takeoverRows(10000, { cut: 4 }, { isTapped: true })),

@@ -5,8 +5,11 @@ const assert = require('node:assert');
 const { performance } = require('node:perf_hooks');
 const { setTimeout: sleep } = require('node:timers/promises');
 
+const { connect } = require('./database');
+
 const BATCH = 5000; // two are under way at once
 const HELD_JOBS = 1000;
+const SQL_CLIENTS = 4;
 const HOUR_MS = 3600e3;
 
 const FAULTS = {
@@ -71,6 +74,44 @@ async function singleSets(system, count) {
   return { rate: count / seconds };
 }
 
+// Each is a transaction of its own. The time runs until all have taken effect.
+async function setsInSql(system, count) {
+  const clients = await Promise.all(Array.from({ length: SQL_CLIENTS }, connect));
+  let next = 0;
+  const lane = async (client) => {
+    while (next < count) {
+      const query = system.queryToSet({ number: next++, dueMs: inAnHour() });
+      await client.query({ name: 'set', ...query });
+    }
+  };
+  const seconds = await secondsOf(async () => {
+    await Promise.all(clients.map(lane));
+    while (system.isDeferred && (await system.count()) < count) await sleep(1);
+  });
+  await Promise.all(clients.map((client) => client.end()));
+  await expectCount(system, count);
+  return { rate: count / seconds };
+}
+
+// From the commit of a job that is due at once until its worker has it, with that gap between jobs.
+async function delayOfSql(system, count, gapMs) {
+  const client = await connect();
+  const committedMs = [];
+  const delays = [];
+  const { finished } = await startWork(system, count, (number) => {
+    delays.push((performance.now() - (committedMs[number] ?? performance.now())) / 1000);
+  });
+  for (let number = 0; number < count; number++) {
+    // The gaps differ, so that they do not fall in step with the polls.
+    await sleep(gapMs * (1 + (0.25 * number) / count));
+    await client.query(system.queryToSet({ number, dueMs: Date.now() }));
+    committedMs[number] = performance.now();
+  }
+  await finished;
+  await client.end();
+  return { p50: delays.sort((a, b) => a - b)[count >> 1] };
+}
+
 async function jobs(system, count) {
   await fill(system, count, () => Date.now() - 1000);
   await expectCount(system, count);
@@ -125,8 +166,8 @@ async function takeovers(fleet, count, faults, rounds) {
   for (let round = 0; round < rounds; round++) {
     const figures = {};
     for (const fault of faults) {
-      // The rounds strike at different points between two heartbeats, which are 500 ms apart.
-      await sleep(100 + (500 * round) / rounds);
+      // The rounds strike at different points between two heartbeats, which are 540 ms apart.
+      await sleep(100 + (540 * round) / rounds);
       let activePid;
       figures[fault] = await secondsOf(async () => {
         FAULTS[fault](fleet.hosts[0]);
@@ -140,4 +181,6 @@ async function takeovers(fleet, count, faults, rounds) {
   return all;
 }
 
-module.exports = { idle, jobs, lateness, pipelinedSets, singleSets, takeovers };
+module.exports = {
+  delayOfSql, idle, jobs, lateness, pipelinedSets, setsInSql, singleSets, takeovers,
+};
