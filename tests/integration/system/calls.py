@@ -105,9 +105,9 @@ def main():
     daemon = targets["daemon/timerd"]
     checks = {target: list(breaches(modules)) for target, modules in targets.items()}
     checks["folders"] = list(crowded_folders())
-    for module, function, kind in (("daemon/core/state/timer.c", "retire_remove", "up a floor"),
-                                   ("daemon/core/state/jobs/queue.c", "job_reconsider", "a circle")):
-        is_noticed = notices_planted_call(daemon, module, function, kind)
+    for module, function, kind in (("timer.c", "retire_remove", "up a floor"),
+                                   ("jobs/queue.c", "job_reconsider", "a circle")):
+        is_noticed = notices_planted_call(daemon, FLOORS[0] + module, function, kind)
         checks[f"planted, {kind}"] = [] if is_noticed else ["it was not noticed"]
 
     for name, problems in checks.items():

@@ -209,14 +209,14 @@ TEST(a_year_of_skips_is_one_step)
 
 TEST(overdue_timers_with_jitter_are_spread_at_a_start)
 {
-    for (char name = 'a'; name <= 'e'; name++)
+    for (int name = 'a'; name <= 'e'; name++)
         DO(test_format("set %c cron=0_3_*_*_* tz=UTC jitter=30m", name));
     EXPECT("reboot 10h", "");
     int minutes_with_firings = 0;
     for (int minute = 0; minute < 30; minute++)
         minutes_with_firings += script_run("pass 1m")[0] != '\0';
     ck_assert_int_ge(minutes_with_firings, 3);
-    for (char name = 'a'; name <= 'e'; name++)
+    for (int name = 'a'; name <= 'e'; name++)
         EXPECT(test_format("get %c seq", name), "1");
 }
 

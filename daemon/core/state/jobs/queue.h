@@ -124,7 +124,7 @@ nanos queue_free_time(const struct queue *queue);
 /* Finds or makes the queue, and pins it. */
 struct queue *queue_pin(struct space *space, struct text name, struct fault *fault);
 void queue_unpin(struct queue *queue);
-void queue_destroy(void *queue);
+void queue_destroy(void *object);
 
 static inline bool queue_can_assign(const struct queue *queue)
 {
