@@ -204,7 +204,6 @@ void move_set(void)
         set_timer(driver.owners[owner], &spec, (enum if_exists)if_exists, &outcome, &fault);
     if (would_succeed != (timer != NULL) || (timer && forecast.outcome != outcome))
         disagree("a dry run foretold another outcome");
-    observe_choices(&naive);
     naive.next_id = timer ? (int64_t)timer_id(timer) : 1;
     naive.next_dice = timer ? timer_details(timer)->jitter_seed : 0;
     compare(timer && outcome == OUTCOME_KEPT ? KEPT : answer_of(timer, &fault),

@@ -442,7 +442,7 @@ void edit_commit(struct edit *edit)
     unsaved_add_timer(timer);
     if (timer_backlog(timer) && backlog_last(timer_backlog(timer))->reason == SKIP_PAUSED)
         drop_last_owed(timer);
-    if (stays)
+    if (stays && !timer_is_spent(timer))
         heaps_put_back(timer, placing);
     else if (!timer_is_spent(timer) || !was_spent)
         retire_or_enqueue(timer);

@@ -245,3 +245,12 @@ TEST(a_boot_timers_skips_in_a_pause_outlast_a_reboot)
     DO("reboot 1h");
     EXPECT("get a skips", "2:pausedx2");
 }
+
+TEST(an_edit_that_records_the_last_skip_ends_the_timer)
+{
+    DO(HOURLY " missed=all times=1 paused");
+    DO("pass 2h");
+    DO("edit a jitter=1");
+    DO("resume a skip busy");
+    EXPECT("edit a payload=1", "a updated; a expired");
+}
