@@ -70,6 +70,17 @@ export function connect(options?: string | ConnectOptions): Promise<Client>;
 /** $TIMERD_SOCKET, or else your own daemon's socket if you have one, or else the system's. */
 export function socketPath(): string;
 
+/**
+ * Makes a request of a fleet inside your own PostgreSQL transaction, so that it takes effect only if
+ * that commits. `connection` is a client of `pg`, or one like it. Gives the request's id.
+ */
+export function sqlRequest(
+  connection: { query(text: string, values: string[]): Promise<{ rows: any[] }> },
+  fleet: string,
+  method: "timer.set" | "timer.edit" | "timer.cancel" | "timer.pause" | "timer.resume",
+  params: protocol.TimerSetOptions & protocol.TimerEditOptions & { name: string },
+): Promise<number>;
+
 export class TimerdError extends Error {
   /**
    * The protocol's word for it. `unreachable` means that nothing was changed, and

@@ -67,10 +67,10 @@ class World:
         self.folder = tempfile.mkdtemp()
         self.daemons = []
         if is_fleet:
-            fleet = "t" + Path(self.folder).name.lower().replace("_", "")
+            self.fleet = "t" + Path(self.folder).name.lower().replace("_", "")
             for name in ("active", "standby"):
                 self.daemons.append(
-                    Daemon(self.folder, name, [os.environ["TIMERD_FLEET_PROGRAM"], fleet]))
+                    Daemon(self.folder, name, [os.environ["TIMERD_FLEET_PROGRAM"], self.fleet]))
         else:
             self.daemons.append(Daemon(self.folder, "socket", [os.environ["TIMERD_PROGRAM"],
                                                                "--state-dir", self.folder]))
