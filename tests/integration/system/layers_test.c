@@ -45,7 +45,8 @@ static const struct layer {
     {"client/enabler/", ARGS("client/enabler/", "systemd/")},
     {"client/common/", ARGS(COMMON)},
     {"client/runner/", ARGS(RUNNER)},
-    {"client/cli/", ARGS("client/cli/", "yaml.h", CURSES, RUNNER)},
+    {"client/web/", ARGS("client/web/", "event2/", COMMON)},
+    {"client/cli/", ARGS("client/cli/", "client/web/", "yaml.h", CURSES, RUNNER)},
 };
 
 /* Headers that only some may include, whatever their layer allows. The first match decides. */
