@@ -33,6 +33,7 @@ struct space {
     struct table queues;
     struct table policies;
     struct policy *recent_policy; /* the last that was looked up, or NULL */
+    size_t policies_with_history;
     struct table workers;
     struct table heads; /* the names that timers follow */
     struct table hosts;

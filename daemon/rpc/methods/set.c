@@ -52,7 +52,7 @@ static enum call_status set(struct call *call, const struct arguments *arguments
             table_find(&call->space->timers, argument_text(arguments, TIMER_PARAM_NAME)), &spec);
     if (!timer_args_read(call, arguments, &spec, core_now(call->space->core, KERNEL_REALTIME)))
         return CALL_REFUSED;
-    const bool may_end_history = call->space->queues.count > 0 && spec.job.history == 0;
+    const bool may_end_history = call->space->policies_with_history > 0 && spec.job.history == 0;
     const struct timer *old =
         compares || may_end_history ? table_find(&call->space->timers, spec.name) : NULL;
     audit_note_old(&call->session->tenant->audit, old);

@@ -46,6 +46,7 @@ static struct policy *find_or_make(struct space *space, const struct timer_spec 
         return known;
     }
     made->timers = 0;
+    space->policies_with_history += key.terms.history > 0;
     table_label(&space->policies, made, label);
     table_insert(&space->policies, &made->link);
     return made;
@@ -57,6 +58,7 @@ static void free_if_unused(struct policy *policy)
         return;
     struct space *space = policy->key.queue->space;
     space->recent_policy = NULL;
+    space->policies_with_history -= policy->key.terms.history > 0;
     table_remove(&space->policies, &policy->link);
     unpin_parts(&policy->key);
     quota_free(&space->quota, policy, sizeof *policy);
