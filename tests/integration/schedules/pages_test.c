@@ -47,8 +47,8 @@ TEST(schedule_files)
 
     expect_text(apply(block(page, "yaml", 1)), "2 added, 2 changed");
     ck_assert_str_eq(apply(block(page, "yaml", 1)), "4 unchanged\n");
-    expect_json(get_timer(client, "open"), "{'due':%lld}", FAKE_START + (24 + 9) * 3600);
-    expect_json(get_timer(client, "ship"), "{'due':%lld}", FAKE_START + (48 + 15) * 3600);
+    expect_json(get_timer(client, "open"), "{'due':%lld}", FAKE_START + (24 + 9) * 3600LL);
+    expect_json(get_timer(client, "ship"), "{'due':%lld}", FAKE_START + (48 + 15) * 3600LL);
 }
 
 TEST(coming_from_cron)
