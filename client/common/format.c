@@ -128,13 +128,6 @@ int64_t seconds_left(nanos remaining)
     return nanos_add(remaining, SECOND - 1) / SECOND;
 }
 
-nanos moment_on(clockid_t clock)
-{
-    struct timespec time;
-    clock_gettime(clock, &time);
-    return time.tv_sec * SECOND + time.tv_nsec;
-}
-
 nanos moment_now(void)
 {
     return adopted_now == NEVER ? moment_on(CLOCK_REALTIME) : adopted_now;

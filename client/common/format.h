@@ -1,9 +1,7 @@
 /* Times and amounts as people read them. */
 #pragma once
 
-#include <time.h>
-
-#include "proto/nanos.h"
+#include "proto/moment.h"
 #include "proto/protocol.h"
 
 /* Short text returned by value: `f().text` lasts to the end of the statement. Any name fits. */
@@ -40,8 +38,6 @@ struct phrase format_bytes(int64_t bytes);
 
 /* Whole seconds, rounded up, as a countdown shows them. */
 int64_t seconds_left(nanos remaining);
-
-nanos moment_on(clockid_t clock);
 
 /* The wall time by which times are read and shown: this machine's, unless moment_adopt() has given
  * another reading, which then stands. NEVER goes back to the machine's. */

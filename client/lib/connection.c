@@ -24,7 +24,7 @@ enum progress {
 
 static nanos deadline_after(int timeout_ms)
 {
-    return timeout_ms < 0 ? NEVER : monotonic_now() + timeout_ms * MILLISECOND;
+    return timeout_ms < 0 ? NEVER : moment_on(CLOCK_MONOTONIC) + timeout_ms * MILLISECOND;
 }
 
 /* Drops the `*used` bytes at the front, once that frees as much as it copies. */
@@ -139,7 +139,7 @@ static int receive(struct timerd *timerd, nanos deadline, struct incoming *incom
         if (read > 0)
             continue;
 
-        const nanos left = deadline - monotonic_now();
+        const nanos left = deadline - moment_on(CLOCK_MONOTONIC);
         if (left <= 0)
             return PROGRESS_NONE;
         struct pollfd watched = {timerd_fd(timerd), events_to_poll(timerd), 0};
@@ -240,7 +240,7 @@ int connection_await(struct timerd *timerd, int64_t request, struct incoming *re
             return TIMERD_OK;
         if (progress == PROGRESS_MESSAGE && !hold(timerd, reply))
             return lose_message(timerd);
-        if (monotonic_now() >= deadline)
+        if (moment_on(CLOCK_MONOTONIC) >= deadline)
             return time_out(timerd, request);
     }
 }

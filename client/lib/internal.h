@@ -4,14 +4,13 @@
 
 #include <sys/types.h>
 #include <sys/un.h>
-#include <time.h>
 
 #include "client/lib/reconnect.h"
 #include "client/lib/timerd.h"
 #include "proto/buffer.h"
 #include "proto/fault.h"
 #include "proto/lines.h"
-#include "proto/nanos.h"
+#include "proto/moment.h"
 #include "proto/protocol.h"
 
 struct timerd {
@@ -43,13 +42,6 @@ struct timerd {
     struct session session;
     struct reconnect reconnect;
 };
-
-static inline nanos monotonic_now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return time.tv_sec * SECOND + time.tv_nsec;
-}
 
 /* outgoing.c: appends a request whose parts have been checked. `params` may be absent. */
 void outgoing_add_line(struct buffer *out, int64_t id, const char *method, struct text params);

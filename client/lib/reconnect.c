@@ -48,7 +48,7 @@ static void retry_later(struct timerd *timerd)
     if (reconnect->flags & TIMERD_RECONNECT_NO_WAIT)
         fail_requests(timerd);
     reconnect->presence = AWAY;
-    reconnect->retry_at = monotonic_now() + reconnect->retry_delay;
+    reconnect->retry_at = moment_on(CLOCK_MONOTONIC) + reconnect->retry_delay;
     const struct itimerspec ring = {
         .it_value = {(time_t)(reconnect->retry_at / SECOND), (long)(reconnect->retry_at % SECOND)}};
     timerfd_settime(reconnect->alarm, TFD_TIMER_ABSTIME, &ring, NULL);
@@ -69,7 +69,7 @@ void reconnect_note_loss(struct timerd *timerd)
         if (timerd->maybe_sent > timerd->replies)
             fail_requests(timerd);
         /* A daemon that keeps hanging up is not called ever faster. */
-        if (monotonic_now() >= reconnect->retry_at + reconnect->retry_delay)
+        if (moment_on(CLOCK_MONOTONIC) >= reconnect->retry_at + reconnect->retry_delay)
             reconnect->retry_delay = FIRST_RETRY_DELAY;
     }
     close(timerd->fd);
@@ -118,7 +118,7 @@ void reconnect_try(struct timerd *timerd)
         status_end(timerd, "the daemon closed the connection, and its namespace is not known");
         return;
     }
-    if (monotonic_now() < reconnect->retry_at)
+    if (moment_on(CLOCK_MONOTONIC) < reconnect->retry_at)
         return;
     reconnect->retry_delay = nanos_min(2 * reconnect->retry_delay, LONGEST_RETRY_DELAY);
     uid_t uid;
@@ -132,7 +132,7 @@ void reconnect_try(struct timerd *timerd)
         reconnect->presence = RESTORING;
         reconnect->restoring = NULL;
         reconnect->has_taken = false;
-        reconnect->retry_at = monotonic_now() + reconnect->retry_delay;
+        reconnect->retry_at = moment_on(CLOCK_MONOTONIC) + reconnect->retry_delay;
         restore_next(timerd);
     }
 }

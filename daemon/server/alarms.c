@@ -25,22 +25,15 @@ struct alarms {
     struct alarm of[KERNEL_CLOCK_COUNT];
 };
 
-static nanos read_clock(clockid_t id)
-{
-    struct timespec now;
-    clock_gettime(id, &now);
-    return now.tv_sec * SECOND + now.tv_nsec;
-}
-
 nanos alarms_read_pace(void)
 {
-    return read_clock(CLOCK_MONOTONIC);
+    return moment_on(CLOCK_MONOTONIC);
 }
 
 void alarms_read_clocks(struct readings *kernel)
 {
     for (int clock = 0; clock < KERNEL_CLOCK_COUNT; clock++)
-        kernel->of[clock] = read_clock(clock_ids[clock]);
+        kernel->of[clock] = moment_on(clock_ids[clock]);
 }
 
 /* The event is edge-triggered and arming clears an expiry, so a firing need not wait for a read.

@@ -1,9 +1,8 @@
 /* The kernel's three clocks: reading them, and a timerfd on each to end the loop's sleep. */
 #pragma once
 
-#include <time.h>
-
 #include "daemon/core/state/timeline.h"
+#include "proto/moment.h"
 
 struct event_base;
 struct alarms;

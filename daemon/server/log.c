@@ -7,9 +7,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "proto/moment.h"
 #include "proto/text.h"
 
 enum {
@@ -23,7 +23,7 @@ struct site {
     const char *format;
     int priority;
     uint32_t count;
-    time_t since;
+    nanos since;
     uint64_t suppressed;
 };
 
@@ -58,10 +58,9 @@ static struct site *site_of(const char *format, int priority)
 
 static bool is_within_rate(struct site *site)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    if (site->count == 0 || now.tv_sec - site->since >= INTERVAL_SECONDS) {
-        site->since = now.tv_sec;
+    const nanos now = moment_on(CLOCK_MONOTONIC);
+    if (site->count == 0 || now - site->since >= INTERVAL_SECONDS * SECOND) {
+        site->since = now;
         site->count = 0;
     }
     if (site->count == BURST) {
