@@ -8,7 +8,7 @@ static int64_t finish_with_number(struct request *request, const char *method, c
     struct text result;
     int64_t number = request_finish(request, method, &result);
     if (result.bytes && (!scan_integer(scan_find(result, key), &number) || number < 0))
-        return status_fail(request->timerd, TIMERD_INTERNAL, NULL, "the reply to %s has no %s",
+        return STATUS_FAIL(request->timerd, TIMERD_INTERNAL, NULL, "the reply to %s has no %s",
                            method, key);
     return number;
 }
@@ -50,7 +50,7 @@ int64_t timerd_resume_skipping(struct timerd *timerd, const char *match, int64_t
 int64_t timerd_subscribe(struct timerd *timerd, const char *match, unsigned flags)
 {
     if (timerd && (flags & ~(unsigned)(TIMERD_WITH_CHANGES | TIMERD_WITH_RUNS)))
-        return status_fail(timerd, TIMERD_INVALID_PARAMS, "flags",
+        return STATUS_FAIL(timerd, TIMERD_INVALID_PARAMS, "flags",
                            "flags %#x need a newer libtimerd than " TIMERD_VERSION, flags);
     struct request request = request_start(timerd);
     request_string(&request, "match", match);
@@ -133,9 +133,7 @@ int64_t timerd_queue_set(struct timerd *timerd, const struct timerd_queue *queue
     /* Later members go after this one. */
     const size_t first_size = offsetof(struct timerd_queue, key_concurrency) + sizeof(int64_t);
     struct timerd_queue copy = {0};
-    const int checked =
-        timerd ? request_copy_struct(timerd, "queue", queue, first_size, &copy, sizeof copy)
-               : TIMERD_DISCONNECTED;
+    const int checked = request_copy_struct(timerd, "queue", queue, first_size, &copy, sizeof copy);
     if (checked < 0)
         return checked;
     const struct {

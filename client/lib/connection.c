@@ -87,7 +87,7 @@ static bool take_message(struct timerd *timerd, struct incoming *incoming)
         if (status == LINE_NONE)
             return false;
         if (status == LINE_TOO_LONG || !incoming_parse(line, incoming)) {
-            status_end(timerd, "the other end of the socket does not speak timerd's protocol");
+            STATUS_END(timerd, "the other end of the socket does not speak timerd's protocol");
         } else if (incoming->method.bytes) {
             break;
         } else if (timerd->reconnect.presence == RESTORING) {
@@ -100,7 +100,7 @@ static bool take_message(struct timerd *timerd, struct incoming *incoming)
         }
     }
     if (!timerd->is_lost && !session_note_message(&timerd->session, incoming))
-        status_end(timerd, "a reply was lost for lack of memory");
+        STATUS_END(timerd, "a reply was lost for lack of memory");
     return !timerd->is_lost;
 }
 
@@ -153,7 +153,7 @@ static int receive(struct timerd *timerd, nanos deadline, struct incoming *incom
 /* A message that cannot be kept would leave a silent gap, so the connection ends there. */
 static int lose_message(struct timerd *timerd)
 {
-    status_end(timerd, "an event was lost for lack of memory");
+    STATUS_END(timerd, "an event was lost for lack of memory");
     return status_no_memory(timerd);
 }
 
@@ -219,13 +219,13 @@ static int time_out(struct timerd *timerd, int64_t request)
 {
     struct buffer *output = &timerd->output;
     if (timerd->reconnect.presence == PRESENT || output->length == 0)
-        return status_fail(timerd, TIMERD_TIMED_OUT, NULL, "the daemon did not answer within %d ms",
+        return STATUS_FAIL(timerd, TIMERD_TIMED_OUT, NULL, "the daemon did not answer within %d ms",
                            timerd->timeout_ms);
     const char *end_of_others = memrchr(output->bytes, '\n', output->length - 1);
     output->length = end_of_others ? (size_t)(end_of_others + 1 - output->bytes) : 0;
     session_withdraw(&timerd->session, request);
     timerd->requests--;
-    return status_fail(timerd, TIMERD_TIMED_OUT, NULL, "the daemon did not come back within %d ms",
+    return STATUS_FAIL(timerd, TIMERD_TIMED_OUT, NULL, "the daemon did not come back within %d ms",
                        timerd->timeout_ms);
 }
 
@@ -252,7 +252,7 @@ int timerd_next(struct timerd *timerd, int timeout_ms, const struct timerd_event
     if (!timerd)
         return TIMERD_DISCONNECTED;
     if (!event)
-        return status_fail(timerd, TIMERD_INVALID_PARAMS, NULL, "the event pointer is NULL");
+        return STATUS_FAIL(timerd, TIMERD_INVALID_PARAMS, NULL, "the event pointer is NULL");
     struct incoming incoming;
     if (!take_held(timerd, &incoming)) {
         const int progress = receive(timerd, deadline_after(timeout_ms), &incoming);

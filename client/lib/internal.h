@@ -50,15 +50,17 @@ void outgoing_add_line(struct buffer *out, int64_t id, const char *method, struc
  * the daemon's backlog is full, and then only if it `may_wait`. */
 int socket_open(const struct sockaddr_un *address, bool may_wait, uid_t *uid);
 
-/* status.c: records why a call failed, and returns `status`. */
-__attribute__((format(printf, 4, 5))) int status_fail(struct timerd *timerd, int status,
-                                                      const char *param, const char *format, ...);
-int status_no_memory(struct timerd *timerd);
-int status_lost(struct timerd *timerd);
+/* Records why a call failed, and is `status`, for `return STATUS_FAIL(...)`. */
+#define STATUS_FAIL(timerd, status, param, ...)                                                    \
+    (fault_set(&(timerd)->error, FAULT_INTERNAL, param, __VA_ARGS__), (status))
 
 /* Gives the connection up for good, and says why. */
-__attribute__((format(printf, 2, 3))) void status_end(struct timerd *timerd, const char *format,
-                                                      ...);
+#define STATUS_END(timerd, ...)                                                                    \
+    ((timerd)->is_lost = true, fault_set(&(timerd)->loss, FAULT_INTERNAL, NULL, __VA_ARGS__))
+
+/* status.c: the two commonest failures. */
+int status_no_memory(struct timerd *timerd);
+int status_lost(struct timerd *timerd);
 
 /* The status that a JSON-RPC error object stands for; the second also records it. */
 int status_of_error(struct text error);

@@ -22,12 +22,12 @@ int timerd_use_reconnect(struct timerd *timerd, unsigned flags)
         return status_lost(timerd);
     struct reconnect *reconnect = &timerd->reconnect;
     if (flags & ~KNOWN_FLAGS)
-        return status_fail(timerd, TIMERD_INVALID_PARAMS, "flags",
+        return STATUS_FAIL(timerd, TIMERD_INVALID_PARAMS, "flags",
                            "flags %#x need a newer libtimerd than " TIMERD_VERSION, flags);
     if (flags && reconnect->alarm < 0)
         reconnect->alarm = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);
     if (flags && reconnect->alarm < 0)
-        return status_fail(timerd, TIMERD_NO_MEMORY, NULL, "cannot make a timerfd: %s",
+        return STATUS_FAIL(timerd, TIMERD_NO_MEMORY, NULL, "cannot make a timerfd: %s",
                            strerror(errno));
     reconnect->flags = flags;
     if (!flags && reconnect->presence != PRESENT)
@@ -58,7 +58,7 @@ void reconnect_note_loss(struct timerd *timerd)
 {
     struct reconnect *reconnect = &timerd->reconnect;
     if (!reconnect->flags) {
-        status_end(timerd, "the daemon closed the connection");
+        STATUS_END(timerd, "the daemon closed the connection");
         return;
     }
     if (reconnect->presence == PRESENT) {
@@ -107,7 +107,7 @@ static void restore_next(struct timerd *timerd)
         has_memory = session_renumber(&timerd->session, &timerd->output, 0, timerd->replies + 1);
     }
     if (!has_memory)
-        status_end(timerd, "there was no memory to reconnect");
+        STATUS_END(timerd, "there was no memory to reconnect");
 }
 
 void reconnect_try(struct timerd *timerd)
@@ -115,7 +115,7 @@ void reconnect_try(struct timerd *timerd)
     struct reconnect *reconnect = &timerd->reconnect;
     if (timerd->session.namespace_failed) {
         /* Going on would put the program's requests into a namespace that it did not choose. */
-        status_end(timerd, "the daemon closed the connection, and its namespace is not known");
+        STATUS_END(timerd, "the daemon closed the connection, and its namespace is not known");
         return;
     }
     if (moment_on(CLOCK_MONOTONIC) < reconnect->retry_at)
@@ -126,7 +126,7 @@ void reconnect_try(struct timerd *timerd)
     if (timerd->fd < 0) {
         retry_later(timerd);
     } else if (uid != timerd->daemon_uid) {
-        status_end(timerd, "the daemon is now run by uid %u, not by uid %u as before",
+        STATUS_END(timerd, "the daemon is now run by uid %u, not by uid %u as before",
                    (unsigned)uid, (unsigned)timerd->daemon_uid);
     } else {
         reconnect->presence = RESTORING;
@@ -147,7 +147,7 @@ static void take_refusal(struct timerd *timerd, struct text error)
     if (may_pass && !reconnect->has_taken)
         reconnect_note_loss(timerd);
     else
-        status_end(timerd, "the daemon is back, but refuses %s: %s",
+        STATUS_END(timerd, "the daemon is back, but refuses %s: %s",
                    session_method(reconnect->restoring), timerd->error.message);
 }
 

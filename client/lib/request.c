@@ -12,7 +12,7 @@ static int check_string(struct timerd *timerd, const char *what, struct text tex
     for (size_t at = 0, length; at < text.length; at += length) {
         length = utf8_length(text.bytes + at, text.length - at);
         if (length == 0)
-            return status_fail(timerd, TIMERD_INVALID_PARAMS, what,
+            return STATUS_FAIL(timerd, TIMERD_INVALID_PARAMS, what,
                                "%s must be UTF-8, which the byte 0x%02x in it is not", what,
                                (uint8_t)text.bytes[at]);
     }
@@ -28,7 +28,7 @@ static int check_json(struct timerd *timerd, const char *what, struct text text)
         return encoding;
     json_error_t error;
     json_decref(json_loadb(text.bytes, text.length, JSON_DECODE_ANY | JSON_ALLOW_NUL, &error));
-    return status_fail(timerd, TIMERD_PARSE_ERROR, what, "%s is not valid JSON: %s (byte %d)", what,
+    return STATUS_FAIL(timerd, TIMERD_PARSE_ERROR, what, "%s is not valid JSON: %s (byte %d)", what,
                        error.text, error.position);
 }
 
@@ -75,7 +75,7 @@ int64_t timerd_send(struct timerd *timerd, const char *method, const char *param
     if (!timerd)
         return TIMERD_DISCONNECTED;
     if (!method)
-        return status_fail(timerd, TIMERD_INVALID_REQUEST, NULL, "the method is NULL");
+        return STATUS_FAIL(timerd, TIMERD_INVALID_REQUEST, NULL, "the method is NULL");
     int status = check_string(timerd, "method", text_of(method));
     if (status == TIMERD_OK && params_json)
         status = check_json(timerd, "params", text_of(params_json));
@@ -130,7 +130,7 @@ void request_members(struct request *request, const char *what, const char *obje
     struct scanner members = scanner_of(text_of(object));
     request->status = check_json(request->timerd, what, text_of(object));
     if (request->status == TIMERD_OK && !scan_open(&members, '{'))
-        request->status = status_fail(request->timerd, TIMERD_INVALID_PARAMS, what,
+        request->status = STATUS_FAIL(request->timerd, TIMERD_INVALID_PARAMS, what,
                                       "%s must be a JSON object", what);
     for (struct text key; request->status == TIMERD_OK && scan_member(&members, &key);) {
         const struct text value = scan_value(&members);
@@ -154,13 +154,15 @@ void request_seconds(struct request *request, const char *key, nanos value)
 int request_copy_struct(struct timerd *timerd, const char *kind, const void *given,
                         size_t first_size, void *copy, size_t size)
 {
+    if (!timerd)
+        return TIMERD_DISCONNECTED;
     const size_t given_size = given ? *(const size_t *)given : 0;
     if (!given || given_size < first_size)
-        return status_fail(timerd, TIMERD_INVALID_PARAMS, "size",
+        return STATUS_FAIL(timerd, TIMERD_INVALID_PARAMS, "size",
                            "set size to sizeof(struct timerd_%s)", kind);
     for (size_t i = size; i < given_size; i++)
         if (((const char *)given)[i] != 0)
-            return status_fail(timerd, TIMERD_INVALID_PARAMS, "size",
+            return STATUS_FAIL(timerd, TIMERD_INVALID_PARAMS, "size",
                                "the %s uses members that need a newer libtimerd than %s", kind,
                                TIMERD_VERSION);
     memcpy(copy, given, given_size < size ? given_size : size);

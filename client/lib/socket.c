@@ -56,16 +56,12 @@ static bool find_address(const char *path, struct sockaddr_un *address)
 /* The program may be in another folder by the time that it reconnects. */
 static void make_absolute(struct sockaddr_un *address)
 {
-    char whole[sizeof address->sun_path];
-    if (address->sun_path[0] == '/' || !getcwd(whole, sizeof whole))
-        return;
-    const size_t folder = strlen(whole);
-    const size_t size = strlen(address->sun_path) + 1;
-    if (folder + 1 + size > sizeof whole)
-        return;
-    whole[folder] = '/';
-    memcpy(whole + folder + 1, address->sun_path, size);
-    memcpy(address->sun_path, whole, folder + 1 + size);
+    char folder[sizeof address->sun_path];
+    struct sockaddr_un whole = {.sun_family = AF_UNIX};
+    if (address->sun_path[0] != '/' && getcwd(folder, sizeof folder) &&
+        snprintf(whole.sun_path, sizeof folder, "%s/%s", folder, address->sun_path) <
+            (int)sizeof folder)
+        *address = whole;
 }
 
 int socket_open(const struct sockaddr_un *address, bool may_wait, uid_t *uid)

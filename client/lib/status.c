@@ -1,5 +1,4 @@
 /* Statuses, and the record of the latest failure. */
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -55,36 +54,14 @@ const char *timerd_error_param(const struct timerd *timerd)
     return timerd ? timerd->error.param : "";
 }
 
-int status_fail(struct timerd *timerd, int status, const char *param, const char *format, ...)
-{
-    char message[sizeof timerd->error.message];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
-    va_end(arguments);
-    fault_set(&timerd->error, FAULT_INTERNAL, param, "%s", message);
-    return status;
-}
-
-void status_end(struct timerd *timerd, const char *format, ...)
-{
-    char message[sizeof timerd->loss.message];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
-    va_end(arguments);
-    fault_set(&timerd->loss, FAULT_INTERNAL, NULL, "%s", message);
-    timerd->is_lost = true;
-}
-
 int status_no_memory(struct timerd *timerd)
 {
-    return status_fail(timerd, TIMERD_NO_MEMORY, NULL, "out of memory");
+    return STATUS_FAIL(timerd, TIMERD_NO_MEMORY, NULL, "out of memory");
 }
 
 int status_lost(struct timerd *timerd)
 {
-    return status_fail(timerd, TIMERD_DISCONNECTED, NULL, "%s", timerd->loss.message);
+    return STATUS_FAIL(timerd, TIMERD_DISCONNECTED, NULL, "%s", timerd->loss.message);
 }
 
 int status_of_error(struct text error)
@@ -111,8 +88,7 @@ int status_fail_with(struct timerd *timerd, struct text error)
     const struct text blamed = string_or_empty(scan_find(scan_find(error, "data"), "param"), room);
     snprintf(param, sizeof param, "%.*s", TEXT_ARGS(blamed));
     const struct text message = string_or_empty(scan_find(error, "message"), room);
-    const int status =
-        status_fail(timerd, status_of_error(error), param, "%.*s", TEXT_ARGS(message));
+    fault_set(&timerd->error, FAULT_INTERNAL, param, "%.*s", TEXT_ARGS(message));
     free(room);
-    return status;
+    return status_of_error(error);
 }

@@ -20,17 +20,6 @@ static const char *const outcomes[] = {
     [TIMERD_KEPT] = "\"kept\"",
 };
 
-static int copy_timer(struct timerd *timerd, const struct timerd_timer *given,
-                      struct timerd_timer *timer)
-{
-    const int status =
-        request_copy_struct(timerd, "timer", given, FIRST_SIZE, timer, sizeof *timer);
-    if (status == TIMERD_OK && timer->payload && timer->payload_json)
-        return status_fail(timerd, TIMERD_INVALID_PARAMS, "payload",
-                           "give payload or payload_json, not both");
-    return status;
-}
-
 static void add_time(struct request *request, const char *key, int64_t value)
 {
     if (value != 0)
@@ -108,9 +97,12 @@ int64_t timerd_set(struct timerd *timerd, const struct timerd_timer *timer, int6
     if (id)
         *id = 0;
     struct timerd_timer copy = {0};
-    const int checked = timerd ? copy_timer(timerd, timer, &copy) : TIMERD_DISCONNECTED;
+    const int checked = request_copy_struct(timerd, "timer", timer, FIRST_SIZE, &copy, sizeof copy);
     if (checked < 0)
         return checked;
+    if (copy.payload && copy.payload_json)
+        return STATUS_FAIL(timerd, TIMERD_INVALID_PARAMS, "payload",
+                           "give payload or payload_json, not both");
 
     struct request request = request_start(timerd);
     add_params(&request, &copy);
