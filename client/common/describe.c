@@ -111,14 +111,15 @@ struct phrase describe_next(struct text timer, nanos remaining)
     return phrase_of("fires in %s (%s)", left.text, format_moment_from(due, due - remaining).text);
 }
 
-struct phrase describe_list(struct text value, const char *separator)
+/* The items of an array, or one value. */
+static struct phrase describe_list(struct text value)
 {
     struct buffer all = {0};
     struct text item;
     if (scan_type_of(value) != SCAN_ARRAY)
         add_bare(&all, value);
     for (struct scanner items = items_of(value); items_next(&items, &item);) {
-        buffer_add(&all, text_of(all.length ? separator : ""));
+        buffer_add(&all, text_of(all.length ? " | " : ""));
         add_bare(&all, item);
     }
     const struct phrase phrase = phrase_of("%s", string_of(&all));
@@ -159,9 +160,9 @@ struct phrase describe_schedule(struct text timer)
                                    ? phrase_of(", from %s after each boot", boot.text)
                                    : (struct phrase){""};
     if (field_exists(timer, "cron"))
-        text = phrase_of("cron %s", describe_list(scan_find(timer, "cron"), " | ").text);
+        text = phrase_of("cron %s", describe_list(scan_find(timer, "cron")).text);
     else if (field_exists(timer, "calendar"))
-        text = describe_list(scan_find(timer, "calendar"), " | ");
+        text = describe_list(scan_find(timer, "calendar"));
     else if (field_exists(timer, "rrule"))
         text = describe_rule(timer);
     else if (field_exists(timer, "follows") && field_seconds(timer, "after") > 0)

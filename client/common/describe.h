@@ -39,9 +39,6 @@ double timer_progress(struct text timer, nanos passed);
 /* "fires in 3m, at 14:30:00", "is paused with 3m left", "has ended". */
 struct phrase describe_next(struct text timer, nanos remaining);
 
-/* The items of an array, or one value. */
-struct phrase describe_list(struct text value, const char *separator);
-
 /* "every 5m, 3 times", "cron 0 3 * * * (Europe/Berlin)", "once". */
 struct phrase describe_schedule(struct text timer);
 

@@ -5,6 +5,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "proto/civil.h"
 #include "proto/text.h"
 
 static const struct {
@@ -62,7 +63,7 @@ struct phrase format_stopwatch(int64_t seconds)
                      seconds % 60);
 }
 
-static struct tm local_time(nanos time)
+struct tm local_time(nanos time)
 {
     struct tm fields = {0};
     localtime_r(&(time_t){(time_t)(time / SECOND)}, &fields);
@@ -77,9 +78,9 @@ static struct phrase format_local(nanos time, const char *layout)
     return phrase;
 }
 
-static int64_t local_day(nanos time)
+int64_t local_day(nanos time)
 {
-    return (time / SECOND + local_time(time).tm_gmtoff) / (DAY / SECOND);
+    return floor_divide(time / SECOND + local_time(time).tm_gmtoff, SECONDS_PER_DAY);
 }
 
 struct phrase format_date(nanos time)

@@ -20,6 +20,10 @@ struct phrase format_span_exactly(nanos span);
 /* "M:SS" or "H:MM:SS". */
 struct phrase format_stopwatch(int64_t seconds);
 
+/* A Unix time in the local zone: its fields, and its day number. */
+struct tm local_time(nanos time);
+int64_t local_day(nanos time);
+
 /* In local time: "Fri 2026-12-25 14:30:00 CET". */
 struct phrase format_date(nanos time);
 

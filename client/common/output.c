@@ -176,10 +176,7 @@ static size_t measure(struct text text, size_t *columns)
     size_t at = 0;
     while (at < text.length) {
         const size_t length = utf8_length(text.bytes + at, text.length - at);
-        wchar_t character = L' ';
-        if (length > 1)
-            mbrtowc(&character, text.bytes + at, length, &(mbstate_t){0});
-        const int known = length > 1 ? wcwidth(character) : 1;
+        const int known = length > 1 ? wcwidth((wchar_t)code_point_of(text.bytes + at, length)) : 1;
         const size_t width = known < 0 ? 1 : (size_t)known;
         if (width > *columns - used)
             break;
@@ -228,8 +225,7 @@ static void check_output(void)
         output_lose_reader();
         return;
     }
-    errno = cause;
-    fprintf(stderr, "timerctl: cannot write the output: %s\n", strerror(errno));
+    fprintf(stderr, "timerctl: cannot write the output: %s\n", strerror(cause));
     _exit(STATUS_REFUSED);
 }
 
@@ -279,17 +275,14 @@ void say(const char *format, ...)
     free(text);
 }
 
-__attribute__((format(printf, 2, 0))) static void print_remark(const char *lead, const char *format,
-                                                               va_list arguments)
+static void print_remark(const char *lead, const char *text)
 {
-    char *text = formatted(format, arguments);
     struct buffer line = {0};
     add_visible(&line, text_of(text));
     progress_clear();
     fflush(stdout);
     fprintf(stderr, "%s%s\n", lead, string_of(&line));
     buffer_free(&line);
-    free(text);
 }
 
 void complain(const char *format, ...)
@@ -297,12 +290,9 @@ void complain(const char *format, ...)
     va_list arguments;
     const char *lead = complaint_place.length ? string_of(&complaint_place) : "timerctl: ";
     va_start(arguments, format);
-    print_remark(lead, format, arguments);
-    va_end(arguments);
-
-    va_start(arguments, format);
     char *text = formatted(format, arguments);
     va_end(arguments);
+    print_remark(lead, text);
     latest_complaint.length = 0;
     buffer_printf(&latest_complaint, "%s%s", lead + strlen("timerctl: "), text);
     free(text);
@@ -343,8 +333,10 @@ void hint(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    print_remark("  ", format, arguments);
+    char *text = formatted(format, arguments);
     va_end(arguments);
+    print_remark("  ", text);
+    free(text);
 }
 
 bool progress_is_shown(void)

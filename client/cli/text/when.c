@@ -14,9 +14,7 @@
 /* Seconds east of UTC. */
 static int64_t offset_at(int64_t second)
 {
-    struct tm fields = {0};
-    localtime_r(&(time_t){(time_t)second}, &fields);
-    return fields.tm_gmtoff;
+    return local_time(second * SECOND).tm_gmtoff;
 }
 
 /* By the protocol's rule, which mktime() does not promise: the first pass of a repeated hour, and
@@ -34,11 +32,6 @@ static nanos time_of_wall(nanos wall)
     while (end < second - before && offset_at(end) == before)
         end++;
     return end * SECOND;
-}
-
-static int64_t day_of(nanos time)
-{
-    return floor_divide(time / SECOND + offset_at(time / SECOND), SECONDS_PER_DAY);
 }
 
 struct casual {
@@ -164,9 +157,9 @@ static nanos wall_of_casual(const struct casual *casual, struct when_context con
     if (casual->day_kind == DATE)
         return casual->day * DAY + casual->time_of_day;
     if (casual->day_kind == DAYS_FROM_TODAY)
-        return (day_of(moment_now()) + casual->day) * DAY + casual->time_of_day;
+        return (local_day(moment_now()) + casual->day) * DAY + casual->time_of_day;
     const bool ahead = context.direction == LOOK_AHEAD;
-    for (int64_t day = day_of(context.from);; day += ahead ? 1 : -1) {
+    for (int64_t day = local_day(context.from);; day += ahead ? 1 : -1) {
         const nanos wall = day * DAY + casual->time_of_day;
         if ((time_of_wall(wall) > context.from) == ahead &&
             (casual->day_kind == ANY_DAY || civil_weekday(day) == casual->day))
