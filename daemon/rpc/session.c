@@ -113,7 +113,7 @@ bool session_unsubscribe_some(struct session *session)
 {
     struct subscription **current = &session->call.task.subscribing.subscription;
     if (!*current)
-        *current = subscriptions_after(&session->subscriber, &session->leaving);
+        *current = table_next(&session->subscriber.by_number, &session->leaving);
     if (!*current)
         return false;
     if (!subscriptions_shrink(&session->tenant->subscriptions, *current))

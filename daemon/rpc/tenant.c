@@ -73,7 +73,7 @@ static void note_firing(struct tenant *tenant, const struct event *event)
     else if (clock->kind == OWN_SCALED)
         lateness_add(&tenant->lateness,
                      scale_wait(nanos_min(firing->late, NEVER / 1000), 0, clock->scale));
-    const struct fired fired = encode_fired_of(event);
+    const struct fired fired = encode_fired_of(event->timer, firing);
     recent_add(&tenant->recent, &fired);
     tenant->service->effort += fired.payload.length / BYTES_PER_EFFORT;
 }

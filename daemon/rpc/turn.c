@@ -132,8 +132,7 @@ bool turn_pass(struct service *service)
 
     /* One that has had its turn waits for the next pass, behind any that have woken by then. */
     const nanos end = service_pace(service) + PASS_TIME;
-    while (!list_is_empty(&service->resting))
-        list_append(&service->ready, service->resting.next);
+    list_append_all(&service->ready, &service->resting);
     while (!list_is_empty(&service->ready) && service_pace(service) < end) {
         struct tenant *tenant = CONTAINER_OF(service->ready.next, struct tenant, in_line);
         list_append(&service->resting, &tenant->in_line);

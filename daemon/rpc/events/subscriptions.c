@@ -146,12 +146,6 @@ struct subscription *subscriptions_find(const struct subscriber *subscriber, uin
     return table_find(&subscriber->by_number, bytes_of(&number));
 }
 
-struct subscription *subscriptions_after(const struct subscriber *subscriber,
-                                         struct table_cursor *cursor)
-{
-    return table_next(&subscriber->by_number, cursor);
-}
-
 bool subscriptions_shrink(struct subscriptions *all, struct subscription *subscription)
 {
     struct subscriber *subscriber = subscription->subscriber;

@@ -62,10 +62,6 @@ void subscriptions_activate(struct subscription *subscription, uint64_t after_se
 
 struct subscription *subscriptions_find(const struct subscriber *subscriber, uint64_t number);
 
-/* The subscriber's next one, or NULL. */
-struct subscription *subscriptions_after(const struct subscriber *subscriber,
-                                         struct table_cursor *cursor);
-
 /* Stops it and takes one pattern off; or frees it, and is false. */
 bool subscriptions_shrink(struct subscriptions *all, struct subscription *subscription);
 

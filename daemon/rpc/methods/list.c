@@ -245,14 +245,6 @@ static enum call_status start_soonest(struct call *call)
     return CALL_CONTINUES;
 }
 
-static enum call_status begin(struct call *call, const struct arguments *arguments,
-                              struct text opening)
-{
-    if (!listing_seek(&call->task.listing, argument_text(arguments, CURSOR), &call->fault))
-        return CALL_REFUSED;
-    return listing_begin(call, opening);
-}
-
 static enum call_status list_timers(struct call *call, const struct arguments *arguments)
 {
     const bool soonest = argument_number(arguments, SOONEST);
@@ -279,7 +271,7 @@ static enum call_status list_timers(struct call *call, const struct arguments *a
     keep_name(&listing->filter.clock, argument_text(arguments, CLOCK));
     keep_name(&listing->filter.follows, argument_text(arguments, FOLLOWS));
     keep_name(&listing->filter.key, argument_text(arguments, KEY));
-    return begin(call, arguments, TEXT("{\"timers\":["));
+    return listing_begin_at(call, argument_text(arguments, CURSOR), TEXT("{\"timers\":["));
 }
 
 static bool is_wanted_group(const void *filter, const void *group)
@@ -306,7 +298,7 @@ static enum call_status list_groups(struct call *call, const struct arguments *a
         .limit = argument_number(arguments, LIMIT),
         .work = listing_step,
     };
-    return begin(call, arguments, TEXT("{\"groups\":["));
+    return listing_begin_at(call, argument_text(arguments, CURSOR), TEXT("{\"groups\":["));
 }
 
 static bool is_wanted_clock(const void *filter, const void *clock)
@@ -338,7 +330,7 @@ static enum call_status list_clocks(struct call *call, const struct arguments *a
         .hides_last_cursor = true,
         .work = argument_given(arguments, CURSOR) ? listing_step : start_clocks,
     };
-    return begin(call, arguments, TEXT("{\"clocks\":["));
+    return listing_begin_at(call, argument_text(arguments, CURSOR), TEXT("{\"clocks\":["));
 }
 
 const struct method list_methods[] = {

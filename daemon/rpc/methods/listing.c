@@ -21,7 +21,7 @@ static void spell_hash(char digits[static HASH_DIGITS + 1], uint32_t hash)
 
 /* A cursor is the last name passed, after its hash. The hash shows that it is from since the daemon
  * started. */
-bool listing_seek(struct listing *listing, struct text cursor, struct fault *fault)
+static bool seek(struct listing *listing, struct text cursor, struct fault *fault)
 {
     if (!cursor.bytes)
         return true;
@@ -72,6 +72,12 @@ enum call_status listing_begin(struct call *call, struct text opening)
     buffer_add(&call->out, opening);
     call->task.listing.start = call->out.length;
     return call_continue(call, step_in_turn);
+}
+
+enum call_status listing_begin_at(struct call *call, struct text cursor, struct text opening)
+{
+    return seek(&call->task.listing, cursor, &call->fault) ? listing_begin(call, opening)
+                                                           : CALL_REFUSED;
 }
 
 bool listing_append(struct call *call, const void *object)

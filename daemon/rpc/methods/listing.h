@@ -51,11 +51,11 @@ struct listing {
     struct soonest soonest;
 };
 
-/* Reads a cursor that an earlier page gave. An absent one is the start. */
-bool listing_seek(struct listing *listing, struct text cursor, struct fault *fault);
-
 /* Writes `opening`, such as {"timers":[ , and carries on with `work`. */
 enum call_status listing_begin(struct call *call, struct text opening);
+
+/* The same from a cursor that an earlier page gave. An absent one is the start. */
+enum call_status listing_begin_at(struct call *call, struct text cursor, struct text opening);
 
 /* The usual `work`: goes through the table from the cursor. */
 enum call_status listing_step(struct call *call);

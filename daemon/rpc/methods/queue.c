@@ -185,9 +185,7 @@ static enum call_status list(struct call *call, const struct arguments *argument
         .hides_last_cursor = true,
         .work = listing_step,
     };
-    if (!listing_seek(&call->task.listing, argument_text(arguments, CURSOR), &call->fault))
-        return CALL_REFUSED;
-    return listing_begin(call, TEXT("{\"queues\":["));
+    return listing_begin_at(call, argument_text(arguments, CURSOR), TEXT("{\"queues\":["));
 }
 
 const struct method queue_methods[] = {

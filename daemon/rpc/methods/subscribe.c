@@ -27,14 +27,9 @@ static const struct param unsubscribe_params[] = {
         PARAM("subscription", PARAM_INTEGER, .is_required = true, .most = LIMIT_EXACT_INTEGER),
 };
 
-static struct tenant *tenant_of(const struct call *call)
-{
-    return call->space->context;
-}
-
 static bool shrink(struct call *call)
 {
-    return subscriptions_shrink(&tenant_of(call)->subscriptions,
+    return subscriptions_shrink(&call->session->tenant->subscriptions,
                                 call->task.subscribing.subscription);
 }
 
@@ -46,7 +41,7 @@ static enum call_status undo(struct call *call)
 static enum call_status activate(struct call *call)
 {
     const struct subscribing *task = &call->task.subscribing;
-    struct tenant *tenant = tenant_of(call);
+    struct tenant *tenant = call->session->tenant;
     const uint64_t serial = call->space->serial;
     const bool wants_replay = task->has_since || task->has_resume;
     if (wants_replay && tenant->replay.session) {
@@ -79,8 +74,8 @@ static bool add_pattern(struct call *call)
     struct text pattern;
     const bool added =
         param_decode_pattern(&call->task.subscribing.patterns, &room, &pattern, &call->fault) &&
-        subscriptions_add(&tenant_of(call)->subscriptions, call->task.subscribing.subscription,
-                          pattern, &call->fault);
+        subscriptions_add(&call->session->tenant->subscriptions,
+                          call->task.subscribing.subscription, pattern, &call->fault);
     buffer_free(&room);
     if (!added)
         fault_blame(&call->fault, "match");
@@ -119,7 +114,7 @@ static enum call_status subscribe(struct call *call, const struct arguments *arg
         [INTEREST_CHANGES] = argument_number(arguments, CHANGES),
         [INTEREST_RUNS] = argument_number(arguments, RUNS),
     };
-    task->subscription = subscriptions_new(&tenant_of(call)->subscriptions,
+    task->subscription = subscriptions_new(&call->session->tenant->subscriptions,
                                            &call->session->subscriber, wants, &call->fault);
     if (!task->subscription)
         return CALL_REFUSED;

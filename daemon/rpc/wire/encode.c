@@ -330,18 +330,13 @@ void encode_frame(struct buffer *out, int64_t frame)
         emit_integer(out, frame);
 }
 
-static struct fired fired_of(const struct timer *timer, const struct firing *firing)
+struct fired encode_fired_of(const struct timer *timer, const struct firing *firing)
 {
     const struct text clock =
         timer->clock->kind == KERNEL_OWNED ? (struct text){0} : clock_name(timer->clock);
     const struct text head = firing->cause > 0 ? timer_head(timer) : (struct text){0};
     return (struct fired){timer_id(timer), timer_name(timer), clock, head, timer_payload(timer),
                           *firing};
-}
-
-struct fired encode_fired_of(const struct event *event)
-{
-    return fired_of(event->timer, &event->firing);
 }
 
 static void encode_firing(struct buffer *out, const struct fired *fired)
@@ -381,7 +376,7 @@ void encode_fired(struct buffer *out, const struct fired *fired)
 
 static void encode_assignment(struct buffer *out, const struct job *job)
 {
-    const struct fired fired = fired_of(job->timer, &job->firing);
+    const struct fired fired = encode_fired_of(job->timer, &job->firing);
     encode_firing(out, &fired);
     FIELD(out, "queue", emit_string, queue_name(job_queue(job)));
     EMIT(out, ",\"job\":\"");
@@ -440,7 +435,7 @@ void encode_event(struct buffer *out, const struct event *event)
     const struct timer *timer = event->timer;
     if (event->kind == EVENT_FIRED) {
         EMIT(out, NOTIFICATION("timer.fired"));
-        const struct fired fired = encode_fired_of(event);
+        const struct fired fired = encode_fired_of(timer, &event->firing);
         encode_firing(out, &fired);
     } else if (event->kind == EVENT_ASSIGNED) {
         EMIT(out, NOTIFICATION("job.assigned"));

@@ -37,8 +37,8 @@ struct fired {
     struct firing firing;
 };
 
-/* The text is borrowed from the event's timer. */
-struct fired encode_fired_of(const struct event *event);
+/* The text is borrowed from the timer. */
+struct fired encode_fired_of(const struct timer *timer, const struct firing *firing);
 
 /* What timer.changed calls a change. */
 const char *encode_change_word(enum event_kind kind);
