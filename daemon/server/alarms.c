@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <event2/event.h>
-#include <stdlib.h>
 #include <sys/timerfd.h>
 #include <unistd.h>
 
@@ -12,17 +11,6 @@ static const clockid_t clock_ids[KERNEL_CLOCK_COUNT] = {
     [KERNEL_BOOTTIME] = CLOCK_BOOTTIME,
     [KERNEL_MONOTONIC] = CLOCK_MONOTONIC,
     [KERNEL_REALTIME] = CLOCK_REALTIME,
-};
-
-struct alarm {
-    enum kernel_clock clock;
-    int descriptor;
-    struct event *event;
-    nanos deadline;
-};
-
-struct alarms {
-    struct alarm of[KERNEL_CLOCK_COUNT];
 };
 
 nanos alarms_read_pace(void)
@@ -49,37 +37,27 @@ static void ring(evutil_socket_t descriptor, short what, void *context)
         continue;
 }
 
-struct alarms *alarms_new(struct event_base *base)
+bool alarms_open(struct alarm alarms[static KERNEL_CLOCK_COUNT], struct event_base *base)
 {
-    struct alarms *alarms = calloc(1, sizeof *alarms);
-    if (!alarms)
-        return NULL;
-    for (enum kernel_clock clock = 0; clock < KERNEL_CLOCK_COUNT; clock++)
-        alarms->of[clock] = (struct alarm){clock, -1, NULL, NOT_ARMED};
-    for (struct alarm *alarm = alarms->of; alarm < alarms->of + KERNEL_CLOCK_COUNT; alarm++) {
-        alarm->descriptor = timerfd_create(clock_ids[alarm->clock], TFD_NONBLOCK | TFD_CLOEXEC);
-        if (alarm->descriptor >= 0)
-            alarm->event =
-                event_new(base, alarm->descriptor, EV_READ | EV_ET | EV_PERSIST, ring, alarm);
-        if (!alarm->event || event_add(alarm->event, NULL) < 0) {
-            const int error = errno;
-            alarms_free(alarms);
-            errno = error;
-            return NULL;
-        }
+    for (enum kernel_clock clock = 0; clock < KERNEL_CLOCK_COUNT; clock++) {
+        struct alarm *alarm = &alarms[clock];
+        const int descriptor = timerfd_create(clock_ids[clock], TFD_NONBLOCK | TFD_CLOEXEC);
+        *alarm = (struct alarm){clock, descriptor, NULL, NOT_ARMED};
+        if (descriptor >= 0)
+            alarm->event = event_new(base, descriptor, EV_READ | EV_ET | EV_PERSIST, ring, alarm);
+        if (!alarm->event || event_add(alarm->event, NULL) < 0)
+            return false;
     }
-    return alarms;
+    return true;
 }
 
-void alarms_free(struct alarms *alarms)
+void alarms_close(struct alarm alarms[static KERNEL_CLOCK_COUNT])
 {
-    for (int clock = 0; alarms && clock < KERNEL_CLOCK_COUNT; clock++) {
-        if (alarms->of[clock].event)
-            event_free(alarms->of[clock].event);
-        if (alarms->of[clock].descriptor >= 0)
-            close(alarms->of[clock].descriptor);
+    for (struct alarm *alarm = alarms; alarm < alarms + KERNEL_CLOCK_COUNT && alarm->event;
+         alarm++) {
+        event_free(alarm->event);
+        close(alarm->descriptor);
     }
-    free(alarms);
 }
 
 struct itimerspec alarms_setting(nanos time)
@@ -104,10 +82,10 @@ static bool arm(struct alarm *alarm, nanos deadline)
     return is_armed;
 }
 
-bool alarms_set(struct alarms *alarms, const struct readings *deadlines)
+bool alarms_set(struct alarm alarms[static KERNEL_CLOCK_COUNT], const struct readings *deadlines)
 {
     bool all_armed = true;
     for (int clock = 0; clock < KERNEL_CLOCK_COUNT; clock++)
-        all_armed &= arm(&alarms->of[clock], deadlines->of[clock]);
+        all_armed &= arm(&alarms[clock], deadlines->of[clock]);
     return all_armed;
 }

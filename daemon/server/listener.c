@@ -13,7 +13,6 @@
 #define ACCEPTS_PER_PASS 32
 
 struct listener {
-    struct event_base *base;
     void (*take)(void *context, int client);
     void *context;
     struct event *incoming;
@@ -96,7 +95,6 @@ struct listener *listener_new(struct event_base *base, int descriptor,
     if (!listener)
         return NULL;
     *listener = (struct listener){
-        .base = base,
         .take = take,
         .context = context,
         .incoming = event_new(base, descriptor, EV_READ | EV_PERSIST, on_incoming, listener),

@@ -17,7 +17,7 @@ static const int handled_signals[] = {SIGTERM, SIGINT, SIGHUP};
 
 struct loop {
     struct event_base *base;
-    struct alarms *alarms;
+    struct alarm alarms[KERNEL_CLOCK_COUNT];
     struct event *signals[COUNT_OF(handled_signals)];
     struct waking *waking; /* or NULL */
     bool has_own_wall;
@@ -62,8 +62,7 @@ struct loop *loop_new(nanos spin)
         return NULL;
     loop->spin = spin;
     loop->base = new_base();
-    loop->alarms = loop->base ? alarms_new(loop->base) : NULL;
-    bool is_ready = loop->alarms != NULL;
+    bool is_ready = loop->base && alarms_open(loop->alarms, loop->base);
     for (size_t i = 0; is_ready && i < COUNT_OF(handled_signals); i++) {
         loop->signals[i] = evsignal_new(loop->base, handled_signals[i], on_signal, loop);
         is_ready = loop->signals[i] && event_add(loop->signals[i], NULL) == 0;
@@ -93,7 +92,7 @@ void loop_free(struct loop *loop)
     for (size_t i = 0; i < COUNT_OF(handled_signals); i++)
         if (loop->signals[i])
             event_free(loop->signals[i]);
-    alarms_free(loop->alarms);
+    alarms_close(loop->alarms);
     if (loop->base)
         event_base_free(loop->base);
     free(loop);

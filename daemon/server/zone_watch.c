@@ -161,7 +161,6 @@ static void on_readable(evutil_socket_t descriptor, short what, void *argument)
 
 static bool start(struct zone_watch *watch, struct event_base *base)
 {
-    watch->inotify = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
     if (watch->inotify < 0)
         return false;
     watch->readable = event_new(base, watch->inotify, EV_READ | EV_PERSIST, on_readable, watch);
@@ -184,7 +183,7 @@ struct zone_watch *zone_watch_new(struct event_base *base, const char *folder,
         .local_file = local_file,
         .changed = changed,
         .context = context,
-        .inotify = -1,
+        .inotify = inotify_init1(IN_NONBLOCK | IN_CLOEXEC),
     };
     if (start(watch, base))
         return watch;
