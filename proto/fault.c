@@ -1,6 +1,5 @@
 #include "proto/fault.h"
 
-#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -34,12 +33,6 @@ int fault_kind_code(enum fault_kind kind)
     return kinds[kind].code;
 }
 
-static void set_param(struct fault *fault, const char *param)
-{
-    snprintf(fault->param, sizeof fault->param, "%s", param ? param : "");
-    text_make_printable(fault->param);
-}
-
 void fault_set(struct fault *fault, enum fault_kind kind, const char *param, const char *format,
                ...)
 {
@@ -50,16 +43,12 @@ void fault_set(struct fault *fault, enum fault_kind kind, const char *param, con
     text_make_printable(fault->message);
     fault->kind = kind;
     fault->has_index = false;
-    set_param(fault, param);
+    snprintf(fault->param, sizeof fault->param, "%s", param ? param : "");
+    text_make_printable(fault->param);
 }
 
 void fault_blame(struct fault *fault, const char *param)
 {
     const struct fault cause = *fault;
     fault_set(fault, cause.kind, param, "%s: %s", param, cause.message);
-}
-
-void fault_set_errno(struct fault *fault, const char *action)
-{
-    fault_set(fault, FAULT_INTERNAL, NULL, "cannot %s: %s", action, strerror(errno));
 }

@@ -1,8 +1,9 @@
 /* A refusal, as the protocol reports it. */
 #pragma once
 
+#include <errno.h>
 #include <stdbool.h>
-#include <stddef.h>
+#include <string.h>
 
 enum fault_kind {
     FAULT_PARSE_ERROR,
@@ -38,13 +39,11 @@ fault_set(struct fault *fault, enum fault_kind kind, const char *param, const ch
 /* Names the param, in the message too, for a parser that does not know where its input is from. */
 void fault_blame(struct fault *fault, const char *param);
 
-/* An internal fault that says "cannot ACTION", and gives errno as the reason. */
-void fault_set_errno(struct fault *fault, const char *action);
-
 /* Sets the fault and is false, for `return REFUSE(...)`. */
 #define REFUSE(...) (fault_set(__VA_ARGS__), false)
 #define REFUSE_VALUE(fault, ...) REFUSE(fault, FAULT_INVALID_PARAMS, NULL, __VA_ARGS__)
 #define REFUSE_PARAM(fault, param, ...) REFUSE(fault, FAULT_INVALID_PARAMS, param, __VA_ARGS__)
-#define REFUSE_ERRNO(fault, action) (fault_set_errno(fault, action), false)
+#define REFUSE_ERRNO(fault, action)                                                                \
+    REFUSE(fault, FAULT_INTERNAL, NULL, "cannot %s: %s", action, strerror(errno))
 #define REFUSE_NO_MEMORY(fault)                                                                    \
     REFUSE(fault, FAULT_LIMIT, NULL, "out of memory; free some and try again")

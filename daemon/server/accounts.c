@@ -6,7 +6,6 @@
 #include <pwd.h>
 #include <signal.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 #include "daemon/rpc/ownership.h"
@@ -22,7 +21,6 @@ struct answer {
     char name[LIMIT_NAME_BYTES + 1]; /* empty if the lookup failed */
 };
 
-/* The thread's own, since it may outlast everything else. */
 struct ends {
     int questions;
     int answers;
@@ -37,7 +35,6 @@ static void close_ends(struct ends ends)
 static void *answer_all(void *argument)
 {
     const struct ends ends = *(struct ends *)argument;
-    free(argument);
     for (uint32_t uid; read(ends.questions, &uid, sizeof uid) == sizeof uid;) {
         struct answer answer = {.uid = uid};
         struct passwd entry;
@@ -78,21 +75,18 @@ static void on_silence(evutil_socket_t descriptor, short what, void *context)
 
 static bool start_thread(struct ends ends)
 {
-    struct ends *copy = malloc(sizeof *copy);
-    if (!copy)
-        return false;
-    *copy = ends;
+    /* A process has one such thread, which may outlast everything else. */
+    static struct ends own;
+    own = ends;
     sigset_t all;
     sigset_t old;
     pthread_t thread;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &old);
-    const bool has_started = pthread_create(&thread, NULL, answer_all, copy) == 0;
+    const bool has_started = pthread_create(&thread, NULL, answer_all, &own) == 0;
     pthread_sigmask(SIG_SETMASK, &old, NULL);
     if (has_started)
         pthread_detach(thread);
-    else
-        free(copy);
     return has_started;
 }
 

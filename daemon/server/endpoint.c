@@ -94,9 +94,7 @@ bool endpoint_open(struct endpoint *endpoint, const char *path, mode_t mode, str
     if (endpoint->is_ours && listen(endpoint->descriptor, SOMAXCONN) == 0 &&
         lstat(path, &endpoint->file) == 0)
         return true;
-    (void)FAIL(fault, "cannot listen on %s: %s", path, strerror(errno));
-    endpoint_close(endpoint);
-    return false;
+    return FAIL(fault, "cannot listen on %s: %s", path, strerror(errno));
 }
 
 void endpoint_close(struct endpoint *endpoint)

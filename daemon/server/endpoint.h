@@ -16,7 +16,8 @@ struct endpoint {
 /* Whether systemd has passed in a socket, which then takes the place of any path. */
 bool endpoint_is_inherited(void);
 
-/* A stale socket at `path` is replaced; anything else there is refused. */
+/* A stale socket at `path` is replaced; anything else there is refused. Close it after a failure
+ * too. */
 bool endpoint_open(struct endpoint *endpoint, const char *path, mode_t mode, struct fault *fault);
 
 /* Harmless unless it is open. */
