@@ -2,15 +2,11 @@
 
 #include <stdint.h>
 #include <stdio.h>
+#include <sys/param.h>
 
 enum {
     LONGEST_WORD = 40
 };
-
-static size_t least(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
 
 static bool same_letter(char a, char b)
 {
@@ -26,12 +22,12 @@ static size_t edit_distance(struct text a, struct text b)
             size_t best = i + j;
             if (i > 0 && j > 0) {
                 const size_t change = same_letter(a.bytes[i - 1], b.bytes[j - 1]) ? 0 : 1;
-                best = least(edits[i - 1][j - 1] + change,
-                             least(edits[i - 1][j], edits[i][j - 1]) + 1);
+                best = MIN(edits[i - 1][j - 1] + change,
+                           (size_t)MIN(edits[i - 1][j], edits[i][j - 1]) + 1);
             }
             if (i > 1 && j > 1 && same_letter(a.bytes[i - 1], b.bytes[j - 2]) &&
                 same_letter(a.bytes[i - 2], b.bytes[j - 1]))
-                best = least(best, (size_t)edits[i - 2][j - 2] + 1);
+                best = MIN(best, (size_t)edits[i - 2][j - 2] + 1);
             edits[i][j] = (uint8_t)best;
         }
     }
@@ -46,9 +42,9 @@ void suggestion_offer(struct suggestion *suggestion, const char *candidate)
         return;
 
     const size_t distance = edit_distance(typed, word);
-    const size_t shared = least(typed.length, word.length);
+    const size_t shared = MIN(typed.length, word.length);
     const bool is_prefix = shared >= 3 && memcmp(typed.bytes, word.bytes, shared) == 0;
-    const bool is_close = distance <= least((shared + 1) / 3, 3) || is_prefix;
+    const bool is_close = distance <= MIN((shared + 1) / 3, 3) || is_prefix;
     if (is_close && (!suggestion->best || distance < suggestion->distance)) {
         suggestion->best = candidate;
         suggestion->distance = distance;

@@ -5,6 +5,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 /* Set aside for each connection, so that one that keeps up never suffers for those that do not. */
 #define ASSURED_BYTES (32 * KIB)
@@ -69,11 +70,6 @@ static uint64_t left_of(uint64_t limit, uint64_t taken)
     return limit > taken ? limit - taken : 0;
 }
 
-static uint64_t lesser(uint64_t a, uint64_t b)
-{
-    return a < b ? a : b;
-}
-
 static uint64_t limit_of_all(const struct service *service)
 {
     const struct quota_pool *pool = service->buffer_quota.pool;
@@ -92,8 +88,8 @@ static uint64_t free_bytes(const struct account *account)
     const uint64_t of_all = limit_of_all(service);
     const uint64_t assured = (uint64_t)account->connections * ASSURED_BYTES;
     /* One uid leaves a quarter for the others. */
-    const uint64_t of_user = lesser(left_of(LIMIT_USER_BUFFER_BYTES, assured), of_all / 4 * 3);
-    return lesser(left_of(of_all, service->buffered), left_of(of_user, account->buffered));
+    const uint64_t of_user = MIN(left_of(LIMIT_USER_BUFFER_BYTES, assured), of_all / 4 * 3);
+    return MIN(left_of(of_all, service->buffered), left_of(of_user, account->buffered));
 }
 
 bool account_has_room(const struct account *account, size_t used, size_t more)

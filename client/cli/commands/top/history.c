@@ -76,7 +76,7 @@ static void fold_output(struct buffer *folded, struct text row)
         printed_add_line(&visible, line);
         line = buffer_text(&visible);
         do {
-            const struct text part = text_fitting(line, (size_t)most(COLS, 2));
+            const struct text part = text_fitting(line, (size_t)MAX(COLS, 2));
             buffer_printf(folded, "%.*s\n", TEXT_ARGS(part));
             line = (struct text){line.bytes + part.length, line.length - part.length};
         } while (line.length > 0);
@@ -90,7 +90,7 @@ static void draw_output(struct history *history, struct text row, int line)
     struct buffer folded = {0};
     fold_output(&folded, row);
     const size_t count = printed_line_count(buffer_text(&folded));
-    const size_t page = history->page_lines = (size_t)most(LINES - 2 - line, 0);
+    const size_t page = history->page_lines = (size_t)MAX(LINES - 2 - line, 0);
     const size_t hidden = count > page ? count - page : 0;
     if (history->lines_back > hidden)
         history->lines_back = hidden;
@@ -147,8 +147,8 @@ void history_draw(struct history *history, const struct source *source)
     if (COLS >= NARROW_COLUMNS)
         pen_put(&pen, ATTEMPT_WIDTH, STYLE_BOLD, "ATTEMPT");
     pen_put(&pen, 0, STYLE_BOLD, "OUTCOME");
-    const int shown = least(rows.count, most(LINES / 4, 1));
-    const int first = most(rows.chosen + 1 - shown, 0);
+    const int shown = MIN(rows.count, MAX(LINES / 4, 1));
+    const int first = MAX(rows.chosen + 1 - shown, 0);
     for (int i = 0; i < shown; i++) {
         const int line = FIRST_ROW_LINE + i;
         draw_row(first + i == rows.chosen ? pen_band(line, A_REVERSE) : (struct pen){.line = line},
@@ -165,7 +165,7 @@ void history_take_key(struct history *history, const struct source *source, int 
     if (step != 0) {
         struct rows rows;
         find_rows(&rows, history, source);
-        const int chosen = least(rows.chosen + step, rows.count - 1);
+        const int chosen = MIN(rows.chosen + step, rows.count - 1);
         history->chosen = chosen > 0 ? mark_of(row_at(&rows, chosen)) : (struct phrase){""};
         listing_free(&rows.all);
         history->lines_back = 0;

@@ -13,7 +13,7 @@ void pen_put(struct pen *pen, int width, enum style style, const char *text)
     struct buffer cell = {0};
     add_visible(&cell, text_of(text));
     const int needed = (int)text_width(buffer_text(&cell));
-    const int room = least(width ? width : needed, COLS - pen->column);
+    const int room = MIN(width ? width : needed, COLS - pen->column);
     if (room > 0) {
         if (needed > room) {
             cell.length = text_fitting(buffer_text(&cell), (size_t)room - 1).length;

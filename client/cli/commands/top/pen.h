@@ -2,6 +2,7 @@
 #pragma once
 
 #include <curses.h>
+#include <sys/param.h>
 
 #include "client/common/output.h"
 
@@ -23,13 +24,3 @@ void pen_put(struct pen *pen, int width, enum style style, const char *text);
 
 /* A pen for a line that is highlighted from edge to edge. */
 struct pen pen_band(int line, attr_t attributes);
-
-static inline int least(int a, int b)
-{
-    return a < b ? a : b;
-}
-
-static inline int most(int a, int b)
-{
-    return a > b ? a : b;
-}

@@ -90,8 +90,8 @@ static struct columns plan_columns(void)
 {
     const int spare = COLS - STATE_WIDTH - LEFT_WIDTH - 3 * GAP;
     return (struct columns){
-        .name = most(least(spare * (COLS < 60 ? 7 : 4) / 10, 48), 6),
-        .bar = most(least(spare * 3 / 10, 30), 1),
+        .name = MAX(MIN(spare * (COLS < 60 ? 7 : 4) / 10, 48), 6),
+        .bar = MAX(MIN(spare * 3 / 10, 30), 1),
     };
 }
 
@@ -123,7 +123,7 @@ static void draw_timer(struct pen pen, const struct listing *queues, struct text
         /* Reversed, a full bar would look empty. */
         struct pen plain = {pen.line, pen.column, A_NORMAL};
         pen_put(is_pending ? &plain : &pen, columns.bar, timer_style(timer), string_of(&bar));
-        pen.column = most(pen.column, plain.column);
+        pen.column = MAX(pen.column, plain.column);
     }
     pen_put(&pen, 0, STYLE_BAD, queues_describe_lack(queues, timer).text);
     pen_put(&pen, 0, STYLE_WARNING,
@@ -238,7 +238,7 @@ static void draw_help(void)
 /* Keeps the end of what is typed in view, and leaves the cursor after it. */
 static void draw_prompt(struct pen pen, const char *question, struct buffer *typed)
 {
-    pen_put(&pen, least((int)text_width(text_of(question)), COLS * 2 / 3), STYLE_BOLD, question);
+    pen_put(&pen, MIN((int)text_width(text_of(question)), COLS * 2 / 3), STYLE_BOLD, question);
     pen.column--;
     const char *shown = string_of(typed);
     while (*shown && (int)text_width(text_of(shown)) >= COLS - pen.column)
@@ -297,7 +297,7 @@ void screen_draw(struct top *top)
             below = draw_firings(&top->source, below, LINES / 6);
             below = draw_failed(&top->source, below, LINES / 8);
         }
-        top->page_rows = (size_t)most(below - 2, 0);
+        top->page_rows = (size_t)MAX(below - 2, 0);
         choice_follow(top);
         draw_timers(top, now);
     }
