@@ -30,7 +30,7 @@ static void take_client(void *context, int client)
 {
     struct daemon *daemon = context;
     waking_find_group(&daemon->waking);
-    connection_open(loop_base(daemon->loop), daemon->instance.service, client);
+    connection_open(daemon->loop->base, daemon->instance.service, client);
 }
 
 static bool look_up_account(void *instance, uint32_t uid)
@@ -108,14 +108,15 @@ static bool start(struct daemon *daemon, struct fault *fault)
     if (!instance_serve(&daemon->instance, daemon->loop, particular, fault))
         return false;
     daemon->accounts =
-        (struct accounts){.base = loop_base(daemon->loop), .service = daemon->instance.service};
+        (struct accounts){.base = daemon->loop->base, .service = daemon->instance.service};
     ownership_check_all(daemon->instance.service);
     daemon->listener =
-        listener_new(loop_base(daemon->loop), daemon->endpoint.descriptor, take_client, daemon);
+        listener_new(daemon->loop->base, daemon->endpoint.descriptor, take_client, daemon);
     if (!daemon->listener)
         return REFUSE_ERRNO(fault, "accept connections");
-    loop_use_waking(daemon->loop, &daemon->waking);
-    loop_on_reload(daemon->loop, reload, &daemon->instance);
+    daemon->loop->waking = &daemon->waking;
+    daemon->loop->reload = reload;
+    daemon->loop->context = &daemon->instance;
     log_message(LOG_INFO, "version " TIMERD_VERSION " is listening on %s, with %zu timers from %s",
                 daemon->endpoint.address.sun_path, daemon->instance.core->unsaved.durable_timers,
                 options->state_folder);

@@ -229,7 +229,7 @@ static void follow_outlook(struct host *host)
 static bool serve(struct host *host)
 {
     bool is_sound = true;
-    while (is_sound && !loop_must_stop(host->around.loop)) {
+    while (is_sound && !host->around.loop->must_stop) {
         if (host->tenure)
             check_tenure(host);
         if (host->outlook.role == ROLE_REFUSED) {
@@ -251,26 +251,27 @@ static bool start(struct host *host, struct fault *fault)
     host->around = (struct tenure_surroundings){&host->settings, &host->outlook, loop, NULL};
     if (!loop)
         return REFUSE_ERRNO(fault, "set up the event loop");
-    loop_use_own_wall(loop);
-    loop_on_reload(loop, reload, host);
+    loop->has_own_wall = true;
+    loop->reload = reload;
+    loop->context = host;
     if (!tls_self_init(&host->tls))
         return REFUSE(
             fault, FAULT_INTERNAL, NULL,
             "OpenSSL does not offer TLS 1.3 with X25519 and AES-128-GCM; check openssl.cnf");
     if (!endpoint_open(&host->endpoint, options->socket, options->socket_mode, fault))
         return false;
-    host->router = router_new(loop_base(loop), &host->tls, host->endpoint.descriptor,
-                              &host->outlook, options->max_connections);
+    host->router = router_new(loop->base, &host->tls, host->endpoint.descriptor, &host->outlook,
+                              options->max_connections);
     if (!host->router)
         return REFUSE_ERRNO(fault, "accept connections");
     host->election = election_start(&host->settings, &host->tls);
     if (!host->election)
         return REFUSE_ERRNO(fault, "join the election");
     host->around.election = host->election;
-    host->acceptor = acceptor_new(loop_base(loop), &host->tls, &host->outlook, host->election);
-    host->news = event_new(loop_base(loop), election_descriptor(host->election),
-                           EV_READ | EV_PERSIST, on_news, host);
-    host->pulse = event_new(loop_base(loop), -1, EV_PERSIST, on_pulse, host);
+    host->acceptor = acceptor_new(loop->base, &host->tls, &host->outlook, host->election);
+    host->news = event_new(loop->base, election_descriptor(host->election), EV_READ | EV_PERSIST,
+                           on_news, host);
+    host->pulse = event_new(loop->base, -1, EV_PERSIST, on_pulse, host);
     if (!host->acceptor || !host->news || !host->pulse || event_add(host->news, NULL) < 0)
         return REFUSE_ERRNO(fault, "set up the event loop");
     log_message(LOG_INFO, "version " TIMERD_VERSION " is listening on %s, for the fleet %s",

@@ -102,7 +102,7 @@ static void serve(struct tenure *tenure)
                                                .describe = describe_fleet};
     if (!instance_serve(&tenure->instance, tenure->around.loop, particular, &tenure->trouble))
         return;
-    tenure->inbox = inbox_new(loop_base(tenure->around.loop), tenure->around.election,
+    tenure->inbox = inbox_new(tenure->around.loop->base, tenure->around.election,
                               tenure->instance.service, tenure->database.receipts);
     if (!tenure->inbox) {
         (void)REFUSE_NO_MEMORY(&tenure->trouble);
@@ -166,7 +166,7 @@ static bool prepare_store(struct tenure *tenure, struct fault *fault)
 static bool start_loader(struct tenure *tenure, struct fault *fault)
 {
     tenure->on_loaded =
-        event_new(loop_base(tenure->around.loop), tenure->loaded, EV_READ, on_loaded, tenure);
+        event_new(tenure->around.loop->base, tenure->loaded, EV_READ, on_loaded, tenure);
     tenure->is_loading = tenure->loaded >= 0 && tenure->database.interrupt >= 0 &&
                          tenure->on_loaded && event_add(tenure->on_loaded, NULL) == 0 &&
                          thread_start(&tenure->loader, "timerd-load", load, tenure);

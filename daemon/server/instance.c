@@ -91,14 +91,14 @@ bool instance_serve(struct instance *instance, struct loop *loop, struct service
     particular.store_failure = describe_store_failure;
     if (!particular.read_clocks)
         particular.read_clocks = read_clocks;
-    instance->store_news = event_new(loop_base(loop), store_descriptor(instance->store),
+    instance->store_news = event_new(loop->base, store_descriptor(instance->store),
                                      EV_READ | EV_PERSIST, on_store, instance->store);
     if (instance->store_news && event_add(instance->store_news, NULL) == 0)
         instance->service = service_new(&particular);
     if (!instance->service)
         return REFUSE_ERRNO(fault, "accept connections");
 
-    instance->zone_watch = zone_watch_new(loop_base(loop), options->zone_folder,
+    instance->zone_watch = zone_watch_new(loop->base, options->zone_folder,
                                           instance->local_zone_file, on_zones_changed, instance);
     if (!instance->zone_watch)
         log_message(LOG_WARNING, "a change of time zone will need SIGHUP: cannot watch: %s",

@@ -6,32 +6,13 @@
 #include <stdlib.h>
 #include <systemd/sd-daemon.h>
 
-#include "daemon/server/alarms.h"
 #include "daemon/server/log.h"
 #include "daemon/server/process.h"
 #include "daemon/server/waking.h"
 
 #define DRAIN_TIME SECOND
 
-static const int handled_signals[] = {SIGTERM, SIGINT, SIGHUP};
-
-struct loop {
-    struct event_base *base;
-    struct alarm alarms[KERNEL_CLOCK_COUNT];
-    struct event *signals[COUNT_OF(handled_signals)];
-    struct waking *waking; /* or NULL */
-    bool has_own_wall;
-    nanos spin;
-    bool must_stop;
-    void (*reload)(void *context);
-    void *context;
-    nanos watchdog_period; /* 0 for none */
-    nanos next_watchdog;   /* the kernel's monotonic reading */
-    uint64_t memory_peak;  /* see process_return_memory */
-    /* The store's state, as the service was last told it. */
-    uint64_t saved_ticket;
-    bool is_failing;
-};
+static const int handled_signals[LOOP_SIGNAL_COUNT] = {SIGTERM, SIGINT, SIGHUP};
 
 static void on_signal(evutil_socket_t number, short what, void *context)
 {
@@ -96,32 +77,6 @@ void loop_free(struct loop *loop)
     if (loop->base)
         event_base_free(loop->base);
     free(loop);
-}
-
-struct event_base *loop_base(const struct loop *loop)
-{
-    return loop->base;
-}
-
-void loop_on_reload(struct loop *loop, void (*reload)(void *context), void *context)
-{
-    loop->reload = reload;
-    loop->context = context;
-}
-
-void loop_use_waking(struct loop *loop, struct waking *waking)
-{
-    loop->waking = waking;
-}
-
-void loop_use_own_wall(struct loop *loop)
-{
-    loop->has_own_wall = true;
-}
-
-bool loop_must_stop(const struct loop *loop)
-{
-    return loop->must_stop;
 }
 
 /* Gives the time of the next ping. The loop itself pings, so that a stuck one is noticed. */

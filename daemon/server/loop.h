@@ -2,32 +2,40 @@
 #pragma once
 
 #include "daemon/rpc/turn.h"
+#include "daemon/server/alarms.h"
 #include "daemon/store/store.h"
 
-struct event_base;
-struct loop;
-struct waking;
+#define LOOP_SIGNAL_COUNT 3
+
+struct loop {
+    struct event_base *base;
+    bool must_stop;
+
+    /* For the caller to set. */
+    void (*reload)(void *context); /* what SIGHUP does; NULL for nothing */
+    void *context;
+    struct waking *waking; /* if not NULL, each pass keeps its alarms up to date */
+    bool has_own_wall; /* the service's wall clock is not the kernel's, but runs with boottime */
+
+    struct alarm alarms[KERNEL_CLOCK_COUNT];
+    struct event *signals[LOOP_SIGNAL_COUNT];
+    nanos spin;
+    nanos watchdog_period; /* 0 for none */
+    nanos next_watchdog;   /* the kernel's monotonic reading */
+    uint64_t memory_peak;  /* see process_return_memory */
+    /* The store's state, as the service was last told it. */
+    uint64_t saved_ticket;
+    bool is_failing;
+};
 
 /* From here on, SIGTERM and SIGINT ask it to stop. NULL, with errno set, on failure. */
 struct loop *loop_new(nanos spin);
 void loop_free(struct loop *loop);
 
-struct event_base *loop_base(const struct loop *loop);
-
-/* Sets what SIGHUP does, which is otherwise nothing. */
-void loop_on_reload(struct loop *loop, void (*reload)(void *context), void *context);
-
-/* Has each pass keep the alarms that wake the machine up to date. */
-void loop_use_waking(struct loop *loop, struct waking *waking);
-
-/* For a service whose wall clock is not the kernel's, but runs with boottime. */
-void loop_use_own_wall(struct loop *loop);
-
-/* These three are for a caller that runs the loop itself. Each of the first two ends by waiting for
- * events once, and is false if the loop fails. */
+/* These two are for a caller that runs the loop itself. Each ends by waiting for events once, and
+ * is false if the loop fails. */
 bool loop_pass(struct loop *loop, struct service *service, struct store *store);
 bool loop_idle(struct loop *loop);
-bool loop_must_stop(const struct loop *loop);
 
 /* Serves until it is asked to stop, and then until the requests that have begun are finished.
  * False if the loop itself fails. */
