@@ -50,11 +50,10 @@ struct text text_excerpt(struct text text)
     return text;
 }
 
-/* U+2028 to U+202E and U+2066 to U+2069, which break a line or turn its direction. */
-static bool rearranges_text(const char *bytes, size_t length)
+bool utf8_is_unprintable(const char *bytes)
 {
-    if (length != 3 || (uint8_t)bytes[0] != 0xe2)
-        return false;
+    if ((uint8_t)bytes[0] != 0xe2)
+        return utf8_is_control(bytes);
     const int low = ((uint8_t)bytes[1] & 0x3f) << 6 | ((uint8_t)bytes[2] & 0x3f);
     return (low >= 0x28 && low <= 0x2e) || (low >= 0x66 && low <= 0x69);
 }
@@ -64,7 +63,7 @@ void text_make_printable(char *string)
     const size_t end = strlen(string);
     for (size_t at = 0; at < end;) {
         const size_t length = utf8_length(string + at, end - at);
-        if (length == 0 || utf8_is_control(string + at) || rearranges_text(string + at, length))
+        if (length == 0 || utf8_is_unprintable(string + at))
             string[at++] = '?';
         else
             at += length;

@@ -33,6 +33,9 @@ size_t utf8_length(const char *bytes, size_t available);
 /* Whether the well-formed character at `bytes` is a C0 or C1 control, or DEL. */
 bool utf8_is_control(const char *bytes);
 
+/* The same, or one that breaks a line or turns its direction: U+2028-202E and U+2066-2069. */
+bool utf8_is_unprintable(const char *bytes);
+
 /* The start of `text`, short enough to quote in a message and cut between characters. */
 struct text text_excerpt(struct text text);
 

@@ -82,13 +82,6 @@ static unsigned code_point_of(const char *character, size_t length)
     return point;
 }
 
-bool output_escapes(const char *character)
-{
-    const unsigned point = (uint8_t)character[0] == 0xe2 ? code_point_of(character, 3) : 0;
-    return utf8_is_control(character) || (point >= 0x2028 && point <= 0x202e) ||
-           (point >= 0x2066 && point <= 0x2069);
-}
-
 size_t output_columns(void)
 {
     struct winsize size = {0};
@@ -116,7 +109,7 @@ static void add_cleaned(struct buffer *out, struct text text, bool escape)
         const char *here = text.bytes + at;
         const size_t length =
             *here >= ' ' && *here <= '~' ? 1 : utf8_length(here, text.length - at);
-        if (length > 0 && !(escape && output_escapes(here))) {
+        if (length > 0 && !(escape && utf8_is_unprintable(here))) {
             at += length;
             continue;
         }

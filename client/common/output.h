@@ -34,10 +34,6 @@ bool output_is_unicode(void);
 /* Whether standard output is a terminal, and colour is not turned off. */
 bool output_has_colour(void);
 
-/* Whether the well-formed character is a control, or breaks or reorders the line, as U+202E does.
- */
-bool output_escapes(const char *character);
-
 /* How many columns the terminal on standard output has; 0 if that is no terminal. */
 size_t output_columns(void);
 

@@ -35,7 +35,7 @@ static yaml_scalar_style_t style_of(struct text text)
 {
     for (struct text rest = text; rest.length > 0;
          read_bytes(&rest, utf8_length(rest.bytes, rest.length)))
-        if (output_escapes(rest.bytes) || is_odd(rest))
+        if (utf8_is_unprintable(rest.bytes) || is_odd(rest))
             return YAML_DOUBLE_QUOTED_SCALAR_STYLE;
     for (const char *const *word =
              WORDS("y", "n", "yes", "no", "on", "off", "true", "false", "null");
