@@ -1,12 +1,10 @@
 #include "daemon/fleet/wall.h"
 
-#include <time.h>
+#include "proto/moment.h"
 
 nanos wall_boottime(void)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_BOOTTIME, &now);
-    return now.tv_sec * SECOND + now.tv_nsec;
+    return moment_on(CLOCK_BOOTTIME);
 }
 
 /* The true lead lies between two bounds. Taking the lower makes timers late rather than early, and

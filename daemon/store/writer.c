@@ -6,9 +6,9 @@
 #include <errno.h>
 #include <signal.h>
 #include <sys/eventfd.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "proto/moment.h"
 #include "proto/protocol.h"
 
 #define FIRST_RETRY (20 * MILLISECOND)
@@ -18,9 +18,7 @@
 
 static struct timespec from_now(nanos wait)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    const nanos then = now.tv_sec * SECOND + now.tv_nsec + wait;
+    const nanos then = moment_on(CLOCK_MONOTONIC) + wait;
     return (struct timespec){.tv_sec = (time_t)(then / SECOND), .tv_nsec = (long)(then % SECOND)};
 }
 
