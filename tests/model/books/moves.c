@@ -83,8 +83,8 @@ static void add_schedule(bool is_edit)
 static void add_terms(int odds)
 {
     static const char *const terms[] = {
-        " missed=all grace=-| missed=all grace=-| missed=coalesce grace=-|"
-        " missed=skip| missed=skip grace=20| missed=skip grace=0|",
+        (" missed=all grace=-| missed=all grace=-| missed=coalesce grace=-|"
+         " missed=skip| missed=skip grace=20| missed=skip grace=0|"),
         " key=k| key=k| key=l| key=-|",
         " runs-on=x| runs-on=-| runs-on=-|",
         " priority=-1| priority=0| priority=1|",

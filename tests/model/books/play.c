@@ -169,6 +169,8 @@ static void request(const char *line, const struct words *words)
     if (strcmp(command, "save") == 0)
         saved = books;
     ledger_catch_up();
+    if (strcmp(command, "release") == 0)
+        promises_note_change(name);
     if (strcmp(command, "trigger") == 0 && strstr(given, " due "))
         ledger_note_trigger(name);
     if (strcmp(command, "hasten") == 0 && strstr(given, "updated"))

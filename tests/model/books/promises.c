@@ -206,6 +206,13 @@ static void check_assignment(const struct open_job *job, uint64_t ticket)
         limits->lacking += MINUTE;
 }
 
+void promises_note_change(int name)
+{
+    for (const struct open_job *job = before.jobs; job < census_end(&before); job++)
+        if (job->name == name)
+            turn_of(job)->waits_since = assignments;
+}
+
 void promises_note(const struct event *event)
 {
     const int name = name_of(event->timer);
@@ -214,10 +221,7 @@ void promises_note(const struct event *event)
         check_assignment(&job, event->ticket);
         return;
     }
-    /* A job that is moved within its timer may take its lane to the back. */
-    for (const struct open_job *job = before.jobs; job < census_end(&before); job++)
-        if (job->name == name)
-            turn_of(job)->waits_since = assignments;
+    promises_note_change(name);
 }
 
 /* The next occurrence becomes a job once those before have begun, as far as `overlap` allows. */

@@ -14,7 +14,7 @@ bool is_overdue(const struct naive *naive, int name)
     if (timer->params.max_age != NONE || !timer->job.is_open)
         return is_past_max_age(naive, timer);
     const bool holds_up_next = !is_stopped(timer) && deadline_of(timer) <= now_of(naive, timer);
-    return age >= 24 * 60 * MINUTES ||
+    return age >= MINUTES * 60 * 24 ||
            (holds_up_next && age >= 15 * MINUTES && age >= 3 * timer->history.ok_seconds * BILLION);
 }
 
