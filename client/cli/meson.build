@@ -1,6 +1,6 @@
 timerctl_sources = files(
   'arguments.c', 'command.c', 'complete.c', 'feed.c', 'flag.c', 'help.c', 'info.c',
-  'listing.c', 'lookup.c', 'main.c', 'namespaces.c', 'queues.c', 'timer_flags.c')
+  'listing.c', 'lookup.c', 'main.c', 'namespaces.c', 'problems.c', 'queues.c', 'timer_flags.c')
 subdir('commands')
 subdir('schedule')
 subdir('text')
