@@ -384,6 +384,13 @@ A command gets the environment of the *timerctl* that runs it, with *TIMERD_NAME
 	history those named timerd_timer\_\*. If the daemon does not answer, it prints
 	only timerd_up 0, and fails.
 
+*web* [*--listen* _ADDRESS_] [*--read-only*]
+	Serve a page with the problems, a timeline, each timer's runs and the queues,
+	until SIGINT or SIGTERM. It prints one URL, whose token lets a browser act with
+	your rights. _ADDRESS_ is a loopback address and port, such as 127.0.0.1:8400,
+	or the path of a Unix socket, with a / in it. Port 0, the default, picks a free
+	one. *--read-only* refuses every change.
+
 *release* [*--discard*]
 	For root, with *--namespace*. The timers of a uid that now has another name
 	are held. This lets them go on, or cancels them.

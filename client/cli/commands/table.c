@@ -7,7 +7,7 @@ extern const struct command run_command, runs_command, output_command, ps_comman
 extern const struct command pause_command, resume_command, toggle_command, restart_command,
     shift_command, trigger_command;
 extern const struct command release_command, check_command, status_command, watch_command,
-    log_command;
+    log_command, web_command;
 extern const struct command edit_command, apply_command, validate_command, convert_command,
     adopt_command;
 extern const struct command agenda_command, preview_command, export_command, import_command;
@@ -32,7 +32,7 @@ const struct command *const commands[] = {
     &restart_command,      &shift_command,        &trigger_command,
 
     &check_command,        &status_command,       &watch_command,
-    &log_command,          &release_command,
+    &log_command,          &web_command,          &release_command,
 
     &apply_command,        &validate_command,     &convert_command,
     &adopt_command,        &preview_command,      &agenda_command,

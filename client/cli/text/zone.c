@@ -61,8 +61,7 @@ static const char *zone_of_environment(void)
     return zone[0] ? zone : "UTC";
 }
 
-/* NULL if it has no IANA name. */
-static const char *zone_of_machine(void)
+const char *zone_of_machine(void)
 {
     static char target[PATH_MAX];
     const ssize_t length = readlink(MACHINE_ZONE_FILE, target, sizeof target - 1);

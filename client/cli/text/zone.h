@@ -8,6 +8,9 @@
  * "UTC0" becomes "UTC". The name lasts until the next call. */
 const char *zone_name(const char *chosen);
 
+/* NULL if it has no IANA name. */
+const char *zone_of_machine(void);
+
 /* Where tzdata is. */
 const char *zone_folder(void);
 
