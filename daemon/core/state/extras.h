@@ -19,6 +19,7 @@ struct alerts {
     bool awaits_recovery;      /* anything was reported since the last success */
 };
 
+/* The texts of its params come after it. */
 struct extras {
     struct details *details;
     struct rare_terms terms;
@@ -33,7 +34,6 @@ struct extras {
     bool is_permanent;
     bool is_overlap;
     bool is_crowded; /* there was no memory for another job, so `overlap` waits for this one */
-    char texts[];
 };
 
 bool extras_are_needed(const struct timer_spec *spec);

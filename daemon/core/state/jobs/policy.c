@@ -1,7 +1,10 @@
 #include "daemon/core/state/jobs/policy.h"
 
-_Static_assert(sizeof(struct policy_key) == sizeof(struct job_terms) + 3 * sizeof(void *),
-               "a key is compared as bytes, so it must have no padding");
+/* A key is compared as bytes, so any padding at its end is left out. */
+#define KEY_BYTES (offsetof(struct policy_key, failure_queue) + sizeof(struct queue *))
+
+_Static_assert(KEY_BYTES == sizeof(struct job_terms) + 3 * sizeof(void *),
+               "it has no other padding");
 
 /* Timers tend to come in runs with one policy, and comparing is cheaper than hashing. */
 static bool suits(const struct policy *policy, const struct timer_spec *spec)
@@ -38,7 +41,7 @@ static struct policy *find_or_make(struct space *space, const struct timer_spec 
         return NULL;
     }
     const struct table_key label =
-        table_key(&space->policies, (struct text){(const char *)&key, sizeof key});
+        table_key(&space->policies, (struct text){(const char *)&key, KEY_BYTES});
     struct policy *known = table_lookup(&space->policies, label);
     struct policy *made = known ? NULL : quota_allocate(&space->quota, sizeof *made, fault);
     if (!made) {
