@@ -34,10 +34,3 @@ uint64_t calendar_count(const struct calendar *calendar, const struct zone *zone
         *last = second * SECOND + calendar->fraction;
     return count;
 }
-
-nanos calendar_next(const struct calendar *calendar, const struct zone *zone, nanos after)
-{
-    nanos next = NEVER;
-    calendar_count(calendar, zone, after, INSTANT_MAX, 1, &next);
-    return next;
-}

@@ -38,9 +38,6 @@ bool calendar_parse_systemd(struct text expression, struct calendar *calendar, s
 
 bool calendar_equal(const struct calendar *a, const struct calendar *b);
 
-/* The first occurrence later than `after`; NEVER if there is none up to INSTANT_MAX. */
-nanos calendar_next(const struct calendar *calendar, const struct zone *zone, nanos after);
-
 /* Counts the occurrences in (after, until], stopping at `most`. If any, `last` is the latest of
  * those counted. Costs time by the month, not by the occurrence. */
 uint64_t calendar_count(const struct calendar *calendar, const struct zone *zone, nanos after,

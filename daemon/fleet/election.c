@@ -16,10 +16,10 @@
 #include <unistd.h>
 
 #include "daemon/fleet/readiness.h"
-#include "daemon/fleet/thread.h"
 #include "daemon/fleet/wall.h"
 #include "daemon/store/postgres/requests.h"
 #include "daemon/store/postgres/schema.h"
+#include "daemon/store/thread.h"
 
 #define LOOK_INTERVAL (600 * MILLISECOND)
 #define SHORTEST_PAUSE (2 * MILLISECOND)

@@ -7,8 +7,8 @@
 #include <stdlib.h>
 
 #include "daemon/fleet/address.h"
-#include "daemon/fleet/thread.h"
 #include "daemon/fleet/wall.h"
+#include "daemon/store/thread.h"
 #include "proto/emit.h"
 
 #define LONGEST_INTERVAL (30 * SECOND)

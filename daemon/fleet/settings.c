@@ -7,7 +7,6 @@
 #include "daemon/fleet/address.h"
 #include "daemon/server/log.h"
 #include "proto/duration.h"
-#include "proto/suggest.h"
 
 #define SOCKET_FOLDER "/run/timerd/fleet/"
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_"
@@ -97,21 +96,6 @@ static bool read_flag(struct settings *settings, const struct option *flag, char
     }
 }
 
-/* Neither this nor the next repeats a value, which may be a misplaced URI. */
-static void complain_of(const char *argument)
-{
-    const char *word = argument + strspn(argument, "-");
-    const int length = (int)strcspn(argument, "=:");
-    struct suggestion suggestion = {.typed = {word, strcspn(word, "=")}};
-    for (const struct option *flag = flags; flag->name; flag++)
-        suggestion_offer(&suggestion, flag->name);
-    if (suggestion.best)
-        log_message(LOG_ERR, "unknown option %.*s; did you mean --%s?", length, argument,
-                    suggestion.best);
-    else
-        log_message(LOG_ERR, "unknown option %.*s; see timerd-fleet --help", length, argument);
-}
-
 static bool read_name(struct settings *settings, const char *name)
 {
     const size_t length = strlen(name);
@@ -154,10 +138,8 @@ enum options_outcome settings_read(struct settings *settings, int count, char **
         }
         if (flag == FLAG_NONE && read_name(settings, optarg))
             continue;
-        if (flag == '?')
-            complain_of(arguments[at]);
-        else if (flag == ':')
-            log_message(LOG_ERR, "%s needs a value; see timerd-fleet --help", arguments[at]);
+        if (flag == '?' || flag == ':')
+            options_complain("timerd-fleet", flags, flag, arguments[at]);
         else if (flag != FLAG_NONE && read_flag(settings, &flags[index], optarg, &fault))
             continue;
         else if (flag != FLAG_NONE)

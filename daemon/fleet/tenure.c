@@ -7,12 +7,12 @@
 #include <unistd.h>
 
 #include "daemon/fleet/inbox.h"
-#include "daemon/fleet/thread.h"
 #include "daemon/rpc/wire/encode.h"
 #include "daemon/server/alarms.h"
 #include "daemon/server/instance.h"
 #include "daemon/server/log.h"
 #include "daemon/store/postgres/postgres.h"
+#include "daemon/store/thread.h"
 
 /* No file can be here, so `local` is UTC on every host. */
 #define NO_LOCAL_ZONE "/nonexistent/localtime"

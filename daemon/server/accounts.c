@@ -2,14 +2,13 @@
 
 #include <event2/event.h>
 #include <fcntl.h>
-#include <pthread.h>
 #include <pwd.h>
-#include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
 
 #include "daemon/rpc/ownership.h"
 #include "daemon/server/log.h"
+#include "daemon/store/thread.h"
 
 #define ANSWERS_PER_PASS 32
 
@@ -78,16 +77,9 @@ static bool start_thread(struct ends ends)
     /* A process has one such thread, which may outlast everything else. */
     static struct ends own;
     own = ends;
-    sigset_t all;
-    sigset_t old;
     pthread_t thread;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &old);
-    const bool has_started = pthread_create(&thread, NULL, answer_all, &own) == 0;
-    pthread_sigmask(SIG_SETMASK, &old, NULL);
-    if (has_started)
-        pthread_detach(thread);
-    return has_started;
+    return thread_start(&thread, "timerd-accounts", answer_all, &own) &&
+           pthread_detach(thread) == 0;
 }
 
 static void free_events(struct accounts *accounts)

@@ -1,7 +1,6 @@
 #include "daemon/server/options.h"
 
 #include <errno.h>
-#include <getopt.h>
 #include <pwd.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -163,16 +162,22 @@ static bool read_flag(struct options *options, enum flag flag, const char *value
     }
 }
 
-static void complain_of(const char *argument)
+void options_complain(const char *program, const struct option *known, int problem,
+                      const char *argument)
 {
+    /* What follows the name could be a password. */
+    const int length = (int)strcspn(argument, "=:");
     const char *word = argument + strspn(argument, "-");
     struct suggestion suggestion = {.typed = {word, strcspn(word, "=")}};
-    for (const struct option *flag = flags; flag->name; flag++)
-        suggestion_offer(&suggestion, flag->name);
-    if (suggestion.best)
-        log_message(LOG_ERR, "unknown option %s; did you mean --%s?", argument, suggestion.best);
+    for (; known->name; known++)
+        suggestion_offer(&suggestion, known->name);
+    if (problem == ':')
+        log_message(LOG_ERR, "%s needs a value; see %s --help", argument, program);
+    else if (suggestion.best)
+        log_message(LOG_ERR, "unknown option %.*s; did you mean --%s?", length, argument,
+                    suggestion.best);
     else
-        log_message(LOG_ERR, "unknown option %s; see timerd --help", argument);
+        log_message(LOG_ERR, "unknown option %.*s; see %s --help", length, argument, program);
 }
 
 /* An empty variable counts as unset. */
@@ -255,10 +260,8 @@ enum options_outcome options_read(struct options *options, int count, char **arg
             fputs(flag == FLAG_VERSION ? "timerd " TIMERD_VERSION "\n" : usage, stdout);
             return OPTIONS_ANSWERED;
         }
-        if (flag == '?')
-            complain_of(arguments[at]);
-        else if (flag == ':')
-            log_message(LOG_ERR, "%s needs a value; see timerd --help", arguments[at]);
+        if (flag == '?' || flag == ':')
+            options_complain("timerd", flags, flag, arguments[at]);
         else if (!read_flag(options, (enum flag)flag, optarg, &fault))
             log_message(LOG_ERR, "--%s %s: %s", flags[flag].name, optarg, fault.message);
         else

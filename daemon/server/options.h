@@ -1,6 +1,7 @@
 /* The command line, and the defaults that come from the environment. */
 #pragma once
 
+#include <getopt.h>
 #include <limits.h>
 #include <sys/types.h>
 
@@ -32,5 +33,7 @@ enum options_outcome options_read(struct options *options, int count, char **arg
 
 /* For a program that has some of the same flags. `name` is one such as "max-memory". */
 void options_set_defaults(struct options *options);
+void options_complain(const char *program, const struct option *known, int problem,
+                      const char *argument);
 bool options_read_value(struct options *options, const char *name, const char *value,
                         struct fault *fault);

@@ -1,4 +1,4 @@
-store_sources = files('batch.c', 'load.c', 'store.c', 'writer.c')
+store_sources = files('batch.c', 'load.c', 'store.c', 'thread.c', 'writer.c')
 subdir('sqlite')
 
 store = declare_dependency(

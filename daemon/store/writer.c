@@ -4,10 +4,10 @@
 #include "daemon/store/writer.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
+#include "daemon/store/thread.h"
 #include "proto/moment.h"
 #include "proto/protocol.h"
 
@@ -128,17 +128,13 @@ bool writer_start(struct writer *writer)
     pthread_condattr_destroy(&attributes);
     pthread_mutex_init(&writer->mutex, NULL);
 
-    /* The thread inherits this mask. With SIGXFSZ in it, a file size limit is a failed write. */
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    const int error = pthread_create(&writer->thread, NULL, write_batches, writer);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    if (error)
-        release(writer);
+    /* The thread gets no SIGXFSZ, so a file size limit is a failed write. */
+    if (thread_start(&writer->thread, "timerd-store", write_batches, writer))
+        return true;
+    const int error = errno;
+    release(writer);
     errno = error;
-    return !error;
+    return false;
 }
 
 void writer_submit(struct writer *writer, enum writer_task task)

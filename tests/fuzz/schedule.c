@@ -4,6 +4,7 @@
 
 #include "daemon/calendar/tzif.h"
 #include "tests/fuzz/fuzz.h"
+#include "tests/support/calendar.h"
 
 enum {
     STEPS = 3

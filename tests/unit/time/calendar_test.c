@@ -1,4 +1,5 @@
 #include "proto/reader.h"
+#include "tests/support/calendar.h"
 #include "tests/unit/time/common.h"
 
 TEST(what_a_gap_swallows_fires_once_at_its_end)

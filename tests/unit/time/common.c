@@ -5,6 +5,7 @@
 
 #include "proto/instant.h"
 #include "proto/reader.h"
+#include "tests/support/calendar.h"
 
 struct zones *system_zones(void)
 {

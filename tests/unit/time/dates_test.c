@@ -3,6 +3,7 @@
 
 #include "proto/buffer.h"
 #include "proto/civil.h"
+#include "tests/support/calendar.h"
 #include "tests/unit/time/common.h"
 
 static struct zoned crons_of(const char *expressions, const char *exclude)

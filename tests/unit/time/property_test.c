@@ -3,6 +3,7 @@
  * the parsers, the masks or the zones under test. */
 #include <time.h>
 
+#include "tests/support/calendar.h"
 #include "tests/unit/time/common.h"
 
 enum {

@@ -1,5 +1,6 @@
 /* Generated OnCalendar expressions against systemd's own evaluator, in UTC. */
 #include "proto/reader.h"
+#include "tests/support/calendar.h"
 #include "tests/unit/time/common.h"
 
 enum {

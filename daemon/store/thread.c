@@ -1,4 +1,4 @@
-#include "daemon/fleet/thread.h"
+#include "daemon/store/thread.h"
 
 #include <errno.h>
 #include <poll.h>
