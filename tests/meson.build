@@ -22,6 +22,7 @@ subdir('integration/recipes')
 
 subdir('books')
 subdir('packages')
+subdir('web')
 subdir('fleet')
 subdir('fuzz')
 subdir('bench')
