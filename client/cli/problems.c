@@ -130,6 +130,17 @@ static enum status check_marked(struct check *check, const char *mark,
     return visit_timers(check, &filters, visit);
 }
 
+/* The queues' counts can spare a pass through every timer. */
+static enum status check_waiting(struct check *check)
+{
+    struct listing queues = {0};
+    const enum status status = queues_fetch(&queues, check->link);
+    const bool any_waits = queues_total(&queues, "waiting") > 0;
+    listing_free(&queues);
+    return status == STATUS_DONE && any_waits ? check_marked(check, "unserved", report_if_ready)
+                                              : status;
+}
+
 static enum status check_ages(struct check *check)
 {
     const enum status status = visit_timers(check, &(struct buffer){0}, report_if_too_old);
@@ -205,7 +216,7 @@ enum status problems_find(struct check *check)
     if (status == STATUS_DONE)
         status = check_marked(check, "troubled", report_troubles);
     if (status == STATUS_DONE)
-        status = check_marked(check, "unserved", report_if_ready);
+        status = check_waiting(check);
     return status == STATUS_DONE && check->max_age != NEVER ? check_ages(check) : status;
 }
 
