@@ -37,7 +37,7 @@ static const char *offers(const char *socket, const char *const *words)
 TEST(commands_flags_and_choices_need_no_daemon)
 {
     const char *absent = daemon_new()->socket;
-    expect_offers(absent, "words wait watch work", "w");
+    expect_offers(absent, "words wait watch web work", "w");
     expect_offers(absent, "words group", "--json", "gr");
     expect_offers(absent, "words", "__");
     expect_offers(absent, "words scale", "help", "clock", "s");
