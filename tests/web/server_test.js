@@ -128,6 +128,18 @@ test('problems are those of check, and no variable\'s value is shown', async () 
   }
 });
 
+test('it stops looking for problems once it has enough', async () => {
+  assert.equal((await resultOf(api('web.problems'))).more, false);
+  const socket = connect({ path: site.env.TIMERD_SOCKET });
+  for (let i = 0; i < 1000; i++) {
+    const params = { name: `many/${i}`, follows: 'nothing' };
+    socket.write(`${JSON.stringify({ jsonrpc: '2.0', method: 'timer.set', params })}\n`);
+  }
+  await socket.end().gone;
+  const { problems, more } = await resultOf(api('web.problems'));
+  assert.ok(more && problems.length >= 200 && problems.length < 500, String(problems.length));
+});
+
 test('oversized and malformed requests are refused', async () => {
   assert.equal(await statusOf(api('timer.list', '', { 'Content-Length': 1e9 })), 413);
   assert.equal(await statusOf(request('GET /', { Cookie: 'x'.repeat(33000) })), 400);
@@ -136,14 +148,16 @@ test('oversized and malformed requests are refused', async () => {
 });
 
 test('slow and surplus connections are closed, and lock nobody out', async () => {
+  const descriptors = () => fs.readdirSync(`/proc/${web.child.pid}/fd`).length;
+  const before = descriptors();
   const idle = [];
   for (let i = 0; i < 100; i++) {
     idle.push(connect());
     await once(idle[i], 'connect');
   }
   assert.equal(await statusOf(api('daemon.info')), 200);
+  assert.ok(descriptors() - before <= 65);
   await Promise.all(idle.slice(0, 36).map(({ gone }) => gone));
-  assert.ok(fs.readdirSync(`/proc/${web.child.pid}/fd`).length < 80);
   const slow = connect();
   slow.write('GET / HTTP/1.1\r\nX: ');
   const drip = setInterval(() => slow.write('x'), 200);

@@ -70,6 +70,11 @@ export function ifAbsent(error) {
   throw error;
 }
 
+/** For catch(), where any refusal by the daemon is no failure. @param {unknown} error */
+export function ifRefused(error) {
+  return error instanceof Refusal && error.status === 409 ? undefined : ifAbsent(error);
+}
+
 /**
  * Up to `most` timers that pass the filters, by name unless the soonest are asked for.
  * @param {TimerListOptions} filters @param {number} most @param {AbortSignal} [signal]

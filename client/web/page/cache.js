@@ -2,7 +2,7 @@
 // when the timer has changed. A question that searches every timer is put after the screen is
 // drawn, and the longer it takes, the longer it rests.
 
-import { call, ifAbsent, Refusal, session } from './api.js';
+import { call, ifAbsent, ifRefused, session } from './api.js';
 
 /** @import { History, Timer } from './api.js' */
 
@@ -50,14 +50,8 @@ export async function datesOf(timer, count, from = 0) {
   // The minute stands for edits that change only later dates.
   const minute = Math.floor(Date.now() / 60000);
   const marks = [timer.id, Math.round(timer.due), timer.words, params, minute];
-  return untilChanged(`dates ${timer.name}`, marks, async () => {
-    try {
-      return (await call('schedule.preview', params)).times;
-    } catch (error) {
-      if (error instanceof Refusal && [404, 409].includes(error.status)) return [];
-      throw error;
-    }
-  });
+  return untilChanged(`dates ${timer.name}`, marks,
+    async () => (await call('schedule.preview', params).catch(ifRefused))?.times ?? []);
 }
 
 /**
@@ -81,6 +75,7 @@ export async function renewSurveys() {
     if (!keys.has(key)) surveys.delete(key);
     if (!keys.has(key) || performance.now() < entry.staleAt) continue;
     const began = performance.now();
+    entry.staleAt = Infinity;
     const value = await entry.load();
     entry.staleAt = performance.now() + REST_FOR_EACH_MS * (performance.now() - began);
     changed = changed || JSON.stringify(value) !== JSON.stringify(entry.value);

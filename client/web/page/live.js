@@ -3,9 +3,9 @@
 
 import { call } from './api.js';
 import { card, h } from './dom.js';
-import { printed } from './format.js';
+import { moment, printed } from './format.js';
 import { gapNote } from './runs.js';
-import { jobInWords, jobsOf, when } from './status.js';
+import { jobInWords, jobsOf } from './status.js';
 
 /** @import { Timer } from './api.js' */
 /** @typedef {{text: string, seen: number}} Transcript */
@@ -51,8 +51,8 @@ export async function liveJobs(timer) {
     const text = followed.transcripts.get(keyOf(job))?.text ??
       (ownProgress ? JSON.stringify(job.progress) : '');
     return h('div', { 'data-key': keyOf(job) },
-      h('p', {}, `${jobInWords(timer, job)}. `, h('span.soft', {}, `#${job.seq}, since `),
-        when(job.since)),
+      h('p', {}, `${jobInWords(timer, job)}. `,
+        h('span.soft', {}, `#${job.seq}, since ${moment(job.since)}`)),
       job.state === 'assigned' &&
         h('pre.live', { tabindex: 0, role: 'log' }, printed(text) || 'No output yet.'));
   }));

@@ -94,12 +94,11 @@ function drawFailure(error) {
     status === 401 ? ['This page needs its token.', 'Open the URL that timerctl web printed.']
       : status === 0 ? ['Lost the server.', 'Is timerctl web still running? Trying again.']
         : status === 503 ? ['Lost the daemon.', `${message}. Trying again.`]
-          : ['This cannot be shown.', `${message}.`];
+          : [status === 409 ? 'The daemon refuses.' : 'This cannot be shown.', `${message}.`];
   drawHeader(currentRoute(), false);
   document.body.classList.add('stale');
   patch(byId('banner'), h('p', {}, h('strong', {}, what), ` ${advice}`,
     shown && ` What you see is from ${moment(session.now)}.`));
-  distrustCache();
 }
 
 async function refresh() {
@@ -115,6 +114,7 @@ async function refresh() {
     if (!shown?.timer) rest += REST_FOR_EACH_MS * (performance.now() - began);
     if (await renewSurveys()) await draw(signal);
   } catch (error) {
+    if (error instanceof Refusal) distrustCache();
     if (!signal.aborted) drawFailure(error);
   }
   if (!signal.aborted && !document.hidden) {

@@ -1,6 +1,6 @@
 // The first screen: what is wrong, what is running, and what comes next.
 
-import { call, ifAbsent, listQueues } from './api.js';
+import { call, ifAbsent, ifRefused, listQueues } from './api.js';
 import { knownProblems } from './cache.js';
 import { card, h } from './dom.js';
 import { capital, count, digits, visible } from './format.js';
@@ -60,6 +60,13 @@ function coming(timers) {
       h('span.soft.grow', {}, scheduleInWords(timer)), h('span.whole', {}, nextInWords(timer))))));
 }
 
+async function summary() {
+  const [stats, queues, soonest] = await Promise.all([call('daemon.stats'), listQueues(),
+    call('timer.list', { soonest: true, limit: MOST_COMING })]);
+  return stats.timers === 0 ? [howToBegin()]
+    : [figures(stats.timers, queues), coming(soonest.timers.filter(({ due }) => due !== null))];
+}
+
 /** @type {import('./route.js').View} */
 export async function overview() {
   const found = knownProblems();
@@ -72,15 +79,7 @@ export async function overview() {
       (a.name ?? '').localeCompare(b.name ?? '')))
       : found && h('p.lead', {}, badge('good', 'Nothing has failed, is overdue or lacks a worker')),
   ];
-  // Such a daemon refuses all else.
-  if (problems.some(({ problem }) => problem === 'held' || problem === 'unavailable')) {
-    return { title: 'Overview', content: top };
-  }
-  const [stats, queues, soonest] = await Promise.all([call('daemon.stats'), listQueues(),
-    call('timer.list', { soonest: true, limit: MOST_COMING })]);
-  return {
-    title: 'Overview',
-    content: stats.timers === 0 ? [...top, howToBegin()] : [...top, figures(stats.timers, queues),
-      coming(soonest.timers.filter((timer) => timer.due !== null))],
-  };
+  // A namespace that is held refuses these, and its problem says why.
+  const rest = await summary().catch(ifRefused);
+  return { title: 'Overview', content: [...top, ...rest ?? []] };
 }

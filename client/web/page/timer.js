@@ -90,6 +90,12 @@ async function chainOf(timer) {
   return links;
 }
 
+/** An old success must not hide what is going on now. @param {Timer} timer */
+function standing(timer) {
+  const isQuiet = timer.words.state === 'scheduled' && !timer.words.trouble;
+  return (isQuiet && lastRun(timer)) || stateBadges(timer);
+}
+
 /** @param {Timer} own */
 async function chain(own) {
   const links = own.queue || own.follows ? await chainOf(own) : [];
@@ -97,7 +103,7 @@ async function chain(own) {
     ({ name, timer, depth }) => h('li', { 'data-key': name },
       h('span.grow', { style: `padding-left: ${Math.max(depth - 1, 0)}em` }, depth > 0 && '↳ ',
         name === own.name ? h('strong', {}, visible(name)) : timerLink(name)),
-      timer ? lastRun(timer) ?? stateBadges(timer) : badge('bad', 'missing')))));
+      timer ? standing(timer) : badge('bad', 'missing')))));
 }
 
 /** @type {import('./route.js').View} */
