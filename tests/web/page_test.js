@@ -196,7 +196,9 @@ runTests(async () => {
   page.setDefaultTimeout(PATIENCE_MS);
   page.on('pageerror', (error) => faults.push(error.stack));
   page.on('console', (line) => /^Failed to load/.test(line.text()) || faults.push(line.text()));
-  page.on('request', (sent) => sent.url().startsWith(web.url.origin) || faults.push(sent.url()));
+  page.on('request', (sent) => {
+    if (new URL(sent.url()).hostname !== '127.0.0.1') faults.push(sent.url());
+  });
 }, async () => {
   await browser?.close();
   await site.end();
