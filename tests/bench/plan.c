@@ -174,6 +174,11 @@ const struct work works[] = {
      .trials = {TRIAL("timerd, a bystander", lateness, timerd, 32, .chore = CHORE_DOWNTIME), FLOOR},
      .rows = {{"p99 lateness while calendars catch up", FIGURE_P99, 0, 1, GOAL_AT_MOST, 20}}},
 
+    {"page", "lateness while the web page checks and searches a million",
+     .trials = {TRIAL("timerd, a bystander", lateness, timerd, MILLION, .chore = CHORE_PAGE),
+                FLOOR},
+     .rows = {{"p99 lateness while the web page searches", FIGURE_P99, 0, 1, GOAL_AT_MOST, 20}}},
+
     {"written", "bytes written for one durable timer that fires each second", .once = true,
      .trials = {TRIAL("timerd, a 60 kB payload", written, timerd, 60000),
                 TRIAL("timerd, no payload", written, timerd, 0)},

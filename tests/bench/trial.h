@@ -54,6 +54,7 @@ enum chore {
     CHORE_RESUME,   /* many clients, not one */
     CHORE_FOLLOW,   /* a success that all the timers follow */
     CHORE_DOWNTIME, /* the costliest calendars come due after ten years */
+    CHORE_PAGE,     /* the web page's costly requests, with no rest between them */
 };
 
 struct trial {

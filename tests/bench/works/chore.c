@@ -61,6 +61,27 @@ static void list_all(struct chores *chores)
         fail("%zu timers of %zu were listed", listed->marked, listed->count);
 }
 
+/* Lists with a filter that no timer passes, and so goes through all of them. */
+static void search_all(struct link *link, const char *filter)
+{
+    struct text cursor = TEXT("null");
+    do {
+        timerd_write(link, "timer.list", "%s,\"limit\":500,\"cursor\":%.*s", filter,
+                     TEXT_ARGS(cursor));
+        struct scanner scanner = scanner_of(AFTER(timerd_result(link), "\"cursor\":"));
+        cursor = scan_value(&scanner);
+    } while (scan_type_of(cursor) == SCAN_STRING);
+}
+
+static void act_as_page(struct link *link)
+{
+    timerd_write(link, "timer.list", "\"soonest\":true,\"limit\":501");
+    timerd_result(link);
+    search_all(link, "\"troubled\":true");
+    search_all(link, "\"unserved\":true");
+    search_all(link, "\"match\":\"*absent*\"");
+}
+
 static void set_followers(struct link *link, size_t count)
 {
     timerd_write(link, "timer.set", "\"name\":\"head\",\"every\":3600,\"queue\":\"head\"");
@@ -121,6 +142,9 @@ static void perform(struct chores *chores, enum chore chore)
         break;
     case CHORE_DOWNTIME:
         downtime_end(chores->link, chores->trial->count);
+        break;
+    case CHORE_PAGE:
+        act_as_page(chores->link);
         break;
     case CHORE_NONE:
         break;
