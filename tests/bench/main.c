@@ -7,7 +7,7 @@
 #include "tests/bench/report.h"
 #include "tests/bench/systems/system.h"
 
-#define USUAL_ROUNDS 3
+#define USUAL_ROUNDS 5
 #define USUAL_SPIN "200us"
 #define EXIT_USAGE 2
 

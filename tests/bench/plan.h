@@ -6,22 +6,12 @@
 #define MOST_TRIALS 6
 #define MOST_ROWS 8
 
-enum goal {
-    GOAL_NONE,
-    GOAL_AT_LEAST,        /* `bound` times the other's figure */
-    GOAL_ALWAYS_AT_LEAST, /* the same, in every round */
-    GOAL_AT_MOST,
-    GOAL_ZERO,
-};
-
 /* One line of the table: a figure of one trial, beside that of another. */
 struct row {
     const char *label;
     enum figure figure;
     unsigned subject; /* places among the work's trials */
     unsigned other;
-    enum goal goal;
-    double bound;
 };
 
 /* Its trials and its rows each end at the first with no label. */

@@ -84,12 +84,6 @@ static void print_median(const struct record *record, enum figure figure)
     print_figure(stdout, figure, median(record, figure));
 }
 
-/* A quick run's sizes are not the goals' sizes, so it is not judged. */
-static const char *verdict(bool met)
-{
-    return settings.quick ? "" : met ? "met" : "**missed**";
-}
-
 struct spread {
     double least;
     double most;
@@ -119,31 +113,13 @@ static void print_row(const struct work *work, const struct row *row, const stru
     const bool compared =
         usable(subject) && usable(other) && !cut_short(other) && median(other, row->figure) > 0;
     const double ratio = compared ? median(subject, row->figure) / median(other, row->figure) : 0;
-    if (compared && row->goal != GOAL_ZERO)
+    if (compared)
         printf(ratio < 0.01 ? "%.5f×" : "%.2f×", ratio);
     const struct spread spread =
         compared ? spread_of(subject, other, row->figure) : (struct spread){0};
-    if (compared && row->goal != GOAL_ZERO && spread.most - spread.least >= 0.01)
+    if (compared && spread.most - spread.least >= 0.01)
         printf(" (%.2f to %.2f)", spread.least, spread.most);
-
-    switch (row->goal) {
-    case GOAL_NONE:
-        printf(" | | |\n");
-        break;
-    case GOAL_AT_LEAST:
-        printf(" | ≥ %g× | %s |\n", row->bound, compared ? verdict(ratio >= row->bound) : "");
-        break;
-    case GOAL_ALWAYS_AT_LEAST:
-        printf(" | always ≥ %g× | %s |\n", row->bound,
-               compared ? verdict(spread.least >= row->bound) : "");
-        break;
-    case GOAL_AT_MOST:
-        printf(" | ≤ %g× | %s |\n", row->bound, compared ? verdict(ratio <= row->bound) : "");
-        break;
-    case GOAL_ZERO:
-        printf(" | 0 | %s |\n", usable(subject) ? verdict(median(subject, row->figure) == 0) : "");
-        break;
-    }
+    printf(" |\n");
 }
 
 /* Summed over every round, since a median would hide a rare one. */
@@ -158,16 +134,15 @@ static void print_early(const struct work *work, const struct record *records)
         }
     }
     if (ours.timed > 0)
-        printf("| `%s` | early firings | %zu of %zu | the others | %zu of %zu | | 0 | %s |\n",
-               work->name, ours.early, ours.timed, theirs.early, theirs.timed,
-               verdict(ours.early == 0));
+        printf("| `%s` | early firings | %zu of %zu | the others | %zu of %zu | |\n", work->name,
+               ours.early, ours.timed, theirs.early, theirs.timed);
 }
 
 void report_heading(void)
 {
     machine_describe();
     if (settings.quick)
-        printf("- **A quick run: sizes and times are cut down, so no goal is judged.**\n");
+        printf("- **A quick run: sizes and times are cut down.**\n");
     if (settings.rounds)
         printf("- Rounds: %d\n", settings.rounds);
     fflush(stdout);
@@ -175,8 +150,8 @@ void report_heading(void)
 
 void report_columns(void)
 {
-    printf("\n| Work | Figure | timerd | Beside | Its figure | Ratio (rounds) | Goal | Result |\n"
-           "|---|---|--:|---|--:|--:|---|---|\n");
+    printf("\n| Work | Figure | timerd | Beside | Its figure | Ratio (rounds) |\n"
+           "|---|---|--:|---|--:|--:|\n");
 }
 
 void report_progress(const struct work *work, unsigned place, const struct record *record)

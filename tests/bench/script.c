@@ -49,12 +49,11 @@ struct text script_request(const struct script *script, size_t place)
 
 nanos script_play(const struct script *script, struct link *link)
 {
-    const size_t depth = script->trial->one_at_a_time ? 1 : PIPELINE_DEPTH;
     size_t sent = 0, answered = 0;
     bool writable = true;
     const nanos start = now();
     while (answered < script->count) {
-        const size_t window = answered + depth;
+        const size_t window = answered + PIPELINE_DEPTH;
         const size_t allowed = length_of(script, window < script->count ? window : script->count);
         if (sent < allowed && writable) {
             const ssize_t size = send(link->descriptor, script->text.bytes + sent, allowed - sent,
@@ -75,7 +74,7 @@ nanos script_play(const struct script *script, struct link *link)
                 line_reject(line, "no more replies");
             script->trial->system->check_set(link, line, answered, script->replaces);
         }
-        if (answered - before < TRICKLE && answered + TRICKLE < script->count && depth > 1)
+        if (answered - before < TRICKLE && answered + TRICKLE < script->count)
             sleep_for(NAP);
     }
     return now() - start;

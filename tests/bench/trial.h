@@ -65,9 +65,10 @@ struct trial {
         count; /* of timers, jobs, firings, clients or bytes; the runner shrinks it for --quick */
     enum chore chore;
     size_t jobs_per_key; /* 0 for no keys */
+    size_t waiting_clients;
     bool long_lease;
     bool durable;
-    bool one_at_a_time;
+    bool periodic;
     bool payload;
     bool scattered; /* deadlines fall at random over a day */
     bool group_each;

@@ -37,7 +37,7 @@ static void write_set(struct buffer *out, const struct trial *trial, struct orde
     emit_unsigned(out, order.place);
     EMIT(out, ",\"method\":\"timer.set\",\"params\":{\"name\":\"");
     name_write(out, order.number, trial->group_each);
-    buffer_add(out, order.at ? TEXT("\",\"at\":") : TEXT("\",\"after\":"));
+    buffer_printf(out, "\",\"%s\":", order.at ? "at" : trial->periodic ? "every" : "after");
     emit_seconds(out, order.at ? order.at : order.after);
     if (!trial->durable)
         EMIT(out, ",\"lifetime\":\"memory\"");

@@ -1,4 +1,5 @@
 /* Works on timers that never fire. */
+#include <poll.h>
 #include <stdlib.h>
 
 #include "tests/bench/script.h"
@@ -28,6 +29,52 @@ void measure_sets(const struct trial *trial, struct figures *figures)
     time_script(&script, link, figures);
     expect_held(trial, link, trial->count);
     figures->of[FIGURE_BYTES_EACH] = (server_resident_bytes() - empty) / (double)trial->count;
+}
+
+struct client {
+    struct link *link;
+    size_t awaited; /* the place of its latest request */
+};
+
+static void send_set(struct client *client, const struct script *script, size_t place)
+{
+    client->awaited = place;
+    buffer_add(&client->link->output, script_request(script, place));
+    link_flush(client->link);
+}
+
+void measure_clients(const struct trial *trial, struct figures *figures)
+{
+    struct link *first = server_start(trial);
+    const struct script script = script_of(trial, trial->count, (struct order){.after = FAR_OFF});
+    const size_t count = trial->waiting_clients;
+    struct client *clients = allocate(count, sizeof *clients);
+    struct pollfd *ready = allocate(count, sizeof *ready);
+    for (size_t i = 0; i < count; i++) {
+        clients[i].link = server_connect();
+        ready[i] = (struct pollfd){clients[i].link->descriptor, POLLIN, 0};
+        expect_held(trial, clients[i].link, 0);
+    }
+
+    const nanos start = now();
+    size_t sent = 0;
+    for (; sent < count; sent++)
+        send_set(&clients[sent], &script, sent);
+    for (size_t answered = 0; answered < script.count;) {
+        must(poll(ready, count, -1) > 0, "poll");
+        for (size_t i = 0; i < count; i++) {
+            struct client *client = &clients[i];
+            if (!ready[i].revents)
+                continue;
+            trial->system->check_set(client->link, link_await(client->link), client->awaited,
+                                     false);
+            answered++;
+            if (sent < script.count)
+                send_set(client, &script, sent++);
+        }
+    }
+    figures->of[FIGURE_RATE] = (double)script.count / seconds(now() - start);
+    expect_held(trial, first, trial->count);
 }
 
 void measure_replaces(const struct trial *trial, struct figures *figures)

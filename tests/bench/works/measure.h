@@ -6,6 +6,9 @@
 /* Sets `count` far-off timers. */
 void measure_sets(const struct trial *trial, struct figures *figures);
 
+/* The same, from `waiting_clients` connections that each await a reply before their next set. */
+void measure_clients(const struct trial *trial, struct figures *figures);
+
 /* Replaces a tenth as many timers, picked at random among `count`. */
 void measure_replaces(const struct trial *trial, struct figures *figures);
 
