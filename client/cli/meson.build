@@ -10,7 +10,7 @@ timerctl = executable('timerctl', timerctl_sources, common_sources, runner_sourc
   link_with: libtimerd_objects,
   # So that dates after 2038 can be read and shown on 32 bits too.
   c_args: '-D_TIME_BITS=64',
-  dependencies: [proto, jansson, libevent, libevent_http, libsystemd, libyaml, ncurses],
+  dependencies: [proto, jansson, libevent, libevent_http, libpam, libsystemd, libyaml, ncurses],
   install: true)
 
 subdir('completion')
