@@ -1,5 +1,5 @@
 /* Reaches every process that a command has started, wherever it has moved, and no other. These are
- * the only calls in timerctl that signal another process. */
+ * the only calls in timerctl that signal another process, but for what a keeper's death sends. */
 #pragma once
 
 #include <stdbool.h>

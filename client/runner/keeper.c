@@ -1,6 +1,7 @@
 #include "client/runner/keeper.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <sys/prctl.h>
@@ -125,6 +126,19 @@ static void send_report(const struct keeper *keeper)
     send(keeper->plan.socket, &keeper->report, sizeof keeper->report, MSG_NOSIGNAL);
 }
 
+/* Has the kernel kill the command's process group if this process dies, since timerctl may have
+ * died with it. As one end of a pipe closes, the other signals its owner. */
+static void lay_tripwire(int ends[static 2], pid_t command)
+{
+    if (pipe(ends) != 0)
+        return;
+    for (size_t i = 0; i < 2; i++) {
+        fcntl(ends[i], F_SETOWN, -command);
+        fcntl(ends[i], F_SETSIG, SIGKILL);
+        fcntl(ends[i], F_SETFL, O_ASYNC);
+    }
+}
+
 _Noreturn void keeper_serve(const struct keeper_plan *plan)
 {
     struct keeper keeper = {
@@ -136,6 +150,8 @@ _Noreturn void keeper_serve(const struct keeper_plan *plan)
     /* Under its own name, it outlasts `killall -9 timerctl` to end the run. */
     prctl(PR_SET_NAME, "timerd-keeper");
     descriptors_keep_only((int[]){plan->socket, plan->connection}, 2);
+    int tripwire[2] = {-1, -1};
+    lay_tripwire(tripwire, plan->command);
     sigset_t blocked;
     sigprocmask(SIG_BLOCK, NULL, &blocked);
     const int signals = signalfd(-1, &blocked, SFD_NONBLOCK);
@@ -150,6 +166,8 @@ _Noreturn void keeper_serve(const struct keeper_plan *plan)
             hear_worker(&keeper);
         hear_signals(&keeper, signals);
     }
+    fcntl(tripwire[0], F_SETFL, 0);
+    fcntl(tripwire[1], F_SETFL, 0);
     hear_signals(&keeper, signals);
     if (keeper.report.cause == KEEPER_NO_CAUSE && keeper.report.wait_status != 0 &&
         cgroup_ran_out_of_memory(getpid()))

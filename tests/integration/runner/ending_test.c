@@ -109,6 +109,26 @@ TEST(a_run_whose_keeper_is_killed_fails_and_ends_and_no_other_does)
     stop_runner(runner);
 }
 
+TEST(a_commands_process_group_ends_even_if_the_runner_and_the_keeper_die_together)
+{
+    struct client *client = serve(NULL);
+    struct process *runner = start_runner(client, NULL, NULL);
+    const struct tether *tether = tether_new();
+    struct tether *start = tether_new();
+    start_tethered(
+        "a", start,
+        test_format("arrive; linger; %s (trap '' TERM IO; linger) | cat & arrive; %s wait",
+                    tether->prelude, SIGNAL_KEEPER("KILL")),
+        ARGS("--lease", "1h"));
+    await_timer(client, "a", "{'job':{'progress':{'pid':'<any>'}}}");
+    process_signal(runner, SIGSTOP);
+    tether_release(start);
+    tether_await_arrival(tether);
+    WAIT_UNTIL(!tether_is_held(tether));
+    process_signal(runner, SIGKILL);
+    await_run(client, "a", "{'ok':false,'failure':'worker_lost'}");
+}
+
 TEST(a_command_that_exits_0_at_its_time_limit_has_failed)
 {
     struct client *client = serve(NULL);
