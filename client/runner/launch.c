@@ -5,7 +5,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <pwd.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -21,6 +20,7 @@
 #include "client/runner/cgroup.h"
 #include "client/runner/descriptors.h"
 #include "client/runner/environment.h"
+#include "client/runner/standing.h"
 
 /* From ioprio_set(2), which libc does not wrap. */
 enum {
@@ -45,49 +45,16 @@ static int execute(const char *const *argv)
     return cause == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
 }
 
-/* Runs a program, and gives its status as a shell would. Unless `output` is -1, it writes there. */
-static int consult(const char *const *argv, int output)
+/* Runs a program, and gives its status as a shell would. */
+static int consult(const char *const *argv)
 {
     const pid_t pid = fork();
-    if (pid == 0 && output >= 0) {
-        dup2(output, STDOUT_FILENO);
-        dup2(output, STDERR_FILENO);
-    }
     if (pid == 0)
         _exit(execute(argv));
     int status;
     if (pid < 0 || waitpid(pid, &status, 0) != pid)
         give_up("run", argv[0], EXIT_CANNOT_RUN);
     return WIFSIGNALED(status) ? EXIT_SIGNAL_BASE + WTERMSIG(status) : WEXITSTATUS(status);
-}
-
-/* Only root can read /etc/shadow, but chage tells anyone of their own account. */
-static bool has_expired(const char *account)
-{
-    const int answer = memfd_create("chage", MFD_CLOEXEC);
-    char text[1024] = "";
-    if (answer < 0 ||
-        consult(ARGUMENTS("env", "LC_ALL=C", "chage", "--list", "--", account), answer) != 0 ||
-        pread(answer, text, sizeof text - 1, 0) < 0)
-        return false;
-    const char *line = strstr(text, "Account expires");
-    struct tm day = {0};
-    return line && strptime(line, "Account expires : %b %d, %Y", &day) &&
-           timegm(&day) <= time(NULL);
-}
-
-/* A lookup that fails stops nothing, since a directory may only be unreachable. */
-static void check_account(const char *account)
-{
-    const struct passwd *user = getpwuid(geteuid());
-    if (user && strcmp(user->pw_name, account) != 0)
-        complain("the uid of %s now belongs to %s, so its commands do not run", account,
-                 user->pw_name);
-    else if (has_expired(account))
-        complain("the account %s has expired, so its commands do not run", account);
-    else
-        return;
-    _exit(EXIT_CANNOT_RUN);
 }
 
 static void set_niceness(int niceness)
@@ -124,9 +91,9 @@ static void ask_condition(const char *condition, enum keeper_stage *stage)
 {
     *stage = KEEPER_ASKING;
     /* A shell exits 2 for a syntax error too, which would skip every run without a word. */
-    if (consult(ARGUMENTS(COMMAND_SHELL_PATH, "-n", "-c", condition), -1) != 0)
+    if (consult(ARGUMENTS(COMMAND_SHELL_PATH, "-n", "-c", condition)) != 0)
         _exit(EXIT_CANNOT_RUN);
-    const int status = consult(ARGUMENTS(COMMAND_SHELL_PATH, "-c", condition), -1);
+    const int status = consult(ARGUMENTS(COMMAND_SHELL_PATH, "-c", condition));
     if (status != 0) {
         *stage = status < EXIT_CANNOT_RUN ? KEEPER_DECLINED : KEEPER_ASKING;
         _exit(status);
@@ -193,8 +160,8 @@ _Noreturn void launch_command(const struct child_plan *plan, pid_t keeper, enum 
         descriptors_keep_only((int[]){STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}, 3);
     restore_signals();
 
-    if (plan->account)
-        check_account(plan->account);
+    if (plan->account && !standing_is_good(plan->account))
+        _exit(EXIT_CANNOT_RUN);
     limit_resources(values, keeper);
     if (!environment_prepare(plan))
         _exit(EXIT_CANNOT_RUN);

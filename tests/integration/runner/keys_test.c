@@ -1,7 +1,6 @@
 /* The keys of a command's payload, as the runner obeys them. */
 #include <fcntl.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "proto/command_payload.h"
@@ -172,25 +171,5 @@ TEST(a_command_has_no_terminal_even_if_the_runner_has)
     start(&(struct process_options){.prepare = take_terminal});
     const json_t *run = run_payload(client, "{'script':'read -r _ </dev/tty'}");
     expect_text(string_at(run, "result.output"), "/dev/tty: No such device");
-    stop_runner(runner);
-}
-
-TEST(under_systemd_an_expired_account_runs_nothing)
-{
-    const char *folder = test_folder();
-    const char *chage = test_format("%s/chage", folder);
-    start(&(struct process_options){
-        .env = ARGS("INVOCATION_ID=1", test_format("PATH=%s:/usr/bin:/bin", folder))});
-    static const char *const answers[] = {"never", "Jan 01, 2999", "never; exit 1", "Jan 01, 1970"};
-    for (size_t i = 0; i < COUNT_OF(answers); i++) {
-        write_file(chage, test_format("#!/bin/sh\necho Password expires: Jan 01, 1970\n"
-                                      "echo 'Account expires\t\t:' %s\n",
-                                      answers[i]));
-        ck_assert_int_eq(chmod(chage, 0755), 0);
-        if (i + 1 < COUNT_OF(answers))
-            expect_json(run_payload(client, "{'argv':['true']}"),
-                        "{'ok':true,'result':{'output':''}}");
-    }
-    expect_no_start("{'argv':['true']}", "has expired");
     stop_runner(runner);
 }

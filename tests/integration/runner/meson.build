@@ -2,7 +2,8 @@
 runner_helpers = static_library('runner-helpers', 'helpers.c',
   dependencies: support.partial_dependency(compile_args: true, includes: true))
 
-foreach name : ['alerts', 'ending', 'env_file', 'keys', 'limits', 'outcomes', 'output', 'steering', 'upgrade', 'work']
+foreach name : ['alerts', 'ending', 'env_file', 'keys', 'limits', 'outcomes', 'output', 'standing',
+                'steering', 'upgrade', 'work']
   test('runner/' + name,
     executable(name + '_test', name + '_test.c', link_with: [runner_helpers, client_helpers],
       dependencies: support),

@@ -87,6 +87,21 @@ an_expired_accounts_commands_stop() {
     as alice timerctl run lapsed
 }
 
+# The account is in no file of /etc/passwd's kind, so only NSS and PAM know of it.
+a_directorys_expired_account_runs_nothing() {
+    local record='userName: "ivy", uid: 5005, gid: 100, homeDirectory: "/", shell: "/bin/sh"'
+    local run=(timerctl --namespace user:ivy run lapsed)
+    trap 'systemctl disable --now timerd-runner@ivy.service' EXIT
+    mkdir -p /etc/userdb
+    jq -n "{$record}" >/etc/userdb/ivy.user
+    ln -s ivy.user /etc/userdb/5005.user
+    timerctl apply - <<<'{user: ivy, timers: {lapsed: {every: 1d, chdir: /, shell: id -un}}}'
+    [[ $("${run[@]}") == ivy ]]
+    jq -n "{$record, locked: true}" >/etc/userdb/ivy.user
+    exits 126 "${run[@]}" >said
+    grep 'ivy has expired' said
+}
+
 runs_a_deleted_library() {
     grep -q 'libjansson.*(deleted)' "/proc/$(runner_property MainPID)/maps"
 }
