@@ -48,7 +48,6 @@ void apply_finalize(struct applier *applier)
         sqlite3_finalize(applier->of[relation].delete);
     }
     sqlite3_finalize(applier->trim);
-    buffer_free(&applier->doomed);
 }
 
 /* Binds `count` packed cells to the parameters from `first`. They must outlast the binding. */
@@ -101,26 +100,29 @@ static bool is_removal(struct change change)
 
 static bool is_doomed(const struct applier *applier, struct change change)
 {
-    if (applier->doomed.length == 0 || !relation_shapes[change.relation].is_of_timer)
+    if (applier->doomed->length == 0 || !relation_shapes[change.relation].is_of_timer)
         return false;
     const int64_t id = id_of(change);
-    return bsearch(&id, applier->doomed.bytes, applier->doomed.length / sizeof id, sizeof id,
+    return bsearch(&id, applier->doomed->bytes, applier->doomed->length / sizeof id, sizeof id,
                    removals_compare_ids);
 }
 
-void apply_begin(struct applier *applier, const struct buffer *last)
+void apply_list_removals(const struct buffer *batch, bool only_separable, struct buffer *ids)
 {
-    struct buffer *doomed = &applier->doomed;
+    struct change change;
+    for (size_t offset = 0; batch_next(batch, &offset, &change);) {
+        const int64_t id = id_of(change);
+        if (only_separable ? change.is_separable : is_removal(change))
+            buffer_add(ids, (struct text){(const char *)&id, sizeof id});
+    }
+}
+
+void apply_begin(struct applier *applier, struct buffer *doomed)
+{
+    applier->doomed = doomed;
     applier->tally = (struct tally){0};
     for (enum relation relation = 0; relation < RELATION_COUNT; relation++)
         applier->of[relation].waiting_count = 0;
-    buffer_reset(doomed, 0);
-    struct change change;
-    for (size_t offset = 0; last && batch_next(last, &offset, &change);) {
-        const int64_t id = id_of(change);
-        if (is_removal(change))
-            buffer_add(doomed, (struct text){(const char *)&id, sizeof id});
-    }
     if (doomed->length > 0)
         qsort(doomed->bytes, doomed->length / sizeof(int64_t), sizeof(int64_t),
               removals_compare_ids);

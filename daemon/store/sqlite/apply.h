@@ -29,7 +29,7 @@ struct applier {
     struct relation_statements of[RELATION_COUNT];
     sqlite3_stmt *trim;
     struct tally tally;
-    struct buffer doomed; /* the sorted ids of timers whose rows need not be put */
+    const struct buffer *doomed;
     int64_t removed[REMOVALS_AT_ONCE];
 };
 
@@ -37,8 +37,11 @@ struct applier {
 bool apply_prepare(struct applier *applier, struct removals *removals);
 void apply_finalize(struct applier *applier);
 
-/* Starts a transaction's tally. The rows of the timers that `last` removes will be left out, since
- * they may be what did not fit. It may be NULL. */
-void apply_begin(struct applier *applier, const struct buffer *last);
+/* Starts a transaction's tally. The rows of the timers whose ids are in `doomed` will be left out.
+ * This sorts them, and they must outlast the transaction. */
+void apply_begin(struct applier *applier, struct buffer *doomed);
+
+/* Adds the ids of the timers that the batch removes to `ids`. */
+void apply_list_removals(const struct buffer *batch, bool only_separable, struct buffer *ids);
 
 bool apply_batch(struct applier *applier, const struct buffer *batch);

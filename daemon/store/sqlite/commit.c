@@ -8,8 +8,6 @@
 
 #include <stdio.h>
 
-#include "daemon/store/sqlite/room.h"
-
 bool commit_prepare(struct committer *committer, struct database *database)
 {
     sqlite3 *db = database->db;
@@ -17,7 +15,7 @@ bool commit_prepare(struct committer *committer, struct database *database)
     spill_open(&committer->spill, database->folder);
     if (!removals_prepare(&committer->removals, db))
         return false;
-    upkeep_begin(&committer->upkeep, &committer->removals);
+    upkeep_begin(&committer->upkeep, &committer->removals, &database->room);
     return apply_prepare(&committer->applier, &committer->removals) &&
            sql_prepare(db, &committer->begin, "BEGIN IMMEDIATE") &&
            sql_prepare(db, &committer->commit, "COMMIT");
@@ -60,8 +58,7 @@ static enum commit_outcome find_room(struct committer *committer, struct cause *
 {
     const struct tally *tally = &committer->applier.tally;
     const bool may_use_reserve = tally->rows_put == 0 || tally->removed > tally->timers_put;
-    const enum room_outcome room =
-        room_find(committer->database->db, may_use_reserve, &committer->file_bytes);
+    const enum room_outcome room = room_find(&committer->database->room, may_use_reserve);
     if (room == ROOM_FOUND)
         return COMMIT_SAVED;
     if (room == ROOM_UNKNOWN)
@@ -86,6 +83,19 @@ static enum commit_outcome transact(struct committer *committer, const struct bu
     return sql_run(committer->commit) ? COMMIT_SAVED : blame_database(committer, cause);
 }
 
+static struct buffer list_removals(const struct committer *committer, const struct buffer *batch,
+                                   bool only_separable)
+{
+    struct buffer ids = {0};
+    struct buffer piece = {0};
+    for (off_t offset = 0;
+         offset < committer->spill.length && spill_read(&committer->spill, &offset, &piece);)
+        apply_list_removals(&piece, only_separable, &ids);
+    buffer_free(&piece);
+    apply_list_removals(batch, only_separable, &ids);
+    return ids;
+}
+
 /* After a failed sync the kernel may have dropped the pages, so syncing again proves nothing.
  * SQLite does not count the failed commit as part of the log, so a retry writes all of it anew. */
 static enum commit_outcome try_once(struct committer *committer, const struct buffer *batch,
@@ -100,32 +110,22 @@ static enum commit_outcome try_once(struct committer *committer, const struct bu
         upkeep_checkpoint(&committer->upkeep);
         return COMMIT_FAILED;
     }
-    apply_begin(&committer->applier, is_in_doubt ? batch : NULL);
+    /* The rows of timers that the batch goes on to remove may be what did not fit. */
+    struct buffer doomed =
+        is_in_doubt ? list_removals(committer, batch, false) : (struct buffer){0};
+    apply_begin(&committer->applier, &doomed);
     const enum commit_outcome attempt = transact(committer, batch, cause);
     sql_roll_back(committer->database->db);
+    buffer_free(&doomed);
+    if (attempt == COMMIT_FULL)
+        room_give_back(&committer->database->room);
     return attempt;
-}
-
-static void list_separable(const struct buffer *changes, struct buffer *ids)
-{
-    struct change change;
-    for (size_t offset = 0; batch_next(changes, &offset, &change);) {
-        const int64_t id = change.is_separable ? cells_unpack(&change.cells).integer : 0;
-        if (change.is_separable)
-            buffer_add(ids, (struct text){(const char *)&id, sizeof id});
-    }
 }
 
 /* A batch only grows between tries, so those that were saved at an earlier one are its first. */
 static void remove_ahead(struct committer *committer, const struct buffer *batch)
 {
-    struct buffer ids = {0};
-    struct buffer piece = {0};
-    for (off_t offset = 0;
-         offset < committer->spill.length && spill_read(&committer->spill, &offset, &piece);)
-        list_separable(&piece, &ids);
-    buffer_free(&piece);
-    list_separable(batch, &ids);
+    struct buffer ids = list_removals(committer, batch, true);
     const size_t count = ids.length / sizeof(int64_t);
     const size_t saved = committer->removed_ahead;
     if (!ids.failed && count > saved &&
@@ -144,13 +144,13 @@ enum commit_outcome commit_batch(struct committer *committer, const struct buffe
         const size_t saved = committer->removed_ahead;
         const bool has_moved = spill_move_to_memory(&committer->spill);
         remove_ahead(committer, batch);
-        if (upkeep_shrink(&committer->upkeep, &committer->database->disk) || has_moved ||
-            committer->removed_ahead > saved)
+        if (upkeep_shrink(&committer->upkeep) || has_moved || committer->removed_ahead > saved)
             attempt = try_once(committer, batch, true, cause);
     }
     if (attempt != COMMIT_SAVED)
         return attempt;
     committer->removed_ahead = 0;
+    committer->database->room.is_scarce = false;
     committer->batch_bytes = (int64_t)batch->length + committer->spill.length;
     spill_clear(&committer->spill);
     return COMMIT_SAVED;

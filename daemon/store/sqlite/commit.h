@@ -21,7 +21,6 @@ struct committer {
     struct upkeep upkeep;
     size_t removed_ahead; /* how many of the batch's separable removals are saved already */
     int64_t batch_bytes;  /* of the latest commit */
-    int64_t file_bytes;
     struct applier applier;
 };
 

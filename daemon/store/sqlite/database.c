@@ -14,7 +14,6 @@
 #include <unistd.h>
 
 #include "daemon/store/sqlite/folder.h"
-#include "daemon/store/sqlite/room.h"
 #include "daemon/store/sqlite/schema.h"
 
 #define FILE_NAME "timerd.db"
@@ -29,7 +28,7 @@ static const char settings[] = "PRAGMA synchronous = FULL;"
                                "PRAGMA foreign_keys = OFF;"
                                "PRAGMA trusted_schema = OFF;"
                                "PRAGMA cache_size = -2048;"
-                               "PRAGMA journal_size_limit = 33554432";
+                               "PRAGMA journal_size_limit = %d";
 
 static int primary_code(sqlite3 *db)
 {
@@ -198,14 +197,15 @@ static bool find_or_create(struct database *database, const struct store_options
 
 static bool connect_and_configure(struct database *database)
 {
-    if (connect_to(database, database->path) && sql_execute(database->db, settings))
+    if (connect_to(database, database->path) &&
+        sql_execute(database->db, settings, ROOM_USUAL_LOG_BYTES))
         return true;
     /* A full disk has no room for the index that lets other programs read the store meanwhile. */
     const int code = sqlite3_extended_errcode(database->db);
     return (code == SQLITE_IOERR_SHMSIZE || code == SQLITE_IOERR_SHMOPEN) &&
            connect_to(database, database->path) &&
            sql_execute(database->db, "PRAGMA locking_mode = EXCLUSIVE") &&
-           sql_execute(database->db, settings);
+           sql_execute(database->db, settings, ROOM_USUAL_LOG_BYTES);
 }
 
 static bool check(struct database *database, int *format, struct fault *fault)
@@ -276,9 +276,9 @@ static uint64_t log_inode(const struct database *database)
 
 static bool end_migration(struct database *database, struct fault *fault)
 {
-    int64_t bytes;
+    database->room = (struct room){.db = database->db, .disk = &database->disk};
     const enum room_outcome room =
-        database->found_format == STORE_FORMAT ? ROOM_FOUND : room_find(database->db, true, &bytes);
+        database->found_format == STORE_FORMAT ? ROOM_FOUND : room_find(&database->room, true);
     if (room == ROOM_LACKING)
         return refuse_migration(database, sqlite3_errstr(SQLITE_FULL), fault);
     return (room == ROOM_FOUND && sql_execute(database->db, "COMMIT")) ||
@@ -320,7 +320,7 @@ bool database_accept(struct database *database, struct fault *fault)
     allow_shrinking(database);
     sqlite3_db_release_memory(database->db);
     database->log_inode = log_inode(database);
-    database->disk.may_shrink = false;
+    database->disk.least_size = DISK_KEEPS_SIZE;
     return folder_sync(database->folder) || refuse_errno(database, "sync", fault);
 }
 

@@ -2,11 +2,12 @@
 #pragma once
 
 #include "daemon/store/backend.h"
-#include "daemon/store/sqlite/disk.h"
+#include "daemon/store/sqlite/room.h"
 
 struct database {
     sqlite3 *db;
     struct disk disk;
+    struct room room;
     char *path;
     int folder; /* locked */
     bool is_new;

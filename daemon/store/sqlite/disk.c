@@ -51,7 +51,9 @@ static int on_write(sqlite3_file *file, const void *bytes, int count, sqlite3_in
 static int on_truncate(sqlite3_file *file, sqlite3_int64 size)
 {
     const struct layer *layer = layer_of(file);
-    return layer->disk->may_shrink ? layer->below->xTruncate(file, size) : SQLITE_OK;
+    const int64_t least = layer->disk->least_size;
+    return least == DISK_KEEPS_SIZE ? SQLITE_OK
+                                    : layer->below->xTruncate(file, size > least ? size : least);
 }
 
 static size_t layer_offset(const struct disk *disk)
@@ -79,7 +81,6 @@ static int on_open(sqlite3_vfs *vfs, const char *path, sqlite3_file *file, int f
 void disk_begin(struct disk *disk)
 {
     snprintf(disk->name, sizeof disk->name, "timerd-%p", (void *)disk);
-    disk->may_shrink = true;
     disk->below = sqlite3_vfs_find(NULL);
     if (!disk->below)
         return;

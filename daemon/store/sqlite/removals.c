@@ -125,24 +125,15 @@ static bool delete_sets(const struct removals *removals, size_t *at, size_t most
     return true;
 }
 
-static bool forget_folded(const struct removals *removals)
-{
-    sqlite3_stmt *delete = NULL;
-    const bool forgotten =
-        sql_prepare(removals->db, &delete, "DELETE FROM removals WHERE rowid <= %lld",
-                    (long long)removals->last_row) &&
-        sql_run(delete);
-    sqlite3_finalize(delete);
-    return forgotten;
-}
-
 bool removals_fold_some(struct removals *removals, size_t most)
 {
     if (!removals_are_folding(removals) && !begin_fold(removals))
         return false;
     size_t at = removals->done;
     if (!sql_execute(removals->db, "BEGIN IMMEDIATE") || !delete_sets(removals, &at, most) ||
-        (at == removals->count && !forget_folded(removals)) ||
+        (at == removals->count &&
+         !sql_execute(removals->db, "DELETE FROM removals WHERE rowid <= %lld",
+                      (long long)removals->last_row)) ||
         !sql_execute(removals->db, "COMMIT")) {
         sql_roll_back(removals->db);
         return false;

@@ -1,6 +1,6 @@
 #include "daemon/store/sqlite/schema.h"
 
-#include <stdio.h>
+#include <stddef.h>
 
 #include "daemon/store/sqlite/format_1.def"
 #include "daemon/store/sqlite/format_2.def"
@@ -19,10 +19,8 @@ static const struct {
 bool schema_migrate(sqlite3 *db, int from)
 {
     for (size_t i = 0; i < sizeof steps / sizeof *steps; i++)
-        if (steps[i].format > from && !sql_execute(db, steps[i].sql))
+        if (steps[i].format > from && !sql_execute(db, "%s", steps[i].sql))
             return false;
-    char marks[80];
-    snprintf(marks, sizeof marks, "PRAGMA application_id = %d; PRAGMA user_version = %d",
-             STORE_APPLICATION_ID, STORE_FORMAT);
-    return sql_execute(db, marks);
+    return sql_execute(db, "PRAGMA application_id = %d; PRAGMA user_version = %d",
+                       STORE_APPLICATION_ID, STORE_FORMAT);
 }

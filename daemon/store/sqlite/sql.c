@@ -3,9 +3,15 @@
 #include <stdarg.h>
 #include <stddef.h>
 
-bool sql_execute(sqlite3 *db, const char *sql)
+bool sql_execute(sqlite3 *db, const char *format, ...)
 {
-    return sqlite3_exec(db, sql, NULL, NULL, NULL) == SQLITE_OK;
+    va_list arguments;
+    va_start(arguments, format);
+    char *sql = sqlite3_vmprintf(format, arguments);
+    va_end(arguments);
+    const bool is_done = sql && sqlite3_exec(db, sql, NULL, NULL, NULL) == SQLITE_OK;
+    sqlite3_free(sql);
+    return is_done;
 }
 
 bool sql_prepare(sqlite3 *db, sqlite3_stmt **statement, const char *format, ...)

@@ -5,10 +5,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Runs statements that are not worth keeping. */
-bool sql_execute(sqlite3 *db, const char *sql);
+/* Runs statements that are not worth keeping. The format is SQLite's, here and in the next. */
+bool sql_execute(sqlite3 *db, const char *format, ...);
 
-/* Prepares a statement to be kept. The format is SQLite's. */
+/* Prepares a statement to be kept. */
 bool sql_prepare(sqlite3 *db, sqlite3_stmt **statement, const char *format, ...);
 
 /* Runs a statement that gives no rows. */

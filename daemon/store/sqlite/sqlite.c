@@ -123,8 +123,7 @@ static bool commit(struct backend *backend, const struct buffer *batch, bool is_
 static void tidy(struct backend *backend)
 {
     struct committer *committer = &sqlite_of(backend)->committer;
-    upkeep_follow(&committer->upkeep, committer->batch_bytes, committer->applier.tally.removed,
-                  committer->file_bytes);
+    upkeep_follow(&committer->upkeep, committer->batch_bytes, committer->applier.tally.removed);
 }
 
 const struct backend_calls sqlite_backend = {

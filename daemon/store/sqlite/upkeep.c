@@ -1,9 +1,6 @@
 #include "daemon/store/sqlite/upkeep.h"
 
-#include <stdio.h>
 #include <stdlib.h>
-
-#include "daemon/store/sqlite/room.h"
 
 /* Short, because a sync is quicker where it overwrites the log than where it extends it. */
 #define LONG_LOG_PAGES 1000
@@ -24,9 +21,10 @@ static int note_log_length(void *context, sqlite3 *db, const char *name, int pag
     return SQLITE_OK;
 }
 
-void upkeep_begin(struct upkeep *upkeep, struct removals *removals)
+void upkeep_begin(struct upkeep *upkeep, struct removals *removals, struct room *room)
 {
-    *upkeep = (struct upkeep){.db = removals->db, .removals = removals, .has_removals = true};
+    *upkeep = (struct upkeep){
+        .db = removals->db, .removals = removals, .room = room, .has_removals = true};
     sqlite3_wal_hook(upkeep->db, note_log_length, upkeep);
 }
 
@@ -51,22 +49,22 @@ static int64_t count_removals(struct upkeep *upkeep)
 }
 
 /* A fold may rewrite the whole file, so it waits until half as much has been written anyway. */
-static bool is_fold_due(struct upkeep *upkeep, int64_t file_bytes)
+static bool is_fold_due(struct upkeep *upkeep)
 {
     const int64_t rows = count_removals(upkeep);
-    const bool is_due = rows >= REMOVALS_IN_A_FOLD || upkeep->bytes_since >= file_bytes / 2;
+    const bool is_due = rows >= REMOVALS_IN_A_FOLD || upkeep->bytes_since >= upkeep->room->used / 2;
     if (rows == 0 || is_due)
         upkeep->bytes_since = 0;
     return rows > 0 && is_due;
 }
 
-void upkeep_follow(struct upkeep *upkeep, int64_t bytes, size_t removed, int64_t file_bytes)
+void upkeep_follow(struct upkeep *upkeep, int64_t bytes, size_t removed)
 {
     struct removals *removals = upkeep->removals;
     upkeep->has_removals |= removed > 0;
     upkeep->bytes_since += bytes;
     checkpoint_if_long(upkeep);
-    if (!removals_are_folding(removals) && !is_fold_due(upkeep, file_bytes))
+    if (!removals_are_folding(removals) && !is_fold_due(upkeep))
         return;
     /* Twice as many go as came, so that a fold ends however busy the store is. */
     const size_t enough = (removals_are_folding(removals) ? removals->done : 0) + 2 * removed;
@@ -89,10 +87,9 @@ void upkeep_make_room(struct upkeep *upkeep)
 
 static bool remove_some(struct upkeep *upkeep, const int64_t ids[], size_t count)
 {
-    int64_t bytes;
     const bool is_saved =
         sql_execute(upkeep->db, "BEGIN IMMEDIATE") && removals_add(upkeep->removals, ids, count) &&
-        room_find(upkeep->db, true, &bytes) == ROOM_FOUND && sql_execute(upkeep->db, "COMMIT");
+        room_find(upkeep->room, true) == ROOM_FOUND && sql_execute(upkeep->db, "COMMIT");
     sql_roll_back(upkeep->db);
     upkeep->has_removals = true;
     upkeep_make_room(upkeep);
@@ -120,25 +117,18 @@ static int64_t count_free_pages(const struct upkeep *upkeep)
     return pages;
 }
 
-bool upkeep_shrink(struct upkeep *upkeep, struct disk *disk)
+bool upkeep_shrink(struct upkeep *upkeep)
 {
-    /* Nor may the log keep more of the disk than it usually needs. */
-    sql_execute(upkeep->db, "PRAGMA journal_size_limit = 4194304");
     const int64_t at_first = count_free_pages(upkeep);
     int64_t left = at_first;
     for (int step = PAGES_IN_A_STEP; step > 0 && left > 0;) {
-        char vacuum[48];
-        int64_t bytes;
-        snprintf(vacuum, sizeof vacuum, "PRAGMA incremental_vacuum(%d)", step);
-        sql_execute(upkeep->db, vacuum);
+        sql_execute(upkeep->db, "PRAGMA incremental_vacuum(%d)", step);
         const int64_t before = left;
         left = count_free_pages(upkeep);
-        disk->may_shrink = left < before;
         upkeep_checkpoint(upkeep);
-        disk->may_shrink = false;
-        room_find(upkeep->db, true, &bytes);
         if (left >= before)
             step /= 4;
     }
+    room_give_back(upkeep->room);
     return left < at_first;
 }

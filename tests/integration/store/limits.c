@@ -21,10 +21,11 @@ static struct daemon *daemon_on_small_disk(int megabytes)
     return daemon;
 }
 
-static const char *fill_disk(const struct daemon *daemon)
+/* Adds zeros to a file in the state folder, until the disk is full. */
+static const char *fill_disk(const struct daemon *daemon, const char *name)
 {
     static const char block[4096];
-    const char *path = test_format("%s/other", daemon->state_dir);
+    const char *path = test_format("%s/%s", daemon->state_dir, name);
     const int file = open(path, O_WRONLY | O_CREAT | O_APPEND, 0600);
     while (write(file, block, sizeof block) > 0)
         continue;
@@ -85,7 +86,7 @@ TEST_EACH(a_full_disk_recovers_once_timers_are_cancelled, COUNT_OF(fillings))
     if (fillings[_i].restarts_first)
         daemon_kill(daemon);
     if (fillings[_i].others_take_the_rest)
-        fill_disk(daemon);
+        fill_disk(daemon, "other");
     if (fillings[_i].restarts_first) {
         daemon_launch(daemon);
         client = client_connect(daemon);
@@ -156,6 +157,21 @@ TEST_EACH(cancels_are_saved_on_a_full_disk_whatever_else_is_unsaved, 3)
     ck_assert_uint_eq(json_array_size(json_at(kept, "runs")), (size_t)runs);
 }
 
+/* A commit that failed leaves either of them so, and so does a reader that keeps the file from
+ * being cut. The change needs more than the other one has. */
+TEST_EACH(room_that_the_file_or_its_log_holds_unused_is_given_to_the_other, 2)
+{
+    struct daemon *daemon = daemon_on_small_disk(3);
+    daemon_launch(daemon);
+    struct client *client = client_connect(daemon);
+    fill_disk(daemon, _i == 0 ? "timerd.db" : "timerd.db-wal");
+    for (int i = 0; i < 10; i++)
+        call(client, "timer.set", "{'name':'t%d','after':'1h','payload':'%60000d'}", i, 0);
+    daemon_kill(daemon);
+    daemon_launch(daemon);
+    ck_assert_int_eq(count_timers(client_connect(daemon)), 10);
+}
+
 /* The old timer's removal must not go ahead without the new one. */
 TEST(a_replace_that_does_not_fit_leaves_the_old_timer)
 {
@@ -164,7 +180,7 @@ TEST(a_replace_that_does_not_fit_leaves_the_old_timer)
     struct client *client = client_connect(daemon);
     for (int i = 0; i < 40; i++)
         call(client, "timer.set", "{'name':'t%d','after':'1h'}", i);
-    fill_disk(daemon);
+    fill_disk(daemon, "other");
     for (int i = 0; i < 40; i++)
         send_request(client, "timer.set", "{'name':'t%d','after':'1h','payload':'%60000d'}", i, 0);
     for (int i = 0; i < 40; i++)
@@ -181,7 +197,7 @@ TEST(an_upgrade_on_a_full_disk_says_so_and_works_once_there_is_room)
     const char *dump =
         read_file(test_format("%s/tests/unit/store/format-1.sql", source_root), NULL);
     query_store(daemon, test_format("%s PRAGMA journal_mode = WAL", dump));
-    const char *other = fill_disk(daemon);
+    const char *other = fill_disk(daemon, "other");
     ck_assert(!daemon_try_launch(daemon));
     ck_assert_msg(
         strstr(daemon->process->err, "from format 1 to format 3: database or disk is full"), "%s",

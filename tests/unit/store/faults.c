@@ -1,5 +1,6 @@
 /* A disk that fails or hangs. */
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "tests/unit/store/describe.h"
 #include "tests/unit/store/faulty_disk.h"
@@ -244,6 +245,26 @@ TEST(a_very_large_commit_that_fails_is_saved_whole_later)
     rig_crash();
     rig_open();
     ck_assert_uint_eq(driver.space->timers.count, 200);
+}
+
+/* The later timers push the removals into a piece too. */
+TEST(a_second_try_leaves_out_what_a_piece_that_was_set_aside_removes)
+{
+    const struct text payload = text_of(test_format("\"%60000d\"", 0));
+    rig_start();
+    rig_fill("a", 100, payload);
+    while (driver.core->unsaved.count > 90)
+        store_pump(rig.store, driver.core->unsaved.ticket);
+    for (int i = 0; i < 10; i++)
+        DO(test_format("cancel a%d", i));
+    rig_fill("b", 100, payload);
+    faulty_disk_break(DISK_FULL, 0);
+    const uint64_t ticket = rig_submit();
+    expect_failure_then_heal(DISK_FULL, ticket);
+    rig_crash();
+    ck_assert_int_lt(strtol(rig_sql("PRAGMA page_count"), NULL, 10), 195 * 15); /* each has 15 */
+    rig_open();
+    ck_assert_uint_eq(driver.space->timers.count, 190);
 }
 
 TEST(removals_that_are_not_folded_in_yet_stay_removed)
