@@ -49,14 +49,20 @@ the namespace, resumes the subscriptions under their old numbers, and takes the
 queues again. Jobs in hand can still be reported, and no longer count toward
 _prefetch_. After a crash, a firing may come twice.
 
-A request that was in doubt fails with *TIMERD_AWAY*, as do those queued behind
-it. None is sent again. Later requests wait for the daemon, and one that times
-out unsent is withdrawn. The connection is lost for good if another uid runs the
-daemon, or if that refuses what is to be restored.
+A request that was sent but not answered fails with *TIMERD_AWAY*, as do those
+queued behind it. None is sent again. Later requests wait for the daemon. One
+that times out before it could be sent is never sent.
 
-Two more flags each imply the first. With *TIMERD_RECONNECT_NO_WAIT*, requests
-fail while the daemon is away. *TIMERD_RECONNECT_NAMESPACE_ONLY* leaves
-subscribing and taking to the program.
+The connection is lost for good if the new daemon runs under another uid, or
+refuses what is to be restored.
+
+Two other flags also turn reconnecting on, and change how it works:
+
+*TIMERD_RECONNECT_NO_WAIT*
+	Requests fail while the daemon is away, instead of waiting for it.
+
+*TIMERD_RECONNECT_NAMESPACE_ONLY*
+	Only the namespace is restored. The program subscribes and takes again itself.
 
 # REQUESTS
 
@@ -68,7 +74,9 @@ int64_t *timerd_set*(struct timerd \*_timerd_, const struct timerd_timer \*_time
 	*TIMERD_CREATED*, *TIMERD_REPLACED*, *TIMERD_UPDATED* or *TIMERD_KEPT*.
 
 	Make _timer_ with *TIMERD_TIMER*(.name = ...), or zero it and set its _size_.
-	C++ needs the second way, which _timerd.h_ shows. Its members are the params
+	C++ needs the second way, which _timerd.h_ shows.
+
+	Its members are the params
 	of _timer.set_, with *\_ns* after those that are times. _payload_ is text, and
 	_payload_json_ any JSON. _more_json_ is an object of further params, for those
 	that are lists: _exclude_, or several of _cron_ or _calendar_.
@@ -82,9 +90,10 @@ int64_t *timerd_resume*(struct timerd \*_timerd_, const char \*_match_, int64_t 
 	Return how many timers changed. _match_ is a name, or a pattern with \*. With
 	a name, an _id_ other than 0 makes a timer with another id count as absent.
 
-	A cancel that counts also drops the unread firings of that name, so none
-	follows it. With a pattern, the last firing of a timer that had ended is kept.
-	Under *timerd_use_async*(), none follows the cancel's reply.
+	When a cancel removes a timer, it also drops that name's firings which you have
+	not read yet, so none follows it. A pattern keeps the last firing of a timer
+	that had already ended. Under *timerd_use_async*(), firings stop at the cancel's
+	reply.
 
 int64_t *timerd_resume_skipping*(struct timerd \*_timerd_, const char \*_match_, int64_t _id_);
 	Resumes, and drops the dates that passed in the pause, even with missed "all".
@@ -104,16 +113,26 @@ int64_t *timerd_take_confirming*(struct timerd \*_timerd_, const char \*_queue_,
 	returned 1 for it. An attempt that is lost is then a failed run if it had
 	begun, and uses no attempt if it had not.
 
-int64_t *timerd_ack*(struct timerd \*_timerd_, const char \*_job_, const char \*_result_json_);++
-int64_t *timerd_retry*(struct timerd \*_timerd_, const char \*_job_, const char \*_result_json_);++
-int64_t *timerd_fail*(struct timerd \*_timerd_, const char \*_job_, const char \*_result_json_);++
-int64_t *timerd_skip*(struct timerd \*_timerd_, const char \*_job_, const char \*_result_json_);++
-int64_t *timerd_release*(struct timerd \*_timerd_, const char \*_job_, int64_t _after_ns_);++
+int64_t *timerd_ack*(struct timerd \*_timerd_, const char \*_job_, const char \*_result_json_);
+	Says that a job is done.
+
+	This and the next five return 1, or 0 if the job is no longer assigned. A result
+	may be NULL. One over 8 KiB is dropped, and the answer still counts.
+
+int64_t *timerd_retry*(struct timerd \*_timerd_, const char \*_job_, const char \*_result_json_);
+	Fails this attempt.
+
+int64_t *timerd_fail*(struct timerd \*_timerd_, const char \*_job_, const char \*_result_json_);
+	Gives the job up.
+
+int64_t *timerd_skip*(struct timerd \*_timerd_, const char \*_job_, const char \*_result_json_);
+	Declines the job, which is recorded as a skip.
+
+int64_t *timerd_release*(struct timerd \*_timerd_, const char \*_job_, int64_t _after_ns_);
+	Hands the job back for later, and uses no attempt.
+
 int64_t *timerd_touch*(struct timerd \*_timerd_, const char \*_job_);
-	In turn: finish a job, fail this attempt, give the job up, decline it, hand it
-	back for later without using an attempt, and renew its lease. Return 1, or 0
-	if it is no longer assigned. The result may be NULL. One over 8 KiB is
-	dropped, and the answer still counts.
+	Renews the job's lease.
 
 int64_t *timerd_queue_set*(struct timerd \*_timerd_, const struct timerd_queue \*_queue_);++
 int64_t *timerd_queue_pause*(struct timerd \*_timerd_, const char \*_queue_, int64_t _for_ns_);++
@@ -155,9 +174,12 @@ apply are 0 or NULL.
 	The answer to a request that did not wait: request and status; message if it
 	failed; id and count if its result has them.
 
-*TIMERD_EVENT_AWAY*, *TIMERD_EVENT_RECONNECTED*
-	The daemon was lost; everything has been restored. The second has complete,
-	which is 0 if firings may be missing, as after any restart.
+*TIMERD_EVENT_AWAY*
+	The daemon was lost.
+
+*TIMERD_EVENT_RECONNECTED*
+	Everything has been restored. complete is 0 if firings may be missing, as after
+	any restart.
 
 *TIMERD_EVENT_OTHER*
 	Any other notification, named in method.
@@ -203,12 +225,18 @@ After these, the request has or may have taken effect:
 *TIMERD_DISCONNECTED*
 	The connection is lost for good.
 
-*TIMERD_AWAY*, *TIMERD_TIMED_OUT*, *TIMERD_NO_MEMORY*
-	The daemon went before it answered; the timeout passed; the library ran out
-	of memory.
+*TIMERD_AWAY*
+	The daemon went away before it answered.
+
+*TIMERD_TIMED_OUT*
+	The timeout passed.
+
+*TIMERD_NO_MEMORY*
+	The library ran out of memory.
 
 # SEE ALSO
 
 *timerctl*(1), *timerd*(8)
 
-timerd's _protocol.md_ has every method, and _recipes.md_ two whole programs.
+timerd's _protocol.md_ has every method, and _games-and-scripts.md_ two whole
+programs.

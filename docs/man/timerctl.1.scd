@@ -19,10 +19,9 @@ that, it uses your own if its socket exists and you are not root, and otherwise
 the system's. Commands that wait or watch carry on through a restart of the
 daemon.
 
-On a terminal, tables fit its width: cells wrap, long names lose their middle,
-and the least needed columns go. Piped output is never cut. Control
-characters, and those that reorder a line, are escaped as in JSON. Views for
-people show the names of a command's variables, and not their values.
+On a terminal, tables are cut to fit its width. Piped output is never cut.
+Control characters, and those that reorder a line, are escaped as in JSON. Views
+for people show the names of a command's variables, but not their values.
 
 # VALUES
 
@@ -53,8 +52,14 @@ _TEMPLATE_
 *--json*
 	Print the daemon's JSON, one value a line. Scripts should read this.
 
-*--socket* _PATH_, *--system*, *--user*, *--fleet* _NAME_
-	Use the daemon at this socket, the system's, your own, or a fleet.
+*--socket* _PATH_
+	Use the daemon at this socket.
+
+*--system*, *--user*
+	Use the system's daemon, or your own.
+
+*--fleet* _NAME_
+	Use this fleet.
 
 *--namespace* user:_NAME_|group:_NAME_
 	Use the timers that a Unix group of yours shares or, as root, anyone's.
@@ -71,18 +76,27 @@ _TEMPLATE_
 	Set a timer, replacing any of that name. A runner runs its command at each
 	firing, with no shell unless it is given in *--script* or *--shell*.
 
+	These options say when it fires:
+
 	*--after* _DURATION_, *--at* _TIME_
-		When it first fires. A past time needs *--missed*, or *--if-exists* keep
-		or ensure.
+		Fire first after this long, or at this time. A time in the past is refused,
+		unless you give *--missed*, or *--if-exists* keep or ensure.
 
-	*--every* _DURATION_, *--rest* _DURATION_, *--boot* _DURATION_
-		Repeat with this period, this long after each job ends, or this long
-		after each boot.
+	*--every* _DURATION_
+		Repeat with this period.
 
-	*--cron* _EXPRESSION_, *--calendar* _EXPRESSION_, *--tz* _ZONE_
-		Fire as in *crontab*(5), or OnCalendar= of *systemd.time*(7). The zone
-		applies to all times given. Either expression may be given up to 32
-		times, and a moment that several hold fires once.
+	*--rest* _DURATION_
+		Repeat this long after each job has ended.
+
+	*--boot* _DURATION_
+		Fire this long after each boot.
+
+	*--cron* _EXPRESSION_, *--calendar* _EXPRESSION_
+		Fire as in *crontab*(5), or as OnCalendar= in *systemd.time*(7). Either may
+		be given up to 32 times. A moment that several match fires once.
+
+	*--tz* _ZONE_
+		The time zone of all the dates and times that you give.
 
 	*--rrule* _RULE_
 		Fire as this RFC 5545 recurrence says, such as
@@ -99,105 +113,165 @@ _TEMPLATE_
 		Fire each time that the job of that timer succeeds, at once or *--after*
 		later.
 
-	*--start* _TIME_, *--times* _N_, *--until* _TIME_
-		Fire no earlier than this; stop after this many occurrences, or at this
-		time.
+	*--start* _TIME_, *--until* _TIME_
+		Fire no earlier, or no later, than this.
+
+	*--times* _N_
+		Stop after this many occurrences.
 
 	*--clock* _CLOCK_
 		boottime (the default) counts suspend and downtime, and monotonic does
 		not. realtime, which a date implies, follows the wall clock. Other names
 		come from *clock create*.
 
-	*--missed* coalesce|all|skip, *--grace* _DURATION_
-		Late occurrences give one firing in all (the default), one each, or none
-		if later than the grace (1s, or 5m for a job).
+	*--missed* coalesce|all|skip
+		What to do about occurrences that are reached late: fire once for all of
+		them (the default), fire for each, or drop them.
 
-	*--jitter* _DURATION_, *--retry-jitter* _DURATION_
-		Delay each firing, or each retry, by a random part of this.
+	*--grace* _DURATION_
+		How late is too late, with *--missed* skip. The default is 1s, or 5m for a
+		job.
+
+	*--jitter* _DURATION_
+		Delay each firing by a random part of this.
 
 	*--fixed-jitter*
-		Use the same delay each time, drawn from the name and the machine.
+		Use the same delay each time, worked out from the name and the machine.
 
-	*--priority* _N_
-		From -128 to 127. Of waiting jobs, and of firings due together, the lower
-		goes first.
+	*--max-wait* _DURATION_
+		However often the timer is replaced, fire within this of the first set.
 
 	*--wake*
 		Wake the machine from suspend.
 
-	*--payload* _TEXT_, *--payload-json* _JSON_
-		Send this with every firing.
+	These are about its command:
 
-	*--if-exists* replace|update|keep|ensure|error|throttle
-		If the name is taken: start anew (the default), change only the period
-		and payload, change nothing, replace it if it differs, exit 6, or keep it
-		unless its job has begun or it has fired.
+	*--script* _TEXT_
+		Run this with bash, so that any step that fails makes the run fail.
 
-	*--max-wait* _DURATION_
-		However often it is replaced, fire within this of the first set.
+	*--shell* _TEXT_
+		Run this with /bin/sh.
 
-	*--description* _TEXT_, *--source* _FILE_
-		One line for people, and the schedule file that *apply* took it from.
+	*--chdir* _DIR_
+		Start in this folder. The default is the current one.
 
-	*--lifetime* durable|memory|connection
-		Keep it across reboots (the default), until the daemon stops, or until
-		*timerctl* exits.
-
-	*--retain* _DURATION_, *--history* _N_
-		Keep it this long once done, and keep this many runs. A command's
-		defaults are 7d and 20.
-
-	*--queue* _QUEUE_, *--failure-queue* _QUEUE_
-		Make each firing a job for a worker, and report a job that is given up.
-
-	*--key* _NAME_, *--lock* _NAME_
-		Jobs with one key take turns with other keys, and share the queue's limit
-		for a key. Commands with one lock run one at a time. The two are one flag.
-
-	*--overlap* _N_, *--runs-on* _LABEL_
-		How many of its jobs may be open at once (1), and which runners of a fleet
-		may take them.
-
-	*--max-age* _DURATION_
-		It is overdue after this long with no success, even while it is paused.
-
-	*--alert-after* _N_, *--alert-every* _DURATION_, *--alert-recovery*
-		Report only once this many jobs in a row were given up, at most this
-		often, and also the first success afterwards.
-
-	*--lease* _DURATION_, *--attempts* _N_, *--backoff* _DURATION_
-		How long a silent worker keeps a job (30s), how often it is tried (25, or
-		1 for a command; 0 is unlimited), and the first wait between tries (1s),
-		which doubles up to an hour.
-
-	*--script* _TEXT_, *--shell* _TEXT_
-		Run this as the command: with bash, so that a failed step fails the run,
-		or with /bin/sh.
-
-	*--on-failure* _TEXT_, *--on-recovery* _TEXT_
-		Run this with /bin/sh when the command is given up or is overdue, or at
-		its first success after that.
-
-	*--only-if* _TEXT_, *--ok-exit* _STATUS_
-		Skip the run if this shell command exits 1 to 125, and count these exit
-		statuses as success too.
+	*--env* _KEY_=_VALUE_
+		Add a variable, which is stored with the timer.
 
 	*--env-file* _FILE_
 		Read variables from this file at each run. Their values are never stored.
 		Repeat it for more files; an *edit* replaces the list.
 
-	*--nice* _N_, *--io-idle*, *--memory-max* _SIZE_
-		The run's priority and memory.
+	*--stdin* _TEXT_
+		Give the command this input.
 
-	*--env* _KEY_=_VALUE_, *--chdir* _DIR_, *--stdin* _TEXT_, *--kill-after* _DURATION_
-		The command's added environment, folder (the current one), input and time
-		limit. The limit sends SIGTERM, and SIGKILL 10s later.
+	*--kill-after* _DURATION_
+		Send SIGTERM after this long, and SIGKILL 10s later.
+
+	*--only-if* _TEXT_
+		Run this shell command first, and skip the run if it exits 1 to 125.
+
+	*--ok-exit* _STATUS_
+		Count this exit status as success too.
+
+	*--nice* _N_, *--io-idle*
+		Run with this niceness, or use the disks only when nothing else does.
+
+	*--memory-max* _SIZE_
+		Kill a run that needs more memory than this.
+
+	*--on-failure* _TEXT_
+		Run this with /bin/sh when the job is given up or the timer is overdue.
+
+	*--on-recovery* _TEXT_
+		Run this with /bin/sh at the first success after that.
+
+	These are about its jobs, including those of a command:
+
+	*--queue* _QUEUE_
+		Make each firing a job for a worker of this queue.
+
+	*--attempts* _N_
+		Try each job this often. The default is 25, or 1 for a command. 0 is no
+		limit.
+
+	*--backoff* _DURATION_
+		Wait this long (1s) after the first failure. The wait then doubles, up to
+		an hour.
+
+	*--retry-jitter* _DURATION_
+		Delay each retry by a random part of this.
+
+	*--lease* _DURATION_
+		How long a silent worker keeps a job (30s).
+
+	*--key* _NAME_, *--lock* _NAME_
+		Two names for one option. Jobs with different keys take turns, and
+		commands with the same key run one at a time.
+
+	*--overlap* _N_
+		How many of its jobs may be open at once (1).
+
+	*--runs-on* _LABEL_
+		Give its jobs only to workers with this label or host name.
+
+	*--history* _N_
+		Keep this many runs, and this many skips. A command keeps 20.
+
+	*--max-age* _DURATION_
+		It is overdue after this long with no success, even while it is paused.
+
+	*--failure-queue* _QUEUE_
+		Send this queue a report when a job is given up.
+
+	*--alert-after* _N_
+		Report or alert only once this many jobs in a row were given up.
+
+	*--alert-every* _DURATION_
+		While it goes on failing, report or alert at most this often.
+
+	*--alert-recovery*
+		Also report the first success afterwards.
+
+	The rest apply to any timer:
+
+	*--if-exists* replace|keep|throttle|ensure|update|error
+		What to do if the name is taken. replace, the default, starts anew. keep
+		changes nothing. throttle keeps the timer until it has fired or its job has
+		begun. ensure keeps it unless it differs. update changes only the period
+		and the payload. error exits 6.
+
+	*--payload* _TEXT_, *--payload-json* _JSON_
+		Send this with every firing.
+
+	*--priority* _N_
+		From -128 to 127. Of waiting jobs, and of firings due together, the lower
+		goes first.
+
+	*--lifetime* durable|memory|connection
+		Keep it across reboots (the default), until the daemon stops, or until
+		*timerctl* exits.
+
+	*--retain* _DURATION_
+		Keep it this long once it is done. A command is kept for 7d.
+
+	*--description* _TEXT_
+		One line that tells people what it is for.
+
+	*--source* _FILE_
+		The schedule file that it comes from, as *apply* records it.
 
 	*--name* _NAME_
 		Give a name that starts with a dash.
 
-	*--paused*, *--dry-run*, *--wait*, *--timeout* _DURATION_
-		Start paused, only check, or also wait as *wait* does.
+	*--paused*
+		Start paused.
+
+	*--dry-run*
+		Say what would happen, and change nothing.
+
+	*--wait*, *--timeout* _DURATION_
+		Also wait for it to fire, as *wait* does.
 
 *edit* _NAME_ [_OPTION_]... [*--unset* _FLAG_]... [*--* _COMMAND_ [_ARG_]...]
 	Change only the given options of *set*. *--unset* restores a default, and
@@ -211,10 +285,11 @@ _TEMPLATE_
 *pause* _NAME_|_PATTERN_...++
 *resume* _NAME_|_PATTERN_... [*--skip*]++
 *toggle* _NAME_
-	Hold timers, or let them go on. They keep the time that remains, or on
-	realtime their dates. With *--missed* all, the dates that passed in the pause
-	fire on resume, unless *--skip* is given. Otherwise they are skipped, and
-	*resume* says how many.
+	Pause timers, or let them go on. A countdown keeps the time that remains.
+
+	Dates pass during a pause. A timer that fires only once, or has *--missed* all,
+	fires for them on resume. Any other skips them, and *resume* says how many.
+	*--skip* makes one with *--missed* all skip them too.
 
 *restart* _NAME_
 	Start the countdown again. A timer on realtime has none.
@@ -235,8 +310,10 @@ _TEMPLATE_
 
 *get* _NAME_ [*--format* _TEMPLATE_] [*--follow*] [*--absent* _TEXT_]
 	Show a timer, its last run and skip, what holds its job back, and the timers
-	that follow it. Settings at their default are left out. *--follow* prints a line whenever the text
-	changes, and *--absent* gives the text for when there is no such timer.
+	that follow it. Settings at their default are left out.
+
+	*--follow* prints a line whenever the text changes. *--absent* gives the text
+	for when there is no such timer.
 
 *top* [_PATTERN_]
 	Show the soonest 1,000 timers counting down, with failures and recent
@@ -279,10 +356,12 @@ _TEMPLATE_
 
 *preview* [_EXPRESSION_|_NAME_] [*--tz* _ZONE_] [*--count* _N_] [*--from* _TIME_] [*--until* _TIME_]
 	Show the next _N_ (5) dates of a timer, or else of a cron, calendar or rrule
-	expression. With *--until*, _N_ is 1,000 unless it is given. A schedule may
-	also be given as in *set*, with *--cron*, *--calendar*, *--rrule*, *--exclude*,
-	*--start*, *--times*, *--every*, *--after*, *--at*, *--boot*, *--jitter* and
-	*--fixed-jitter*. _NAME_ is then only what the fixed jitter is drawn from.
+	expression. With *--until*, _N_ is 1,000 unless it is given.
+
+	A schedule may also be given as in *set*, with *--cron*, *--calendar*,
+	*--rrule*, *--exclude*, *--start*, *--times*, *--every*, *--after*, *--at*,
+	*--boot*, *--jitter* and *--fixed-jitter*. _NAME_ then serves only to work out
+	the fixed jitter.
 
 *agenda* [_PATTERN_] [*--until* _TIME_] [*--count* _N_]
 	List all that is due by that time, or within that duration (24h), in order. It
@@ -293,17 +372,22 @@ _TEMPLATE_
 # RUNS AND JOBS
 
 *run* _NAME_
-	Trigger the timer, show its command's output, and exit with its status. It
-	refuses if the timer is paused or its queue is, if it is already running, or if
-	it has no runner. A command that declines gives 0.
-	Ctrl-C leaves the command running.
+	Trigger the timer, show its command's output, and exit with its status, or
+	with 0 if *--only-if* skips it. Ctrl-C leaves the command running.
+
+	It refuses if the timer or its queue is paused, if it is already running, or if
+	there is no runner.
 
 *runs* [_NAME_|_PATTERN_] [*-n*|*--count* _N_] [*--output*] [*-f*|*--follow*] [*--skips*]
 	List runs, skips with their reason, and the run in progress, newest first. A
-	skip stands at the time when it was due. *--count* keeps the newest _N_ runs,
-	and the skips since. *--output* adds the start and end of what each printed,
-	and *--follow* goes on with live output. *--json* prints finished runs, with
-	*--skips* the skips too, and for a pattern adds the name to each.
+	skip is listed at the time when it was due.
+
+	*--count* keeps the newest _N_ runs, and the skips since the oldest of them.
+	*--output* adds the start and end of what each run printed. *--follow* goes on
+	with new runs, and their output as it comes.
+
+	*--json* prints only finished runs, unless you add *--skips*. For a pattern,
+	each line has the timer's name.
 
 *output* _NAME_ [*--seq* _N_|*--at* _TIME_] [*--journal* _DIR_]
 	Print all that one run printed, from this machine's journal or the one in
@@ -318,9 +402,11 @@ _TEMPLATE_
 
 *kill* _NAME_
 	End the run in progress and all that it started, or give up a waiting job.
-	It succeeds once the worker confirms, and also reaches the run of a timer that
-	was cancelled or replaced. The schedule goes on, so it says if an occurrence
-	that the run held up starts another.
+	It succeeds once the worker confirms. It also reaches the run of a timer that
+	was cancelled or replaced.
+
+	The schedule goes on. If another occurrence was waiting behind the run, that
+	one now starts, and *kill* says so.
 
 *retry* [_NAME_|_PATTERN_]... [*--queue* _QUEUE_] [*--state* _STATE_]
 	Start a job that is backing off now, or one that was given up again at
@@ -333,25 +419,32 @@ _TEMPLATE_
 
 *runner* [*--jobs* _N_] [*--shared*] [*--label* _NAME_]... [*--stop-grace* _DURATION_]
 	Run the commands given to *set*, _N_ (64) at once. It serves only your own
-	namespace, and only for a daemon that root or you run. A fleet needs
-	*--shared*. It takes a command that has *--runs-on* only if that is a label
-	or its host's name. After SIGTERM, commands that outlast the grace are ended. SIGURG
-	moves it to a newly installed *timerctl*.
+	namespace, and only for a daemon that root or you run. For a fleet or a shared
+	daemon, give *--shared*.
+
+	It takes a command that has *--runs-on* only if that is its host's name, or one
+	of its labels.
+
+	After SIGTERM it lets commands finish, for at most *--stop-grace*. SIGURG moves
+	it to a newly installed *timerctl*.
 
 *queue list*
 	List queues, with their jobs, workers and limits.
 
 *queue set* _QUEUE_ [*--concurrency* _N_] [*--rate* _N_[/_DURATION_]] [*--per* _DURATION_] [*--burst* _N_] [*--key-concurrency* _N_] [*--unset* _FLAG_]...
-	Limit how many jobs run at once, how many begin in each period (1s), how many
-	may begin together after a lull (1), and how many run at once with one key.
-	It changes only what is given. Commands are in the queue run.
+	Change the limits that you give, and keep the others. Commands are in the
+	queue called run.
+
+	*--concurrency* is how many jobs run at once, and *--key-concurrency* how many
+	with one key. *--rate* is how many begin in each *--per* (1s), and may be
+	written as 60/m. *--burst* (1) is how many may begin together after a lull.
 
 *queue pause* _QUEUE_ [*--until* _TIME_|*--resume-after* _DURATION_]++
 *queue resume* _QUEUE_
 	Stop handing out jobs, or go on. Timers still fire, their jobs wait, and those
 	that are running finish.
 
-A command gets the environment of the *timerctl* that runs it, with *TIMERD_NAME*,
+A command gets the environment of the *work* or *runner* that runs it, with *TIMERD_NAME*,
 *TIMERD_PAYLOAD* and the other variables that _commands.md_ describes.
 
 # MONITORING
@@ -360,22 +453,42 @@ A command gets the environment of the *timerctl* that runs it, with *TIMERD_NAME
 	Exit 1 with a line for each problem. If all is well, it prints nothing. With
 	*--json*, each has one of these as its problem:
 
-	*failed*, *overdue*, *not_started*
-		A timer's last run failed, it is overdue, or its last job was skipped
-		because no worker began it.
+	*failed*
+		A timer's last run failed.
 
-	*no_worker*, *head_missing*, *zone_missing*
-		A job is ready and its queue has no worker, or the timer that one follows
-		or its zone is not there.
+	*overdue*
+		A timer's job hangs, or it has had no success for too long.
+
+	*not_started*
+		A timer's last job was skipped, because no worker began it.
+
+	*no_worker*
+		A job is ready, and its queue has no worker.
+
+	*head_missing*, *zone_missing*
+		The timer that one follows, or its time zone, is not there.
 
 	*too_old*, *no_timer*
-		With *--max-age*: no success in that time, or no such timer.
+		With *--max-age*: there was no success in that time, or there is no such
+		timer.
 
-	*store*, *no_answer*, *held*
-		Saving fails, the daemon is silent for 30s, or the timers await *release*.
+	*store*
+		Saving fails.
 
-	*unavailable*, *not_ready*, *refused*
-		A fleet has no active host, or has one that could not take over.
+	*no_answer*
+		The daemon has been silent for 30s.
+
+	*held*
+		The timers are waiting for *release*.
+
+	*unavailable*
+		A fleet has no active host.
+
+	*not_ready*
+		A fleet has a host that could not take over.
+
+	*refused*
+		A fleet has refused a request that was made in SQL.
 
 *status* [*--prometheus*] [*--all-users*]
 	Show the daemon's health and figures, and a fleet's members. *--prometheus*
@@ -425,13 +538,16 @@ the member namespace.
 	runner that starts at boot; *--own-runner* says that you see to that.
 
 *export* [_PATTERN_] [*--full*]
-	Print what is left of each schedule, as lines of JSON, and warn of what they
-	cannot carry. *--full* is exact, with jobs, runs and clocks.
+	Print timers as lines of JSON, for *import*. For a backup, give *--full*, which
+	includes jobs, runs and clocks. Without it, each line has only the params that
+	set the rest of a timer's schedule, and a warning says what was left out.
 
 *import* [_FILE_] [*--allow-commands*]
 	Set the timers in either kind of export, by default from standard input. If a
-	line is bad, nothing is set. Timers that run commands need the option. A
-	timer whose *--until* has passed is skipped with a note. If the daemon fills
+	line is bad, nothing is set. Timers that run commands need *--allow-commands*.
+	A timer whose *--until* has passed is skipped with a note.
+
+	If the daemon fills
 	up or stops part of the way, it says how many were set. The file is read into
 	memory, and may take up to half of the machine's.
 
@@ -501,5 +617,7 @@ timerctl check backup --max-age 26h
 
 # SEE ALSO
 
-*timerd*(8), *libtimerd*(3), and _commands.md_, _jobs.md_, _schedule-files.md_ and _recipes.md_
-in timerd's documentation.
+*timerd*(8), *libtimerd*(3)
+
+timerd's documentation starts with three guides: _server.md_, _applications.md_
+and _games-and-scripts.md_.

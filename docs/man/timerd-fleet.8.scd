@@ -53,4 +53,4 @@ connection, is tried again every second.
 
 # SEE ALSO
 
-*timerd*(8), *timerctl*(1), _/usr/share/doc/timerd-fleet/fleets.md.gz_
+*timerd*(8), *timerctl*(1), _/usr/share/doc/timerd/docs/fleets.md_

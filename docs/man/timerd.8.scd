@@ -50,9 +50,10 @@ socket, but refuses a live one, any other file, or a state folder in use.
 
 *--max-total-memory* _SIZE_
 	The memory that all namespaces together may hold. The default is half of
-	RAM or, if that is less, of the cgroup's limit. Resident memory stays within
-	a tenth of this, plus 48 MiB, plus up to 128 KiB for each connection that
-	does not read.
+	RAM, or half of the cgroup's limit if that is less.
+
+	Resident memory can exceed this by at most a tenth, plus 48 MiB, plus 128 KiB
+	for each connection that does not read.
 
 *--max-connections* _N_
 	The connections that one uid may have open. The default is 4096.
@@ -70,13 +71,20 @@ socket, but refuses a live one, any other file, or a state folder in use.
 
 With *--fake-time*, all clocks stand still until root or the daemon's own user
 runs *timerctl advance*. Time then passes through each deadline in order, so
-nothing is late. Before time moves on, each attempt that another connection
-holds gets up to 5 real seconds, once, to be answered. A connection cannot
-answer while it waits for its own advance. So if it is given a job whose lease
-would run out on the way, time stops there, and the advance is refused as *busy*.
+nothing is late.
 
-It needs *--socket* and *--state-dir*. Fake and real time refuse each other's
-stores. A restart counts as a reboot, and goes on from _INSTANT_ or the stored
+When a worker has a job, time waits up to 5 real seconds for its answer. Each
+attempt is waited for only once.
+
+Take jobs on one connection, and advance on another, because a connection cannot
+answer while it waits for its own advance. If its job's lease would run out on
+the way, time stops there, and the advance fails as *busy*.
+
+*--fake-time* needs *--socket* and *--state-dir*. A store that was made under fake
+time cannot be used under real time, or the other way round. Changes are not
+synced, so a power cut can lose some.
+
+A restart counts as a reboot, and goes on from _INSTANT_ or the stored
 time, whichever is later.
 
 # ACCOUNTS
