@@ -1,7 +1,7 @@
 terminal = static_library('terminal', 'terminal.c', dependencies: support.partial_dependency(
   compile_args: true, includes: true))
 
-foreach name : ['completion', 'manual', 'top']
+foreach name : ['completion', 'links', 'manual', 'top']
   test(name, executable(name + '_test', name + '_test.c', link_with: terminal, dependencies: support),
     suite: 'recipes', kwargs: test_options)
 endforeach
@@ -9,7 +9,8 @@ endforeach
 reader = static_library('reader', 'reader.c', dependencies: support.partial_dependency(
   compile_args: true, includes: true))
 
-foreach name : ['recipes', 'programs']
-  test(name, executable(name + '_test', name + '_test.c', link_with: reader, dependencies: support),
+foreach name : ['server', 'applications', 'games', 'reference']
+  test('docs-' + name,
+    executable(name + '_test', name + '_test.c', link_with: reader, dependencies: support),
     suite: 'recipes', kwargs: install_test_options)
 endforeach

@@ -4,19 +4,19 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-const char *reader_page_block(const char *page, const char *heading, const char *language,
-                              int index)
+const char *reader_block_in(const struct reader *reader, const char *language, int index)
 {
-    const char *text = read_file(test_format("%s/%s", source_root, page), NULL);
-    const char *at = strstr(text, test_format("\n## %s\n", heading));
+    const char *at = read_file(test_format("%s/%s", source_root, reader->page), NULL);
+    if (reader->heading)
+        at = strstr(at, test_format("\n## %s\n", reader->heading));
     if (!at)
-        test_fail("%s has no heading '%s'", page, heading);
+        test_fail("%s has no heading '%s'", reader->page, reader->heading);
     const char *next_heading = strstr(at + 1, "\n## ");
     const char *fence = test_format("\n```%s\n", language);
     for (int i = 0; i <= index; i++) {
         at = strstr(at + 1, fence);
         if (!at || (next_heading && at > next_heading))
-            test_fail("'%s' has no %s block %d", heading, language, index);
+            test_fail("that section of %s has no %s block %d", reader->page, language, index);
     }
     at += strlen(fence);
     return test_format("%.*s", (int)(strstr(at, "\n```\n") + 1 - at), at);
@@ -24,7 +24,7 @@ const char *reader_page_block(const char *page, const char *heading, const char 
 
 const char *reader_block(const struct reader *reader, int index)
 {
-    return reader_page_block("docs/recipes.md", reader->heading, "sh", index);
+    return reader_block_in(reader, "sh", index);
 }
 
 const char *reader_block_with(const struct reader *reader, int index, const char *word,
@@ -53,21 +53,43 @@ const char *reader_run(const struct reader *reader, const char *script)
     return process->out;
 }
 
-struct reader reader_follow(const char *heading, struct daemon *daemon)
+struct reader reader_follow(const char *page, const char *heading, struct daemon *daemon)
 {
     const struct reader reader = {
+        .page = page,
         .heading = heading,
         .daemon = daemon,
         .client = client_connect(daemon),
         .env = {test_format("TIMERD_SOCKET=%s", daemon->socket),
-                test_format("PATH=%s:%s", daemon->folder, getenv("PATH"))},
-        .env_count = 2,
+                test_format("PATH=%s:%s", daemon->folder, getenv("PATH")), "TZ=UTC"},
+        .env_count = 3,
     };
     /* A copy, since other users may be unable to reach the build folder. */
     ck_assert_int_eq(process_run(ARGS("cp", timerctl_path, daemon->folder), NULL)->status, 0);
+    ck_assert_int_eq(symlink(timerd_path, test_format("%s/timerd", daemon->folder)), 0);
     ck_assert_int_eq(
         symlink(test_format("%s/docs", source_root), test_format("%s/docs", daemon->folder)), 0);
     return reader;
+}
+
+struct process *reader_start_worker(const struct reader *reader, const char *script,
+                                    const char *queue)
+{
+    struct process *worker = reader_start(reader, script);
+    reader_run(reader, test_format("until timerctl queue list --json | grep '\"name\":\"%s\"' | "
+                                   "grep -q '\"workers\":1'; do sleep 0.02; done",
+                                   queue));
+    return worker;
+}
+
+struct process *reader_start_runner(const struct reader *reader)
+{
+    return reader_start_worker(reader, "timerctl runner", "run");
+}
+
+bool reader_has_run(const struct reader *reader, const char *name)
+{
+    return json_object_get(call(reader->client, "timer.get", "{'name':'%s'}", name), "last_run");
 }
 
 void reader_provide(const struct reader *reader, const char *name, const char *body)
