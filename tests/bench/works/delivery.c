@@ -8,6 +8,9 @@
 /* Time in which to prepare and set a burst's timers. */
 #define BURST_LEAD (2500 * MILLISECOND)
 
+#define KEYS_STRETCHES 25
+#define KEYS_ROUNDS 20
+
 void measure_burst(const struct trial *trial, struct figures *figures)
 {
     struct link *setter = server_start(trial);
@@ -95,6 +98,23 @@ static void occupy(size_t jobs)
     }
 }
 
+/* Acknowledges all that it holds in one write, so the server's system calls are the same in every
+ * round, and do not depend on how the two processes are scheduled. */
+static void work_round(struct link *worker, size_t jobs, struct tally *tally)
+{
+    uint64_t number;
+    link_flush(worker);
+    for (size_t taken = 0; taken < jobs;) {
+        link_read(worker);
+        for (struct text line; link_next(worker, &line);) {
+            if (timerd.read_work(worker, line, &number) == NEWS_TAKEN) {
+                tally_mark(tally, number);
+                taken++;
+            }
+        }
+    }
+}
+
 void measure_keys(const struct trial *trial, struct figures *figures)
 {
     struct link *setter = start_with_ready_jobs(trial);
@@ -102,8 +122,20 @@ void measure_keys(const struct trial *trial, struct figures *figures)
     timerd_result(setter);
     const size_t keys = trial->count / (trial->jobs_per_key > 0 ? trial->jobs_per_key : 10);
     occupy(keys / 10 * 9);
-    /* Half of the jobs that the free keys have. */
-    take_and_ack(trial, trial->count / 20, figures);
+
+    /* Half of the jobs that the free keys have. The median leaves out the host's interruptions. */
+    const size_t held = trial->count / 20 / KEYS_STRETCHES / KEYS_ROUNDS;
+    struct link *worker = server_connect();
+    struct tally tally = tally_of(0, trial->count);
+    double cpu[KEYS_STRETCHES];
+    timerd_write(worker, "job.take", "\"queue\":\"bench\",\"prefetch\":%zu", held);
+    for (size_t i = 0; i < KEYS_STRETCHES; i++) {
+        const nanos before = server_cpu();
+        for (size_t round = 0; round < KEYS_ROUNDS; round++)
+            work_round(worker, held, &tally);
+        cpu[i] = seconds(server_cpu() - before) / (double)(held * KEYS_ROUNDS);
+    }
+    figures->of[FIGURE_CPU_EACH] = quantile(cpu, KEYS_STRETCHES, 0.5);
 }
 
 void measure_clearing(const struct trial *trial, struct figures *figures)
