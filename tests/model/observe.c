@@ -167,6 +167,8 @@ void observe_choices(struct naive *naive)
     for (int name = 0; name < NAMES; name++) {
         const struct timer *timer = table_find(&driver.space->timers, text_of(timer_names[name]));
         naive->next_waits[name] = timer ? wait_of(timer_job(timer)) : 0;
+        const struct timer *slot = table_find(&driver.space->withdrawn, text_of(timer_names[name]));
+        naive->next_slots[name] = slot ? (int64_t)timer_id(slot) : 0;
         naive->next_graces[name] = timer && watch_has_grace(timer) ? watch_grace(timer) : 0;
         naive->next_put_off[name] =
             timer && schedule_due(timer) != timer_deadline(timer)

@@ -108,6 +108,7 @@ void move_steer_queue(void)
     struct naive_queue *model = &naive.queues[number];
     struct fault fault;
     const struct queue *queue;
+    model->was_steered = true;
     if (one_in(2)) {
         model->concurrency = one_in(2) ? pick(4) : 0;
         model->key_concurrency = one_in(2) ? pick(3) : 0;

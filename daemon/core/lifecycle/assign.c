@@ -9,14 +9,6 @@
 #include "daemon/core/state/jobs/worker.h"
 #include "daemon/core/state/owner.h"
 
-/* Whether forgetting the attempt in a crash could let another begin beyond a limit. */
-static bool counts_toward_limit(const struct job *job)
-{
-    const struct queue_settings limits = queue_settings_in_force(job_queue(job));
-    return limits.concurrency > 0 || limits.rate > 0 ||
-           (limits.key_concurrency > 0 && job->lane->key->assigned > 0);
-}
-
 static void assign(struct job *job, struct worker *worker)
 {
     struct space *space = job_space(job);
@@ -35,9 +27,9 @@ static void assign(struct job *job, struct worker *worker)
     unsaved_add_timer(job->timer);
     job->timer->was_only_assigned = was_saved;
 
-    const bool must_be_saved = !worker->confirms &&
-                               (queue->is_kept || job->lane->key->assigned > 0) &&
-                               counts_toward_limit(job);
+    /* Forgetting the attempt in a crash could let another begin beyond a limit. */
+    const bool must_be_saved =
+        !worker->confirms && (queue->flow.settings.rate > 0 || lane_is_limited(job->lane));
     space_emit(space, EVENT_ASSIGNED, job->timer)->ticket =
         must_be_saved ? space->latest_ticket : 0;
     if (worker->confirms)
@@ -50,7 +42,9 @@ static void assign(struct job *job, struct worker *worker)
 static void serve(struct worker *worker)
 {
     struct queue *queue = worker->post.queue;
-    const struct lane *lane = lane_next(queue, worker->roads, worker->road_count);
+    struct reach reach;
+    worker_reach(worker, &reach);
+    const struct lane *lane = lane_next(&reach);
     if (!lane) {
         list_append(&queue->unmatched, &worker->in_line);
         return;
@@ -61,6 +55,7 @@ static void serve(struct worker *worker)
     } else if (!fire_into_job(job)) {
         list_remove(&worker->in_line);
         assign(job, worker);
+        lane_share_turn(lane, &reach);
     }
 }
 
@@ -76,8 +71,6 @@ bool assign_one(struct space *space)
     struct owner *owner = worker->post.owner;
     if (owner->is_closed || owner->is_congested)
         list_append(&owner->resting, &worker->in_line);
-    else if (owner->is_silent && queue->responsive > 0)
-        list_append(&queue->bench, &worker->in_line);
     else
         serve(worker);
     queue_reconsider(queue);

@@ -135,8 +135,7 @@ bool fire_first(struct clock *clock)
         return false;
     }
     if (timer_details(timer)->wakes)
-        clock->space->quiet_until =
-            nanos_add(core_now(clock->space->core, KERNEL_BOOTTIME), WAKING_GAP);
+        clock->space->quiet_until = nanos_add(space_boottime(clock->space), WAKING_GAP);
     if (drop_first(timer, now))
         return false;
     if (timer_policy(timer) && job_is_open(alloc_job(timer)) && !overlap_make_room(timer)) {

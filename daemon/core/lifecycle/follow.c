@@ -41,7 +41,13 @@ static struct owed owed_for(struct timer *timer, const struct news *news)
     return owed;
 }
 
-static void tell(struct timer *timer, const struct news *news)
+static bool is_idle(const struct timer *timer)
+{
+    return timer->place == PLACE_DUE && timer->clock->kind != OWN_MANUAL &&
+           heap_key_of(&timer->clock->due, &timer->node) == NEVER;
+}
+
+static void tell(struct timer *timer, const struct news *news, bool releases)
 {
     const struct details *details = timer->details;
     const bool has_occurrence = news->cause || news->skipped > 0;
@@ -64,31 +70,56 @@ static void tell(struct timer *timer, const struct news *news)
     } else {
         backlog_add(backlog, &timer_space(timer)->quota, owed);
     }
-    heaps_enqueue(timer);
+    if (releases || !is_idle(timer))
+        heaps_enqueue(timer);
+    else if (list_is_empty(&details->extras->unreleased))
+        list_append(&timer_space(timer)->unreleased, &details->extras->unreleased);
     watch_arm(timer);
     unsaved_add_timer(timer);
 }
 
-bool follow_tell_one(struct head *head)
+/* False if the head had none left to tell. */
+static bool tell_next(struct head *head, bool releases)
 {
     if (list_is_empty(&head->telling))
         return false;
-    if (!list_is_empty(&head->untold)) {
-        struct list *link = head->untold.next;
-        list_append(&head->told, link);
-        tell(CONTAINER_OF(link, struct extras, following)->details->timer, &head->news);
+    struct followers *next = list_is_empty(&head->durable.untold) ? &head->others : &head->durable;
+    if (!list_is_empty(&next->untold)) {
+        struct list *link = next->untold.next;
+        list_append(&next->told, link);
+        tell(CONTAINER_OF(link, struct extras, following)->details->timer, &head->news, releases);
     }
-    if (list_is_empty(&head->untold)) {
+    if (list_is_empty(&head->durable.untold) && list_is_empty(&head->others.untold)) {
         list_remove(&head->telling);
         chain_unpin(head);
     }
     return true;
 }
 
+bool follow_tell_one(struct head *head)
+{
+    const bool only_others_wait =
+        list_is_empty(&head->durable.untold) && !list_is_empty(&head->others.untold);
+    return !only_others_wait && tell_next(head, false);
+}
+
+void follow_step(struct space *space)
+{
+    if (list_is_empty(&space->unreleased)) {
+        tell_next(CONTAINER_OF(space->telling.next, struct head, telling), true);
+        return;
+    }
+    struct timer *timer =
+        CONTAINER_OF(list_take_first(&space->unreleased), struct extras, unreleased)
+            ->details->timer;
+    if (is_idle(timer))
+        heaps_enqueue(timer);
+}
+
 void follow_catch_up(struct head *head)
 {
     head->pins++;
-    while (follow_tell_one(head))
+    while (tell_next(head, false))
         continue;
     chain_unpin(head);
 }
@@ -106,12 +137,13 @@ void follow_announce(struct timer *timer, uint64_t cause, uint64_t skipped)
     const bool is_last =
         !timer->withdrawn && timer_is_spent(timer) && timer_state(timer) != TIMER_WAITING;
     head->news = (struct news){cause, skipped, is_last};
-    list_append_all(&head->untold, &head->told);
+    list_append_all(&head->durable.untold, &head->durable.told);
+    list_append_all(&head->others.untold, &head->others.told);
     list_append(&space->telling, &head->telling);
     head->pins++;
-    for (int told = 0; told < TOLD_AT_ONCE && follow_tell_one(head); told++)
+    for (int told = 0; told < TOLD_AT_ONCE && tell_next(head, true); told++)
         continue;
-    if (!list_is_empty(&head->telling) && timer_is_durable(timer))
+    if (!list_is_empty(&head->durable.untold) && timer_is_durable(timer))
         unsaved_add_head(head);
     chain_unpin(head);
 }

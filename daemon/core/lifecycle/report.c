@@ -65,25 +65,20 @@ void report_send(struct timer *report, struct owner *owner)
     install_take_name(report, old, owner);
 }
 
-static nanos boottime(const struct timer *timer)
-{
-    return core_now(timer_space(timer)->core, KERNEL_BOOTTIME);
-}
-
 static bool prepare_failure(struct report *facts, const struct timer *heir, struct alerts *alerts,
                             struct timer **report, struct fault *fault)
 {
     const struct job_terms *terms = &timer_policy(heir)->key.terms;
     const bool is_too_soon =
         alerts->has_reported_failure &&
-        nanos_subtract(boottime(heir), alerts->reported_at) < terms->alert_every;
+        nanos_subtract(space_boottime(timer_space(heir)), alerts->reported_at) < terms->alert_every;
     if (timer_policy(facts->timer)->key.failure_queue &&
         alerts->given_up + 1 >= terms->alert_after && !is_too_soon) {
         facts->failures++;
         *report = prepare_fullest(facts, fault);
         if (!*report)
             return false;
-        alerts->reported_at = boottime(heir);
+        alerts->reported_at = space_boottime(timer_space(heir));
         alerts->has_reported_failure = true;
         alerts->awaits_recovery = true;
     }
@@ -99,7 +94,7 @@ static struct timer *prepare_recovery(struct report *facts, struct alerts *alert
     struct fault unused;
     facts->kind = REPORT_RECOVERED;
     struct timer *report = is_wanted ? prepare_fullest(facts, &unused) : NULL;
-    *alerts = (struct alerts){.fresh_at = boottime(facts->timer),
+    *alerts = (struct alerts){.fresh_at = space_boottime(timer_space(facts->timer)),
                               .awaits_recovery = is_wanted && !report};
     return report;
 }

@@ -20,8 +20,10 @@ void retire_detach(struct timer *timer)
         return;
     list_remove(&timer->details->owned);
     timer->details->owner = NULL;
-    if (timer->details->extras)
+    if (timer->details->extras) {
         list_remove(&timer->details->extras->following);
+        list_remove(&timer->details->extras->unreleased);
+    }
 }
 
 void retire_withdraw(struct timer *timer)
@@ -101,8 +103,7 @@ void retire_finish(struct timer *timer)
         timer->has_heir = timer_policy(timer) && timer_space(timer)->heads.count > 0;
         return;
     }
-    heaps_retain_until(timer,
-                       nanos_add(core_now(timer_space(timer)->core, KERNEL_BOOTTIME), retain));
+    heaps_retain_until(timer, nanos_add(space_boottime(timer_space(timer)), retain));
     watch_arm(timer);
     unsaved_add_timer(timer);
 }

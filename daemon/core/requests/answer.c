@@ -3,6 +3,7 @@
 #include "daemon/core/lifecycle/attempt.h"
 #include "daemon/core/lifecycle/close.h"
 #include "daemon/core/state/core.h"
+#include "daemon/core/state/jobs/slot.h"
 #include "daemon/core/state/jobs/worker.h"
 #include "daemon/core/state/owner.h"
 
@@ -61,6 +62,8 @@ bool answer_touch(struct job *job, struct owner *owner)
         attempt_begin(job);
         unsaved_add_timer(job->timer);
     }
+    if (job->is_confirmed)
+        slot_claim(job);
     job_start_lease(job);
     return begins;
 }

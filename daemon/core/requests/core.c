@@ -9,6 +9,7 @@
 #include "daemon/core/state/chain.h"
 #include "daemon/core/state/group.h"
 #include "daemon/core/state/jobs/host.h"
+#include "daemon/core/state/jobs/slot.h"
 #include "daemon/core/state/jobs/worker.h"
 #include "daemon/core/state/owner.h"
 
@@ -74,6 +75,7 @@ static void free_space(void *object)
     table_free(&space->queues, free_queue);
     table_free(&space->policies, free);
     table_free(&space->workers, worker_destroy);
+    table_free(&space->slots, free);
     table_free(&space->heads, free);
     table_free(&space->hosts, free);
     for (int clock = 0; clock < KERNEL_CLOCK_COUNT; clock++) {
@@ -107,9 +109,11 @@ static struct space *new_space(struct core *core)
     table_init(&space->policies, offsetof(struct policy, key), &core->seed);
     table_init(&space->workers, offsetof(struct worker, post), &core->seed);
     table_init(&space->assigned, offsetof(struct job, number), &core->seed);
+    table_init(&space->slots, offsetof(struct slot, number), &core->seed);
     table_init(&space->heads, offsetof(struct head, name), &core->seed);
     table_init(&space->hosts, offsetof(struct host, name), &core->seed);
     list_init(&space->telling);
+    list_init(&space->unreleased);
     list_init(&space->unsaved);
     list_init(&space->open_jobs);
     list_init(&space->ready_queues);

@@ -139,8 +139,7 @@ static void copy_extras(struct edit *edit, const struct timer_spec *old,
     if (from)
         extras->alerts = from->alerts;
     if (old->job.max_age == NO_PERIOD)
-        extras->alerts.fresh_at =
-            core_now(timer_space(timer)->core, KERNEL_BOOTTIME) - time_since_success(timer);
+        extras->alerts.fresh_at = space_boottime(timer_space(timer)) - time_since_success(timer);
     if (spec->job.max_age > old->job.max_age ||
         (spec->job.max_age == NO_PERIOD) != (old->job.max_age == NO_PERIOD))
         extras->alerts.has_reported_overdue = false;
@@ -324,7 +323,7 @@ static bool prepare(struct edit *edit, struct owner *owner, struct timer *timer,
 {
     struct quota *quota = &owner->space->quota;
     heaps_keep_up_with_ticks(timer);
-    if (timer_head(timer).bytes && !list_is_empty(&timer->details->extras->head->untold))
+    if (timer_head(timer).bytes)
         follow_catch_up(timer->details->extras->head);
     const struct timer_spec old = timer_spec_of(timer);
     const bool is_fresh = starts_afresh(timer, &old, spec);
@@ -424,7 +423,7 @@ void edit_commit(struct edit *edit)
     struct timer *timer = edit->timer;
     const bool was_done = timer->place == PLACE_RETAINED;
     const bool was_spent = timer_is_spent(timer);
-    const nanos done_at = timer->due == NEVER ? core_now(timer_space(timer)->core, KERNEL_BOOTTIME)
+    const nanos done_at = timer->due == NEVER ? space_boottime(timer_space(timer))
                                               : nanos_subtract(timer->due, timer_retain(timer));
     const bool stays = stays_in_place(edit);
     const struct placing placing = heaps_placing_of(timer);

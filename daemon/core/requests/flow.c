@@ -47,7 +47,7 @@ struct queue *flow_pause(struct space *space, struct text name, nanos duration, 
     struct queue *queue = begin_change(space, name, fault);
     if (!queue)
         return NULL;
-    set_paused(queue, duration > 0, nanos_add(core_now(space->core, KERNEL_BOOTTIME), duration));
+    set_paused(queue, duration > 0, nanos_add(space_boottime(space), duration));
     return end_change(queue);
 }
 
@@ -76,6 +76,10 @@ bool flow_restore(struct space *space, struct text name, const struct flow *flow
     if (!queue)
         return false;
     queue->flow = *flow;
+    if (!queue_is_paused(queue)) {
+        queue->held_until = queue_end_of_saved_hold(queue, flow->resumes_at);
+        queue->flow.resumes_at = 0;
+    }
     queue->is_stored = true;
     queue_follow_flow(queue);
     /* Its timers come later, so restore_end looks at whether it is still needed. */

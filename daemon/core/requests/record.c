@@ -4,6 +4,7 @@
 #include "daemon/core/state/alloc.h"
 #include "daemon/core/state/core.h"
 #include "daemon/core/state/group.h"
+#include "daemon/core/state/jobs/slot.h"
 #include "daemon/core/state/jobs/watch.h"
 #include "daemon/core/state/withdrawn.h"
 
@@ -125,7 +126,8 @@ void record_of_clock(const struct clock *clock, struct clock_record *record)
 bool record_of_queue(const struct queue *queue, struct queue_record *record)
 {
     *record = (struct queue_record){queue_name(queue), queue->flow};
-    return queue->is_kept || (queue_exists(queue) && queue->flow.pause.total > 0);
+    return queue->is_kept ||
+           (queue_exists(queue) && (queue->flow.pause.total > 0 || queue->held_until != 0));
 }
 
 /* The object may be freed as it is taken, so its name is copied. */
@@ -158,6 +160,8 @@ static void take_queue(struct unsaved *unsaved, struct record *record)
 {
     struct queue *queue = CONTAINER_OF(unsaved->queues.next, struct queue, unsaved);
     queue->is_stored = record_of_queue(queue, &record->queue);
+    if (!queue_is_paused(queue))
+        record->queue.flow.resumes_at = queue->held_until;
     record->kind = queue->is_stored ? RECORD_QUEUE : RECORD_QUEUE_GONE;
     record->space = queue->space->key;
     record->queue.name = keep_name(unsaved, queue_name(queue));
@@ -173,6 +177,43 @@ static void take_account(struct unsaved *unsaved, struct record *record)
     record->space = space->key;
     record->account =
         (struct account_record){text_of(space->account[0] ? space->account : NULL), space->is_held};
+}
+
+/* As a withdrawn timer that has only what its job needs. */
+static void describe_slot(const struct job *job, struct timer_record *record)
+{
+    struct timer_spec *spec = &record->spec;
+    *spec = timer_spec_defaults;
+    spec->name = timer_name(job->timer);
+    spec->clock = text_of(timeline_clock_name(KERNEL_BOOTTIME));
+    spec->start = START_AFTER;
+    spec->lifetime = LIFETIME_DURABLE;
+    spec->queue = queue_name(job_queue(job));
+    spec->key = label_name(&job->lane->key->label);
+    spec->job.lease = job_terms_of(job)->lease;
+    record->progress = (struct progress){.begun = true, .exhausted = true, .withdrawn = true};
+    describe_job(job, &record->job);
+    record->job.last_run = (struct run){0};
+    record->job.skip_count = 0;
+}
+
+static void take_slot(struct unsaved *unsaved, struct record *record)
+{
+    struct slot *slot = CONTAINER_OF(list_take_first(&unsaved->slots), struct slot, unsaved);
+    const struct job *job = job_find(slot->space, slot->number);
+    record->kind = job ? RECORD_TIMER : RECORD_TIMER_GONE;
+    record->space = slot->space->key;
+    record->timer = (struct timer_record){.id = slot->row_id,
+                                          .is_new = !slot->is_stored,
+                                          .spec_changed = true,
+                                          .last_run_changed = true,
+                                          .skips_changed = true,
+                                          .backlog_changed = true};
+    slot->is_stored = true;
+    if (job)
+        describe_slot(job, &record->timer);
+    else
+        slot_free(slot);
 }
 
 static void take_changes(struct timer *timer, struct timer_record *record)
@@ -293,6 +334,8 @@ bool record_take(struct unsaved *unsaved, struct record *record)
         take_clock(unsaved, record);
     else if (!list_is_empty(&unsaved->queues))
         take_queue(unsaved, record);
+    else if (!list_is_empty(&unsaved->slots))
+        take_slot(unsaved, record);
     else
         take_account(unsaved, record);
     return true;

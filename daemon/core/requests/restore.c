@@ -391,15 +391,12 @@ bool restore_record(struct core *core, const struct record *record, struct fault
     return restored;
 }
 
-/* How long a job has been held is not saved. So one that still is gets its whole grace again. */
-static void renew_held_graces(struct space *space)
+static void resume_graces(struct space *space)
 {
     LIST_FOR_EACH (link, &space->open_jobs) {
-        struct job *job = CONTAINER_OF(link, struct job, open);
-        if (job_hold(job) == HOLD_NONE || !watch_has_grace(job->timer))
-            continue;
-        watch_set_grace(job->timer, watch_whole_grace(job->timer));
-        watch_arm(job->timer);
+        struct timer *timer = CONTAINER_OF(link, struct job, open)->timer;
+        if (watch_has_grace(timer))
+            watch_resume_grace(timer);
     }
 }
 
@@ -425,8 +422,8 @@ void restore_end(struct core *core)
             queue->pins++;
         if (space->has_lost_pauses)
             end_lost_pauses(space);
-        if (space->watches.count > 0)
-            renew_held_graces(space);
+        if (space->watches.reserved > 0)
+            resume_graces(space);
     }
     /* Zones, too, may have changed while the daemon was down. */
     core_redate(core, core->started_far_back ? SWEEP_REWIND : SWEEP_REDATE);

@@ -113,7 +113,7 @@ static nanos first_set(const struct timer *timer, const struct timer *old)
 static void begin_extras(struct timer *timer, const struct timer *old)
 {
     struct extras *extras = timer->details->extras;
-    extras->alerts.fresh_at = core_now(timer_space(timer)->core, KERNEL_BOOTTIME);
+    extras->alerts.fresh_at = space_boottime(timer_space(timer));
     if (extras->terms.max_wait == NO_PERIOD)
         return;
     extras->waiting_since = first_set(timer, old);

@@ -133,9 +133,13 @@ static void reach_watch(struct timer *timer)
 /* Followers go first, and a queue's hold ends before the graces that it puts off are looked at. */
 static bool do_rare_duty(struct space *space)
 {
-    if (!list_is_empty(&space->telling))
-        follow_tell_one(CONTAINER_OF(space->telling.next, struct head, telling));
-    else if (has_due(space, &space->queue_deadlines, KERNEL_BOOTTIME))
+    if (follow_has_work(space)) {
+        /* In every other round, which leaves half of the firings to whatever else is due. */
+        if (space->next_duty / DUTY_COUNT % 2 == 0)
+            follow_step(space);
+        return true;
+    }
+    if (has_due(space, &space->queue_deadlines, KERNEL_BOOTTIME))
         flow_reach_deadline(
             CONTAINER_OF(heap_first(&space->queue_deadlines), struct queue, deadline));
     else if (has_due(space, &space->watches, KERNEL_BOOTTIME))
@@ -201,9 +205,8 @@ static void set_alarm(struct space *space, enum kernel_clock clock)
 
 static nanos first_on_boottime(const struct space *space)
 {
-    if (!list_is_empty(&space->ready_queues) || !list_is_empty(&space->telling) ||
-        space->redating.is_active)
-        return core_now(space->core, KERNEL_BOOTTIME);
+    if (!list_is_empty(&space->ready_queues) || follow_has_work(space) || space->redating.is_active)
+        return space_boottime(space);
     return nanos_min(
         nanos_min(heap_first_key(&space->scaled_clocks), heap_first_key(&space->retained)),
         nanos_min(heap_first_key(&space->watches), heap_first_key(&space->queue_deadlines)));
@@ -221,7 +224,7 @@ void step_settle(struct space *space)
     for (int clock = 0; space->is_held && clock < KERNEL_CLOCK_COUNT; clock++)
         wakes[clock] = NEVER;
     if (!list_is_empty(&space->departed))
-        wakes[KERNEL_BOOTTIME] = core_now(space->core, KERNEL_BOOTTIME);
+        wakes[KERNEL_BOOTTIME] = space_boottime(space);
 
     for (int clock = 0; clock < KERNEL_CLOCK_COUNT; clock++)
         heap_move(&space->core->wakes[clock], &space->wakes[clock], wakes[clock]);

@@ -12,8 +12,10 @@ struct head *chain_pin(struct space *space, struct text name, struct fault *faul
     if (!head)
         return NULL;
     *head = (struct head){.space = space, .pins = 1};
-    list_init(&head->told);
-    list_init(&head->untold);
+    list_init(&head->durable.told);
+    list_init(&head->durable.untold);
+    list_init(&head->others.told);
+    list_init(&head->others.untold);
     list_init(&head->telling);
     list_init(&head->unsaved);
     table_label(&space->heads, head, key);
@@ -33,7 +35,9 @@ void chain_join(struct timer *timer)
 {
     struct extras *extras = timer_details(timer)->extras;
     if (extras && extras->head)
-        list_append(&extras->head->told, &extras->following);
+        list_append(timer_is_durable(timer) ? &extras->head->durable.told
+                                            : &extras->head->others.told,
+                    &extras->following);
 }
 
 static struct text head_of(const struct space *space, struct text name)

@@ -2,7 +2,7 @@
  * has its name.
  *
  * When the name's job ends, the head keeps the news, and its followers are told one at a time: each
- * moves from `untold` to `told`. */
+ * moves from `untold` to `told`. The durable ones go first, since a commit waits for them. */
 #pragma once
 
 #include "daemon/core/state/timer.h"
@@ -17,8 +17,10 @@ struct head {
     struct table_link link;
     struct space *space;
     uint32_t pins;
-    struct list told;
-    struct list untold;
+    struct followers {
+        struct list told;
+        struct list untold;
+    } durable, others;
     struct news news;
     struct list telling; /* in the space's list, which pins it */
     struct list unsaved; /* in the core's list */

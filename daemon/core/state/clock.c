@@ -6,16 +6,12 @@
 #include "daemon/core/state/core.h"
 #include "daemon/core/state/owner.h"
 
-static nanos boottime(const struct clock *clock)
-{
-    return core_now(clock->space->core, KERNEL_BOOTTIME);
-}
-
 static struct fine_nanos fine_now(const struct clock *clock)
 {
     if (clock->kind == OWN_MANUAL || clock->paused)
         return clock->position.reading;
-    const nanos passed = nanos_max(0, nanos_subtract(boottime(clock), clock->position.since));
+    const nanos passed =
+        nanos_max(0, nanos_subtract(space_boottime(clock->space), clock->position.since));
     return scale_advance(clock->position.reading, (struct fine_nanos){passed, 0}, clock->scale);
 }
 
@@ -168,7 +164,7 @@ struct clock *clock_add(struct space *space, const struct clock_spec *spec, stru
     clock->lifetime = spec->lifetime;
     clock->paused = spec->paused;
     clock->scale = spec->scale;
-    clock->position.since = boottime(clock);
+    clock->position.since = space_boottime(clock->space);
     table_insert(&space->clocks, &clock->link);
     space->core->unsaved.durable_clocks += spec->lifetime == LIFETIME_DURABLE;
     if (!spec->manual)
@@ -207,7 +203,7 @@ static bool set_pace(struct clock *clock, bool paused, int64_t scale, struct fau
     if (!unsaved_check_writable(clock->space, clock->lifetime == LIFETIME_DURABLE, fault))
         return false;
     clock->position.reading = fine_now(clock);
-    clock->position.since = boottime(clock);
+    clock->position.since = space_boottime(clock->space);
     clock->paused = paused;
     clock->scale = scale;
     clock_rearm(clock);

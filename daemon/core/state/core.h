@@ -38,6 +38,11 @@ static inline nanos core_now(const struct core *core, enum kernel_clock clock)
     return core->time.now.of[clock];
 }
 
+static inline nanos space_boottime(const struct space *space)
+{
+    return core_now(space->core, KERNEL_BOOTTIME);
+}
+
 /* The time that leases and backoffs go by: monotonic, less the daemon's own stalls. */
 static inline nanos core_job_time(const struct core *core)
 {

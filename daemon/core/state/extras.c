@@ -42,6 +42,7 @@ struct extras *extras_new(struct details *details, const struct timer_spec *spec
         return NULL;
     *extras = (struct extras){.details = details, .terms = *terms, .is_permanent = spec != NULL};
     list_init(&extras->following);
+    list_init(&extras->unreleased);
     char *room = (char *)(extras + 1);
     for (size_t i = 0; i < RARE_TEXTS; i++) {
         struct text *text = &extras->terms.texts.each[i];

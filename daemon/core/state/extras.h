@@ -24,8 +24,9 @@ struct extras {
     struct details *details;
     struct rare_terms terms;
     struct backlog backlog;
-    struct head *head;     /* what it follows, or NULL */
-    struct list following; /* in one of that head's lists */
+    struct head *head;      /* what it follows, or NULL */
+    struct list following;  /* in one of that head's lists */
+    struct list unreleased; /* in the space's list */
     struct alerts alerts;
     nanos start_by;         /* with `missed: skip`, when its job's grace ends: see lane_free_time */
     nanos waiting_since;    /* for `max_wait`: the first set since the name fired, on its clock */

@@ -309,9 +309,11 @@ bool schedule_passed_dates(const struct timer *timer, struct stretch *stretch)
 /* An overdue timer can have been put off, to spread the work at a start. */
 nanos schedule_due(const struct timer *timer)
 {
-    return timer->place == PLACE_DUE && heap_holds(&timer->clock->due, &timer->node)
-               ? heap_key_of(&timer->clock->due, &timer->node)
-               : timer_deadline(timer);
+    const struct heap *due = &timer->clock->due;
+    const nanos put_off = timer->place == PLACE_DUE && heap_holds(due, &timer->node)
+                              ? heap_key_of(due, &timer->node)
+                              : NEVER;
+    return put_off != NEVER ? put_off : timer_deadline(timer);
 }
 
 struct countdown schedule_countdown(const struct timer *timer)

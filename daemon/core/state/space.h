@@ -39,6 +39,7 @@ struct space {
     struct table hosts;
     struct host *recent_host; /* the last that was looked up, or NULL */
     struct table assigned;    /* jobs, by number */
+    struct table slots;       /* likewise: see slot.h */
     struct clock *kernel_clocks[KERNEL_CLOCK_COUNT];
 
     struct heap scaled_clocks; /* by the boottime of their next firing */
@@ -47,6 +48,7 @@ struct space {
     struct heap watches;       /* on boottime, as is the next */
     struct heap queue_deadlines;
     struct list telling;      /* heads that have followers yet to tell */
+    struct list unreleased;   /* followers that have been told, but are not yet due in their heap */
     struct list open_jobs;    /* all whose timer is waiting */
     struct list ready_queues; /* those that may have both a job and a free worker */
     struct list owners;
@@ -66,6 +68,7 @@ struct space {
 
     uint64_t latest_ticket;  /* saves all that is unsaved here */
     uint64_t removal_ticket; /* saves the latest removal of something durable */
+    uint64_t slot_ticket;    /* saves the latest slot */
     /* Rises to the ticket that a call's outcome relies on. The driver zeroes it before a call. */
     uint64_t awaited_ticket;
     /* How long ago the call in progress was made, if it has waited elsewhere. `after` counts from

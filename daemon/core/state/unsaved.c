@@ -5,6 +5,7 @@
 #include "daemon/core/state/chain.h"
 #include "daemon/core/state/core.h"
 #include "daemon/core/state/group.h"
+#include "daemon/core/state/jobs/slot.h"
 
 void unsaved_init(struct unsaved *unsaved)
 {
@@ -13,6 +14,7 @@ void unsaved_init(struct unsaved *unsaved)
     list_init(&unsaved->clocks);
     list_init(&unsaved->queues);
     list_init(&unsaved->accounts);
+    list_init(&unsaved->slots);
     list_init(&unsaved->heads);
 }
 
@@ -35,10 +37,32 @@ static uint64_t note_change(struct space *space, bool is_removal)
     return ticket;
 }
 
+/* True unless it was listed already. The list then holds a pin on the object. */
+static bool enlist(struct unsaved *unsaved, struct list *list, struct list *link)
+{
+    if (!list_is_empty(link))
+        return false;
+    list_append(list, link);
+    unsaved->count++;
+    return true;
+}
+
+static void add_slot(const struct job *job)
+{
+    struct space *space = job_space(job);
+    struct unsaved *unsaved = &space->core->unsaved;
+    struct slot *slot = table_lookup(&space->slots, job_key_of(&job->number));
+    space->latest_ticket = unsaved->ticket;
+    enlist(unsaved, &unsaved->slots, &slot->unsaved);
+}
+
 void unsaved_add_timer(struct timer *timer)
 {
-    if (!timer_is_durable(timer))
+    if (!timer_is_durable(timer)) {
+        if (timer_job(timer) && timer_job(timer)->has_slot)
+            add_slot(timer_job(timer));
         return;
+    }
     struct unsaved *unsaved = &timer_space(timer)->core->unsaved;
     note_change(timer_space(timer), timer->is_gone || timer->withdrawn);
     timer->was_only_assigned = false;
@@ -59,17 +83,10 @@ void unsaved_add_timer(struct timer *timer)
 void unsaved_await_timer(const struct timer *timer)
 {
     struct space *space = timer_space(timer);
-    space_await(space, timer->is_unsaved ? space->core->unsaved.ticket : timer->ticket);
-}
-
-/* True unless it was listed already. The list then holds a pin on the object. */
-static bool enlist(struct unsaved *unsaved, struct list *list, struct list *link)
-{
-    if (!list_is_empty(link))
-        return false;
-    list_append(list, link);
-    unsaved->count++;
-    return true;
+    if (timer_is_durable(timer))
+        space_await(space, timer->is_unsaved ? space->core->unsaved.ticket : timer->ticket);
+    else if (timer_job(timer) && timer_job(timer)->has_slot)
+        space_await(space, space->slot_ticket);
 }
 
 void unsaved_add_group(struct group *group)

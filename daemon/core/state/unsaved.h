@@ -18,6 +18,7 @@ struct unsaved {
     struct list clocks;
     struct list queues;
     struct list accounts;
+    struct list slots;
     struct list heads; /* whose followers must all be told before the commit is sealed */
     size_t count;      /* of objects listed */
     uint64_t ticket;   /* of the commit that will save what is listed; from 1 */
@@ -41,8 +42,8 @@ void unsaved_init(struct unsaved *unsaved);
 /* Refuses, as `store_unavailable`, a durable change while saving fails. */
 bool unsaved_check_writable(const struct space *space, bool is_durable, struct fault *fault);
 
-/* These raise the space's awaited_ticket. Those for timers and clocks do nothing unless
- * the object is durable. */
+/* These raise the space's awaited_ticket. Those for timers and clocks do nothing unless the object
+ * is durable, except to list a job's slot. */
 void unsaved_add_timer(struct timer *timer);
 void unsaved_add_group(struct group *group);
 void unsaved_add_clock(struct clock *clock);

@@ -115,3 +115,27 @@ TEST(a_followers_firing_names_its_cause_in_a_replay_too)
     call(client, "subscribe", "{'match':'copy','since':0}");
     expect_fired(client, "{'cause':{'name':'dump','seq':1},'payload':7}");
 }
+
+TEST(a_memory_timers_command_holds_its_lock_through_a_kill)
+{
+    struct daemon *daemon = daemon_start_fake(NULL);
+    struct client *client = client_connect(daemon);
+    set_queue(client, "'key_concurrency':1");
+    call(client, "timer.set",
+         "{'name':'first','after':0,'queue':'q','key':'disk','lifetime':'memory','payload':7}");
+    call(client, "timer.set", "{'name':'second','after':0,'queue':'q','key':'disk'}");
+    call(client, "job.take", "{'queue':'q','confirm':true}");
+    const json_t *first = expect_event(client, "job.assigned", "{'name':'first'}");
+    const char *job = string_at(first, "job");
+    call(client, "job.touch", "{'job':'%s'}", job);
+    daemon_kill(daemon);
+    daemon_launch(daemon);
+
+    client = client_connect(daemon);
+    call(client, "job.take", "{'queue':'q','confirm':true,'prefetch':9}");
+    expect_json(call(client, "timer.list", "{}"),
+                "{'timers':[{'name':'second','job':{'held_by':'key','holder':'first'}}]}");
+    expect_json(call(client, "job.touch", "{'job':'%s'}", job), "{'count':1}");
+    expect_json(call(client, "job.ack", "{'job':'%s'}", job), "{'count':1}");
+    expect_event(client, "job.assigned", "{'name':'second'}");
+}

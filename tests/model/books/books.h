@@ -133,7 +133,7 @@ void promises_forget_workers(void);
 void promises_note_request(const struct words *words);
 void promises_note(const struct event *event);
 
-/* A change under a name may take the lane of its waiting job to the back. */
+/* A change under a name, other than an edit, may take the lane of its waiting job to the back. */
 void promises_note_change(int name);
 void promises_note_census(const struct census *now);
 void promises_check_at_rest(const struct census *now);

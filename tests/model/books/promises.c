@@ -118,19 +118,38 @@ static bool is_ready(const struct open_job *job, const struct census *census)
            assigned_under(job->name, census) < overlap_of(job->name);
 }
 
+static bool suits(int worker, const struct open_job *job)
+{
+    const struct taker *taker = &takers[worker][job->queue];
+    return taker->prefetch > 0 && (!job->runs_on[0] || strcmp(job->runs_on, taker->label) == 0);
+}
+
+/* One that has let a lease run out is passed over for any other that the job suits. */
+static bool may_take(int worker, const struct open_job *job)
+{
+    for (int other = 0; other < DRIVER_CONNECTIONS && driver.owners[worker]->is_silent; other++)
+        if (suits(other, job) && !driver.owners[other]->is_silent)
+            return false;
+    return suits(worker, job);
+}
+
 static bool has_room_for(int worker, const struct open_job *job, const struct census *census)
 {
     const struct taker *taker = &takers[worker][job->queue];
     int64_t held = 0;
     for (const struct open_job *other = census->jobs; other < census_end(census); other++)
         held += other->worker == worker && other->queue == job->queue;
-    return held < taker->prefetch && (!job->runs_on[0] || strcmp(job->runs_on, taker->label) == 0);
+    return held < taker->prefetch && may_take(worker, job);
+}
+
+static bool share_key(const struct open_job *one, const struct open_job *other)
+{
+    return one->queue == other->queue && strcmp(one->key, other->key) == 0;
 }
 
 static bool share_lane(const struct open_job *one, const struct open_job *other)
 {
-    return one->queue == other->queue && strcmp(one->key, other->key) == 0 &&
-           strcmp(one->runs_on, other->runs_on) == 0;
+    return share_key(one, other) && strcmp(one->runs_on, other->runs_on) == 0;
 }
 
 static struct turn *turn_of(const struct open_job *job)
@@ -151,6 +170,15 @@ static void check_key_is_held(const struct open_job *job)
             complain("the run of %s has let go of its key", timer_names[job->name]);
 }
 
+/* A job that is given another `runs_on` takes its turn along. */
+static void follow_edit(const struct open_job *job)
+{
+    struct turn *turn = turn_of(job);
+    for (const struct open_job *was = before.jobs; was < census_end(&before); was++)
+        if (was->serial == job->serial && was->name == job->name && !share_lane(was, job))
+            turn->served_at = 0;
+}
+
 void promises_note_census(const struct census *now)
 {
     for (struct turn *turn = turns; turn < turns + turn_count; turn++) {
@@ -161,7 +189,7 @@ void promises_note_census(const struct census *now)
             turn->waits_since = assignments;
     }
     for (const struct open_job *job = now->jobs; job < census_end(now); job++) {
-        turn_of(job);
+        follow_edit(job);
         check_key_is_held(job);
     }
 }
@@ -170,9 +198,14 @@ static const char *why_first(const struct open_job *rival, const struct open_job
 {
     if (rival->priority != job->priority)
         return rival->priority < job->priority ? "is more urgent" : NULL;
-    if (share_lane(rival, job))
+    if (share_key(rival, job))
         return rival->serial < job->serial ? "is older" : NULL;
-    return turn_of(rival)->waits_since < turn_of(job)->served_at ? "has had no turn" : NULL;
+    /* The key's turn may have come through any of its lanes that this worker takes from. */
+    for (const struct open_job *kin = before.jobs; kin < census_end(&before); kin++)
+        if (kin->state == JOB_READY && share_key(kin, job) && may_take(job->worker, kin) &&
+            turn_of(kin)->served_at <= turn_of(rival)->waits_since)
+            return NULL;
+    return "has had no turn";
 }
 
 static void check_order(const struct open_job *job)
@@ -184,7 +217,10 @@ static void check_order(const struct open_job *job)
             complain("%s went before %s, which %s", timer_names[job->name],
                      timer_names[rival->name], why_first(rival, job));
     }
-    turn_of(job)->served_at = turn_of(job)->waits_since = ++assignments;
+    assignments++;
+    for (struct turn *turn = turns; turn < turns + turn_count; turn++)
+        if (share_key(&turn->lane, job) && may_take(job->worker, &turn->lane))
+            turn->served_at = turn->waits_since = assignments;
 }
 
 static void check_assignment(const struct open_job *job, uint64_t ticket)
@@ -221,7 +257,8 @@ void promises_note(const struct event *event)
         check_assignment(&job, event->ticket);
         return;
     }
-    promises_note_change(name);
+    if (event->kind != EVENT_UPDATED)
+        promises_note_change(name);
 }
 
 /* The next occurrence becomes a job once those before have begun, as far as `overlap` allows. */
@@ -250,9 +287,8 @@ void promises_check_at_rest(const struct census *now)
             continue;
         const enum hold hold = hold_of(job, now, limits_of(job->queue)->lacking > 0 ? -SLACK : 0);
         totals.held[hold]++;
-        /* One that has let a lease run out is passed over for any other. */
         for (int worker = 0; worker < DRIVER_CONNECTIONS && hold == HOLD_NONE; worker++)
-            if (has_room_for(worker, job, now) && !driver.owners[worker]->is_silent)
+            if (has_room_for(worker, job, now))
                 complain("worker %d is idle while %s waits", worker, timer_names[job->name]);
     }
 }

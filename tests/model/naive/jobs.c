@@ -133,6 +133,7 @@ bool assign(struct naive *naive, int name, int connection)
     struct naive_job *job = &timer->job;
     job->is_assigned = true;
     job->awaits_touch = naive->confirms[connection][queue];
+    job->has_slot = false;
     job->is_aborted = job->is_confirmed = job->is_inherited = job->may_be_unnoticed = false;
     job->worker = connection;
     job->attempt++;
@@ -191,6 +192,10 @@ static void renew(struct naive *naive, int name, struct naive_timer *timer)
     if (timer->job.awaits_touch)
         begin_attempt(naive, name, timer);
     timer->job.is_confirmed |= timer->job.awaits_touch;
+    const struct naive_queue *queue = &naive->queues[timer->params.queue];
+    timer->job.has_slot |=
+        timer->job.is_confirmed &&
+        (queue->concurrency > 0 || (queue->key_concurrency > 0 && timer->job.key != NONE));
     timer->job.awaits_touch = timer->job.is_inherited = false;
     start_lease(naive, timer);
 }

@@ -58,13 +58,14 @@ struct naive_job {
     bool is_open, is_assigned, is_aborted, has_begun;
     bool is_reopened; /* it may then have any place among the older jobs */
     bool awaits_touch, is_confirmed, is_inherited;
+    bool has_slot;         /* it outlasts a restart, though its timer is not durable */
     bool may_be_unnoticed; /* its backoff may be over without the scheduler having looked yet */
     int worker;            /* NONE if it was assigned before a restart */
     int64_t age, attempt, number, started, not_before, lease_end, progress;
     int64_t seq, count, due;
     int64_t key; /* that it was assigned with */
     int64_t open_for, grace_left;
-    /* What a restart then makes of its grace and its backoff depends on when it was last saved. */
+    /* What a restart then makes of its backoff depends on when it was last saved. */
     bool was_held, was_stalled;
 };
 
@@ -124,6 +125,7 @@ struct naive_group {
 struct naive_queue {
     int64_t concurrency, key_concurrency, resumes_at;
     bool paused;
+    bool was_steered; /* a restart may then leave its jobs more of their grace, but never less */
 };
 
 struct machine {
@@ -169,6 +171,7 @@ struct naive {
     struct news_facts news[NAMES];
     /* What the scheduler may pick freely, filled in by the test before a step. */
     int64_t next_id, next_job, next_waits[NAMES], next_graces[NAMES], next_put_off[NAMES];
+    int64_t next_slots[NAMES];
     uint64_t next_dice;
 };
 

@@ -210,8 +210,9 @@ static void accept_picks(const struct naive *naive, int name, struct naive_timer
     if (job->was_stalled &&
         job->not_before > naive->clocks[MONOTONIC].now + naive->next_waits[name])
         job->not_before = naive->clocks[MONOTONIC].now + naive->next_waits[name];
-    if (has_grace(timer) && job->was_held)
-        job->grace_left = least(naive->next_graces[name], grace_of(&timer->params) + 1);
+    if (has_grace(timer) && naive->queues[timer->params.queue].was_steered)
+        job->grace_left =
+            most(job->grace_left, least(naive->next_graces[name], grace_of(&timer->params) + 1));
 }
 
 void naive_follow_put_off(struct naive *naive)
@@ -252,23 +253,33 @@ static void start_again(struct naive *naive, bool rebooted)
     follow_wall(naive);
 }
 
-static void keep_if_durable(struct naive_timer *timer)
+static void keep_if_durable(struct naive *naive, int name, struct naive_timer *timer)
 {
-    if (timer->params.lifetime != DURABLE)
-        *timer = (struct naive_timer){0};
+    if (timer->params.lifetime == DURABLE)
+        return;
+    struct naive_timer slot = {.id = naive->next_slots[name],
+                               .params = no_params,
+                               .is_discarded = true,
+                               .job = timer->job};
+    slot.params.lifetime = DURABLE;
+    slot.params.queue = timer->params.queue;
+    slot.params.lease = timer->params.lease;
+    *timer = (struct naive_timer){0};
+    if (slot.job.is_assigned && slot.job.has_slot)
+        naive->withdrawn[name] = slot;
 }
 
 void naive_restart(struct naive *naive, struct machine machine, bool rebooted)
 {
+    for (int name = 0; name < NAMES; name++) {
+        keep_if_durable(naive, name, &naive->withdrawn[name]);
+        keep_if_durable(naive, name, &naive->timers[name]);
+    }
     pass_downtime(naive, machine, rebooted);
     for (struct naive_clock *clock = naive->clocks; clock < naive->clocks + CLOCKS; clock++)
         clock->exists = clock->exists && clock->lifetime == DURABLE;
     for (struct naive_group *group = naive->groups; group < naive->groups + GROUPS; group++)
         group->paused = group->paused && group->lifetime == DURABLE;
-    for (int name = 0; name < NAMES; name++) {
-        keep_if_durable(&naive->timers[name]);
-        keep_if_durable(&naive->withdrawn[name]);
-    }
     start_again(naive, rebooted);
 }
 
@@ -284,6 +295,9 @@ void naive_transfer(struct naive *naive, struct machine machine, bool rebooted,
     naive_save(naive);
     pass_downtime(naive, machine, rebooted);
     memset(naive->withdrawn, 0, sizeof naive->withdrawn);
+    /* The runs that held a job are not exported, so its grace has gone on since. */
+    for (struct naive_timer *timer = naive->timers; timer < naive->timers + NAMES; timer++)
+        timer->job.grace_left = timer->job.was_held ? -FOREVER : timer->job.grace_left;
     for (struct naive_clock *clock = naive->clocks; clock < naive->clocks + CLOCKS; clock++)
         hand_to_importer(&clock->owner);
     for (struct naive_group *group = naive->groups; group < naive->groups + GROUPS; group++)

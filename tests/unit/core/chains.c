@@ -76,6 +76,21 @@ TEST(a_success_is_saved_with_the_occurrences_of_all_its_followers)
         EXPECT(test_format("get f%d seq", i), "1");
 }
 
+TEST_EACH(what_else_is_due_does_not_wait_behind_a_crowd_of_followers, 2)
+{
+    for (int i = 0; i < 60; i++)
+        DO(test_format("set f%d follows=a lifetime=%s", i, _i ? "memory" : "durable"));
+    DO("take q");
+    DO("set a after=0 queue=q");
+    DO("set bystander after=1");
+    DO("ack a busy");
+    DO("save busy");
+    const char *all = script_run("stall 1");
+    const char *bystander = strstr(all, "bystander #1");
+    ck_assert_msg(bystander && strstr(bystander, "f45 #1") && strstr(bystander, "f59 #1"), "%s",
+                  all);
+}
+
 TEST(a_cycle_is_refused_and_a_missing_head_is_seen)
 {
     start_chain("every=1m", "");

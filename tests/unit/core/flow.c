@@ -50,6 +50,34 @@ TEST_EACH(a_slot_is_held_through_a_fault_and_never_leaks, 8)
     ck_assert_ptr_nonnull(strstr(script_run("fail a"), "b attempt 1"));
 }
 
+TEST_EACH(the_command_of_a_forgotten_timer_keeps_its_slot_through_a_restart, 4)
+{
+    DO(_i % 2 ? "queue.set q concurrency=1" : "queue.set q each=1");
+    set_jobs("a", "key=k lifetime=memory payload=1");
+    set_jobs("b", "key=k");
+    DO("take q confirm");
+    DO("touch a");
+    DO("save");
+    DO("down 1s crash");
+    EXPECT("get a", "not_found name");
+    EXPECT("take q prefetch=9", "");
+    ck_assert_ptr_nonnull(strstr(script_run(_i / 2 ? "ack a" : "pass 1d"), "b attempt 1"));
+    DO("ack b");
+    DO("down 0");
+    ck_assert_uint_eq(driver.space->withdrawn.count, 0);
+}
+
+TEST(a_slot_is_not_saved_beyond_its_run)
+{
+    DO("take run confirm");
+    DO("set a after=0 queue=run key=k lifetime=memory");
+    DO("touch a");
+    DO("save");
+    DO("ack a");
+    DO("down 0");
+    EXPECT("queue.get run", "");
+}
+
 TEST(a_lower_limit_takes_effect_as_jobs_end)
 {
     set_jobs("abc", "");
@@ -106,6 +134,47 @@ TEST(a_job_with_runs_on_waits_for_its_worker_and_holds_up_no_other)
     set_jobs("b", "runs-on=h2");
     EXPECT("set c after=0 queue=q", "c created; c #1 due 0 last; c attempt 1");
     EXPECT("take q as=1 prefetch=9 label=db host=h2", "a attempt 1 to 1; b attempt 1 to 1");
+}
+
+TEST(a_key_has_one_turn_however_many_labels_its_jobs_have)
+{
+    set_jobs("a", "key=big runs-on=db");
+    set_jobs("b", "key=big");
+    set_jobs("c", "key=big runs-on=h2");
+    set_jobs("d", "key=big runs-on=db");
+    set_jobs("xy", "key=small");
+    EXPECT("take q prefetch=9 label=db host=h2",
+           "a attempt 1; x attempt 1; b attempt 1; y attempt 1; c attempt 1; d attempt 1");
+}
+
+TEST(a_key_that_one_host_serves_keeps_its_turn_on_another)
+{
+    set_jobs("a", "key=k runs-on=db");
+    set_jobs("b", "key=other runs-on=db");
+    set_jobs("c", "key=k runs-on=web");
+    EXPECT("take q as=1 label=web", "c attempt 1 to 1");
+    EXPECT("take q label=db", "a attempt 1");
+}
+
+TEST_EACH(an_edit_costs_a_key_no_turn, 3)
+{
+    static const char *const edits[] = {"edit a payload=1", "edit a lease=1h", "edit a runs-on=db"};
+    set_jobs("a", "key=first");
+    set_jobs("b", "key=second");
+    DO(edits[_i]);
+    EXPECT("take q label=db", "a attempt 1");
+}
+
+TEST(a_silent_worker_gets_the_jobs_that_no_responsive_one_could_take)
+{
+    DO("take q prefetch=9 label=db");
+    DO("set a after=0 queue=q runs-on=db lease=1m backoff=0");
+    DO("take q as=1");
+    EXPECT("pass 1m", "a attempt 2");
+    set_jobs("bc", "as=1");
+    EXPECT("take q as=2 label=db prefetch=9", "c attempt 1 to 2");
+    EXPECT("pass 1m", "a attempt 3 to 2");
+    EXPECT("close 2", "a attempt 4");
 }
 
 TEST(overlap_lets_several_jobs_run_and_the_timer_ends_with_the_last)

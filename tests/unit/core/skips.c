@@ -229,6 +229,29 @@ TEST(a_restart_gives_no_new_grace_to_a_job_that_is_not_held)
     EXPECT("pass 1m", "a expired");
 }
 
+TEST_EACH(a_hold_that_ended_just_before_a_restart_has_used_no_grace, 10)
+{
+    static const char *const holds[][2] = {
+        {"queue.pause q", "queue.resume q"},     {"queue.set q concurrency=1", "ack first"},
+        {"queue.set q rate=1 per=4m", "pass 0"}, {"queue.set q each=1", "ack first"},
+        {"queue.set q each=1", "queue.set q"},
+    };
+    DO("set first after=0 queue=q key=k lease=1d");
+    DO("take q");
+    DO("set a after=0 queue=q key=k missed=skip");
+    DO("release first busy");
+    DO(test_format("%s busy", holds[_i / 2][0]));
+    DO("save");
+    DO("take q prefetch=0");
+    DO("pass 4m");
+    DO(holds[_i / 2][1]);
+    DO("pass 10");
+    DO("save");
+    DO(_i % 2 ? "down 10 crash" : "reboot 10");
+    EXPECT("pass 280", "");
+    EXPECT("pass 1", "a expired");
+}
+
 TEST(a_held_job_with_no_grace_outlasts_a_restart_and_an_edit)
 {
     DO("queue.pause q");

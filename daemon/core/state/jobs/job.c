@@ -23,23 +23,17 @@ nanos job_deadline(const struct job *job)
 
 nanos job_next_wait(const struct queue *queue)
 {
-    const struct lane *lane = lane_next(queue, NULL, 0);
+    const struct lane *lane =
+        lane_next(&(struct reach){{queue->unlabelled}, queue->unlabelled != NULL});
     if (!lane)
         return 0;
     const struct job *job = CONTAINER_OF(heap_first(&lane->jobs), struct job, node);
     return nanos_max(0, nanos_subtract(core_now(queue->space->core, KERNEL_REALTIME), job->since));
 }
 
-/* No client chooses a job's number, so a multiplication spreads them well enough. */
-static struct table_key key_of(const uint64_t *number)
-{
-    return (struct table_key){{(const char *)number, sizeof *number},
-                              (uint32_t)(*number * UINT64_C(0x9e3779b97f4a7c15) >> 32)};
-}
-
 struct job *job_find(struct space *space, uint64_t number)
 {
-    return table_lookup(&space->assigned, key_of(&number));
+    return table_lookup(&space->assigned, job_key_of(&number));
 }
 
 static void leave_state(struct job *job)
@@ -54,6 +48,9 @@ static void leave_state(struct job *job)
     job->lane = timer_policy(job->timer)->key.lane;
     if (job->state != JOB_ASSIGNED)
         return;
+    if (job->has_slot)
+        unsaved_add_timer(job->timer);
+    job->has_slot = false;
     table_remove(&space->assigned, &job->link);
     lane_take_back(lane, job);
     if (job->worker)
@@ -89,7 +86,7 @@ void job_enter(struct job *job, enum job_state state, nanos wait)
         heap_push(&space->job_deadlines, &job->node, time_after(job, wait));
     if (state == JOB_ASSIGNED) {
         const uint64_t number = job->number;
-        table_label(&space->assigned, job, key_of(&number));
+        table_label(&space->assigned, job, job_key_of(&number));
         table_insert(&space->assigned, &job->link);
         lane_lend(job->lane, job);
     }
@@ -136,7 +133,11 @@ void job_reconsider(struct job *job)
     if (!job || (job->state != JOB_READY && job->state != JOB_PARKED))
         return;
     const nanos since = job->since;
+    const struct key *key = job->state == JOB_READY ? job->lane->key : NULL;
+    const uint64_t turn = job->lane->node.rank;
     job_enter(job, JOB_READY, 0);
+    if (job->state == JOB_READY && job->lane->key == key)
+        lane_keep_turn(job->lane, turn);
     job->since = since;
 }
 

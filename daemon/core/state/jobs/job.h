@@ -8,11 +8,12 @@
 struct job {
     struct table_link link; /* in the space's table of assigned jobs */
     bool has_begun;         /* a worker may have started on it, so its `seq` is settled */
-    /* These four are only for an assigned job. */
+    /* These five are only for an assigned job. */
     bool is_inherited : 1; /* from before a restart, and nobody has answered for it since */
     bool is_aborted : 1;   /* it ends as aborted whatever its worker says */
     bool awaits_touch : 1; /* its worker confirms, and so has not begun this attempt */
     bool is_confirmed : 1; /* its worker confirms, and has begun */
+    bool has_slot : 1;     /* see slot.h */
     uint64_t number;       /* names this attempt while it is assigned */
     enum job_state state;
     struct heap_node node; /* in its lane while ready; in job_deadlines in backoff or assigned */
@@ -90,6 +91,13 @@ static inline const struct run *timer_last_run(const struct timer *timer)
 static inline bool timer_is_failing(const struct timer *timer)
 {
     return timer_job(timer) && run_has_failed(&timer_job(timer)->history.last);
+}
+
+/* No client chooses a job's number, so a multiplication spreads them well enough. */
+static inline struct table_key job_key_of(const uint64_t *number)
+{
+    return (struct table_key){{(const char *)number, sizeof *number},
+                              (uint32_t)(*number * UINT64_C(0x9e3779b97f4a7c15) >> 32)};
 }
 
 /* The assigned job with this number, or NULL. */

@@ -72,12 +72,27 @@ static struct lane *lane_of(const struct list *link)
     return CONTAINER_OF(link, struct lane, with_key);
 }
 
+_Static_assert(offsetof(struct lane, road) == offsetof(struct lane, key) + sizeof(void *),
+               "a lane is filed under the two together");
+
+static struct table_key name_of_lane(const struct label *const pair[2])
+{
+    return (struct table_key){{(const char *)pair, 2 * sizeof(void *)},
+                              pair[0]->link.hash * 3 + pair[1]->link.hash};
+}
+
+static struct lane *find(const struct queue *queue, const struct key *key, const struct road *road)
+{
+    return table_lookup(&queue->lanes,
+                        name_of_lane((const struct label *[]){&key->label, &road->label}));
+}
+
 static struct lane *join(struct queue *queue, struct key *key, struct road *road,
                          struct fault *fault)
 {
-    LIST_FOR_EACH (link, &key->lanes)
-        if (lane_of(link)->road == road)
-            return lane_of(link);
+    struct lane *known = find(queue, key, road);
+    if (known)
+        return known;
     struct lane *lane = quota_allocate(&queue->space->quota, sizeof *lane, fault);
     if (!lane)
         return NULL;
@@ -85,7 +100,10 @@ static struct lane *join(struct queue *queue, struct key *key, struct road *road
         quota_free(&queue->space->quota, lane, sizeof *lane);
         return (void)REFUSE_NO_MEMORY(fault), NULL;
     }
-    *lane = (struct lane){.queue = queue, .key = key, .road = road};
+    *lane = (struct lane){.queue = queue};
+    table_label(&queue->lanes, lane,
+                name_of_lane((const struct label *[]){&key->label, &road->label}));
+    table_insert(&queue->lanes, &lane->link);
     list_init(&lane->with_key);
     list_append(&key->lanes, &lane->with_key);
     key->label.pins++;
@@ -112,6 +130,7 @@ void lane_unpin(struct lane *lane)
 {
     if (--lane->pins > 0)
         return;
+    table_remove(&lane->queue->lanes, &lane->link);
     list_remove(&lane->with_key);
     heap_unreserve(&lane->road->lanes);
     heap_free(&lane->jobs);
@@ -120,15 +139,10 @@ void lane_unpin(struct lane *lane)
     quota_free(&lane->queue->space->quota, lane, sizeof *lane);
 }
 
-static void destroy_key(void *object)
+static void destroy_lane(void *lane)
 {
-    struct key *key = object;
-    while (!list_is_empty(&key->lanes)) {
-        struct lane *lane = lane_of(list_take_first(&key->lanes));
-        heap_free(&lane->jobs);
-        free(lane);
-    }
-    free(key);
+    heap_free(&((struct lane *)lane)->jobs);
+    free(lane);
 }
 
 static void destroy_road(void *road)
@@ -139,10 +153,9 @@ static void destroy_road(void *road)
 
 void lane_destroy_all(struct queue *queue)
 {
-    table_free(&queue->keys, destroy_key);
+    table_free(&queue->lanes, destroy_lane);
+    table_free(&queue->keys, free);
     table_free(&queue->roads, destroy_road);
-    table_init(&queue->keys, 0, NULL);
-    table_init(&queue->roads, 0, NULL);
 }
 
 /* Puts the lane where it belongs in its road, or takes it out. */
@@ -183,13 +196,25 @@ void lane_remove(struct lane *lane, struct heap_node *job)
     settle(lane);
 }
 
+static void give_turn(struct lane *lane, uint64_t turn)
+{
+    lane->node.rank = turn;
+    settle(lane);
+}
+
+void lane_keep_turn(struct lane *lane, uint64_t turn)
+{
+    if (turn < lane->node.rank)
+        give_turn(lane, turn);
+}
+
 static void review_key(struct queue *queue, struct key *key)
 {
     const uint64_t limit = queue_settings_in_force(queue).key_concurrency;
     const bool is_full = limit > 0 && key->assigned >= limit;
     if (is_full == key->full.is_running)
         return;
-    stopwatch_set(&key->full, is_full, queue_free_time(queue));
+    queue_set_hold(queue, &key->full, is_full, queue_free_time(queue));
     LIST_FOR_EACH (link, &key->lanes)
         settle(lane_of(link));
 }
@@ -198,14 +223,13 @@ void lane_lend(struct lane *lane, struct job *job)
 {
     struct key *key = lane->key;
     lane->pins++;
-    lane->node.rank = ++lane->queue->turns;
     if (key->label.name) {
         key->assigned++;
         key->holder = job;
         list_append(&lane->queue->busy_keys, &key->busy);
         review_key(lane->queue, key);
     }
-    settle(lane);
+    give_turn(lane, ++lane->queue->turns);
 }
 
 void lane_take_back(struct lane *lane, const struct job *job)
@@ -227,12 +251,36 @@ void lane_review_keys(struct queue *queue)
         review_key(queue, CONTAINER_OF(link, struct key, busy));
 }
 
-struct lane *lane_next(const struct queue *queue, struct road *const *roads, size_t count)
+/* Its key's lane on the worker's road number `i`, if that is another one and has a job. */
+static struct lane *sibling(const struct lane *lane, const struct reach *reach, size_t i)
 {
-    const struct road *best = queue->unlabelled;
-    for (size_t i = 0; i < count; i++)
-        if (!best || heap_first_key(&roads[i]->lanes) < heap_first_key(&best->lanes))
-            best = roads[i];
-    return best && best->lanes.count > 0 ? CONTAINER_OF(heap_first(&best->lanes), struct lane, node)
-                                         : NULL;
+    struct lane *other =
+        reach->roads[i] != lane->road ? find(lane->queue, lane->key, reach->roads[i]) : NULL;
+    return other && other->jobs.count > 0 ? other : NULL;
+}
+
+struct lane *lane_next(const struct reach *reach)
+{
+    const struct heap *road = NULL;
+    for (size_t i = 0; i < reach->count; i++)
+        if (!road || heap_first_key(&reach->roads[i]->lanes) < heap_first_key(road))
+            road = &reach->roads[i]->lanes;
+    if (!road || road->count == 0)
+        return NULL;
+    struct lane *best = CONTAINER_OF(heap_first(road), struct lane, node);
+    for (size_t i = 0; i < reach->count; i++) {
+        struct lane *other = sibling(best, reach, i);
+        if (other && heap_first_key(&other->jobs) < heap_first_key(&best->jobs))
+            best = other;
+    }
+    return best;
+}
+
+void lane_share_turn(const struct lane *lane, const struct reach *reach)
+{
+    for (size_t i = 0; i < reach->count; i++) {
+        struct lane *other = sibling(lane, reach, i);
+        if (other)
+            give_turn(other, lane->node.rank);
+    }
 }

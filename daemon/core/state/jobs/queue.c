@@ -8,11 +8,6 @@
 
 const char *const hold_words[] = {"", "paused", "concurrency", "rate", "key", NULL};
 
-static nanos boottime(const struct queue *queue)
-{
-    return core_now(queue->space->core, KERNEL_BOOTTIME);
-}
-
 struct queue *queue_pin(struct space *space, struct text name, struct fault *fault)
 {
     const struct table_key key = table_key(&space->queues, name);
@@ -31,9 +26,9 @@ struct queue *queue_pin(struct space *space, struct text name, struct fault *fau
     *queue = (struct queue){.space = space, .pins = 1};
     table_init(&queue->keys, sizeof(struct key), &space->core->seed);
     table_init(&queue->roads, sizeof(struct road), &space->core->seed);
+    table_init(&queue->lanes, offsetof(struct lane, key), NULL);
     list_init(&queue->busy_keys);
     list_init(&queue->line);
-    list_init(&queue->bench);
     list_init(&queue->unmatched);
     list_init(&queue->attention);
     list_init(&queue->unsaved);
@@ -65,6 +60,7 @@ void queue_destroy(void *object)
     struct queue *queue = object;
     table_free(&queue->keys, NULL);
     table_free(&queue->roads, NULL);
+    table_free(&queue->lanes, NULL);
     free(queue);
 }
 
@@ -105,7 +101,7 @@ static nanos next_token(const struct queue *queue)
 void queue_take_token(struct queue *queue)
 {
     queue->flow.full_at =
-        nanos_add(nanos_max(queue->flow.full_at, boottime(queue)), token_time(queue));
+        nanos_add(nanos_max(queue->flow.full_at, space_boottime(queue->space)), token_time(queue));
     unsaved_add_queue(queue);
 }
 
@@ -113,7 +109,7 @@ void queue_change_settings(struct queue *queue, const struct queue_settings *set
 {
     struct flow *flow = &queue->flow;
     const nanos until_full =
-        flow->settings.rate > 0 ? nanos_subtract(flow->full_at, boottime(queue)) : 0;
+        flow->settings.rate > 0 ? nanos_subtract(flow->full_at, space_boottime(queue->space)) : 0;
     const nanos old_token = until_full > 0 ? token_time(queue) : 0;
     flow->settings = *settings;
     if (until_full <= 0 || settings->rate == 0) {
@@ -125,7 +121,7 @@ void queue_change_settings(struct queue *queue, const struct queue_settings *set
         (nanos)((double)(until_full % old_token) * ((double)token / (double)old_token));
     const nanos wait = nanos_add(time_for_tokens(queue, (uint64_t)(until_full / old_token)), part);
     flow->full_at =
-        nanos_add(boottime(queue),
+        nanos_add(space_boottime(queue->space),
                   nanos_min(wait, time_for_tokens(queue, queue_settings_in_force(queue).burst)));
 }
 
@@ -136,7 +132,7 @@ enum hold queue_hold(const struct queue *queue)
         return HOLD_PAUSED;
     if (concurrency > 0 && queue->jobs_in[JOB_ASSIGNED] >= concurrency)
         return HOLD_CONCURRENCY;
-    return next_token(queue) > boottime(queue) ? HOLD_RATE : HOLD_NONE;
+    return next_token(queue) > space_boottime(queue->space) ? HOLD_RATE : HOLD_NONE;
 }
 
 nanos queue_unpaused_time(const struct queue *queue)
@@ -147,13 +143,45 @@ nanos queue_unpaused_time(const struct queue *queue)
 
 nanos queue_free_time(const struct queue *queue)
 {
-    return stopwatch_time_outside(&queue->held, boottime(queue));
+    return stopwatch_time_outside(&queue->held, space_boottime(queue->space));
+}
+
+static void save_holds(struct queue *queue)
+{
+    /* No reply relies on it. */
+    const uint64_t awaited = queue->space->awaited_ticket;
+    queue->held_until = queue->holds > 0 ? NEVER : space_boottime(queue->space);
+    unsaved_add_queue(queue);
+    queue->space->awaited_ticket = awaited;
+}
+
+void queue_set_hold(struct queue *queue, struct stopwatch *hold, bool holds, nanos now)
+{
+    const bool had_any = queue->holds > 0;
+    queue->holds = queue->holds + holds - hold->is_running;
+    stopwatch_set(hold, holds, now);
+    if (queue->has_graces && had_any != (queue->holds > 0))
+        save_holds(queue);
+}
+
+void queue_note_grace(struct queue *queue)
+{
+    if (!queue->has_graces && queue->holds > 0)
+        save_holds(queue);
+    queue->has_graces = true;
+}
+
+nanos queue_end_of_saved_hold(const struct queue *queue, nanos until)
+{
+    const nanos stopped = queue->space->core->stopped.of[KERNEL_BOOTTIME];
+    const nanos token = nanos_min(next_token(queue), space_boottime(queue->space));
+    return until == NEVER ? nanos_max(stopped, token) : until;
 }
 
 static void review_hold(struct queue *queue)
 {
     const enum hold hold = queue_hold(queue);
-    stopwatch_set(&queue->held, hold != HOLD_NONE, boottime(queue));
+    queue_set_hold(queue, &queue->held, hold != HOLD_NONE, space_boottime(queue->space));
     const nanos deadline = hold == HOLD_RATE ? next_token(queue)
                            : hold == HOLD_PAUSED && queue->flow.resumes_at != 0
                                ? queue->flow.resumes_at

@@ -45,8 +45,10 @@ struct queue_settings {
 struct flow {
     struct queue_settings settings;
     struct stopwatch pause; /* on monotonic */
-    nanos resumes_at;       /* the boottime at which a pause ends by itself, or 0 */
-    nanos full_at;          /* the boottime at which its bucket is full */
+    /* The boottime at which a pause ends by itself, or 0. The store's record of a queue that is not
+     * paused has its `held_until` here. */
+    nanos resumes_at;
+    nanos full_at; /* the boottime at which its bucket is full */
 };
 
 /* Since the daemon started, or the queue came to exist. */
@@ -61,14 +63,20 @@ struct queue_counts {
 
 struct queue {
     struct table_link link;
-    bool is_kept;   /* it has a setting or a pause, which pins it */
-    bool is_stored; /* the store has been given a row for it */
+    bool is_kept;    /* it has a setting or a pause, which pins it */
+    bool is_stored;  /* the store has been given a row for it */
+    bool has_graces; /* a durable job has waited in it with `missed: skip` */
     struct space *space;
     struct flow flow;
+    uint64_t holds; /* its full keys, and one more while it is held itself */
+    /* With has_graces: the boottime at which the last of those ended, or NEVER while one lasts. A
+     * hold puts off the graces of too many jobs to save them all, so this is saved instead. */
+    nanos held_until;
     struct stopwatch held;     /* on boottime: by its pause or its own limits */
     struct heap_node deadline; /* in the space's queue_deadlines, while it is kept */
     struct table keys;
     struct table roads;
+    struct table lanes;
     struct road *unlabelled; /* or NULL */
     struct list busy_keys;   /* those with an assigned job */
     uint64_t open_lanes;     /* those with a job that its key allows */
@@ -80,8 +88,7 @@ struct queue {
     uint32_t responsive;   /* those of them that are not silent */
     uint32_t pins;         /* policies, and all workers, some of which only finish what they have */
     struct list line;      /* workers with room, the next to be served first */
-    struct list bench;     /* silent workers that were passed over for responsive ones */
-    struct list unmatched; /* workers whose labels suit none of its ready jobs */
+    struct list unmatched; /* workers that can reach none of its ready jobs */
     struct list attention; /* in the space's ready_queues */
     struct list unsaved;   /* in the core's list */
     char name[];
@@ -133,6 +140,15 @@ static inline bool queue_can_assign(const struct queue *queue)
 
 /* Call after any change that may let it assign a job, or stop it from doing so. */
 void queue_reconsider(struct queue *queue);
+
+/* Starts or stops `held`, or a key's `full`. */
+void queue_set_hold(struct queue *queue, struct stopwatch *hold, bool holds, nanos now);
+
+/* Call when a durable job waits in it with a grace. */
+void queue_note_grace(struct queue *queue);
+
+/* For a start: the latest that a hold which was saved as `until` can have ended. */
+nanos queue_end_of_saved_hold(const struct queue *queue, nanos until);
 
 /* For a queue with a rate, when an attempt begins. */
 void queue_take_token(struct queue *queue);

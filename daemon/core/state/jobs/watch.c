@@ -11,11 +11,6 @@
 /* How often at most a deadline is looked at while its clock stands still. */
 #define HELD_GAP MINUTE
 
-static nanos boottime(const struct timer *timer)
-{
-    return core_now(timer_space(timer)->core, KERNEL_BOOTTIME);
-}
-
 static nanos max_age_of(const struct timer *timer)
 {
     return timer_policy(timer)->key.terms.max_age;
@@ -27,7 +22,7 @@ static nanos freshness(const struct timer *timer)
     if (timer->withdrawn || timer->place == PLACE_RETAINED)
         return NEVER;
     return nanos_subtract(nanos_add(timer->details->extras->alerts.fresh_at, max_age_of(timer)),
-                          boottime(timer));
+                          space_boottime(timer_space(timer)));
 }
 
 /* Of its oldest open job. */
@@ -104,14 +99,29 @@ static void look_after(struct timer *timer, nanos wait)
         heap_remove(watches, node);
     node->rank = timer_id(timer);
     if (wait != NEVER)
-        heap_push(watches, node, nanos_add(boottime(timer), nanos_max(0, wait)));
+        heap_push(watches, node, nanos_add(space_boottime(timer_space(timer)), nanos_max(0, wait)));
 }
 
 void watch_arm(struct timer *timer)
 {
     const struct extras *extras = timer_details(timer)->extras;
-    if (extras && extras->is_permanent && timer_policy(timer) && !timer->is_gone)
-        look_after(timer, nanos_min(time_to_skip(timer), time_to_report(timer)));
+    if (!extras || !extras->is_permanent || !timer_policy(timer) || timer->is_gone)
+        return;
+    if (watch_has_grace(timer) && timer_is_durable(timer))
+        queue_note_grace(queue_of_timer(timer));
+    look_after(timer, nanos_min(time_to_skip(timer), time_to_report(timer)));
+}
+
+void watch_resume_grace(struct timer *timer)
+{
+    const struct job *job = timer_job(timer);
+    const nanos now = space_boottime(job_space(job));
+    const nanos held_until = lane_hold(job->lane) != HOLD_NONE ? now : job_queue(job)->held_until;
+    const nanos left = nanos_subtract(watch_whole_grace(timer), nanos_max(0, now - held_until));
+    if (held_until != 0 && left > watch_grace(timer)) {
+        watch_set_grace(timer, left);
+        watch_arm(timer);
+    }
 }
 
 void watch_put_off(struct timer *timer)

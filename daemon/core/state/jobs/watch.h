@@ -30,6 +30,10 @@ static inline nanos watch_whole_grace(const struct timer *timer)
 nanos watch_grace(const struct timer *timer);
 void watch_set_grace(struct timer *timer, nanos left);
 
+/* For a start, once all jobs are back. How long each was held is not saved, so its grace is counted
+ * afresh from the end of its queue's last hold, if that leaves it more. */
+void watch_resume_grace(struct timer *timer);
+
 /* Call after any change to what the deadline depends on. */
 void watch_arm(struct timer *timer);
 

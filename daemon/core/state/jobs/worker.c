@@ -45,26 +45,46 @@ void worker_take_back_job(struct worker *worker, struct job *job)
     worker_reconsider(worker);
 }
 
-static bool is_responsive(const struct worker *worker)
+void worker_reach(const struct worker *worker, struct reach *reach)
 {
-    return worker->prefetch > 0 && !worker->post.owner->is_silent;
+    const struct queue *queue = worker->post.queue;
+    const bool is_silent = worker->post.owner->is_silent;
+    reach->count = 0;
+    if (queue->unlabelled && !(is_silent && queue->responsive > 0))
+        reach->roads[reach->count++] = queue->unlabelled;
+    for (size_t i = 0; i < worker->road_count; i++)
+        if (!(is_silent && worker->roads[i]->responsive > 0))
+            reach->roads[reach->count++] = worker->roads[i];
 }
 
-/* With no responsive worker left, the silent ones are better than none. */
-static void review_bench(struct queue *queue)
+/* Counts it in its queue and its roads, with a `change` of 1, or out of them with -1. */
+static void tally(const struct worker *worker, int change)
 {
-    if (queue->responsive > 0)
-        return;
-    list_append_all(&queue->line, &queue->bench);
+    struct queue *queue = worker->post.queue;
+    const uint32_t taking = worker->prefetch > 0 ? (uint32_t)change : 0;
+    const uint32_t responsive = worker->post.owner->is_silent ? 0 : taking;
+    queue->workers += taking;
+    queue->responsive += responsive;
+    for (size_t i = 0; i < worker->road_count; i++) {
+        worker->roads[i]->workers += taking;
+        worker->roads[i]->responsive += responsive;
+    }
+}
+
+/* Ends a change to its order or its silence, which may alter what any worker can reach. */
+static void tally_again(struct worker *worker)
+{
+    struct queue *queue = worker->post.queue;
+    tally(worker, 1);
+    list_append_all(&queue->line, &queue->unmatched);
     queue_reconsider(queue);
+    worker_reconsider(worker);
 }
 
 static void drop_roads(struct queue *queue, struct road **roads, size_t count, size_t room)
 {
-    for (size_t i = 0; i < count; i++) {
-        roads[i]->workers--;
+    for (size_t i = 0; i < count; i++)
         lane_unpin_road(queue, roads[i]);
-    }
     quota_free(&queue->space->quota, roads, room * sizeof(struct road *));
 }
 
@@ -84,49 +104,22 @@ static bool set_labels(struct worker *worker, const struct order *order, struct 
             drop_roads(queue, roads, i, count);
             return false;
         }
-        roads[i]->workers++;
     }
     drop_roads(queue, worker->roads, worker->road_count, worker->road_count);
     worker->roads = roads;
     worker->road_count = (uint8_t)count;
-    if (count > 0) {
-        list_append_all(&queue->line, &queue->unmatched);
-        queue_reconsider(queue);
-    }
     return true;
-}
-
-static void set_prefetch(struct worker *worker, uint32_t prefetch)
-{
-    struct queue *queue = worker->post.queue;
-    queue->workers -= worker->prefetch > 0;
-    queue->responsive -= is_responsive(worker);
-    worker->prefetch = prefetch;
-    queue->workers += worker->prefetch > 0;
-    queue->responsive += is_responsive(worker);
-    review_bench(queue);
-    worker_reconsider(worker);
 }
 
 void worker_set_silent(struct owner *owner, bool silent)
 {
     if (owner->is_silent == silent)
         return;
+    LIST_FOR_EACH (link, &owner->workers)
+        tally(CONTAINER_OF(link, struct worker, owned), -1);
     owner->is_silent = silent;
-    LIST_FOR_EACH (link, &owner->workers) {
-        struct worker *worker = CONTAINER_OF(link, struct worker, owned);
-        struct queue *queue = worker->post.queue;
-        if (worker->prefetch == 0)
-            continue;
-        if (silent) {
-            queue->responsive--;
-            review_bench(queue);
-        } else {
-            queue->responsive++;
-            list_remove(&worker->in_line);
-            worker_reconsider(worker);
-        }
-    }
+    LIST_FOR_EACH (link, &owner->workers)
+        tally_again(CONTAINER_OF(link, struct worker, owned));
 }
 
 static struct worker *find_or_make(struct post post, struct fault *fault)
@@ -151,27 +144,30 @@ static struct worker *find_or_make(struct post post, struct fault *fault)
     return worker;
 }
 
+static bool change_order(struct worker *worker, const struct order *order, struct fault *fault)
+{
+    tally(worker, -1);
+    const bool is_changed = set_labels(worker, order, fault);
+    if (is_changed) {
+        const char *old_host = worker->host;
+        worker->host = host_hold(worker->post.queue->space, order->host);
+        host_release(worker->post.queue->space, old_host);
+        worker->confirms = order->confirms;
+        worker->prefetch = order->prefetch;
+    }
+    tally_again(worker);
+    return is_changed;
+}
+
 static bool take_from(struct post post, const struct order *order, struct fault *fault)
 {
     struct worker *worker = find_or_make(post, fault);
-    if (!worker)
-        return order->prefetch == 0;
-    if (!set_labels(worker, order, fault)) {
-        worker_reconsider(worker);
-        return false;
-    }
-    const char *old_host = worker->host;
-    worker->host = host_hold(post.queue->space, order->host);
-    host_release(post.queue->space, old_host);
-    worker->confirms = order->confirms;
-    set_prefetch(worker, order->prefetch);
-    return true;
+    return worker ? change_order(worker, order, fault) : order->prefetch == 0;
 }
 
 void worker_stop(struct worker *worker)
 {
-    set_labels(worker, &(struct order){0}, NULL);
-    set_prefetch(worker, 0);
+    change_order(worker, &(struct order){0}, NULL);
 }
 
 void worker_adopt_job(struct owner *owner, struct job *job)

@@ -5,6 +5,8 @@
 
 #include "daemon/core/state/jobs/job.h"
 
+struct reach;
+
 struct worker {
     struct table_link link;
     struct post {
@@ -18,7 +20,7 @@ struct worker {
     struct road **roads; /* one for each label, while it is taking */
     const char *host;
     struct list jobs;
-    struct list in_line; /* in its queue's line, bench or unmatched, or its owner's resting */
+    struct list in_line; /* in its queue's line or unmatched, or its owner's resting */
     struct list owned;
 };
 
@@ -35,7 +37,9 @@ bool worker_take(struct owner *owner, struct text name, const struct order *orde
                  uint64_t *waiting, struct fault *fault);
 void worker_stop(struct worker *worker);
 
-/* A silent owner gets no job from a queue that has a responsive worker. */
+void worker_reach(const struct worker *worker, struct reach *reach);
+
+/* A silent owner gets no job that a responsive worker could take. */
 void worker_set_silent(struct owner *owner, bool silent);
 
 /* Makes a job that no connection holds the owner's, if there is memory for that. */

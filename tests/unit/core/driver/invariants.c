@@ -69,6 +69,8 @@ static void check_timer(const struct space *space, const struct timer *timer)
     /* Only a start puts one off, within its jitter. */
     MUST(timer->place != PLACE_DUE || schedule_due(timer) == timer_deadline(timer) ||
          (timer_details(timer)->terms.jitter > 0 && schedule_due(timer) > timer_deadline(timer)));
+    MUST(!holds_at(&timer->clock->due, &timer->node, NEVER) || timer_deadline(timer) == NEVER ||
+         !list_is_empty(&timer->details->extras->unreleased));
     MUST((timer->place == PLACE_NEXT_TICK) == heap_holds(&timer->clock->next_tick, &timer->node));
     const struct details *details = timer_details(timer);
     MUST((timer->place == PLACE_RETAINED) ==
@@ -141,7 +143,9 @@ static void check_lanes(const struct queue *queue)
     MUST(ready == queue->jobs_in[JOB_READY] && open_lanes == queue->open_lanes);
     LIST_FOR_EACH (link, &queue->unmatched) {
         const struct worker *worker = CONTAINER_OF(link, struct worker, in_line);
-        MUST(!lane_next(queue, worker->roads, worker->road_count));
+        struct reach reach;
+        worker_reach(worker, &reach);
+        MUST(!lane_next(&reach));
     }
 }
 
@@ -158,7 +162,6 @@ static void check_queue(const struct queue *queue)
         responsive +=
             worker->post.queue == queue && worker->prefetch > 0 && !worker->post.owner->is_silent;
     MUST(queue->pins > 0 && failing == queue->failing && responsive == queue->responsive);
-    MUST(responsive > 0 || list_is_empty(&queue->bench));
     MUST(!queue_can_assign(queue) || !list_is_empty(&queue->attention));
     check_lanes(queue);
 }
