@@ -74,7 +74,8 @@ runs *timerctl advance*. Time then passes through each deadline in order, so
 nothing is late.
 
 When a worker has a job, time waits up to 5 real seconds for its answer. Each
-attempt is waited for only once.
+attempt is waited for only once. An advance does not wait for the jobs that come
+due at its very last instant, so go a second past the one that you are testing.
 
 Take jobs on one connection, and advance on another, because a connection cannot
 answer while it waits for its own advance. If its job's lease would run out on

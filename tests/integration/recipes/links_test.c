@@ -13,7 +13,7 @@ static const char *anchor_of(const char *heading)
     char *end = anchor;
     for (const char *at = anchor; *at; at++) {
         if (isalnum((unsigned char)*at) || strchr("-_ ", *at))
-            *end++ = *at == ' ' ? '-' : (char)tolower((unsigned char)*at);
+            *end++ = (char)(*at == ' ' ? '-' : tolower((unsigned char)*at));
     }
     *end = '\0';
     return anchor;
