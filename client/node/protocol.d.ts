@@ -141,6 +141,21 @@ export interface Skip {
   reason: "paused" | "late" | "busy" | "not_started" | "declined" | "upstream";
 }
 
+export interface CountsSkipped {
+  paused: number;
+  late: number;
+  busy: number;
+  not_started: number;
+  declined: number;
+  upstream: number;
+}
+
+export interface Counts {
+  ok: number;
+  failed: number;
+  skipped: CountsSkipped;
+}
+
 export interface Timer {
   name: string;
   id: number;
@@ -208,6 +223,7 @@ export interface Timer {
   not_started?: boolean;
   head_missing?: boolean;
   withdrawn?: "cancelled" | "replaced";
+  counts?: Counts;
 }
 
 export interface TimerCancelOptions {
@@ -308,6 +324,7 @@ export interface TimerListOptions {
   overdue?: boolean;
   troubled?: boolean;
   withdrawn?: boolean;
+  counts?: boolean;
   follows?: string;
   key?: string;
 }

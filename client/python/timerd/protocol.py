@@ -159,6 +159,21 @@ class Skip(TypedDict):
     reason: Literal["paused", "late", "busy", "not_started", "declined", "upstream"]
 
 
+class CountsSkipped(TypedDict):
+    paused: int
+    late: int
+    busy: int
+    not_started: int
+    declined: int
+    upstream: int
+
+
+class Counts(TypedDict):
+    ok: int
+    failed: int
+    skipped: CountsSkipped
+
+
 class _Timer(TypedDict):
     name: str
     id: int
@@ -229,6 +244,7 @@ class Timer(_Timer, total=False):
     not_started: bool
     head_missing: bool
     withdrawn: Literal["cancelled", "replaced"]
+    counts: Counts
 
 
 class TimerCancelOptions(TypedDict, total=False):
@@ -332,6 +348,7 @@ class TimerListOptions(TypedDict, total=False):
     overdue: bool
     troubled: bool
     withdrawn: bool
+    counts: bool
     follows: str
     key: str
 

@@ -26,7 +26,8 @@ enum {
     TROUBLED,
     FOLLOWS,
     KEY,
-    WITHDRAWN
+    WITHDRAWN,
+    COUNTS
 };
 
 #define CURSOR_PARAM [CURSOR] = PARAM("cursor", PARAM_STRING)
@@ -53,6 +54,7 @@ static const struct param timer_list_params[] = {
     [FOLLOWS] = PARAM("follows", PARAM_NAME),
     [KEY] = PARAM("key", PARAM_NAME),
     [WITHDRAWN] = PARAM("withdrawn", PARAM_BOOLEAN),
+    [COUNTS] = PARAM("counts", PARAM_BOOLEAN),
 };
 
 static bool is_in_queue(const struct timer *timer, struct text name)
@@ -120,6 +122,11 @@ static bool is_wanted_timer(const void *context, const void *object)
 static void encode_listed_timer(struct buffer *out, const void *timer)
 {
     encode_timer(out, timer);
+}
+
+static void encode_listed_counts(struct buffer *out, const void *timer)
+{
+    encode_counted_timer(out, timer);
 }
 
 /* Under one name, several cancelled or replaced timers can still have a run. */
@@ -256,7 +263,7 @@ static enum call_status list_timers(struct call *call, const struct arguments *a
     *listing = (struct listing){
         .table = withdrawn ? &call->space->withdrawn : &call->space->timers,
         .is_wanted = is_wanted_timer,
-        .encode = encode_listed_timer,
+        .encode = argument_number(arguments, COUNTS) ? encode_listed_counts : encode_listed_timer,
         .limit = argument_number(arguments, LIMIT),
         .work = withdrawn ? step_withdrawn
                 : soonest ? start_soonest

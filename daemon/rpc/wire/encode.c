@@ -286,7 +286,8 @@ static void encode_work(struct buffer *out, const struct timer *timer)
         FIELD(out, "overdue", emit_boolean, true);
 }
 
-void encode_timer(struct buffer *out, const struct timer *timer)
+/* Leaves the object open. */
+static void open_timer(struct buffer *out, const struct timer *timer)
 {
     const struct timer_spec spec = timer_spec_of(timer);
     const struct details *details = timer_details(timer);
@@ -306,6 +307,34 @@ void encode_timer(struct buffer *out, const struct timer *timer)
     if (chain_lacks_head(timer))
         FIELD(out, "head_missing", emit_boolean, true);
     encode_params(out, &spec);
+}
+
+void encode_timer(struct buffer *out, const struct timer *timer)
+{
+    open_timer(out, timer);
+    EMIT(out, "}");
+}
+
+static void encode_tally(struct buffer *out, const struct job *job)
+{
+    const struct history_tally tally =
+        job ? history_tally(&job->history) : (struct history_tally){0};
+    OPEN(out, "ok", emit_unsigned, tally.ok);
+    FIELD(out, "failed", emit_unsigned, tally.failed);
+    EMIT(out, ",\"skipped\":");
+    for (enum skip_reason reason = SKIP_PAUSED; reason < SKIP_REASON_COUNT; reason++) {
+        buffer_printf(out, "%c\"%s\":", reason == SKIP_PAUSED ? '{' : ',',
+                      skip_reason_words[reason]);
+        emit_unsigned(out, tally.skipped[reason]);
+    }
+    EMIT(out, "}}");
+}
+
+void encode_counted_timer(struct buffer *out, const struct timer *timer)
+{
+    open_timer(out, timer);
+    if (timer_spec_of(timer).job.history > 0)
+        FIELD(out, "counts", encode_tally, timer_job(timer));
     EMIT(out, "}");
 }
 

@@ -17,6 +17,10 @@ void encode_reply_head(struct buffer *out, struct text id);
 void encode_error(struct buffer *out, const struct fault *fault);
 
 void encode_timer(struct buffer *out, const struct timer *timer);
+
+/* The same, with `counts` if it has a history. */
+void encode_counted_timer(struct buffer *out, const struct timer *timer);
+
 void encode_skip(struct buffer *out, const struct skip *skip);
 void encode_clock(struct buffer *out, const struct clock *clock);
 void encode_frame(struct buffer *out, int64_t frame);

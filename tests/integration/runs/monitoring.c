@@ -165,3 +165,69 @@ TEST(the_metrics_say_that_the_daemon_is_down)
     ck_assert_uint_eq(count_of(samples(), "\ntimerd_"), 1);
     ctl_fails(5, "status", "--prometheus");
 }
+
+static void expect_counts(int ok, int failed, int declined, int paused)
+{
+    const char *all = samples();
+    const char *format = "\ntimerd_timer_%s_total{name=\"backup\",outcome=\"%s\"} %d\n";
+    expect_text(all, test_format(format, "runs", "ok", ok));
+    expect_text(all, test_format(format, "runs", "failed", failed));
+    expect_text(all, test_format(format, "skips", "declined", declined));
+    expect_text(all, test_format(format, "skips", "paused", paused));
+    ck_assert_uint_eq(count_of(all, "\ntimerd_timer_skips_total"), 6);
+}
+
+TEST(a_timers_counters_only_rise_until_they_start_again_from_zero)
+{
+    struct daemon *daemon;
+    struct client *runner = scene_open(&daemon);
+    const char *daily = "{'name':'backup','cron':'@daily','tz':'UTC','queue':'run','history':2,"
+                        "'attempts':1}";
+    call(runner, "timer.set", "%s", daily);
+    expect_counts(0, 0, 0, 0);
+    for (int run = 0; run < 5; run++)
+        scene_run(runner, "backup", run == 0, "");
+    call(runner, "job.skip", "{'job':'%s'}", scene_start(runner, "backup"));
+    call(runner, "timer.pause", "{'name':'backup'}");
+    advance_time(runner, "84h");
+    call(runner, "timer.resume", "{'name':'backup'}");
+    expect_counts(4, 1, 1, 3);
+    call(runner, "timer.edit", "{'name':'backup','history':1,'cron':'@weekly'}");
+    expect_counts(4, 1, 1, 3);
+
+    const char *replaced = scene_start(runner, "backup");
+    call(runner, "timer.set", "%s", daily);
+    expect_counts(4, 1, 1, 3);
+    scene_end(runner, replaced, 1, "");
+    expect_counts(4, 2, 1, 3);
+
+    daemon_restart(daemon);
+    runner = client_connect(daemon);
+    call(runner, "job.take", "{'queue':'run'}");
+    expect_counts(0, 0, 0, 0);
+    scene_run(runner, "backup", 0, "");
+    expect_counts(1, 0, 0, 0);
+}
+
+static long long memory_of(struct client *client)
+{
+    return integer_at(call(client, "daemon.stats", "{}"), "memory");
+}
+
+TEST(only_a_timer_with_a_history_has_counters_and_pays_for_them)
+{
+    struct client *runner = scene_open(NULL);
+    call(runner, "timer.set", "{'name':'backup','every':'1h','queue':'run'}");
+    call(runner, "job.skip", "{'job':'%s'}", scene_start(runner, "backup"));
+    scene_run(runner, "backup", 0, "");
+    expect_json(call(runner, "timer.list", "{'counts':true}"),
+                "{'timers':[{'counts':'<absent>'}]}");
+
+    call(runner, "timer.edit", "{'name':'backup','history':1}");
+    scene_run(runner, "backup", 0, "");
+    expect_counts(1, 0, 0, 0);
+    const long long with = memory_of(runner);
+    call(runner, "timer.edit", "{'name':'backup','history':0}");
+    ck_assert_int_le(memory_of(runner), with - 8 * (long long)sizeof(uint64_t));
+    expect_json(get_timer(runner, "backup"), "{'last_skip':{'reason':'declined'}}");
+}

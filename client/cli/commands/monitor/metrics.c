@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "client/cli/flag.h"
 #include "client/common/describe.h"
 #include "proto/emit.h"
 
@@ -138,10 +139,28 @@ static void add_fleet(struct metrics *metrics, struct text fleet)
     add_number(metrics, GAUGE("fleet_members_ready", NULL, "Hosts that could take over."), ready);
 }
 
+static void add_counts(struct metrics *metrics, const char *name, struct text counts)
+{
+    for (const char *const *outcome = WORDS("ok", "failed"); *outcome; outcome++)
+        add(metrics, OUTCOME("timer_runs_total", *outcome, "Runs, by how they ended."),
+            (struct sample){.key = "name", .label = name}, scan_find(counts, *outcome));
+    struct text reason;
+    struct text count;
+    for (struct scanner skips = members_of(scan_find(counts, "skipped"));
+         members_next(&skips, &reason, &count);) {
+        const struct phrase word = phrase_of("%.*s", (int)reason.length - 2, reason.bytes + 1);
+        add(metrics,
+            OUTCOME("timer_skips_total", word.text,
+                    "Occurrences that were skipped, by the reason."),
+            (struct sample){.key = "name", .label = name}, count);
+    }
+}
+
 static void add_timer(struct text timer, void *metrics)
 {
     const struct text run = scan_find(timer, "last_run");
     add_members(metrics, of_timer, COUNT_OF(of_timer), "name", timer);
+    add_counts(metrics, field_phrase(timer, "name").text, scan_find(timer, "counts"));
     if (field_exists(timer, "last_skip") && !timer_is_on_own_clock(timer))
         add(metrics,
             GAUGE("timer_last_skip_timestamp_seconds", NULL, "When its last skip was due."),
@@ -186,6 +205,7 @@ enum status metrics_gather(struct metrics *metrics, struct link *link, struct te
         return STATUS_DONE;
     struct buffer params = {0};
     put_flag(&params, "history", true);
+    put_flag(&params, "counts", true);
     return link_list(link, "timer.list", &params, "timers", add_timer, metrics);
 }
 

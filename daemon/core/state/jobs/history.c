@@ -12,22 +12,48 @@ static struct quota *quota_of(const struct job *job)
     return &job_space(job)->quota;
 }
 
-static size_t archive_cost(const struct archive *archive)
+static size_t archive_size(bool has_tally)
 {
-    return archive ? sizeof *archive + QUOTA_OVERHEAD + archive->skip_room * sizeof(struct skip)
+    return sizeof(struct archive) + (has_tally ? sizeof(struct history_tally) : 0);
+}
+
+static size_t archive_cost(const struct history *history)
+{
+    const struct archive *archive = history->archive;
+    return archive ? archive_size(history->has_tally) + QUOTA_OVERHEAD +
+                         archive->skip_room * sizeof(struct skip)
                    : 0;
 }
 
-/* NULL if out of memory. */
+/* Makes the archive, or gives it or takes its tally, as the job's terms ask. Only one with no
+ * earlier runs has to move for that. NULL if out of memory. */
 static struct archive *open_archive(struct job *job)
 {
-    if (job->history.archive)
-        return job->history.archive;
-    struct archive *archive = calloc(1, sizeof *archive);
-    if (archive)
-        list_init(&archive->earlier);
-    quota_force(quota_of(job), archive_cost(archive));
-    return job->history.archive = archive;
+    struct history *history = &job->history;
+    const bool wants_tally = job_terms_of(job)->history > 0;
+    if (history->archive &&
+        (history->has_tally == wants_tally || history->archive->earlier_count > 0))
+        return history->archive;
+    struct archive *archive = calloc(1, archive_size(wants_tally));
+    if (!archive)
+        return NULL;
+    if (history->archive)
+        *archive = *history->archive;
+    list_init(&archive->earlier);
+    quota_refund(quota_of(job), archive_cost(history));
+    free(history->archive);
+    history->archive = archive;
+    history->has_tally = wants_tally;
+    quota_force(quota_of(job), archive_cost(history));
+    return archive;
+}
+
+/* NULL for a timer with no `history`, or if out of memory. */
+static struct history_tally *open_tally(struct job *job)
+{
+    return job_terms_of(job)->history > 0 && open_archive(job) && job->history.has_tally
+               ? job->history.archive->tally
+               : NULL;
 }
 
 static struct past_run *run_at(const struct archive *archive, const struct list *link)
@@ -134,10 +160,10 @@ static bool resize_skips(struct job *job, uint32_t room)
     struct skip *skips = reallocarray(archive->skips, room, sizeof *skips);
     if (!skips)
         return false;
-    quota_refund(quota_of(job), archive_cost(archive));
+    quota_refund(quota_of(job), archive_cost(&job->history));
     archive->skips = skips;
     archive->skip_room = room;
-    quota_force(quota_of(job), archive_cost(archive));
+    quota_force(quota_of(job), archive_cost(&job->history));
     return true;
 }
 
@@ -162,6 +188,8 @@ void history_trim(struct job *job)
         cut_skips(job, 0, archive->skip_count - most);
     if (archive->skip_room > most)
         resize_skips(job, most);
+    if (job->history.has_tally)
+        open_archive(job);
 }
 
 void history_add_skip(struct job *job, struct skip skip)
@@ -169,6 +197,8 @@ void history_add_skip(struct job *job, struct skip skip)
     struct archive *archive = open_archive(job);
     if (!archive)
         return;
+    if (job->history.has_tally)
+        archive->tally->skipped[skip.reason] += skip.count;
     /* A job can end after later occurrences were skipped. */
     uint32_t at = archive->skip_count;
     while (at > 0 && archive->skips[at - 1].id == skip.id && archive->skips[at - 1].seq > skip.seq)
@@ -224,6 +254,9 @@ void history_add(struct job *job, struct run run)
     const bool had_result = run.result.bytes != NULL;
     struct fault unused;
     run.host = host_hold_again(run.host);
+    struct history_tally *tally = open_tally(job);
+    if (tally)
+        ++*(run.outcome == RUN_OK ? &tally->ok : &tally->failed);
     retire_last(job);
     quota_copy(quota, run.result, &run.result, &unused);
     quota_end_trial(quota, trial);
@@ -257,7 +290,7 @@ void history_clear(struct job *job)
     release_run(job, &history->last);
     job_queue(job)->failing -= run_has_failed(&history->last);
     if (history->archive) {
-        quota_refund(quota_of(job), archive_cost(history->archive));
+        quota_refund(quota_of(job), archive_cost(history));
         free(history->archive->skips);
         free(history->archive);
     }
@@ -281,6 +314,7 @@ void history_move(struct job *from, struct job *to)
         return;
     set_last(to, &from->history.last);
     history->archive = from->history.archive;
+    history->has_tally = from->history.has_tally;
     /* The store keeps runs under their timer's id, so it must take them all again. */
     if (history->archive)
         history->archive->first_unsaved = history_next(history, NULL);
@@ -293,7 +327,7 @@ void history_move(struct job *from, struct job *to)
 size_t history_cost(const struct job *job)
 {
     const struct archive *archive = job->history.archive;
-    return (archive ? archive->earlier_cost : 0) + archive_cost(archive) +
+    return (archive ? archive->earlier_cost : 0) + archive_cost(&job->history) +
            quota_cost_of(job->history.last.result);
 }
 

@@ -16,6 +16,14 @@ struct past_run {
     struct run run;
 };
 
+/* Runs and skipped occurrences since the daemon started. It is never stored: a crash would set a
+ * stored count back a little, which a monitor takes for a reset and a burst of new runs. */
+struct history_tally {
+    uint64_t ok;
+    uint64_t failed;
+    uint64_t skipped[SKIP_REASON_COUNT];
+};
+
 /* What a history has beyond its last run. Most never need it. */
 struct archive {
     struct list earlier; /* the oldest first */
@@ -26,6 +34,8 @@ struct archive {
     struct skip *skips;             /* the oldest first */
     uint32_t skip_count;
     uint32_t skip_room;
+    struct history_tally
+        tally[]; /* one if the history `has_tally`, which takes a `history` above 0 */
 };
 
 struct history {
@@ -37,6 +47,7 @@ struct history {
     bool
         is_unstarted : 1; /* a job was skipped as not started, and none has begun and ended since */
     bool was_given_up : 1; /* with the last run, which is the timer's own */
+    bool has_tally : 1;
     /* What the store has yet to take. */
     bool last_changed : 1;
     bool was_cut : 1;
@@ -55,6 +66,12 @@ static inline uint32_t history_earlier_count(const struct history *history)
     return history->archive ? history->archive->earlier_count : 0;
 }
 
+/* All zero until something has been counted. */
+static inline struct history_tally history_tally(const struct history *history)
+{
+    return history->has_tally ? history->archive->tally[0] : (struct history_tally){0};
+}
+
 /* No earlier run has a greater number. */
 static inline uint64_t history_last_number(const struct history *history)
 {
@@ -69,8 +86,8 @@ const struct past_run *history_after(const struct history *history, uint64_t num
 struct past_run *history_next(const struct history *history, const struct past_run *past);
 struct past_run *history_previous(const struct history *history, const struct past_run *past);
 
-/* Records a finished attempt, whose result is borrowed. At the limit, old runs or the result give
- * way. */
+/* Records and tallies a finished attempt, whose result is borrowed. At the limit, old runs or the
+ * result give way. */
 void history_add(struct job *job, struct run run);
 
 /* The latest skip is kept at any limit, and older ones give way. */

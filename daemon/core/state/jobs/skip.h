@@ -14,6 +14,8 @@ enum skip_reason {
     SKIP_UPSTREAM,
 };
 
+#define SKIP_REASON_COUNT (SKIP_UPSTREAM + 1)
+
 /* The protocol's words for the reasons, in order and ending in NULL. */
 extern const char *const skip_reason_words[];
 
