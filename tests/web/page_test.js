@@ -5,23 +5,16 @@ const assert = require('assert/strict');
 const fs = require('fs');
 const path = require('path');
 
-const {
-  PATIENCE_MS, Site, findChromium, launchBrowser, runTests, test, until,
-} = require('./support');
+const { Site, openPage, requireChromium, runTests, test, until } = require('./support');
 
-if (!findChromium()) {
-  console.log('skipped: the page\'s tests need chromium in $PATH, or $CHROMIUM');
-  process.exit(77);
-}
+requireChromium();
 
 const MARKUP = '<img src=x onerror=alert(1)> & "é"';
 const site = new Site();
-const faults = [];
-let browser, page, web;
+let page, web;
 
 const open = (query) => page.goto(`${web.url.origin}/?${new URLSearchParams(query)}`);
-const see = (text, within = 'body') =>
-  page.locator(within).getByText(text).locator('visible=true').first().waitFor();
+const see = (text, within) => page.see(text, within);
 const press = (name, within = 'main') =>
   page.locator(within).getByRole('button', { name, exact: true }).press('Enter');
 const follow = (name) => page.getByRole('link', { name }).first().press('Enter');
@@ -184,22 +177,15 @@ test('a read-only page has no buttons, and says when its server is gone', async 
 });
 
 test('nothing was thrown, broke the policy or was asked of another host', () => {
-  assert.deepEqual(faults, []);
+  assert.deepEqual(page.faults, []);
 });
 
 runTests(async () => {
   await site.startDaemon();
   site.start('timerctl', 'runner').stdout.resume();
   web = await site.startWeb();
-  browser = await launchBrowser();
-  page = await browser.newPage({ timezoneId: 'Asia/Tehran' });
-  page.setDefaultTimeout(PATIENCE_MS);
-  page.on('pageerror', (error) => faults.push(error.stack));
-  page.on('console', (line) => /^Failed to load/.test(line.text()) || faults.push(line.text()));
-  page.on('request', (sent) => {
-    if (new URL(sent.url()).hostname !== '127.0.0.1') faults.push(sent.url());
-  });
+  page = await openPage({ timezoneId: 'Asia/Tehran' });
 }, async () => {
-  await browser?.close();
+  await page?.context().browser().close();
   await site.end();
 });

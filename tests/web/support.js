@@ -57,6 +57,12 @@ class Site {
     await until(() => this.tryTo('status').status === 0);
   }
 
+  async joinFleet(name) {
+    this.daemon = this.start(process.env.TIMERD_FLEET_PROGRAM, name, '--socket',
+      this.env.TIMERD_SOCKET, '--log-level', 'error');
+    await until(() => this.tryTo('status').status === 0);
+  }
+
   async startWeb(...words) {
     const child = this.start('timerctl', 'web', ...words);
     const url = new URL(await firstLine(child));
@@ -99,6 +105,27 @@ function launchBrowser() {
   });
 }
 
+function requireChromium() {
+  if (findChromium()) return;
+  console.log('skipped: the page\'s tests need chromium in $PATH, or $CHROMIUM');
+  process.exit(77);
+}
+
+/** Its `faults` gather what it throws or logs, and what it asks of another host. */
+async function openPage(options) {
+  const page = await (await launchBrowser()).newPage(options);
+  const faults = page.faults = [];
+  page.setDefaultTimeout(PATIENCE_MS);
+  page.on('pageerror', (error) => faults.push(error.stack));
+  page.on('console', (line) => /^Failed to load/.test(line.text()) || faults.push(line.text()));
+  page.on('request', (sent) => {
+    if (new URL(sent.url()).hostname !== '127.0.0.1') faults.push(sent.url());
+  });
+  page.see = (text, within = 'body') =>
+    page.locator(within).getByText(text).locator('visible=true').first().waitFor();
+  return page;
+}
+
 const tests = [];
 
 function test(name, body) {
@@ -124,5 +151,6 @@ async function runTests(setUp, tearDown) {
 }
 
 module.exports = {
-  PATIENCE_MS, Site, findChromium, firstLine, launchBrowser, runTests, start, test, until,
+  PATIENCE_MS, Site, findChromium, firstLine, launchBrowser, openPage, requireChromium, runTests,
+  start, test, until,
 };
