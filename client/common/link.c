@@ -15,6 +15,7 @@
 /* Even at its deadline a call gets this long, so that a timeout of 0 still sees how things stand.
  */
 #define LEAST_PATIENCE SECOND
+#define RETRY_INTERVAL_MS 50
 
 static enum status choose_socket(struct link *link)
 {
@@ -226,12 +227,23 @@ enum status link_connect(struct link *link)
 {
     if (link->timerd)
         return link_check(link, start_reconnecting(link));
-    if (link->was_connected)
-        return STATUS_NO_DAEMON;
-    link->timerd = link->connection = timerd_connect(link->path);
-    if (link->timerd)
-        return greet(link);
-    explain_no_daemon(link, errno);
+    for (bool has_waited = false; !link->was_connected; has_waited = true) {
+        link->timerd = link->connection = timerd_connect(link->path);
+        const int cause = link->timerd ? ECONNREFUSED : errno;
+        const enum status status = link->timerd ? greet(link) : STATUS_NO_DAEMON;
+        if (status != STATUS_NO_DAEMON)
+            return status == STATUS_DONE ? link_check(link, start_reconnecting(link)) : status;
+        if ((cause != ENOENT && cause != ECONNREFUSED) ||
+            moment_on(CLOCK_MONOTONIC) >= link->awaited_until) {
+            if (!link->was_connected)
+                explain_no_daemon(link, cause);
+            break;
+        }
+        if (!has_waited)
+            complain("no daemon is at %s; waiting a moment, in case it is restarting", link->path);
+        link->was_connected = false;
+        poll(NULL, 0, RETRY_INTERVAL_MS);
+    }
     return STATUS_NO_DAEMON;
 }
 
@@ -364,4 +376,11 @@ enum status link_next(struct link *link, nanos wake, const struct timerd_event *
         status = link_take(link, event);
     }
     return status == STATUS_DONE && !*event && !link->timerd ? STATUS_NO_DAEMON : status;
+}
+
+bool link_await_return(struct link *link)
+{
+    for (const struct timerd_event *event; link->connection && !link->timerd;)
+        link_next(link, NEVER, &event);
+    return link->timerd != NULL;
 }

@@ -37,6 +37,7 @@ struct link {
     const char *expected; /* says nothing of a refusal that blames this param; may be NULL */
     bool must_trust;      /* only a daemon that root or the caller runs will do */
     nanos deadline;       /* on CLOCK_MONOTONIC, for every call and wait; NEVER at first */
+    nanos awaited_until;  /* the same, for a daemon that is not there at first; 0 not to wait */
     int wake_fd;          /* ends link_next()'s wait when it is readable; -1 at first */
 
     struct buffer timer; /* of the latest link_get() */
@@ -53,6 +54,9 @@ struct phrase link_namespace(const struct link *link);
 
 /* Connects unless it has already, and complains if it cannot. */
 enum status link_connect(struct link *link);
+
+/* With `reconnects`: waits until a daemon that was lost is back. False if it never will be. */
+bool link_await_return(struct link *link);
 
 /* Calls a method, connecting first if need be, and complains of any failure. `params` and `result`
  * may be NULL. The result is valid until the next call. */

@@ -138,6 +138,45 @@ TEST(kill_carries_on_through_a_restart)
     ck_assert_int_ne(kill((pid_t)integer_at(timer, "job.progress.pid"), 0), 0);
 }
 
+TEST_EACH(kill_that_starts_during_a_restart_carries_on, 4)
+{
+    struct daemon *daemon;
+    struct client *client = serve(&daemon);
+    ctl_start("runner");
+    ctl("set", "nap", "0", "--", "sleep", "600");
+    const json_t *timer = await_timer(client, "nap", "{'job':{'progress':{'pid':'<any>'}}}");
+    /* After a stop the socket is absent, and after a crash it refuses. */
+    if (_i % 2)
+        daemon_kill(daemon);
+    else
+        daemon_stop(daemon);
+    struct process *killer =
+        _i / 2 ? ctl_start("cancel", "--kill", "nap") : ctl_start("kill", "nap");
+    process_await(killer, "in case it is restarting");
+    daemon_launch(daemon);
+    expect_text(expect_exit(killer, 0)->out, "Ended the run of nap");
+    ck_assert_int_ne(kill((pid_t)integer_at(timer, "job.progress.pid"), 0), 0);
+}
+
+TEST_EACH(kill_carries_on_if_its_first_request_is_never_answered, 2)
+{
+    const int listener = stand_in_listen();
+    struct process *killer =
+        _i ? ctl_start("kill", "nap", "--namespace", "user:61001") : ctl_start("kill", "nap");
+    for (int tries = 0; tries < 2; tries++) {
+        struct client *peer = stand_in_accept(listener);
+        expect_request(peer, _i ? "namespace.use" : "subscribe", "{}");
+        stand_in_hang_up(peer);
+    }
+    process_signal(killer, SIGKILL);
+}
+
+TEST(kill_gives_up_on_a_daemon_that_never_comes)
+{
+    expect_text(ctl_fails(5, "kill", "nap", "--socket", test_format("%s/none", test_folder())),
+                "cannot reach timerd");
+}
+
 TEST_EACH(kill_waits_for_every_overlapping_run, 2)
 {
     struct client *runner = scene_open(NULL);

@@ -106,7 +106,9 @@ static enum status cancel_and_kill(const struct invocation *invocation, struct l
     struct kill kill = {.link = link, .target = target, .id = invocation->id};
     enum status status = kill_aim(&kill);
     if (status == STATUS_DONE)
-        status = change_one(invocation, link, target);
+        do
+            status = change_one(invocation, link, target);
+        while (status == STATUS_NO_DAEMON && link_await_return(link));
     if (status == STATUS_DONE || status == STATUS_NOT_SAVED) {
         const enum status killed = kill_finish(&kill);
         status = killed == STATUS_DONE ? status : killed;

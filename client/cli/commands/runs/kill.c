@@ -7,6 +7,9 @@
 #include "client/common/describe.h"
 #include "proto/name.h"
 
+/* For a daemon that is not there at first, which may be restarting or may never come. */
+#define PATIENCE (10 * SECOND)
+
 enum stage {
     TO_ABORT,
     AWAITED,
@@ -32,7 +35,7 @@ static void add_if_executing(struct text timer, void *kill)
         add_victim(kill, timer);
 }
 
-enum status kill_aim(struct kill *kill)
+static enum status find_victims(struct kill *kill)
 {
     const enum status status = live_subscribe(kill->link, kill->target);
     if (status != STATUS_DONE)
@@ -57,6 +60,18 @@ enum status kill_aim(struct kill *kill)
     put_string(&params, "match", kill->target);
     put_flag(&params, "withdrawn", true);
     return link_list(kill->link, "timer.list", &params, "timers", add_if_executing, kill);
+}
+
+enum status kill_aim(struct kill *kill)
+{
+    kill->link->reconnects = true;
+    kill->link->awaited_until = moment_on(CLOCK_MONOTONIC) + PATIENCE;
+    enum status status;
+    do {
+        listing_free(&kill->victims);
+        status = find_victims(kill);
+    } while (status == STATUS_NO_DAEMON && link_await_return(kill->link));
+    return status;
 }
 
 static enum status add_latecomers(struct kill *kill)
@@ -209,7 +224,6 @@ enum status kill_finish(struct kill *kill)
 {
     struct link *link = kill->link;
     enum status first = STATUS_DONE;
-    link->reconnects = true;
     keep_first(&first, add_latecomers(kill));
     for (nanos remark_at = moment_on(CLOCK_MONOTONIC) + 2 * SECOND; link->connection;) {
         for (size_t i = 0; link->timerd && i < kill->victims.count; i++)
@@ -238,13 +252,7 @@ static enum status perform_kill(const struct invocation *invocation, struct link
     if (strchr(name, '*'))
         return MISUSED(invocation, "kill takes one name; 'timerctl ps' lists what is running");
     output_without_reader(WITHOUT_READER_GO_ON);
-    link->reconnects = true;
     enum status status = kill_aim(&kill);
-    for (const struct timerd_event *event; status == STATUS_NO_DAEMON && link->connection;) {
-        listing_free(&kill.victims);
-        link_next(link, NEVER, &event);
-        status = link->timerd ? kill_aim(&kill) : STATUS_NO_DAEMON;
-    }
     if (status == STATUS_DONE)
         status = kill_finish(&kill);
     if (status == STATUS_DONE && kill.victims.items->rank == ABSENT) {
