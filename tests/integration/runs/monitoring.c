@@ -231,3 +231,26 @@ TEST(only_a_timer_with_a_history_has_counters_and_pays_for_them)
     ck_assert_int_le(memory_of(runner), with - 8 * (long long)sizeof(uint64_t));
     expect_json(get_timer(runner, "backup"), "{'last_skip':{'reason':'declined'}}");
 }
+
+/* A list of timers can cost the daemon a pass through all of them, so none may be made for each
+ * queue. The requests are counted on their way to the daemon. */
+TEST(check_asks_for_pages_and_not_about_each_queue)
+{
+    const size_t queues = 10000;
+    struct client *client = serve_fake(NULL);
+    for (size_t i = 0; i < queues; i++)
+        call(client, "timer.set", "{'name':'t%zu','after':0,'queue':'q%zu','lifetime':'memory'}", i,
+             i);
+    const int listener = stand_in_listen();
+    struct process *check = script_start("\"$0\" check | grep -c 'there is no worker'");
+    struct client *peer = stand_in_accept(listener);
+    size_t requests = 0;
+    for (const json_t *request; (request = next_message(peer));) {
+        ck_assert_uint_lt(++requests, 30);
+        const json_t *params = json_object_get(request, "params");
+        const json_t *result =
+            call(client, string_at(request, "method"), "%s", params ? json_show(params) : "{}");
+        answer(peer, integer_at(request, "id"), json_show(result));
+    }
+    ck_assert_str_eq(expect_exit(check, 0)->out, "10000\n");
+}
