@@ -54,7 +54,8 @@ static enum status change_variables(json_t *variables, const struct settings *se
             continue;
         const char *equals = strchr(value, '=');
         if (!equals || equals == value)
-            return settings_refuse(settings, "env", "--env takes KEY=VALUE, not '%s'", value);
+            return settings_refuse(settings, "env",
+                                   "--env takes KEY=VALUE, with a name before the '='");
         json_object_setn_new_nocheck(variables, value, (size_t)(equals - value),
                                      allocated(json_string_nocheck(equals + 1)));
     }

@@ -20,10 +20,10 @@ static const struct {
     {"    cron: * * * * *", 5, "cron: \"* * * * *\""},
     {"    cron: @daily", 5, "cron: \"@daily\""},
     {"    calendar: *-*-01", 5, "calendar: \"*-*-01\""},
-    {"    after: 1\n    shell: echo a: b", 6, "shell: \"echo a: b\""},
-    {"    after: 1\n    shell: \"$A\" it's", 6, "shell: '\"$A\" it''s'"},
-    {"    after: 1\n    shell: ! grep x", 6, "shell: \"! grep x\""},
-    {"    after: 1\n    shell: [ -f x ] && y", 6, "shell: \"[ -f x ] && y\""},
+    {"    after: 1\n    shell: echo a: b", 6, "in double quotes"},
+    {"    after: 1\n    shell: \"$A\" it's", 6, "in single quotes"},
+    {"    after: 1\n    shell: ! grep x", 6, "in double quotes"},
+    {"    after: 1\n    shell: [ -f x ] && y", 6, "in double quotes"},
     {"    payload: 'open\n    after: 1", 5, "quote"},
     {"\tafter: 1", 5, "spaces"},
     {"    after:\u00a0 1\n    every: 1", 6, "Line 5 has a no-break space"},
@@ -183,4 +183,20 @@ TEST(a_file_past_a_limit_is_refused)
     for (int i = 0; i < 70; i++)
         timers = test_format("%s  t%d:\n", timers, i);
     expect_text(feed(test_format("%s%s", wide, timers), 1, "apply", "-")->err, "defaults");
+}
+
+TEST(no_fault_quotes_a_variables_value)
+{
+    rig_serve();
+    for (const char *const *line =
+             ARGS("KEY: @hunter2", "KEY: *hunter2", "KEY: !hunter2 x", "KEY: hunter2: x",
+                  "KEY: \"hunter2", "KEY: 'a'hunter2", "- KEY=hunter2: @x", "- KEY hunter2",
+                  "- =hunter2", "KEY:hunter2", "KEY: [hunter2]");
+         *line; line++) {
+        const char *file =
+            test_format("timers:\n  t:\n    every: 1h\n    shell: ls\n    env:\n      %s\n", *line);
+        const char *said = feed(file, 1, "apply", "-")->err;
+        expect_text(said, ", line ");
+        ck_assert_msg(!strstr(said, "hunter2"), "%s", said);
+    }
 }

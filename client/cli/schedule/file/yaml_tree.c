@@ -42,7 +42,8 @@ static struct text line_of(struct text file, size_t number)
     return line;
 }
 
-/* Most faults of syntax come from a value that YAML does not take bare. */
+/* Most faults of syntax come from a value that YAML does not take bare. Only a schedule is quoted,
+ * since any other line may hold a secret, and complaints end up in the logs of deploys. */
 static void advise(const struct reading *reading, size_t number)
 {
     const struct text whole = line_of(reading->file, number);
@@ -64,22 +65,18 @@ static void advise(const struct reading *reading, size_t number)
     }
     const struct text key = read_part(&value, ':');
     value = value.bytes ? text_trimmed(value) : TEXT("");
-    if (value.length == 0 || value.length > 200 ||
-        (!text_has_byte(TEXT("*@`%!&[{|>\"'"), read_peek(value)) &&
-         !memmem(value.bytes, value.length, ": ", 2))) {
+    if (value.length == 0 || (!text_has_byte(TEXT("*@`%!&[{|>\"'"), read_peek(value)) &&
+                              !memmem(value.bytes, value.length, ": ", 2))) {
         hint("Check the indentation, and that each key has ': ' after it.");
         return;
     }
-    struct buffer quoted = {0};
-    const bool is_simple = !text_has_byte(value, '"') && !text_has_byte(value, '\\');
-    for (size_t i = 0; i < value.length; i++)
-        buffer_add(&quoted, value.bytes[i] == '\'' && !is_simple
-                                ? TEXT("''")
-                                : (struct text){value.bytes + i, 1});
-    const char quote = is_simple ? '"' : '\'';
-    hint("If the value is text, put it in quotes:  %.*s: %c%s%c", TEXT_ARGS(text_excerpt(key)),
-         quote, string_of(&quoted), quote);
-    buffer_free(&quoted);
+    if (words_have(WORDS("cron", "calendar"), key) && !memmem(value.bytes, value.length, "env", 3))
+        hint("Put the expression in quotes:  %.*s: \"%.*s\"", TEXT_ARGS(key),
+             TEXT_ARGS(text_excerpt(value)));
+    else if (text_has_byte(value, '"') || text_has_byte(value, '\\'))
+        hint("If the value is text, put it in single quotes, and double any ' in it.");
+    else
+        hint("If the value is text, put it in double quotes.");
 }
 
 static bool refuse_syntax(const struct reading *reading, const yaml_parser_t *parser)
@@ -243,8 +240,8 @@ static bool take_alias(struct reading *reading, const char *anchor, size_t line)
     const json_t *place = json_object_get(reading->anchors, anchor);
     if (!place || !reading->named.items) {
         (void)REFUSE_AT(reading, line,
-                        "YAML reads *%s as an alias, and no &%s is complete above it", anchor,
-                        anchor);
+                        "YAML reads a leading '*' as an alias, and no anchor of that name is "
+                        "complete above it");
         advise(reading, line);
         return false;
     }
