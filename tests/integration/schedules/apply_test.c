@@ -118,9 +118,33 @@ TEST(a_changed_timer_keeps_its_countdown_pause_and_runs)
     expect_json(get_timer(client, "t"), "{'id':%lld,'clock':'boottime'}", id);
 
     apply(one_timer("every: 2h, start: 2030-01-01, until: 2031-01-01, shell: ls"));
-    expect_text(feed(one_timer("every: 2h, lifetime: memory, shell: ls"), 1, "apply", "-")->err,
-                "cancel it first");
     expect_json(get_timer(client, "t"), "{'id':%lld,'last_run':{'ok':true}}", id);
+}
+
+TEST_EACH(a_new_clock_or_lifetime_keeps_the_runs_and_waits_for_an_open_job, 3)
+{
+    const char *const changes[] = {"lifetime: memory", "clock: monotonic", "until: 2031-01-01"};
+    const char *changed = one_timer(test_format("every: 1h, shell: ls, %s", changes[_i]));
+    struct client *client = rig_serve();
+    apply(one_timer("every: 1h, shell: ls"));
+    advance_time(client, "1h");
+    expect_text(feed(changed, 1, "apply", "-")->err, "has a job in progress");
+    rig_start_runner(client);
+    await_timer(client, "t", "{'last_run':{'ok':true},'job':'<absent>'}");
+    expect_text(apply(changed), "replaced for its new");
+    expect_json(call(client, "timer.runs", "{'name':'t'}"), "{'runs':[{'ok':true}]}");
+    expect_text(apply(changed), "1 unchanged");
+}
+
+TEST_EACH(a_new_lifetime_never_repeats_finished_work, 2)
+{
+    const char *schedule = _i ? "after: 1h" : "every: 1h, times: 2";
+    struct client *client = rig_serve();
+    apply(one_timer(schedule));
+    advance_time(client, "1h");
+    expect_text(
+        feed(one_timer(test_format("%s, lifetime: memory", schedule)), 1, "apply", "-")->err,
+        "do its work again");
 }
 
 TEST(a_timer_with_nothing_to_lose_is_replaced_for_a_new_lifetime)

@@ -173,17 +173,25 @@ static enum step_action choose(struct step *step, struct link *link)
                                              : STEP_KEEP;
 }
 
-/* Replacing would discard what the timer has done, and what it has still to do. */
+/* A replacement keeps the runs. But it would discard what waits to run, and count from the start.
+ */
 static void check_replacement(const struct step *step)
 {
     const char *param = step->changed & PARAM_BIT(LIFETIME) ? "lifetime" : "clock";
-    if (step->action == STEP_REPLACE &&
-        (field_exists(step_old(step), "job") || field_exists(step_old(step), "last_run")))
-        step_refuse(step, param,
-                    phrase_of("only a new timer can have that %s, and this one has runs or a job; "
-                              "to give them up, cancel it first",
-                              param)
-                        .text);
+    const struct text old = step_old(step);
+    const bool has_ended = field_is(old, "state", "done") || field_is(old, "state", "failed");
+    const bool would_repeat =
+        !(step->changed & SCHEDULE_PARAMS) &&
+        (has_ended || (field_exists(old, "times") && field_integer(old, "seq") > 0));
+    const char *obstacle =
+        field_exists(old, "job")
+            ? "has a job in progress; apply again once that has ended, or kill it"
+        : would_repeat ? "would then do its work again; if it should, cancel it first"
+                       : NULL;
+    if (step->action == STEP_REPLACE && obstacle)
+        step_refuse(
+            step, param,
+            phrase_of("a new %s replaces the timer, and this one %s", param, obstacle).text);
 }
 
 /* Leaving it alone would let it go on firing, against the file. */
