@@ -408,6 +408,8 @@ _TEMPLATE_
 	The schedule goes on. If another occurrence was waiting behind the run, that
 	one now starts, and *kill* says so.
 
+	If the daemon is not there, *kill* waits up to 10s for it.
+
 *retry* [_NAME_|_PATTERN_]... [*--queue* _QUEUE_] [*--state* _STATE_]
 	Start a job that is backing off now, or one that was given up again at
 	attempt 1.
