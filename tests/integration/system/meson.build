@@ -9,6 +9,6 @@ endforeach
 test('install', executable('install_test', 'install_test.c', dependencies: support),
   suite: 'system', kwargs: install_test_options + with_enabler)
 
-test('calls', find_program('calls.py'), args: meson.project_build_root(), suite: 'system',
-  timeout: 600,
+test('calls', find_program('calls.py'), args: meson.project_build_root(),
+  suite: ['system', 'static'], timeout: 600,
   depends: programs_under_test + [enabler, libtimerd_shared] + (has_fleet ? [timerd_fleet] : []))
