@@ -18,7 +18,8 @@
 #include "daemon/server/process.h"
 
 #define EXIT_USAGE 2
-#define HEARTBEAT_INTERVAL (540 * MILLISECOND)
+/* With a look for requests in between, an idle host makes fewer than five queries a second. */
+#define HEARTBEAT_INTERVAL (440 * MILLISECOND)
 #define FEWEST_HEARTBEATS 5 /* in --takeover-after */
 
 struct host {

@@ -8,7 +8,7 @@
 
 #define MOST_CHANGES 50000
 #define MOST_BYTES (16 * MIB)
-#define KEPT_BYTES (256 * KIB)
+#define KEPT_BYTES (2 * MIB)
 
 #define NULL_LENGTH UINT32_MAX
 /* An array starts with five words: dimensions, flags, type, length and first index. */

@@ -8,8 +8,7 @@
 
 /* How long one statement may take. A commit waits this long for a synchronous standby. */
 #define STATEMENT_PATIENCE (10 * SECOND)
-#define FENCE_VALUES 2
-#define VALUES (FENCE_VALUES + SAVE_ARRAYS)
+#define VALUES (SAVE_TEXTS + SAVE_ARRAYS)
 
 struct postgres {
     struct backend backend;
@@ -22,6 +21,8 @@ struct postgres {
     struct arrays arrays;
     atomic_bool is_retrying;
     struct receipts receipts;
+    struct buffer applied; /* these two are of the receipts in the batch */
+    struct buffer reasons;
 };
 
 static struct postgres *postgres_of(struct backend *backend)
@@ -124,13 +125,22 @@ static bool accept_load(struct backend *backend, struct fault *fault)
     return (find_row_types(postgres) && prepare_saving(&postgres->sql)) || pass_on(postgres, fault);
 }
 
+static const char *text_or_null(struct buffer *text)
+{
+    return text->length > 0 ? buffer_string(text) : NULL;
+}
+
 static bool send_arrays(struct postgres *postgres)
 {
-    const char *values[VALUES] = {SQL_NUMBER(postgres->epoch), postgres->token};
+    const char *values[VALUES] = {SQL_NUMBER(postgres->epoch), postgres->token,
+                                  text_or_null(&postgres->applied),
+                                  text_or_null(&postgres->reasons)};
+    if (postgres->applied.failed || postgres->reasons.failed)
+        return SQL_FAIL(&postgres->sql, "out of memory");
     int lengths[VALUES] = {0};
     int formats[VALUES] = {0};
-    for (int value = FENCE_VALUES; value < VALUES; value++) {
-        const struct buffer *array = &postgres->arrays.of[value - FENCE_VALUES];
+    for (int value = SAVE_TEXTS; value < VALUES; value++) {
+        const struct buffer *array = &postgres->arrays.of[value - SAVE_TEXTS];
         values[value] = array->length > 0 ? array->bytes : NULL;
         lengths[value] = (int)array->length;
         formats[value] = BINARY;
@@ -140,20 +150,23 @@ static bool send_arrays(struct postgres *postgres)
         sql, PQsendQueryPrepared(sql->connection, "save", VALUES, values, lengths, formats, 0)));
 }
 
-/* Only a very large batch, or one with receipts, takes more than one statement. If this host
+/* Only a very large batch takes more than one statement. If this host
  * freezes between those, the next one ends its backend. */
 static bool save(struct postgres *postgres, const struct buffer *batch)
 {
     struct sql *sql = &postgres->sql;
     bool is_in_transaction = false;
     size_t offset = 0;
-    const size_t due = receipts_due(&postgres->receipts, postgres->backend.ticket);
+    buffer_reset(&postgres->applied, SIZE_MAX);
+    buffer_reset(&postgres->reasons, SIZE_MAX);
+    const size_t due = receipts_list(&postgres->receipts, postgres->backend.ticket,
+                                     &postgres->applied, &postgres->reasons);
     if (PQtransactionStatus(sql->connection) == PQTRANS_INERROR && !sql_do(sql, "ROLLBACK", NULL))
         return false;
     do {
         if (!arrays_fill(&postgres->arrays, batch, &offset))
             return SQL_FAIL(sql, "out of memory");
-        if (!is_in_transaction && (offset < batch->length || due > 0)) {
+        if (!is_in_transaction && offset < batch->length) {
             is_in_transaction = true;
             if (!sql_do(sql, "BEGIN", NULL))
                 return false;
@@ -161,8 +174,7 @@ static bool save(struct postgres *postgres, const struct buffer *batch)
         if (!send_arrays(postgres))
             return false;
     } while (offset < batch->length);
-    if ((due > 0 && !receipts_save(&postgres->receipts, due, sql)) ||
-        (is_in_transaction && !sql_do(sql, "COMMIT", NULL)))
+    if (is_in_transaction && !sql_do(sql, "COMMIT", NULL))
         return false;
     if (sql->is_unreplicated)
         return SQL_FAIL(sql,
@@ -221,6 +233,8 @@ static void close_database(struct backend *backend, bool is_sound)
     (void)is_sound;
     sql_close(&postgres_of(backend)->sql);
     arrays_free(&postgres_of(backend)->arrays);
+    buffer_free(&postgres_of(backend)->applied);
+    buffer_free(&postgres_of(backend)->reasons);
 }
 
 const struct backend_calls postgres_backend = {

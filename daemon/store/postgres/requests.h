@@ -9,6 +9,7 @@
 #include <pthread.h>
 
 #include "daemon/store/postgres/sql.h"
+#include "proto/buffer.h"
 
 #define MOST_REQUESTS 2000
 
@@ -40,11 +41,10 @@ struct receipts {
 void receipts_add(struct receipts *receipts, int64_t id, uint64_t ticket,
                   const struct fault *refusal);
 
-/* How many belong in the commit with that ticket. */
-size_t receipts_due(struct receipts *receipts, uint64_t ticket);
+/* Counts those that belong in the commit with that ticket, and writes them into two empty buffers
+ * as `save` takes them. */
+size_t receipts_list(struct receipts *receipts, uint64_t ticket, struct buffer *ids,
+                     struct buffer *refusals);
 
-/* Inside that commit: deletes their requests, and records those that were refused. */
-bool receipts_save(const struct receipts *receipts, size_t due, struct sql *sql);
-
-/* After it. */
+/* After that commit. */
 void receipts_settle(struct receipts *receipts, size_t due);

@@ -2,6 +2,13 @@
 
 static const char *const prefixes[] = {"dropped", "added", "put"};
 
+static const char settle_requests[] =
+    "  IF cardinality(applied) > 0 THEN\n"
+    "    WITH gone AS (DELETE FROM requests WHERE id = ANY (applied) RETURNING *)\n"
+    "    INSERT INTO refusals SELECT *, reasons -> id::text ->> 0, reasons -> id::text ->> 1\n"
+    "      FROM gone WHERE reasons ? id::text;\n"
+    "  END IF;\n";
+
 static void add_parameters(struct buffer *text, enum relation relation)
 {
     const char *name = relation_shapes[relation].name;
@@ -64,7 +71,8 @@ static void add_part(struct buffer *text, enum relation relation, enum save_part
 
 void save_define(struct buffer *text)
 {
-    buffer_add(text, TEXT("CREATE FUNCTION save(our_epoch bigint, our_token uuid"));
+    buffer_add(text, TEXT("CREATE FUNCTION save(our_epoch bigint, our_token uuid, applied "
+                          "bigint[], reasons jsonb"));
     for (enum relation relation = 0; relation < RELATION_COUNT; relation++)
         add_parameters(text, relation);
     buffer_add(text, TEXT(") RETURNS void LANGUAGE plpgsql AS $$\nBEGIN\n"
@@ -72,5 +80,5 @@ void save_define(struct buffer *text)
     for (enum relation relation = 0; relation < RELATION_COUNT; relation++)
         for (enum save_part part = 0; part < SAVE_PART_COUNT; part++)
             add_part(text, relation, part);
-    buffer_add(text, TEXT("END $$;"));
+    buffer_printf(text, "%sEND $$;", settle_requests);
 }

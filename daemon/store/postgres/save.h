@@ -1,11 +1,15 @@
-/* The function `save`, with which a commit is one statement. It checks the fence, and then applies
- * arrays of changes, each of which is NULL if it is empty. */
+/* The function `save`, with which a commit is one statement. It checks the fence, applies arrays of
+ * changes, and deletes the requests in SQL that made them. Whatever is empty is passed as NULL. */
 #pragma once
 
 #include "daemon/record/relation.h"
 #include "proto/buffer.h"
 
-/* After the epoch and the token, it takes one array of each of these for each relation in turn. */
+/* It first takes the epoch, the token, the ids of those requests, and a JSON object that has the
+ * kind and the message for each id that was refused. */
+#define SAVE_TEXTS 4
+
+/* It then takes one array of each of these for each relation in turn. */
 enum save_part {
     SAVE_DROPPED, /* keys to delete. From timers, all their rows go; for lists, see CHANGE_TRIM */
     SAVE_ADDED,   /* rows whose keys cannot be there yet */
