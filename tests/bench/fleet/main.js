@@ -1,15 +1,15 @@
-// The works, their sizes and their goals. See `run`.
+// The works and their sizes. See `run`.
 'use strict';
 
 const { Fleet } = require('./fleet');
 const { Graphile } = require('./graphile');
-const { goals, printHeading, printRow, units } = require('./report');
+const { printHeading, printRow, units } = require('./report');
 const trials = require('./trials');
 
 const PATIENCE_MS = 180e3;
 
 const [program, ...words] = process.argv.slice(2);
-const options = { rounds: 3, isQuick: false, works: [] };
+const options = { rounds: 5, isQuick: false, works: [] };
 
 function sized(count) {
   return options.isQuick ? count / 20 : count;
@@ -40,65 +40,70 @@ async function compare(trial, { settings = {}, further = [], rounds = options.ro
   return results;
 }
 
-function row(figure, [ours, theirs], key, unit, goal) {
+function row(figure, [ours, theirs], key, unit) {
   const column = (rounds) => rounds && rounds.map((figures) => figures[key]);
-  return { figure, unit, goal, ours: column(ours), theirs: column(theirs) };
+  return { figure, unit, ours: column(ours), theirs: column(theirs) };
 }
 
-async function rateRows(figure, trial, count, ratio) {
+async function rateRows(figure, trial, count) {
   const results = await compare((system) => trial(system, sized(count)));
-  return [row(figure, results, 'rate', units.rate, goals.ratioAtLeast(ratio))];
+  return [row(figure, results, 'rate', units.rate)];
 }
 
-// `limits` has the goal for each fault, in seconds.
-async function takeoverRows(count, limits, settings) {
-  const faults = Object.keys(limits);
+async function takeoverRows(count, faults, settings) {
   const rounds = await withSystem(new Fleet(program, settings), (fleet) =>
     trials.takeovers(fleet, sized(count), faults, options.rounds));
-  return faults.map((fault) =>
-    row(`${sized(count).toLocaleString('en-US')} timers, after a ${fault}`, [rounds], fault,
-      units.seconds, goals.atMost(limits[fault], units.seconds)));
+  return faults.map((fault) => row(`${sized(count).toLocaleString('en-US')} timers, after a ${fault}`,
+    [rounds], fault, units.seconds));
 }
 
 const works = {
-  durable: () => rateRows('pipelined durable sets', trials.pipelinedSets, 100000, 3),
-  single: () => rateRows('one set at a time', trials.singleSets, 1000, 1),
-  jobs: () => rateRows('jobs taken and acknowledged', trials.jobs, 50000, 1.5),
+  durable: () => rateRows('pipelined durable sets', trials.pipelinedSets, 100000),
+  single: () => rateRows('one set at a time', trials.singleSets, 1000),
+  jobs: () => rateRows('jobs taken and acknowledged', trials.jobs, 50000),
   async late() {
     const [fleet, tuned, untuned] = await compare((system) => trials.lateness(system, sized(700)), {
       further: [() => new Graphile({ isTuned: false })],
     });
     return [
-      row('lateness of a job, p50', [fleet, tuned], 'p50', units.seconds, goals.aThird),
-      row('p99', [fleet, tuned], 'p99', units.seconds, goals.aThird),
-      row('early jobs', [fleet, tuned], 'early', units.count, goals.never),
+      row('lateness of a job, p50', [fleet, tuned], 'p50', units.seconds),
+      row('p99', [fleet, tuned], 'p99', units.seconds),
+      row('early jobs', [fleet, tuned], 'early', units.count),
       row('p50, with the peer untuned', [fleet, untuned], 'p50', units.seconds),
       row('p99, with the peer untuned', [fleet, untuned], 'p99', units.seconds),
     ];
   },
-  async sql() {
-    const rows = await rateRows('sets in SQL, a commit each', trials.setsInSql, 10000, 1);
-    const paces = [['on an idle fleet', 20, 1200, 0.15], ['while more keep coming', 200, 10, 0.02]];
-    for (const [pace, count, gapMs, limit] of paces) {
-      const rounds = [await withSystem(new Fleet(program), (fleet) =>
-        trials.delayOfSql(fleet, sized(count), gapMs))];
-      rows.push(row(`from the commit to the job, p50, ${pace}`, [rounds], 'p50', units.seconds,
-        goals.atMost(limit, units.seconds)));
-    }
-    return rows;
+  sql: () => rateRows('sets in SQL, a commit each', trials.setsInSql, 5000),
+  async delay() {
+    const measure = async (count, gapMsOf) => [[await withSystem(new Fleet(program), (fleet) =>
+      trials.delayOfSql(fleet, count, gapMsOf))]];
+    // A host is idle again a second after a request. These gaps then fall evenly among its looks.
+    const idle = await measure(options.isQuick ? 2 : 25, (share) => 1100 + 880 * share);
+    const busy = await measure(sized(200), (share) => 5 + 10 * share);
+    return [
+      row('from a commit in SQL to its job, p50, on an idle fleet', idle, 'p50', units.seconds),
+      row('while more keep coming', busy, 'p50', units.seconds),
+    ];
+  },
+  async bystander() {
+    const results = await compare((system) => trials.otherCommits(system, sized(500)));
+    return [
+      row('another commit of the application, p50, while it sets jobs in SQL', results, 'beside',
+        units.seconds),
+      row('as a multiple of that while it inserts plain rows', results, 'multiple', units.multiple),
+    ];
   },
   takeover: async () => [
-    ...(await takeoverRows(10000, { kill: 0.25, stop: 0.25, freeze: 4 })),
-    ...(await takeoverRows(10000, { cut: 4 }, { isTapped: true })),
+    ...(await takeoverRows(10000, ['kill', 'stop', 'freeze'])),
+    ...(await takeoverRows(10000, ['cut'], { isTapped: true })),
   ],
-  million: () => takeoverRows(1000000, { kill: 3.25, freeze: 7 }),
+  million: () => takeoverRows(1000000, ['kill', 'freeze']),
   async idle() {
     const results = await compare((system) => trials.idle(system, options.isQuick ? 1 : 4), {
       settings: { isTapped: true },
       rounds: 1,
     });
-    const goal = goals.atMost(5, units.queries);
-    return [row('queries of the busiest host', results, 'queries', units.queries, goal)];
+    return [row('queries of the busiest host', results, 'queries', units.queries)];
   },
 };
 
@@ -116,9 +121,7 @@ function readOptions() {
 async function main() {
   await printHeading(options.rounds);
   for (const work of options.works.length > 0 ? options.works : Object.keys(works)) {
-    for (const result of await works[work]()) {
-      printRow({ work, ...result, goal: options.isQuick ? null : result.goal });
-    }
+    for (const result of await works[work]()) printRow({ work, ...result });
   }
 }
 

@@ -6,10 +6,12 @@ const { performance } = require('node:perf_hooks');
 const { setTimeout: sleep } = require('node:timers/promises');
 
 const { connect } = require('./database');
+const { median } = require('./report');
 
 const BATCH = 5000; // two are under way at once
 const HELD_JOBS = 1000;
 const SQL_CLIENTS = 4;
+const SQL_GAP_MS = 10; // so they commit 400 a second in all
 const HOUR_MS = 3600e3;
 
 const FAULTS = {
@@ -93,23 +95,54 @@ async function setsInSql(system, count) {
   return { rate: count / seconds };
 }
 
-// From the commit of a job that is due at once until its worker has it, with that gap between jobs.
-async function delayOfSql(system, count, gapMs) {
+// From the commit of a job that is due at once until its worker has it. Each is set a while after
+// the last has come, which `gapMsOf` gives for the share that is done.
+async function delayOfSql(system, count, gapMsOf) {
   const client = await connect();
-  const committedMs = [];
   const delays = [];
-  const { finished } = await startWork(system, count, (number) => {
-    delays.push((performance.now() - (committedMs[number] ?? performance.now())) / 1000);
-  });
+  let noteArrival;
+  const { finished } = await startWork(system, count, () => noteArrival(performance.now()));
   for (let number = 0; number < count; number++) {
-    // The gaps differ, so that they do not fall in step with the polls.
-    await sleep(gapMs * (1 + (0.25 * number) / count));
+    await sleep(gapMsOf(number / count));
+    const arrivalMs = new Promise((resolve) => (noteArrival = resolve));
     await client.query(system.queryToSet({ number, dueMs: Date.now() }));
-    committedMs[number] = performance.now();
+    const committedMs = performance.now();
+    delays.push(Math.max((await arrivalMs) - committedMs, 0) / 1000);
   }
   await finished;
   await client.end();
-  return { p50: delays.sort((a, b) => a - b)[count >> 1] };
+  return { p50: median(delays) };
+}
+
+// One client commits rows of its own, while others each commit `queryOf(number)` at a steady pace.
+async function commitsBeside([own, ...others], count, queryOf) {
+  let next = 0;
+  const seconds = [];
+  const lane = async (client) => {
+    while (next < count) await Promise.all([client.query(queryOf(next++)), sleep(SQL_GAP_MS)]);
+  };
+  const lanes = others.map(lane);
+  while (next < count) {
+    seconds.push(await secondsOf(() => own.query("INSERT INTO app.orders VALUES (DEFAULT, 'x')")));
+    await sleep(1);
+  }
+  await Promise.all(lanes);
+  return median(seconds);
+}
+
+// Any commit costs its neighbours something, so sets are compared with as many plain inserts.
+async function otherCommits(system, count) {
+  const clients = await Promise.all(Array.from({ length: 1 + SQL_CLIENTS }, connect));
+  await clients[0].query(
+    'CREATE SCHEMA app; CREATE TABLE app.orders (id bigserial PRIMARY KEY, item text)');
+  const insert = (number) => ({ text: 'INSERT INTO app.orders (item) VALUES ($1)', values: [number] });
+  const plain = await commitsBeside(clients, count, insert);
+  const beside = await commitsBeside(clients, count, (number) =>
+    system.queryToSet({ number, dueMs: inAnHour() }));
+  while ((await system.count()) < count) await sleep(1);
+  await clients[0].query('DROP SCHEMA app CASCADE');
+  await Promise.all(clients.map((client) => client.end()));
+  return { beside, multiple: beside / plain };
 }
 
 async function jobs(system, count) {
@@ -166,8 +199,8 @@ async function takeovers(fleet, count, faults, rounds) {
   for (let round = 0; round < rounds; round++) {
     const figures = {};
     for (const fault of faults) {
-      // The rounds strike at different points between two heartbeats, which are 540 ms apart.
-      await sleep(100 + (540 * round) / rounds);
+      // The rounds strike at different points between two heartbeats, which are 440 ms apart.
+      await sleep(100 + (440 * round) / rounds);
       let activePid;
       figures[fault] = await secondsOf(async () => {
         FAULTS[fault](fleet.hosts[0]);
@@ -182,5 +215,5 @@ async function takeovers(fleet, count, faults, rounds) {
 }
 
 module.exports = {
-  delayOfSql, idle, jobs, lateness, pipelinedSets, setsInSql, singleSets, takeovers,
+  delayOfSql, idle, jobs, lateness, otherCommits, pipelinedSets, setsInSql, singleSets, takeovers,
 };

@@ -1,21 +1,26 @@
 """Has the Python package and Celery work off the same jobs, with eight handlers at once.
 
-Each is timed from its first job to its last, so that starting up does not count. Celery
-acknowledges late, as timerd does, and keeps no results.
+Each is timed from its first job until its last, or for a few seconds if that is sooner. So starting
+up does not count, and a slow disk does not make the run long. Celery acknowledges late, as timerd
+does, and keeps no results.
 """
 
 import os
+import queue
+import signal
 import statistics
 import subprocess
 import sys
-import threading
 import time
+from collections.abc import Iterable, Iterator
 
 from celery import Celery
+from redis import Redis
 
 import timerd
 
 JOBS = 5000
+SECONDS = 3
 HANDLERS = 8
 PAYLOAD = {"text": "x" * 100}
 
@@ -25,39 +30,48 @@ app.conf.update(task_acks_late=True, task_ignore_result=True, worker_redirect_st
 
 @app.task(name="chore")
 def chore(number, payload):
-    if number in (0, JOBS - 1):
-        print("at", time.monotonic(), flush=True)
+    os.write(1, b"%f\n" % time.monotonic())
+
+
+def rate_of(times: Iterable[float]) -> float:
+    later: Iterator[float] = iter(times)
+    first = next(later)
+    for count, moment in enumerate(later, 1):
+        if count == JOBS - 1 or moment - first > SECONDS:
+            return count / (moment - first)
+    raise RuntimeError("the worker has ended")
 
 
 def celery_rate():
+    redis = Redis(unix_socket_path=os.environ["REDIS_SOCKET"])
+    # Celery sends one job at a time. That is not measured, so it need not wait for the disk.
+    redis.config_set("appendfsync", "no")
     with app.producer_or_acquire() as producer:
         for number in range(JOBS):
             chore.apply_async((number, PAYLOAD), producer=producer)
-    command = [sys.executable, "-m", "celery", "--quiet", "--app", "beside_celery", "worker",
-               "--concurrency", str(HANDLERS), "--without-gossip", "--without-mingle"]
+    redis.config_set("appendfsync", "always")
+    command = ["setpriv", "--pdeathsig", "KILL", sys.executable, "-m", "celery", "--quiet",
+               "--app", "beside_celery", "worker", "--concurrency", str(HANDLERS),
+               "--without-gossip", "--without-mingle"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL,
-                          text=True) as worker:
-        times = (float(line.split()[1]) for line in worker.stdout if line.startswith("at "))
-        first, last = next(times), next(times)
-        worker.terminate()
-    return JOBS / (last - first)
+                          start_new_session=True) as worker:
+        try:
+            rate = rate_of(map(float, worker.stdout))
+        finally:
+            os.killpg(worker.pid, signal.SIGKILL)
+    redis.flushall()
+    return rate
 
 
 def timerd_rate():
-    times, is_over = [], threading.Event()
-
-    def handle(job):
-        if job.payload[0] in (0, JOBS - 1):
-            times.append(time.monotonic())
-        if len(times) == 2:
-            is_over.set()
-
+    times = queue.SimpleQueue()
     with timerd.connect() as timers:
         timers.set_many({"name": f"chore/{number}", "after": 0, "queue": "chores",
                          "payload": [number, PAYLOAD]} for number in range(JOBS))
-    with timerd.Worker("chores", handle, concurrency=HANDLERS):
-        is_over.wait()
-    return JOBS / (times[1] - times[0])
+        with timerd.Worker("chores", lambda job: times.put(time.monotonic()), concurrency=HANDLERS):
+            rate = rate_of(iter(times.get, None))
+        timers.group_delete("chore")
+    return rate
 
 
 if __name__ == "__main__":
