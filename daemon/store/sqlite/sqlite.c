@@ -3,15 +3,13 @@
 #include <stdlib.h>
 
 #include "daemon/store/sqlite/commit.h"
-
-/* The first test is made once, and usually saves a search for each row. */
-#define UNLESS_REMOVED "WHERE NOT EXISTS (SELECT 1 FROM removed) OR id NOT IN removed"
+#include "daemon/store/sqlite/rows.h"
 
 struct sqlite {
     struct backend backend;
     struct database database;
     struct committer committer;
-    sqlite3_stmt *queries[RELATION_COUNT];
+    struct rows *rows; /* while loading */
 };
 
 static struct sqlite *sqlite_of(const struct backend *backend)
@@ -50,47 +48,19 @@ static struct backend *open_backend(const struct store_options *options, struct 
     return &sqlite->backend;
 }
 
-static void read_cell(sqlite3_value *value, struct cell *cell)
-{
-    const int type = sqlite3_value_type(value);
-    if (type == SQLITE_NULL) {
-        *cell = (struct cell){.type = CELL_NULL};
-    } else if (type == SQLITE_INTEGER) {
-        *cell = (struct cell){.type = CELL_INTEGER, .integer = sqlite3_value_int64(value)};
-    } else {
-        *cell = (struct cell){.type = type == SQLITE_TEXT ? CELL_TEXT : CELL_OTHER};
-        cell->text.bytes = (const char *)sqlite3_value_text(value);
-        cell->text.length = (size_t)sqlite3_value_bytes(value);
-    }
-}
-
 static bool read_row(struct backend *backend, enum relation relation, struct row *row,
                      struct fault *fault)
 {
-    const struct database *database = &sqlite_of(backend)->database;
-    sqlite3_stmt **query = &sqlite_of(backend)->queries[relation];
-    if (!*query) {
-        const struct relation_shape *shape = &relation_shapes[relation];
-        if (!sql_prepare(database->db, query, "SELECT * FROM %s %s ORDER BY %s", shape->name,
-                         shape->is_of_timer ? UNLESS_REMOVED : "",
-                         shape->key_columns == 1 ? "1" : "1, 2"))
-            return database_refuse(database, fault);
-    }
-    const int code = sqlite3_step(*query);
-    row->exists = code == SQLITE_ROW;
-    row->count = sqlite3_column_count(*query);
-    for (int column = 0; row->exists && column < row->count && column < MOST_COLUMNS; column++)
-        read_cell(sqlite3_column_value(*query, column), &row->cells[column]);
-    return row->exists || code == SQLITE_DONE || database_refuse(database, fault);
+    struct sqlite *sqlite = sqlite_of(backend);
+    if (!sqlite->rows)
+        sqlite->rows = rows_begin(&sqlite->database, fault);
+    return sqlite->rows && rows_next(sqlite->rows, relation, row, fault);
 }
 
 static void end_reading(struct backend *backend)
 {
-    sqlite3_stmt **queries = sqlite_of(backend)->queries;
-    for (enum relation relation = 0; relation < RELATION_COUNT; relation++) {
-        sqlite3_finalize(queries[relation]);
-        queries[relation] = NULL;
-    }
+    rows_end(sqlite_of(backend)->rows);
+    sqlite_of(backend)->rows = NULL;
 }
 
 static void blame_damage(const struct backend *backend, const char *detail, struct fault *fault)

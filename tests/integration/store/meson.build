@@ -9,6 +9,7 @@ test('durability', executable('test-durability',
     c_args: '-DBAD_DISK_PATH="@0@"'.format(bad_disk.full_path()),
     dependencies: [support, sqlite]),
   suite: 'store',
+  priority: 10,
   kwargs: test_options + {'depends': programs_under_test + [bad_disk]})
 
 protocol_tests += {'params': executable('test-params', 'params.c', dependencies: support)}

@@ -6,4 +6,5 @@ test('store', executable('test-store', store_suite,
     'transfer.c',
     dependencies: [core_driver, store, support, transfer]),
   suite: 'store',
+  priority: 10,
   kwargs: test_options)
