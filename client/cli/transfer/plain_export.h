@@ -14,5 +14,6 @@ enum export_loss {
     LOSS_COUNT,
 };
 
-/* Puts the params, unless the timer is lost, and returns a bit for each loss. */
-unsigned plain_export_put(struct buffer *params, struct text timer);
+/* Adds the timer's name to `name`. Puts the other params, unless the timer is lost, and returns a
+ * bit for each loss. */
+unsigned plain_export_put(struct buffer *params, struct buffer *name, struct text timer);

@@ -1,9 +1,9 @@
 /* timerctl export */
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "client/cli/command.h"
 #include "client/cli/info.h"
-#include "client/cli/listing.h"
 #include "client/cli/queues.h"
 #include "client/cli/transfer/plain_export.h"
 #include "proto/command_payload.h"
@@ -14,7 +14,9 @@ struct export
     int64_t done;
     int64_t expected; /* 0 unless progress is shown */
     struct buffer line;
-    struct listing lines;
+    /* For each timer its name, and then the rest of its line. Each ends in a NUL. */
+    struct buffer kept;
+    size_t kept_count;
     int64_t dropped_id; /* of a timer whose runs are to be left out too */
     struct {
         int64_t count;
@@ -22,11 +24,10 @@ struct export
     } losses[LOSS_COUNT];
 };
 
-static void note_loss(struct export *export, enum export_loss loss, const struct phrase *name)
+static void note_loss(struct export *export, enum export_loss loss, const char *name)
 {
-    if (export->losses[loss].count++ == 0 ||
-        strcmp(name->text, export->losses[loss].example.text) < 0)
-        export->losses[loss].example = *name;
+    if (export->losses[loss].count++ == 0 || strcmp(name, export->losses[loss].example.text) < 0)
+        export->losses[loss].example = phrase_of("%s", name);
 }
 
 static void count_timer(struct export *export)
@@ -39,15 +40,49 @@ static void count_timer(struct export *export)
 static void take_timer(struct text timer, void *context)
 {
     struct export *export = context;
-    const struct phrase name = field_phrase(timer, "name");
+    struct buffer *kept = &export->kept;
+    const size_t start = kept->length;
     count_timer(export);
     export->line.length = 0;
-    const unsigned losses = plain_export_put(&export->line, timer);
+    const unsigned losses = plain_export_put(&export->line, kept, timer);
     for (enum export_loss loss = 0; loss < LOSS_COUNT; loss++)
         if (losses >> loss & 1)
-            note_loss(export, loss, &name);
-    if (export->line.length > 0)
-        listing_add(text_of(object_text(&export->line)), &export->lines);
+            note_loss(export, loss, string_of(kept) + start);
+    if (losses >> LOSS_TIMER & 1) {
+        kept->length = start;
+        return;
+    }
+    buffer_add_byte(kept, '\0');
+    buffer_add(kept, text_of(object_text(&export->line) + strlen("{")));
+    buffer_add_byte(kept, '\0');
+    export->kept_count++;
+}
+
+static int compare_names(const void *one, const void *other)
+{
+    return strcmp(*(const char *const *)one, *(const char *const *)other);
+}
+
+static const char *after(const char *string)
+{
+    return string + strlen(string) + 1;
+}
+
+static void print_kept(struct export *export)
+{
+    const char **names = allocated(calloc(export->kept_count + 1, sizeof *names));
+    names[0] = string_of(&export->kept);
+    for (size_t i = 0; i < export->kept_count; i++)
+        names[i + 1] = after(after(names[i]));
+    qsort((void *)names, export->kept_count, sizeof *names, compare_names);
+    for (size_t i = 0; i < export->kept_count; i++) {
+        export->line.length = 0;
+        put_string(&export->line, "name", names[i]);
+        buffer_add_byte(&export->line, ',');
+        buffer_add(&export->line, text_of(after(names[i])));
+        print_text(text_of(string_of(&export->line)));
+    }
+    free((void *)names);
 }
 
 static void warn_of_losses(const struct export *export)
@@ -90,9 +125,7 @@ static enum status export_plain(struct export *export, struct buffer *params)
         link_list(export->link, "timer.list", params, "timers", take_timer, export);
     if (status != STATUS_DONE)
         return status;
-    listing_sort(&export->lines);
-    for (size_t i = 0; i < export->lines.count; i++)
-        print_text(export->lines.items[i].json);
+    print_kept(export);
     warn_of_losses(export);
     return link_list(export->link, "queue.list", params, "queues", warn_of_queue, NULL);
 }
@@ -138,7 +171,7 @@ static enum status perform_export(const struct invocation *invocation, struct li
     put_string(&params, "match", invocation->arguments[0]);
     status = is_full ? export_full(&export, &params) : export_plain(&export, &params);
     buffer_free(&export.line);
-    listing_free(&export.lines);
+    buffer_free(&export.kept);
     return status;
 }
 
