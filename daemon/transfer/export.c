@@ -181,6 +181,31 @@ static void owe_overlaps(struct buffer *backlog, const struct timer *timer,
         record->job.state = JOB_NONE;
 }
 
+/* These must not fire again, and would end as runs if they stayed. */
+static void add_aborted_overlaps(struct export *export, struct buffer *out,
+                                 const struct timer *timer)
+{
+    for (const struct timer *each = withdrawn_first_overlap(timer); each;
+         each = withdrawn_next(each)) {
+        const struct job *job = timer_job(each);
+        const struct run run = {
+            .outcome = RUN_ABORTED,
+            .started = job->since,
+            .ended = core_now(export->space->core, KERNEL_REALTIME),
+            .id = timer_id(timer),
+            .seq = job->firing.seq,
+            .attempt = job->attempt,
+            .due = job->firing.due,
+            .count = job->firing.count,
+            .host = job->host,
+        };
+        struct record record = {
+            RECORD_RUN, .run = {timer_id(timer), RUN_BEING_ABORTED, timer_name(timer), run}};
+        if (timer_is_overlap(each) && job->is_aborted)
+            add(export, out, &record, LIFETIME_DURABLE);
+    }
+}
+
 static void add_timer(struct export *export, struct buffer *out, const struct timer *timer)
 {
     struct record record = {.kind = RECORD_TIMER};
@@ -190,6 +215,7 @@ static void add_timer(struct export *export, struct buffer *out, const struct ti
     owe_overlaps(&export->backlog, timer, &record.timer);
     out->failed |= export->backlog.failed;
     add(export, out, &record, record.timer.spec.lifetime);
+    add_aborted_overlaps(export, out, timer);
     export->last_run = timer_job(timer) ? history_last_number(&timer_job(timer)->history) : 0;
     export->next_run = export->last_run > 0;
 }

@@ -37,7 +37,7 @@ struct export
 bool export_begin(struct export *export, struct space *space, struct text pattern,
                   struct text cursor, struct fault *fault);
 
-/* Adds at most three records to `out`, with commas between all. False once the page is complete. */
+/* Adds a few records to `out`, with commas between all. False once the page is complete. */
 bool export_step(struct export *export, struct buffer *out);
 
 /* Writes the next page's cursor as JSON, or null, and frees what the export holds. */

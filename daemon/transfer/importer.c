@@ -211,7 +211,7 @@ static bool check_run(const struct importer *importer, const struct record *reco
     const struct run_record *run = &record->run;
     return name_check(run->name, fault) &&
            (run->timer_id != importer->last_id || importer->last_keeps_runs ||
-            REFUSE_VALUE(fault, "its timer keeps no runs"));
+            run->number == RUN_BEING_ABORTED || REFUSE_VALUE(fault, "its timer keeps no runs"));
 }
 
 static bool check_entry(struct importer *importer, struct entry *entry, struct fault *fault)

@@ -1,2 +1,2 @@
 timerctl_sources += files(
-  'entries.c', 'plain_export.c', 'plain_import.c', 'problems.c', 'records.c')
+  'entries.c', 'own_clocks.c', 'plain_export.c', 'plain_import.c', 'problems.c', 'records.c')

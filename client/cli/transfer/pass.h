@@ -9,7 +9,8 @@ struct pass {
     bool is_check;
     const char *zone; /* what to send for "local", or NULL to leave that as it is */
     struct problems problems;
-    int64_t imported; /* timers */
+    bool has_met_live_clock; /* in a check: an own clock of the export has timers already */
+    int64_t imported;        /* timers */
     int64_t skipped;
 };
 

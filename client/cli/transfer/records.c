@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "client/cli/schedule/param_set.h"
-#include "client/common/describe.h"
+#include "client/cli/transfer/own_clocks.h"
 #include "proto/emit.h"
 
 /* Each leaves room in a request for one more record. */
@@ -26,8 +26,8 @@ struct records {
     uint64_t sent_count;
     struct buffer array; /* the newest's records, without brackets */
     size_t values;
-    struct buffer clock; /* the record of the own clock whose timers are coming, or empty */
-    uint64_t clock_line;
+    const json_t *clocks;
+    json_t *clocks_added; /* to the newest */
 };
 
 bool records_is_one(struct text entry)
@@ -35,22 +35,16 @@ bool records_is_one(struct text entry)
     return scan_find(entry, "record").bytes != NULL;
 }
 
-void records_place(struct text record, json_t *clocks, struct record_place *place)
+void records_place(uint64_t line, struct text record, json_t *clocks, struct record_place *place)
 {
     const struct text kind = scan_find(record, "record");
-    const bool is_setting = value_is(kind, "group") || value_is(kind, "queue");
-    if (!value_is(kind, "timer") && !value_is(kind, "clock") && !is_setting && place->part > 0)
-        return;
-    const struct phrase clock = field_phrase(record, value_is(kind, "clock") ? "name" : "clock");
-    *place = (struct record_place){
-        is_setting ? 1 : 2, value_is(kind, "clock") ? INT64_MAX : field_integer(record, "depth"),
-        field_integer(record, "id")};
-    if (!clock.text[0] || clock_is_kernel(clock.text))
-        return;
-    if (!json_object_get(clocks, clock.text))
-        json_object_set_new_nocheck(clocks, clock.text,
-                                    allocated(json_integer((json_int_t)json_object_size(clocks))));
-    place->part = 3 + (size_t)json_integer_value(json_object_get(clocks, clock.text));
+    if (value_is(kind, "clock"))
+        own_clocks_note(clocks, line, record);
+    if (value_is(kind, "timer"))
+        *place =
+            (struct record_place){2, field_integer(record, "depth"), field_integer(record, "id")};
+    else if (!value_is(kind, "run") || place->part == 0)
+        *place = (struct record_place){.part = 1};
 }
 
 static struct batch *newest(struct records *records)
@@ -63,7 +57,10 @@ static void take_reply(void *context, uint64_t tag, const struct timerd_event *r
     struct records *records = context;
     struct batch *batch = &records->sent[tag % COUNT_OF(records->sent)];
     records->pass->imported += pass_is_accepted(reply) ? batch->timers : 0;
-    if (reply->status != TIMERD_OK) {
+    if (records->pass->is_check && reply->status == TIMERD_EXISTS) {
+        /* The daemon says so only once all else has passed. */
+        records->pass->has_met_live_clock = true;
+    } else if (reply->status != TIMERD_OK) {
         const struct text data = scan_find(text_of(reply->json), "data");
         const uint64_t index = (uint64_t)field_integer(data, "index");
         /* The line says more to the user than the place in this request, which leads the message.
@@ -85,6 +82,7 @@ static void send_batch(struct records *records)
     put_key(&params, "records");
     buffer_printf(&params, "[%s]", string_of(&records->array));
     records->array.length = records->values = 0;
+    json_object_clear(records->clocks_added);
     pipeline_send(&records->pipeline, "namespace.import", object_text(&params),
                   records->sent_count++);
     buffer_free(&params);
@@ -120,35 +118,40 @@ static void append(struct records *records, uint64_t line, struct text record)
     records->values += most_values(record);
 }
 
-struct records *records_begin(struct pass *pass)
+struct records *records_begin(struct pass *pass, const json_t *clocks)
 {
     struct records *records = allocated(calloc(1, sizeof *records));
     records->pass = pass;
+    records->clocks = clocks;
+    records->clocks_added = allocated(json_object());
     records->pipeline.link = pass->link;
     records->pipeline.take = take_reply;
     records->pipeline.context = records;
     return records;
 }
 
-/* A clock shares a request with its first timers, since it is replaced only along with all that use
- * it. A check creates no clock, so there each later request needs it again. */
+/* A check creates no clock, so there each request brings those that its timers are on. */
+static void append_clock_of(struct records *records, struct text timer)
+{
+    const struct phrase name = field_phrase(timer, "clock");
+    const json_t *clock = json_object_get(records->clocks, name.text);
+    if (!clock || json_object_get(records->clocks_added, name.text))
+        return;
+    json_object_set_nocheck(records->clocks_added, name.text, json_null());
+    append(records, (uint64_t)json_integer_value(json_object_get(clock, "line")),
+           text_of(json_string_value(json_object_get(clock, "record"))));
+}
+
+/* Each clock starts a request, so that one which is in use hides no fault of another. */
 void records_add(struct records *records, uint64_t line, struct text record)
 {
     const struct text kind = scan_find(record, "record");
-    const struct batch *batch = newest(records);
-    const bool is_clock = value_is(kind, "clock");
-    if (is_clock || batch->count >= MOST_RECORDS ||
+    if (value_is(kind, "clock") || newest(records)->count >= MOST_RECORDS ||
         records->values + most_values(record) > MOST_VALUES ||
-        records->array.length + record.length > MOST_BYTES) {
+        records->array.length + record.length > MOST_BYTES)
         send_batch(records);
-        if (records->pass->is_check && records->clock.length > 0 && !is_clock)
-            append(records, records->clock_line, buffer_text(&records->clock));
-    }
-    if (is_clock) {
-        records->clock.length = 0;
-        buffer_add(&records->clock, record);
-        records->clock_line = line;
-    }
+    if (records->pass->is_check && json_object_size(records->clocks) > 0)
+        append_clock_of(records, record);
     append(records, line, record);
     newest(records)->timers += value_is(kind, "timer");
 }
@@ -160,6 +163,6 @@ void records_end(struct records *records)
     for (size_t i = 0; i < COUNT_OF(records->sent); i++)
         free(records->sent[i].lines);
     buffer_free(&records->array);
-    buffer_free(&records->clock);
+    json_decref(records->clocks_added);
     free(records);
 }

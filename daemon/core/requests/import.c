@@ -1,14 +1,20 @@
 #include "daemon/core/requests/import.h"
 
 #include "daemon/core/lifecycle/attempt.h"
+#include "daemon/core/lifecycle/follow.h"
 #include "daemon/core/lifecycle/install.h"
 #include "daemon/core/lifecycle/redate.h"
 #include "daemon/core/requests/flow.h"
 #include "daemon/core/requests/restore.h"
 #include "daemon/core/state/chain.h"
 #include "daemon/core/state/core.h"
+#include "daemon/core/state/jobs/host.h"
 #include "daemon/core/state/owner.h"
 #include "proto/name.h"
+
+/* At most what a timer's first skip and first owed occurrence take. */
+#define BOOKS_BYTES 512
+#define CONNECTIONS_SHARE 16
 
 uint64_t import_take_serial(struct space *space)
 {
@@ -104,13 +110,27 @@ static bool import_timer(struct owner *owner, const struct timer_record *record,
     return true;
 }
 
+/* It has no worker here to wait for, so it is given up at once, as the latest run. */
+static void end_aborted(struct job *job, struct run run)
+{
+    struct space *space = job_space(job);
+    run.host = host_hold(space, text_of(run.host));
+    history_add(job, run);
+    host_release(space, run.host);
+    history_count(job, &run);
+    job->history.was_given_up = true;
+    follow_announce(job->timer, 0, true);
+}
+
 static bool import_run(struct space *space, const struct run_record *record, struct fault *fault)
 {
     struct timer *timer = table_find(&space->timers, record->name);
     /* It may have finished since it was imported, and its runs would have gone with it. */
     if (!timer || !timer_job(timer))
         return true;
-    if (!history_import(timer_job(timer), &record->run, fault))
+    if (record->number == RUN_BEING_ABORTED)
+        end_aborted(timer_job(timer), record->run);
+    else if (!history_import(timer_job(timer), &record->run, fault))
         return false;
     unsaved_add_timer(timer);
     return true;
@@ -126,7 +146,7 @@ static bool import_clock(struct owner *owner, const struct clock_record *record,
     return clock != NULL;
 }
 
-bool import_record(struct owner *owner, const struct record *record, struct fault *fault)
+static bool import_any(struct owner *owner, const struct record *record, struct fault *fault)
 {
     if (record->kind == RECORD_TIMER)
         return import_timer(owner, &record->timer, fault);
@@ -134,4 +154,26 @@ bool import_record(struct owner *owner, const struct record *record, struct faul
         return flow_import(owner->space, record->queue.name, &record->queue.flow, fault);
     return record->kind == RECORD_RUN ? import_run(owner->space, &record->run, fault)
                                       : import_clock(owner, &record->clock, fault);
+}
+
+/* Skips and owed occurrences are kept even at the limit, so the exported namespace may have been
+ * past it. And the workers here may hold more than they did there. */
+static uint64_t raised_limit(const struct space *space)
+{
+    const uint64_t limit = space->quota.pool->limit_each;
+    const uint64_t more = limit / CONNECTIONS_SHARE + (uint64_t)space->timers.count * BOOKS_BYTES;
+    return limit > UINT64_MAX / 2 ? limit : limit + (more < limit ? more : limit);
+}
+
+bool import_record(struct owner *owner, const struct record *record, struct fault *fault)
+{
+    struct quota *quota = &owner->space->quota;
+    const uint64_t limit = quota->pool->limit_each;
+    quota->pool->limit_each = raised_limit(owner->space);
+    const bool is_imported = import_any(owner, record, fault);
+    quota->pool->limit_each = limit;
+    /* So that the refusal names the real limit. */
+    if (!is_imported && fault->kind == FAULT_LIMIT)
+        quota_charge(quota, 0, fault);
+    return is_imported;
 }

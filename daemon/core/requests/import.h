@@ -12,7 +12,8 @@ bool import_check(const struct owner *owner, const struct record *record,
 
 /* A timer gets a new id and replaces the one with its name, runs included. A job that was assigned
  * waits again, unless it was aborted. A run follows its timer, the oldest first, and finds it by
- * name. A clock's name must be free. */
+ * name. A clock's name must be free. The namespace may come to twice its memory limit, but the
+ * limit on all namespaces holds. */
 bool import_record(struct owner *owner, const struct record *record, struct fault *fault);
 
 /* A new serial for an imported job's firing. Jobs are handed out in the order of their serials. */

@@ -79,11 +79,14 @@ struct timer_record {
     struct job_record job; /* if the spec has a queue */
 };
 
+/* Only in an export: an overlapping job that was killed, and whose worker had yet to answer. */
+#define RUN_BEING_ABORTED 0
+
 /* A run before a timer's last. It never changes, comes after a record of its timer, and goes when
  * that timer does. A timer that replaces another has the runs again, under its own id. */
 struct run_record {
     uint64_t timer_id;
-    uint64_t number;  /* from 1, and greater for a later run */
+    uint64_t number;  /* from 1, and greater for a later run; or RUN_BEING_ABORTED */
     struct text name; /* the timer's, by which it is found when restoring */
     struct run run;
 };

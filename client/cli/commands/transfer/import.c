@@ -7,6 +7,7 @@
 #include "client/cli/schedule/param_set.h"
 #include "client/cli/text/zone.h"
 #include "client/cli/transfer/entries.h"
+#include "client/cli/transfer/own_clocks.h"
 #include "client/cli/transfer/plain_import.h"
 #include "client/cli/transfer/records.h"
 #include "client/common/describe.h"
@@ -26,7 +27,7 @@ struct import {
     bool has_commands;
     bool has_records;
     json_t *dependent; /* as in plain_import.h */
-    json_t *clocks;    /* as in records.h */
+    json_t *clocks;    /* as in own_clocks.h */
     struct record_place place;
     struct entries entries;
     struct buffer items; /* of struct item */
@@ -100,7 +101,7 @@ static bool take_entry(struct import *import, const struct entry *entry, struct 
         return false;
     struct item item = {.entry = *entry};
     if (records_is_one(text)) {
-        records_place(text, import->clocks, &import->place);
+        records_place(entry->line, text, import->clocks, &import->place);
         item.place = import->place;
         import->has_records = true;
     } else if (!plain_check(text, import->dependent, fault)) {
@@ -147,7 +148,7 @@ static bool read_entries(struct import *import, const char *path, struct problem
 static enum status make_pass(struct import *import, struct pass *pass)
 {
     struct plain *plain = plain_begin(pass, import->dependent);
-    struct records *records = records_begin(pass);
+    struct records *records = records_begin(pass, import->clocks);
     const struct item *items = (const void *)import->items.bytes;
     const size_t count = import->items.length / sizeof *items;
     for (size_t done = 0; done < count && pass->link->timerd && !pass->problems.has_more; done++) {
@@ -168,8 +169,21 @@ static enum status make_pass(struct import *import, struct pass *pass)
     if (plain)
         plain_end(plain);
     records_end(records);
-    problems_print(&pass->problems);
     return pass->link->timerd ? pass->problems.status : STATUS_NO_DAEMON;
+}
+
+static enum status clear_clocks(const struct import *import, struct pass *pass)
+{
+    json_t *replaced = allocated(json_object());
+    const struct item *items = (const void *)import->items.bytes;
+    for (size_t i = 0; i < import->items.length / sizeof *items; i++) {
+        const struct text entry = entries_text(&import->entries, &items[i].entry);
+        if (field_is(entry, "record", "timer"))
+            json_object_set_nocheck(replaced, field_phrase(entry, "name").text, json_null());
+    }
+    const enum status status = own_clocks_clear(pass, import->clocks, replaced);
+    json_decref(replaced);
+    return status;
 }
 
 static enum status check_file(struct import *import, const char *path, struct pass *pass)
@@ -183,6 +197,9 @@ static enum status check_file(struct import *import, const char *path, struct pa
     const char *zone = zone_name("local");
     pass->zone = zone && strcmp(zone, "local") != 0 ? zone : NULL;
     status = make_pass(import, pass);
+    if (status == STATUS_DONE && pass->has_met_live_clock)
+        status = clear_clocks(import, pass);
+    problems_print(&pass->problems);
     if (status == STATUS_DONE)
         return status;
     complain("nothing was imported");
@@ -194,6 +211,7 @@ static enum status check_file(struct import *import, const char *path, struct pa
 static enum status set_file(struct import *import, struct pass *pass)
 {
     const enum status status = make_pass(import, pass);
+    problems_print(&pass->problems);
     const struct phrase count = format_count(pass->imported, "timer");
     if (pass->skipped > PROBLEMS_SHOWN)
         complain("%s were skipped so", format_count(pass->skipped, "timer").text);
