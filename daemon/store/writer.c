@@ -14,6 +14,8 @@
 #define FIRST_RETRY (20 * MILLISECOND)
 #define SLOWEST_RETRY SECOND
 #define WATCH_INTERVAL (100 * MILLISECOND)
+#define LINGER_TIME (150 * MICROSECOND)
+#define BATCHES_BETWEEN_TRIES 16
 #define KEPT_BATCH_BYTES (4 * MIB)
 
 static struct timespec from_now(nanos wait)
@@ -86,11 +88,30 @@ static void set_batch_aside(struct writer *writer)
     report(writer, &(struct writer_news){0});
 }
 
+/* A client that waits for each reply sends its next request sooner than this thread could fall
+ * asleep and be woken. So it stays awake for a moment, but seldom while that is in vain. */
+static void linger(struct writer *writer)
+{
+    if (writer->batches_until_lingering > 0) {
+        writer->batches_until_lingering--;
+        return;
+    }
+    const nanos end = moment_on(CLOCK_MONOTONIC) + LINGER_TIME;
+    while (atomic_load_explicit(&writer->hinted, memory_order_relaxed) == writer->taken) {
+        if (moment_on(CLOCK_MONOTONIC) >= end) {
+            writer->batches_until_lingering = BATCHES_BETWEEN_TRIES;
+            return;
+        }
+    }
+}
+
 static bool await_batch(struct writer *writer)
 {
+    linger(writer);
     pthread_mutex_lock(&writer->mutex);
     while (!writer->news.is_busy && !writer->must_stop)
         pthread_cond_wait(&writer->changed, &writer->mutex);
+    writer->taken = writer->submitted;
     const bool has_batch = !writer->must_stop;
     pthread_mutex_unlock(&writer->mutex);
     return has_batch;
@@ -142,7 +163,9 @@ void writer_submit(struct writer *writer, enum writer_task task)
     pthread_mutex_lock(&writer->mutex);
     writer->task = task;
     writer->news.is_busy = true;
+    writer->submitted++;
     unlock_and_tell(writer);
+    atomic_store_explicit(&writer->hinted, writer->submitted, memory_order_relaxed);
 }
 
 bool writer_take_back(struct writer *writer)
