@@ -37,7 +37,8 @@ static inline bool take(struct scanner *scanner, char byte)
     return true;
 }
 
-static bool skip_rest_of_string(struct scanner *scanner, const char *at, bool is_key)
+__attribute__((noinline)) static bool skip_rest_of_string(struct scanner *scanner, const char *at,
+                                                          bool is_key)
 {
     struct token_oddities oddities = {0};
     at = token_string_stop(at, scanner->end, scanner->end, &oddities);
@@ -112,7 +113,7 @@ bool scan_element(struct scanner *scanner)
     return next_item(scanner, ']') && (peek(scanner) || give_up(scanner));
 }
 
-static void skip_container(struct scanner *scanner)
+__attribute__((noinline)) static void skip_container(struct scanner *scanner)
 {
     struct text key;
     if (scan_open(scanner, '{')) {

@@ -36,9 +36,9 @@ static struct table_link **chain_in(const struct table_buckets *buckets, uint64_
     return &buckets->chains[index_in(buckets, hash)];
 }
 
-static uint8_t filter_bits(uint32_t hash)
+static uint16_t filter_bits(uint32_t hash)
 {
-    return (uint8_t)(1U << hash % 8 | 1U << hash / 8 % 8);
+    return (uint16_t)(1U << hash % 16 | 1U << hash / 16 % 16 | 1U << hash / 256 % 16);
 }
 
 static void push(const struct table_buckets *buckets, struct table_link *link)
@@ -159,10 +159,10 @@ static void resize_a_little(struct table *table)
                                              : bits > 0           ? bits + 1
                                                                   : SMALLEST_BITS};
         /* Without the memory, chains are longer but still right. */
-        next.chains = calloc(chain_count(&next), sizeof(struct table_link *) + sizeof(uint8_t));
+        next.chains = calloc(chain_count(&next), sizeof(struct table_link *) + sizeof(uint16_t));
         if (!next.chains)
             return;
-        next.filters = (uint8_t *)(next.chains + chain_count(&next));
+        next.filters = (uint16_t *)(next.chains + chain_count(&next));
         table->old = table->current;
         table->current = next;
         table->moved = 0;

@@ -17,9 +17,9 @@ struct __attribute__((packed)) table_link {
 
 struct table_buckets {
     struct table_link **chains;
-    /* For each chain, two bits for each hash that it has had since it was empty. Most misses end
+    /* For each chain, three bits for each hash that it has had since it was empty. Most misses end
      * here, in an array that is small enough to stay in the cache. */
-    uint8_t *filters;
+    uint16_t *filters;
     uint32_t bits;
 };
 
@@ -32,7 +32,7 @@ struct table {
     size_t key_offset;
     const struct hash_seed *seed;
     struct table_link *only_chain;
-    uint8_t only_filter;
+    uint16_t only_filter;
 };
 
 /* Zeroed, it is the start of the table. */

@@ -39,7 +39,8 @@ struct text *request_member(struct request *request, struct text key)
     return member;
 }
 
-bool request_read(struct request *request, struct scanner *scanner)
+/* As one function, it keeps the scanner in registers. */
+__attribute__((flatten)) bool request_read(struct request *request, struct scanner *scanner)
 {
     struct scanner ahead = *scanner;
     if ((size_t)(ahead.end - ahead.at) > QUICK_LINE_BYTES)
