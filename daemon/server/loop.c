@@ -135,6 +135,10 @@ bool loop_idle(struct loop *loop)
 
 bool loop_pass(struct loop *loop, struct service *service, struct store *store)
 {
+    /* The next commit begins before the last one's replies are written, so that the two overlap. */
+    const uint64_t saved_ticket = service->options.core->unsaved.saved_ticket;
+    if (saved_ticket != loop->saved_ticket && service->wanted_ticket > saved_ticket)
+        store_pump(store, service->wanted_ticket);
     pass_on_store_news(loop, service);
     turn_pass(service);
     const nanos store_deadline = store_pump(store, service->wanted_ticket);
