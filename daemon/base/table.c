@@ -183,6 +183,11 @@ void table_prefetch(const struct table *table, uint32_t hash)
     __builtin_prefetch(chain_in(buckets, hash));
 }
 
+void table_prefetch_chain(const struct table *table, uint32_t hash)
+{
+    __builtin_prefetch(*chain_for(table, hash));
+}
+
 void *table_lookup(const struct table *table, struct table_key key)
 {
     const struct table_buckets *buckets = buckets_for(table, key.hash);

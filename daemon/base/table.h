@@ -66,6 +66,8 @@ void table_remove(struct table *table, struct table_link *link);
 
 /* Starts fetching the bucket of a hash, so that other work can be done while it comes. */
 void table_prefetch(const struct table *table, uint32_t hash);
+/* The same for the first object in that bucket, once the bucket has had time to come. */
+void table_prefetch_chain(const struct table *table, uint32_t hash);
 
 /* The first object after the cursor, which moves on to it; NULL at the end. */
 void *table_next(const struct table *table, struct table_cursor *cursor);
