@@ -11,6 +11,7 @@ import pytest
 HERE = Path(__file__).resolve().parent
 CLIENT = HERE.parents[1] / "client"
 
+MAKE_TARBALL = "import sys, setuptools.build_meta as m; m.build_sdist(sys.argv[1])"
 PYTHON_JOB = """
 import importlib.metadata, importlib.resources, timerd, timerd.testing
 assert importlib.resources.files("timerd").joinpath("py.typed").is_file()
@@ -47,7 +48,7 @@ def repository(tmp_path):
     return top
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
+@pytest.mark.parametrize("source", ["wheel", "tarball", "git"])
 def test_python_package(repository, tmp_path, source):
     pip = (sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check")
     offline = ("--no-index", "--no-build-isolation", "--no-deps", "--no-cache-dir")
@@ -55,6 +56,9 @@ def test_python_package(repository, tmp_path, source):
     if source == "wheel":
         run(*pip, "wheel", *offline, repository / "client/python", cwd=tmp_path)
         package, = tmp_path.glob("*.whl")
+    elif source == "tarball":
+        run(sys.executable, "-c", MAKE_TARBALL, tmp_path, cwd=repository / "client/python")
+        package, = tmp_path.glob("*.tar.gz")
     run(*pip, "install", *offline, "--target", "site", package, cwd=tmp_path)
     assert run(sys.executable, "-c", PYTHON_JOB, cwd=tmp_path, PYTHONPATH="site") == "42\n"
 

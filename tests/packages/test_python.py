@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime, timedelta, timezone
 
@@ -30,6 +31,20 @@ def test_dates_keep_their_zone_or_take_the_requests(timerd_daemon):
     assert timers.get("aware")["due"] == timers.get("naive")["due"] == noon.timestamp()
     assert timers.schedule_preview(cron="0 13 * * *", tz="UTC", from_=noon,
                                    count=1)["times"] == [noon.timestamp() + 3600]
+
+
+def test_a_date_with_no_zone_is_in_the_programs_own(timerd_daemon, monkeypatch):
+    timers = timerd_daemon.timers
+    noon = datetime(2030, 6, 1, 12, tzinfo=timezone.utc).timestamp()
+    with monkeypatch.context() as patch:
+        patch.setenv("TZ", "Asia/Kathmandu")
+        time.tzset()
+        naive = datetime.fromtimestamp(noon)
+        timers.set("one", at=naive, payload=naive)
+        timers.set_many([{"name": "many", "at": naive}])
+    time.tzset()
+    assert timers.get("one")["due"] == timers.get("many")["due"] == noon
+    assert timers.get("one")["payload"] == "2030-06-01T17:45:00"
 
 
 def test_errors_are_exceptions_of_their_kind(timerd_daemon, tmp_path):
@@ -89,6 +104,18 @@ def test_a_failure_is_logged_and_a_coroutine_is_awaited(timerd_daemon, caplog):
         timerd_daemon.timers.run("a", after=0, queue="q", attempts=1, payload=7, timeout=60)
     assert failed.value.result == {"error": "KeyError", "message": "7"}
     assert "KeyError: 7" in caplog.text
+
+
+@pytest.mark.parametrize("kind", [asyncio.CancelledError, KeyboardInterrupt, SystemExit,
+                                  BaseException])
+def test_whatever_a_handler_raises_fails_only_its_attempt(timerd_daemon, kind):
+    async def handle(job):
+        if job.attempt == 1:
+            raise kind
+        return job.attempt
+
+    with timerd.Worker("q", handle):
+        assert timerd_daemon.timers.run("a", after=0, queue="q", backoff=0, timeout=20) == 2
 
 
 def test_asyncio(timerd_daemon):

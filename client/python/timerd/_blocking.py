@@ -175,10 +175,10 @@ class Worker:
         def call(job: Job) -> Any:
             try:
                 result = handler(job)
-            except (SystemExit, StopIteration) as error:
+                # Otherwise the job would succeed with none of its work done.
+                return asyncio.run(result) if inspect.iscoroutine(result) else result
+            except (SystemExit, KeyboardInterrupt, StopIteration) as error:
                 raise RuntimeError(f"the handler raised {error!r}") from error
-            # Otherwise the job would succeed with none of its work done.
-            return asyncio.run(result) if inspect.iscoroutine(result) else result
 
         def handle(job: Job) -> Awaitable[Any]:
             return asyncio.get_running_loop().run_in_executor(self._threads, call, job)

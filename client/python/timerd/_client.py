@@ -59,7 +59,7 @@ class Client(AsyncMethods):
         replies = []
         for timer in timers:
             try:
-                replies.append(link.send("timer.set", dict(timer)))
+                replies.append(link.send("timer.set", wire_params(timer)))
             except (TypeError, ValueError) as error:
                 replies.append(asyncio.get_running_loop().create_future())
                 replies[-1].set_exception(error)

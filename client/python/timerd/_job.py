@@ -6,7 +6,7 @@ import asyncio
 import threading
 from typing import Any, Callable
 
-from .protocol import Cause, Duration
+from .protocol import Duration, JobMembers
 
 
 class GiveUp(Exception):
@@ -25,28 +25,8 @@ class Later(Exception):
         self.after = after
 
 
-class Job:
+class Job(JobMembers):
     """One attempt at a job. Its attributes are the members of `job.assigned`."""
-
-    name: str
-    id: int
-    seq: int
-    count: int
-    due: float
-    late: float
-    time: float
-    serial: int
-    last: bool
-    queue: str
-    job: str
-    attempt: int
-    lease: float
-    payload: Any = None
-    skipped: int = 0
-    key: str | None = None
-    cause: Cause | None = None
-    clock: str | None = None
-    frame: int | None = None
 
     revoked: str | None = None
     """Why the job is no longer wanted: "aborted", "lease_expired", "cancelled" or "replaced"."""

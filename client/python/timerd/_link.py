@@ -10,7 +10,7 @@ import socket
 import weakref
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
-from typing import Any, Callable, cast
+from typing import Any, Callable, Mapping, cast
 
 from .errors import Error, OutcomeUnknown, Unreachable, from_reply
 
@@ -34,7 +34,6 @@ def seconds(time: float | timedelta) -> float:
 def _plain(value: object) -> float | str:
     if isinstance(value, timedelta):
         return value.total_seconds()
-    # One with no zone is read in the request's `tz`, as text without an offset is.
     if isinstance(value, (datetime, date)):
         return value.isoformat()
     raise TypeError(f"a {type(value).__name__} cannot be sent as JSON")
@@ -43,9 +42,14 @@ def _plain(value: object) -> float | str:
 encode = json.JSONEncoder(separators=(",", ":"), allow_nan=False, default=_plain).encode
 
 
-def wire_params(params: dict[str, Any]) -> dict[str, Any]:
-    """A param that is a Python keyword is spelled with an underscore after it."""
-    return {key.removesuffix("_"): value for key, value in params.items() if value is not None}
+def wire_params(params: Mapping[str, Any]) -> dict[str, Any]:
+    """A param that is a Python keyword is spelled with an underscore after it. A datetime with no
+    zone is read in the request's `tz`, or else in this program's, which may not be the daemon's."""
+    wire = {key.removesuffix("_"): value for key, value in params.items() if value is not None}
+    for key, value in wire.items():
+        if isinstance(value, datetime) and not (value.tzinfo or key == "payload" or "tz" in wire):
+            wire[key] = value.astimezone()
+    return wire
 
 
 @dataclass(frozen=True)

@@ -61,6 +61,7 @@ class Worker:
         self._link: Link | None = None
         self._is_linked = asyncio.Event()
         self._stopping = asyncio.Event()
+        self._has_ended = False
         self._serving: asyncio.Task[None] | None = None
 
     async def run(self) -> None:
@@ -88,6 +89,7 @@ class Worker:
             if linking.done():
                 linking.result()
         finally:
+            self._has_ended = True
             for task in (linking, stopping, *self._tasks):
                 task.cancel()
             if self._link:
@@ -242,7 +244,10 @@ class Worker:
             return "job.skip", {}
         except GiveUp as giving_up:
             return "job.fail", {"result": giving_up.args[0] if giving_up.args else None}
-        except Exception as error:
+        except BaseException as error:
+            # A handler that awaits a cancelled task gets CancelledError, and has merely failed.
+            if self._has_ended or isinstance(error, (KeyboardInterrupt, SystemExit)):
+                raise
             log.exception("%r failed", job)
             return "job.retry", {"result": {"error": type(error).__name__,
                                             "message": str(error)[:LONGEST_ERROR]}}

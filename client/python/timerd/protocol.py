@@ -775,6 +775,28 @@ class EventsDropped(TypedDict):
     count: int
 
 
+class JobMembers:
+    name: str
+    id: int
+    seq: int
+    count: int
+    due: float
+    late: float
+    time: float
+    serial: int
+    last: bool
+    queue: str
+    job: str
+    attempt: int
+    lease: float
+    payload: Any = None
+    skipped: int = 0
+    clock: str | None = None
+    frame: int | None = None
+    cause: Cause | None = None
+    key: str | None = None
+
+
 class Methods(ABC):
     @abstractmethod
     def call(self, method: str, /, **params: Any) -> Any:
