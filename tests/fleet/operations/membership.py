@@ -1,5 +1,7 @@
 """Who is a member, who is ready, and who gets the seat."""
 
+import asyncio
+import contextlib
 import re
 import signal
 
@@ -9,6 +11,8 @@ from processes import until
 
 # It leads nowhere, on the test's own network.
 UNREACHABLE = ["--listen", "127.0.0.1:7400", "--advertise", "192.0.2.1:7400"]
+# For so many seconds, a caller waits for its answer.
+HANDSHAKE_TIME = 3
 
 
 @test
@@ -20,6 +24,37 @@ async def a_standby_says_which_address_it_tried_and_why_that_failed(world):
     await world.hosts[0].join()
     world.hosts[1].start()
     await await_refusal(world.hosts[1], "host0 at 192.0.2.1:7400: Connection refused")
+
+
+@test
+async def a_handshake_that_is_slow_to_end_loses_no_request(world):
+    """A standby is through once it is answered, and sends its last message with the request."""
+    need_network(world)
+    await start_database(world)
+    active, standby = world.hosts[:2]
+
+    async def copy(reader, writer, after_each):
+        with contextlib.suppress(OSError), contextlib.closing(writer):
+            while data := await reader.read(65536):
+                writer.write(data)
+                await after_each(data)
+
+    async def carry(reader, writer):
+        async def hold_up_the_rest(data):
+            if b"timerd-fleet 2" in data:
+                await asyncio.sleep(HANDSHAKE_TIME + 1)
+
+        far_reader, far_writer = await asyncio.open_connection("192.0.2.10", 7400)
+        with contextlib.suppress(asyncio.CancelledError):
+            await asyncio.gather(copy(reader, far_writer, hold_up_the_rest),
+                                 copy(far_reader, writer, lambda _: asyncio.sleep(0)))
+
+    await asyncio.start_server(carry, "192.0.2.1", 7400)
+    active.flags = ["--listen", "0.0.0.0:7400", "--advertise", "192.0.2.1:7400"]
+    await active.join()
+    standby.start()
+    await until("the standby to join", lambda: "a standby for" in world.read_log())
+    await standby.call("timer.set", name="a", after="1d")
 
 
 @test_each("cannot reach it at 192.0.2.1:7400", "password authentication failed", "--max-memory")

@@ -1,5 +1,6 @@
 """The runbooks of docs/fleets.md, step by step."""
 
+import asyncio
 import signal
 
 from cases import (Skipped, await_health, await_refusal, is_active, names, start_database,
@@ -66,20 +67,26 @@ async def back_up_and_restore(world):
     database = world.database
     hosts = await start_fleet(world, 2)
     await hosts[1].run("set", "before", "1d")
-    dump = database.folders[0] / "shop.dump"
-    await database.tool("pg_dump", "--format", "custom", "--schema", world.schema, "--file", dump,
-                        "postgres", user="timerd")
+    dump = database.folders[0] / "shop.sql"
+    await database.tool("pg_dump", "--schema", world.schema, "--file", dump, "postgres",
+                        user="timerd")
     last_id = (await hosts[1].call("timer.set", name="after", after="1d"))["id"]
 
-    await database.sql(f"DROP SCHEMA {world.schema} CASCADE", user="timerd")
-    await database.tool("pg_restore", "--single-transaction", "--dbname", "postgres", dump,
-                        user="timerd")
+    # A host that starts in the middle must not begin an empty fleet.
+    restoring = asyncio.create_task(database.tool(
+        "psql", "--single-transaction", "--set", "ON_ERROR_STOP=1",
+        "--command", f"DROP SCHEMA IF EXISTS {world.schema} CASCADE", "--file", dump,
+        "--command", "SELECT pg_sleep(2)", "postgres", user="timerd"))
+    await until("the restore", lambda: database.sql(
+        "SELECT pid FROM pg_stat_activity WHERE wait_event = 'PgSleep'"))
+    world.hosts[2].start()
+    await restoring
 
     async def has_gone_back():
         return await names(hosts[1]) == ["before"]
 
     await until("the timers of the backup", has_gone_back)
-    await await_health(hosts[0], 2)
+    await await_health(world.hosts[2], 3)
     assert (await hosts[1].call("timer.set", name="next", after="1d"))["id"] > last_id
 
 
@@ -129,6 +136,8 @@ async def move_from_one_machine_to_a_fleet_and_back(world):
     world.spawn(*TIED, world.build / "daemon/timerd", "--socket", machine.socket, "--state-dir",
                 world.folder / "state")
     await machine.insist("daemon.info")
+    for place in machine, fleet:
+        await start_runners([place])
     await machine.run("set", "report", "--cron", "0 6 29 2 *", "--tz", "Asia/Tokyo", "--", "true")
     await machine.run("set", "order", "--at", "2040-01-01T00:00:00Z", "--queue", "q")
 
@@ -137,8 +146,18 @@ async def move_from_one_machine_to_a_fleet_and_back(world):
         return sorted((each["name"], each["due"], each["queue"]) for each in timers)
 
     expected = await describe(machine)
+    ledger = Ledger(world)
     for source, target in (machine, fleet), (fleet, machine):
+        await source.run("queue", "pause", "run")
+        # It comes due in the middle of the move, and runs once, on the other side.
+        name = f"from-{source.name}"
+        await source.run("set", name, "0", "--", *ledger.argv("true"))
         export = await source.run("export", "--full")
         await source.run("cancel", "*")
+        await source.run("queue", "resume", "run")
         await target.run("import", "--allow-commands", "-", input=export)
+        assert (await target.call("timer.get", name=name))["job"]["held_by"] == "paused"
+        await target.run("queue", "resume", "run")
+        assert [run["ok"] for run in await await_runs(target, ledger, name)] == [True]
+        await target.run("cancel", name)
         assert await describe(target) == expected and await describe(source) == []
