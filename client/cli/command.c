@@ -39,6 +39,18 @@ bool command_is_in(const struct command *command, const char *family)
     return strncmp(command->name, family, length) == 0 && command->name[length] == ' ';
 }
 
+struct phrase command_method(const struct command *command)
+{
+    return strchr(command->name, ' ') ? phrase_respelled(command->name, ' ', '.')
+                                      : phrase_of("timer.%s", command->name);
+}
+
+struct phrase command_suggest(const struct suggestion *suggestion)
+{
+    return suggestion->best ? phrase_of("; did you mean '%s'?", suggestion->best)
+                            : (struct phrase){""};
+}
+
 struct phrase command_usage(const struct command *command)
 {
     return phrase_of("Usage: timerctl %s%s%s", command->name, *command->usage ? " " : "",

@@ -2,7 +2,9 @@
 #pragma once
 
 #include "client/cli/flag.h"
-#include "client/common/format.h"
+#include "client/cli/info.h"
+#include "client/common/describe.h"
+#include "proto/suggest.h"
 
 enum {
     ANY_NUMBER = 1 << 30
@@ -23,9 +25,7 @@ struct command {
     enum value_kind
         argument_kind;  /* of the first argument, and of all if there may be any number */
     bool takes_program; /* what follows "--" is a command to run */
-    /* For a `perform` that several share: the method, and the word for its success. */
-    const char *method;
-    const char *done;
+    const char *done;   /* for a `perform` that several share: the word for its success */
     enum status (*perform)(const struct invocation *invocation, struct link *link);
 };
 
@@ -61,6 +61,12 @@ const struct flag *command_find_flag(const struct command *command, struct text 
 
 /* Whether `command` is one of those that start with the word `family`, such as "group". */
 bool command_is_in(const struct command *command, const char *family);
+
+/* The method that it is named after: "clock.pause", or "timer.pause" for a name of one word. */
+struct phrase command_method(const struct command *command);
+
+/* For the end of a complaint: "; did you mean 'x'?", or "". */
+struct phrase command_suggest(const struct suggestion *suggestion);
 
 /* The usage line; the second prints it as a hint. */
 struct phrase command_usage(const struct command *command);

@@ -1,13 +1,10 @@
-#include <dirent.h>
+#include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "client/cli/commands/table.h"
 #include "client/cli/complete.h"
 #include "client/cli/lookup.h"
-#include "client/cli/text/zone.h"
-#include "client/common/describe.h"
-#include "client/common/link.h"
 
 /* Enough to choose from, and few enough to come at once from among millions. */
 #define MOST_NAMES 1000
@@ -34,13 +31,12 @@ static bool offer(struct partial partial, const char *word, const char *descript
 {
     if (strncmp(word, partial.start, strlen(partial.start)) != 0)
         return false;
-    struct buffer line = {0};
+    AUTO(buffer) line = {0};
     add_visible(&line, partial.lead);
     add_visible(&line, text_of(word));
     buffer_add_byte(&line, '\t');
     add_visible(&line, text_of(description));
     print_line(&line);
-    buffer_free(&line);
     return true;
 }
 
@@ -72,10 +68,8 @@ static void offer_commands(struct partial partial, const char *family)
 static void offer_zones(struct partial partial)
 {
     offer(partial, "UTC", "");
-    struct buffer path = {0};
-    buffer_printf(&path, "%s/zone.tab", zone_folder());
-    FILE *table = fopen(string_of(&path), "re");
-    buffer_free(&path);
+    AUTO_STRING *path = string_printf("%s/zone.tab", zone_folder());
+    FILE *table = fopen(path, "re");
     if (!table)
         return;
     struct phrase zone;
@@ -87,29 +81,23 @@ static void offer_zones(struct partial partial)
 
 static void offer_fleets(struct partial partial)
 {
-    DIR *folder = opendir("/run/timerd/fleet");
-    if (!folder)
-        return;
-    for (const struct dirent *entry; (entry = readdir(folder));) {
-        const char *suffix = strrchr(entry->d_name, '.');
-        if (suffix && strcmp(suffix, ".sock") == 0)
-            offer(partial, phrase_of("%.*s", (int)(suffix - entry->d_name), entry->d_name).text,
-                  "");
+    glob_t found = {0};
+    glob(FLEET_SOCKET_FOLDER "*.sock", 0, NULL, &found);
+    for (size_t i = 0; i < found.gl_pathc; i++) {
+        *strrchr(found.gl_pathv[i], '.') = '\0';
+        offer(partial, found.gl_pathv[i] + strlen(FLEET_SOCKET_FOLDER), "");
     }
-    closedir(folder);
+    globfree(&found);
 }
 
 /* Where the daemon lists each kind of name. */
 static const struct source {
     const char *method;
     const char *key;
-    const char *description;
 } sources[] = {
-    [VALUE_TIMER] = {"timer.list", "timers", ""},
-    [VALUE_GROUP] = {"group.list", "groups", ""},
-    [VALUE_CLOCK] = {"clock.list", "clocks", ""},
-    [VALUE_QUEUE] = {"queue.list", "queues", ""},
-    [VALUE_METHOD] = {"rpc.discover", "methods", "summary"},
+    [VALUE_TIMER] = {"timer.list", "timers"},     [VALUE_GROUP] = {"group.list", "groups"},
+    [VALUE_CLOCK] = {"clock.list", "clocks"},     [VALUE_QUEUE] = {"queue.list", "queues"},
+    [VALUE_METHOD] = {"rpc.discover", "methods"},
 };
 
 static void offer_names(struct partial partial, const struct line *line, enum value_kind kind)
@@ -118,32 +106,20 @@ static void offer_names(struct partial partial, const struct line *line, enum va
     if (link_start(&link, flag_link_choice(&line->globals)) != STATUS_DONE)
         return;
     link.deadline = moment_on(CLOCK_MONOTONIC) + PATIENCE;
-    struct buffer params = {0};
-    if (kind == VALUE_TIMER)
-        put_string(&params, "match", phrase_of("%s*", partial.start).text);
-    const size_t filters = params.length;
     const struct source *source = &sources[kind];
-    const bool dash_is_text = line->flags_ended || line->awaits_value;
-
+    const char *filters =
+        OBJECT(STRING(kind == VALUE_TIMER ? "match" : NULL, phrase_of("%s*", partial.start).text),
+               INTEGER(kind == VALUE_TIMER ? "limit" : NULL, MOST_NAMES));
     size_t count = 0;
-    struct text page;
-    while (count < MOST_NAMES && moment_on(CLOCK_MONOTONIC) < link.deadline &&
-           link_call(&link, source->method, object_text(&params), &page) == STATUS_DONE) {
-        struct text item;
-        for (struct scanner items = items_of(scan_find(page, source->key));
-             items_next(&items, &item);) {
-            const struct phrase name = field_phrase(item, "name");
-            if (name.text[0] != '-' || dash_is_text)
-                count += offer(partial, name.text,
-                               kind == VALUE_TIMER ? describe_state(item).text
-                                                   : field_phrase(item, source->description).text);
-        }
-        if (!field_exists(page, "cursor"))
+    FOR_EACH_LISTED (item, &link, source->method, source->key, filters) {
+        const struct phrase name = field_phrase(item, "name");
+        if (name.text[0] != '-' || line->flags_ended || line->awaits_value)
+            count += offer(partial, name.text,
+                           kind == VALUE_TIMER ? describe_state(item).text
+                                               : field_phrase(item, "summary").text);
+        if (count == MOST_NAMES || moment_on(CLOCK_MONOTONIC) >= link.deadline)
             break;
-        params.length = filters;
-        put_json(&params, "cursor", scan_find(page, "cursor"));
     }
-    buffer_free(&params);
     link_end(&link);
 }
 

@@ -2,10 +2,6 @@
 
 #include <stdlib.h>
 
-#include "client/cli/info.h"
-#include "client/cli/text/when.h"
-#include "client/common/json.h"
-
 /* A crash repeats about the last second of firings. */
 #define REMEMBERED ((size_t)1 << 16)
 
@@ -59,13 +55,13 @@ enum status feed_open(struct feed *feed, struct link *link, const char *const *p
         .recent = allocated(malloc(REMEMBERED * sizeof *feed->recent)),
     };
     link->resumes = true;
-    struct buffer params = {0};
+    AUTO(buffer) params = {0};
     put_strings(&params, "match", patterns);
     put_flag(&params, "changes", changes);
     if (since != NEVER)
         put_seconds(&params, "since", since);
     struct text result;
-    const enum status status = link_ask(link, "subscribe", &params, &result);
+    const enum status status = link_call(link, "subscribe", object_text(&params), &result);
     feed->history_end = field_integer(result, "serial");
     feed->lacks_history = text_equal(scan_find(result, "complete"), TEXT("false"));
     return status;
@@ -74,23 +70,17 @@ enum status feed_open(struct feed *feed, struct link *link, const char *const *p
 enum status feed_open_since(struct feed *feed, const struct invocation *invocation,
                             struct link *link, bool changes, nanos since)
 {
-    *feed = (struct feed){0};
     const char *text = flag_value(invocation, "since");
-    struct when when = {.time = since};
-    enum status status = text ? info_fetch(link) : STATUS_DONE;
-    if (status != STATUS_DONE)
-        return status;
-    if (text &&
-        !when_parse("since", text, (struct when_context){NULL, moment_now(), LOOK_BACK}, &when))
-        return STATUS_REFUSED;
-    status = feed_open(feed, link, invocation->arguments, changes, when.time);
+    if (text)
+        TRY(flag_time(invocation, link, "since", LOOK_BACK, &since));
+    TRY(feed_open(feed, link, invocation->arguments, changes, since));
     if (text && feed->lacks_history)
         complain("warning: firings since then may be missing: the daemon remembers only the latest "
                  "10,000, and none from before it started");
-    return status;
+    return STATUS_DONE;
 }
 
-void feed_close(struct feed *feed)
+void feed_free(struct feed *feed)
 {
     free(feed->recent);
     free(feed->earlier);

@@ -29,14 +29,14 @@ struct feed {
 };
 
 /* Subscribes to the NULL-terminated patterns; to all if there are none. `since` is NEVER for no
- * remembered firings. feed_close() is needed whatever the status. */
+ * remembered firings. Free the feed whatever the status. */
 enum status feed_open(struct feed *feed, struct link *link, const char *const *patterns,
                       bool changes, nanos since);
 
 /* The same for the patterns that a command was given, from its --since, or else from `since`. */
 enum status feed_open_since(struct feed *feed, const struct invocation *invocation,
                             struct link *link, bool changes, nanos since);
-void feed_close(struct feed *feed);
+void feed_free(struct feed *feed);
 
 /* As link_next(), but a daemon that is away is no failure: `*event` is just NULL. After a
  * TIMERD_EVENT_RECONNECTED or TIMERD_EVENT_DROPPED, `gap` is up to date. */

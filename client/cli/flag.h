@@ -1,6 +1,7 @@
 /* A flag as data, and reading the ones that were given. */
 #pragma once
 
+#include "client/cli/text/when.h"
 #include "client/common/link.h"
 #include "proto/timer_params.h"
 
@@ -42,6 +43,8 @@ struct flag {
 #define FLAG_STATE                                                                                 \
     FLAG("state", "STATE", "only these",                                                           \
          .choices = WORDS("running", "paused", "waiting", "failed", "done"))
+#define FLAG_QUEUE                                                                                 \
+    FLAG("queue", "QUEUE", "only those whose jobs go to this queue", .kind = VALUE_QUEUE)
 #define FLAG_SKIP                                                                                  \
     FLAG("skip", NULL, "drop the dates that passed in the pause, even with --missed all")
 #define FLAG_LIFETIME FLAG("lifetime", "LIFETIME", "how long it is kept", .choices = lifetime_words)
@@ -51,10 +54,20 @@ struct flag {
 /* The value last given to a flag, or NULL. */
 const char *flag_value(const struct invocation *invocation, const char *name);
 
-/* Each leaves its result alone if the flag is absent, and complains and is false if it is bad. */
-bool flag_integer(const struct invocation *invocation, const char *name, int64_t min, int64_t max,
-                  int64_t *integer);
-bool flag_duration(const struct invocation *invocation, const char *name, nanos *duration);
+/* Whether a flag that may be repeated was given this value. */
+bool flag_was_given(const struct invocation *invocation, const char *name, const char *value);
+
+/* Each leaves its result alone if the flag is absent, and complains if it is bad. */
+enum status flag_integer(const struct invocation *invocation, const char *name, int64_t min,
+                         int64_t max, int64_t *integer);
+enum status flag_duration(const struct invocation *invocation, const char *name, nanos *duration);
+
+/* A time as people type it, by the daemon's clock, which this asks for in any case. */
+enum status flag_time(const struct invocation *invocation, struct link *link, const char *name,
+                      enum direction direction, nanos *time);
+
+/* Complains if both flags are given. */
+enum status flag_exclude(const struct invocation *invocation, const char *one, const char *other);
 
 /* What the global options say of the daemon to use. */
 struct link_choice flag_link_choice(const struct invocation *invocation);

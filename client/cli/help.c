@@ -2,7 +2,6 @@
 
 #include "client/cli/commands/table.h"
 #include "client/cli/timer_flags.h"
-#include "client/common/format.h"
 
 enum {
     HELP_COLUMNS = 80
@@ -10,11 +9,10 @@ enum {
 
 static void print_heading(const char *heading)
 {
-    struct buffer line = {0};
+    AUTO(buffer) line = {0};
     print_line(&line);
     add_styled(&line, STYLE_BOLD, text_of(heading));
     print_line(&line);
-    buffer_free(&line);
 }
 
 static void print_lines(const char *indent, const char *const *lines)
@@ -39,22 +37,20 @@ static void add_words(struct buffer *line, int indent, const char *words)
 
 static void print_paragraph(const char *const *parts)
 {
-    struct buffer line = {0};
+    AUTO(buffer) line = {0};
     print_line(&line);
     for (; *parts; parts++)
         add_words(&line, 0, *parts);
     print_line(&line);
-    buffer_free(&line);
 }
 
 /* A term, and beside it what it means. */
 static void print_entry(int width, const char *term, const char *meaning)
 {
-    struct buffer line = {0};
+    AUTO(buffer) line = {0};
     buffer_printf(&line, "  %-*s  ", width, term);
     add_words(&line, (int)line.length, meaning);
     print_line(&line);
-    buffer_free(&line);
 }
 
 static struct phrase term_of(const struct flag *flag)

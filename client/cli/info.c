@@ -1,7 +1,6 @@
 #include "client/cli/info.h"
 
 #include "client/cli/text/zone.h"
-#include "client/common/json.h"
 
 static bool is_known;
 static bool is_fleet;
@@ -28,8 +27,7 @@ enum status info_fetch(struct link *link)
         return STATUS_DONE;
     const nanos asked_at = moment_on(CLOCK_REALTIME);
     struct text info;
-    const enum status status = link_call(link, "daemon.info", NULL, &info);
-    if (status == STATUS_DONE)
-        info_adopt(info, asked_at);
-    return status;
+    TRY(link_call(link, "daemon.info", NULL, &info));
+    info_adopt(info, asked_at);
+    return STATUS_DONE;
 }

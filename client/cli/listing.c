@@ -2,21 +2,20 @@
 
 #include <stdlib.h>
 
-#include "client/common/json.h"
-
-void listing_add(struct text object, void *context)
+struct listing_item *listing_keep(struct listing *listing, struct text object)
 {
-    struct listing *listing = context;
-    if (listing->count == listing->room) {
-        listing->room = 2 * listing->room + 4;
-        listing->items =
-            allocated(reallocarray(listing->items, listing->room, sizeof *listing->items));
-    }
     const struct phrase name = field_phrase(object, "name");
     char *kept = allocated(malloc(strlen(name.text) + 1 + object.length));
     char *json = memcpy(stpcpy(kept, name.text) + 1, object.bytes, object.length);
-    listing->items[listing->count++] =
+    listing->items = grown(listing->items, listing->count, sizeof *listing->items);
+    listing->items[listing->count] =
         (struct listing_item){.name = kept, .json = {json, object.length}};
+    return &listing->items[listing->count++];
+}
+
+void listing_add(struct text object, void *listing)
+{
+    listing_keep(listing, object);
 }
 
 static int compare(const void *one, const void *other)
@@ -45,19 +44,20 @@ void listing_free(struct listing *listing)
 }
 
 enum status listing_fetch(struct listing *listing, struct link *link, const char *method,
-                          struct buffer *params, const char *key)
+                          const char *filters)
 {
+    const struct phrase key = phrase_of("%.*ss", (int)strcspn(method, "."), method);
     listing_free(listing);
-    const enum status status = link_list(link, method, params, key, listing_add, listing);
+    FOR_EACH_LISTED (item, link, method, key.text, filters)
+        listing_keep(listing, item);
     listing_sort(listing);
-    return status;
+    return link->listed;
 }
 
 void listing_read(struct listing *listing, struct text array)
 {
     listing_free(listing);
-    struct text item;
-    for (struct scanner items = items_of(array); items_next(&items, &item);)
+    FOR_EACH_ITEM (item, array)
         listing_add(item, listing);
     listing_sort(listing);
 }

@@ -16,17 +16,18 @@ struct listing_item {
 struct listing {
     struct listing_item *items;
     size_t count;
-    size_t room;
 };
 
-/* Keeps a copy in the listing `context`. It can be the `visit` of link_list(). */
-void listing_add(struct text object, void *context);
+/* Keeps a copy. The second can be the `visit` of link_list(). */
+struct listing_item *listing_keep(struct listing *listing, struct text object);
+void listing_add(struct text object, void *listing);
 void listing_sort(struct listing *listing);
 void listing_free(struct listing *listing);
 
-/* Each replaces what it held, and sorts by name: with all pages, as in link_list(), or an array. */
+/* Each replaces what it held, and sorts by name: with all that a method such as "queue.list" gives,
+ * or with an array. */
 enum status listing_fetch(struct listing *listing, struct link *link, const char *method,
-                          struct buffer *params, const char *key);
+                          const char *filters);
 void listing_read(struct listing *listing, struct text array);
 
 /* In one that is sorted by name. Absent if there is none. */

@@ -5,8 +5,6 @@
 #include "client/cli/commands/table.h"
 #include "client/cli/help.h"
 #include "client/cli/timer_flags.h"
-#include "client/common/format.h"
-#include "proto/suggest.h"
 
 bool lookup_is_flag(const char *word)
 {
@@ -34,10 +32,7 @@ static struct phrase flag_name(const char *word)
     if (long_form_of(word))
         return phrase_of("%s", long_form_of(word));
     word += word[1] == '-' ? 2 : 1;
-    struct phrase name = phrase_of("%.*s", (int)strcspn(word, "="), word);
-    for (char *at = name.text; (at = strchr(at, '_'));)
-        *at = '-';
-    return name;
+    return phrase_respelled(phrase_of("%.*s", (int)strcspn(word, "="), word).text, '_', '-');
 }
 
 const struct flag *lookup_flag(const struct command *command, const char *word)
@@ -167,7 +162,7 @@ static enum status refuse_command(const char *family, const char *word)
 
 static enum status refuse_no_command(const char *family)
 {
-    struct buffer names = {0};
+    AUTO(buffer) names = {0};
     for (size_t i = 0; family && commands[i]; i++)
         if (command_is_in(commands[i], family))
             buffer_printf(&names, "%s%s", names.length ? "," : "",
@@ -178,7 +173,6 @@ static enum status refuse_no_command(const char *family)
         complain("a command is needed, such as 'timerctl set tea 3m' or 'timerctl list'");
         command_hint(NULL);
     }
-    buffer_free(&names);
     return STATUS_USAGE;
 }
 

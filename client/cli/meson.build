@@ -1,5 +1,5 @@
 timerctl_sources = files(
-  'arguments.c', 'command.c', 'complete.c', 'feed.c', 'flag.c', 'help.c', 'info.c',
+  'command.c', 'complete.c', 'feed.c', 'flag.c', 'help.c', 'info.c',
   'listing.c', 'lookup.c', 'main.c', 'namespaces.c', 'problems.c', 'queues.c', 'timer_flags.c')
 subdir('commands')
 subdir('schedule')

@@ -1,7 +1,6 @@
 #include "client/cli/namespaces.h"
 
 #include "client/cli/listing.h"
-#include "client/common/json.h"
 
 enum status namespaces_visit(const struct invocation *invocation, struct link *link,
                              namespace_visit visit, void *context)
@@ -10,9 +9,8 @@ enum status namespaces_visit(const struct invocation *invocation, struct link *l
         return visit(invocation, link, context);
     if (link->choice.namespace || link->choice.fleet)
         return MISUSED(invocation, "--all-users goes with neither --namespace nor --fleet");
-    struct listing all = {0};
-    enum status first =
-        link_list(link, "namespace.list", &(struct buffer){0}, "namespaces", listing_add, &all);
+    AUTO(listing) all = {0};
+    enum status first = listing_fetch(&all, link, "namespace.list", "{}");
     for (struct listing_item *item = all.items; item < all.items + all.count; item++) {
         item->rank = field_exists(item->json, "gid");
         item->id = field_integer(item->json, item->rank ? "gid" : "uid");
@@ -29,7 +27,6 @@ enum status namespaces_visit(const struct invocation *invocation, struct link *l
         first = first == STATUS_DONE ? status : first;
         link_end(&own);
     }
-    listing_free(&all);
     return first;
 }
 
@@ -38,13 +35,12 @@ void namespaces_print_heading(const struct link *link)
     static bool has_printed;
     if (!link->label.text[0])
         return;
-    struct buffer line = {0};
+    AUTO(buffer) line = {0};
     if (has_printed)
         print_line(&line);
     has_printed = true;
     add_styled(&line, STYLE_BOLD, text_of(link->label.text));
     print_line(&line);
-    buffer_free(&line);
 }
 
 void namespaces_print_json(const struct link *link, struct text object)
@@ -53,9 +49,8 @@ void namespaces_print_json(const struct link *link, struct text object)
         print_text(object);
         return;
     }
-    struct buffer line = {0};
+    AUTO(buffer) line = {0};
     put_string(&line, "namespace", link->label.text);
     buffer_printf(&line, ",%.*s", (int)object.length - 1, object.bytes + 1);
     print_text(buffer_text(&line));
-    buffer_free(&line);
 }

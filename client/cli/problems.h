@@ -26,4 +26,5 @@ struct check {
 /* STATUS_DONE says that all was looked at, and not that all is well. */
 enum status problems_find(struct check *check);
 
-void problem_add_json(struct buffer *out, const struct problem *problem);
+/* It lasts as any OBJECT() does. */
+const char *problem_json(const struct problem *problem);

@@ -1,12 +1,43 @@
 #include "client/cli/queues.h"
 
+#include <errno.h>
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "client/common/describe.h"
+#include "proto/reader.h"
+
+const char *const queues_flags[] = {"concurrency", "rate", "per", "burst", "key-concurrency", NULL};
+const char *const queues_params[] = {"concurrency", "rate", "per", "burst", "key_concurrency"};
+
+bool queues_put_setting(struct buffer *params, size_t index, const char *typed, bool has_period,
+                        const char *dashes)
+{
+    const char *flag = queues_flags[index];
+    const bool is_rate = strcmp(flag, "rate") == 0;
+    if (strcmp(flag, "per") == 0) {
+        put_string(params, "per", typed);
+        return true;
+    }
+    char *end;
+    errno = 0;
+    const int64_t number = strtoll(typed, &end, 10);
+    if (end == typed || errno != 0 || (*end && !(is_rate && *end == '/')))
+        return FAIL(false, "%s%s takes a whole number%s, not '%s'", dashes, flag,
+                    is_rate ? ", as in 100 or 100/m" : "", typed);
+    if (*end && has_period)
+        return FAIL(false, "%srate %s has its period already, so leave out %sper", dashes, typed,
+                    dashes);
+    put_integer(params, queues_params[index], number);
+    if (*end)
+        put_string(params, "per",
+                   phrase_of("%s%s", ascii_is_letter(end[1]) ? "1" : "", end + 1).text);
+    return true;
+}
 
 enum status queues_fetch(struct listing *queues, struct link *link)
 {
-    return listing_fetch(queues, link, "queue.list", &(struct buffer){0}, "queues");
+    return listing_fetch(queues, link, "queue.list", "{}");
 }
 
 int64_t queues_total(const struct listing *queues, const char *key)

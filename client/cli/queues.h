@@ -2,7 +2,17 @@
 #pragma once
 
 #include "client/cli/listing.h"
-#include "client/common/format.h"
+
+#define QUEUE_SETTING_COUNT 5
+
+/* A queue's settings, as flags or keys of a file, and as params. The first list ends in NULL. */
+extern const char *const queues_flags[QUEUE_SETTING_COUNT + 1];
+extern const char *const queues_params[QUEUE_SETTING_COUNT];
+
+/* Puts the setting of that index as it was typed, or complains, with `dashes` before each name. A
+ * rate may be "100/m" or "5/10s", unless the period is given too. */
+bool queues_put_setting(struct buffer *params, size_t index, const char *typed, bool has_period,
+                        const char *dashes);
 
 /* Replaces what `queues` held. */
 enum status queues_fetch(struct listing *queues, struct link *link);

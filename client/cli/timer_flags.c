@@ -1,6 +1,5 @@
 #include "client/cli/timer_flags.h"
 
-#include "client/common/format.h"
 #include "proto/command_payload.h"
 
 const char *const timer_flags_headings[HEADING_COUNT] = {
@@ -12,14 +11,6 @@ const char *const timer_flags_headings[HEADING_COUNT] = {
 
 static struct flag flags[TIMER_PARAM_COUNT + 2 + COMMAND_KEY_COUNT];
 static size_t count;
-
-static struct phrase dashed(const char *name)
-{
-    struct phrase phrase = phrase_of("%s", name);
-    for (char *at = phrase.text; (at = strchr(at, '_'));)
-        *at = '-';
-    return phrase;
-}
 
 static const char *heading_of(enum timer_param id)
 {
@@ -49,7 +40,7 @@ size_t timer_flags_count(void)
         return count;
     for (; count < TIMER_PARAM_COUNT; count++) {
         const struct param *param = &timer_params[count];
-        names[count] = dashed(param->name.bytes);
+        names[count] = phrase_respelled(param->name.bytes, '_', '-');
         flags[count] = (struct flag)FLAG(names[count].text, param->placeholder, param->help,
                                          .choices = param->words, .kind = kinds[count],
                                          .is_list = param->type == PARAM_LINES,
@@ -81,7 +72,8 @@ const struct flag *timer_flags_get(size_t index)
 
 const struct flag *timer_flags_find(const char *name)
 {
-    const struct phrase wanted = dashed(strcmp(name, "lock") == 0 ? "key" : name);
+    const struct phrase wanted =
+        phrase_respelled(strcmp(name, "lock") == 0 ? "key" : name, '_', '-');
     for (size_t i = 0; i < timer_flags_count(); i++)
         if (strcmp(flags[i].name, wanted.text) == 0)
             return &flags[i];

@@ -31,16 +31,20 @@ bool timer_has_failure(struct text timer)
            text_equal(scan_find(scan_find(timer, "last_run"), "ok"), TEXT("false"));
 }
 
+static bool awaits_date(struct text timer)
+{
+    return !field_exists(timer, "remaining") &&
+           (field_is(timer, "state", "running") || field_is(timer, "state", "paused"));
+}
+
 bool timer_awaits_head(struct text timer)
 {
-    return field_exists(timer, "follows") && !field_exists(timer, "remaining") &&
-           (field_is(timer, "state", "running") || field_is(timer, "state", "paused"));
+    return field_exists(timer, "follows") && awaits_date(timer);
 }
 
 bool timer_awaits_boot(struct text timer)
 {
-    return field_exists(timer, "boot") && !field_exists(timer, "remaining") &&
-           (field_is(timer, "state", "running") || field_is(timer, "state", "paused"));
+    return field_exists(timer, "boot") && awaits_date(timer);
 }
 
 struct phrase timer_reported_name(struct text timer)
@@ -114,24 +118,20 @@ struct phrase describe_next(struct text timer, nanos remaining)
 /* The items of an array, or one value. */
 static struct phrase describe_list(struct text value)
 {
-    struct buffer all = {0};
-    struct text item;
+    AUTO(buffer) all = {0};
     if (scan_type_of(value) != SCAN_ARRAY)
         add_bare(&all, value);
-    for (struct scanner items = items_of(value); items_next(&items, &item);) {
+    FOR_EACH_ITEM (item, value) {
         buffer_add(&all, text_of(all.length ? " | " : ""));
         add_bare(&all, item);
     }
-    const struct phrase phrase = phrase_of("%s", string_of(&all));
-    buffer_free(&all);
-    return phrase;
+    return phrase_of("%s", string_of(&all));
 }
 
 /* Of a recurrence with several lines, the rule says most. */
 static struct phrase describe_rule(struct text timer)
 {
-    struct buffer all = {0};
-    add_bare(&all, scan_find(timer, "rrule"));
+    AUTO(buffer) all = bare_of(scan_find(timer, "rrule"));
     const char *text = string_of(&all);
     const char *at = strcasestr(text, "FREQ=");
     while (at && at > text && !strchr(":\n", at[-1]))
@@ -147,7 +147,6 @@ static struct phrase describe_rule(struct text timer)
         else if (*at != '\r')
             rule.text[length++] = *at;
     }
-    buffer_free(&all);
     return rule;
 }
 
@@ -217,10 +216,7 @@ static const char *signal_name(int64_t number)
 /* One of the protocol's words, for people. */
 static struct phrase spaced(struct text object, const char *key)
 {
-    struct phrase word = field_phrase(object, key);
-    for (char *at = word.text; (at = strchr(at, '_'));)
-        *at = ' ';
-    return word;
+    return phrase_respelled(field_phrase(object, key).text, '_', ' ');
 }
 
 struct phrase describe_exit(struct text result)
@@ -301,16 +297,14 @@ const char *describe_trouble(struct text timer)
 
 struct phrase describe_overdue(struct text timer)
 {
-    const nanos now = moment_now();
     const struct phrase limit = format_span_exactly(field_seconds(timer, "max_age"));
     if (field_exists(timer, "max_age") && field_exists(timer, "last_ok"))
         return phrase_of("no success in %s: the last was %s ago", limit.text,
-                         format_span(nanos_max(now - field_seconds(timer, "last_ok"), 0)).text);
+                         format_age(field_seconds(timer, "last_ok")).text);
     if (field_exists(timer, "max_age"))
         return phrase_of("no success in %s", limit.text);
-    return phrase_of(
-        "its job has been %s for %s", describe_state(timer).text,
-        format_span(nanos_max(now - field_seconds(scan_find(timer, "job"), "since"), 0)).text);
+    return phrase_of("its job has been %s for %s", describe_state(timer).text,
+                     format_age(field_seconds(scan_find(timer, "job"), "since")).text);
 }
 
 struct phrase describe_run_length(struct text run)
@@ -335,17 +329,14 @@ static void add_without_secrets(struct buffer *out, struct text object, int dept
     const struct command_payload command = command_payload_read(object);
     const bool has_secrets = command_payload_is_command(&command) || field_exists(object, "cwd");
     const char *lead = "{";
-    struct text key;
-    struct text value;
-    for (struct scanner members = members_of(object); members_next(&members, &key, &value);
-         lead = ",") {
+    FOR_EACH_MEMBER (key, value, object) {
         buffer_printf(out, "%s%.*s:", lead, TEXT_ARGS(key));
+        lead = ",";
         if (has_secrets && value_is(key, "env")) {
-            const char *comma = "";
             buffer_add_byte(out, '[');
-            for (struct scanner names = members_of(value); members_next(&names, &key, &value);
-                 comma = ",")
-                buffer_printf(out, "%s%.*s", comma, TEXT_ARGS(key));
+            const size_t start = out->length;
+            FOR_EACH_MEMBER (name, secret, value)
+                buffer_printf(out, "%s%.*s", out->length > start ? "," : "", TEXT_ARGS(name));
             buffer_add_byte(out, ']');
         } else if (depth > 0 && value_is(key, "payload") && scan_type_of(value) == SCAN_OBJECT) {
             add_without_secrets(out, value, depth - 1);
@@ -363,6 +354,11 @@ void describe_payload(struct buffer *out, struct text payload)
         add_without_secrets(out, payload, 2);
     else
         add_bare(out, payload);
+}
+
+struct phrase describe_count(struct text object, const char *key, const char *noun)
+{
+    return format_count(field_integer(object, key), noun);
 }
 
 enum status complain_of_no_timer(const char *name, int64_t id)

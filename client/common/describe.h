@@ -2,7 +2,6 @@
 #pragma once
 
 #include "client/common/json.h"
-#include "client/common/output.h"
 #include "proto/command_payload.h"
 
 bool clock_is_kernel(const char *name);
@@ -80,6 +79,9 @@ struct phrase describe_exit(struct text result);
 /* Appends a payload as add_bare() does, but with only the names of a command's variables, since
  * their values may be secrets. */
 void describe_payload(struct buffer *out, struct text payload);
+
+/* One of its members, as in "2 timers". */
+struct phrase describe_count(struct text object, const char *key, const char *noun);
 
 /* Complains that there is no such timer, and is STATUS_NO_TIMER. `id` may be 0. */
 enum status complain_of_no_timer(const char *name, int64_t id);

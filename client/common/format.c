@@ -26,6 +26,14 @@ struct phrase phrase_of(const char *format, ...)
     return phrase;
 }
 
+struct phrase phrase_respelled(const char *text, char from, char to)
+{
+    struct phrase phrase = phrase_of("%s", text);
+    for (char *at = phrase.text; (at = strchr(at, from));)
+        *at = to;
+    return phrase;
+}
+
 struct phrase format_span_exactly(nanos span)
 {
     struct phrase phrase = {""};
@@ -53,6 +61,11 @@ struct phrase format_span(nanos span)
                        : span >= MILLISECOND      ? 100 * MICROSECOND
                                                   : MICROSECOND;
     return format_span_exactly(nanos_add(span, step / 2) / step * step);
+}
+
+struct phrase format_age(nanos time)
+{
+    return format_span(nanos_max(moment_now() - time, 0));
 }
 
 struct phrase format_stopwatch(int64_t seconds)

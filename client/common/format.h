@@ -11,11 +11,17 @@ struct phrase {
 
 __attribute__((format(printf, 1, 2))) struct phrase phrase_of(const char *format, ...);
 
+/* The text with each byte `from` turned into `to`, as between "if_exists" and "if-exists". */
+struct phrase phrase_respelled(const char *text, char from, char to);
+
 /* Rounded to its two largest units: "3m", "1h 30m", "2.5s", "71us". */
 struct phrase format_span(nanos span);
 
 /* With nothing rounded away: "1d 2h 3m 4.5s". */
 struct phrase format_span_exactly(nanos span);
+
+/* The same for the time since then, or "0s". */
+struct phrase format_age(nanos time);
 
 /* "M:SS" or "H:MM:SS". */
 struct phrase format_stopwatch(int64_t seconds);

@@ -3,7 +3,6 @@
 #include <jansson.h>
 #include <stdlib.h>
 
-#include "client/common/output.h"
 #include "proto/instant.h"
 
 bool field_exists(struct text object, const char *key)
@@ -45,11 +44,8 @@ struct phrase field_phrase(struct text object, const char *key)
     const struct text value = scan_find(object, key);
     if (scan_type_of(value) != SCAN_STRING)
         return (struct phrase){""};
-    char *room = allocated(malloc(value.length));
-    const struct text string = scan_string(value, room);
-    const struct phrase phrase = phrase_of("%.*s", TEXT_ARGS(string));
-    free(room);
-    return phrase;
+    AUTO(buffer) string = bare_of(value);
+    return phrase_of("%s", string_of(&string));
 }
 
 bool field_is(struct text object, const char *key, const char *word)
@@ -69,9 +65,15 @@ void add_bare(struct buffer *out, struct text value)
         buffer_add(out, value);
         return;
     }
-    char *room = allocated(malloc(value.length));
+    AUTO_STRING *room = allocated(malloc(value.length));
     buffer_add(out, scan_string(value, room));
-    free(room);
+}
+
+struct buffer bare_of(struct text value)
+{
+    struct buffer bare = {0};
+    add_bare(&bare, value);
+    return bare;
 }
 
 struct scanner items_of(struct text array)
@@ -121,4 +123,22 @@ void put_flag(struct buffer *object, const char *key, bool value)
 const char *object_text(struct buffer *object)
 {
     return allocated((void *)put_end(object));
+}
+
+const char *object_of(const struct member *members)
+{
+    static struct buffer latest;
+    struct buffer object = {0};
+    for (const struct member *member = members; !member->is_end; member++) {
+        if (!member->name)
+            continue;
+        put_string(&object, member->name, member->string);
+        put_json(&object, member->name, member->json);
+        if (member->put_number)
+            member->put_number(&object, member->name, member->number);
+    }
+    /* Only now, since a member may have been the one before. */
+    buffer_free(&latest);
+    latest = object;
+    return object_text(&latest);
 }

@@ -2,15 +2,12 @@
 
 #include <errno.h>
 #include <grp.h>
+#include <inttypes.h>
 #include <pwd.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/socket.h>
 #include <unistd.h>
-
-#include "client/common/json.h"
-
-#define FLEET_SOCKET_FOLDER "/run/timerd/fleet/"
 
 /* Even at its deadline a call gets this long, so that a timeout of 0 still sees how things stand.
  */
@@ -67,9 +64,8 @@ static enum status choose_namespace(struct link *link, const char *choice)
 enum status link_start(struct link *link, struct link_choice choice)
 {
     *link = (struct link){.choice = choice, .json = choice.json, .deadline = NEVER, .wake_fd = -1};
-    const char *namespace = choice.namespace;
-    const enum status status = choose_socket(link);
-    return status == STATUS_DONE && namespace ? choose_namespace(link, namespace) : status;
+    TRY(choose_socket(link));
+    return choice.namespace ? choose_namespace(link, choice.namespace) : STATUS_DONE;
 }
 
 void link_end(struct link *link)
@@ -188,12 +184,10 @@ static enum status greet(struct link *link)
 {
     link->was_connected = true;
     enum status status = link->must_trust ? check_trust(link) : STATUS_DONE;
-    if (status == STATUS_DONE && link->namespace_key) {
-        struct buffer params = {0};
-        put_integer(&params, link->namespace_key, link->namespace_id);
-        status = link_check(link, call(link, "namespace.use", object_text(&params), NULL));
-        buffer_free(&params);
-    }
+    const struct phrase params = phrase_of(
+        "{\"%s\":%" PRId64 "}", link->namespace_key ? link->namespace_key : "", link->namespace_id);
+    if (status == STATUS_DONE && link->namespace_key)
+        status = link_check(link, call(link, "namespace.use", params.text, NULL));
     if (status != STATUS_DONE)
         link_end(link);
     return status;
@@ -252,72 +246,86 @@ enum status link_call(struct link *link, const char *method, const char *params,
 {
     if (result)
         *result = (struct text){0};
-    const enum status status = link_connect(link);
-    return status == STATUS_DONE ? link_check(link, call(link, method, params, result)) : status;
+    TRY(link_connect(link));
+    return link_check(link, call(link, method, params, result));
 }
 
-enum status link_ask(struct link *link, const char *method, struct buffer *params,
-                     struct text *result)
-{
-    const enum status status = link_call(link, method, object_text(params), result);
-    buffer_free(params);
-    return status;
-}
-
-enum status link_request(struct link *link, const char *method, struct buffer *params,
+enum status link_request(struct link *link, const char *method, const char *params,
                          struct text *result)
 {
-    const enum status status = link_ask(link, method, params, result);
-    if (status == STATUS_DONE && link->json)
+    TRY(link_call(link, method, params, result));
+    if (link->json)
         print_text(*result);
+    return STATUS_DONE;
+}
+
+enum status link_try(struct link *link, const char *method, const char *params, struct text *result)
+{
+    const bool was_quiet = link->quiet;
+    link->quiet = true;
+    const enum status status = link_call(link, method, params, result);
+    link->quiet = was_quiet;
     return status;
 }
 
-struct buffer link_target(const char *name, int64_t id)
+enum status link_find(struct link *link, const char *method, const char *params,
+                      struct text *result)
 {
-    struct buffer params = {0};
-    put_string(&params, "name", name);
-    if (id != 0)
-        put_integer(&params, "id", id);
-    return params;
+    *result = (struct text){0};
+    TRY(link_connect(link));
+    const int64_t returned = call(link, method, params, result);
+    return returned == TIMERD_NOT_FOUND ? STATUS_DONE : link_check(link, returned);
 }
 
 enum status link_get(struct link *link, const char *name, int64_t id, struct text *timer)
 {
-    *timer = (struct text){0};
-    const enum status status = link_connect(link);
-    if (status != STATUS_DONE)
-        return status;
-    struct buffer params = link_target(name, id);
-    const int64_t returned = call(link, "timer.get", object_text(&params), timer);
-    buffer_free(&params);
+    const enum status status = link_find(link, "timer.get", OBJECT(TARGET(name, id)), timer);
     link->timer.length = 0;
     buffer_add(&link->timer, *timer);
     if (timer->bytes)
         *timer = text_of(string_of(&link->timer));
-    return returned == TIMERD_NOT_FOUND ? STATUS_DONE : link_check(link, returned);
+    return status;
+}
+
+struct pages pages_of(struct link *link, const char *method, const char *key, const char *filters)
+{
+    struct pages pages = {link, method, key, .items = items_of((struct text){0})};
+    if (strcmp(filters, "{}") != 0)
+        buffer_add(&pages.params, (struct text){filters, strlen(filters) - 1});
+    if (strcmp(method, "timer.list") == 0 && !field_exists(text_of(filters), "limit"))
+        put_integer(&pages.params, "limit", LIMIT_PAGE_ITEMS);
+    pages.filters_length = pages.params.length;
+    return pages;
+}
+
+bool pages_next(struct pages *pages, struct text *item)
+{
+    while (!items_next(&pages->items, item)) {
+        if (pages->page.bytes && !field_exists(pages->page, "cursor"))
+            return false;
+        pages->params.length = pages->filters_length;
+        put_json(&pages->params, "cursor", scan_find(pages->page, "cursor"));
+        pages->asker->listed =
+            link_call(pages->asker, pages->method, object_text(&pages->params), &pages->page);
+        if (pages->asker->listed != STATUS_DONE)
+            return false;
+        pages->items = items_of(scan_find(pages->page, pages->array));
+    }
+    return true;
+}
+
+void pages_free(struct pages *pages)
+{
+    buffer_free(&pages->params);
 }
 
 enum status link_list(struct link *link, const char *method, struct buffer *params, const char *key,
                       void (*visit)(struct text item, void *context), void *context)
 {
-    if (strcmp(method, "timer.list") == 0)
-        put_integer(params, "limit", LIMIT_PAGE_ITEMS);
-    const size_t filters = params->length;
-    enum status status;
-    struct text page;
-    while ((status = link_call(link, method, object_text(params), &page)) == STATUS_DONE) {
-        struct text item;
-        for (struct scanner items = items_of(scan_find(page, key)); items_next(&items, &item);)
-            visit(item, context);
-        const struct text cursor = scan_find(page, "cursor");
-        if (scan_type_of(cursor) <= SCAN_NULL)
-            break;
-        params->length = filters;
-        put_json(params, "cursor", cursor);
-    }
+    FOR_EACH_LISTED (item, link, method, key, object_text(params))
+        visit(item, context);
     buffer_free(params);
-    return status;
+    return link->listed;
 }
 
 static void note_return(struct link *link)

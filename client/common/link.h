@@ -4,10 +4,10 @@
 #include <limits.h>
 #include <poll.h>
 
-#include "client/common/format.h"
-#include "client/common/output.h"
+#include "client/common/json.h"
 #include "client/lib/timerd.h"
-#include "proto/nanos.h"
+
+#define FLEET_SOCKET_FOLDER "/run/timerd/fleet/"
 
 /* What the user said of which daemon to use, and whose timers. Any of it may be left out. */
 struct link_choice {
@@ -41,6 +41,7 @@ struct link {
     int wake_fd;          /* ends link_next()'s wait when it is readable; -1 at first */
 
     struct buffer timer; /* of the latest link_get() */
+    enum status listed;  /* how the latest FOR_EACH_LISTED ended */
     bool was_connected;
     bool is_reconnecting; /* libtimerd has been told to */
 };
@@ -63,21 +64,45 @@ bool link_await_return(struct link *link);
 enum status link_call(struct link *link, const char *method, const char *params,
                       struct text *result);
 
-/* The same with params built by put_*(), which they free. The second prints it under --json. */
-enum status link_ask(struct link *link, const char *method, struct buffer *params,
-                     struct text *result);
-enum status link_request(struct link *link, const char *method, struct buffer *params,
+/* The same, each with one difference. The first prints the result under --json, and the second
+ * complains of nothing. To the third an absent timer is no failure: it leaves the result absent. */
+enum status link_request(struct link *link, const char *method, const char *params,
                          struct text *result);
+enum status link_try(struct link *link, const char *method, const char *params,
+                     struct text *result);
+enum status link_find(struct link *link, const char *method, const char *params,
+                      struct text *result);
 
-/* Params that name a timer. `id` may be 0. */
-struct buffer link_target(const char *name, int64_t id);
+/* Prints a line for people, and nothing under --json. */
+#define link_say(link, ...) ((link)->json ? (void)0 : say(__VA_ARGS__))
 
-/* Calls timer.get. An absent timer is no failure: it leaves `timer` absent. The timer outlasts
- * other calls, until the next link_get(). `id` may be 0. */
+/* Finds a timer, which outlasts other calls until the next link_get(). `id` may be 0. */
 enum status link_get(struct link *link, const char *name, int64_t id, struct text *timer);
 
-/* Calls a listing method until its cursor runs out, and visits each item of the array `key`.
- * `params` holds the filters, and is freed. `visit` must make no call. */
+/* Loops over the array `key` in all pages of a listing method, and leaves the status in `listed`.
+ * The body must make no call. */
+#define FOR_EACH_LISTED(item, link, method, key, filters)                                          \
+    for (AUTO(pages) item##_pages = pages_of(link, method, key, filters); item##_pages.asker;      \
+         item##_pages.asker = NULL)                                                                \
+        for (struct text item; pages_next(&item##_pages, &(item));)
+#define FOR_EACH_TIMER(timer, link, ...)                                                           \
+    FOR_EACH_LISTED (timer, link, "timer.list", "timers", OBJECT(__VA_ARGS__))
+
+struct pages {
+    struct link *asker;
+    const char *method;
+    const char *array;
+    struct buffer params;
+    size_t filters_length;
+    struct text page; /* absent before the first */
+    struct scanner items;
+};
+
+struct pages pages_of(struct link *link, const char *method, const char *key, const char *filters);
+bool pages_next(struct pages *pages, struct text *item);
+void pages_free(struct pages *pages);
+
+/* The same loop as a call. `params` holds the filters, and is freed. */
 enum status link_list(struct link *link, const char *method, struct buffer *params, const char *key,
                       void (*visit)(struct text item, void *context), void *context);
 

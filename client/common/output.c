@@ -74,6 +74,17 @@ const char *string_of(struct buffer *buffer)
     return allocated((void *)buffer_string(buffer));
 }
 
+void string_free(char **string)
+{
+    free(*string);
+}
+
+/* The array is full whenever the count is a power of two. */
+void *grown(void *array, size_t count, size_t item_size)
+{
+    return allocated(count & (count - 1) ? array : reallocarray(array, 2 * count + 1, item_size));
+}
+
 static unsigned code_point_of(const char *character, size_t length)
 {
     unsigned point = (uint8_t)character[0] & (length == 1 ? 0x7fU : 0x7fU >> length);
@@ -246,10 +257,9 @@ void print_bytes(struct text bytes)
 
 void print_text(struct text text)
 {
-    struct buffer line = {0};
+    AUTO(buffer) line = {0};
     add_visible(&line, text);
     print_line(&line);
-    buffer_free(&line);
 }
 
 __attribute__((format(printf, 1, 0))) static char *formatted(const char *format, va_list arguments)
@@ -258,24 +268,31 @@ __attribute__((format(printf, 1, 0))) static char *formatted(const char *format,
     return allocated(vasprintf(&text, format, arguments) < 0 ? NULL : text);
 }
 
-void say(const char *format, ...)
+char *string_printf(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     char *text = formatted(format, arguments);
     va_end(arguments);
+    return text;
+}
+
+void say(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    AUTO_STRING *text = formatted(format, arguments);
+    va_end(arguments);
     print_text(text_of(text));
-    free(text);
 }
 
 static void print_remark(const char *lead, const char *text)
 {
-    struct buffer line = {0};
+    AUTO(buffer) line = {0};
     add_visible(&line, text_of(text));
     progress_clear();
     fflush(stdout);
     fprintf(stderr, "%s%s\n", lead, string_of(&line));
-    buffer_free(&line);
 }
 
 void complain(const char *format, ...)
@@ -283,12 +300,11 @@ void complain(const char *format, ...)
     va_list arguments;
     const char *lead = complaint_place.length ? string_of(&complaint_place) : "timerctl: ";
     va_start(arguments, format);
-    char *text = formatted(format, arguments);
+    AUTO_STRING *text = formatted(format, arguments);
     va_end(arguments);
     print_remark(lead, text);
     latest_complaint.length = 0;
     buffer_printf(&latest_complaint, "%s%s", lead + strlen("timerctl: "), text);
-    free(text);
 }
 
 const char *complaint_latest(void)
@@ -326,10 +342,9 @@ void hint(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    char *text = formatted(format, arguments);
+    AUTO_STRING *text = formatted(format, arguments);
     va_end(arguments);
     print_remark("  ", text);
-    free(text);
 }
 
 bool progress_is_shown(void)
@@ -355,7 +370,7 @@ void progress_show(const char *label, double fraction, const char *detail)
     ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
     const size_t columns = (size.ws_col ? size.ws_col : 80U) - 1;
 
-    struct buffer line = {0};
+    AUTO(buffer) line = {0};
     add_visible(&line, text_fitting(text_of(label), columns / 3));
     buffer_add(&line, terminal.unicode ? TEXT(" ") : TEXT(" ["));
     add_bar(&line, fraction, columns / 3 < 40 ? columns / 3 : 40);
@@ -363,7 +378,6 @@ void progress_show(const char *label, double fraction, const char *detail)
     add_visible(&line, text_of(detail));
     fprintf(stderr, "\r%.*s\033[K", TEXT_ARGS(text_fitting(buffer_text(&line), columns)));
     terminal.progress_drawn = true;
-    buffer_free(&line);
 }
 
 void progress_clear(void)

@@ -98,6 +98,20 @@ void complain_if_interrupted(const char *message);
 /* Complains and is `status`, for `return FAIL(...)`. */
 #define FAIL(status, ...) (complain(__VA_ARGS__), (status))
 
+/* Returns from the caller with the status of a step that fails. */
+#define TRY(step)                                                                                  \
+    do {                                                                                           \
+        const enum status tried = (step);                                                          \
+        if (tried != STATUS_DONE)                                                                  \
+            return tried;                                                                          \
+    } while (0)
+
+/* Variables that are freed when their scope ends, as jansson's json_auto_t is:
+ * `AUTO(buffer) line = {0};` by buffer_free(), and `AUTO_STRING *path = ...;` by free(). */
+#define AUTO(type) __attribute__((cleanup(type##_free))) struct type
+#define AUTO_STRING __attribute__((cleanup(string_free))) char
+void string_free(char **string);
+
 /* Whether standard error is a terminal on which a line can be redrawn. */
 bool progress_is_shown(void);
 
@@ -110,3 +124,9 @@ __attribute__((returns_nonnull)) void *allocated(void *memory);
 
 /* buffer_string() that exits if memory ran out. */
 __attribute__((returns_nonnull)) const char *string_of(struct buffer *buffer);
+
+/* Formats text of any length. Free it. */
+__attribute__((format(printf, 1, 2), returns_nonnull)) char *string_printf(const char *format, ...);
+
+/* Makes room for one more in an array of `count` items, which only this has allocated. */
+__attribute__((returns_nonnull)) void *grown(void *array, size_t count, size_t item_size);

@@ -101,7 +101,7 @@ enum status listener_open(struct listener *listener, const char *address)
                : open_port(listener, address, colon ? colon + 1 : address);
 }
 
-void listener_close(struct listener *listener)
+void listener_free(struct listener *listener)
 {
     if (listener->path)
         unlink(listener->path);

@@ -13,4 +13,4 @@ struct listener {
 
 /* `address` is a loopback address with a port, a port alone, or a path. Complains of a failure. */
 enum status listener_open(struct listener *listener, const char *address);
-void listener_close(struct listener *listener);
+void listener_free(struct listener *listener);

@@ -118,12 +118,11 @@ static void serve_api(struct server *server, struct evhttp_request *request, con
         refuse(request, HTTP_STATUS_BAD_REQUEST, "the body must be a JSON object");
         return;
     }
-    struct buffer answer = {0};
+    AUTO(buffer) answer = {0};
     const enum http_status status =
         server->api.answer(server->api.context, method, params, &answer);
     reply(request, status, status == HTTP_STATUS_OK ? "application/json" : PLAIN_TEXT,
           text_of(string_of(&answer)));
-    buffer_free(&answer);
 }
 
 static void serve_file(struct evhttp_request *request, const char *path)

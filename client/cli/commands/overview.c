@@ -4,9 +4,8 @@
 
 enum status overview_print(struct link *link, const struct overview *overview)
 {
-    struct listing all = {0};
-    const enum status status =
-        listing_fetch(&all, link, overview->method, &(struct buffer){0}, overview->key);
+    AUTO(listing) all = {0};
+    TRY(listing_fetch(&all, link, overview->method, "{}"));
     struct grid grid = grid_with_headings(overview->headings);
     for (size_t i = 0; i < all.count; i++) {
         if (link->json)
@@ -14,7 +13,6 @@ enum status overview_print(struct link *link, const struct overview *overview)
         else
             overview->add_row(&grid, all.items[i].json);
     }
-    grid_finish(&grid, link->json || status != STATUS_DONE ? NULL : overview->if_empty);
-    listing_free(&all);
-    return status;
+    grid_finish(&grid, link->json ? NULL : overview->if_empty);
+    return STATUS_DONE;
 }

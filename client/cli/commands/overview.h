@@ -6,7 +6,6 @@
 
 struct overview {
     const char *method;
-    const char *key; /* of the result's array */
     const char *const *headings;
     const char *if_empty;
     void (*add_row)(struct grid *grid, struct text item);

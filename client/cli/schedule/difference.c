@@ -3,9 +3,6 @@
 #include <inttypes.h>
 
 #include "client/cli/schedule/params.h"
-#include "client/cli/schedule/program.h"
-#include "client/cli/timer_flags.h"
-#include "client/common/describe.h"
 
 #define NOT_KEYS                                                                                   \
     (PARAM_BIT(NAME) | PARAM_BIT(PAUSED) | PARAM_BIT(IF_EXISTS) | PARAM_BIT(DRY_RUN) |             \
@@ -19,10 +16,8 @@ static void set_key(json_t *keys, const char *key, struct text value)
 
 static void set_bare(json_t *keys, const char *key, struct text value)
 {
-    struct buffer text = {0};
-    add_bare(&text, value);
+    AUTO(buffer) text = bare_of(value);
     set_key(keys, key, buffer_text(&text));
-    buffer_free(&text);
 }
 
 static void set_payload(json_t *keys, struct text value)
@@ -46,16 +41,12 @@ static void set_words(json_t *keys, struct text argv)
 
 static void set_variables(json_t *keys, struct text variables)
 {
-    struct buffer key = {0};
-    struct text name;
-    struct text value;
-    for (struct scanner members = members_of(variables); members_next(&members, &name, &value);
-         key.length = 0) {
+    FOR_EACH_MEMBER (name, value, variables) {
+        AUTO(buffer) key = {0};
         buffer_add(&key, TEXT("env."));
         add_bare(&key, name);
         set_bare(keys, string_of(&key), value);
     }
-    buffer_free(&key);
 }
 
 static void set_command(json_t *keys, struct text json)
@@ -89,33 +80,12 @@ static struct phrase exact_date(nanos time)
                                           format_span_exactly(time % SECOND).text);
 }
 
-static bool is_default(struct text value, enum timer_param id, bool is_dated)
-{
-    const struct param *param = &timer_params[id];
-    int64_t number;
-    if (id == TIMER_PARAM_CLOCK)
-        return value_is(value, is_dated ? "realtime" : "boottime");
-    if (id == TIMER_PARAM_TZ)
-        return value_is(value, "local");
-    if (id == TIMER_PARAM_LIFETIME)
-        return value_is(value, "durable");
-    if (param->type == PARAM_WORD)
-        return value_is(value, param->words[param->fallback]);
-    if (param->type == PARAM_DURATION)
-        return !(SCHEDULE_PARAMS >> id & 1) && command_payload_duration(value, &number) &&
-               number == param->fallback;
-    return param->type == PARAM_INTEGER && scan_integer(value, &number) &&
-           number == param->fallback;
-}
-
 json_t *difference_keys(struct text timer)
 {
     json_t *keys = allocated(json_object());
     struct text values[TIMER_PARAM_COUNT + 1] = {0};
     uint64_t given = 0;
-    struct text name;
-    struct text member;
-    for (struct scanner members = members_of(timer); members_next(&members, &name, &member);) {
+    FOR_EACH_MEMBER (name, member, timer) {
         const uint64_t bit = param_set_named(scan_word(name, &(struct word_room){0}));
         values[__builtin_ctzll(bit)] = member;
         given |= scan_type_of(member) == SCAN_NULL ? 0 : bit;
@@ -126,7 +96,8 @@ json_t *difference_keys(struct text timer)
         const struct text value = values[id];
         const char *key = timer_flags_get(id)->name;
         nanos span;
-        if (is_default(value, id, given & timer_params_with(TRAIT_REALTIME)))
+        if (params_is_default(id, value, given) ||
+            (id == TIMER_PARAM_TZ && value_is(value, "local")))
             continue;
         if (timer_params[id].type == PARAM_DURATION && command_payload_duration(value, &span))
             set_key(keys, key, text_of(format_span_exactly(span).text));
@@ -192,11 +163,10 @@ uint64_t difference_between(json_t *old, json_t *new)
 {
     if (json_equal(old, new))
         return 0;
-    json_t *changes = difference_as_json(old, new);
+    json_auto_t *changes = difference_as_json(old, new);
     uint64_t params = 0;
     for (void *at = json_object_iter(changes); at; at = json_object_iter_next(changes, at))
         params |= UINT64_C(1) << param_of(json_object_iter_key(at));
-    json_decref(changes);
     return params;
 }
 
@@ -228,8 +198,8 @@ static void add_value(struct buffer *line, enum style style, const json_t *value
 
 void difference_print(json_t *old, json_t *new)
 {
-    json_t *changes = difference_as_json(old, new);
-    struct buffer line = {0};
+    json_auto_t *changes = difference_as_json(old, new);
+    AUTO(buffer) line = {0};
     const char *key;
     json_t *change;
     json_object_foreach (changes, key, change) {
@@ -245,6 +215,4 @@ void difference_print(json_t *old, json_t *new)
         add_value(&line, STYLE_GOOD, json_object_get(change, "to"));
         print_line(&line);
     }
-    buffer_free(&line);
-    json_decref(changes);
 }

@@ -1,11 +1,8 @@
 #include "client/cli/schedule/kind.h"
 
 #include "client/cli/command.h"
-#include "client/cli/flag.h"
 #include "client/cli/schedule/cron/crontab.h"
-#include "client/common/output.h"
 #include "proto/reader.h"
-#include "proto/scan.h"
 
 static enum kind kind_of_line(struct text line)
 {

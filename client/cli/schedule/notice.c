@@ -1,9 +1,5 @@
 #include "client/cli/schedule/notice.h"
 
-#include <stdlib.h>
-
-#include "client/common/json.h"
-
 static struct phrase full_name(const char *name)
 {
     return phrase_of(NOTICE_GROUP "/%s", name);
@@ -12,22 +8,17 @@ static struct phrase full_name(const char *name)
 enum status notice_leave(struct link *link, const char *name, const char *problem, json_t *messages,
                          json_t *details)
 {
-    json_t *params =
+    json_auto_t *params =
         allocated(json_pack("{ss si ss ss s{ss sO sO*}}", "name", full_name(name).text, "after", 0,
                             "queue", NOTICE_QUEUE, "if_exists", "ensure", "payload", "problem",
                             problem, "messages", messages, "details", details));
-    char *text = allocated(json_dumps(params, JSON_COMPACT));
-    const enum status status = link_call(link, "timer.set", text, NULL);
-    free(text);
-    json_decref(params);
-    return status;
+    AUTO_STRING *text = allocated(json_dumps(params, JSON_COMPACT));
+    return link_call(link, "timer.set", text, NULL);
 }
 
 enum status notice_clear(struct link *link, const char *name)
 {
-    struct buffer params = {0};
-    put_string(&params, "match", full_name(name).text);
-    return link_ask(link, "timer.cancel", &params, NULL);
+    return link_call(link, "timer.cancel", OBJECT(STRING("match", full_name(name).text)), NULL);
 }
 
 enum status notice_read(struct link *link, const char *name, json_t **details)

@@ -12,9 +12,7 @@ uint64_t param_set_of(struct text object)
 {
     uint64_t set = 0;
     struct word_room room;
-    struct text key;
-    struct text value;
-    for (struct scanner members = members_of(object); members_next(&members, &key, &value);) {
+    FOR_EACH_MEMBER (key, value, object) {
         const uint64_t bit = param_set_named(scan_word(key, &room));
         set = scan_type_of(value) == SCAN_NULL ? set & ~bit : set | bit;
     }
@@ -24,14 +22,10 @@ uint64_t param_set_of(struct text object)
 void param_set_copy(struct buffer *object, struct text source, uint64_t wanted)
 {
     struct word_room room;
-    struct text key;
-    struct text value;
-    for (struct scanner members = members_of(source); members_next(&members, &key, &value);) {
+    FOR_EACH_MEMBER (key, value, source) {
         if (!(wanted & param_set_named(scan_word(key, &room))))
             continue;
-        buffer_add_byte(object, object->length ? ',' : '{');
-        buffer_add(object, key);
-        buffer_add_byte(object, ':');
-        buffer_add(object, value);
+        buffer_printf(object, "%c%.*s:%.*s", object->length ? ',' : '{', TEXT_ARGS(key),
+                      TEXT_ARGS(value));
     }
 }

@@ -1,12 +1,7 @@
 #include "client/cli/schedule/params.h"
 
-#include "client/cli/command.h"
-#include "client/cli/info.h"
 #include "client/cli/schedule/program.h"
 #include "client/cli/text/expression.h"
-#include "client/cli/text/when.h"
-#include "client/cli/timer_flags.h"
-#include "client/common/describe.h"
 #include "proto/emit.h"
 
 #define PUT_APART                                                                                  \
@@ -29,6 +24,23 @@ const char *params_implied_by_command(const char *key)
         if (strcmp(command_defaults[i].key, key) == 0)
             return command_defaults[i].json;
     return NULL;
+}
+
+bool params_is_default(enum timer_param id, struct text value, uint64_t given)
+{
+    const struct param *param = &timer_params[id];
+    int64_t number;
+    if (id == TIMER_PARAM_CLOCK)
+        return value_is(value, given & timer_params_with(TRAIT_REALTIME) ? "realtime" : "boottime");
+    if (id == TIMER_PARAM_LIFETIME)
+        return value_is(value, "durable");
+    if (param->type == PARAM_WORD)
+        return value_is(value, param->words[param->fallback]);
+    if (param->type == PARAM_DURATION)
+        return !(SCHEDULE_PARAMS >> id & 1) && command_payload_duration(value, &number) &&
+               number == param->fallback;
+    return param->type == PARAM_INTEGER && scan_integer(value, &number) &&
+           number == param->fallback;
 }
 
 bool params_have_schedule(const struct settings *settings)
@@ -68,8 +80,8 @@ static enum status check_combinations(const struct settings *settings, bool is_c
 /* As the timer object has it: one expression is a string, and so are all the lines of a rule. */
 static void put_list(struct buffer *params, const struct settings *settings, enum timer_param id)
 {
-    struct buffer joined = {0};
-    struct buffer array = {0};
+    AUTO(buffer) joined = {0};
+    AUTO(buffer) array = {0};
     size_t count = 0;
     for (size_t i = 0; i < settings->given.flag_count; i++) {
         const struct given_flag *given = &settings->given.flags[i];
@@ -84,8 +96,6 @@ static void put_list(struct buffer *params, const struct settings *settings, enu
         put_json(params, timer_params[id].name.bytes, text_of(string_of(&array)));
     else
         put_string(params, timer_params[id].name.bytes, string_of(&joined));
-    buffer_free(&joined);
-    buffer_free(&array);
 }
 
 static enum status put_plain_flags(struct buffer *params, const struct settings *settings)
@@ -101,7 +111,7 @@ static enum status put_plain_flags(struct buffer *params, const struct settings 
             put_list(params, settings, id);
         else if (!value || timer_params[id].type != PARAM_INTEGER)
             put_string(params, key, value);
-        else if (flag_integer(&settings->given, flag, INT64_MIN, INT64_MAX, &number))
+        else if (flag_integer(&settings->given, flag, INT64_MIN, INT64_MAX, &number) == STATUS_DONE)
             put_integer(params, key, number);
         else
             return STATUS_USAGE;
@@ -177,24 +187,19 @@ enum status params_put(struct buffer *params, const struct settings *settings, s
                        struct link *link)
 {
     const bool is_command = program_is_given(settings) || timer_is_command(timer);
-    enum status status = check_combinations(settings, is_command);
+    TRY(check_combinations(settings, is_command));
     put_string(params, "name", settings->name);
-    if (status == STATUS_DONE && !when_check_duration(settings_read(settings, "after")))
-        status = STATUS_REFUSED;
-    if (status == STATUS_DONE)
-        status = put_plain_flags(params, settings);
-    if (status == STATUS_DONE)
-        status = is_command ? program_put(params, settings, timer)
-                            : program_put_payload(params, settings);
-    if (status == STATUS_DONE && link &&
-        settings_params(settings) &
-            (timer_params_with(TRAIT_REALTIME) | PARAM_BIT(UNTIL) | PARAM_BIT(TZ)))
-        status = info_fetch(link);
-    if (status == STATUS_DONE)
-        status = put_dates(params, settings, timer);
+    if (!when_check_duration(settings_read(settings, "after")))
+        return STATUS_REFUSED;
+    TRY(put_plain_flags(params, settings));
+    TRY(is_command ? program_put(params, settings, timer) : program_put_payload(params, settings));
+    if (link && settings_params(settings) &
+                    (timer_params_with(TRAIT_REALTIME) | PARAM_BIT(UNTIL) | PARAM_BIT(TZ)))
+        TRY(info_fetch(link));
+    TRY(put_dates(params, settings, timer));
     if (is_command)
         put_implied(params, settings, timer);
-    return status;
+    return STATUS_DONE;
 }
 
 void params_advise(const struct settings *settings)

@@ -3,7 +3,6 @@
 
 #include "client/cli/schedule/param_set.h"
 #include "client/cli/schedule/settings.h"
-#include "client/common/link.h"
 
 /* Whether the settings say when the timer fires. */
 bool params_have_schedule(const struct settings *settings);
@@ -19,3 +18,6 @@ void params_advise(const struct settings *settings);
 
 /* The JSON value that a param has by default in a timer with a command, or NULL. */
 const char *params_implied_by_command(const char *key);
+
+/* Whether a param has the value that the daemon gives it, in a timer with the params `given`. */
+bool params_is_default(enum timer_param id, struct text value, uint64_t given);

@@ -1,7 +1,6 @@
 /* Many requests on their way at once, so that they share round trips and commits. */
 #pragma once
 
-#include "client/common/json.h"
 #include "client/common/link.h"
 
 enum {

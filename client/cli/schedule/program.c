@@ -5,9 +5,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "client/cli/command.h"
-#include "client/cli/info.h"
-#include "client/common/describe.h"
 #include "proto/emit.h"
 
 bool program_is_given(const struct settings *settings)
@@ -27,6 +24,14 @@ bool program_has_alert(const struct settings *settings)
 {
     return text_of(flag_value(&settings->given, "on-failure")).length > 0 ||
            text_of(flag_value(&settings->given, "on-recovery")).length > 0;
+}
+
+enum status program_check_namespace(const struct settings *settings, const struct link *link)
+{
+    if (program_is_given(settings) && link->namespace_key)
+        return FAIL(STATUS_REFUSED, "a command can be set only in your own namespace, not in %s",
+                    link->choice.namespace);
+    return STATUS_DONE;
 }
 
 enum status program_put_payload(struct buffer *object, const struct settings *settings)
@@ -65,28 +70,21 @@ static enum status change_variables(json_t *variables, const struct settings *se
 static enum status make_environment(struct buffer *json, const struct settings *settings,
                                     struct text old)
 {
-    json_t *variables = allocated(json_object());
-    struct buffer key = {0};
-    struct buffer text = {0};
-    struct text quoted;
-    struct text old_value;
-    for (struct scanner members = members_of(old); members_next(&members, &quoted, &old_value);
-         key.length = text.length = 0) {
-        add_bare(&key, quoted);
-        add_bare(&text, old_value);
+    json_auto_t *variables = allocated(json_object());
+    FOR_EACH_MEMBER (quoted, old_value, old) {
+        AUTO(buffer) key = bare_of(quoted);
+        AUTO(buffer) text = bare_of(old_value);
         json_object_set_new_nocheck(variables, string_of(&key),
                                     allocated(json_string_nocheck(string_of(&text))));
     }
-    const enum status status = change_variables(variables, settings);
+    TRY(change_variables(variables, settings));
+    AUTO(buffer) object = {0};
     const char *name;
     json_t *value;
     json_object_foreach (variables, name, value)
-        put_string(&text, name, json_string_value(value));
-    buffer_add(json, text_of(object_text(&text)));
-    json_decref(variables);
-    buffer_free(&key);
-    buffer_free(&text);
-    return status;
+        put_string(&object, name, json_string_value(value));
+    buffer_add(json, text_of(object_text(&object)));
+    return STATUS_DONE;
 }
 
 static bool is_in_home(const char *path)
@@ -108,11 +106,10 @@ static void add_path(struct buffer *path, const struct settings *settings, const
 /* A file keeps its links, which may be pointed at a new secret. */
 static void add_file(struct buffer *path, const struct settings *settings, const char *typed)
 {
-    char *folder =
+    AUTO_STRING *folder =
         settings->folder || typed[0] == '/' || is_in_home(typed) ? NULL : realpath(".", NULL);
     if (folder)
         buffer_printf(path, "%s/", folder);
-    free(folder);
     add_path(path, settings, typed);
     if (*string_of(path) == '/' && !info_is_fleet() && access(path->bytes, F_OK) != 0 &&
         errno == ENOENT)
@@ -122,7 +119,7 @@ static void add_file(struct buffer *path, const struct settings *settings, const
 static enum status make_folder(struct buffer *json, const struct settings *settings)
 {
     const char *chosen = settings_read(settings, "chdir");
-    struct buffer path = {0};
+    AUTO(buffer) path = {0};
     if (chosen)
         add_path(&path, settings, chosen);
     else
@@ -131,20 +128,17 @@ static enum status make_folder(struct buffer *json, const struct settings *setti
     const char *wanted = string_of(&path);
     /* A file's own folder has been looked up once for all its timers, and "~" is the runner's. */
     const bool is_known = (!chosen && settings->folder) || is_in_home(wanted);
-    char *found = is_known ? NULL : realpath(wanted, NULL);
-    enum status status = STATUS_DONE;
+    AUTO_STRING *found = is_known ? NULL : realpath(wanted, NULL);
     /* A full path may be one that exists only by the time the timer fires. */
     if (!found && !is_known &&
         (!chosen || (chosen[0] != '/' && chosen[0] != '~') || *wanted != '/'))
-        status = FAIL(STATUS_REFUSED, "cannot use the folder '%s': %s", wanted, strerror(errno));
-    else if (!found && !is_known)
+        return FAIL(STATUS_REFUSED, "cannot use the folder '%s': %s", wanted, strerror(errno));
+    if (!found && !is_known)
         complain("warning: cannot find the folder '%s' now: %s", wanted, strerror(errno));
     /* In a file, a full path keeps its links, which a deploy may point elsewhere. */
     const bool is_as_written = !found || (settings->file && chosen && chosen[0] == '/');
     emit_string(json, text_of(is_as_written ? wanted : found));
-    free(found);
-    buffer_free(&path);
-    return status;
+    return STATUS_DONE;
 }
 
 /* Reads the last value of the key's flag or, for a list, each. */
@@ -153,7 +147,7 @@ static enum status parse_flags(struct buffer *json, const struct settings *setti
 {
     const struct command_key *key = &command_keys[id];
     const char *last = settings_read(settings, key->flag);
-    struct buffer path = {0};
+    AUTO(buffer) path = {0};
     struct fault fault;
     bool is_good = true;
     for (size_t i = 0; i < settings->given.flag_count && is_good; i++, path.length = 0) {
@@ -166,7 +160,6 @@ static enum status parse_flags(struct buffer *json, const struct settings *setti
         is_good = command_payload_parse_flag(
             id, path.length ? buffer_text(&path) : text_of(given->value), json, &fault);
     }
-    buffer_free(&path);
     return is_good ? STATUS_DONE
                    : FAIL(STATUS_USAGE, "%s%s: %s", settings->file ? "" : "--", key->flag,
                           fault.message);
@@ -216,7 +209,7 @@ enum status program_put(struct buffer *params, const struct settings *settings, 
     if (program_is_given(settings))
         job.values[COMMAND_KEY_ARGV] = job.values[COMMAND_KEY_SCRIPT] = (struct text){0};
 
-    struct buffer given = {0};
+    AUTO(buffer) given = {0};
     struct buffer values[COMMAND_KEY_COUNT] = {0};
     enum status status = put_words_and_payload(&given, settings);
     for (enum command_key_id id = 0; id < COMMAND_KEY_COUNT && status == STATUS_DONE; id++) {
@@ -234,6 +227,5 @@ enum status program_put(struct buffer *params, const struct settings *settings, 
     }
     for (size_t id = 0; id < COMMAND_KEY_COUNT; id++)
         buffer_free(&values[id]);
-    buffer_free(&given);
     return status;
 }

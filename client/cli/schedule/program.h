@@ -2,7 +2,6 @@
 #pragma once
 
 #include "client/cli/schedule/settings.h"
-#include "proto/command_payload.h"
 
 /* Whether the flag is that of a command's key, and so has no meaning without a command. */
 bool program_has_flag(const char *flag);
@@ -13,6 +12,9 @@ bool program_is_given(const struct settings *settings);
 /* Whether --on-failure or --on-recovery is given. An empty one is none, which is how a timer
  * declines a default. */
 bool program_has_alert(const struct settings *settings);
+
+/* Complains of a command that is given for another namespace. */
+enum status program_check_namespace(const struct settings *settings, const struct link *link);
 
 /* Puts the param `payload` of a command. What the settings leave out is taken from `timer`, which
  * may be absent; if they change nothing of its command, nothing is put. */

@@ -4,7 +4,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "client/common/format.h"
 #include "proto/reader.h"
 
 struct settings settings_of(const struct invocation *invocation)
@@ -22,12 +21,8 @@ void settings_add(struct settings *settings, const struct flag *flag, const char
 {
     struct invocation *given = &settings->given;
     const size_t count = given->flag_count++;
-    /* The arrays are full whenever the count is a power of two. */
-    if ((count & (count - 1)) == 0) {
-        given->flags = allocated(reallocarray(given->flags, 2 * count + 1, sizeof *given->flags));
-        settings->lines =
-            allocated(reallocarray(settings->lines, 2 * count + 1, sizeof *settings->lines));
-    }
+    given->flags = grown(given->flags, count, sizeof *given->flags);
+    settings->lines = grown(settings->lines, count, sizeof *settings->lines);
     given->flags[count] = (struct given_flag){flag, value};
     settings->lines[count] = line;
 }
@@ -66,12 +61,7 @@ bool settings_say(const struct settings *settings, const char *flag, const char 
 
 bool settings_unset(const struct settings *settings, const char *flag)
 {
-    for (size_t i = 0; i < settings->given.flag_count; i++) {
-        const struct given_flag *given = &settings->given.flags[i];
-        if (strcmp(given->flag->name, "unset") == 0 && strcmp(given->value, flag) == 0)
-            return true;
-    }
-    return false;
+    return flag_was_given(&settings->given, "unset", flag);
 }
 
 size_t settings_line(const struct settings *settings, const char *flag)

@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include "client/common/json.h"
-#include "client/common/output.h"
 #include "proto/command_payload.h"
 #include "proto/reader.h"
 
@@ -21,19 +20,16 @@ enum finding {
 
 static enum finding look_at(const char *folder, struct text within, const char *program)
 {
-    struct buffer path = {0};
+    AUTO(buffer) path = {0};
     if ((within.length > 0 ? within.bytes[0] : program[0]) != '/')
         buffer_printf(&path, "%s/", folder);
     if (within.length > 0)
         buffer_printf(&path, "%.*s/", TEXT_ARGS(within));
     buffer_add(&path, text_of(program));
     struct stat file;
-    const enum finding finding = stat(string_of(&path), &file) != 0 ? MISSING
-                                 : S_ISREG(file.st_mode) && access(string_of(&path), X_OK) == 0
-                                     ? FOUND
-                                     : NOT_EXECUTABLE;
-    buffer_free(&path);
-    return finding;
+    if (stat(string_of(&path), &file) != 0)
+        return MISSING;
+    return S_ISREG(file.st_mode) && access(string_of(&path), X_OK) == 0 ? FOUND : NOT_EXECUTABLE;
 }
 
 bool startable_is_on_path(const char *program, const char *path, const char *folder)
@@ -66,11 +62,9 @@ static void advise(const char *program, const char *folder, bool is_in_file)
 /* The kernel refuses a script whose interpreter is missing, or seems so because of a CR. */
 static bool warn_of_interpreter(const char *program, const char *folder)
 {
-    struct buffer path = {0};
     char line[256] = "";
-    buffer_printf(&path, "%s/%s", program[0] == '/' ? "" : folder, program);
-    FILE *script = fopen(string_of(&path), "re");
-    buffer_free(&path);
+    AUTO_STRING *path = string_printf("%s/%s", program[0] == '/' ? "" : folder, program);
+    FILE *script = fopen(path, "re");
     const bool is_script =
         script && fgets(line, sizeof line, script) && strncmp(line, "#!", 2) == 0;
     if (script)
@@ -123,17 +117,10 @@ bool startable_warn(struct text params, bool is_in_file)
     struct text first;
     if (!items_next(&words, &first))
         return false;
-    struct buffer program = {0};
-    struct buffer folder = {0};
-    struct buffer path = {0};
-    add_bare(&program, first);
-    add_bare(&folder, scan_find(job, "cwd"));
-    add_bare(&path, own_path);
-    const bool has_warned =
-        *string_of(&folder) != '~' && check(string_of(&program), string_of(&folder),
-                                            own_path.bytes ? string_of(&path) : NULL, is_in_file);
-    buffer_free(&program);
-    buffer_free(&folder);
-    buffer_free(&path);
-    return has_warned;
+    AUTO(buffer) program = bare_of(first);
+    AUTO(buffer) folder = bare_of(scan_find(job, "cwd"));
+    AUTO(buffer) path = bare_of(own_path);
+    return *string_of(&folder) != '~' &&
+           check(string_of(&program), string_of(&folder), own_path.bytes ? string_of(&path) : NULL,
+                 is_in_file);
 }

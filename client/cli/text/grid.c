@@ -56,7 +56,7 @@ void grid_add_row(struct grid *grid, const char *label, enum style style, const 
 
 static size_t total_width(const struct grid *grid)
 {
-    size_t total = text_of(grid->indent).length;
+    size_t total = 0;
     for (size_t column = 0; column < grid->columns; column++)
         total += grid->widths[column] ? grid->widths[column] + GAP : 0;
     return total - GAP;
@@ -113,11 +113,10 @@ static struct text take_line(struct text *cell, size_t width)
 static bool print_cells(const struct grid *grid, struct text *cells, const enum style *styles,
                         struct buffer *line)
 {
-    struct buffer cut = {0};
+    AUTO(buffer) cut = {0};
     bool has_more = false;
     /* Padding waits for text to follow it, so that no line ends in spaces. */
     size_t padding = 0;
-    buffer_add(line, text_of(grid->indent));
     for (size_t column = 0; column < grid->columns; column++, cut.length = 0) {
         const size_t width = grid->widths[column];
         const bool is_name = grid->has_headings && column == grid->name_column;
@@ -136,7 +135,6 @@ static bool print_cells(const struct grid *grid, struct text *cells, const enum 
         has_more |= cells[column].length > 0;
     }
     print_line(line);
-    buffer_free(&cut);
     return has_more;
 }
 
@@ -157,13 +155,12 @@ static const char *print_row(const struct grid *grid, const char *next, struct b
 
 void grid_print(struct grid *grid)
 {
-    struct buffer line = {0};
+    AUTO(buffer) line = {0};
     const char *next = string_of(&grid->cells);
     if (grid->cell_count > 0 && output_columns() > 0)
         fit(grid, output_columns());
     for (size_t row = 0; row < grid->cell_count / grid->columns; row++)
         next = print_row(grid, next, &line);
-    buffer_free(&line);
     buffer_free(&grid->cells);
 }
 

@@ -5,7 +5,7 @@
  * that a name, and a column that is only a preview, is cut. */
 #pragma once
 
-#include "client/common/output.h"
+#include "client/common/json.h"
 
 enum {
     GRID_MAX_COLUMNS = 10
@@ -14,7 +14,6 @@ enum {
 /* Start with {.columns = ...}, then add the cells row by row. */
 struct grid {
     size_t columns;
-    const char *indent; /* may be NULL */
     bool has_headings;
     size_t name_column;
     unsigned spare;    /* a bit for each column that a narrow terminal can do without */
@@ -29,6 +28,8 @@ struct grid grid_with_headings(const char *const *headings);
 
 void grid_add(struct grid *grid, enum style style, const char *cell);
 void grid_add_text(struct grid *grid, enum style style, struct text cell);
+
+#define grid_add_format(grid, style, ...) grid_add(grid, style, phrase_of(__VA_ARGS__).text)
 
 /* Adds a whole row to a grid of two columns. */
 void grid_add_pair(struct grid *grid, const char *label, const char *value);

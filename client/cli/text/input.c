@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include "client/common/format.h"
-#include "proto/protocol.h"
 
 #define PIECE_BYTES (64 * KIB)
 #define LARGEST_WHOLE_BYTES (16 * MIB)

@@ -3,9 +3,7 @@
 #include <stdlib.h>
 
 #include "client/cli/command.h"
-#include "client/common/describe.h"
 #include "proto/emit.h"
-#include "proto/suggest.h"
 
 #define LETTERS "abcdefghijklmnopqrstuvwxyz_"
 #define KEY_CHARACTERS LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-"
@@ -146,11 +144,10 @@ static void render_placeholder(struct buffer *out, const struct placeholder *pla
     }
     if (!is_remaining && strcmp(field, "elapsed") != 0) {
         const struct text value = value_at(scan_find(timer, field), placeholder->path.text);
-        struct buffer bare = {0};
+        AUTO(buffer) bare = {0};
         if (scan_type_of(value) > SCAN_NULL)
             add_bare(&bare, value);
         add_visible(out, buffer_text(&bare));
-        buffer_free(&bare);
         return;
     }
     const nanos time = field_seconds(timer, field);

@@ -47,17 +47,12 @@ struct row timeline_row(struct text json, struct text timer)
 
 void timeline_add(struct listing *rows, struct text json, struct text timer)
 {
-    struct buffer kept = {0};
-    for (const char *const *key =
-             (const char *const[]){"name", "clock", "attempt", "overdue", NULL};
-         *key; key++)
-        put_json(&kept, *key, scan_find(timer, *key));
-    put_json(&kept, "row", json);
-    listing_add(text_of(object_text(&kept)), rows);
-    buffer_free(&kept);
-    const struct row row = timeline_row(json, timer);
-    struct listing_item *item = &rows->items[rows->count - 1];
-    item->time = -row.time;
+    const char *kept =
+        OBJECT(JSON("name", scan_find(timer, "name")), JSON("clock", scan_find(timer, "clock")),
+               JSON("attempt", scan_find(timer, "attempt")),
+               JSON("overdue", scan_find(timer, "overdue")), JSON("row", json));
+    struct listing_item *item = listing_keep(rows, text_of(kept));
+    item->time = -timeline_row(json, timer).time;
     /* Of those at one moment, the later occurrence comes first, and then the daemon's order. */
     item->id = (int64_t)rows->count - (field_integer(json, "seq") % (INT64_C(1) << 30) << 32);
 }
@@ -69,8 +64,7 @@ struct row timeline_row_of(const struct listing_item *item)
 
 void timeline_add_jobs(struct listing *rows, struct text timer)
 {
-    struct text job;
-    for (struct scanner jobs = items_of(scan_find(timer, "jobs")); items_next(&jobs, &job);)
+    FOR_EACH_ITEM (job, scan_find(timer, "jobs"))
         if (field_is(job, "state", "assigned"))
             timeline_add(rows, job, timer);
     if (!field_exists(timer, "jobs") && timer_job_is(timer, "assigned"))
@@ -79,9 +73,8 @@ void timeline_add_jobs(struct listing *rows, struct text timer)
 
 void timeline_add_past(struct listing *rows, struct text result, struct text timer)
 {
-    struct text item;
-    for (struct scanner runs = items_of(scan_find(result, "runs")); items_next(&runs, &item);)
+    FOR_EACH_ITEM (item, scan_find(result, "runs"))
         timeline_add(rows, item, timer);
-    for (struct scanner skips = items_of(scan_find(result, "skips")); items_next(&skips, &item);)
+    FOR_EACH_ITEM (item, scan_find(result, "skips"))
         timeline_add(rows, item, timer);
 }

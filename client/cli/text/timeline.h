@@ -2,7 +2,6 @@
 #pragma once
 
 #include "client/cli/listing.h"
-#include "client/common/format.h"
 
 enum row_kind {
     ROW_SKIP,

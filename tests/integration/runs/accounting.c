@@ -140,3 +140,13 @@ TEST(root_sees_every_namespace)
     ck_assert_uint_eq(count_of(metrics, "\ntimerd_up{"), 2);
     ck_assert_uint_eq(count_of(metrics, "# TYPE timerd_up "), 1);
 }
+
+TEST(a_set_that_discards_a_waiting_job_says_so)
+{
+    struct client *client = serve_fake(NULL);
+    const char *const *set = ARGS("set", "mail", "--every", "1h", "--queue", "q");
+    for (int round = 0; round < 2; round++)
+        ck_assert_str_eq(expect_exit(ctl_start_with(NULL, set), 0)->err, "");
+    advance_time(client, "2h");
+    expect_text(expect_exit(ctl_start_with(NULL, set), 0)->err, "had a job waiting to run");
+}

@@ -3,16 +3,13 @@
 
 #include "client/cli/command.h"
 #include "client/cli/commands/overview.h"
-#include "client/common/describe.h"
 
 #define HEADINGS WORDS("CLOCK", "KIND", "STATE", "NOW", "SCALE", "FRAME", "LIFETIME", "TIMERS")
 
 static void add_bare_cell(struct grid *grid, struct text clock, const char *key)
 {
-    struct buffer cell = {0};
-    add_bare(&cell, field_exists(clock, key) ? scan_find(clock, key) : TEXT("-"));
+    AUTO(buffer) cell = bare_of(field_exists(clock, key) ? scan_find(clock, key) : TEXT("-"));
     grid_add_text(grid, STYLE_PLAIN, buffer_text(&cell));
-    buffer_free(&cell);
 }
 
 static void add_row(struct grid *grid, struct text clock)
@@ -33,20 +30,16 @@ static void add_row(struct grid *grid, struct text clock)
 }
 
 /* Takes "0.5", and also ".5" and "2x". */
-static bool put_scale(struct buffer *params, const char *typed)
+static enum status read_scale(const char *typed, struct phrase *number)
 {
-    if (!typed)
-        return true;
     const size_t length = strlen(typed);
-    const struct phrase number =
+    *number =
         phrase_of("%s%.*s", typed[0] == '.' ? "0" : "",
                   (int)length - (length > 0 && tolower((uint8_t)typed[length - 1]) == 'x'), typed);
-    struct phrase why;
-    if (scan_type_of(text_of(number.text)) != SCAN_NUMBER ||
-        !json_text_is_valid(text_of(number.text), &why))
-        return FAIL(false, "a scale is a number such as 0.5 or 2, not '%s'", typed);
-    put_json(params, "scale", text_of(number.text));
-    return true;
+    if (scan_type_of(text_of(number->text)) != SCAN_NUMBER ||
+        !scan_is_flawless(text_of(number->text)))
+        return FAIL(STATUS_USAGE, "a scale is a number such as 0.5 or 2, not '%s'", typed);
+    return STATUS_DONE;
 }
 
 /* For the methods that answer with the clock. `done` is NULL to show all of it. */
@@ -54,23 +47,23 @@ static enum status perform_on_clock(const struct invocation *invocation, struct 
 {
     const char *name = invocation->arguments[0];
     const char *done = invocation->command->done;
-    struct buffer params = {0};
-    if (!put_scale(&params, invocation->arguments[1] ? invocation->arguments[1]
-                                                     : flag_value(invocation, "scale")))
-        return STATUS_USAGE;
-    put_string(&params, "name", name);
-    put_string(&params, "lifetime", flag_value(invocation, "lifetime"));
-    for (const char *const *key = WORDS("manual", "paused"); *key; key++)
-        put_flag(&params, *key, flag_value(invocation, *key));
+    const char *typed =
+        invocation->arguments[1] ? invocation->arguments[1] : flag_value(invocation, "scale");
+    struct phrase number = {""};
+    if (typed)
+        TRY(read_scale(typed, &number));
+    const char *params =
+        OBJECT(STRING("name", name), JSON(typed ? "scale" : NULL, text_of(number.text)),
+               STRING("lifetime", flag_value(invocation, "lifetime")),
+               BOOLEAN("manual", flag_value(invocation, "manual")),
+               BOOLEAN("paused", flag_value(invocation, "paused")));
     struct text clock;
-    const enum status status = link_request(link, invocation->command->method, &params, &clock);
-    if (status != STATUS_DONE || invocation->json)
-        return status;
+    TRY(link_request(link, command_method(invocation->command).text, params, &clock));
     if (done) {
-        const struct text scale = scan_find(clock, "scale");
-        say("%s the clock %s: it reads %s, at scale %.*s", done, name,
-            format_span(field_seconds(clock, "now")).text, TEXT_ARGS(scale));
-    } else {
+        link_say(link, "%s the clock %s: it reads %s, at scale %.*s", done, name,
+                 format_span(field_seconds(clock, "now")).text,
+                 TEXT_ARGS(scan_find(clock, "scale")));
+    } else if (!link->json) {
         struct grid grid = grid_with_headings(HEADINGS);
         add_row(&grid, clock);
         grid_print(&grid);
@@ -82,46 +75,38 @@ static enum status perform_tick(const struct invocation *invocation, struct link
 {
     const char *name = invocation->arguments[0];
     int64_t frame = 0;
-    if (!flag_integer(invocation, "frame", INT64_MIN, INT64_MAX, &frame))
-        return STATUS_USAGE;
-    struct buffer params = {0};
-    put_string(&params, "name", name);
-    put_string(&params, "delta", invocation->arguments[1]);
-    if (flag_value(invocation, "frame"))
-        put_integer(&params, "frame", frame);
+    TRY(flag_integer(invocation, "frame", INT64_MIN, INT64_MAX, &frame));
+    const char *params = OBJECT(STRING("name", name), STRING("delta", invocation->arguments[1]),
+                                INTEGER(flag_value(invocation, "frame") ? "frame" : NULL, frame));
     struct text tick;
-    const enum status status = link_request(link, "clock.tick", &params, &tick);
-    if (status != STATUS_DONE || invocation->json)
-        return status;
+    TRY(link_request(link, "clock.tick", params, &tick));
+    if (link->json)
+        return STATUS_DONE;
     const struct text reached = scan_find(tick, "frame");
     say("%s reads %s at frame %.*s: %s", name, format_span_exactly(field_seconds(tick, "now")).text,
         TEXT_ARGS(reached),
-        field_is_true(tick, "duplicate")
-            ? "that tick was a duplicate"
-            : format_count(field_integer(tick, "fired"), "firing").text);
+        field_is_true(tick, "duplicate") ? "that tick was a duplicate"
+                                         : describe_count(tick, "fired", "firing").text);
     if (field_integer(tick, "skipped_frames") > 0)
         complain("warning: %s skipped, so the clock may be behind",
-                 format_count(field_integer(tick, "skipped_frames"), "frame").text);
+                 describe_count(tick, "skipped_frames", "frame").text);
     return STATUS_DONE;
 }
 
 static enum status perform_delete(const struct invocation *invocation, struct link *link)
 {
-    struct buffer params = {0};
-    put_string(&params, "name", invocation->arguments[0]);
+    const char *name = invocation->arguments[0];
     struct text result;
-    const enum status status = link_request(link, "clock.delete", &params, &result);
-    if (status == STATUS_DONE && !invocation->json)
-        say("Deleted the clock %s: %s cancelled", invocation->arguments[0],
-            format_count(field_integer(result, "count"), "timer").text);
-    return status;
+    TRY(link_request(link, "clock.delete", OBJECT(STRING("name", name)), &result));
+    link_say(link, "Deleted the clock %s: %s cancelled", name,
+             describe_count(result, "count", "timer").text);
+    return STATUS_DONE;
 }
 
 static enum status perform_list(const struct invocation *invocation, struct link *link)
 {
     (void)invocation;
-    return overview_print(
-        link, &(struct overview){"clock.list", "clocks", HEADINGS, "No clocks.", add_row});
+    return overview_print(link, &(struct overview){"clock.list", HEADINGS, "No clocks.", add_row});
 }
 
 const struct command clock_create_command = {
@@ -135,7 +120,6 @@ const struct command clock_create_command = {
                    FLAG("scale", "FACTOR", "its speed, from 0.001 to 1000 (default: 1)"),
                    FLAG("paused", NULL, "start paused"), FLAG_LIFETIME),
     ARGUMENTS(1, 1, VALUE_OTHER),
-    .method = "clock.create",
     .done = "Created",
     .perform = perform_on_clock,
 };
@@ -146,7 +130,6 @@ const struct command clock_pause_command = {
     .summary = "Stop a clock, and so all timers on it",
     .examples = WORDS("timerctl clock pause game"),
     ARGUMENTS(1, 1, VALUE_CLOCK),
-    .method = "clock.pause",
     .done = "Paused",
     .perform = perform_on_clock,
 };
@@ -157,7 +140,6 @@ const struct command clock_resume_command = {
     .summary = "Let a paused clock go on",
     .examples = WORDS("timerctl clock resume game"),
     ARGUMENTS(1, 1, VALUE_CLOCK),
-    .method = "clock.resume",
     .done = "Resumed",
     .perform = perform_on_clock,
 };
@@ -168,7 +150,6 @@ const struct command clock_scale_command = {
     .summary = "Change a clock's speed",
     .examples = WORDS("timerctl clock scale game 0.5"),
     ARGUMENTS(2, 2, VALUE_CLOCK),
-    .method = "clock.scale",
     .done = "Scaled",
     .perform = perform_on_clock,
 };
@@ -189,7 +170,6 @@ const struct command clock_get_command = {
     .summary = "Show a clock",
     .examples = WORDS("timerctl clock get game"),
     ARGUMENTS(1, 1, VALUE_CLOCK),
-    .method = "clock.get",
     .perform = perform_on_clock,
 };
 

@@ -2,13 +2,9 @@
 #include <stdlib.h>
 
 #include "client/cli/command.h"
-#include "client/cli/info.h"
-#include "client/cli/listing.h"
 #include "client/cli/queues.h"
 #include "client/cli/schedule/param_set.h"
 #include "client/cli/text/grid.h"
-#include "client/cli/text/when.h"
-#include "client/common/describe.h"
 #include "proto/duration.h"
 
 #define USUAL_COUNT 100
@@ -46,22 +42,11 @@ struct agenda {
     int64_t count; /* the most dates of one timer */
     struct listing timers;
     struct listing queues;
-    struct buffer entries;
+    struct entry *entries;
+    size_t entry_count;
     int64_t jobs; /* that the timer at hand will have opened, if none ends */
     int64_t on_own_clocks;
 };
-
-/* Keeps only the timers that may have a date in time. */
-static void add_timer(struct text timer, void *context)
-{
-    struct agenda *agenda = context;
-    if (!field_exists(timer, "remaining"))
-        return;
-    if (timer_is_on_own_clock(timer))
-        agenda->on_own_clocks++;
-    else if (field_seconds(timer, "remaining") <= agenda->until - agenda->now)
-        listing_add(timer, &agenda->timers);
-}
 
 static enum fate fate_of(const struct agenda *agenda, struct text timer, nanos due,
                          bool is_behind_job)
@@ -87,9 +72,9 @@ static void add_entry(struct agenda *agenda, size_t index, nanos due, bool is_cu
 {
     const struct text timer = agenda->timers.items[index].json;
     const int64_t overlap = nanos_max(1, field_integer(timer, "overlap"));
-    const struct entry entry = {due, index, fate_of(agenda, timer, due, agenda->jobs++ >= overlap),
-                                is_cut};
-    buffer_add(&agenda->entries, (struct text){(const char *)&entry, sizeof entry});
+    agenda->entries = grown(agenda->entries, agenda->entry_count, sizeof *agenda->entries);
+    agenda->entries[agenda->entry_count++] =
+        (struct entry){due, index, fate_of(agenda, timer, due, agenda->jobs++ >= overlap), is_cut};
 }
 
 static enum status add_dates(struct agenda *agenda, size_t index, struct link *link)
@@ -108,17 +93,11 @@ static enum status add_dates(struct agenda *agenda, size_t index, struct link *l
         if (!repeats)
             return STATUS_DONE;
     }
-    struct buffer params = {0};
     struct text result;
-    put_string(&params, "name", item->name);
-    put_seconds(&params, "from", agenda->now);
-    put_seconds(&params, "until", agenda->until);
-    put_integer(&params, "count", agenda->count + 1);
-    link->expected = "name";
-    const enum status status = link_ask(link, "schedule.preview", &params, &result);
-    link->expected = NULL;
-    if (status != STATUS_DONE)
-        return status == STATUS_NO_TIMER ? STATUS_DONE : status;
+    TRY(link_find(link, "schedule.preview",
+                  OBJECT(STRING("name", item->name), SECONDS("from", agenda->now),
+                         SECONDS("until", agenda->until), INTEGER("count", agenda->count + 1)),
+                  &result));
 
     struct scanner times = items_of(scan_find(result, "times"));
     struct text time;
@@ -135,18 +114,6 @@ static int compare_entries(const void *one, const void *other)
     if (a->due != b->due)
         return a->due < b->due ? -1 : 1;
     return (a->timer > b->timer) - (a->timer < b->timer);
-}
-
-static void print_object(const struct entry *entry, const struct listing_item *item)
-{
-    struct buffer object = {0};
-    put_string(&object, "name", item->name);
-    put_integer(&object, "id", item->id);
-    put_seconds(&object, "due", entry->due);
-    put_string(&object, "pause", fates[entry->fate].word);
-    put_flag(&object, "cut", entry->is_cut);
-    print_text(text_of(object_text(&object)));
-    buffer_free(&object);
 }
 
 static void add_row(struct grid *grid, const struct agenda *agenda, const struct entry *entry)
@@ -167,17 +134,21 @@ static void add_row(struct grid *grid, const struct agenda *agenda, const struct
 
 static void print_agenda(struct agenda *agenda, bool json)
 {
-    struct entry *entries = (void *)string_of(&agenda->entries);
-    const size_t count = agenda->entries.length / sizeof *entries;
-    qsort(entries, count, sizeof *entries, compare_entries);
+    struct entry *entries = agenda->entries;
+    const size_t count = agenda->entry_count;
+    if (count > 0)
+        qsort(entries, count, sizeof *entries, compare_entries);
     struct grid grid = grid_with_headings(WORDS("DUE", "IN", "NAME", "NOTE"));
     grid.name_column = 2;
     grid.spare = 1U << 1;
     int64_t cut = 0;
     for (const struct entry *entry = entries; entry < entries + count; entry++) {
+        const struct listing_item *item = &agenda->timers.items[entry->timer];
         cut += entry->is_cut;
         if (json)
-            print_object(entry, &agenda->timers.items[entry->timer]);
+            say("%s",
+                OBJECT(TARGET(item->name, item->id), SECONDS("due", entry->due),
+                       STRING("pause", fates[entry->fate].word), BOOLEAN("cut", entry->is_cut)));
         else
             add_row(&grid, agenda, entry);
     }
@@ -209,45 +180,34 @@ static bool read_until(const char *text, struct agenda *agenda)
     return agenda->until >= agenda->now || FAIL(false, "--until %s is in the past", text);
 }
 
-static enum status fill(struct agenda *agenda, const struct invocation *invocation,
-                        struct link *link)
-{
-    if (!flag_integer(invocation, "count", 1, LIMIT_PREVIEW_COUNT - 1, &agenda->count))
-        return STATUS_USAGE;
-    enum status status = info_fetch(link);
-    if (status != STATUS_DONE)
-        return status;
-    agenda->now = moment_now();
-    if (!read_until(flag_value(invocation, "until"), agenda))
-        return STATUS_REFUSED;
-    struct buffer params = {0};
-    put_string(&params, "match", invocation->arguments[0]);
-    status = link_list(link, "timer.list", &params, "timers", add_timer, agenda);
-    if (status == STATUS_DONE)
-        status = queues_fetch(&agenda->queues, link);
-
-    /* The order in which timers that are due together fire. */
-    for (size_t i = 0; i < agenda->timers.count; i++) {
-        struct listing_item *item = &agenda->timers.items[i];
-        item->rank = (int)field_integer(item->json, "priority");
-        item->id = field_integer(item->json, "id");
-    }
-    listing_sort(&agenda->timers);
-    for (size_t i = 0; i < agenda->timers.count && status == STATUS_DONE; i++)
-        status = add_dates(agenda, i, link);
-    return status;
-}
-
 static enum status perform_agenda(const struct invocation *invocation, struct link *link)
 {
-    struct agenda agenda = {.count = USUAL_COUNT};
-    const enum status status = fill(&agenda, invocation, link);
-    if (status == STATUS_DONE)
-        print_agenda(&agenda, invocation->json);
-    listing_free(&agenda.timers);
-    listing_free(&agenda.queues);
-    buffer_free(&agenda.entries);
-    return status;
+    static struct agenda agenda = {.count = USUAL_COUNT};
+    TRY(flag_integer(invocation, "count", 1, LIMIT_PREVIEW_COUNT - 1, &agenda.count));
+    TRY(info_fetch(link));
+    agenda.now = moment_now();
+    if (!read_until(flag_value(invocation, "until"), &agenda))
+        return STATUS_REFUSED;
+    /* Only the timers that may have a date in time, in the order in which they would fire together.
+     */
+    FOR_EACH_TIMER (timer, link, STRING("match", invocation->arguments[0])) {
+        if (!field_exists(timer, "remaining"))
+            continue;
+        if (timer_is_on_own_clock(timer)) {
+            agenda.on_own_clocks++;
+        } else if (field_seconds(timer, "remaining") <= agenda.until - agenda.now) {
+            struct listing_item *item = listing_keep(&agenda.timers, timer);
+            item->rank = (int)field_integer(timer, "priority");
+            item->id = field_integer(timer, "id");
+        }
+    }
+    TRY(link->listed);
+    TRY(queues_fetch(&agenda.queues, link));
+    listing_sort(&agenda.timers);
+    for (size_t i = 0; i < agenda.timers.count; i++)
+        TRY(add_dates(&agenda, i, link));
+    print_agenda(&agenda, invocation->json);
+    return STATUS_DONE;
 }
 
 const struct command agenda_command = {

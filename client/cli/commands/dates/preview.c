@@ -1,14 +1,10 @@
 /* timerctl preview */
 #include <stdlib.h>
 
-#include "client/cli/command.h"
-#include "client/cli/info.h"
 #include "client/cli/schedule/params.h"
 #include "client/cli/schedule/words.h"
 #include "client/cli/text/expression.h"
 #include "client/cli/text/grid.h"
-#include "client/cli/text/when.h"
-#include "client/common/describe.h"
 #include "proto/name.h"
 #include "proto/reader.h"
 
@@ -18,13 +14,11 @@ static void print_times(struct text times, const char *zone)
     char *saved = zone_enter(zone);
     const nanos now = moment_now();
     struct grid grid = {.columns = 2};
-    struct text item;
-    for (struct scanner items = items_of(times); items_next(&items, &item);) {
+    FOR_EACH_ITEM (item, times) {
         const nanos time = seconds_of(item);
         grid_add(&grid, STYLE_PLAIN, format_date(time).text);
-        grid_add(
-            &grid, STYLE_DIM,
-            phrase_of(time < now ? "%s ago" : "in %s", format_span(llabs(time - now)).text).text);
+        grid_add_format(&grid, STYLE_DIM, time < now ? "%s ago" : "in %s",
+                        format_span(llabs(time - now)).text);
     }
     grid_print(&grid);
     zone_leave(saved);
@@ -53,28 +47,18 @@ static struct settings settings_for(const struct invocation *invocation)
 static enum status ask(const struct invocation *invocation, const struct settings *settings,
                        struct link *link, struct text *result)
 {
-    const char *zone = flag_value(invocation, "tz");
-    const char *from = flag_value(invocation, "from");
     int64_t count = flag_value(invocation, "until") ? LIMIT_PREVIEW_COUNT : 5;
-    struct when start;
-    if (!flag_integer(invocation, "count", INT64_MIN, INT64_MAX, &count))
-        return STATUS_USAGE;
-    if (from &&
-        !when_parse("from", from, (struct when_context){zone, moment_now(), LOOK_AHEAD}, &start))
-        return STATUS_REFUSED;
-
-    struct buffer timer = {0};
-    struct buffer params = {0};
-    const enum status status = params_put(&timer, settings, (struct text){0}, NULL);
-    if (status == STATUS_DONE)
-        param_set_copy(&params, text_of(object_text(&timer)), ~PARAM_BIT(CLOCK));
-    buffer_free(&timer);
-    if (status != STATUS_DONE)
-        return status;
+    nanos from = NEVER;
+    AUTO(buffer) timer = {0};
+    AUTO(buffer) params = {0};
+    TRY(flag_integer(invocation, "count", INT64_MIN, INT64_MAX, &count));
+    TRY(flag_time(invocation, link, "from", LOOK_AHEAD, &from));
+    TRY(params_put(&timer, settings, (struct text){0}, NULL));
+    param_set_copy(&params, text_of(object_text(&timer)), ~PARAM_BIT(CLOCK));
     put_integer(&params, "count", count);
-    if (from)
-        put_seconds(&params, "from", start.time);
-    return link_request(link, "schedule.preview", &params, result);
+    if (from != NEVER)
+        put_seconds(&params, "from", from);
+    return link_request(link, "schedule.preview", object_text(&params), result);
 }
 
 static void explain(struct text timer, const char *name, bool has_dates)
@@ -92,32 +76,30 @@ static void explain(struct text timer, const char *name, bool has_dates)
              describe_next(timer, field_seconds(timer, "remaining")).text);
 }
 
-static enum status preview(const struct invocation *invocation, struct settings *settings,
-                           struct link *link)
+static enum status perform_preview(const struct invocation *invocation, struct link *link)
 {
+    AUTO(settings) settings = settings_for(invocation);
     const char *argument = invocation->arguments[0];
-    const bool has_schedule = params_have_schedule(settings);
+    const bool has_schedule = params_have_schedule(&settings);
     if (!argument && !has_schedule)
         return MISUSED(invocation, "preview needs an expression, a schedule or a timer's name");
-    enum status status = info_fetch(link);
+    TRY(info_fetch(link));
     struct text timer = {0};
     const bool may_be_name = !has_schedule && name_check(text_of(argument), &(struct fault){0});
-    if (status == STATUS_DONE && may_be_name)
-        status = link_get(link, argument, 0, &timer);
-    if (status != STATUS_DONE)
-        return status;
+    if (may_be_name)
+        TRY(link_get(link, argument, 0, &timer));
     if (timer.bytes || has_schedule)
-        settings->name = argument;
+        settings.name = argument;
     else
-        settings_add(settings, timer_flags_find(syntax_of(argument)), argument, 0);
+        settings_add(&settings, timer_flags_find(syntax_of(argument)), argument, 0);
 
     struct text result;
-    status = ask(invocation, settings, link, &result);
+    const enum status status = ask(invocation, &settings, link, &result);
     if (status == STATUS_REFUSED && may_be_name && !timer.bytes && ascii_is_letter(argument[0]) &&
         !strpbrk(argument, " =:"))
         hint("Nor is there a timer named '%s'.", argument);
     if (status == STATUS_REFUSED)
-        params_advise(settings);
+        params_advise(&settings);
     if (status != STATUS_DONE || invocation->json)
         return status;
 
@@ -129,16 +111,8 @@ static enum status preview(const struct invocation *invocation, struct settings 
         explain(timer, argument, !text_equal(times, TEXT("[]")));
     else if (text_equal(times, TEXT("[]")))
         hint("It has no date in that time.");
-    else if (settings_have(settings, "jitter") && !settings_have(settings, "fixed-jitter"))
+    else if (settings_have(&settings, "jitter") && !settings_have(&settings, "fixed-jitter"))
         hint("Each will be later by a random part of the jitter.");
-    return status;
-}
-
-static enum status perform_preview(const struct invocation *invocation, struct link *link)
-{
-    struct settings settings = settings_for(invocation);
-    const enum status status = preview(invocation, &settings, link);
-    settings_free(&settings);
     return status;
 }
 

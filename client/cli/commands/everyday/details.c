@@ -6,7 +6,6 @@
 #include "client/cli/schedule/params.h"
 #include "client/cli/text/grid.h"
 #include "client/cli/text/printed.h"
-#include "client/common/describe.h"
 
 /* The params that the lines before add_settings() have told. */
 #define TOLD                                                                                       \
@@ -40,26 +39,20 @@ static void add_value(struct grid *grid, const char *label, struct text value)
 /* Quoted as a shell would need, so that the words can be told apart and pasted. */
 static void add_words(struct grid *grid, const char *label, struct text words)
 {
-    struct buffer line = {0};
-    struct buffer bare = {0};
-    struct text word;
-    for (struct scanner items = items_of(words); items_next(&items, &word); bare.length = 0) {
+    AUTO(buffer) line = {0};
+    FOR_EACH_ITEM (word, words) {
+        AUTO(buffer) bare = bare_of(word);
         buffer_add(&line, text_of(line.length ? " " : ""));
-        add_bare(&bare, word);
         add_shell_word(&line, buffer_text(&bare));
     }
     grid_add_pair(grid, label, string_of(&line));
-    buffer_free(&line);
-    buffer_free(&bare);
 }
 
 /* Only their names, since the values may be secrets. */
 static void add_variables(struct grid *grid, const char *label, struct text variables)
 {
     struct buffer names = {0};
-    struct text name;
-    struct text value;
-    for (struct scanner members = members_of(variables); members_next(&members, &name, &value);) {
+    FOR_EACH_MEMBER (name, value, variables) {
         buffer_add(&names, text_of(names.length ? ", " : ""));
         add_bare(&names, name);
     }
@@ -87,13 +80,13 @@ static void add_program(struct grid *grid, struct text json)
 
 static void add_output(struct grid *grid, struct text timer, struct text run)
 {
-    struct buffer output = {0};
+    AUTO(buffer) output = {0};
     printed_by_run(&output, run);
     struct text rest = printed_last_lines(buffer_text(&output), OUTPUT_LINES);
     bool is_cut = rest.length < output.length;
     const char *label = describe_exit(scan_find(run, "result")).text[0] ? "Output" : "Result";
     for (struct text line; printed_next_line(&rest, &line); label = "") {
-        struct buffer cell = {0};
+        AUTO(buffer) cell = {0};
         printed_add_line(&cell, line);
         /* A long line loses its start, since what went wrong is usually printed last. */
         const size_t width = text_width(buffer_text(&cell));
@@ -103,7 +96,6 @@ static void add_output(struct grid *grid, struct text timer, struct text run)
         is_cut = is_cut || cut > 0;
         grid_add(grid, STYLE_DIM, label);
         grid_add(grid, STYLE_PLAIN, string_of(&cell) + cut);
-        buffer_free(&cell);
     }
     if (is_cut) {
         output.length = 0;
@@ -113,7 +105,6 @@ static void add_output(struct grid *grid, struct text timer, struct text run)
         grid_add(grid, STYLE_DIM, "");
         grid_add(grid, STYLE_DIM, string_of(&output));
     }
-    buffer_free(&output);
 }
 
 static void add_last_run(struct grid *grid, struct text timer)
@@ -212,23 +203,14 @@ static bool is_usual(struct text timer, enum timer_param id, struct text value)
     const struct param *param = &timer_params[id];
     const char *implied =
         timer_is_command(timer) ? params_implied_by_command(param->name.bytes) : NULL;
-    const bool is_dated = param_set_of(timer) & timer_params_with(TRAIT_REALTIME);
     if (implied)
         return text_equal(value, text_of(implied));
-    if (id == TIMER_PARAM_CLOCK)
-        return value_is(value, is_dated ? "realtime" : "boottime");
     if (id == TIMER_PARAM_ALERT_RECOVERY)
         return field_exists(scan_find(timer, "payload"), "on_recovery");
-    if (id == TIMER_PARAM_LIFETIME)
-        return value_is(value, "durable");
     if (id == TIMER_PARAM_FAILURE_QUEUE)
         return value_is(value, RUN_FAILURES_QUEUE_NAME);
-    if (param->type == PARAM_WORD)
-        return value_is(value, param->words[param->fallback]);
-    if (param->type == PARAM_DURATION)
-        return param->is_always_shown && seconds_of(value) == param->fallback;
-    return param->type == PARAM_INTEGER &&
-           field_integer(timer, param->name.bytes) == param->fallback;
+    return (param->type != PARAM_DURATION || param->is_always_shown) &&
+           params_is_default(id, value, param_set_of(timer));
 }
 
 static void add_settings(struct grid *grid, struct text timer)
@@ -239,10 +221,8 @@ static void add_settings(struct grid *grid, struct text timer)
         const struct text value = scan_find(timer, param->name.bytes);
         if (!(untold >> id & 1) || is_usual(timer, id, value) || id == TIMER_PARAM_DESCRIPTION)
             continue;
-        struct phrase label =
-            phrase_of("%c%s", toupper(param->name.bytes[0]), param->name.bytes + 1);
-        for (char *at = label.text; (at = strchr(at, '_'));)
-            *at = ' ';
+        struct phrase label = phrase_respelled(param->name.bytes, '_', ' ');
+        label.text[0] = (char)toupper(label.text[0]);
         if (id == TIMER_PARAM_KEY && timer_is_command(timer))
             add_value(grid, "Lock", value);
         else if (param->type == PARAM_DURATION)

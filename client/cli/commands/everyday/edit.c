@@ -1,14 +1,10 @@
 /* timerctl edit */
-#include "client/cli/command.h"
 #include "client/cli/schedule/difference.h"
 #include "client/cli/schedule/params.h"
 #include "client/cli/schedule/program.h"
 #include "client/cli/schedule/startable.h"
-#include "client/cli/timer_flags.h"
-#include "client/common/describe.h"
 #include "client/runner/ensure.h"
 #include "proto/duration.h"
-#include "proto/suggest.h"
 
 static enum status refuse_unknown(const struct settings *settings, const char *word)
 {
@@ -16,8 +12,7 @@ static enum status refuse_unknown(const struct settings *settings, const char *w
     for (size_t i = 0; timer_flags_get(i); i++)
         suggestion_offer(&suggestion, timer_flags_get(i)->name);
     return settings_refuse(settings, "unset", "--unset takes the name of a flag, not '%s'%s", word,
-                           suggestion.best ? phrase_of("; did you mean '%s'?", suggestion.best).text
-                                           : "");
+                           command_suggest(&suggestion).text);
 }
 
 /* Gives each --unset the one spelling of its flag, so that "--kill-after" works too. */
@@ -85,9 +80,7 @@ static enum status check_against(const struct settings *settings, struct text ti
                                  const struct link *link)
 {
     const bool is_command = timer_is_command(timer) || program_is_given(settings);
-    if (program_is_given(settings) && link->namespace_key)
-        return FAIL(STATUS_REFUSED, "a command can be set only in your own namespace, not in %s",
-                    settings_read(settings, "namespace"));
+    TRY(program_check_namespace(settings, link));
     if (is_command && settings_unset(settings, "queue"))
         return FAIL(STATUS_REFUSED, "%s has a command, which needs its queue", settings->name);
     if (timer_is_command(timer) && settings_unset(settings, "chdir"))
@@ -126,8 +119,8 @@ static void put_unset(struct buffer *params, const struct settings *settings, st
 static void report(const struct settings *settings, struct text old, struct text new)
 {
     const bool is_dry = settings_have(settings, "dry-run");
-    json_t *old_keys = difference_keys(old);
-    json_t *new_keys = difference_keys(new);
+    json_auto_t *old_keys = difference_keys(old);
+    json_auto_t *new_keys = difference_keys(new);
     const struct phrase next = describe_next(new, field_seconds(new, "remaining"));
     if (difference_between(old_keys, new_keys) == 0)
         say("%s is like that already: it %s", settings->name, next.text);
@@ -136,18 +129,19 @@ static void report(const struct settings *settings, struct text old, struct text
     else
         say("Edited %s: it %s", settings->name, next.text);
     difference_print(old_keys, new_keys);
-    json_decref(old_keys);
-    json_decref(new_keys);
 }
 
-static enum status edit(const struct settings *settings, struct text timer, struct link *link,
-                        bool *is_stale)
+static enum status edit(const struct settings *settings, struct link *link, bool *is_stale)
 {
-    struct buffer params = {0};
+    AUTO(buffer) params = {0};
+    struct text timer;
     struct text result;
-    enum status status = check_against(settings, timer, link);
-    if (status == STATUS_DONE)
-        status = params_put(&params, settings, timer, link);
+    *is_stale = false;
+    TRY(link_get(link, settings->name, settings->given.id, &timer));
+    if (!timer.bytes)
+        return complain_of_no_timer(settings->name, settings->given.id);
+    TRY(check_against(settings, timer, link));
+    TRY(params_put(&params, settings, timer, link));
     put_unset(&params, settings, timer);
     /* The command's other parts come from this timer, and must not go to one that replaces it. */
     put_json(&params, "id", scan_find(timer, "id"));
@@ -155,42 +149,19 @@ static enum status edit(const struct settings *settings, struct text timer, stru
     if (timer_is_command(timer) && field_exists(text_of(object_text(&params)), "payload"))
         put_json(&params, "if_payload", scan_find(timer, "payload"));
     link->expected = "if_payload";
-    *is_stale = false;
-    if (status == STATUS_DONE) {
-        status = link_call(link, "timer.edit", object_text(&params), &result);
-        *is_stale = status == STATUS_REFUSED &&
-                    strcmp(timerd_error_param(link->timerd), link->expected) == 0;
-    }
+    const enum status status = link_request(link, "timer.edit", object_text(&params), &result);
+    *is_stale =
+        status == STATUS_REFUSED && strcmp(timerd_error_param(link->timerd), link->expected) == 0;
     if (status == STATUS_REFUSED && !*is_stale)
         params_advise(settings);
-    if (status == STATUS_DONE && link->json)
-        print_text(result);
-    else if (status == STATUS_DONE)
+    TRY(status);
+    if (!link->json)
         report(settings, timer, result);
-    if (status == STATUS_DONE &&
-        (program_is_given(settings) || settings_have_any(settings, WORDS("chdir", "env"))))
+    if (program_is_given(settings) || settings_have_any(settings, WORDS("chdir", "env")))
         startable_warn(text_of(object_text(&params)), false);
-    if (status == STATUS_DONE && program_is_given(settings) && !settings_have(settings, "dry-run"))
+    if (program_is_given(settings) && !settings_have(settings, "dry-run"))
         ensure_runner(link);
-    buffer_free(&params);
-    return status;
-}
-
-/* Each try that fails does so because another edit went through, so they all come to an end. */
-static enum status find_and_edit(const struct settings *settings, struct link *link)
-{
-    const int64_t id = settings->given.id;
-    enum status status = STATUS_DONE;
-    for (bool is_stale = true; is_stale;) {
-        struct text timer;
-        status = link_get(link, settings->name, id, &timer);
-        if (status != STATUS_DONE)
-            return status;
-        if (!timer.bytes)
-            return complain_of_no_timer(settings->name, id);
-        status = edit(settings, timer, link, &is_stale);
-    }
-    return status;
+    return STATUS_DONE;
 }
 
 static enum status perform_edit(const struct invocation *invocation, struct link *link)
@@ -205,16 +176,16 @@ static enum status perform_edit(const struct invocation *invocation, struct link
     if (arguments[0] && flag_value(invocation, "name") &&
         !duration_parse(text_of(arguments[0]), &ignored, &(struct fault){0}))
         return MISUSED(invocation, "the name is given twice, and edit cannot rename a timer");
-    struct settings settings = settings_of(invocation);
+    AUTO(settings) settings = settings_of(invocation);
     settings.name = name;
     if (arguments[0])
         settings_add(&settings, timer_flags_find("after"), arguments[0], 0);
-    enum status status = read_unsets(&settings);
-    if (status == STATUS_DONE)
-        status = check_flags(&settings);
-    if (status == STATUS_DONE)
-        status = find_and_edit(&settings, link);
-    settings_free(&settings);
+    TRY(read_unsets(&settings));
+    TRY(check_flags(&settings));
+    /* Each try that fails does so because another edit went through, so they all come to an end. */
+    enum status status = STATUS_DONE;
+    for (bool is_stale = true; is_stale;)
+        status = edit(&settings, link, &is_stale);
     return status;
 }
 

@@ -1,10 +1,7 @@
 /* timerctl get */
-#include "client/cli/command.h"
 #include "client/cli/commands/everyday/details.h"
 #include "client/cli/feed.h"
-#include "client/cli/info.h"
 #include "client/cli/text/template.h"
-#include "client/common/describe.h"
 #include "proto/name.h"
 
 /* Ticks, and the pause or scaling of a clock, send no event. */
@@ -52,7 +49,7 @@ static enum status refresh(struct link *link, const struct query *query, struct 
     if (status != STATUS_DONE)
         return status == STATUS_NO_DAEMON ? STATUS_DONE : status;
     *next = nanos_add(moment_on(CLOCK_MONOTONIC), time_to_change(query, timer));
-    struct buffer line = {0};
+    AUTO(buffer) line = {0};
     render(&line, query, timer);
     if (!shown->bytes || !text_equal(buffer_text(&line), buffer_text(shown))) {
         shown->length = 0;
@@ -60,7 +57,6 @@ static enum status refresh(struct link *link, const struct query *query, struct 
         print_line(&line);
         output_flush();
     }
-    buffer_free(&line);
     return STATUS_DONE;
 }
 
@@ -69,8 +65,8 @@ static enum status follow(struct link *link, const struct query *query)
     struct fault fault;
     if (!name_check(text_of(query->name), &fault))
         return FAIL(STATUS_REFUSED, "%s", fault.message);
-    struct feed feed;
-    struct buffer shown = {0};
+    AUTO(feed) feed = {0};
+    AUTO(buffer) shown = {0};
     nanos next = 0;
     nanos last = 0;
     enum status status = feed_open(&feed, link, WORDS(query->name), true, NEVER);
@@ -87,31 +83,21 @@ static enum status follow(struct link *link, const struct query *query)
         if (event || !link->timerd)
             next = nanos_min(next, last + SHORTEST_INTERVAL);
     }
-    buffer_free(&shown);
-    feed_close(&feed);
     return status;
 }
 
 static enum status show_details(struct link *link, struct text timer)
 {
-    struct listing queues = {0};
-    struct listing followers = {0};
-    enum status status = STATUS_DONE;
+    AUTO(listing) queues = {0};
+    AUTO(listing) followers = {0};
     if (field_exists(timer, "queue")) {
-        status = info_fetch(link);
-        if (status == STATUS_DONE)
-            status = queues_fetch(&queues, link);
-        struct buffer params = {0};
-        put_json(&params, "follows", scan_find(timer, "name"));
-        if (status == STATUS_DONE)
-            status = listing_fetch(&followers, link, "timer.list", &params, "timers");
-        buffer_free(&params);
+        TRY(info_fetch(link));
+        TRY(queues_fetch(&queues, link));
+        TRY(listing_fetch(&followers, link, "timer.list",
+                          OBJECT(JSON("follows", scan_find(timer, "name")))));
     }
-    if (status == STATUS_DONE)
-        details_print(timer, &queues, &followers);
-    listing_free(&queues);
-    listing_free(&followers);
-    return status;
+    details_print(timer, &queues, &followers);
+    return STATUS_DONE;
 }
 
 static enum status perform_get(const struct invocation *invocation, struct link *link)
@@ -122,8 +108,7 @@ static enum status perform_get(const struct invocation *invocation, struct link 
         .template = flag_value(invocation, "format"),
         .absent = flag_value(invocation, "absent"),
     };
-    if (query.template && invocation->json)
-        return MISUSED(invocation, "give --format or --json, not both");
+    TRY(flag_exclude(invocation, "format", "json"));
     if (query.template && !template_check(query.template))
         return STATUS_USAGE;
     if (flag_value(invocation, "follow")) {
@@ -136,17 +121,14 @@ static enum status perform_get(const struct invocation *invocation, struct link 
 
     const bool is_for_people = !query.template && !invocation->json;
     struct text timer;
-    const enum status status = link_get(link, query.name, query.id, &timer);
-    if (status != STATUS_DONE)
-        return status;
+    TRY(link_get(link, query.name, query.id, &timer));
     if (!timer.bytes && !query.absent)
         return complain_of_no_timer(query.name, query.id);
     if (timer.bytes && is_for_people)
         return show_details(link, timer);
-    struct buffer line = {0};
+    AUTO(buffer) line = {0};
     render(&line, &query, timer);
     print_line(&line);
-    buffer_free(&line);
     return STATUS_DONE;
 }
 

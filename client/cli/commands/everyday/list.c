@@ -1,11 +1,8 @@
 /* timerctl list. The daemon sorts only one page, so all are fetched and sorted here. */
-#include "client/cli/command.h"
-#include "client/cli/info.h"
 #include "client/cli/namespaces.h"
 #include "client/cli/queues.h"
 #include "client/cli/text/grid.h"
 #include "client/cli/text/template.h"
-#include "client/common/describe.h"
 
 enum rank {
     RANK_COUNTING,
@@ -21,6 +18,13 @@ struct view {
     bool has_queues;
 };
 
+static void view_free(struct view *view)
+{
+    listing_free(&view->timers);
+    listing_free(&view->clocks);
+    listing_free(&view->queues);
+}
+
 /* 0 while its own clock stands still. */
 static double rate_of(const struct view *view, struct text timer)
 {
@@ -29,11 +33,9 @@ static double rate_of(const struct view *view, struct text timer)
     return stands_still || !field_exists(clock, "scale") ? 0 : scan_real(scan_find(clock, "scale"));
 }
 
-static void add_timer(struct text timer, void *context)
+static void add_timer(struct view *view, struct text timer)
 {
-    struct view *view = context;
-    listing_add(timer, &view->timers);
-    struct listing_item *entry = &view->timers.items[view->timers.count - 1];
+    struct listing_item *entry = listing_keep(&view->timers, timer);
     entry->id = field_integer(timer, "id");
     const bool has_due = field_exists(timer, "due");
     if (has_due && !timer_is_on_own_clock(timer)) {
@@ -65,8 +67,8 @@ static void add_row(struct grid *grid, const struct view *view, const struct lis
                        : is_held                ? "queue paused"
                                                 : lack.text;
     grid_add(grid, STYLE_PLAIN, field_phrase(timer, "name").text);
-    grid_add(grid, lack.text[0] ? STYLE_BAD : timer_style(timer),
-             phrase_of(*mark ? "%s (%s)" : "%s%s", describe_state(timer).text, mark).text);
+    grid_add_format(grid, lack.text[0] ? STYLE_BAD : timer_style(timer), *mark ? "%s (%s)" : "%s%s",
+                    describe_state(timer).text, mark);
     grid_add(grid, STYLE_PLAIN,
              entry->rank == RANK_ENDED ? "-" : format_span(field_seconds(timer, "remaining")).text);
     grid_add(grid, STYLE_PLAIN,
@@ -99,7 +101,7 @@ static void print_listing(struct view *view, const struct invocation *invocation
     const char *template = flag_value(invocation, "format");
     listing_sort(&view->timers);
 
-    struct buffer line = {0};
+    AUTO(buffer) line = {0};
     struct grid grid = grid_with_headings(
         WORDS("NAME", "STATE", "LEFT", "NEXT", "SCHEDULE", view->has_runs ? "LAST RUN" : NULL));
     grid.spare = 1U << 3;
@@ -115,7 +117,6 @@ static void print_listing(struct view *view, const struct invocation *invocation
             add_row(&grid, view, &view->timers.items[i]);
         }
     }
-    buffer_free(&line);
     if (!json && !template && view->timers.count > 0)
         namespaces_print_heading(link);
     grid_finish(&grid,
@@ -134,42 +135,30 @@ static void mention_failing(const struct listing *queues)
 static enum status list_timers(const struct invocation *invocation, struct link *link, void *unused)
 {
     (void)unused;
-    struct view view = {0};
-    const char *template = flag_value(invocation, "format");
+    AUTO(view) view = {0};
+    const char *state = flag_value(invocation, "state");
     const bool failing = flag_value(invocation, "failing");
-    enum status status = info_fetch(link);
-    if (status == STATUS_DONE)
-        status = listing_fetch(&view.clocks, link, "clock.list", &(struct buffer){0}, "clocks");
-    if (status == STATUS_DONE) {
-        struct buffer params = {0};
-        put_string(&params, "match", invocation->arguments[0]);
-        put_string(&params, "state", flag_value(invocation, "state"));
-        put_string(&params, "queue", flag_value(invocation, "queue"));
-        put_string(&params, "key", flag_value(invocation, "key"));
-        put_flag(&params, "failing", failing);
-        put_flag(&params, "overdue", flag_value(invocation, "overdue"));
-        status = link_list(link, "timer.list", &params, "timers", add_timer, &view);
-    }
-    const bool wants_failed =
-        !failing && text_equal(text_of(flag_value(invocation, "state")), TEXT("failed"));
-    if (status == STATUS_DONE && !template && !invocation->json &&
-        (view.has_queues || wants_failed))
-        status = queues_fetch(&view.queues, link);
-    if (status == STATUS_DONE)
-        print_listing(&view, invocation, link);
-    if (status == STATUS_DONE && wants_failed)
+    const bool wants_failed = !failing && text_equal(text_of(state), TEXT("failed"));
+    TRY(info_fetch(link));
+    TRY(listing_fetch(&view.clocks, link, "clock.list", "{}"));
+    FOR_EACH_TIMER (timer, link, STRING("match", invocation->arguments[0]), STRING("state", state),
+                    STRING("queue", flag_value(invocation, "queue")),
+                    STRING("key", flag_value(invocation, "key")), BOOLEAN("failing", failing),
+                    BOOLEAN("overdue", flag_value(invocation, "overdue")))
+        add_timer(&view, timer);
+    TRY(link->listed);
+    if (!flag_value(invocation, "format") && !link->json && (view.has_queues || wants_failed))
+        TRY(queues_fetch(&view.queues, link));
+    print_listing(&view, invocation, link);
+    if (wants_failed)
         mention_failing(&view.queues);
-    listing_free(&view.queues);
-    listing_free(&view.clocks);
-    listing_free(&view.timers);
-    return status;
+    return STATUS_DONE;
 }
 
 static enum status perform_list(const struct invocation *invocation, struct link *link)
 {
     const char *template = flag_value(invocation, "format");
-    if (template && invocation->json)
-        return MISUSED(invocation, "give --format or --json, not both");
+    TRY(flag_exclude(invocation, "format", "json"));
     return template && !template_check(template)
                ? STATUS_USAGE
                : namespaces_visit(invocation, link, list_timers, NULL);
@@ -189,8 +178,7 @@ const struct command list_command = {
         FLAGS(FLAG("failing", NULL, "only those whose last run failed"),
               FLAG("overdue", NULL, "only those that are overdue"),
               FLAG("format", "TEMPLATE", "print a line for each, from this template"), FLAG_STATE,
-              FLAG("queue", "QUEUE", "only those whose jobs go to this queue", .kind = VALUE_QUEUE),
-              FLAG("key", "NAME", "only those with this key or lock"), FLAG_ALL_USERS),
+              FLAG_QUEUE, FLAG("key", "NAME", "only those with this key or lock"), FLAG_ALL_USERS),
     ARGUMENTS(0, 1, VALUE_TIMER),
     .perform = perform_list,
 };

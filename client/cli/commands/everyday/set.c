@@ -1,11 +1,8 @@
 /* timerctl set */
-#include "client/cli/command.h"
 #include "client/cli/commands/everyday/wait.h"
 #include "client/cli/schedule/params.h"
 #include "client/cli/schedule/program.h"
 #include "client/cli/schedule/startable.h"
-#include "client/cli/text/when.h"
-#include "client/common/describe.h"
 #include "client/runner/ensure.h"
 #include "proto/name.h"
 
@@ -43,18 +40,21 @@ static enum status check_combinations(const struct settings *settings, const str
     if (settings_have(settings, "dry-run") && settings_have(settings, "wait"))
         return settings_refuse(settings, "wait",
                                "--dry-run sets nothing that --wait could wait for");
-    if (program_is_given(settings) && link->namespace_key)
-        return FAIL(STATUS_REFUSED, "a command can be set only in your own namespace, not in %s",
-                    settings_read(settings, "namespace"));
-    return STATUS_DONE;
+    return program_check_namespace(settings, link);
+}
+
+/* What a set did, as it is told afterwards and in a dry run. */
+static const char *verb_of(struct text result, bool is_dry)
+{
+    return field_is(result, "outcome", "replaced")  ? (is_dry ? "replace" : "Replaced")
+           : field_is(result, "outcome", "updated") ? (is_dry ? "update" : "Updated")
+           : field_is(result, "outcome", "kept")    ? (is_dry ? "keep" : "Kept")
+                                                    : (is_dry ? "set" : "Set");
 }
 
 static void report_outcome(struct link *link, const char *name, struct text result)
 {
-    const char *verb = field_is(result, "outcome", "replaced")  ? "Replaced"
-                       : field_is(result, "outcome", "updated") ? "Updated"
-                       : field_is(result, "outcome", "kept")    ? "Kept"
-                                                                : "Set";
+    const char *verb = verb_of(result, false);
     const bool is_old =
         field_is(result, "outcome", "kept") || field_is(result, "outcome", "updated");
     const nanos remaining = field_seconds(result, "remaining");
@@ -69,10 +69,7 @@ static void report_outcome(struct link *link, const char *name, struct text resu
 
 static void report_dry_run(const char *name, struct text result)
 {
-    const char *verb = field_is(result, "outcome", "replaced")  ? "replace"
-                       : field_is(result, "outcome", "updated") ? "update"
-                       : field_is(result, "outcome", "kept")    ? "keep"
-                                                                : "set";
+    const char *verb = verb_of(result, true);
     if (field_exists(result, "remaining"))
         say("Would %s %s, with %s to wait", verb, name,
             format_span(field_seconds(result, "remaining")).text);
@@ -83,10 +80,8 @@ static void report_dry_run(const char *name, struct text result)
 /* What was only implied, as a command's defaults are, is not worth a warning. */
 static void warn_of_ignored(const struct settings *settings, struct text result)
 {
-    struct buffer flags = {0};
-    struct text item;
-    for (struct scanner items = items_of(scan_find(result, "ignored"));
-         items_next(&items, &item);) {
+    AUTO(buffer) flags = {0};
+    FOR_EACH_ITEM (item, scan_find(result, "ignored")) {
         struct word_room room;
         const struct flag *flag =
             timer_flags_find(phrase_of("%.*s", TEXT_ARGS(scan_word(item, &room))).text);
@@ -104,24 +99,30 @@ static void warn_of_ignored(const struct settings *settings, struct text result)
                  string_of(&flags));
         hint("'timerctl edit %s' changes the rest.", settings->name);
     }
-    buffer_free(&flags);
 }
 
-/* Whether the timer has a command now, which these params would leave it without. */
-static enum status endangers_command(const struct settings *settings, struct link *link,
-                                     struct text params, bool *is_endangered)
+/* Warns of what the timer that was there before has lost. */
+static void warn_of_loss(const struct settings *settings, struct text old, struct text params,
+                         struct text result)
 {
-    const bool is_update = settings_say(settings, "if-exists", "update");
+    const bool is_dry = settings_have(settings, "dry-run");
     const struct text payload = scan_find(params, "payload");
     const struct command_payload command = command_payload_read(payload);
-    struct fault ignored;
-    struct text old = {0};
-    enum status status = STATUS_DONE;
-    if (!program_is_given(settings) && !command_payload_is_command(&command) &&
-        (payload.bytes || !is_update) && name_check(text_of(settings->name), &ignored))
-        status = link_get(link, settings->name, 0, &old);
-    *is_endangered = timer_is_command(old);
-    return status;
+    const bool is_replaced = field_is(result, "outcome", "replaced");
+    const bool drops_command =
+        timer_is_command(old) && !command_payload_is_command(&command) &&
+        (is_replaced || (payload.bytes && field_is(result, "outcome", "updated")));
+    const bool drops_job =
+        is_replaced && field_exists(old, "job") && !timer_job_is(old, "assigned");
+    if (drops_command)
+        complain("warning: %s had a command, and this %s it", settings->name,
+                 is_dry ? "would drop" : "has dropped");
+    if (drops_job)
+        complain("warning: %s had a job waiting to run, and this %s it", settings->name,
+                 is_dry ? "would discard" : "has discarded");
+    if (drops_command || drops_job)
+        hint("'timerctl edit' changes a timer and keeps its %s.",
+             drops_command ? "command" : "job");
 }
 
 /* `wait` is NULL without --wait. */
@@ -130,26 +131,21 @@ static enum status set_timer(const struct settings *settings, struct link *link,
 {
     const char *request = object_text(params);
     const bool is_dry = settings_have(settings, "dry-run");
-    bool is_endangered;
+    struct text old = {0};
     struct text result;
-    enum status status = endangers_command(settings, link, text_of(request), &is_endangered);
-    if (status == STATUS_DONE)
-        status = link_call(link, "timer.set", request, &result);
+    if (name_check(text_of(settings->name), &(struct fault){0}))
+        TRY(link_get(link, settings->name, 0, &old));
+    const enum status status = link_call(link, "timer.set", request, &result);
     if (status == STATUS_REFUSED)
         params_advise(settings);
-    if (status != STATUS_DONE)
-        return status;
+    TRY(status);
     if (wait) {
         wait->oldest_id = field_integer(result, "id");
         wait->was_pending = field_exists(result, "remaining");
         link->reconnects = true;
     }
     warn_of_ignored(settings, result);
-    if (is_endangered && !field_is(result, "outcome", "kept")) {
-        complain("warning: %s had a command, and this %s it", settings->name,
-                 is_dry ? "would drop" : "has dropped");
-        hint("'timerctl edit' changes a timer and keeps its command.");
-    }
+    warn_of_loss(settings, old, text_of(request), result);
     if (link->json)
         print_text(result);
     else if (is_dry)
@@ -168,26 +164,18 @@ static enum status set_timer(const struct settings *settings, struct link *link,
 
 static enum status perform_set(const struct invocation *invocation, struct link *link)
 {
-    struct settings settings = settings_of(invocation);
+    AUTO(settings) settings = settings_of(invocation);
+    AUTO(buffer) params = {0};
     struct phrase joined;
-    struct buffer params = {0};
-    enum status status = read_arguments(invocation, &settings, &joined);
-    if (status == STATUS_DONE)
-        status = check_combinations(&settings, link);
-    if (status == STATUS_DONE)
-        status = params_put(&params, &settings, (struct text){0}, link);
-    if (status == STATUS_DONE && flag_value(invocation, "wait")) {
-        struct wait wait;
-        status = wait_begin(&wait, invocation, link, settings.name);
-        if (status == STATUS_DONE)
-            status = set_timer(&settings, link, &params, &wait);
-        status = wait_end(&wait, status);
-    } else if (status == STATUS_DONE) {
-        status = set_timer(&settings, link, &params, NULL);
-    }
-    buffer_free(&params);
-    settings_free(&settings);
-    return status;
+    TRY(read_arguments(invocation, &settings, &joined));
+    TRY(check_combinations(&settings, link));
+    TRY(params_put(&params, &settings, (struct text){0}, link));
+    if (!flag_value(invocation, "wait"))
+        return set_timer(&settings, link, &params, NULL);
+    struct wait wait;
+    const enum status status = wait_begin(&wait, invocation, link, settings.name);
+    return wait_end(&wait,
+                    status == STATUS_DONE ? set_timer(&settings, link, &params, &wait) : status);
 }
 
 const struct command set_command = {

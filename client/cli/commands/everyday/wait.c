@@ -3,9 +3,6 @@
 
 #include <stdlib.h>
 
-#include "client/cli/command.h"
-#include "client/cli/info.h"
-#include "client/common/describe.h"
 #include "proto/name.h"
 
 /* A script that sets a short timer and then waits for it must not lose the race. */
@@ -73,7 +70,7 @@ static enum status report_firing(const struct wait *wait, struct text firing)
         print_text(firing);
         return STATUS_DONE;
     }
-    struct buffer line = {0};
+    AUTO(buffer) line = {0};
     buffer_printf(&line, "%s fired at %s", wait->name,
                   format_moment(field_seconds(firing, "time")).text);
     if (field_exists(firing, "payload")) {
@@ -81,7 +78,6 @@ static enum status report_firing(const struct wait *wait, struct text firing)
         describe_payload(&line, scan_find(firing, "payload"));
     }
     print_text(buffer_text(&line));
-    buffer_free(&line);
     return STATUS_DONE;
 }
 
@@ -114,15 +110,10 @@ static bool judge(struct wait *wait, struct view *view, const struct timerd_even
 
 static enum status report_missed_firing(const struct wait *wait, const struct glimpse *timer)
 {
-    struct buffer firing = {0};
-    put_string(&firing, "name", wait->name);
-    put_integer(&firing, "id", timer->id);
-    put_integer(&firing, "seq", timer->fired);
     if (wait->feed.link->json)
-        print_text(text_of(object_text(&firing)));
+        say("%s", OBJECT(TARGET(wait->name, timer->id), INTEGER("seq", timer->fired)));
     else
         say("%s fired while the daemon was out of reach", wait->name);
-    buffer_free(&firing);
     return STATUS_DONE;
 }
 
@@ -172,10 +163,8 @@ static enum status follow_daemons_clock(struct wait *wait, struct view *view)
         return status;
     wait->since = nanos_max(now - RECENT, 0);
     view->is_stale = true;
-    struct buffer params = {0};
-    put_string(&params, "match", wait->name);
-    put_seconds(&params, "since", wait->since);
-    return link_ask(link, "subscribe", &params, NULL);
+    return link_call(link, "subscribe",
+                     OBJECT(STRING("match", wait->name), SECONDS("since", wait->since)), NULL);
 }
 
 /* No firing is left, and no event has said why. */
@@ -222,21 +211,15 @@ static enum status await_firing(struct wait *wait, struct view *view)
     link->reconnects = true;
     for (bool has_looked = false;;) {
         view->is_stale |= !link->timerd || moment_on(CLOCK_MONOTONIC) >= view->redraw_at;
-        enum status status = STATUS_DONE;
         if (view->is_stale) {
-            status = link->timerd ? look(wait, view) : STATUS_DONE;
+            TRY(link->timerd ? look(wait, view) : STATUS_DONE);
             has_looked = !view->is_stale;
         }
-        if (status != STATUS_DONE)
-            return status;
 
         /* The events that came before timer.get's reply are read before its word is taken. */
         const struct timerd_event *event;
-        status = feed_next(&wait->feed,
-                           has_looked     ? 0
-                           : link->timerd ? view->redraw_at
-                                          : NEVER,
-                           &event);
+        const nanos wake = has_looked ? 0 : link->timerd ? view->redraw_at : NEVER;
+        enum status status = feed_next(&wait->feed, wake, &event);
         if (status != STATUS_DONE || (event && judge(wait, view, event, &status)))
             return status;
         if (has_looked && !event) {
@@ -253,8 +236,7 @@ enum status wait_begin(struct wait *wait, const struct invocation *invocation, s
     *wait = (struct wait){.name = name};
     nanos timeout = NEVER;
     struct fault fault;
-    if (!flag_duration(invocation, "timeout", &timeout))
-        return STATUS_USAGE;
+    TRY(flag_duration(invocation, "timeout", &timeout));
     if (!name_check(text_of(name), &fault))
         return FAIL(STATUS_REFUSED, "%s", fault.message);
     link->deadline = nanos_add(moment_on(CLOCK_MONOTONIC), timeout);
@@ -272,7 +254,7 @@ enum status wait_end(struct wait *wait, enum status status)
     if (status == STATUS_TIMED_OUT)
         complain("timed out waiting for '%s'", wait->name);
     buffer_free(&view.recent_firing);
-    feed_close(&wait->feed);
+    feed_free(&wait->feed);
     return status;
 }
 

@@ -1,7 +1,6 @@
 /* Waiting for a timer's next firing, in two steps, so that `set --wait` can set it in between. */
 #pragma once
 
-#include "client/cli/command.h"
 #include "client/cli/feed.h"
 
 #define FLAG_TIMEOUT FLAG("timeout", "DURATION", "stop waiting after this long, with status 124")

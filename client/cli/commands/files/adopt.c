@@ -18,8 +18,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "client/cli/command.h"
-#include "client/cli/info.h"
 #include "client/cli/queues.h"
 #include "client/cli/schedule/cron/adopted_file.h"
 #include "client/cli/schedule/cron/own_crontab.h"
@@ -27,7 +25,6 @@
 #include "client/cli/schedule/file/report.h"
 #include "client/cli/schedule/notice.h"
 #include "client/runner/ensure.h"
-#include "proto/command_payload.h"
 
 #define NOTICE "adopting"
 #define UNFINISHED                                                                                 \
@@ -39,8 +36,8 @@
 
 struct adoption {
     struct link *link;
-    struct buffer folder;
-    struct buffer path;
+    char *folder;
+    char *path;
     struct buffer found; /* the crontab */
     struct buffer live;  /* the same, with the lines of an unfinished run restored */
     json_t *unfinished;  /* the notice's timers, as `names` has them; NULL if there is none */
@@ -49,28 +46,25 @@ struct adoption {
     struct conversion conversion;
     struct buffer file;
     struct deployment deployment;
-    bool has_twin;
 };
 
 static void find_paths(struct adoption *adoption)
 {
     const char *home = getenv("HOME");
     const struct passwd *user = getpwuid(geteuid());
-    buffer_printf(&adoption->folder, "%s/.config/timerd",
-                  home && home[0] == '/' ? home
-                  : user                 ? user->pw_dir
-                                         : "");
-    buffer_printf(&adoption->path, "%s/crontab.yaml", string_of(&adoption->folder));
+    adoption->folder = string_printf("%s/.config/timerd", home && home[0] == '/' ? home
+                                                          : user                 ? user->pw_dir
+                                                                                 : "");
+    adoption->path = string_printf("%s/crontab.yaml", adoption->folder);
 }
 
 /* The lock lasts until the exit. The crontab program inherits it, so after a kill the next run
  * waits for an installation that is still going on. */
 static bool make_and_lock_folder(struct adoption *adoption)
 {
-    const char *folder = string_of(&adoption->folder);
-    char *parent = allocated(strndup(folder, (size_t)(strrchr(folder, '/') - folder)));
+    const char *folder = adoption->folder;
+    AUTO_STRING *parent = allocated(strndup(folder, (size_t)(strrchr(folder, '/') - folder)));
     mkdir(parent, 0700);
-    free(parent);
     const int fd = mkdir(folder, 0700) == 0 || errno == EEXIST ? open(folder, O_RDONLY) : -1;
     if (fd < 0)
         return FAIL(false, "cannot use the folder %s: %s", folder, strerror(errno));
@@ -81,15 +75,12 @@ static bool make_and_lock_folder(struct adoption *adoption)
 
 static enum status read_crontab(struct adoption *adoption)
 {
-    enum status status = info_fetch(adoption->link);
-    if (status == STATUS_DONE && (info_is_fleet() || adoption->link->namespace_key))
+    TRY(info_fetch(adoption->link));
+    if (info_is_fleet() || adoption->link->namespace_key)
         return FAIL(STATUS_REFUSED,
                     "adopt moves your own jobs to this machine's daemon; for others, "
                     "use 'timerctl convert'");
-    if (status == STATUS_DONE)
-        status = notice_read(adoption->link, NOTICE, &adoption->unfinished);
-    if (status != STATUS_DONE)
-        return status;
+    TRY(notice_read(adoption->link, NOTICE, &adoption->unfinished));
     if (!own_crontab_read(&adoption->found))
         return STATUS_REFUSED;
     own_crontab_unmark(&adoption->live, buffer_text(&adoption->found), adoption->unfinished,
@@ -99,32 +90,32 @@ static enum status read_crontab(struct adoption *adoption)
 }
 
 /* A crontab that was converted and applied by hand has timers of the same names. */
-static void note_twin(struct text timer, void *context)
+static enum status refuse_twins(const struct adoption *adoption)
 {
-    struct adoption *adoption = context;
-    const struct phrase name = field_phrase(timer, "name");
-    const char *slash = strrchr(name.text, '/');
-    const char *own =
-        json_string_value(json_object_get(adoption->names, slash ? slash + 1 : name.text));
-    if (!own || strcmp(own, name.text) == 0)
-        return;
-    adoption->has_twin = true;
-    complain("the timer %s runs a line of the crontab already; cancel it, or remove the line",
-             name.text);
+    enum status status = STATUS_DONE;
+    FOR_EACH_TIMER (timer, adoption->link, STRING("queue", RUN_QUEUE_NAME)) {
+        const struct phrase name = field_phrase(timer, "name");
+        const char *own = json_string_value(json_object_get(adoption->names, basename(name.text)));
+        if (own && strcmp(own, name.text) != 0)
+            status = FAIL(
+                STATUS_REFUSED,
+                "the timer %s runs a line of the crontab already; cancel it, or remove the line",
+                name.text);
+    }
+    return status == STATUS_DONE ? adoption->link->listed : status;
 }
 
 /* Only the crontab's timers are set, so edits that the user has not applied stay so. */
 static enum status choose_timers(struct adoption *adoption)
 {
-    const char *path = string_of(&adoption->path);
+    const char *path = adoption->path;
     if (!adopted_file_merge(&adoption->file, path, &adoption->conversion))
         return STATUS_REFUSED;
     struct schedule_file *file = sources_add_text(&adoption->deployment.sources, path,
                                                   buffer_text(&adoption->file), adoption->link);
     if (file->faults > 0)
         return STATUS_REFUSED;
-    queue_section_free(&file->queues);
-    file->queues = (struct queue_section){0};
+    file->queues.is_left_out = true;
     for (struct schedule_file_timer *timer = file->timers; timer < file->timers + file->count;
          timer++) {
         const char *key = timer->name + (file->group ? strlen(file->group) + 1 : 0);
@@ -137,11 +128,7 @@ static enum status choose_timers(struct adoption *adoption)
     if (file->owner.key ||
         json_object_size(adoption->names) != json_object_size(adoption->conversion.timers))
         return FAIL(STATUS_REFUSED, "cannot add your jobs to %s as it is; move it away", path);
-    struct buffer params = {0};
-    put_string(&params, "queue", RUN_QUEUE_NAME);
-    const enum status status =
-        link_list(adoption->link, "timer.list", &params, "timers", note_twin, adoption);
-    return adoption->has_twin ? STATUS_REFUSED : status;
+    return refuse_twins(adoption);
 }
 
 /* Stops those of the timers that are not `spared`. One that has run is only paused. */
@@ -151,24 +138,14 @@ static enum status withdraw(struct link *link, json_t *names, const json_t *spar
     json_t *name;
     json_object_foreach (names, key, name) {
         struct text timer = {0};
-        enum status status = json_object_get(spared, key) || !json_is_string(name)
-                                 ? STATUS_DONE
-                                 : link_get(link, json_string_value(name), 0, &timer);
-        if (timer.bytes) {
-            struct buffer params = link_target(json_string_value(name), 0);
-            const bool has_run = field_exists(timer, "last_run") || field_exists(timer, "job");
-            status = link_ask(link, has_run ? "timer.pause" : "timer.cancel", &params, NULL);
-        }
-        if (status != STATUS_DONE)
-            return status;
+        if (!json_object_get(spared, key) && json_is_string(name))
+            TRY(link_get(link, json_string_value(name), 0, &timer));
+        const bool has_run = field_exists(timer, "last_run") || field_exists(timer, "job");
+        if (timer.bytes)
+            TRY(link_call(link, has_run ? "timer.pause" : "timer.cancel",
+                          OBJECT(STRING("name", json_string_value(name))), NULL));
     }
     return STATUS_DONE;
-}
-
-static enum status plan(struct adoption *adoption)
-{
-    const enum status status = deployment_plan(&adoption->deployment);
-    return sources_faults(&adoption->deployment.sources) > 0 ? STATUS_REFUSED : status;
 }
 
 /* The pause is only a stage, and no part of the report. */
@@ -189,10 +166,9 @@ static bool has_runner(struct link *link, bool is_own, bool is_dry)
             hint("If you start the daemon and a runner at boot in another way, add --own-runner.");
         return has;
     }
-    struct listing queues = {0};
+    AUTO(listing) queues = {0};
     const bool is_attached = queues_fetch(&queues, link) == STATUS_DONE &&
                              field_integer(listing_find(&queues, RUN_QUEUE_NAME), "workers") > 0;
-    listing_free(&queues);
     return is_attached || FAIL(false, "no runner is attached; start 'timerctl runner' first");
 }
 
@@ -209,10 +185,8 @@ static void wait_for_safe_moment(void)
 /* Whether the crontab can be read, and has this text. */
 static bool crontab_is(struct text text)
 {
-    struct buffer now = {0};
-    const bool is_same = own_crontab_read(&now) && text_equal(buffer_text(&now), text);
-    buffer_free(&now);
-    return is_same;
+    AUTO(buffer) now = {0};
+    return own_crontab_read(&now) && text_equal(buffer_text(&now), text);
 }
 
 /* Cron gets its lines back only if it is certain that no timer runs them. */
@@ -237,10 +211,9 @@ static enum status hand_over(struct adoption *adoption)
     bool may_be_live = json_object_size(adoption->half_moved) > 0;
     bool may_be_marked = may_be_live;
 
-    json_t *messages = allocated(json_pack("[s]", UNFINISHED));
+    json_auto_t *messages = allocated(json_pack("[s]", UNFINISHED));
     enum status status =
         notice_leave(adoption->link, NOTICE, "adopting", messages, adoption->names);
-    json_decref(messages);
     if (status == STATUS_DONE)
         status = deployment_send(deployment, PHASE_PAUSE, PHASE_SET);
     if (status == STATUS_DONE && !crontab_is(buffer_text(&adoption->found))) {
@@ -250,11 +223,10 @@ static enum status hand_over(struct adoption *adoption)
             return status;
     }
     if (status == STATUS_DONE) {
-        struct buffer marked = {0};
+        AUTO(buffer) marked = {0};
         own_crontab_mark(&marked, buffer_text(&adoption->live), adoption->conversion.lines);
         may_be_marked = true;
         status = own_crontab_install(text_of(string_of(&marked))) ? STATUS_DONE : STATUS_REFUSED;
-        buffer_free(&marked);
     }
     /* A daemon that has gone by now is known to have resumed nothing. */
     if (status == STATUS_DONE)
@@ -270,95 +242,73 @@ static enum status hand_over(struct adoption *adoption)
 }
 
 /* Both files are written first, so that a full disk stops the move before it has begun. */
-static enum status move(struct adoption *adoption)
+static enum status move(struct adoption *adoption, const char *path, const char *draft)
 {
-    struct buffer backup = {0};
-    struct buffer draft = {0};
-    /* The file may be a link into the user's repository. */
-    char *real = realpath(string_of(&adoption->path), NULL);
-    const char *path = real ? real : string_of(&adoption->path);
-    buffer_printf(&backup, "%s/crontab.backup-%06x", string_of(&adoption->folder),
-                  (unsigned)(digest_add(DIGEST_START, buffer_text(&adoption->live)) >> 8));
-    buffer_printf(&draft, "%s.new", path);
-    enum status status = STATUS_REFUSED;
-    if (adopted_file_save(string_of(&backup), buffer_text(&adoption->live)) &&
-        adopted_file_save(string_of(&draft), buffer_text(&adoption->file))) {
-        wait_for_safe_moment();
-        status = hand_over(adoption);
-    }
-    if (status == STATUS_DONE && !adopted_file_replace(path, draft.bytes))
-        status = FAIL(STATUS_REFUSED, "timerd has the jobs; to finish, run adopt again");
-    if (status == STATUS_DONE)
-        status = notice_clear(adoption->link, NOTICE);
-    if (status == STATUS_DONE) {
-        report_print(&adoption->deployment);
-        complain("timerd runs these jobs from now on, and they are in %s", adoption->path.bytes);
-        hint("Their lines in the crontab are commented out. The old one is in %s", backup.bytes);
-    }
-    unlink(string_of(&draft));
-    buffer_free(&backup);
-    buffer_free(&draft);
-    free(real);
-    return status;
+    AUTO_STRING *backup =
+        string_printf("%s/crontab.backup-%06x", adoption->folder,
+                      (unsigned)(digest_add(DIGEST_START, buffer_text(&adoption->live)) >> 8));
+    if (!adopted_file_save(backup, buffer_text(&adoption->live)) ||
+        !adopted_file_save(draft, buffer_text(&adoption->file)))
+        return STATUS_REFUSED;
+    wait_for_safe_moment();
+    TRY(hand_over(adoption));
+    if (!adopted_file_replace(path, draft))
+        return FAIL(STATUS_REFUSED, "timerd has the jobs; to finish, run adopt again");
+    TRY(notice_clear(adoption->link, NOTICE));
+    report_print(&adoption->deployment);
+    complain("timerd runs these jobs from now on, and they are in %s", adoption->path);
+    hint("Their lines in the crontab are commented out. The old one is in %s", backup);
+    return STATUS_DONE;
 }
 
-static enum status adopt(struct adoption *adoption, bool has_own_runner, bool is_dry)
+static enum status prepare(struct adoption *adoption, bool has_own_runner, bool is_dry)
 {
-    struct link *link = adoption->link;
-    find_paths(adoption);
-    if (!is_dry && !make_and_lock_folder(adoption))
-        return STATUS_REFUSED;
-    enum status status = read_crontab(adoption);
+    TRY(read_crontab(adoption));
     const bool has_jobs = json_object_size(adoption->conversion.timers) > 0;
-    if (status == STATUS_DONE && has_jobs)
-        status = choose_timers(adoption);
-    if (status == STATUS_DONE && has_jobs && !has_runner(link, has_own_runner, is_dry))
-        status = STATUS_REFUSED;
+    if (has_jobs)
+        TRY(choose_timers(adoption));
+    if (has_jobs && !has_runner(adoption->link, has_own_runner, is_dry))
+        return STATUS_REFUSED;
     /* Cron has gone on running these, so they start afresh, with no date owed. */
-    if (status == STATUS_DONE && !is_dry)
-        status = withdraw(link, adoption->unfinished, adoption->half_moved);
-    if (status == STATUS_DONE && has_jobs)
-        status = plan(adoption);
-    if (status != STATUS_DONE)
-        return FAIL(status, "%s", adoption->unfinished ? UNFINISHED : "nothing was moved");
-    if (!has_jobs) {
-        complain("the crontab has no jobs to move");
-        return adoption->unfinished && !is_dry ? notice_clear(link, NOTICE) : STATUS_DONE;
-    }
     if (!is_dry)
-        return move(adoption);
-    prepare_to_resume(&adoption->deployment.plans[0]);
-    report_print(&adoption->deployment);
-    complain("this was a dry run, so nothing was changed");
-    return STATUS_DONE;
+        TRY(withdraw(adoption->link, adoption->unfinished, adoption->half_moved));
+    const enum status status = has_jobs ? deployment_plan(&adoption->deployment) : STATUS_DONE;
+    return sources_faults(&adoption->deployment.sources) > 0 ? STATUS_REFUSED : status;
 }
 
 static enum status perform_adopt(const struct invocation *invocation, struct link *link)
 {
-    struct adoption adoption = {
+    const bool is_dry = flag_value(invocation, "dry-run");
+    static struct adoption adoption;
+    adoption = (struct adoption){
         .link = link,
         .half_moved = allocated(json_object()),
         .names = allocated(json_object()),
-        .conversion = {.user_column = USER_COLUMN_ABSENT, .taken_names = allocated(json_object())},
+        .conversion = {conversion_dialect(invocation), USER_COLUMN_ABSENT,
+                       .taken_names = allocated(json_object())},
         .deployment.link = link,
     };
     output_without_reader(WITHOUT_READER_GO_ON);
-    const enum status status =
-        conversion_choose_dialect(&adoption.conversion, flag_value(invocation, "dialect"))
-            ? adopt(&adoption, flag_value(invocation, "own-runner"),
-                    flag_value(invocation, "dry-run"))
-            : STATUS_USAGE;
-    deployment_free(&adoption.deployment);
-    conversion_free(&adoption.conversion);
-    json_decref(adoption.conversion.taken_names);
-    json_decref(adoption.unfinished);
-    json_decref(adoption.half_moved);
-    json_decref(adoption.names);
-    buffer_free(&adoption.folder);
-    buffer_free(&adoption.path);
-    buffer_free(&adoption.found);
-    buffer_free(&adoption.live);
-    buffer_free(&adoption.file);
+    find_paths(&adoption);
+    if (!is_dry && !make_and_lock_folder(&adoption))
+        return STATUS_REFUSED;
+    enum status status = prepare(&adoption, flag_value(invocation, "own-runner"), is_dry);
+    if (status != STATUS_DONE)
+        return FAIL(status, "%s", adoption.unfinished ? UNFINISHED : "nothing was moved");
+    if (json_object_size(adoption.conversion.timers) == 0) {
+        complain("the crontab has no jobs to move");
+        return adoption.unfinished && !is_dry ? notice_clear(link, NOTICE) : STATUS_DONE;
+    }
+    if (is_dry) {
+        prepare_to_resume(&adoption.deployment.plans[0]);
+        report_print(&adoption.deployment);
+        return FAIL(STATUS_DONE, "this was a dry run, so nothing was changed");
+    }
+    /* The file may be a link into the user's repository. */
+    AUTO_STRING *real = realpath(adoption.path, NULL);
+    AUTO_STRING *draft = string_printf("%s.new", real ? real : adoption.path);
+    status = move(&adoption, real ? real : adoption.path, draft);
+    unlink(draft);
     return status;
 }
 

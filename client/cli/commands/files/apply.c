@@ -1,8 +1,6 @@
 /* timerctl apply: makes the daemon match schedule files. */
-#include <stdlib.h>
 #include <sys/stat.h>
 
-#include "client/cli/command.h"
 #include "client/cli/schedule/file/prune.h"
 #include "client/cli/schedule/file/report.h"
 #include "client/cli/schedule/file/unattended.h"
@@ -35,19 +33,12 @@ static enum status rehearse(const struct deployment *deployment, bool is_check)
     return STATUS_DONE;
 }
 
-static bool is_system_folder(const char *path)
-{
-    char *absolute = sources_absolute(path);
-    const bool is_same = strcmp(absolute, SYSTEM_FOLDER) == 0;
-    free(absolute);
-    return is_same;
-}
-
 static enum status perform_apply(const struct invocation *invocation, struct link *link)
 {
     const bool is_check = flag_value(invocation, "check");
     const bool is_dry = is_check || flag_value(invocation, "dry-run");
-    struct deployment deployment = {link, .prunes = flag_value(invocation, "prune")};
+    static struct deployment deployment;
+    deployment = (struct deployment){link, .prunes = flag_value(invocation, "prune")};
     output_without_reader(WITHOUT_READER_GO_ON);
     if (flag_value(invocation, "watch")) {
         struct stat folder;
@@ -58,22 +49,20 @@ static enum status perform_apply(const struct invocation *invocation, struct lin
     }
 
     for (const char **path = invocation->arguments; *path; path++) {
-        deployment.sources.is_guarded = is_system_folder(*path);
+        AUTO_STRING *absolute = sources_absolute(*path);
+        deployment.sources.is_guarded = strcmp(absolute, SYSTEM_FOLDER) == 0;
         sources_add(&deployment.sources, *path, link);
     }
     if (deployment.prunes)
         prune_check_files(&deployment.sources);
-    enum status status =
+    const enum status status =
         sources_faults(&deployment.sources) ? STATUS_REFUSED : deployment_plan(&deployment);
     const size_t faults = sources_faults(&deployment.sources);
     if (status == STATUS_DONE && faults == 0)
-        status = is_dry ? rehearse(&deployment, is_check) : carry_out(&deployment);
-    else if (faults > SCHEDULE_FILE_MOST_FAULTS)
-        status = FAIL(STATUS_REFUSED, "there are %zu faults, so nothing was changed", faults);
-    else
-        status = FAIL(faults > 0 ? STATUS_REFUSED : status, "nothing was changed");
-    deployment_free(&deployment);
-    return status;
+        return is_dry ? rehearse(&deployment, is_check) : carry_out(&deployment);
+    if (faults > SCHEDULE_FILE_MOST_FAULTS)
+        return FAIL(STATUS_REFUSED, "there are %zu faults, so nothing was changed", faults);
+    return FAIL(faults > 0 ? STATUS_REFUSED : status, "nothing was changed");
 }
 
 const struct command apply_command = {

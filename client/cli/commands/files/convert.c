@@ -3,7 +3,6 @@
 #include <pwd.h>
 #include <stdlib.h>
 
-#include "client/cli/command.h"
 #include "client/cli/schedule/cron/conversion.h"
 #include "client/cli/schedule/cron/translate.h"
 #include "client/cli/schedule/file/definition.h"
@@ -17,43 +16,40 @@
 static enum status settle_user(struct conversion *conversion)
 {
     json_t *users = conversion->users;
-    struct buffer names = {0};
+    AUTO(buffer) names = {0};
     for (void *at = json_object_iter(users); at; at = json_object_iter_next(users, at))
         buffer_printf(&names, "%s%s", names.length ? ", " : "", json_object_iter_key(at));
-    enum status status = STATUS_DONE;
     if (!conversion->wanted_user && json_object_size(users) > 1)
-        status = FAIL(STATUS_REFUSED,
-                      "this crontab has jobs for %s, and a schedule file is for one user: choose "
-                      "with --for USER",
-                      string_of(&names));
-    else if (!conversion->wanted_user)
+        return FAIL(STATUS_REFUSED,
+                    "this crontab has jobs for %s, and a schedule file is for one user: choose "
+                    "with --for USER",
+                    string_of(&names));
+    if (!conversion->wanted_user)
         conversion->wanted_user = json_object_iter_key(json_object_iter(users));
     else if (names.length > 0 && !json_object_get(users, conversion->wanted_user))
-        status = FAIL(STATUS_REFUSED, "this crontab has no job for %s, only for %s",
-                      conversion->wanted_user, string_of(&names));
-    if (status == STATUS_DONE && conversion->wanted_user && !getpwnam(conversion->wanted_user))
+        return FAIL(STATUS_REFUSED, "this crontab has no job for %s, only for %s",
+                    conversion->wanted_user, string_of(&names));
+    if (conversion->wanted_user && !getpwnam(conversion->wanted_user))
         complain("warning: this machine has no user '%s'", conversion->wanted_user);
-    buffer_free(&names);
-    return status;
+    return STATUS_DONE;
 }
 
 static void write_setting(struct buffer *out, const char *key, const char *text)
 {
-    json_t *value = text ? json_string(text) : NULL;
+    json_auto_t *value = text ? json_string(text) : NULL;
     if (value)
         yaml_print_member(out, 0, key, value);
-    json_decref(value);
 }
 
 static void print_file(struct conversion *conversion, const char *group)
 {
-    struct buffer out = {0};
-    json_t *list = allocated(json_array());
+    AUTO(buffer) out = {0};
+    json_auto_t *list = allocated(json_array());
     const char *name;
     json_t *timer;
     json_object_foreach (conversion->timers, name, timer)
         json_array_append(list, timer);
-    json_t *defaults = translate_take_defaults(list);
+    json_auto_t *defaults = translate_take_defaults(list);
     definition_spell_variables(defaults);
     conversion_write_preface(&out);
     write_setting(&out, "group", group);
@@ -68,20 +64,15 @@ static void print_file(struct conversion *conversion, const char *group)
     }
     yaml_print_comments(&out, 2, string_of(&conversion->pending));
     print_bytes(text_of(string_of(&out)));
-    buffer_free(&out);
-    json_decref(defaults);
-    json_decref(list);
 }
 
 static bool is_system_crontab(const char *path)
 {
-    char *real = path ? realpath(path, NULL) : NULL;
+    AUTO_STRING *real = path ? realpath(path, NULL) : NULL;
     /* Alpine keeps its users' own crontabs under /etc. */
-    const bool is_system = real && !strstr(real, "/etc/crontabs/") &&
-                           (strncmp(real, "/etc/", strlen("/etc/")) == 0 ||
-                            strncmp(path, "/etc/", strlen("/etc/")) == 0);
-    free(real);
-    return is_system;
+    return real && !strstr(real, "/etc/crontabs/") &&
+           (strncmp(real, "/etc/", strlen("/etc/")) == 0 ||
+            strncmp(path, "/etc/", strlen("/etc/")) == 0);
 }
 
 static enum status perform_convert(const struct invocation *invocation, struct link *link)
@@ -97,35 +88,27 @@ static enum status perform_convert(const struct invocation *invocation, struct l
         return MISUSED(invocation, "--for takes a user's name");
 
     const bool lacks_users = flag_value(invocation, "no-user-column");
-    if (lacks_users && flag_value(invocation, "user-column"))
-        return MISUSED(invocation, "give --user-column or --no-user-column, not both");
+    TRY(flag_exclude(invocation, "user-column", "no-user-column"));
+    const bool has_users = flag_value(invocation, "user-column") || is_system_crontab(path);
+    const enum user_column column = lacks_users ? USER_COLUMN_ABSENT
+                                    : has_users ? USER_COLUMN_PRESENT
+                                                : USER_COLUMN_UNSAID;
+    static struct conversion conversion;
+    conversion = (struct conversion){conversion_dialect(invocation), column, .wanted_user = user};
 
-    struct buffer file = {0};
-    struct conversion conversion = {
-        .user_column = lacks_users ? USER_COLUMN_ABSENT
-                       : flag_value(invocation, "user-column") || is_system_crontab(path)
-                           ? USER_COLUMN_PRESENT
-                           : USER_COLUMN_UNSAID,
-        .wanted_user = user,
-    };
-    if (!conversion_choose_dialect(&conversion, flag_value(invocation, "dialect")))
-        return STATUS_USAGE;
-    enum status status = input_read(path, &file);
-    if (status == STATUS_DONE && !kind_check(buffer_text(&file), input_name(path), KIND_CRONTAB))
-        status = STATUS_REFUSED;
+    AUTO(buffer) file = {0};
+    TRY(input_read(path, &file));
+    if (!kind_check(buffer_text(&file), input_name(path), KIND_CRONTAB))
+        return STATUS_REFUSED;
     /* A crontab -l that failed, earlier in a pipe, must not pass for a crontab with no jobs. */
-    if (status == STATUS_DONE && text_trimmed(buffer_text(&file)).length == 0)
-        status =
-            FAIL(STATUS_REFUSED, "%s is empty, so there is nothing to convert", input_name(path));
-    if (status == STATUS_DONE && !conversion_read(&conversion, buffer_text(&file)))
-        status = STATUS_REFUSED;
-    if (status == STATUS_DONE)
-        status = settle_user(&conversion);
-    if (status == STATUS_DONE)
-        print_file(&conversion, group);
-    conversion_free(&conversion);
-    buffer_free(&file);
-    return status;
+    if (text_trimmed(buffer_text(&file)).length == 0)
+        return FAIL(STATUS_REFUSED, "%s is empty, so there is nothing to convert",
+                    input_name(path));
+    if (!conversion_read(&conversion, buffer_text(&file)))
+        return STATUS_REFUSED;
+    TRY(settle_user(&conversion));
+    print_file(&conversion, group);
+    return STATUS_DONE;
 }
 
 const struct command convert_command = {

@@ -12,9 +12,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "client/cli/command.h"
 #include "client/cli/schedule/file/deployment.h"
-#include "client/cli/schedule/words.h"
 
 #define START_INTERVAL_MS 2
 
@@ -86,23 +84,21 @@ static void make_clocks(const struct schedule_file *file, struct link *link)
 {
     for (size_t i = 0; file->faults == 0 && i < file->count; i++) {
         const char *clock = settings_read(&file->timers[i].settings, "clock");
-        if (!clock || words_have(WORDS("boottime", "monotonic", "realtime"), text_of(clock)))
+        if (!clock || clock_is_kernel(clock))
             continue;
         complain("warning: apply will need a clock called '%s'", clock);
-        struct buffer params = {0};
-        put_string(&params, "name", clock);
-        put_flag(&params, "manual", true);
-        put_string(&params, "lifetime", "durable");
-        link->quiet = true;
-        link_ask(link, "clock.create", &params, NULL);
-        link->quiet = false;
+        link_try(
+            link, "clock.create",
+            OBJECT(STRING("name", clock), BOOLEAN("manual", true), STRING("lifetime", "durable")),
+            NULL);
     }
     complain_at(NULL);
 }
 
 static enum status check_files(const char *const *paths, struct link *link)
 {
-    struct deployment deployment = {link, .is_offline = true};
+    static struct deployment deployment = {.is_offline = true};
+    deployment.link = link;
     struct sources *sources = &deployment.sources;
     size_t timers = 0;
     for (; *paths; paths++)
@@ -111,13 +107,11 @@ static enum status check_files(const char *const *paths, struct link *link)
         make_clocks(sources->files[i], link);
         timers += sources->files[i]->count;
     }
-    const bool is_valid =
-        deployment_plan(&deployment) == STATUS_DONE && sources_faults(sources) == 0;
-    if (is_valid && !link->json)
-        say("No faults in %s, with %s", format_count((int64_t)sources->count, "file").text,
-            format_count((int64_t)timers, "timer").text);
-    deployment_free(&deployment);
-    return is_valid ? STATUS_DONE : STATUS_REFUSED;
+    if (deployment_plan(&deployment) != STATUS_DONE || sources_faults(sources) > 0)
+        return STATUS_REFUSED;
+    link_say(link, "No faults in %s, with %s", format_count((int64_t)sources->count, "file").text,
+             format_count((int64_t)timers, "timer").text);
+    return STATUS_DONE;
 }
 
 static enum status perform_validate(const struct invocation *invocation, struct link *link)

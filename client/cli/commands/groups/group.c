@@ -1,28 +1,25 @@
 /* timerctl group */
 #include "client/cli/command.h"
 #include "client/cli/commands/overview.h"
-#include "client/common/json.h"
 
 static enum status change_group(const struct invocation *invocation, struct link *link)
 {
     const struct command *command = invocation->command;
-    const char *effect = strcmp(command->method, "group.delete") == 0  ? "cancelled"
-                         : strcmp(command->method, "group.pause") == 0 ? "stopped"
-                                                                       : "started";
+    const char *effect = strcmp(command->name, "group delete") == 0  ? "cancelled"
+                         : strcmp(command->name, "group pause") == 0 ? "stopped"
+                                                                     : "started";
     const char *group = invocation->arguments[0];
-    struct buffer params = {0};
-    put_string(&params, "group", group);
-    put_string(&params, "lifetime", flag_value(invocation, "lifetime"));
-    put_flag(&params, "skip", flag_value(invocation, "skip"));
+    const char *params =
+        OBJECT(STRING("group", group), BOOLEAN("skip", flag_value(invocation, "skip")),
+               STRING("lifetime", flag_value(invocation, "lifetime")));
     struct text result;
-    const enum status status = link_request(link, command->method, &params, &result);
-    if (status == STATUS_DONE && !invocation->json)
-        say("%s the group %s: %s %s", command->done, group,
-            format_count(field_integer(result, "count"), "timer").text, effect);
-    if (status == STATUS_DONE && !invocation->json && field_integer(result, "skipped") > 0)
-        say("Skipped %s that passed in the pause",
-            format_count(field_integer(result, "skipped"), "date").text);
-    return status;
+    TRY(link_request(link, command_method(command).text, params, &result));
+    link_say(link, "%s the group %s: %s %s", command->done, group,
+             describe_count(result, "count", "timer").text, effect);
+    if (field_integer(result, "skipped") > 0)
+        link_say(link, "Skipped %s that passed in the pause",
+                 describe_count(result, "skipped", "date").text);
+    return STATUS_DONE;
 }
 
 static void add_row(struct grid *grid, struct text group)
@@ -36,9 +33,9 @@ static void add_row(struct grid *grid, struct text group)
 static enum status perform_list(const struct invocation *invocation, struct link *link)
 {
     (void)invocation;
-    return overview_print(
-        link, &(struct overview){"group.list", "groups", WORDS("GROUP", "STATE", "TIMERS"),
-                                 "No groups. A timer named GROUP/NAME is in one.", add_row});
+    return overview_print(link, &(struct overview){"group.list", WORDS("GROUP", "STATE", "TIMERS"),
+                                                   "No groups. A timer named GROUP/NAME is in one.",
+                                                   add_row});
 }
 
 const struct command group_pause_command = {
@@ -49,7 +46,6 @@ const struct command group_pause_command = {
     .examples = WORDS("timerctl group pause backup"),
     .flags = FLAGS(FLAG_LIFETIME),
     ARGUMENTS(1, 1, VALUE_GROUP),
-    .method = "group.pause",
     .done = "Paused",
     .perform = change_group,
 };
@@ -61,7 +57,6 @@ const struct command group_resume_command = {
     .examples = WORDS("timerctl group resume backup"),
     .flags = FLAGS(FLAG_SKIP),
     ARGUMENTS(1, 1, VALUE_GROUP),
-    .method = "group.resume",
     .done = "Resumed",
     .perform = change_group,
 };
@@ -72,7 +67,6 @@ const struct command group_delete_command = {
     .summary = "Cancel a group's timers and clear its pause",
     .examples = WORDS("timerctl group delete level1"),
     ARGUMENTS(1, 1, VALUE_GROUP),
-    .method = "group.delete",
     .done = "Deleted",
     .perform = change_group,
 };

@@ -1,14 +1,11 @@
 /* timerctl cancel, pause, resume, toggle, restart, shift, trigger and retry */
 #include "client/cli/command.h"
 #include "client/cli/commands/runs/kill.h"
-#include "client/cli/info.h"
 #include "client/cli/queues.h"
-#include "client/cli/text/when.h"
-#include "client/common/describe.h"
 
-static bool calls(const struct invocation *invocation, const char *method)
+static bool is_named(const struct invocation *invocation, const char *name)
 {
-    return strcmp(invocation->command->method, method) == 0;
+    return strcmp(invocation->command->name, name) == 0;
 }
 
 static bool is_filtered(const struct invocation *invocation)
@@ -19,7 +16,7 @@ static bool is_filtered(const struct invocation *invocation)
 static void warn_if_job_waits(struct link *link, const char *name)
 {
     struct text timer;
-    struct listing queues = {0};
+    AUTO(listing) queues = {0};
     if (link_get(link, name, 0, &timer) != STATUS_DONE)
         return;
     const bool waits = field_is(timer, "state", "waiting") && !timer_job_is(timer, "assigned");
@@ -35,7 +32,6 @@ static void warn_if_job_waits(struct link *link, const char *name)
             complain("warning: no %s is attached, so the job of %s waits for one",
                      queues_describe_worker(timer).text, name);
     }
-    listing_free(&queues);
 }
 
 static void warn_if_group_holds(struct link *link, const char *name)
@@ -56,28 +52,25 @@ static void report(const struct invocation *invocation, const char *target, int6
         say("%s %s matching %s", done, format_count(count, "timer").text, target);
     else if (count > 0)
         say("%s %s", done, target);
-    else if (calls(invocation, "timer.cancel"))
+    else if (is_named(invocation, "cancel"))
         say("%s was not set%s", target, invocation->id ? " with that id" : "");
     else
-        say("%s was %s", target,
-            calls(invocation, "timer.pause") ? "paused already" : "not paused");
+        say("%s was %s", target, is_named(invocation, "pause") ? "paused already" : "not paused");
 }
 
 static enum status change_one(const struct invocation *invocation, struct link *link,
                               const char *target)
 {
     const bool is_pattern = strchr(target, '*') || is_filtered(invocation);
-    struct buffer params = link_target(is_pattern ? NULL : target, invocation->id);
-    put_string(&params, "match", is_pattern ? target : NULL);
-    put_string(&params, "queue", flag_value(invocation, "queue"));
-    put_string(&params, "state", flag_value(invocation, "state"));
-    put_flag(&params, "skip", flag_value(invocation, "skip"));
+    const char *params = OBJECT(TARGET(is_pattern ? NULL : target, invocation->id),
+                                STRING("match", is_pattern ? target : NULL),
+                                STRING("queue", flag_value(invocation, "queue")),
+                                STRING("state", flag_value(invocation, "state")),
+                                BOOLEAN("skip", flag_value(invocation, "skip")));
     struct text result;
-    const enum status status = link_request(link, invocation->command->method, &params, &result);
-    if (status != STATUS_DONE)
-        return status;
+    TRY(link_request(link, command_method(invocation->command).text, params, &result));
     const int64_t count = field_integer(result, "count");
-    if (calls(invocation, "timer.retry") && count == 0 && !is_pattern) {
+    if (is_named(invocation, "retry") && count == 0 && !is_pattern) {
         complain("%s has nothing to retry: it is neither retrying nor failed", target);
         hint("'timerctl run' runs it anew.");
         return STATUS_REFUSED;
@@ -85,16 +78,14 @@ static enum status change_one(const struct invocation *invocation, struct link *
     if (!invocation->json)
         report(invocation, target, count);
     if (!invocation->json && field_integer(result, "skipped") > 0)
-        say("Skipped %s that passed in the pause",
-            format_count(field_integer(result, "skipped"), "date").text);
+        say("Skipped %s that passed in the pause", describe_count(result, "skipped", "date").text);
     if (field_integer(result, "running") > 0 && !flag_value(invocation, "kill")) {
-        complain("%s still in progress",
-                 format_count(field_integer(result, "running"), "run").text);
+        complain("%s still in progress", describe_count(result, "running", "run").text);
         hint("'timerctl ps' lists such runs, and 'timerctl kill' ends one.");
     }
-    if (!is_pattern && calls(invocation, "timer.retry"))
+    if (!is_pattern && is_named(invocation, "retry"))
         warn_if_job_waits(link, target);
-    if (!is_pattern && calls(invocation, "timer.resume"))
+    if (!is_pattern && is_named(invocation, "resume"))
         warn_if_group_holds(link, target);
     return STATUS_DONE;
 }
@@ -103,17 +94,14 @@ static enum status change_one(const struct invocation *invocation, struct link *
 static enum status cancel_and_kill(const struct invocation *invocation, struct link *link,
                                    const char *target)
 {
-    struct kill kill = {.link = link, .target = target, .id = invocation->id};
-    enum status status = kill_aim(&kill);
-    if (status == STATUS_DONE)
-        do
-            status = change_one(invocation, link, target);
-        while (status == STATUS_NO_DAEMON && link_await_return(link));
-    if (status == STATUS_DONE || status == STATUS_NOT_SAVED) {
-        const enum status killed = kill_finish(&kill);
-        status = killed == STATUS_DONE ? status : killed;
-    }
-    listing_free(&kill.victims);
+    AUTO(kill) kill = {.link = link, .target = target, .id = invocation->id};
+    TRY(kill_aim(&kill));
+    enum status status;
+    do
+        status = change_one(invocation, link, target);
+    while (status == STATUS_NO_DAEMON && link_await_return(link));
+    if (status == STATUS_DONE || status == STATUS_NOT_SAVED)
+        TRY(kill_finish(&kill));
     return status;
 }
 
@@ -146,65 +134,44 @@ static enum status change_all(const struct invocation *invocation, struct link *
 static enum status perform_toggle(const struct invocation *invocation, struct link *link)
 {
     const char *name = invocation->arguments[0];
-    struct buffer params = link_target(name, invocation->id);
     struct text result;
-    enum status status = link_call(link, "timer.pause", object_text(&params), &result);
-    const bool resumes = status == STATUS_DONE && field_integer(result, "count") == 0;
+    TRY(link_call(link, "timer.pause", OBJECT(TARGET(name, invocation->id)), &result));
+    const bool resumes = field_integer(result, "count") == 0;
     if (resumes)
-        status = link_call(link, "timer.resume", object_text(&params), &result);
-    buffer_free(&params);
-    if (status == STATUS_DONE && invocation->json)
+        TRY(link_call(link, "timer.resume", OBJECT(TARGET(name, invocation->id)), &result));
+    if (link->json)
         print_text(result);
-    else if (status == STATUS_DONE)
-        say("%s %s%s", resumes ? "Resumed" : "Paused", name,
-            field_integer(result, "skipped")
-                ? phrase_of(", skipping %s",
-                            format_count(field_integer(result, "skipped"), "date").text)
-                      .text
-                : "");
-    if (status == STATUS_DONE && resumes)
-        warn_if_group_holds(link, name);
-    return status;
-}
-
-/* For restart and trigger, the second argument is NULL. */
-static enum status move(const struct invocation *invocation, struct link *link)
-{
-    const char *name = invocation->arguments[0];
-    struct buffer params = link_target(name, invocation->id);
-    const char *done = invocation->command->done;
-    put_string(&params, "by", invocation->arguments[1]);
-    struct text result;
-    const enum status status = link_request(link, invocation->command->method, &params, &result);
-    if (status != STATUS_DONE || invocation->json)
-        return status;
-    if (field_exists(result, "state"))
-        say("%s %s: it %s", done, name,
-            describe_next(result, field_seconds(result, "remaining")).text);
+    else if (field_integer(result, "skipped") > 0)
+        say("Resumed %s, skipping %s", name, describe_count(result, "skipped", "date").text);
     else
-        say("%s %s", done, name);
+        say("%s %s", resumes ? "Resumed" : "Paused", name);
+    if (resumes)
+        warn_if_group_holds(link, name);
     return STATUS_DONE;
 }
 
-static enum status perform_shift(const struct invocation *invocation, struct link *link)
+/* Restarts, triggers or, with a second argument, shifts. */
+static enum status move(const struct invocation *invocation, struct link *link)
 {
+    const char *name = invocation->arguments[0];
     const char *by = invocation->arguments[1];
-    const enum status status = move(invocation, link);
-    if (status == STATUS_REFUSED && when_is_casual(by))
+    const char *done = invocation->command->done;
+    struct text result;
+    const enum status status =
+        link_request(link, command_method(invocation->command).text,
+                     OBJECT(TARGET(name, invocation->id), STRING("by", by)), &result);
+    if (status == STATUS_REFUSED && by && when_is_casual(by))
         hint("To move it to that time: timerctl edit NAME --at '%s'", by);
-    return status;
+    TRY(status);
+    if (field_exists(result, "state"))
+        link_say(link, "%s %s: it %s", done, name,
+                 describe_next(result, field_seconds(result, "remaining")).text);
+    else
+        link_say(link, "%s %s", done, name);
+    if (is_named(invocation, "trigger"))
+        warn_if_job_waits(link, name);
+    return STATUS_DONE;
 }
-
-static enum status perform_trigger(const struct invocation *invocation, struct link *link)
-{
-    const enum status status = move(invocation, link);
-    if (status == STATUS_DONE)
-        warn_if_job_waits(link, invocation->arguments[0]);
-    return status;
-}
-
-#define FLAG_QUEUE                                                                                 \
-    FLAG("queue", "QUEUE", "only those whose jobs go to this queue", .kind = VALUE_QUEUE)
 
 const struct command cancel_command = {
     .name = "cancel",
@@ -219,7 +186,6 @@ const struct command cancel_command = {
     .flags = FLAGS(FLAG("kill", NULL, "also end the run in progress, as 'kill' does"), FLAG_QUEUE,
                    FLAG_STATE, FLAG_ID),
     ARGUMENTS(0, ANY_NUMBER, VALUE_TIMER),
-    .method = "timer.cancel",
     .done = "Cancelled",
     .perform = change_all,
 };
@@ -232,7 +198,6 @@ const struct command pause_command = {
     .examples = WORDS("timerctl pause tea", "timerctl pause 'backup/*'"),
     .flags = FLAGS(FLAG_ID),
     ARGUMENTS(1, ANY_NUMBER, VALUE_TIMER),
-    .method = "timer.pause",
     .done = "Paused",
     .perform = change_all,
 };
@@ -246,7 +211,6 @@ const struct command resume_command = {
     .examples = WORDS("timerctl resume tea", "timerctl resume '*'"),
     .flags = FLAGS(FLAG_SKIP, FLAG_ID),
     ARGUMENTS(1, ANY_NUMBER, VALUE_TIMER),
-    .method = "timer.resume",
     .done = "Resumed",
     .perform = change_all,
 };
@@ -268,7 +232,6 @@ const struct command restart_command = {
     .examples = WORDS("timerctl restart watchdog"),
     .flags = FLAGS(FLAG_ID),
     ARGUMENTS(1, 1, VALUE_TIMER),
-    .method = "timer.restart",
     .done = "Restarted",
     .perform = move,
 };
@@ -280,9 +243,8 @@ const struct command shift_command = {
     .examples = WORDS("timerctl shift alarm +10m", "timerctl shift tea -30s"),
     .flags = FLAGS(FLAG_ID),
     ARGUMENTS(2, 2, VALUE_TIMER),
-    .method = "timer.shift",
     .done = "Shifted",
-    .perform = perform_shift,
+    .perform = move,
 };
 
 const struct command trigger_command = {
@@ -293,9 +255,8 @@ const struct command trigger_command = {
     .examples = WORDS("timerctl trigger backup"),
     .flags = FLAGS(FLAG_ID),
     ARGUMENTS(1, 1, VALUE_TIMER),
-    .method = "timer.trigger",
     .done = "Triggered",
-    .perform = perform_trigger,
+    .perform = move,
 };
 
 const struct command retry_command = {
@@ -308,7 +269,6 @@ const struct command retry_command = {
                       "timerctl retry --queue hooks --state failed"),
     .flags = FLAGS(FLAG_QUEUE, FLAG_STATE),
     ARGUMENTS(0, ANY_NUMBER, VALUE_TIMER),
-    .method = "timer.retry",
     .done = "Retrying",
     .perform = change_all,
 };

@@ -1,8 +1,6 @@
 /* timerctl check */
-#include "client/cli/command.h"
 #include "client/cli/namespaces.h"
 #include "client/cli/problems.h"
-#include "client/common/json.h"
 
 /* A monitor must hear of a daemon that is stuck, and not be stuck with it. */
 #define PATIENCE (30 * SECOND)
@@ -10,30 +8,24 @@
 static void print_problem(const struct problem *problem, void *context)
 {
     struct link *link = context;
-    if (!link->json) {
+    if (link->json)
+        namespaces_print_json(link, text_of(problem_json(problem)));
+    else
         say("%s%s%s: %s", link->label.text, link->label.text[0] ? " " : "",
             problem->name ? problem->name : "timerd", problem->message);
-        return;
-    }
-    struct buffer json = {0};
-    problem_add_json(&json, problem);
-    namespaces_print_json(link, text_of(string_of(&json)));
-    buffer_free(&json);
 }
 
 /* A misspelt name must not look like good health. */
 static enum status warn_if_none_matches(const struct check *check)
 {
-    struct buffer params = {0};
-    put_string(&params, "match", check->pattern);
-    put_json(&params, "soonest", TEXT("true"));
-    put_integer(&params, "limit", 1);
+    const char *params =
+        OBJECT(STRING("match", check->pattern), BOOLEAN("soonest", true), INTEGER("limit", 1));
     struct text page;
-    const enum status status = link_ask(check->link, "timer.list", &params, &page);
-    if (status == STATUS_DONE && text_equal(scan_find(page, "timers"), TEXT("[]")))
+    TRY(link_call(check->link, "timer.list", params, &page));
+    if (text_equal(scan_find(page, "timers"), TEXT("[]")))
         complain("warning: no timer matches '%s'; with --max-age, that is a problem",
                  check->pattern);
-    return status;
+    return STATUS_DONE;
 }
 
 static enum status check_namespace(const struct invocation *invocation, struct link *link,
@@ -58,8 +50,7 @@ static enum status check_namespace(const struct invocation *invocation, struct l
 static enum status perform_check(const struct invocation *invocation, struct link *link)
 {
     nanos max_age = NEVER;
-    if (!flag_duration(invocation, "max-age", &max_age))
-        return STATUS_USAGE;
+    TRY(flag_duration(invocation, "max-age", &max_age));
     output_without_reader(WITHOUT_READER_GO_ON);
     link->deadline = moment_on(CLOCK_MONOTONIC) + PATIENCE;
     return namespaces_visit(invocation, link, check_namespace, &max_age);

@@ -81,7 +81,7 @@ static void add(struct metrics *metrics, const struct metric *metric, struct sam
                       json_sprintf("# TYPE timerd_%s %s", metric->name, metric->type)));
         json_object_set_new(metrics->families, metric->name, lines);
     }
-    struct buffer line = {0};
+    AUTO(buffer) line = {0};
     buffer_printf(&line, "timerd_%s%s{", metric->name, sample.suffix ? sample.suffix : "");
     string_of(&line);
     add_label(&line, "namespace", metrics->namespace.text);
@@ -92,7 +92,6 @@ static void add(struct metrics *metrics, const struct metric *metric, struct sam
                       : text_equal(value, TEXT("true"))  ? TEXT("1")
                                                          : TEXT("0"));
     json_array_append_new(lines, allocated(json_string_nocheck(string_of(&line))));
-    buffer_free(&line);
 }
 
 static void add_number(struct metrics *metrics, const struct metric *metric, int64_t number)
@@ -113,9 +112,7 @@ static void add_histogram(struct metrics *metrics, struct text lateness)
 {
     const struct metric metric = {"lateness_seconds", "histogram",
                                   .help = "How long after their due time firings were sent."};
-    struct text bucket;
-    for (struct scanner buckets = items_of(scan_find(lateness, "buckets"));
-         items_next(&buckets, &bucket);) {
+    FOR_EACH_ITEM (bucket, scan_find(lateness, "buckets")) {
         const struct text bound = scan_find(bucket, "le");
         if (scan_type_of(bound) == SCAN_NUMBER)
             add(metrics, &metric,
@@ -131,50 +128,41 @@ static void add_fleet(struct metrics *metrics, struct text fleet)
 {
     int64_t count = 0;
     int64_t ready = 0;
-    struct text member;
-    for (struct scanner members = items_of(scan_find(fleet, "members"));
-         items_next(&members, &member); count++)
+    FOR_EACH_ITEM (member, scan_find(fleet, "members")) {
+        count++;
         ready += field_is_true(member, "ready");
+    }
     add_number(metrics, GAUGE("fleet_members", NULL, "Hosts in the fleet."), count);
     add_number(metrics, GAUGE("fleet_members_ready", NULL, "Hosts that could take over."), ready);
 }
 
-static void add_counts(struct metrics *metrics, const char *name, struct text counts)
+static void add_timer(struct metrics *metrics, struct text timer)
 {
-    for (const char *const *outcome = WORDS("ok", "failed"); *outcome; outcome++)
-        add(metrics, OUTCOME("timer_runs_total", *outcome, "Runs, by how they ended."),
-            (struct sample){.key = "name", .label = name}, scan_find(counts, *outcome));
-    struct text reason;
-    struct text count;
-    for (struct scanner skips = members_of(scan_find(counts, "skipped"));
-         members_next(&skips, &reason, &count);) {
-        const struct phrase word = phrase_of("%.*s", (int)reason.length - 2, reason.bytes + 1);
-        add(metrics,
-            OUTCOME("timer_skips_total", word.text,
-                    "Occurrences that were skipped, by the reason."),
-            (struct sample){.key = "name", .label = name}, count);
-    }
-}
-
-static void add_timer(struct text timer, void *metrics)
-{
+    const struct phrase name = field_phrase(timer, "name");
+    const struct sample sample = {.key = "name", .label = name.text};
     const struct text run = scan_find(timer, "last_run");
+    const struct text counts = scan_find(timer, "counts");
     add_members(metrics, of_timer, COUNT_OF(of_timer), "name", timer);
-    add_counts(metrics, field_phrase(timer, "name").text, scan_find(timer, "counts"));
+    for (const char *const *outcome = WORDS("ok", "failed"); *outcome; outcome++)
+        add(metrics, OUTCOME("timer_runs_total", *outcome, "Runs, by how they ended."), sample,
+            scan_find(counts, *outcome));
+    FOR_EACH_MEMBER (key, count, scan_find(counts, "skipped")) {
+        AUTO(buffer) reason = bare_of(key);
+        add(metrics,
+            OUTCOME("timer_skips_total", string_of(&reason),
+                    "Occurrences that were skipped, by the reason."),
+            sample, count);
+    }
     if (field_exists(timer, "last_skip") && !timer_is_on_own_clock(timer))
         add(metrics,
-            GAUGE("timer_last_skip_timestamp_seconds", NULL, "When its last skip was due."),
-            (struct sample){.key = "name", .label = field_phrase(timer, "name").text},
+            GAUGE("timer_last_skip_timestamp_seconds", NULL, "When its last skip was due."), sample,
             scan_find(scan_find(timer, "last_skip"), "due"));
-    if (!field_exists(run, "started"))
-        return;
-    struct buffer length = {0};
+    AUTO(buffer) length = {0};
     emit_seconds(&length,
                  nanos_max(field_seconds(run, "ended") - field_seconds(run, "started"), 0));
-    add(metrics, GAUGE("timer_last_run_duration_seconds", NULL, "How long the last run took."),
-        (struct sample){.key = "name", .label = field_phrase(timer, "name").text},
-        text_of(string_of(&length)));
-    buffer_free(&length);
+    if (field_exists(run, "started"))
+        add(metrics, GAUGE("timer_last_run_duration_seconds", NULL, "How long the last run took."),
+            sample, text_of(string_of(&length)));
 }
 
 static void add_up(struct metrics *metrics, bool is_up)
@@ -203,10 +191,9 @@ enum status metrics_gather(struct metrics *metrics, struct link *link, struct te
         add_members(metrics, of_queue, COUNT_OF(of_queue), "queue", queues->items[i].json);
     if (queues->count == 0)
         return STATUS_DONE;
-    struct buffer params = {0};
-    put_flag(&params, "history", true);
-    put_flag(&params, "counts", true);
-    return link_list(link, "timer.list", &params, "timers", add_timer, metrics);
+    FOR_EACH_TIMER (timer, link, BOOLEAN("history", true), BOOLEAN("counts", true))
+        add_timer(metrics, timer);
+    return link->listed;
 }
 
 void metrics_print(struct metrics *metrics, const struct link *link, bool is_whole)
@@ -218,7 +205,7 @@ void metrics_print(struct metrics *metrics, const struct link *link, bool is_who
     }
     /* A label has no escape for the characters that are kept from a terminal. */
     const bool is_raw = output_columns() == 0;
-    struct buffer out = {0};
+    AUTO(buffer) out = {0};
     const char *name;
     json_t *lines;
     json_object_foreach (metrics->families, name, lines) {
@@ -228,6 +215,5 @@ void metrics_print(struct metrics *metrics, const struct link *link, bool is_who
             print_line(&out);
         }
     }
-    buffer_free(&out);
     json_decref(metrics->families);
 }

@@ -4,7 +4,6 @@
 #include <jansson.h>
 
 #include "client/cli/listing.h"
-#include "client/common/format.h"
 
 /* Starts zeroed. The samples of one metric must stand together, so all are gathered first. */
 struct metrics {

@@ -1,20 +1,16 @@
 /* timerctl release */
 #include "client/cli/command.h"
-#include "client/common/json.h"
 
 static enum status perform_release(const struct invocation *invocation, struct link *link)
 {
     const bool discards = flag_value(invocation, "discard");
     if (!link->choice.namespace)
         return MISUSED(invocation, "say whose timers, with --namespace user:NAME");
-    struct buffer params = {0};
     struct text result;
-    put_flag(&params, "discard", discards);
-    const enum status status = link_request(link, "namespace.release", &params, &result);
-    if (status == STATUS_DONE && !link->json)
-        say("%s %s of %s", discards ? "Discarded" : "Released",
-            format_count(field_integer(result, "count"), "timer").text, link_namespace(link).text);
-    return status;
+    TRY(link_request(link, "namespace.release", OBJECT(BOOLEAN("discard", discards)), &result));
+    link_say(link, "%s %s of %s", discards ? "Discarded" : "Released",
+             describe_count(result, "count", "timer").text, link_namespace(link).text);
+    return STATUS_DONE;
 }
 
 const struct command release_command = {

@@ -1,13 +1,10 @@
 /* timerctl status */
 #include <inttypes.h>
 
-#include "client/cli/command.h"
 #include "client/cli/commands/monitor/metrics.h"
-#include "client/cli/info.h"
 #include "client/cli/namespaces.h"
 #include "client/cli/queues.h"
 #include "client/cli/text/grid.h"
-#include "client/common/describe.h"
 
 static struct phrase describe_host(struct text host)
 {
@@ -19,18 +16,16 @@ static void add_fleet(struct grid *grid, struct text fleet)
 {
     if (scan_type_of(fleet) != SCAN_OBJECT)
         return;
-    grid_add_row(
-        grid, "Fleet", STYLE_PLAIN, "%s, %s, epoch %" PRId64, field_phrase(fleet, "name").text,
-        format_count(field_integer(fleet, "hosts"), "host").text, field_integer(fleet, "epoch"));
+    grid_add_row(grid, "Fleet", STYLE_PLAIN, "%s, %s, epoch %" PRId64,
+                 field_phrase(fleet, "name").text, describe_count(fleet, "hosts", "host").text,
+                 field_integer(fleet, "epoch"));
     grid_add(grid, STYLE_DIM, "Active host");
     if (field_exists(fleet, "active"))
         grid_add(grid, STYLE_GOOD, describe_host(scan_find(fleet, "active")).text);
     else
         grid_add(grid, STYLE_BAD, "none");
     const char *label = "Members";
-    struct text member;
-    for (struct scanner members = items_of(scan_find(fleet, "members"));
-         items_next(&members, &member); label = "") {
+    FOR_EACH_ITEM (member, scan_find(fleet, "members")) {
         const bool is_ready = field_is_true(member, "ready");
         grid_add_row(grid, label, is_ready ? STYLE_GOOD : STYLE_BAD, "%s, %s at %s: %s%s",
                      describe_host(member).text, field_phrase(member, "version").text,
@@ -39,6 +34,7 @@ static void add_fleet(struct grid *grid, struct text fleet)
                      : field_is_true(member, "active") ? "active"
                                                        : "ready",
                      field_phrase(member, "problem").text);
+        label = "";
     }
 }
 
@@ -74,9 +70,8 @@ struct troubles {
     int64_t others;
 };
 
-static void count_troubles(struct text timer, void *context)
+static void count_troubles(struct troubles *troubles, struct text timer)
 {
-    struct troubles *troubles = context;
     troubles->overdue += field_is_true(timer, "overdue");
     troubles->missing_zones += field_is_true(timer, "zone_missing");
     troubles->others += field_is_true(timer, "not_started") || field_is_true(timer, "head_missing");
@@ -114,8 +109,7 @@ static void print_status(const struct link *link, struct text status, const stru
     add_troubles(&grid, troubles);
     grid_add_row(&grid, "Fired", STYLE_PLAIN, "%" PRId64 " (%" PRId64 " with no subscriber)",
                  field_integer(status, "fired"), field_integer(status, "unheard"));
-    grid_add_pair(&grid, "Dropped",
-                  format_count(field_integer(status, "dropped"), "notification").text);
+    grid_add_pair(&grid, "Dropped", describe_count(status, "dropped", "notification").text);
     if (field_integer(lateness, "count") > 0)
         grid_add_row(&grid, "Lateness", STYLE_PLAIN, "median %s, p99 %s, worst %s",
                      format_span(field_seconds(lateness, "p50")).text,
@@ -134,9 +128,7 @@ static enum status fetch(struct link *link, struct buffer *both)
     for (const char *const *method = WORDS("daemon.stats", "daemon.info"); *method; method++) {
         const nanos asked_at = moment_on(CLOCK_REALTIME);
         struct text result;
-        const enum status status = link_call(link, *method, NULL, &result);
-        if (status != STATUS_DONE)
-            return status;
+        TRY(link_call(link, *method, NULL, &result));
         if (both->length > 0)
             info_adopt(result, asked_at);
         buffer_add_byte(both, both->length ? ',' : '{');
@@ -150,35 +142,30 @@ static enum status fetch(struct link *link, struct buffer *both)
 static enum status show_status(const struct invocation *invocation, struct link *link,
                                void *metrics)
 {
-    struct buffer both = {0};
-    struct listing queues = {0};
+    AUTO(buffer) both = {0};
+    AUTO(listing) queues = {0};
     struct troubles troubles = {0};
-    enum status status = fetch(link, &both);
+    TRY(fetch(link, &both));
     const struct text object = text_of(object_text(&both));
-    if (status == STATUS_DONE && !invocation->json)
-        status = queues_fetch(&queues, link);
-    if (status == STATUS_DONE && !invocation->json) {
-        struct buffer params = {0};
-        put_flag(&params, "troubled", true);
-        status = link_list(link, "timer.list", &params, "timers", count_troubles, &troubles);
-    }
-    if (status == STATUS_DONE && metrics)
-        status = metrics_gather(metrics, link, object, &queues, troubles.overdue);
-    else if (status == STATUS_DONE && invocation->json)
+    if (invocation->json) {
         namespaces_print_json(link, object);
-    else if (status == STATUS_DONE)
-        print_status(link, object, &queues, &troubles);
-    listing_free(&queues);
-    buffer_free(&both);
-    return status;
+        return STATUS_DONE;
+    }
+    TRY(queues_fetch(&queues, link));
+    FOR_EACH_TIMER (timer, link, BOOLEAN("troubled", true))
+        count_troubles(&troubles, timer);
+    TRY(link->listed);
+    if (metrics)
+        return metrics_gather(metrics, link, object, &queues, troubles.overdue);
+    print_status(link, object, &queues, &troubles);
+    return STATUS_DONE;
 }
 
 static enum status perform_status(const struct invocation *invocation, struct link *link)
 {
     if (!flag_value(invocation, "prometheus"))
         return namespaces_visit(invocation, link, show_status, NULL);
-    if (invocation->json)
-        return MISUSED(invocation, "give --prometheus or --json, not both");
+    TRY(flag_exclude(invocation, "prometheus", "json"));
     /* A monitor must hear of a daemon that is stuck, and not be stuck with it. */
     link->deadline = moment_on(CLOCK_MONOTONIC) + 30 * SECOND;
     struct metrics metrics = {0};

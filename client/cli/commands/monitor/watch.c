@@ -3,9 +3,7 @@
 #include <poll.h>
 #include <unistd.h>
 
-#include "client/cli/command.h"
 #include "client/cli/feed.h"
-#include "client/common/describe.h"
 #include "client/runner/child.h"
 #include "proto/lines.h"
 
@@ -17,7 +15,7 @@ static void print_event(const struct timerd_event *event, bool json)
     }
     const bool is_firing = event->type == TIMERD_EVENT_FIRED;
     const char *what = is_firing || !event->change ? "fired" : event->change;
-    struct buffer line = {0};
+    AUTO(buffer) line = {0};
     add_styled(&line, STYLE_DIM, text_of(format_timestamp(event->time_ns).text));
     add_styled(&line,
                is_firing                     ? STYLE_GOOD
@@ -32,14 +30,12 @@ static void print_event(const struct timerd_event *event, bool json)
                               format_span(event->late_ns).text)
                         .text));
     if (event->payload_json) {
-        struct buffer payload = {0};
+        AUTO(buffer) payload = {0};
         describe_payload(&payload, text_of(event->payload_json));
         buffer_add(&line, TEXT("  "));
         add_visible(&line, buffer_text(&payload));
-        buffer_free(&payload);
     }
     print_line(&line);
-    buffer_free(&line);
 }
 
 struct watch {
@@ -92,12 +88,11 @@ static enum status take_event(struct watch *watch, nanos wake)
 
 static void report_failure(const struct child *child, const char *name)
 {
-    struct buffer result = {0};
+    AUTO(buffer) result = {0};
     child_put_outcome(child, &result);
     if (child->wait_status != 0)
         complain("%s: the command failed (%s)", name,
                  describe_exit(text_of(object_text(&result))).text);
-    buffer_free(&result);
 }
 
 /* Firings are read while a command runs, since a restart would lose those left with the daemon. */
@@ -177,9 +172,8 @@ static enum status perform_watch(const struct invocation *invocation, struct lin
     };
     if (flag_value(invocation, "kill-after") && !watch.program)
         return MISUSED(invocation, "--kill-after is for a command, given after '--'");
-    if (!flag_integer(invocation, "count", 0, INT64_MAX, &watch.left) ||
-        !flag_duration(invocation, "kill-after", &watch.kill_after))
-        return STATUS_USAGE;
+    TRY(flag_integer(invocation, "count", 0, INT64_MAX, &watch.left));
+    TRY(flag_duration(invocation, "kill-after", &watch.kill_after));
     if (watch.has_count || watch.program)
         output_without_reader(WITHOUT_READER_FAIL);
 
@@ -190,7 +184,7 @@ static enum status perform_watch(const struct invocation *invocation, struct lin
     while (status == STATUS_DONE && !watch.program && watch.left > 0)
         status = take_event(&watch, NEVER);
     lines_free(&watch.backlog);
-    feed_close(&watch.feed);
+    feed_free(&watch.feed);
     return status;
 }
 

@@ -1,7 +1,6 @@
 /* timerctl work and runner */
 #include "client/cli/command.h"
 #include "client/runner/supervisor.h"
-#include "proto/command_payload.h"
 #include "proto/name.h"
 
 static enum status perform_work(const struct invocation *invocation, struct link *link)
@@ -11,9 +10,8 @@ static enum status perform_work(const struct invocation *invocation, struct link
     struct fault fault;
     if (!work.program)
         return MISUSED(invocation, "work needs a command, after '--'");
-    if (!flag_integer(invocation, "jobs", 1, LIMIT_PREFETCH, &work.jobs) ||
-        !flag_duration(invocation, "kill-after", &work.kill_after))
-        return STATUS_USAGE;
+    TRY(flag_integer(invocation, "jobs", 1, LIMIT_PREFETCH, &work.jobs));
+    TRY(flag_duration(invocation, "kill-after", &work.kill_after));
     if (!name_check(text_of(work.queue), &fault))
         return FAIL(STATUS_REFUSED, "queue: %s", fault.message);
     return supervisor_serve(link, &work);
@@ -24,9 +22,8 @@ static enum status perform_runner(const struct invocation *invocation, struct li
     struct work work = {
         .queue = RUN_QUEUE_NAME, .jobs = 64, .kill_after = NEVER, .stop_grace = NEVER};
     work.is_shared = flag_value(invocation, "shared") != NULL;
-    if (!flag_integer(invocation, "jobs", 1, LIMIT_PREFETCH, &work.jobs) ||
-        !flag_duration(invocation, "stop-grace", &work.stop_grace))
-        return STATUS_USAGE;
+    TRY(flag_integer(invocation, "jobs", 1, LIMIT_PREFETCH, &work.jobs));
+    TRY(flag_duration(invocation, "stop-grace", &work.stop_grace));
     size_t count = 0;
     for (size_t i = 0; i < invocation->flag_count; i++) {
         const struct given_flag *given = &invocation->flags[i];
@@ -60,9 +57,7 @@ const struct command work_command = {
     .examples = WORDS("timerctl work orders --jobs 4 -- ./expire-order",
                       "timerctl work mail -- sh -c 'echo \"$TIMERD_PAYLOAD\" | sendmail me'"),
     .flags = FLAGS(FLAG("jobs", "N", "run this many at once (default: 1)"), FLAG_KILL_AFTER),
-    .min_arguments = 1,
-    .max_arguments = 1,
-    .argument_kind = VALUE_QUEUE,
+    ARGUMENTS(1, 1, VALUE_QUEUE),
     .takes_program = true,
     .perform = perform_work,
 };

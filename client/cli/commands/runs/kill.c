@@ -4,7 +4,6 @@
 
 #include "client/cli/command.h"
 #include "client/cli/commands/runs/live.h"
-#include "client/common/describe.h"
 #include "proto/name.h"
 
 /* For a daemon that is not there at first, which may be restarting or may never come. */
@@ -25,41 +24,31 @@ static void add_victim(struct kill *kill, struct text timer)
     for (size_t i = 0; i < kill->victims.count; i++)
         if (kill->victims.items[i].id == field_integer(timer, "id"))
             return;
-    listing_add(timer, &kill->victims);
-    kill->victims.items[kill->victims.count - 1].id = field_integer(timer, "id");
+    listing_keep(&kill->victims, timer)->id = field_integer(timer, "id");
 }
 
-static void add_if_executing(struct text timer, void *kill)
+void kill_free(struct kill *kill)
 {
-    if (timer_job_is(timer, "assigned"))
-        add_victim(kill, timer);
+    listing_free(&kill->victims);
 }
 
 static enum status find_victims(struct kill *kill)
 {
-    const enum status status = live_subscribe(kill->link, kill->target);
-    if (status != STATUS_DONE)
-        return status;
+    TRY(live_subscribe(kill->link, kill->target));
     if (!strchr(kill->target, '*')) {
         struct text known;
-        const enum status found = link_get(kill->link, kill->target, kill->id, &known);
-        struct buffer timer = link_target(kill->target, kill->id);
-        put_json(&timer, "last_run", scan_find(known, "last_run"));
-        put_json(&timer, "jobs", scan_find(known, "jobs"));
-        add_victim(kill, text_of(object_text(&timer)));
-        buffer_free(&timer);
-        return found;
+        TRY(link_get(kill->link, kill->target, kill->id, &known));
+        add_victim(kill, text_of(OBJECT(TARGET(kill->target, kill->id),
+                                        JSON("last_run", scan_find(known, "last_run")),
+                                        JSON("jobs", scan_find(known, "jobs")))));
+        return STATUS_DONE;
     }
-    struct buffer params = {0};
-    put_string(&params, "match", kill->target);
-    put_string(&params, "state", "waiting");
-    const enum status listed =
-        link_list(kill->link, "timer.list", &params, "timers", add_if_executing, kill);
-    if (listed != STATUS_DONE)
-        return listed;
-    put_string(&params, "match", kill->target);
-    put_flag(&params, "withdrawn", true);
-    return link_list(kill->link, "timer.list", &params, "timers", add_if_executing, kill);
+    AUTO(listing) timers = {0};
+    TRY(live_find_jobs(&timers, kill->link, kill->target));
+    for (size_t i = 0; i < timers.count; i++)
+        if (timer_job_is(timers.items[i].json, "assigned"))
+            add_victim(kill, timers.items[i].json);
+    return STATUS_DONE;
 }
 
 enum status kill_aim(struct kill *kill)
@@ -89,8 +78,7 @@ static enum status add_latecomers(struct kill *kill)
 
 static bool has_job(struct text timer, int64_t seq)
 {
-    struct text job;
-    for (struct scanner jobs = items_of(scan_find(timer, "jobs")); items_next(&jobs, &job);)
+    FOR_EACH_ITEM (job, scan_find(timer, "jobs"))
         if (field_integer(job, "seq") == seq)
             return true;
     return field_integer(scan_find(timer, "job"), "seq") == seq;
@@ -99,22 +87,19 @@ static bool has_job(struct text timer, int64_t seq)
 /* Whether another of the jobs that overlapped is still open, in the timer or since its cancel. */
 static bool has_more_open(struct link *link, const struct listing_item *victim)
 {
-    struct listing timers = {0};
-    struct text item;
+    AUTO(listing) timers = {0};
+    struct text timer;
     if (!field_exists(victim->json, "jobs"))
         return false;
-    struct buffer params = {0};
-    put_string(&params, "match", victim->name);
-    put_flag(&params, "withdrawn", true);
-    link_list(link, "timer.list", &params, "timers", listing_add, &timers);
-    if (link_get(link, victim->name, victim->id, &item) == STATUS_DONE && item.bytes)
-        listing_add(item, &timers);
-    bool is_open = false;
-    for (struct scanner jobs = items_of(scan_find(victim->json, "jobs")); items_next(&jobs, &item);)
+    listing_fetch(&timers, link, "timer.list",
+                  OBJECT(STRING("match", victim->name), BOOLEAN("withdrawn", true)));
+    if (link_get(link, victim->name, victim->id, &timer) == STATUS_DONE && timer.bytes)
+        listing_keep(&timers, timer);
+    FOR_EACH_ITEM (job, scan_find(victim->json, "jobs"))
         for (size_t i = 0; i < timers.count; i++)
-            is_open |= has_job(timers.items[i].json, field_integer(item, "seq"));
-    listing_free(&timers);
-    return is_open;
+            if (has_job(timers.items[i].json, field_integer(job, "seq")))
+                return true;
+    return false;
 }
 
 static enum status report_end(struct link *link, struct listing_item *victim, struct text run)
@@ -128,10 +113,10 @@ static enum status report_end(struct link *link, struct listing_item *victim, st
         return FAIL(STATUS_REFUSED,
                     "%s is given up, but its worker did not answer, so it may still be running",
                     victim->name);
-    if (!link->json && how.text[0])
-        say("Ended the run of %s: %s", victim->name, how.text);
-    else if (!link->json)
-        say("Gave up the job of %s", victim->name);
+    if (how.text[0])
+        link_say(link, "Ended the run of %s: %s", victim->name, how.text);
+    else
+        link_say(link, "Gave up the job of %s", victim->name);
     struct text timer;
     if (victim->rank == OVER && link_get(link, victim->name, 0, &timer) == STATUS_DONE &&
         field_exists(timer, "job")) {
@@ -146,10 +131,8 @@ static enum status abort_job(struct link *link, struct listing_item *victim)
 {
     const bool was_in_doubt = victim->rank == IN_DOUBT;
     struct text result;
-    enum status status =
-        was_in_doubt ? link_get(link, victim->name, victim->id, &result) : STATUS_DONE;
-    if (status != STATUS_DONE)
-        return status;
+    if (was_in_doubt)
+        TRY(link_get(link, victim->name, victim->id, &result));
     /* If the run is over, any job that the timer has now is a later one. */
     if (was_in_doubt && field_exists(result, "last_run") &&
         !text_equal(scan_find(result, "last_run"), scan_find(victim->json, "last_run"))) {
@@ -163,20 +146,16 @@ static enum status abort_job(struct link *link, struct listing_item *victim)
                         victim->name);
         return report_end(link, victim, run);
     }
-    struct buffer params = link_target(victim->name, victim->id);
-    link->quiet = true;
-    status = link_ask(link, "timer.abort", &params, &result);
-    link->quiet = false;
-    if (status == STATUS_REFUSED || status == STATUS_NOT_SAVED)
-        complain("%s", timerd_error_message(link->connection));
+    const enum status status =
+        link_find(link, "timer.abort", OBJECT(TARGET(victim->name, victim->id)), &result);
     /* Such a reply has no count, so nobody can tell whether an answer will come. */
     if (status == STATUS_NOT_SAVED)
         hint("Any run of %s is told to end; 'timerctl ps' shows whether it has.", victim->name);
     victim->rank = status == STATUS_NO_DAEMON           ? IN_DOUBT
                    : field_integer(result, "count") > 0 ? AWAITED
-                   : status == STATUS_NO_TIMER          ? ABSENT
-                   : status == STATUS_DONE              ? NOT_RUNNING
-                                                        : OVER;
+                   : status != STATUS_DONE              ? OVER
+                   : result.bytes                       ? NOT_RUNNING
+                                                        : ABSENT;
     if (was_in_doubt && (victim->rank == ABSENT || victim->rank == NOT_RUNNING)) {
         victim->rank = OVER;
         return FAIL(STATUS_REFUSED,
@@ -184,7 +163,7 @@ static enum status abort_job(struct link *link, struct listing_item *victim)
                     "still be going on",
                     victim->name);
     }
-    return status == STATUS_NO_TIMER ? STATUS_DONE : status;
+    return status;
 }
 
 /* The first whose end is still to come, and that has this name, or any name if that is NULL. */
@@ -248,21 +227,19 @@ enum status kill_finish(struct kill *kill)
 static enum status perform_kill(const struct invocation *invocation, struct link *link)
 {
     const char *name = invocation->arguments[0];
-    struct kill kill = {.link = link, .target = name, .id = invocation->id};
+    AUTO(kill) kill = {.link = link, .target = name, .id = invocation->id};
     if (strchr(name, '*'))
         return MISUSED(invocation, "kill takes one name; 'timerctl ps' lists what is running");
     output_without_reader(WITHOUT_READER_GO_ON);
-    enum status status = kill_aim(&kill);
-    if (status == STATUS_DONE)
-        status = kill_finish(&kill);
-    if (status == STATUS_DONE && kill.victims.items->rank == ABSENT) {
-        status = complain_of_no_timer(name, kill.id);
-    } else if (status == STATUS_DONE && kill.victims.items->rank == NOT_RUNNING) {
-        status = FAIL(STATUS_REFUSED, "%s is not running, so there is nothing to kill", name);
-        hint("'timerctl pause' holds its schedule, and 'timerctl cancel' removes it.");
-    }
-    listing_free(&kill.victims);
-    return status;
+    TRY(kill_aim(&kill));
+    TRY(kill_finish(&kill));
+    if (kill.victims.items->rank == ABSENT)
+        return complain_of_no_timer(name, kill.id);
+    if (kill.victims.items->rank != NOT_RUNNING)
+        return STATUS_DONE;
+    complain("%s is not running, so there is nothing to kill", name);
+    hint("'timerctl pause' holds its schedule, and 'timerctl cancel' removes it.");
+    return STATUS_REFUSED;
 }
 
 const struct command kill_command = {

@@ -17,3 +17,5 @@ enum status kill_aim(struct kill *kill);
 
 /* Ends those runs and any that have started since, and waits for the word of their workers. */
 enum status kill_finish(struct kill *kill);
+
+void kill_free(struct kill *kill);

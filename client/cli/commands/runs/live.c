@@ -5,12 +5,20 @@
 
 enum status live_subscribe(struct link *link, const char *pattern)
 {
-    struct buffer params = {0};
     link->resumes = true;
-    put_string(&params, "match", pattern);
-    put_json(&params, "runs", TEXT("true"));
-    put_json(&params, "changes", TEXT("true"));
-    return link_ask(link, "subscribe", &params, NULL);
+    return link_call(
+        link, "subscribe",
+        OBJECT(STRING("match", pattern), BOOLEAN("runs", true), BOOLEAN("changes", true)), NULL);
+}
+
+enum status live_find_jobs(struct listing *timers, struct link *link, const char *pattern)
+{
+    FOR_EACH_TIMER (timer, link, STRING("match", pattern), STRING("state", "waiting"))
+        listing_keep(timers, timer);
+    TRY(link->listed);
+    FOR_EACH_TIMER (timer, link, STRING("match", pattern), BOOLEAN("withdrawn", true))
+        listing_keep(timers, timer);
+    return link->listed;
 }
 
 enum live_news live_news_of(const struct timerd_event *event)
@@ -29,7 +37,7 @@ static void print_output(struct live_output *output, struct text text)
         print_bytes(text);
         return;
     }
-    struct buffer shown = {0};
+    AUTO(buffer) shown = {0};
     for (struct text line; printed_next_line(&text, &line);) {
         if (!output->is_mid_line && line.length > 0)
             buffer_add(&shown, text_of(output->indent));
@@ -39,7 +47,6 @@ static void print_output(struct live_output *output, struct text text)
             buffer_add_byte(&shown, '\n');
     }
     print_bytes(text_of(string_of(&shown)));
-    buffer_free(&shown);
 }
 
 void live_end_line(struct live_output *output)
@@ -81,23 +88,19 @@ static int64_t offset_of(struct text object)
 
 void live_print_progress(struct live_output *output, struct text progress)
 {
-    struct buffer piece = {0};
-    add_bare(&piece, scan_find(progress, "output"));
+    AUTO(buffer) piece = bare_of(scan_find(progress, "output"));
     if (piece.length > 0)
         print_piece(output, offset_of(progress), buffer_text(&piece));
-    buffer_free(&piece);
 }
 
 void live_print_end(struct live_output *output, struct text run)
 {
     const struct text result = scan_find(run, "result");
-    struct buffer piece = {0};
+    AUTO(buffer) piece = {0};
     printed_by_run(&piece, run);
     if (describe_exit(result).text[0]) {
-        struct buffer head = {0};
-        add_bare(&head, scan_find(result, "output_head"));
+        AUTO(buffer) head = bare_of(scan_find(result, "output_head"));
         print_piece(output, 0, buffer_text(&head));
-        buffer_free(&head);
         print_piece(output, offset_of(result), buffer_text(&piece));
     } else if (piece.length > 0) {
         live_end_line(output);
@@ -106,5 +109,4 @@ void live_print_end(struct live_output *output, struct text run)
     }
     live_end_line(output);
     output->seen = 0;
-    buffer_free(&piece);
 }

@@ -1,7 +1,7 @@
 /* Runs as they happen: the daemon's news of them, and their output put together from its pieces. */
 #pragma once
 
-#include "client/common/link.h"
+#include "client/cli/listing.h"
 
 #define LIVE_INDENT "    "
 
@@ -16,6 +16,9 @@ enum live_news {
 /* Subscribes to the runs and the changes of the timers that match, also after a reconnection. */
 enum status live_subscribe(struct link *link, const char *pattern);
 enum live_news live_news_of(const struct timerd_event *event);
+
+/* Adds the timers that match and have an open job, cancelled and replaced ones too. */
+enum status live_find_jobs(struct listing *timers, struct link *link, const char *pattern);
 
 /* The output of one run at a time. Start with {.indent = ...} or {.is_raw = true}. */
 struct live_output {

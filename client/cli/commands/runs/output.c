@@ -9,10 +9,7 @@
 
 #include "client/cli/command.h"
 #include "client/cli/commands/runs/live.h"
-#include "client/cli/info.h"
 #include "client/cli/text/printed.h"
-#include "client/cli/text/when.h"
-#include "client/common/describe.h"
 
 #define FLEET_RUNNER_USER "timerd-run"
 
@@ -40,10 +37,8 @@ static struct phrase word_of(sd_journal *journal, const char *name)
 
 static void match(sd_journal *journal, const char *name, const char *value)
 {
-    struct buffer pair = {0};
-    buffer_printf(&pair, "%s=%s", name, value);
-    allocated(sd_journal_add_match(journal, string_of(&pair), 0) < 0 ? NULL : journal);
-    buffer_free(&pair);
+    AUTO_STRING *pair = string_printf("%s=%s", name, value);
+    allocated(sd_journal_add_match(journal, pair, 0) < 0 ? NULL : journal);
 }
 
 /* Anyone can write such fields, so only the runner's own user is believed. */
@@ -83,7 +78,7 @@ static void print_from_journal(sd_journal *journal, const char *run)
     int64_t lines = 0;
     int64_t printed = -1;
     const bool is_raw = output_columns() == 0;
-    struct buffer line = {0};
+    AUTO(buffer) line = {0};
     match(journal, "TIMERD_RUN", run);
     for (sd_journal_seek_head(journal); sd_journal_next(journal) > 0;) {
         const struct phrase kind = word_of(journal, "TIMERD_ENTRY");
@@ -98,7 +93,6 @@ static void print_from_journal(sd_journal *journal, const char *run)
         print_bytes(text_of(string_of(&line)));
         line.length = 0;
     }
-    buffer_free(&line);
     if (printed < 0)
         complain("warning: this may be only a part: the run goes on, or its end was not logged");
     else if (lines < printed || !has_start)
@@ -109,21 +103,19 @@ static void print_from_journal(sd_journal *journal, const char *run)
 /* The latest of the daemon's runs that fits the query, or absent. */
 static struct text find_kept(struct text result, const struct query *query)
 {
-    struct text run;
-    for (struct scanner runs = items_of(scan_find(result, "runs")); items_next(&runs, &run);)
+    FOR_EACH_ITEM (run, scan_find(result, "runs"))
         if ((!query->seq || field_integer(run, "seq") == query->seq) &&
             field_seconds(run, "started") / SECOND <= query->at / SECOND)
-            break;
-    return run;
+            return run;
+    return (struct text){0};
 }
 
 static enum status print_run(sd_journal *journal, const struct query *query, struct link *link)
 {
     /* The journal outlasts the timer. */
-    struct buffer params = link_target(query->name, 0);
     struct text result;
-    link->quiet = true;
-    const enum status status = link_ask(link, "timer.runs", &params, &result);
+    const enum status status =
+        link_try(link, "timer.runs", OBJECT(STRING("name", query->name)), &result);
     const struct text kept = find_kept(result, query);
     nanos logged = 0;
     struct phrase run = {""};
@@ -151,22 +143,13 @@ static enum status print_run(sd_journal *journal, const struct query *query, str
 
 static enum status perform_output(const struct invocation *invocation, struct link *link)
 {
-    struct query query = {.name = invocation->arguments[0]};
-    const char *at = flag_value(invocation, "at");
+    struct query query = {.name = invocation->arguments[0], .at = NEVER};
     const char *folder = flag_value(invocation, "journal");
-    struct when when = {.time = NEVER};
     if (invocation->json)
         return MISUSED(invocation, "output prints text; for JSON, use 'timerctl runs'");
-    if (at && flag_value(invocation, "seq"))
-        return MISUSED(invocation, "give --seq or --at, not both");
-    if (!flag_integer(invocation, "seq", 1, INT64_MAX, &query.seq))
-        return STATUS_USAGE;
-    enum status status = info_fetch(link);
-    if (status != STATUS_DONE)
-        return status;
-    if (at && !when_parse("at", at, (struct when_context){NULL, moment_now(), LOOK_BACK}, &when))
-        return STATUS_REFUSED;
-    query.at = when.time;
+    TRY(flag_exclude(invocation, "seq", "at"));
+    TRY(flag_integer(invocation, "seq", 1, INT64_MAX, &query.seq));
+    TRY(flag_time(invocation, link, "at", LOOK_BACK, &query.at));
     sd_journal *journal = NULL;
     const int opened = folder ? sd_journal_open_directory(&journal, folder, 0)
                               : sd_journal_open(&journal, SD_JOURNAL_LOCAL_ONLY);
@@ -174,7 +157,7 @@ static enum status perform_output(const struct invocation *invocation, struct li
         return FAIL(STATUS_REFUSED, "cannot read the journal in %s: %s", folder, strerror(-opened));
     if (journal)
         sd_journal_set_data_threshold(journal, 0);
-    status = print_run(journal, &query, link);
+    const enum status status = print_run(journal, &query, link);
     sd_journal_close(journal);
     return status;
 }

@@ -1,12 +1,10 @@
 /* timerctl ps */
 #include <inttypes.h>
 
-#include "client/cli/command.h"
-#include "client/cli/info.h"
+#include "client/cli/commands/runs/live.h"
 #include "client/cli/namespaces.h"
 #include "client/cli/queues.h"
 #include "client/cli/text/grid.h"
-#include "client/common/describe.h"
 
 static struct phrase describe_wait(const struct listing *queues, struct text timer, struct text job)
 {
@@ -41,13 +39,11 @@ static void add_row(struct grid *grid, const struct listing *queues, struct text
              : field_is(job, "state", "backoff") ? "retrying"
                                                  : "queued");
     grid_add(grid, STYLE_PLAIN, format_moment(since).text);
-    grid_add(grid, STYLE_PLAIN, format_span(nanos_max(moment_now() - since, 0)).text);
+    grid_add(grid, STYLE_PLAIN, format_age(since).text);
     /* A job that is not executing waits for its next attempt. */
-    grid_add(
-        grid, STYLE_PLAIN,
-        phrase_of("%" PRId64, field_integer(field_exists(job, "attempt") ? job : timer, "attempt") +
-                                  !is_executing)
-            .text);
+    grid_add_format(grid, STYLE_PLAIN, "%" PRId64,
+                    field_integer(field_exists(job, "attempt") ? job : timer, "attempt") +
+                        !is_executing);
     grid_add(grid, STYLE_PLAIN, host.text[0] ? host.text : "-");
     grid_add(grid, STYLE_PLAIN, pid ? phrase_of("%" PRId64, pid).text : "-");
     grid_add(grid, is_overdue ? STYLE_BAD : STYLE_WARNING,
@@ -57,58 +53,43 @@ static void add_row(struct grid *grid, const struct listing *queues, struct text
 }
 
 /* Those that are executing go first, and then the oldest. */
-static enum status fetch_jobs(struct listing *timers, struct link *link, const char *pattern)
+static void sort_jobs(struct listing *timers)
 {
-    enum status status = STATUS_DONE;
-    for (int is_withdrawn = 0; is_withdrawn <= 1 && status == STATUS_DONE; is_withdrawn++) {
-        struct buffer params = {0};
-        put_string(&params, "match", pattern);
-        put_string(&params, "state", is_withdrawn ? NULL : "waiting");
-        put_flag(&params, "withdrawn", is_withdrawn);
-        status = link_list(link, "timer.list", &params, "timers", listing_add, timers);
-    }
     for (struct listing_item *item = timers->items; item < timers->items + timers->count; item++) {
         item->rank = !timer_job_is(item->json, "assigned");
         item->time = field_seconds(scan_find(item->json, "job"), "since");
         item->id = field_integer(item->json, "id");
     }
     listing_sort(timers);
-    return status;
 }
 
 static enum status list_jobs(const struct invocation *invocation, struct link *link, void *unused)
 {
     (void)unused;
-    struct listing queues = {0};
-    struct listing timers = {0};
-    enum status status = info_fetch(link);
-    if (status == STATUS_DONE)
-        status = queues_fetch(&queues, link);
-    if (status == STATUS_DONE)
-        status = fetch_jobs(&timers, link, invocation->arguments[0]);
+    AUTO(listing) queues = {0};
+    AUTO(listing) timers = {0};
+    TRY(info_fetch(link));
+    TRY(queues_fetch(&queues, link));
+    TRY(live_find_jobs(&timers, link, invocation->arguments[0]));
+    sort_jobs(&timers);
 
     struct grid grid = grid_with_headings(
         WORDS("NAME", "STATE", "SINCE", "FOR", "ATTEMPT", "HOST", "PID", "NOTE"));
     grid.spare = 1U << 2 | 1U << 4 | 1U << 5;
     for (size_t i = 0; i < timers.count; i++) {
         const struct text timer = timers.items[i].json;
-        struct text job;
         if (invocation->json)
             namespaces_print_json(link, timer);
         else if (!field_exists(timer, "jobs"))
             add_row(&grid, &queues, timer, scan_find(timer, "job"));
         else
-            for (struct scanner jobs = items_of(scan_find(timer, "jobs")); items_next(&jobs, &job);)
+            FOR_EACH_ITEM (job, scan_find(timer, "jobs"))
                 add_row(&grid, &queues, timer, job);
     }
     if (!invocation->json && timers.count > 0)
         namespaces_print_heading(link);
-    grid_finish(&grid, invocation->json || status != STATUS_DONE || link->label.text[0]
-                           ? NULL
-                           : "No jobs.");
-    listing_free(&timers);
-    listing_free(&queues);
-    return status;
+    grid_finish(&grid, invocation->json || link->label.text[0] ? NULL : "No jobs.");
+    return STATUS_DONE;
 }
 
 static enum status perform_ps(const struct invocation *invocation, struct link *link)

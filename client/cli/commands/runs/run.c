@@ -3,9 +3,7 @@
 
 #include "client/cli/command.h"
 #include "client/cli/commands/runs/live.h"
-#include "client/cli/info.h"
 #include "client/cli/queues.h"
-#include "client/common/describe.h"
 
 /* Notifications can be lost, so the timer is looked at as well. */
 #define LOOK_INTERVAL SECOND
@@ -25,10 +23,10 @@ struct run {
 /* Fetches the timer, and the queues if it has one. */
 static enum status look(struct run *run)
 {
-    enum status status = link_get(run->link, run->name, run->id, &run->timer);
-    if (field_exists(run->timer, "queue") && !timer_job_is(run->timer, "assigned"))
-        status = queues_fetch(&run->queues, run->link);
-    return status;
+    TRY(link_get(run->link, run->name, run->id, &run->timer));
+    const bool may_wait =
+        field_exists(run->timer, "queue") && !timer_job_is(run->timer, "assigned");
+    return may_wait ? queues_fetch(&run->queues, run->link) : STATUS_DONE;
 }
 
 static enum status refuse_busy(const char *name, struct text timer)
@@ -81,8 +79,8 @@ static enum status trigger(struct run *run)
     run->id = field_integer(timer, "id");
     run->least_seq = field_integer(timer, "seq") + !field_is(timer, "state", "failed");
     buffer_add(&run->earlier_run, scan_find(timer, "last_run"));
-    struct buffer params = link_target(run->name, run->id);
-    const enum status status = link_ask(run->link, "timer.trigger", &params, NULL);
+    const enum status status =
+        link_call(run->link, "timer.trigger", OBJECT(TARGET(run->name, run->id)), NULL);
     return status == STATUS_NOT_SAVED ? STATUS_DONE : status;
 }
 
@@ -183,27 +181,17 @@ static enum status await_end(struct run *run)
 
 static enum status perform_run(const struct invocation *invocation, struct link *link)
 {
-    struct run run = {.link = link,
-                      .name = invocation->arguments[0],
-                      .id = invocation->id,
-                      .output.is_raw = !isatty(STDOUT_FILENO)};
-    enum status status = info_fetch(link);
-    if (status == STATUS_DONE)
-        status = look(&run);
-    if (status == STATUS_DONE)
-        status = check_can_start(&run);
-    if (status == STATUS_DONE)
-        status = live_subscribe(link, run.name);
-    if (status == STATUS_DONE)
-        status = trigger(&run);
-    if (status == STATUS_DONE) {
-        output_without_reader(WITHOUT_READER_GO_ON);
-        complain_if_interrupted("the run goes on; 'timerctl kill' ends it");
-        status = await_end(&run);
-    }
-    buffer_free(&run.earlier_run);
-    listing_free(&run.queues);
-    return status;
+    static struct run run;
+    run = (struct run){link, invocation->arguments[0], invocation->id,
+                       .output.is_raw = !isatty(STDOUT_FILENO)};
+    TRY(info_fetch(link));
+    TRY(look(&run));
+    TRY(check_can_start(&run));
+    TRY(live_subscribe(link, run.name));
+    TRY(trigger(&run));
+    output_without_reader(WITHOUT_READER_GO_ON);
+    complain_if_interrupted("the run goes on; 'timerctl kill' ends it");
+    return await_end(&run);
 }
 
 const struct command run_command = {

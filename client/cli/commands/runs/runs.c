@@ -1,24 +1,21 @@
 /* timerctl runs */
 #include "client/cli/command.h"
 #include "client/cli/commands/runs/runs_follow.h"
-#include "client/cli/info.h"
-#include "client/common/describe.h"
 
 static enum status list_runs(const struct runs_table *table)
 {
-    struct listing rows = {0};
-    enum status status = STATUS_DONE;
-    for (size_t i = 0; status == STATUS_DONE && i < table->timers.count; i++) {
+    AUTO(listing) rows = {0};
+    for (size_t i = 0; i < table->timers.count; i++) {
         const struct listing_item *timer = &table->timers.items[i];
         struct text result;
-        status = runs_table_fetch(table, timer->name, &result);
+        TRY(runs_table_fetch(table, timer->name, &result));
         timeline_add_jobs(&rows, timer->json);
         timeline_add_past(&rows, result, timer->json);
     }
-    const size_t count = status == STATUS_DONE ? runs_table_choose(table, &rows) : 0;
+    const size_t count = runs_table_choose(table, &rows);
     if (count > 0)
         runs_table_print_headings(table);
-    else if (status == STATUS_DONE && !table->link->json)
+    else if (!table->link->json)
         complain("%s has no finished run", table->target);
     for (size_t i = 0; i < count; i++) {
         const struct row row = timeline_row_of(&rows.items[i]);
@@ -26,37 +23,31 @@ static enum status list_runs(const struct runs_table *table)
         if (table->with_output)
             runs_table_print_output(table, &row);
     }
-    listing_free(&rows);
-    return status;
+    return STATUS_DONE;
 }
 
 static enum status perform_runs(const struct invocation *invocation, struct link *link)
 {
-    struct runs_table table = {
+    static struct runs_table table;
+    table = (struct runs_table){
         .link = link,
         .target = invocation->arguments[0] ? invocation->arguments[0] : "*",
         .count = INT64_MAX,
         .with_output = flag_value(invocation, "output"),
         .with_skips = flag_value(invocation, "skips"),
     };
-    if (!flag_integer(invocation, "count", 1, INT64_MAX, &table.count))
-        return STATUS_USAGE;
-    enum status status = info_fetch(link);
-    if (status == STATUS_DONE)
-        status = runs_table_find_timers(&table);
-    const bool is_one = status == STATUS_DONE && !strchr(table.target, '*');
-    const bool lacks_queue =
-        is_one && table.timers.count > 0 && !field_exists(table.timers.items->json, "queue");
+    TRY(flag_integer(invocation, "count", 1, INT64_MAX, &table.count));
+    TRY(info_fetch(link));
+    TRY(runs_table_find_timers(&table));
+    const bool is_one = !strchr(table.target, '*');
     if (is_one && table.timers.count == 0)
-        status = complain_of_no_timer(table.target, 0);
+        return complain_of_no_timer(table.target, 0);
+    const bool lacks_queue = is_one && !field_exists(table.timers.items->json, "queue");
     if (lacks_queue)
         complain("%s has no command and no queue; 'timerctl log' shows its firings", table.target);
-    if (status == STATUS_DONE && flag_value(invocation, "follow"))
-        status = runs_follow(&table);
-    else if (status == STATUS_DONE && !lacks_queue)
-        status = list_runs(&table);
-    listing_free(&table.timers);
-    return status;
+    if (flag_value(invocation, "follow"))
+        return runs_follow(&table);
+    return lacks_queue ? STATUS_DONE : list_runs(&table);
 }
 
 const struct command runs_command = {

@@ -107,11 +107,11 @@ static void show(struct follow *follow, const char *name, const struct row *row,
 static void take_history(struct follow *follow, struct listing *rows,
                          const struct listing_item *timer, struct text result)
 {
-    json_t *old = json_incref(marks_of(follow, timer->name));
+    json_auto_t *old = json_incref(marks_of(follow, timer->name));
     json_object_del(follow->marks, timer->name);
     json_t *marks = marks_of(follow, timer->name);
-    json_t *one = allocated(json_object());
-    struct listing past = {0};
+    json_auto_t *one = allocated(json_object());
+    AUTO(listing) past = {0};
     timeline_add_past(&past, result, timer->json);
     bool has_met = false;
     bool has_new_run = false;
@@ -130,15 +130,12 @@ static void take_history(struct follow *follow, struct listing *rows,
     if (has_new_run && !has_met && json_object_get(old, LAST_RUN))
         complain("warning: runs of %s may be missing here: its history does not reach back so far",
                  timer->name);
-    listing_free(&past);
-    json_decref(one);
-    json_decref(old);
 }
 
 static enum status catch_up(struct follow *follow, bool is_first)
 {
     struct runs_table *table = follow->table;
-    struct listing rows = {0};
+    AUTO(listing) rows = {0};
     enum status status = runs_table_find_timers(table);
     for (size_t i = 0; status == STATUS_DONE && i < table->timers.count; i++) {
         struct text result;
@@ -170,7 +167,6 @@ static enum status catch_up(struct follow *follow, bool is_first)
         if (!is_old_news(marks_of(follow, rows.items[i].name), &row))
             show_job(follow, rows.items[i].name, &row);
     }
-    listing_free(&rows);
     table->count = INT64_MAX;
     return status;
 }

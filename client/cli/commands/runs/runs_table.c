@@ -1,7 +1,6 @@
 #include "client/cli/commands/runs/runs_table.h"
 
 #include "client/cli/text/grid.h"
-#include "client/common/describe.h"
 
 /* Beside names, a narrow terminal has no room for the attempt. */
 static struct phrase cells_of(const struct runs_table *table, const char *when, const char *took,
@@ -10,12 +9,6 @@ static struct phrase cells_of(const struct runs_table *table, const char *when, 
     const bool is_narrow = output_columns() > 0 && output_columns() < 72 + table->name_width;
     return phrase_of("%-19s  %-8s  %s", when, took,
                      is_narrow ? "" : phrase_of("%-7s  ", attempt).text);
-}
-
-static void add_if_queued(struct text timer, void *timers)
-{
-    if (field_exists(timer, "queue"))
-        listing_add(timer, timers);
 }
 
 enum status runs_table_find_timers(struct runs_table *table)
@@ -29,10 +22,9 @@ enum status runs_table_find_timers(struct runs_table *table)
             listing_add(timer, timers);
         return status;
     }
-    struct buffer params = {0};
-    put_string(&params, "match", table->target);
-    const enum status status =
-        link_list(table->link, "timer.list", &params, "timers", add_if_queued, timers);
+    FOR_EACH_TIMER (timer, table->link, STRING("match", table->target))
+        if (field_exists(timer, "queue"))
+            listing_keep(timers, timer);
     listing_sort(timers);
     const size_t most = output_columns() ? output_columns() / 3 : SIZE_MAX;
     table->name_width = table->name_width ? table->name_width : strlen("NAME");
@@ -41,20 +33,14 @@ enum status runs_table_find_timers(struct runs_table *table)
         if (width > table->name_width)
             table->name_width = width < most ? width : most;
     }
-    return status;
+    return table->link->listed;
 }
 
 enum status runs_table_fetch(const struct runs_table *table, const char *name, struct text *result)
 {
-    struct link *link = table->link;
-    struct buffer params = link_target(name, 0);
-    put_integer(&params, "limit", table->count < LIMIT_HISTORY ? table->count : LIMIT_HISTORY);
-    link->quiet = true;
-    const enum status status = link_ask(link, "timer.runs", &params, result);
-    link->quiet = false;
-    if (status == STATUS_REFUSED)
-        complain("%s", timerd_error_message(link->connection));
-    return status == STATUS_NO_TIMER ? STATUS_DONE : status;
+    const int64_t limit = table->count < LIMIT_HISTORY ? table->count : LIMIT_HISTORY;
+    return link_find(table->link, "timer.runs",
+                     OBJECT(STRING("name", name), INTEGER("limit", limit)), result);
 }
 
 static void add_name(struct buffer *line, const struct runs_table *table, enum style style,
@@ -62,7 +48,7 @@ static void add_name(struct buffer *line, const struct runs_table *table, enum s
 {
     if (table->name_width == 0)
         return;
-    struct buffer cell = {0};
+    AUTO(buffer) cell = {0};
     if (output_columns() && text_width(text_of(name)) > table->name_width)
         grid_add_cut(&cell, text_of(name), table->name_width, true);
     else
@@ -71,30 +57,28 @@ static void add_name(struct buffer *line, const struct runs_table *table, enum s
     add_styled(line, style, buffer_text(&cell));
     buffer_printf(line, "%*s  ", width < table->name_width ? (int)(table->name_width - width) : 0,
                   "");
-    buffer_free(&cell);
 }
 
 void runs_table_print_headings(const struct runs_table *table)
 {
     if (table->link->json)
         return;
-    struct buffer line = {0};
+    AUTO(buffer) line = {0};
     add_name(&line, table, STYLE_BOLD, "NAME");
     add_styled(
         &line, STYLE_BOLD,
         text_of(phrase_of("%sOUTCOME", cells_of(table, "STARTED", "TOOK", "ATTEMPT").text).text));
     print_line(&line);
-    buffer_free(&line);
 }
 
 void runs_table_print_row(const struct runs_table *table, const char *name, const struct row *row)
 {
-    struct buffer line = {0};
+    AUTO(buffer) line = {0};
     if (!table->link->json) {
         const struct phrase cells =
             cells_of(table, row->when.text, row->took.text, row->attempt.text);
         const size_t used = strlen(cells.text) + (table->name_width ? table->name_width + 2 : 0);
-        struct buffer outcome = {0};
+        AUTO(buffer) outcome = {0};
         if (output_columns() > used + 1 &&
             text_width(text_of(row->outcome.text)) > output_columns() - used)
             grid_add_cut(&outcome, text_of(row->outcome.text), output_columns() - used, true);
@@ -103,7 +87,6 @@ void runs_table_print_row(const struct runs_table *table, const char *name, cons
         add_styled(&line, row->style,
                    outcome.length ? buffer_text(&outcome) : text_of(row->outcome.text));
         print_line(&line);
-        buffer_free(&outcome);
     } else if (row->kind == ROW_RUN || (row->kind == ROW_SKIP && table->with_skips)) {
         if (table->name_width && !field_exists(row->json, "name"))
             put_string(&line, "name", name);
@@ -111,7 +94,6 @@ void runs_table_print_row(const struct runs_table *table, const char *name, cons
                       row->json.bytes + 1);
         print_text(buffer_text(&line));
     }
-    buffer_free(&line);
 }
 
 void runs_table_print_output(const struct runs_table *table, const struct row *row)

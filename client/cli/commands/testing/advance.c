@@ -1,8 +1,5 @@
 /* timerctl advance */
 #include "client/cli/command.h"
-#include "client/cli/info.h"
-#include "client/cli/text/when.h"
-#include "client/common/json.h"
 #include "proto/duration.h"
 
 static enum status perform_advance(const struct invocation *invocation, struct link *link)
@@ -13,26 +10,18 @@ static enum status perform_advance(const struct invocation *invocation, struct l
         return MISUSED(invocation, "give a duration or --to, not both");
     if (by && when_is_casual(by) && !duration_parse(text_of(by), &(nanos){0}, &(struct fault){0}))
         return MISUSED(invocation, "'%s' is a time, not a duration; type --to '%s'", by, by);
-    enum status status = info_fetch(link);
-    if (status != STATUS_DONE)
-        return status;
+    nanos time = 0;
+    TRY(flag_time(invocation, link, "to", LOOK_AHEAD, &time));
     const nanos before = moment_now();
-    struct when when;
-    if (to && !when_parse("to", to, (struct when_context){NULL, before, LOOK_AHEAD}, &when))
-        return STATUS_REFUSED;
-
-    struct buffer params = {0};
-    put_string(&params, "by", by && by[0] == '+' ? by + 1 : by);
-    if (to)
-        put_seconds(&params, "to", when.time);
+    const char *params =
+        OBJECT(STRING("by", by && by[0] == '+' ? by + 1 : by), SECONDS(to ? "to" : NULL, time));
     struct text result;
-    status = link_request(link, "daemon.advance", &params, &result);
-    if (status == STATUS_DONE && !invocation->json)
-        say("Advanced by %s to %s: %s",
-            format_span_exactly(nanos_max(field_seconds(result, "now") - before, 0)).text,
-            format_date(field_seconds(result, "now")).text,
-            format_count(field_integer(result, "fired"), "firing").text);
-    return status;
+    TRY(link_request(link, "daemon.advance", params, &result));
+    link_say(link, "Advanced by %s to %s: %s",
+             format_span_exactly(nanos_max(field_seconds(result, "now") - before, 0)).text,
+             format_date(field_seconds(result, "now")).text,
+             describe_count(result, "fired", "firing").text);
+    return STATUS_DONE;
 }
 
 const struct command advance_command = {

@@ -1,7 +1,5 @@
 /* timerctl call */
 #include "client/cli/command.h"
-#include "client/common/json.h"
-#include "client/common/link.h"
 
 static enum status perform_call(const struct invocation *invocation, struct link *link)
 {
@@ -10,10 +8,9 @@ static enum status perform_call(const struct invocation *invocation, struct link
     if (params && !json_text_is_valid(text_of(params), &why))
         return MISUSED(invocation, "the params are not JSON: %s", why.text);
     struct text result;
-    const enum status status = link_call(link, invocation->arguments[0], params, &result);
-    if (status == STATUS_DONE)
-        print_text(result);
-    return status;
+    TRY(link_call(link, invocation->arguments[0], params, &result));
+    print_text(result);
+    return STATUS_DONE;
 }
 
 const struct command call_command = {

@@ -55,15 +55,14 @@ static void draw_row(struct pen pen, struct row row)
             row.kind == ROW_JOB ? format_span(so_far).text : row.took.text);
     if (COLS >= NARROW_COLUMNS)
         pen_put(&pen, ATTEMPT_WIDTH, STYLE_PLAIN, row.attempt.text);
-    pen_put(&pen, 0, row.style,
-            phrase_of("%s %s", row.outcome.text, describe_place(row.json).text).text);
+    pen_say(&pen, row.style, "%s %s", row.outcome.text, describe_place(row.json).text);
 }
 
 /* The row's output, made visible and folded to the screen's width. */
 static void fold_output(struct buffer *folded, struct text row)
 {
-    struct buffer output = {0};
-    struct buffer visible = {0};
+    AUTO(buffer) output = {0};
+    AUTO(buffer) visible = {0};
     const struct text progress = scan_find(row, "progress");
     if (field_exists(row, "since"))
         add_bare(&output,
@@ -81,13 +80,11 @@ static void fold_output(struct buffer *folded, struct text row)
             line = (struct text){line.bytes + part.length, line.length - part.length};
         } while (line.length > 0);
     }
-    buffer_free(&visible);
-    buffer_free(&output);
 }
 
 static void draw_output(struct history *history, struct text row, int line)
 {
-    struct buffer folded = {0};
+    AUTO(buffer) folded = {0};
     fold_output(&folded, row);
     const size_t count = printed_line_count(buffer_text(&folded));
     const size_t page = history->page_lines = (size_t)MAX(LINES - 2 - line, 0);
@@ -100,18 +97,14 @@ static void draw_output(struct history *history, struct text row, int line)
     if (count == 0)
         pen_put(&pen, 0, STYLE_DIM, "none");
     else if (hidden > 0)
-        pen_put(&pen, 0, STYLE_DIM,
-                phrase_of("lines %zu to %zu of the last %zu", hidden - history->lines_back + 1,
-                          count - history->lines_back, count)
-                    .text);
+        pen_say(&pen, STYLE_DIM, "lines %zu to %zu of the last %zu",
+                hidden - history->lines_back + 1, count - history->lines_back, count);
     struct text rest = printed_last_lines(buffer_text(&folded), page + history->lines_back);
-    struct buffer cell = {0};
+    AUTO(buffer) cell = {0};
     for (struct text text; ++line < LINES - 1 && printed_next_line(&rest, &text); cell.length = 0) {
         buffer_add(&cell, text);
         pen_put(&(struct pen){.line = line}, 0, STYLE_PLAIN, string_of(&cell));
     }
-    buffer_free(&cell);
-    buffer_free(&folded);
 }
 
 static void draw_title(const struct source *source, struct text timer)

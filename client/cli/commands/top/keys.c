@@ -50,10 +50,9 @@ void choice_follow(struct top *top)
 /* `by` is NULL but for a shift. */
 static void change(struct top *top, const char *method, const char *by, const char *done)
 {
-    struct buffer params = link_target(top->target.name.text, top->target.id);
-    put_string(&params, "by", by);
+    const char *params = OBJECT(TARGET(top->target.name.text, top->target.id), STRING("by", by));
     source_act(
-        &top->source, method, &params,
+        &top->source, method, params,
         phrase_of("%s %s%s%s", done, top->target.name.text, by ? " by " : "", by ? by : "").text);
 }
 

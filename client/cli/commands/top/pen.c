@@ -10,7 +10,7 @@ static attr_t attributes_of(enum style style)
 
 void pen_put(struct pen *pen, int width, enum style style, const char *text)
 {
-    struct buffer cell = {0};
+    AUTO(buffer) cell = {0};
     add_visible(&cell, text_of(text));
     const int needed = (int)text_width(buffer_text(&cell));
     const int room = MIN(width ? width : needed, COLS - pen->column);
@@ -23,7 +23,6 @@ void pen_put(struct pen *pen, int width, enum style style, const char *text)
         mvaddstr(pen->line, pen->column, string_of(&cell));
     }
     pen->column += room > 0 ? room + GAP : 0;
-    buffer_free(&cell);
 }
 
 struct pen pen_band(int line, attr_t attributes)

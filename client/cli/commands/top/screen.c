@@ -64,21 +64,18 @@ static void draw_summary(const struct source *source, nanos now)
     if (stats.length == 0 || !source->is_connected)
         return;
     if (!field_is(stats, "store", "ok"))
-        pen_put(&pen, 0, STYLE_BAD, phrase_of("store: %s", field_phrase(stats, "store").text).text);
-    pen_put(&pen, 0, STYLE_PLAIN, format_count(field_integer(stats, "timers"), "timer").text);
+        pen_say(&pen, STYLE_BAD, "store: %s", field_phrase(stats, "store").text);
+    pen_put(&pen, 0, STYLE_PLAIN, describe_count(stats, "timers", "timer").text);
     if (source->failed_count > 0)
-        pen_put(&pen, 0, STYLE_BAD, phrase_of("%" PRId64 " failing", source->failed_count).text);
+        pen_say(&pen, STYLE_BAD, "%" PRId64 " failing", source->failed_count);
     const struct text run_queue = listing_find(&source->queues, RUN_QUEUE_NAME);
     if (run_queue.bytes && field_integer(run_queue, "workers") == 0)
         pen_put(&pen, 0, STYLE_BAD, "no runner");
-    pen_put(&pen, 0, STYLE_PLAIN,
-            phrase_of("%" PRId64 " fired", field_integer(stats, "fired")).text);
+    pen_say(&pen, STYLE_PLAIN, "%" PRId64 " fired", field_integer(stats, "fired"));
     if (field_integer(lateness, "count") > 0)
-        pen_put(&pen, 0, STYLE_PLAIN,
-                phrase_of("late: median %s, p99 %s",
-                          format_span(field_seconds(lateness, "p50")).text,
-                          format_span(field_seconds(lateness, "p99")).text)
-                    .text);
+        pen_say(&pen, STYLE_PLAIN, "late: median %s, p99 %s",
+                format_span(field_seconds(lateness, "p50")).text,
+                format_span(field_seconds(lateness, "p99")).text);
 }
 
 struct columns {
@@ -105,7 +102,7 @@ static void draw_timer(struct pen pen, const struct listing *queues, struct text
     const nanos left = nanos_max(field_seconds(timer, "remaining") - passed, 0);
     const struct phrase countdown =
         left < DAY ? format_stopwatch(seconds_left(left)) : format_span(left);
-    struct buffer bar = {0};
+    AUTO(buffer) bar = {0};
     if (is_pending)
         add_bar(&bar, timer_progress(timer, passed), (size_t)columns.bar);
 
@@ -132,7 +129,6 @@ static void draw_timer(struct pen pen, const struct listing *queues, struct text
         pen_put(&pen, 0, STYLE_WARNING, describe_skip(scan_find(timer, "last_skip")).text);
     pen_put(&pen, 0, field_is_true(timer, "zone_missing") ? STYLE_BAD : STYLE_DIM,
             describe_schedule_and_clock(timer).text);
-    buffer_free(&bar);
 }
 
 static void draw_timers(const struct top *top, nanos now)
@@ -175,11 +171,9 @@ static int draw_firings(const struct source *source, int below, int room)
         struct pen pen = {.line = below - count + age};
         pen_put(&pen, plan_columns().name, STYLE_PLAIN, field_phrase(firing, "name").text);
         pen_put(&pen, 0, STYLE_PLAIN, format_moment(field_seconds(firing, "time")).text);
-        pen_put(&pen, 0, STYLE_DIM,
-                phrase_of("%s late", format_span(field_seconds(firing, "late")).text).text);
+        pen_say(&pen, STYLE_DIM, "%s late", format_span(field_seconds(firing, "late")).text);
         if (field_integer(firing, "count") > 1)
-            pen_put(&pen, 0, STYLE_WARNING,
-                    format_count(field_integer(firing, "count"), "period").text);
+            pen_put(&pen, 0, STYLE_WARNING, describe_count(firing, "count", "period").text);
     }
     return below - count - 2;
 }
@@ -202,13 +196,12 @@ static int draw_failed(const struct source *source, int below, int room)
             pen_put(&pen, 0, STYLE_BAD, "its zone is missing");
         if (!timer_has_failure(timer))
             continue;
-        pen_put(&pen, 0, STYLE_BAD, phrase_of("%-17s", describe_last_run(timer).text).text);
+        pen_say(&pen, STYLE_BAD, "%-17s", describe_last_run(timer).text);
         pen_put(&pen, 0, STYLE_PLAIN,
                 format_moment(field_seconds(scan_find(timer, "last_run"), "ended")).text);
         if (field_integer(timer, "failures") > 1)
-            pen_put(&pen, 0, STYLE_WARNING,
-                    phrase_of("%" PRId64 " in a row", field_integer(timer, "failures")).text);
-        pen_put(&pen, 0, STYLE_DIM, phrase_of("queue %s", field_phrase(timer, "queue").text).text);
+            pen_say(&pen, STYLE_WARNING, "%" PRId64 " in a row", field_integer(timer, "failures"));
+        pen_say(&pen, STYLE_DIM, "queue %s", field_phrase(timer, "queue").text);
     }
     return below - count - 2;
 }
@@ -270,10 +263,8 @@ static void draw_bottom_line(struct top *top)
         pen_put(&pen, 0, source->notice_is_bad ? STYLE_BAD : STYLE_GOOD, source->notice.text);
     } else {
         if (source->only_failed || strcmp(source->pattern.text, "*") != 0)
-            pen_put(&pen, 0, STYLE_WARNING,
-                    phrase_of("Only %s%s (Esc: all)", source->only_failed ? "failing " : "",
-                              source->pattern.text)
-                        .text);
+            pen_say(&pen, STYLE_WARNING, "Only %s%s (Esc: all)",
+                    source->only_failed ? "failing " : "", source->pattern.text);
         pen_put(&pen, 0, STYLE_DIM,
                 COLS < NARROW_COLUMNS
                     ? "Enter runs  ? keys  q quit"

@@ -1,7 +1,6 @@
 #include "client/cli/commands/top/source.h"
 
 #include "client/cli/info.h"
-#include "client/common/json.h"
 
 #define QUIET_INTERVAL SECOND
 #define BUSY_INTERVAL (100 * MILLISECOND)
@@ -14,15 +13,6 @@ enum {
     FLOOD_EVENTS = 200,
     FAILED_SHOWN = 8,
 };
-
-void source_free(struct source *source)
-{
-    for (size_t i = 0; i < QUESTION_COUNT; i++)
-        buffer_free(&source->probes[i].result);
-    for (size_t i = 0; i < RECENT_FIRINGS; i++)
-        buffer_free(&source->firings[i]);
-    listing_free(&source->queues);
-}
 
 struct text source_result(const struct source *source, enum question question)
 {
@@ -42,31 +32,18 @@ void source_notify(struct source *source, bool is_bad, const char *notice)
     source->notice_is_bad = is_bad;
 }
 
-/* The request's number, or 0 if the daemon is away. Frees `params`. */
-static int64_t send_request(struct source *source, const char *method, struct buffer *params)
+/* The request's number, or 0 if the daemon is away. */
+static int64_t send_request(struct source *source, const char *method, const char *params)
 {
-    const int64_t request = timerd_send(source->link->timerd, method, object_text(params));
-    buffer_free(params);
+    const int64_t request = timerd_send(source->link->timerd, method, params);
     return request > 0 ? request : 0;
 }
 
 static void unsubscribe(struct source *source, int64_t subscription)
 {
-    struct buffer params = {0};
-    put_integer(&params, "subscription", subscription);
-    send_request(source, "unsubscribe", &params);
+    send_request(source, "unsubscribe", OBJECT(INTEGER("subscription", subscription)));
     if (subscription == source->subscription)
         source->subscription = 0;
-}
-
-static void subscribe(struct source *source)
-{
-    struct buffer params = {0};
-    put_string(&params, "match", source->pattern.text);
-    put_json(&params, "changes", TEXT("true"));
-    if (source->replay_from != NEVER)
-        put_seconds(&params, "since", source->replay_from);
-    source->subscribing = send_request(source, "subscribe", &params);
 }
 
 /* Makes it due at once, and disowns any reply that is on its way. */
@@ -123,20 +100,18 @@ static void ask(struct source *source, enum question question, nanos now)
         [ASK_TIMERS] = "timer.list", [ASK_FAILED] = "timer.list",  [ASK_OPENED] = "timer.get",
         [ASK_RUNS] = "timer.runs",
     };
-    struct buffer params = {0};
-    if (question == ASK_TIMERS || question == ASK_FAILED) {
-        put_string(&params, "match",
-                   strcmp(source->pattern.text, "*") == 0 ? NULL : source->pattern.text);
-        put_flag(&params, "troubled", question == ASK_FAILED || source->only_failed);
-        put_json(&params, "soonest", TEXT("true"));
-        put_integer(&params, "limit", question == ASK_FAILED ? FAILED_SHOWN : TIMERS_HELD);
-    }
+    const char *params = "{}";
+    if (question == ASK_TIMERS || question == ASK_FAILED)
+        params = OBJECT(
+            STRING(strcmp(source->pattern.text, "*") != 0 ? "match" : NULL, source->pattern.text),
+            BOOLEAN("troubled", question == ASK_FAILED || source->only_failed),
+            BOOLEAN("soonest", true),
+            INTEGER("limit", question == ASK_FAILED ? FAILED_SHOWN : TIMERS_HELD));
     if (question >= ASK_OPENED)
-        put_string(&params, "name", source->opened.text);
-    if (question == ASK_RUNS)
-        put_integer(&params, "limit", RUNS_HELD);
+        params = OBJECT(STRING("name", source->opened.text),
+                        INTEGER(question == ASK_RUNS ? "limit" : NULL, RUNS_HELD));
     struct probe *probe = &source->probes[question];
-    probe->request = send_request(source, methods[question], &params);
+    probe->request = send_request(source, methods[question], params);
     probe->asked_at = now;
     probe->is_stale = false;
 }
@@ -163,7 +138,11 @@ void source_ask(struct source *source)
         source->window_end = now + QUIET_INTERVAL;
         source->events_in_window = 0;
         if (!source->subscription && !source->subscribing)
-            subscribe(source);
+            source->subscribing =
+                send_request(source, "subscribe",
+                             OBJECT(STRING("match", source->pattern.text), BOOLEAN("changes", true),
+                                    SECONDS(source->replay_from != NEVER ? "since" : NULL,
+                                            source->replay_from)));
     }
     for (enum question question = 0; question < QUESTION_COUNT; question++) {
         if (!is_wanted(source, question))
@@ -173,7 +152,7 @@ void source_ask(struct source *source)
     }
 }
 
-void source_act(struct source *source, const char *method, struct buffer *params, const char *done)
+void source_act(struct source *source, const char *method, const char *params, const char *done)
 {
     source->action = send_request(source, method, params);
     source->action_done = phrase_of("%s", done);

@@ -62,8 +62,6 @@ struct source {
     bool notice_is_bad;
 };
 
-void source_free(struct source *source);
-
 /* Starts over with the timers that match. */
 void source_filter(struct source *source, const char *pattern, bool only_failed);
 
@@ -76,8 +74,8 @@ void source_ask(struct source *source);
 /* Takes in a reply or a notification, and says whether the screen should change at once. */
 bool source_take(struct source *source, const struct timerd_event *event);
 
-/* Asks for a change, and frees `params`. The notice is then `done`, or the daemon's refusal. */
-void source_act(struct source *source, const char *method, struct buffer *params, const char *done);
+/* Asks for a change. The notice is then `done`, or the daemon's refusal. */
+void source_act(struct source *source, const char *method, const char *params, const char *done);
 
 void source_notify(struct source *source, bool is_bad, const char *notice);
 

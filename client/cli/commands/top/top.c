@@ -1,7 +1,6 @@
 /* timerctl top */
 #include "client/cli/commands/top/top.h"
 
-#include <stdlib.h>
 #include <unistd.h>
 
 #include "client/cli/command.h"
@@ -41,24 +40,19 @@ static enum status perform_top(const struct invocation *invocation, struct link 
         return FAIL(STATUS_REFUSED, "%s", fault.message);
     if (invocation->json || !isatty(STDIN_FILENO) || !isatty(STDOUT_FILENO))
         return FAIL(STATUS_USAGE, "top draws on a terminal; in a script, use 'list' or 'watch'");
-    enum status status = link_connect(link);
-    if (status != STATUS_DONE)
-        return status;
+    TRY(link_connect(link));
     if (!screen_open())
         return STATUS_REFUSED;
 
     link->reconnects = link->quiet = true;
     link->wake_fd = STDIN_FILENO;
-    struct top *top = allocated(calloc(1, sizeof *top));
-    top->source.link = link;
-    source_filter(&top->source, pattern, false);
-    status = show(top, link);
+    static struct top top;
+    top.source.link = link;
+    source_filter(&top.source, pattern, false);
+    const enum status status = show(&top, link);
     screen_close();
     if (status != STATUS_DONE)
         complain("the daemon at %s no longer lets you in", link->path);
-    source_free(&top->source);
-    buffer_free(&top->typed);
-    free(top);
     return status;
 }
 

@@ -1,1 +1,1 @@
-timerctl_sources += files('progress.c', 'proxy.c', 'web.c')
+timerctl_sources += files('progress.c', 'web.c')

@@ -4,7 +4,6 @@
 
 #include "client/cli/commands/runs/live.h"
 #include "client/cli/text/printed.h"
-#include "client/common/json.h"
 
 enum {
     MOST_KEPT_BYTES = 256 * 1024
@@ -20,12 +19,9 @@ static struct followed *find(struct progress *progress, const char *name)
 
 static void forget(struct followed *timer, struct link *link)
 {
-    if (timer->name.text[0] && link->timerd) {
-        struct buffer params = {0};
-        put_integer(&params, "subscription", timer->subscription);
-        timerd_send(link->timerd, "unsubscribe", object_text(&params));
-        buffer_free(&params);
-    }
+    if (timer->name.text[0] && link->timerd)
+        timerd_send(link->timerd, "unsubscribe",
+                    OBJECT(INTEGER("subscription", timer->subscription)));
     buffer_free(&timer->events);
     *timer = (struct followed){0};
 }
@@ -39,17 +35,11 @@ void progress_forget(struct progress *progress, struct link *link, nanos time)
 
 static enum status follow(struct progress *progress, struct link *link, struct phrase name)
 {
-    /* This also refuses a pattern. */
-    struct buffer params = link_target(name.text, 0);
     struct text result;
-    enum status status = link_ask(link, "timer.get", &params, &result);
-    if (status != STATUS_DONE)
-        return status;
-    put_string(&params, "match", name.text);
-    put_flag(&params, "runs", true);
-    status = link_ask(link, "subscribe", &params, &result);
-    if (status != STATUS_DONE)
-        return status;
+    /* This also refuses a pattern. */
+    TRY(link_call(link, "timer.get", OBJECT(STRING("name", name.text)), &result));
+    TRY(link_call(link, "subscribe", OBJECT(STRING("match", name.text), BOOLEAN("runs", true)),
+                  &result));
     const int64_t subscription = field_integer(result, "subscription");
     struct followed *place = &progress->timers[0];
     for (size_t i = 1; i < MOST_FOLLOWED; i++)

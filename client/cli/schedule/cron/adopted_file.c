@@ -55,8 +55,8 @@ static bool insert(struct buffer *out, struct text old, const struct yaml_tree *
 
 bool adopted_file_merge(struct buffer *out, const char *path, const struct conversion *conversion)
 {
-    struct buffer old = {0};
-    struct yaml_tree_document document = {0};
+    AUTO(buffer) old = {0};
+    static struct yaml_tree_document document;
     bool is_good = true;
     if (access(path, F_OK) == 0 || errno != ENOENT) {
         is_good = input_read(path, &old) == STATUS_DONE;
@@ -68,8 +68,6 @@ bool adopted_file_merge(struct buffer *out, const char *path, const struct conve
     is_good = is_good && yaml_tree_read(&document, buffer_text(&old), path) &&
               insert(out, buffer_text(&old), document.root, path, conversion);
     complain_at(NULL);
-    yaml_tree_free(&document);
-    buffer_free(&old);
     return is_good;
 }
 
@@ -88,12 +86,11 @@ bool adopted_file_save(const char *path, struct text text)
 
 bool adopted_file_replace(const char *path, const char *draft)
 {
-    char *copy = allocated(strdup(path));
+    AUTO_STRING *copy = allocated(strdup(path));
     const int fd = rename(draft, path) == 0 ? open(dirname(copy), O_RDONLY | O_CLOEXEC) : -1;
     const bool is_replaced =
         (fd >= 0 && fsync(fd) == 0) || FAIL(false, "cannot write %s: %s", path, strerror(errno));
     if (fd >= 0)
         close(fd);
-    free(copy);
     return is_replaced;
 }

@@ -30,13 +30,11 @@ static void add_notes(struct conversion *conversion, struct buffer *notes)
 static void take_variable(struct conversion *conversion, struct text name, struct text value)
 {
     struct buffer notes = {0};
-    char *key = allocated(strndup(name.bytes, name.length));
-    json_t *text = allocated(json_stringn(value.bytes, value.length));
+    AUTO_STRING *key = allocated(strndup(name.bytes, name.length));
+    json_auto_t *text = allocated(json_stringn(value.bytes, value.length));
     if (translate_variable(key, json_string_value(text), conversion->dialect, &notes))
         json_object_set(conversion->variables, key, text);
     add_notes(conversion, &notes);
-    json_decref(text);
-    free(key);
 }
 
 static bool is_program(const struct conversion *conversion, struct text word)
@@ -134,14 +132,13 @@ static bool take_line(struct conversion *conversion, struct text line, uint64_t 
     return is_taken;
 }
 
-bool conversion_choose_dialect(struct conversion *conversion, const char *word)
+enum cron_dialect conversion_dialect(const struct invocation *invocation)
 {
-    conversion->dialect = CRON_DEBIAN;
-    while (conversion->dialect < CRON_UNSAID &&
-           !text_equal(text_of(word), text_of(cron_dialect_words[conversion->dialect])))
-        conversion->dialect++;
-    return !word || conversion->dialect != CRON_UNSAID ||
-           FAIL(false, "--dialect takes debian, cronie or busybox, not '%s'", word);
+    enum cron_dialect dialect = CRON_DEBIAN;
+    while (dialect < CRON_UNSAID && !text_equal(text_of(flag_value(invocation, "dialect")),
+                                                text_of(cron_dialect_words[dialect])))
+        dialect++;
+    return dialect;
 }
 
 bool conversion_read(struct conversion *conversion, struct text crontab)
@@ -164,16 +161,6 @@ bool conversion_read(struct conversion *conversion, struct text crontab)
         problems++;
     }
     return problems == 0;
-}
-
-void conversion_free(struct conversion *conversion)
-{
-    json_decref(conversion->variables);
-    json_decref(conversion->users);
-    json_decref(conversion->timers);
-    json_decref(conversion->lines);
-    json_decref(conversion->comments);
-    buffer_free(&conversion->pending);
 }
 
 void conversion_write_preface(struct buffer *out)

@@ -3,8 +3,8 @@
 
 #include <jansson.h>
 
+#include "client/cli/flag.h"
 #include "client/cli/schedule/cron/cron_fields.h"
-#include "client/common/output.h"
 
 enum user_column {
     USER_COLUMN_ABSENT,
@@ -30,12 +30,11 @@ struct conversion {
 #define FLAG_DIALECT                                                                               \
     FLAG("dialect", "CRON", "whose rules to read it by", .choices = cron_dialect_words)
 
-/* Sets `dialect` from the value of that flag, which may be NULL. Complains of a wrong one. */
-bool conversion_choose_dialect(struct conversion *conversion, const char *word);
+/* What that flag says. */
+enum cron_dialect conversion_dialect(const struct invocation *invocation);
 
-/* Complains of each line that it refuses. Free the conversion in either case. */
+/* Complains of each line that it refuses. The conversion is never freed. */
 bool conversion_read(struct conversion *conversion, struct text crontab);
-void conversion_free(struct conversion *conversion);
 
 /* Each appends YAML: the comment that opens a file, and one timer with the comments before it. */
 void conversion_write_preface(struct buffer *out);

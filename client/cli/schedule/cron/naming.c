@@ -1,7 +1,6 @@
 #include "client/cli/schedule/cron/naming.h"
 
 #include "client/cli/command.h"
-#include "client/cli/flag.h"
 #include "client/cli/schedule/digest.h"
 #include "client/cli/schedule/words.h"
 #include "proto/reader.h"

@@ -1,6 +1,5 @@
 #include "client/cli/schedule/cron/translate.h"
 
-#include "client/cli/command.h"
 #include "client/cli/schedule/cron/shell_line.h"
 #include "client/cli/schedule/program.h"
 #include "client/cli/schedule/words.h"
@@ -65,7 +64,7 @@ static const char *value_of(json_t *variables, const char *name)
 
 static void set_alert(json_t *timer, json_t *variables)
 {
-    struct buffer line = {0};
+    AUTO(buffer) line = {0};
     buffer_add(&line, TEXT("mail -s \"$TIMERD_NAME failed\""));
     if (value_of(variables, "MAILFROM")) {
         buffer_add(&line, TEXT(" -r "));
@@ -80,7 +79,6 @@ static void set_alert(json_t *timer, json_t *variables)
     }
     if (line.length > unaddressed)
         set_text(timer, "on-failure", string_of(&line));
-    buffer_free(&line);
 }
 
 static bool has_same_words(struct text a, struct text b)
@@ -176,8 +174,8 @@ static void share(json_t *objects, const char *key, json_t *shared)
 json_t *translate_take_defaults(json_t *timers)
 {
     json_t *defaults = allocated(json_object());
-    json_t *environments = allocated(json_array());
-    json_t *dated = allocated(json_array());
+    json_auto_t *environments = allocated(json_array());
+    json_auto_t *dated = allocated(json_array());
     size_t index;
     json_t *timer;
     json_array_foreach (timers, index, timer) {
@@ -190,8 +188,8 @@ json_t *translate_take_defaults(json_t *timers)
     for (const char *const *key = WORDS("chdir", "overlap", "on-failure"); *key; key++)
         share(timers, *key, defaults);
 
-    json_t *shared = allocated(json_object());
-    json_t *first = json_copy(json_array_get(environments, 0));
+    json_auto_t *shared = allocated(json_object());
+    json_auto_t *first = json_copy(json_array_get(environments, 0));
     for (void *at = json_object_iter(first); at; at = json_object_iter_next(first, at))
         share(environments, json_object_iter_key(at), shared);
     if (json_object_size(shared) > 0)
@@ -199,9 +197,5 @@ json_t *translate_take_defaults(json_t *timers)
     json_array_foreach (timers, index, timer)
         if (json_object_size(json_object_get(timer, "env")) == 0)
             json_object_del(timer, "env");
-    json_decref(first);
-    json_decref(shared);
-    json_decref(dated);
-    json_decref(environments);
     return defaults;
 }

@@ -34,7 +34,7 @@ static struct phrase head_of(struct chains *chains, const char *name, bool is_af
 /* Goes up to a name of known depth or to the top, so that each name is passed once in all. */
 static void measure(struct chains *chains, struct phrase name)
 {
-    json_t *path = allocated(json_array());
+    json_auto_t *path = allocated(json_array());
     for (; name.text[0] && !json_object_get(chains->depths, name.text);
          name = head_of(chains, name.text, true)) {
         json_object_set_new(chains->depths, name.text, allocated(json_integer(WALKING)));
@@ -52,7 +52,6 @@ static void measure(struct chains *chains, struct phrase name)
             step_refuse(step, "follows", "that would make a cycle, as its head comes after it");
         is_on_cycle &= strcmp(passed, name.text) != 0;
     }
-    json_decref(path);
 }
 
 /* The daemon has no cycle, so this ends. */

@@ -1,10 +1,8 @@
 #include "client/cli/schedule/file/defaults.h"
 
-#include "client/cli/command.h"
 #include "client/cli/schedule/params.h"
 #include "client/cli/schedule/program.h"
 #include "client/cli/schedule/words.h"
-#include "client/cli/timer_flags.h"
 
 #define WORK_FLAGS WORDS("script", "shell", "queue")
 

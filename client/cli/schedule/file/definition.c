@@ -3,12 +3,9 @@
 #include <stdlib.h>
 #include <strings.h>
 
-#include "client/cli/command.h"
 #include "client/cli/schedule/words.h"
-#include "client/common/format.h"
 #include "proto/instant.h"
 #include "proto/reader.h"
-#include "proto/suggest.h"
 
 static bool is_key(const struct flag *flag)
 {
@@ -53,7 +50,7 @@ static bool is_named_as_key(const char *variable)
 
 void definition_spell_variables(json_t *keys)
 {
-    json_t *list = allocated(json_array());
+    json_auto_t *list = allocated(json_array());
     bool is_needed = false;
     const char *name;
     json_t *value;
@@ -64,7 +61,6 @@ void definition_spell_variables(json_t *keys)
     }
     if (is_needed)
         json_object_set(keys, "env", list);
-    json_decref(list);
 }
 
 void definition_refuse_unknown(const char *key, const char *const *known)
@@ -81,17 +77,12 @@ void definition_refuse_unknown(const char *key, const char *const *known)
             suggestion_offer(&suggestion, timer_flags_get(i)->name);
     if (!known)
         suggestion_offer(&suggestion, "command");
-    complain("there is no key '%s' here%s", key,
-             suggestion.best ? phrase_of("; did you mean '%s'?", suggestion.best).text : "");
+    complain("there is no key '%s' here%s", key, command_suggest(&suggestion).text);
     if (!suggestion.best && !known)
         hint("A timer has command, and the flags in 'timerctl set --help' that describe it.");
     struct phrase list = {""};
     for (size_t i = 0; known && known[i]; i++)
-        list = phrase_of("%s%s%s", list.text,
-                         i == 0         ? ""
-                         : known[i + 1] ? ", "
-                                        : " and ",
-                         known[i]);
+        list = phrase_of("%s%s%s", list.text, !i ? "" : known[i + 1] ? ", " : " and ", known[i]);
     if (!suggestion.best && known)
         hint("The keys here are %s. Check the indentation too.", list.text);
 }
@@ -105,11 +96,11 @@ static bool read_command(struct definition *definition, const struct yaml_tree *
                            "that a shell reads, write shell instead");
     if (count == 0 || yaml_tree_is_empty(value))
         return FAIL(false, "command is empty; write its words, as in [./sync, --quiet]");
-    definition->program = allocated(calloc(count + 1, sizeof *definition->program));
-    definition->settings.given.program = definition->program;
+    char **words = allocated(calloc(count + 1, sizeof *words));
+    definition->settings.given.program = words;
     for (size_t i = 0; i < count; i++) {
-        definition->program[i] = (is_list ? value->items[i] : value)->text;
-        if (!definition->program[i])
+        words[i] = (is_list ? value->items[i] : value)->text;
+        if (!words[i])
             return FAIL(false,
                         "each word of a command is text; quote one that has ':', '[' or '{'");
     }
@@ -123,7 +114,6 @@ static bool read_variables(struct definition *definition, const struct flag *fla
     const bool is_map = value->kind == YAML_TREE_MAP;
     if (value->kind == YAML_TREE_TEXT && value->text[0])
         settings_add(&definition->settings, flag, value->text, value->line);
-    definition->variables = allocated(calloc(value->count + 1, sizeof *definition->variables));
     for (size_t i = 0; i < value->count; i += is_map ? 2 : 1) {
         const struct yaml_tree *first = value->items[i];
         const char *text = value->items[i + is_map]->text;
@@ -137,10 +127,8 @@ static bool read_variables(struct definition *definition, const struct flag *fla
             return FAIL(false, "env takes names and text, as in {PGHOST: db}");
         if (value->items[i + is_map]->is_null && text[0] != '~')
             return FAIL(false, "a variable cannot be null; remove it, or put the word in quotes");
-        struct buffer pair = {0};
-        buffer_printf(&pair, "%s%s%s", is_map ? first->text : "", is_map ? "=" : "", text);
-        settings_add(&definition->settings, flag, string_of(&pair), first->line);
-        definition->variables[definition->variable_count++] = pair.bytes;
+        settings_add(&definition->settings, flag,
+                     is_map ? string_printf("%s=%s", first->text, text) : text, first->line);
     }
     return true;
 }
@@ -256,15 +244,6 @@ bool definition_read(struct definition *definition, const struct yaml_tree *map)
         if (!read_key(definition, map->items[i], map->items[i + 1]))
             return false;
     return true;
-}
-
-void definition_free(struct definition *definition)
-{
-    while (definition->variable_count > 0)
-        free(definition->variables[--definition->variable_count]);
-    free(definition->variables);
-    free(definition->program);
-    settings_free(&definition->settings);
 }
 
 bool definition_mentions(const struct definition *definition, const char *flag)

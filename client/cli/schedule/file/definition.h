@@ -10,14 +10,10 @@
 struct definition {
     struct settings settings;
     const struct yaml_tree *map;
-    char **program; /* its words are the tree's */
-    char **variables;
-    size_t variable_count;
 };
 
 /* Complains of the first fault. A key that is null, or a switch that is off, is left out. */
 bool definition_read(struct definition *definition, const struct yaml_tree *map);
-void definition_free(struct definition *definition);
 
 /* Whether the map has that flag's key, in either spelling, even if it is turned off. */
 bool definition_mentions(const struct definition *definition, const char *flag);

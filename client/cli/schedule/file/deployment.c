@@ -3,13 +3,17 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "client/cli/info.h"
-#include "client/cli/listing.h"
 #include "client/cli/schedule/file/chains.h"
 #include "client/cli/schedule/file/prune.h"
 #include "client/cli/schedule/pipeline.h"
 #include "client/cli/schedule/startable.h"
 #include "client/runner/ensure.h"
+
+/* Loops over the steps of all plans. */
+#define FOR_EACH_STEP(each, deployment)                                                            \
+    for (struct plan *plan = (deployment)->plans;                                                  \
+         plan < (deployment)->plans + (deployment)->count; plan++)                                 \
+        for (struct step * (each) = plan->steps; (each) < plan->steps + plan->count; (each)++)
 
 static struct schedule_owner owner_of(const struct link *link)
 {
@@ -39,8 +43,7 @@ static void add_owner(struct deployment *deployment, struct schedule_owner owner
     for (size_t i = 0; i < deployment->count; i++)
         if (schedule_owner_equal(deployment->plans[i].owner, owner))
             return;
-    deployment->plans =
-        allocated(reallocarray(deployment->plans, deployment->count + 1, sizeof(struct plan)));
+    deployment->plans = grown(deployment->plans, deployment->count, sizeof(struct plan));
     deployment->plans[deployment->count++] = (struct plan){deployment->link, .owner = owner};
 }
 
@@ -48,20 +51,15 @@ static void add_owner(struct deployment *deployment, struct schedule_owner owner
 static enum status add_all_users(struct deployment *deployment)
 {
     struct link *link = deployment->link;
-    struct listing all = {0};
     add_owner(deployment, deployment->caller);
     if (geteuid() != 0 || link->choice.namespace)
         return STATUS_DONE;
     link->quiet = true;
-    const enum status status =
-        link_list(link, "namespace.list", &(struct buffer){0}, "namespaces", listing_add, &all);
+    FOR_EACH_LISTED (each, link, "namespace.list", "namespaces", "{}")
+        if (field_integer(each, "uid") > 0)
+            add_owner(deployment, (struct schedule_owner){"uid", field_integer(each, "uid")});
     link->quiet = false;
-    for (size_t i = 0; i < all.count; i++)
-        if (field_integer(all.items[i].json, "uid") > 0)
-            add_owner(deployment,
-                      (struct schedule_owner){"uid", field_integer(all.items[i].json, "uid")});
-    listing_free(&all);
-    return status == STATUS_REFUSED ? STATUS_DONE : status;
+    return link->listed == STATUS_REFUSED ? STATUS_DONE : link->listed;
 }
 
 static enum status plan_for_owner(struct deployment *deployment, struct plan *plan)
@@ -88,30 +86,25 @@ enum status deployment_plan(struct deployment *deployment)
     /* A file must mean the same whoever applies it. */
     unsetenv("TZ");
     tzset();
-    enum status status = info_fetch(deployment->link);
-    for (size_t i = 0; status == STATUS_DONE && i < sources->count; i++) {
+    TRY(info_fetch(deployment->link));
+    for (size_t i = 0; i < sources->count; i++) {
         schedule_file_make_params(sources->files[i]);
         add_owner(deployment, sources->files[i]->owner);
     }
-    if (status == STATUS_DONE && deployment->prunes && sources->folders)
-        status = add_all_users(deployment);
-    for (size_t i = 0; status == STATUS_DONE && i < deployment->count; i++)
-        status = plan_for_owner(deployment, &deployment->plans[i]);
-    for (struct plan *plan = deployment->plans; plan < deployment->plans + deployment->count;
-         plan++)
-        for (struct step *step = plan->steps; step < plan->steps + plan->count; step++)
-            step->has_failed = step->file && step->file->faults > 0;
-    return status;
+    if (deployment->prunes && sources->folders)
+        TRY(add_all_users(deployment));
+    for (size_t i = 0; i < deployment->count; i++)
+        TRY(plan_for_owner(deployment, &deployment->plans[i]));
+    FOR_EACH_STEP (step, deployment)
+        step->has_failed = step->file && step->file->faults > 0;
+    return STATUS_DONE;
 }
 
 bool deployment_has_changes(const struct deployment *deployment)
 {
-    for (size_t i = 0; i < deployment->count; i++) {
-        const struct plan *plan = &deployment->plans[i];
-        for (const struct step *step = plan->steps; step < plan->steps + plan->count; step++)
-            if (step->action <= STEP_REMOVE && !step->has_failed)
-                return true;
-    }
+    FOR_EACH_STEP (step, deployment)
+        if (step->action <= STEP_REMOVE && !step->has_failed)
+            return true;
     return false;
 }
 
@@ -144,7 +137,7 @@ static void send_phase(const struct deployment *deployment, const struct plan *p
                        enum step_phase phase, struct sending *sending)
 {
     struct pipeline pipeline = {plan->link, take_reply, sending, .sent = 0};
-    struct buffer params = {0};
+    AUTO(buffer) params = {0};
     bool is_connected = sending->status != STATUS_NO_DAEMON;
     bool has_entered = false;
     for (size_t i = 0; i < plan->count; i++, params.length = 0) {
@@ -159,7 +152,6 @@ static void send_phase(const struct deployment *deployment, const struct plan *p
         if (is_connected && pipeline.sent % 512 == 0)
             progress_show("Applying", (double)i / (double)plan->count, step_name(step).text);
     }
-    buffer_free(&params);
     if (!is_connected || (has_entered && !pipeline_drain(&pipeline)))
         sending->status = STATUS_NO_DAEMON;
 }
@@ -183,24 +175,19 @@ enum status deployment_send(struct deployment *deployment, enum step_phase first
 
 void deployment_skip_removals(struct deployment *deployment)
 {
-    for (struct plan *plan = deployment->plans; plan < deployment->plans + deployment->count;
-         plan++)
-        for (struct step *step = plan->steps; step < plan->steps + plan->count; step++)
-            step->has_failed |= step->action == STEP_REMOVE;
+    FOR_EACH_STEP (step, deployment)
+        step->has_failed |= step->action == STEP_REMOVE;
 }
 
 void deployment_warn(const struct deployment *deployment)
 {
     size_t warnings = 0;
-    for (size_t i = 0; i < deployment->count; i++) {
-        const struct plan *plan = &deployment->plans[i];
-        for (const struct step *step = plan->steps; step < plan->steps + plan->count; step++) {
-            if (!step->timer || step->has_failed || step->action == STEP_PASS ||
-                warnings >= SCHEDULE_FILE_MOST_FAULTS)
-                continue;
-            settings_point_at(step->file->name, step->timer->settings.line);
-            warnings += startable_warn(step_wanted(step), true);
-        }
+    FOR_EACH_STEP (step, deployment) {
+        if (!step->timer || step->has_failed || step->action == STEP_PASS ||
+            warnings >= SCHEDULE_FILE_MOST_FAULTS)
+            continue;
+        settings_point_at(step->file->name, step->timer->settings.line);
+        warnings += startable_warn(step_wanted(step), true);
     }
     complain_at(NULL);
 }
@@ -213,12 +200,8 @@ void deployment_ensure_runners(struct deployment *deployment)
             ensure_runner(deployment->link);
 }
 
-void deployment_free(struct deployment *deployment)
+void deployment_leave(const struct deployment *deployment)
 {
     if (deployment->count > 0)
         aim(deployment, deployment->caller);
-    for (size_t i = 0; i < deployment->count; i++)
-        plan_free(&deployment->plans[i]);
-    free(deployment->plans);
-    sources_free(&deployment->sources);
 }

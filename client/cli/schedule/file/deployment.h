@@ -6,7 +6,8 @@
 
 #include "client/cli/schedule/file/plan.h"
 
-/* Set the first three, add the sources, and zero the rest. */
+/* Set the first three, add the sources, and zero the rest. A process makes one, which is
+ * never freed, and nor is anything that it holds. */
 struct deployment {
     struct link *link;
     bool prunes;
@@ -38,5 +39,5 @@ void deployment_warn(const struct deployment *deployment);
 /* Sees to a runner for each namespace that has commands. */
 void deployment_ensure_runners(struct deployment *deployment);
 
-/* Also puts the link back in the namespace that it had. */
-void deployment_free(struct deployment *deployment);
+/* Puts the link back in the namespace that it had. */
+void deployment_leave(const struct deployment *deployment);

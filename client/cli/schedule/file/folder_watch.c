@@ -25,14 +25,12 @@ int folder_watch_open(const char *folder)
             close(watch);
         return -1;
     }
-    struct buffer path = {0};
-    for (const struct dirent *entry; (entry = readdir(entries)); path.length = 0) {
-        buffer_printf(&path, "%s/%s", folder, entry->d_name);
+    for (const struct dirent *entry; (entry = readdir(entries));) {
+        AUTO_STRING *path = string_printf("%s/%s", folder, entry->d_name);
         /* A link that leads nowhere is a fault of the pass, which is then tried again. */
         if (entry->d_type != DT_REG && sources_takes_name(entry->d_name))
-            inotify_add_watch(watch, string_of(&path), CHANGES);
+            inotify_add_watch(watch, path, CHANGES);
     }
-    buffer_free(&path);
     closedir(entries);
     return watch;
 }
@@ -57,11 +55,9 @@ bool folder_watch_wait(int watch, nanos patience)
 {
     const nanos deadline = nanos_add(moment_on(CLOCK_MONOTONIC), patience);
     while (!take_events(watch)) {
-        const nanos left = nanos_subtract(deadline, moment_on(CLOCK_MONOTONIC));
-        if (left <= 0)
+        if (moment_on(CLOCK_MONOTONIC) >= deadline)
             return false;
-        poll(&(struct pollfd){watch, POLLIN, 0}, 1,
-             patience == NEVER ? -1 : (int)(left / MILLISECOND + 1));
+        poll(&(struct pollfd){watch, POLLIN, 0}, 1, milliseconds_until(deadline));
     }
     return true;
 }

@@ -5,9 +5,7 @@
 #include "client/cli/queues.h"
 #include "client/cli/schedule/difference.h"
 #include "client/cli/schedule/file/chains.h"
-#include "client/cli/schedule/params.h"
 #include "client/cli/schedule/pipeline.h"
-#include "client/common/describe.h"
 
 static void take_old(void *context, uint64_t index, const struct timerd_event *reply)
 {
@@ -57,14 +55,13 @@ static void take_edit(void *context, uint64_t index, const struct timerd_event *
         step_refuse(step, pipeline_blamed(reply).text, reply->message);
         return;
     }
-    json_t *edited = difference_keys(text_of(reply->json));
+    json_auto_t *edited = difference_keys(text_of(reply->json));
     if (difference_between(edited, step->new_keys) & PARAM_BIT(CLOCK)) {
         step->action = STEP_REPLACE;
-        json_decref(edited);
         return;
     }
     json_decref(step->new_keys);
-    step->new_keys = edited;
+    step->new_keys = json_incref(edited);
     step->changed &= difference_between(step->old_keys, edited);
     if (step->changed == 0)
         step->action = STEP_KEEP;
@@ -106,7 +103,7 @@ static bool ask_each(struct plan *plan, const char *label,
                      void (*take)(void *plan, uint64_t index, const struct timerd_event *reply))
 {
     struct pipeline pipeline = {plan->link, take, plan, .sent = 0};
-    struct buffer params = {0};
+    AUTO(buffer) params = {0};
     for (size_t i = 0; i < plan->count && plan->link->timerd; i++, params.length = 0) {
         const char *method = plan->steps[i].timer ? ask(&plan->steps[i], &params) : NULL;
         if (method)
@@ -114,7 +111,6 @@ static bool ask_each(struct plan *plan, const char *label,
         if (method && pipeline.sent % 512 == 0)
             progress_show(label, (double)i / (double)plan->count, plan->steps[i].timer->name);
     }
-    buffer_free(&params);
     return pipeline_drain(&pipeline);
 }
 
@@ -141,13 +137,9 @@ static bool has_passed(struct text params, uint64_t wanted)
 /* A timer on an own clock has that clock's lifetime, unless it is given another. */
 static bool has_lifetime_of_clock(struct link *link, struct text timer)
 {
-    struct buffer params = {0};
     struct text clock;
-    put_json(&params, "name", scan_find(timer, "clock"));
-    const bool has = link_call(link, "clock.get", object_text(&params), &clock) == STATUS_DONE &&
-                     text_equal(scan_find(clock, "lifetime"), scan_find(timer, "lifetime"));
-    buffer_free(&params);
-    return has;
+    link_call(link, "clock.get", OBJECT(JSON("name", scan_find(timer, "clock"))), &clock);
+    return text_equal(scan_find(clock, "lifetime"), scan_find(timer, "lifetime"));
 }
 
 static enum step_action choose(struct step *step, struct link *link)
@@ -199,14 +191,12 @@ static void check_passing(const struct step *step)
 {
     if (!field_is(step_old(step), "state", "running"))
         return;
-    json_t *old = difference_keys(step_old(step));
-    json_t *wanted = difference_keys(step_wanted(step));
+    json_auto_t *old = difference_keys(step_old(step));
+    json_auto_t *wanted = difference_keys(step_wanted(step));
     if (difference_between(old, wanted) & (SCHEDULE_PARAMS | PARAM_BIT(UNTIL) | PARAM_BIT(TIMES)))
         step_refuse(step, "until",
                     "its last date here has passed, but the timer has dates to come; "
                     "to end it, cancel it or prune it");
-    json_decref(old);
-    json_decref(wanted);
 }
 
 static void enforce_pause(struct step *step, bool is_paused, bool is_wanted)
@@ -248,14 +238,13 @@ static enum status plan_timers(struct plan *plan)
     return STATUS_DONE;
 }
 
-/* The settings that the queue would have after these params, which are freed. */
+/* The settings that the queue would have after these params, which are emptied. */
 static json_t *try_queue(const struct step *step, struct buffer *params, struct link *link)
 {
     struct text queue;
     put_flag(params, "dry_run", true);
-    link->quiet = true;
-    const enum status status = link_ask(link, "queue.set", params, &queue);
-    link->quiet = false;
+    const enum status status = link_try(link, "queue.set", object_text(params), &queue);
+    params->length = 0;
     if (status != STATUS_DONE && link->timerd)
         step_refuse(step, "", timerd_error_message(link->timerd));
     return status == STATUS_DONE ? queue_section_keys(queue) : NULL;
@@ -263,11 +252,12 @@ static json_t *try_queue(const struct step *step, struct buffer *params, struct 
 
 static enum status plan_queues(struct plan *plan)
 {
-    struct listing queues = {0};
-    enum status status = plan->steps[0].queue ? queues_fetch(&queues, plan->link) : STATUS_DONE;
-    for (size_t i = 0; status == STATUS_DONE && i < plan->count && plan->steps[i].queue; i++) {
+    AUTO(listing) queues = {0};
+    if (plan->steps[0].queue)
+        TRY(queues_fetch(&queues, plan->link));
+    for (size_t i = 0; plan->link->timerd && i < plan->count && plan->steps[i].queue; i++) {
         struct step *step = &plan->steps[i];
-        struct buffer params = {0};
+        AUTO(buffer) params = {0};
         buffer_add(&params, buffer_text(&step->queue->params));
         step->new_keys = try_queue(step, &params, plan->link);
         if (step->new_keys) {
@@ -279,17 +269,13 @@ static enum status plan_queues(struct plan *plan)
         if (step->old_keys && step->queue->says_paused)
             enforce_pause(step, field_is_true(listing_find(&queues, step->queue->name), "paused"),
                           step->queue->is_paused);
-        status = plan->link->timerd ? STATUS_DONE : STATUS_NO_DAEMON;
     }
-    listing_free(&queues);
-    return status;
+    return plan->link->timerd ? STATUS_DONE : STATUS_NO_DAEMON;
 }
 
 struct step *plan_add(struct plan *plan, struct step step)
 {
-    /* The array is full whenever the count is a power of two. */
-    if ((plan->count & (plan->count - 1)) == 0)
-        plan->steps = allocated(reallocarray(plan->steps, 2 * plan->count + 1, sizeof step));
+    plan->steps = grown(plan->steps, plan->count, sizeof step);
     plan->steps[plan->count] = step;
     return &plan->steps[plan->count++];
 }
@@ -310,7 +296,8 @@ static void add_named(struct plan *plan, json_t *by_name, const char *name, stru
 
 static void add_queues(struct plan *plan, struct schedule_file *file, json_t *queue_names)
 {
-    for (size_t i = 0; file->faults == 0 && i < file->queues.count; i++)
+    for (size_t i = 0; file->faults == 0 && !file->queues.is_left_out && i < file->queues.count;
+         i++)
         add_named(plan, queue_names, file->queues.items[i].name,
                   (struct step){STEP_KEEP, file, .queue = &file->queues.items[i]});
 }
@@ -331,7 +318,7 @@ static void add_timers(struct plan *plan, struct schedule_file *file)
 
 enum status plan_make(struct plan *plan, const struct sources *sources)
 {
-    json_t *queue_names = allocated(json_object());
+    json_auto_t *queue_names = allocated(json_object());
     plan->by_name = allocated(json_object());
     for (size_t i = 0; i < sources->count; i++)
         if (schedule_owner_equal(sources->files[i]->owner, plan->owner))
@@ -339,17 +326,8 @@ enum status plan_make(struct plan *plan, const struct sources *sources)
     for (size_t i = 0; i < sources->count; i++)
         if (schedule_owner_equal(sources->files[i]->owner, plan->owner))
             add_timers(plan, sources->files[i]);
-    json_decref(queue_names);
     if (plan->count == 0)
         return STATUS_DONE;
-    const enum status status = plan_queues(plan);
-    return status == STATUS_DONE ? plan_timers(plan) : status;
-}
-
-void plan_free(struct plan *plan)
-{
-    for (size_t i = 0; i < plan->count; i++)
-        step_free(&plan->steps[i]);
-    free(plan->steps);
-    json_decref(plan->by_name);
+    TRY(plan_queues(plan));
+    return plan_timers(plan);
 }

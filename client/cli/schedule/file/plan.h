@@ -21,7 +21,6 @@ struct plan {
 /* Plans for the owner's files. The link must be in that namespace. Faults are complained of and
  * counted in their files, and are no failure here. */
 enum status plan_make(struct plan *plan, const struct sources *sources);
-void plan_free(struct plan *plan);
 
 /* Appends a step, which moves the others. */
 struct step *plan_add(struct plan *plan, struct step step);

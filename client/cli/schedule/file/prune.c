@@ -4,13 +4,6 @@
 
 #include "proto/name.h"
 
-struct pruning {
-    struct plan *plan;
-    const struct sources *sources;
-    json_t *groups; /* for the group of each named file, a key for the base name of each */
-    struct buffer source;
-};
-
 void prune_check_files(const struct sources *sources)
 {
     for (size_t i = 0; i < sources->count; i++) {
@@ -29,37 +22,20 @@ void prune_check_files(const struct sources *sources)
     }
 }
 
-static const char *base_name(const char *source)
+/* `groups` has, for the group of each named file, a key for the base name of each. */
+static bool is_stray(const struct sources *sources, const json_t *groups, const char *name,
+                     const char *source)
 {
-    return strrchr(source, '/') ? strrchr(source, '/') + 1 : source;
-}
-
-static bool is_stray(const struct pruning *pruning, const char *name, const char *source)
-{
-    const struct schedule_file *file = sources_find(pruning->sources, source);
+    const struct schedule_file *file = sources_find(sources, source);
     if (file && (file->faults > 0 || !file->has_timers_key))
         return false;
-    const char *base = base_name(source);
-    if (base > source &&
-        json_object_getn(pruning->sources->folders, source, (size_t)(base - source - 1)))
+    const char *base = basename(source);
+    if (base > source && json_object_getn(sources->folders, source, (size_t)(base - source - 1)))
         return true;
     const struct text group = name_group(text_of(name));
-    const json_t *bases =
-        group.bytes ? json_object_getn(pruning->groups, group.bytes, group.length) : NULL;
+    const json_t *bases = group.bytes ? json_object_getn(groups, group.bytes, group.length) : NULL;
     return bases &&
            (!source[0] || strcmp(source, SCHEDULE_FILE_PIPE) == 0 || json_object_get(bases, base));
-}
-
-static void note_timer(struct text timer, void *context)
-{
-    struct pruning *pruning = context;
-    const struct phrase name = field_phrase(timer, "name");
-    if (json_object_get(pruning->plan->by_name, name.text))
-        return;
-    pruning->source.length = 0;
-    add_bare(&pruning->source, scan_find(timer, "source"));
-    if (is_stray(pruning, name.text, string_of(&pruning->source)))
-        buffer_add(&plan_add(pruning->plan, (struct step){.action = STEP_REMOVE})->old, timer);
 }
 
 static int by_name(const void *one, const void *other)
@@ -69,29 +45,30 @@ static int by_name(const void *one, const void *other)
 
 enum status prune_plan(struct plan *plan, const struct sources *sources)
 {
-    struct pruning pruning = {plan, sources, .groups = allocated(json_object())};
+    json_auto_t *groups = allocated(json_object());
     for (size_t i = 0; i < sources->count; i++) {
         const struct schedule_file *file = sources->files[i];
         if (file->is_in_folder || file->faults > 0 ||
             !schedule_owner_equal(file->owner, plan->owner))
             continue;
-        if (!json_object_get(pruning.groups, file->group))
-            json_object_set_new(pruning.groups, file->group, allocated(json_object()));
-        json_object_set(json_object_get(pruning.groups, file->group), base_name(file->source),
-                        json_true());
+        if (!json_object_get(groups, file->group))
+            json_object_set_new(groups, file->group, allocated(json_object()));
+        json_object_set(json_object_get(groups, file->group), basename(file->source), json_true());
     }
-    struct buffer params = {0};
-    if (!sources->folders && json_object_size(pruning.groups) == 1)
-        put_string(&params, "match",
-                   phrase_of("%s/*", json_object_iter_key(json_object_iter(pruning.groups))).text);
+    if (!sources->folders && json_object_size(groups) == 0)
+        return STATUS_DONE;
+    const bool is_one_group = !sources->folders && json_object_size(groups) == 1;
+    const struct phrase pattern =
+        phrase_of("%s/*", is_one_group ? json_object_iter_key(json_object_iter(groups)) : "");
     const size_t first = plan->count;
-    const enum status status =
-        sources->folders || json_object_size(pruning.groups) > 0
-            ? link_list(plan->link, "timer.list", &params, "timers", note_timer, &pruning)
-            : STATUS_DONE;
+    FOR_EACH_TIMER (timer, plan->link, STRING("match", is_one_group ? pattern.text : NULL)) {
+        const struct phrase name = field_phrase(timer, "name");
+        AUTO(buffer) source = bare_of(scan_find(timer, "source"));
+        if (!json_object_get(plan->by_name, name.text) &&
+            is_stray(sources, groups, name.text, string_of(&source)))
+            buffer_add(&plan_add(plan, (struct step){.action = STEP_REMOVE})->old, timer);
+    }
     if (plan->count > first)
         qsort(plan->steps + first, plan->count - first, sizeof *plan->steps, by_name);
-    json_decref(pruning.groups);
-    buffer_free(&pruning.source);
-    return status;
+    return plan->link->listed;
 }

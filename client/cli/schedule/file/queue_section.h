@@ -14,12 +14,12 @@ struct queue_definition {
 struct queue_section {
     struct queue_definition *items;
     size_t count;
+    bool is_left_out; /* for a caller that sets only timers */
 };
 
-/* `map` may be NULL. Complains of the first fault. Free the section in either case. */
+/* `map` may be NULL. Complains of the first fault. */
 bool queue_section_read(struct queue_section *section, const struct yaml_tree *map,
                         const char *file);
-void queue_section_free(struct queue_section *section);
 
 /* A queue object's settings, in the form of difference_keys(). */
 json_t *queue_section_keys(struct text queue);

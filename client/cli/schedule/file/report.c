@@ -20,19 +20,17 @@ static const struct {
 static void print_json(const struct step *step, const char *label)
 {
     const bool has_changes = step->action <= STEP_REPLACE;
-    json_t *line = allocated(json_pack(
+    json_auto_t *line = allocated(json_pack(
         "{ss ss* ss so*}", step->queue ? "queue" : "name", step_name(step).text, "namespace",
         label[0] ? label : NULL, "outcome", looks[step->action].word, "changes",
         has_changes ? difference_as_json(step->old_keys, step->new_keys) : NULL));
-    char *text = allocated(json_dumps(line, JSON_COMPACT));
+    AUTO_STRING *text = allocated(json_dumps(line, JSON_COMPACT));
     print_text(text_of(text));
-    free(text);
-    json_decref(line);
 }
 
 static void print_step(const struct step *step, const char *label)
 {
-    struct buffer line = {0};
+    AUTO(buffer) line = {0};
     add_styled(&line, looks[step->action].style, text_of(looks[step->action].mark));
     buffer_add(&line, step->queue ? TEXT(" queue ") : TEXT(" "));
     add_styled(&line, STYLE_BOLD, text_of(step_name(step).text));
@@ -44,7 +42,6 @@ static void print_step(const struct step *step, const char *label)
     if (step->action == STEP_PASS)
         buffer_printf(&line, " is left alone: its last date has passed");
     print_line(&line);
-    buffer_free(&line);
     if (step->action <= STEP_REPLACE)
         difference_print(step->old_keys, step->new_keys);
 }

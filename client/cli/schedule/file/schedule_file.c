@@ -4,13 +4,11 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "client/cli/command.h"
 #include "client/cli/schedule/digest.h"
 #include "client/cli/schedule/file/defaults.h"
 #include "client/cli/schedule/kind.h"
 #include "client/cli/schedule/params.h"
 #include "client/cli/schedule/program.h"
-#include "client/common/json.h"
 #include "proto/name.h"
 
 #define TOP_KEYS WORDS("group", "user", "defaults", "timers", "queues")
@@ -122,11 +120,8 @@ static bool read_timer(struct schedule_file *file, const struct yaml_tree *key,
                        const struct yaml_tree *value)
 {
     struct schedule_file_timer *timer = &file->timers[file->count++];
-    struct buffer name = {0};
     struct fault fault;
-    buffer_printf(&name, "%s%s%s", file->group ? file->group : "", file->group ? "/" : "",
-                  key->text);
-    timer->name = (char *)string_of(&name);
+    timer->name = file->group ? string_printf("%s/%s", file->group, key->text) : key->text;
     timer->own.settings = (struct settings){.name = timer->name,
                                             .file = file->name,
                                             .line = key->line,
@@ -213,23 +208,4 @@ void schedule_file_make_params(struct schedule_file *file)
         put_string(&timer->params, "source", file->source);
     }
     complain_at(NULL);
-}
-
-void schedule_file_free(struct schedule_file *file)
-{
-    for (size_t i = 0; i < file->count; i++) {
-        free(file->timers[i].name);
-        definition_free(&file->timers[i].own);
-        settings_free(&file->timers[i].settings);
-        buffer_free(&file->timers[i].params);
-    }
-    free(file->timers);
-    definition_free(&file->defaults);
-    queue_section_free(&file->queues);
-    free(file->name);
-    free(file->source);
-    free(file->first_fault);
-    free(file->home);
-    free(file->folder);
-    yaml_tree_free(&file->document);
 }

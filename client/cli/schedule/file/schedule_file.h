@@ -2,7 +2,6 @@
 #pragma once
 
 #include "client/cli/schedule/file/queue_section.h"
-#include "client/common/link.h"
 
 /* The `source` of timers that came through a pipe. */
 #define SCHEDULE_FILE_PIPE "-"
@@ -56,8 +55,6 @@ void schedule_file_make_params(struct schedule_file *file);
 
 /* Counts the latest complaint as a fault of this file. */
 void schedule_file_blame(struct schedule_file *file);
-
-void schedule_file_free(struct schedule_file *file);
 
 static inline bool schedule_owner_equal(struct schedule_owner one, struct schedule_owner other)
 {

@@ -16,12 +16,11 @@
 
 char *sources_absolute(const char *path)
 {
-    struct buffer whole = {0};
     struct buffer clean = {0};
     /* Unlike getcwd(), this keeps the links through which the shell came here. */
-    char *folder = path[0] == '/' ? NULL : get_current_dir_name();
-    buffer_printf(&whole, "%s/%s", folder ? folder : "", path);
-    for (struct text rest = text_of(string_of(&whole)); rest.bytes;) {
+    AUTO_STRING *folder = path[0] == '/' ? NULL : get_current_dir_name();
+    AUTO_STRING *whole = string_printf("%s/%s", folder ? folder : "", path);
+    for (struct text rest = text_of(whole); rest.bytes;) {
         const struct text part = read_part(&rest, '/');
         if (text_equal(part, TEXT(".."))) {
             while (clean.length > 0 && clean.bytes[--clean.length] != '/')
@@ -31,8 +30,6 @@ char *sources_absolute(const char *path)
             add_repaired(&clean, part);
         }
     }
-    buffer_free(&whole);
-    free(folder);
     return (char *)string_of(&clean);
 }
 
@@ -56,10 +53,7 @@ static struct schedule_file *add_file(struct sources *sources, const char *name,
         free(source);
         return NULL;
     }
-    /* The array is full whenever the count is a power of two. */
-    if ((sources->count & (sources->count - 1)) == 0)
-        sources->files =
-            allocated(reallocarray(sources->files, 2 * sources->count + 1, sizeof(void *)));
+    sources->files = grown(sources->files, sources->count, sizeof(void *));
     json_object_set_new(sources->by_source, source,
                         allocated(json_integer((json_int_t)sources->count)));
     struct schedule_file *file = sources->files[sources->count++] = allocated(malloc(sizeof *file));
@@ -105,7 +99,7 @@ static bool read_member(const struct sources *sources, const char *path, struct 
 
 static void add_member(struct sources *sources, const char *path, const struct link *link)
 {
-    struct buffer text = {0};
+    AUTO(buffer) text = {0};
     struct schedule_file *file = add_file(sources, path, sources_absolute(path));
     if (!file)
         return;
@@ -114,7 +108,6 @@ static void add_member(struct sources *sources, const char *path, const struct l
         schedule_file_parse(file, buffer_text(&text), link);
     else
         schedule_file_blame(file);
-    buffer_free(&text);
 }
 
 static int is_member(const struct dirent *entry)
@@ -131,20 +124,17 @@ static bool add_folder(struct sources *sources, const char *path, const struct s
     const int count = scandir(path, &entries, is_member, alphasort);
     if (count < 0)
         return FAIL(false, "cannot read %s: %s", path, strerror(errno));
-    char *folder = sources_absolute(path);
+    AUTO_STRING *folder = sources_absolute(path);
     if (!sources->folders)
         sources->folders = allocated(json_object());
     json_object_set(sources->folders, folder, json_true());
-    struct buffer member = {0};
-    for (int i = 0; i < count; i++, member.length = 0) {
-        buffer_printf(&member, "%s%s%s", path, path[strlen(path) - 1] == '/' ? "" : "/",
-                      entries[i]->d_name);
-        add_member(sources, string_of(&member), link);
+    for (int i = 0; i < count; i++) {
+        AUTO_STRING *member = string_printf(
+            "%s%s%s", path, path[strlen(path) - 1] == '/' ? "" : "/", entries[i]->d_name);
+        add_member(sources, member, link);
         free(entries[i]);
     }
-    buffer_free(&member);
     free(entries);
-    free(folder);
     return true;
 }
 
@@ -160,12 +150,11 @@ void sources_add(struct sources *sources, const char *path, const struct link *l
                  is_pipe ? allocated(strdup(SCHEDULE_FILE_PIPE)) : sources_absolute(path));
     if (!file)
         return;
-    struct buffer text = {0};
+    AUTO(buffer) text = {0};
     if (!S_ISDIR(status.st_mode) && input_read(path, &text) == STATUS_DONE)
         schedule_file_parse(file, buffer_text(&text), link);
     else
         schedule_file_blame(file);
-    buffer_free(&text);
 }
 
 struct schedule_file *sources_add_text(struct sources *sources, const char *path, struct text text,
@@ -182,15 +171,4 @@ size_t sources_faults(const struct sources *sources)
     for (size_t i = 0; i < sources->count; i++)
         faults += sources->files[i]->faults;
     return faults;
-}
-
-void sources_free(struct sources *sources)
-{
-    for (size_t i = 0; i < sources->count; i++) {
-        schedule_file_free(sources->files[i]);
-        free(sources->files[i]);
-    }
-    free(sources->files);
-    json_decref(sources->by_source);
-    json_decref(sources->folders);
 }

@@ -19,7 +19,6 @@ void sources_add(struct sources *sources, const char *path, const struct link *l
 /* Adds a file that has this text, whatever is at its path now. */
 struct schedule_file *sources_add_text(struct sources *sources, const char *path, struct text text,
                                        const struct link *link);
-void sources_free(struct sources *sources);
 
 /* The file with that `source`, or NULL. */
 const struct schedule_file *sources_find(const struct sources *sources, const char *source);

@@ -1,7 +1,5 @@
 #include "client/cli/schedule/file/step.h"
 
-#include <stdlib.h>
-
 #include "client/cli/schedule/params.h"
 
 #define TIMING_PARAMS (SCHEDULE_PARAMS | PARAM_BIT(TZ))
@@ -57,11 +55,8 @@ const char *step_put_edit(const struct step *step, struct buffer *params)
 
 static bool has_moved(const struct step *step)
 {
-    struct buffer source = {0};
-    add_bare(&source, scan_find(step_old(step), "source"));
-    const bool is_same = strcmp(string_of(&source), step->file->source) == 0;
-    buffer_free(&source);
-    return step->old.length > 0 && !is_same;
+    AUTO(buffer) source = bare_of(scan_find(step_old(step), "source"));
+    return step->old.length > 0 && strcmp(string_of(&source), step->file->source) != 0;
 }
 
 static const char *put_change(const struct step *step, struct buffer *params)
@@ -106,12 +101,4 @@ void step_refuse(const struct step *step, const char *param, const char *message
         complain_at(NULL);
     }
     schedule_file_blame(step->file);
-}
-
-void step_free(struct step *step)
-{
-    buffer_free(&step->old);
-    json_decref(step->old_keys);
-    json_decref(step->new_keys);
-    free(step->refusal);
 }

@@ -33,8 +33,7 @@ struct step {
     struct buffer old;                 /* the timer as the daemon has it, or empty */
     json_t *old_keys;                  /* as in difference.h, or NULL */
     json_t *new_keys;
-    uint64_t
-        changed; /* a PARAM_BIT for each param to edit; for a queue, not 0 if it is to be set */
+    uint64_t changed; /* the params to edit; for a queue, not 0 if it is to be set */
     bool pauses;
     bool resumes;
     size_t depth;  /* how many heads its chain of `follows` will have */
@@ -57,5 +56,3 @@ const char *step_request(const struct step *step, enum step_phase phase, struct 
 
 /* Complains, as a fault of its file, at the line of `param`, which may be "". */
 void step_refuse(const struct step *step, const char *param, const char *message);
-
-void step_free(struct step *step);

@@ -27,11 +27,9 @@ enum outcome {
 
 static void add_message(json_t *messages, const char *place, const char *lead, const char *cause)
 {
-    struct buffer message = {0};
-    buffer_printf(&message, "%.200s: %s%.1000s", place, lead, cause);
-    text_make_printable((char *)string_of(&message));
-    json_array_append_new(messages, allocated(json_string(message.bytes)));
-    buffer_free(&message);
+    AUTO_STRING *message = string_printf("%.200s: %s%.1000s", place, lead, cause);
+    text_make_printable(message);
+    json_array_append_new(messages, allocated(json_string(message)));
 }
 
 static json_t *list_faults(const struct sources *sources)
@@ -64,7 +62,7 @@ static enum outcome pass(const char *folder, bool prunes, int watch, struct link
     else
         deployment_skip_removals(&deployment);
 
-    json_t *messages = list_faults(&deployment.sources);
+    json_auto_t *messages = list_faults(&deployment.sources);
     if (status != STATUS_DONE && json_array_size(messages) == 0)
         add_message(messages, folder, "applied only in part: ", complaint_latest());
     if (watch < 0 && json_array_size(messages) == 0)
@@ -74,7 +72,7 @@ static enum outcome pass(const char *folder, bool prunes, int watch, struct link
         deployment_warn(&deployment);
         deployment_ensure_runners(&deployment);
     }
-    deployment_free(&deployment);
+    deployment_leave(&deployment);
 
     const struct phrase name =
         phrase_of("unapplied-%06x", (unsigned)(digest_add(DIGEST_START, text_of(folder)) >> 8));
@@ -82,7 +80,6 @@ static enum outcome pass(const char *folder, bool prunes, int watch, struct link
     if (status != STATUS_NO_DAEMON)
         status = is_clean ? notice_clear(link, name.text)
                           : notice_leave(link, name.text, "schedule_file", messages, NULL);
-    json_decref(messages);
     return is_overtaken                        ? PASS_OVERTAKEN
            : is_clean && status == STATUS_DONE ? PASS_CLEAN
                                                : PASS_TROUBLED;

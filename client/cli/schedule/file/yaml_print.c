@@ -2,9 +2,7 @@
 
 #include <yaml.h>
 
-#include "client/cli/command.h"
 #include "client/cli/flag.h"
-#include "client/common/output.h"
 #include "proto/reader.h"
 
 static int collect(void *buffer, unsigned char *bytes, size_t size)
@@ -85,10 +83,10 @@ static void emit_value(yaml_emitter_t *emitter, json_t *value)
 
 void yaml_print_member(struct buffer *out, int indent, const char *key, json_t *value)
 {
-    struct buffer text = {0};
+    AUTO(buffer) text = {0};
     yaml_emitter_t emitter;
     yaml_event_t event;
-    json_t *document = allocated(json_pack("{sO}", key, value));
+    json_auto_t *document = allocated(json_pack("{sO}", key, value));
     allocated(yaml_emitter_initialize(&emitter) ? &emitter : NULL);
     yaml_emitter_set_output(&emitter, collect, &text);
     yaml_emitter_set_unicode(&emitter, true);
@@ -98,7 +96,6 @@ void yaml_print_member(struct buffer *out, int indent, const char *key, json_t *
     emit_value(&emitter, document);
     emit(&emitter, &event, yaml_document_end_event_initialize(&event, true));
     yaml_emitter_delete(&emitter);
-    json_decref(document);
 
     for (struct text rest = text_of(string_of(&text)); rest.length > 0;) {
         const struct text line = read_part(&rest, '\n');
@@ -106,12 +103,11 @@ void yaml_print_member(struct buffer *out, int indent, const char *key, json_t *
         add_visible(out, line);
         buffer_add_byte(out, '\n');
     }
-    buffer_free(&text);
 }
 
 static void print_comment(struct buffer *out, int indent, struct text text)
 {
-    struct buffer line = {0};
+    AUTO(buffer) line = {0};
     buffer_printf(&line, "%*s#", indent, "");
     while (text.length > 0) {
         if (is_odd(text) || read_peek(text) == '\t') {
@@ -123,7 +119,6 @@ static void print_comment(struct buffer *out, int indent, struct text text)
     }
     add_visible(out, buffer_text(&line));
     buffer_add_byte(out, '\n');
-    buffer_free(&line);
 }
 
 void yaml_print_comments(struct buffer *out, int indent, const char *lines)

@@ -6,9 +6,7 @@
 
 #include "client/cli/schedule/settings.h"
 #include "client/cli/schedule/words.h"
-#include "client/common/json.h"
 #include "proto/reader.h"
-#include "proto/scan.h"
 
 enum {
     NODE_WEIGHT = 32,
@@ -104,9 +102,7 @@ static bool refuse_syntax(const struct reading *reading, const yaml_parser_t *pa
 
 static void append(struct yaml_tree *node, const struct yaml_tree *item)
 {
-    /* The array is full whenever the count is a power of two. */
-    if ((node->count & (node->count - 1)) == 0)
-        node->items = allocated(reallocarray(node->items, 2 * node->count + 1, sizeof(void *)));
+    node->items = grown(node->items, node->count, sizeof(void *));
     node->items[node->count++] = item;
 }
 
@@ -279,7 +275,7 @@ static bool take_event(struct reading *reading, const yaml_event_t *event)
  * string is written anew, with the fewest escapes. Lines keep their numbers. */
 static void respell_json(struct buffer *out, struct text rest)
 {
-    struct buffer bare = {0};
+    AUTO(buffer) bare = {0};
     for (buffer_add(out, read_part(&rest, '"')); rest.bytes;
          buffer_add(out, read_part(&rest, '"'))) {
         size_t length = 0;
@@ -298,12 +294,11 @@ static void respell_json(struct buffer *out, struct text rest)
         }
         buffer_add_byte(out, '"');
     }
-    buffer_free(&bare);
 }
 
 bool yaml_tree_read(struct yaml_tree_document *document, struct text file, const char *name)
 {
-    struct buffer respelled = {0};
+    AUTO(buffer) respelled = {0};
     if (read_peek(text_trimmed(file)) == '{' && scan_is_flawless(text_trimmed(file))) {
         respell_json(&respelled, file);
         file = text_of(string_of(&respelled));
@@ -325,18 +320,7 @@ bool yaml_tree_read(struct yaml_tree_document *document, struct text file, const
     yaml_parser_delete(&parser);
     json_decref(reading.anchors);
     free(reading.named.items);
-    buffer_free(&respelled);
     return is_good;
-}
-
-void yaml_tree_free(struct yaml_tree_document *document)
-{
-    for (struct yaml_tree *node; (node = document->newest);) {
-        document->newest = node->older;
-        free(node->text);
-        free(node->items);
-        free(node);
-    }
 }
 
 const struct yaml_tree *yaml_tree_find(const struct yaml_tree *map, const char *key)

@@ -22,7 +22,7 @@ struct yaml_tree {
     bool is_null;                   /* the text is null or ~, with no quotes */
     const struct yaml_tree **items; /* an alias is the node that it names */
     size_t count;
-    struct yaml_tree *older; /* all nodes are on one list, for freeing */
+    struct yaml_tree *older; /* all nodes are on one list, so that none is lost */
 };
 
 struct yaml_tree_document {
@@ -30,9 +30,8 @@ struct yaml_tree_document {
     struct yaml_tree *newest;
 };
 
-/* Complains of a fault, with its line. Free the document in either case. */
+/* Complains of a fault, with its line. The document is never freed. */
 bool yaml_tree_read(struct yaml_tree_document *document, struct text file, const char *name);
-void yaml_tree_free(struct yaml_tree_document *document);
 
 /* The value of a key, or NULL. `map` may be NULL, or no map. */
 const struct yaml_tree *yaml_tree_find(const struct yaml_tree *map, const char *key);
