@@ -106,7 +106,8 @@ void emit_seconds(struct buffer *out, nanos time)
     const uint64_t fraction = size % SECOND;
     if (fraction == 0)
         return;
-    buffer_add(out, (struct text){(const char[]){'.', (char)('0' + fraction / EIGHT_DIGITS)}, 2});
+    EMIT(out, ".");
+    add_digits(out, fraction / EIGHT_DIGITS, 1);
     const uint64_t digits = spread_digits(fraction % EIGHT_DIGITS);
     if (digits != 0)
         add_digits(out, digits, 8 - (size_t)__builtin_clzll(digits) / 8);
