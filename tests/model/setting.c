@@ -205,7 +205,7 @@ void move_set(void)
     if (would_succeed != (timer != NULL) || (timer && forecast.outcome != outcome))
         disagree("a dry run foretold another outcome");
     naive.next_id = timer ? (int64_t)timer_id(timer) : 1;
-    naive.next_dice = timer ? timer_details(timer)->jitter_seed : 0;
+    naive.next_dice = timer ? timer_annex(timer)->jitter_seed : 0;
     compare(timer && outcome == OUTCOME_KEPT ? KEPT : answer_of(timer, &fault),
             naive_set(&naive, owner, name, params, spec.paused, if_exists));
 }
@@ -255,7 +255,7 @@ void move_edit(void)
         return;
     }
     if (is_valid) {
-        naive.next_dice = timer_details(edit.draft)->jitter_seed;
+        naive.next_dice = timer_annex(edit.draft)->jitter_seed;
         edit_commit(&edit);
     }
     compare(answer_of(is_valid, &fault), naive_edit(&naive, name, params));

@@ -104,7 +104,7 @@ bool attempt_end(struct job *job, const struct verdict *verdict, struct fault *f
     const struct run run = run_of(job, verdict);
     const bool is_final = !may_be_retried(job, run.outcome);
     struct timer *heir = close_heir_of(job);
-    struct owner *owner = heir->details->owner;
+    struct owner *owner = timer_annex(heir)->owner;
     struct timer *report = NULL;
     if (is_final && !report_prepare_ending(timer, heir, &run, &report, fault))
         return false;

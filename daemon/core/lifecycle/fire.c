@@ -123,7 +123,7 @@ static bool drop_first(struct timer *timer, nanos now)
 bool fire_first(struct clock *clock)
 {
     struct timer *timer = timer_of_node(heap_first(&clock->due));
-    const struct owner *owner = timer_details(timer)->owner;
+    const struct owner *owner = timer_annex(timer)->owner;
     const nanos now = clock_now(clock);
     /* Clearing up and redating happen in the background, and may not have come this far. */
     if (owner && owner->is_closed) {
@@ -134,7 +134,7 @@ bool fire_first(struct clock *clock)
         redate_timer(timer, false);
         return false;
     }
-    if (timer_details(timer)->wakes)
+    if (timer_annex(timer)->wakes)
         clock->space->quiet_until = nanos_add(space_boottime(clock->space), WAKING_GAP);
     if (drop_first(timer, now))
         return false;
@@ -195,7 +195,7 @@ void fire_out_of_turn(struct timer *timer)
             timer->details->seq++;
         owed = counted(timer, 1, now);
         if (!(timer_repeats(timer) || timer_is_open_ended(timer)) ||
-            owed.seq == timer_details(timer)->terms.times)
+            owed.seq == timer_annex(timer)->times)
             timer->exhausted = true;
     }
     fire(timer, &owed, NO_FRAME);

@@ -20,7 +20,8 @@ static void revive(struct timer *timer)
 static struct owed owed_for(struct timer *timer, const struct news *news)
 {
     struct details *details = timer->details;
-    const uint64_t left = details->terms.times ? details->terms.times - details->seq : UINT64_MAX;
+    const uint64_t left =
+        timer_annex(timer)->times ? timer_annex(timer)->times - details->seq : UINT64_MAX;
     const uint64_t count = news->cause ? 1 : news->skipped < left ? news->skipped : left;
     const bool is_dropped = timer_is_stopped(timer) && timer->missed != MISSED_ALL;
     const enum skip_reason reason = !news->cause ? SKIP_UPSTREAM
@@ -51,7 +52,8 @@ static void tell(struct timer *timer, const struct news *news, bool releases)
 {
     const struct details *details = timer->details;
     const bool has_occurrence = news->cause || news->skipped > 0;
-    const bool has_had_all = details->terms.times > 0 && details->seq >= details->terms.times;
+    const bool has_had_all =
+        timer_annex(timer)->times > 0 && details->seq >= timer_annex(timer)->times;
     if (timer->exhausted && (!has_occurrence || has_had_all))
         return;
     if (timer->exhausted)
@@ -87,7 +89,7 @@ static bool tell_next(struct head *head, bool releases)
     if (!list_is_empty(&next->untold)) {
         struct list *link = next->untold.next;
         list_append(&next->told, link);
-        tell(CONTAINER_OF(link, struct extras, following)->details->timer, &head->news, releases);
+        tell(CONTAINER_OF(link, struct extras, following)->annex->timer, &head->news, releases);
     }
     if (list_is_empty(&head->durable.untold) && list_is_empty(&head->others.untold)) {
         list_remove(&head->telling);
@@ -110,8 +112,7 @@ void follow_step(struct space *space)
         return;
     }
     struct timer *timer =
-        CONTAINER_OF(list_take_first(&space->unreleased), struct extras, unreleased)
-            ->details->timer;
+        CONTAINER_OF(list_take_first(&space->unreleased), struct extras, unreleased)->annex->timer;
     if (is_idle(timer))
         heaps_enqueue(timer);
 }

@@ -18,10 +18,10 @@ void install_discard(struct timer *timer)
 }
 
 struct timer *install_prepare(struct clock *clock, struct table_key key,
-                              const struct timer_spec *spec, bool needs_details,
+                              const struct timer_spec *spec, enum timer_form least,
                               struct fault *fault)
 {
-    struct timer *timer = alloc_timer(clock, key, spec, needs_details, fault);
+    struct timer *timer = alloc_timer(clock, key, spec, least, fault);
     if (!timer)
         return NULL;
     const bool has_room = heaps_reserve(timer) || REFUSE_NO_MEMORY(fault);

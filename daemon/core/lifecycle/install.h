@@ -6,7 +6,7 @@
 
 /* Call it within a quota trial, and follow it with one of the next three. */
 struct timer *install_prepare(struct clock *clock, struct table_key key,
-                              const struct timer_spec *spec, bool needs_details,
+                              const struct timer_spec *spec, enum timer_form least,
                               struct fault *fault);
 
 void install_discard(struct timer *timer);

@@ -42,7 +42,7 @@ bool overlap_make_room(struct timer *timer)
     struct fault unused;
     const struct quota_trial trial = quota_begin_trial(&space->quota);
     struct timer *overlap = install_prepare(
-        timer->clock, (struct table_key){spec.name, timer->link.hash}, &spec, true, &unused);
+        timer->clock, (struct table_key){spec.name, timer->link.hash}, &spec, FORM_FULL, &unused);
     quota_end_trial(&space->quota, trial);
     if (overlap && !quota_admits(&space->quota, trial, 0, &unused)) {
         install_discard(overlap);

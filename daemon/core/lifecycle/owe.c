@@ -76,7 +76,7 @@ bool owe_all(struct timer *timer, struct timer *into)
     const nanos now = timer_now(timer);
     if (!owe_pause(timer, into) || !owe_until(timer, into, now))
         return false;
-    const bool is_delayed = !timer->shifted && timer->details->lag > 0 &&
-                            nanos_subtract(timer->due, timer->details->lag) <= now;
+    const bool is_delayed = !timer->shifted && timer_annex(timer)->lag > 0 &&
+                            nanos_subtract(timer->due, timer_annex(timer)->lag) <= now;
     return !is_delayed || owe_until(timer, into, timer->due);
 }

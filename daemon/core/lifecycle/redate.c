@@ -6,22 +6,22 @@
 
 static nanos nominal_of(const struct timer *timer)
 {
-    return nanos_subtract(timer->due, timer_details(timer)->lag);
+    return nanos_subtract(timer->due, timer_annex(timer)->lag);
 }
 
 static struct next as_if_set_now(const struct timer *timer, nanos now)
 {
-    if (details_have_calendar(timer_details(timer)))
+    if (timer_has_calendar(timer))
         return schedule_aim_at_date(timer, now);
     if (timer_rare(timer)->start != NO_START && !timer->begun)
         return schedule_aim_at_start(timer);
-    return schedule_aim(timer, now, nanos_add(now, timer->span - timer_details(timer)->lag));
+    return schedule_aim(timer, now, nanos_add(now, timer->span - timer_annex(timer)->lag));
 }
 
 /* The first time after `now` that keeps the period's phase. */
 static struct next same_phase(const struct timer *timer, nanos now)
 {
-    const nanos every = timer->details->terms.every;
+    const nanos every = timer->details->every;
     const nanos ahead = nanos_subtract(nominal_of(timer), now);
     const nanos nominal = now + (ahead - 1) % every + 1;
     return schedule_aim(timer, nominal - every, nominal);
@@ -39,7 +39,7 @@ static struct next date_by_zone(const struct timer *timer, nanos now)
 static bool find_new_place(const struct timer *timer, bool rewind, struct next *next)
 {
     const nanos now = clock_now(timer->clock);
-    const bool has_dates = details_have_calendar(timer_details(timer));
+    const bool has_dates = timer_has_calendar(timer);
     if (timer->undated) {
         *next = as_if_set_now(timer, now);
         return true;

@@ -35,7 +35,7 @@ static struct timer *prepare(const struct report *facts, struct text payload, bo
     const struct timer *old = table_lookup(&space->timers, key);
     const struct quota_trial trial = quota_begin_trial(&space->quota);
     struct timer *report =
-        install_prepare(space->kernel_clocks[KERNEL_BOOTTIME], key, &spec, false, fault);
+        install_prepare(space->kernel_clocks[KERNEL_BOOTTIME], key, &spec, FORM_BARE, fault);
     quota_end_trial(&space->quota, trial);
     const size_t credit = report_text_room(failed) + (old ? alloc_cost(old) : 0);
     if (!report || is_least || quota_admits(&space->quota, trial, credit, fault))
@@ -130,6 +130,6 @@ bool report_overdue(struct timer *timer)
     timer->details->extras->alerts.has_reported_overdue = true;
     timer->details->extras->alerts.awaits_recovery = true;
     unsaved_add_timer(timer);
-    report_send(report, timer->details->owner);
+    report_send(report, timer_annex(timer)->owner);
     return true;
 }

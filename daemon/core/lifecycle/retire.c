@@ -16,10 +16,10 @@ void retire_detach(struct timer *timer)
     heaps_unreserve(timer);
     group_leave(timer);
     timer->has_heir = false;
-    if (!timer->has_details)
+    if (!timer_has_annex(timer))
         return;
-    list_remove(&timer->details->owned);
-    timer->details->owner = NULL;
+    list_remove(&own_annex(timer)->owned);
+    own_annex(timer)->owner = NULL;
     if (timer->details->extras) {
         list_remove(&timer->details->extras->following);
         list_remove(&timer->details->extras->unreleased);

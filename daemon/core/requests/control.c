@@ -168,7 +168,7 @@ bool control_shift(struct timer *timer, nanos by, struct fault *fault)
             fault, "name", "timer \"%.*s\" has no time yet for the firing after those that are due",
             TEXT_ARGS(timer_name(timer)));
     const nanos to = nanos_max(nanos_add(from, by), nanos_min(from, timer_now(timer)));
-    if (to > timer_details(timer)->terms.until)
+    if (to > timer_annex(timer)->until)
         return REFUSE_PARAM(fault, "by", "that would move the next firing past the timer's until");
     if (!alloc_details(timer, fault))
         return false;
@@ -181,8 +181,8 @@ bool control_shift(struct timer *timer, nanos by, struct fault *fault)
     timer->due = to;
     timer->span = nanos_add(timer->span, moved);
     timer->shifted = true;
-    if (details_have_calendar(timer->details))
-        timer->details->lag = nanos_add(timer->details->lag, moved);
+    if (timer_has_calendar(timer))
+        own_annex(timer)->lag = nanos_add(timer_annex(timer)->lag, moved);
     note_update(timer);
     return true;
 }

@@ -56,9 +56,9 @@ static void free_queue(void *queue)
 /* The table has only the oldest of a name's ring. */
 static void free_withdrawn(void *oldest)
 {
-    struct list *ring = &((struct timer *)oldest)->details->owned;
+    struct list *ring = &own_annex(oldest)->owned;
     while (!list_is_empty(ring))
-        alloc_free(CONTAINER_OF(list_take_first(ring), struct details, owned)->timer);
+        alloc_free(CONTAINER_OF(list_take_first(ring), struct annex, owned)->timer);
     alloc_free(oldest);
 }
 

@@ -98,24 +98,27 @@ static bool copy_progress(struct edit *edit, bool owes_all)
 {
     struct timer *draft = edit->draft;
     struct timer copy = *edit->timer;
-    struct details old = *timer_details(edit->timer);
-    old.policy = timer_policy(edit->timer);
-    copy.details = &old;
+    struct full_details old = {*timer_details(edit->timer), *timer_annex(edit->timer)};
+    old.details.policy = timer_policy(edit->timer);
+    old.details.has_annex = true;
+    copy.details = &old.details;
     copy.has_details = true;
     if (!copy_backlog(draft, edit->timer) ||
         !(owes_all ? owe_all(&copy, draft)
                    : schedule_fires_on_resume(&copy) || owe_pause(&copy, draft)))
         return false;
 
-    struct details *details = draft->details;
     copy_position(draft, &copy);
     draft->node.rank |= timer_id(edit->timer);
-    details->seq = old.seq;
-    details->skipped = old.skipped;
-    details->lag = old.lag;
-    details->jitter_seed = old.jitter_seed;
-    if (details->terms.jitter > 0 && (old.terms.jitter == 0 || timer_rare(draft)->fixed_jitter !=
-                                                                   timer_rare(&copy)->fixed_jitter))
+    draft->details->seq = old.details.seq;
+    draft->details->skipped = old.details.skipped;
+    if (!timer_has_annex(draft))
+        return true;
+    struct annex *annex = own_annex(draft);
+    annex->lag = old.annex.lag;
+    annex->jitter_seed = old.annex.jitter_seed;
+    if (annex->jitter > 0 && (old.annex.jitter == 0 ||
+                              timer_rare(draft)->fixed_jitter != timer_rare(&copy)->fixed_jitter))
         schedule_seed_jitter(draft);
     return true;
 }
@@ -174,14 +177,13 @@ static void recount_period(struct timer *draft)
     const bool is_delayed = schedule_is_before_first(draft);
     /* Aimed again even if it has not moved, as jitter must fit within the new period. */
     struct next next = schedule_aim(draft, since,
-                                    is_delayed ? nanos_subtract(draft->due, draft->details->lag)
-                                               : nanos_add(since, draft->details->terms.every));
+                                    is_delayed ? nanos_subtract(draft->due, timer_annex(draft)->lag)
+                                               : nanos_add(since, draft->details->every));
     /* With no jitter on top, or frequent updates would put it off for ever. */
-    if (!is_delayed && next.exists && next.due < now && draft->details->dates)
+    if (!is_delayed && next.exists && next.due < now && timer_annex(draft)->dates)
         next = schedule_aim(draft, since, now);
     else if (!is_delayed && next.exists && next.due < now)
-        next =
-            (struct next){now, 0, nanos_subtract(now, since), now <= draft->details->terms.until};
+        next = (struct next){now, 0, nanos_subtract(now, since), now <= timer_annex(draft)->until};
     schedule_set_next(draft, next);
 }
 
@@ -193,7 +195,7 @@ static bool change_days_off(struct timer *draft, const struct timer_spec *spec, 
     const nanos own_first = spec->start == START_AT ? spec->first : nanos_add(since, spec->first);
     const nanos earliest = nanos_max(nanos_max(timer_now(draft) + 1, spec->rare.start),
                                      schedule_is_before_first(draft) ? own_first : since + 1);
-    nanos nominal = nanos_subtract(draft->due, draft->details->lag);
+    nanos nominal = nanos_subtract(draft->due, timer_annex(draft)->lag);
     if (nominal > earliest && !draft->shifted)
         nominal = earliest + (nominal - earliest) % spec->terms.every;
     const struct next next = schedule_aim(draft, since, nominal);
@@ -230,18 +232,17 @@ static void change_rest(struct timer *draft, const struct timer_spec *spec)
 
 static bool keep_within_until(struct timer *draft, struct fault *fault)
 {
-    struct details *details = draft->details;
-    const nanos excess = nanos_subtract(draft->due, details->terms.until);
+    const nanos excess = nanos_subtract(draft->due, timer_annex(draft)->until);
     if (excess <= 0 || draft->due == NEVER)
         return true;
-    if (excess > details->lag || draft->shifted)
+    if (excess > timer_annex(draft)->lag || draft->shifted)
         return REFUSE_PARAM(fault, "until",
                             "until is before the next firing, so none would come; cancel the "
                             "timer instead");
     /* Only its jitter lies beyond. */
     draft->due -= excess;
     draft->span -= excess;
-    details->lag -= excess;
+    own_annex(draft)->lag -= excess;
     return true;
 }
 
@@ -334,7 +335,8 @@ static bool prepare(struct edit *edit, struct owner *owner, struct timer *timer,
     const struct table_key key = {timer_name(timer), timer->link.hash};
     const struct quota_trial trial = quota_begin_trial(quota);
     edit->timer = timer;
-    edit->draft = install_prepare(clock, key, spec, true, fault);
+    edit->draft =
+        install_prepare(clock, key, spec, timer_has_annex(timer) ? FORM_FULL : FORM_DETAILS, fault);
     quota_end_trial(quota, trial);
     if (!edit->draft)
         return false;
@@ -389,7 +391,7 @@ static void pass_job(struct timer *timer, struct timer *draft)
 static void trade_places(struct timer *timer, struct timer *draft)
 {
     struct quota *quota = &timer_space(timer)->quota;
-    struct owner *owner = timer_details(timer)->owner;
+    struct owner *owner = timer_annex(timer)->owner;
     quota_refund(quota, alloc_cost(timer) + alloc_cost(draft));
     alloc_trade_details(timer, draft);
     struct clock *old_clock = timer->clock;
@@ -415,7 +417,7 @@ static bool stays_in_place(const struct edit *edit)
     return (timer->place == PLACE_DUE || timer->place == PLACE_NEXT_TICK) &&
            !timer_is_spent(draft) && timer_state(timer) == TIMER_RUNNING &&
            draft->clock == timer->clock && timer_deadline(draft) == timer_deadline(timer) &&
-           draft->details->terms.every == timer_details(timer)->terms.every;
+           draft->details->every == timer_details(timer)->every;
 }
 
 void edit_commit(struct edit *edit)

@@ -7,7 +7,7 @@
 /* After `owed` come the timer with its name, and then its dates. */
 struct outlook {
     struct timer *timer;
-    struct details details;
+    struct full_details full;
     struct extras extras;
     nanos offset; /* from its clock to Unix time */
     size_t taken;
@@ -32,16 +32,19 @@ static struct outlook *outlook_new(const struct timer_spec *spec, struct clock *
     timer->start = spec->start & 7;
     timer->clock = clock;
     timer->has_details = true;
-    timer->details = &outlook->details;
+    timer->details = &outlook->full.details;
     outlook->extras.terms =
         (struct rare_terms){.start = spec->rare.start, .fixed_jitter = spec->rare.fixed_jitter};
-    outlook->details = (struct details){
-        .terms = spec->terms,
-        .first = spec->first,
-        .extras = &outlook->extras,
+    outlook->full.details = (struct details){.every = spec->terms.every,
+                                             .first = spec->first,
+                                             .extras = &outlook->extras,
+                                             .has_annex = true};
+    outlook->full.annex = (struct annex){
+        .times = spec->terms.times,
+        .until = spec->terms.until,
+        .jitter = spec->terms.jitter,
         .dates = size ? memcpy((char *)timer + timer_size, spec_dates(spec), size) : NULL,
         .zone = spec->zone,
-        .timer = timer,
     };
     outlook->offset = clock_public_time(clock, clock_now(clock)) - clock_now(clock);
     return outlook;
@@ -72,9 +75,9 @@ struct outlook *outlook_of_timer(const struct timer *timer, nanos from, struct f
                       timer->place == PLACE_RETAINED;
     copy->due = timer->due;
     copy->shifted = timer->shifted;
-    outlook->details.seq = timer_details(timer)->seq;
-    outlook->details.lag = timer_details(timer)->lag;
-    outlook->details.jitter_seed = timer_details(timer)->jitter_seed;
+    outlook->full.details.seq = timer_details(timer)->seq;
+    outlook->full.annex.lag = timer_annex(timer)->lag;
+    outlook->full.annex.jitter_seed = timer_annex(timer)->jitter_seed;
 
     from = nanos_subtract(from, outlook->offset);
     for (size_t i = 0; backlog && !timer_is_frozen(timer) && i < backlog->count; i++) {
@@ -117,7 +120,7 @@ struct outlook *outlook_of_spec(struct space *space, const struct timer_spec *sp
     if (spec->rare.fixed_jitter)
         schedule_seed_jitter(outlook->timer);
     else
-        outlook->details.terms.jitter = 0;
+        outlook->full.annex.jitter = 0;
     from = nanos_subtract(from, outlook->offset);
     if (!begin(outlook->timer, spec, from, fault)) {
         free(outlook);

@@ -79,10 +79,10 @@ void record_of_timer(const struct timer *timer, struct timer_record *record)
     record->progress = (struct progress){
         .due = timer->due,
         .span = timer->span,
-        .lag = details->lag,
+        .lag = timer_annex(timer)->lag,
         .seq = details->seq,
         .skipped = details->skipped,
-        .jitter_seed = details->jitter_seed,
+        .jitter_seed = timer_annex(timer)->jitter_seed,
         .boot = timer->start == START_BOOT ? timer_space(timer)->core->boot_digest : 0,
         .group_paused = timer->group_paused,
         .begun = timer->begun,
@@ -271,9 +271,9 @@ static void take_removal(struct timer *timer, struct record *record)
 
 bool record_take_removal(struct unsaved *unsaved, struct timer **cursor, struct record *record)
 {
-    struct timer *timer = *cursor ? (*cursor)->next_unsaved : unsaved->first_timer;
+    struct timer *timer = *cursor ? timer_saving(*cursor)->next : unsaved->first_timer;
     while (timer && !(timer->is_gone && timer->is_stored && !timer->has_heir))
-        timer = timer->next_unsaved;
+        timer = timer_saving(timer)->next;
     if (timer)
         take_removal(timer, record);
     *cursor = timer;
@@ -298,9 +298,9 @@ static void take_timer(struct unsaved *unsaved, struct record *record)
     if (unsaved->first_is_taken)
         return;
     unsaved->count--;
-    unsaved->first_timer = timer->next_unsaved;
+    unsaved->first_timer = timer_saving(timer)->next;
     timer->is_unsaved = false;
-    timer->ticket = unsaved->ticket;
+    timer_saving(timer)->ticket = unsaved->ticket;
     if (timer->is_buried)
         alloc_free(timer);
 }

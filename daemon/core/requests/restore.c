@@ -75,13 +75,17 @@ static bool needs_job(const struct timer_record *record)
             record->job.is_unstarted);
 }
 
-static bool needs_details(const struct timer_record *record)
+static enum timer_form least_form(const struct timer_record *record)
 {
     const struct progress *progress = &record->progress;
+    if (progress->lag != 0 || progress->jitter_seed != 0)
+        return FORM_FULL;
     /* Without details, it shows its `after` or `at` through `span` or `due`. */
     const nanos shown = record->spec.start == START_AT ? progress->due : progress->span;
     return shown != record->spec.first || progress->seq > 0 || progress->skipped > 0 ||
-           progress->backlog_count > 0;
+                   progress->backlog_count > 0
+               ? FORM_DETAILS
+               : FORM_BARE;
 }
 
 static void restore_progress(struct timer *timer, const struct progress *progress)
@@ -95,10 +99,12 @@ static void restore_progress(struct timer *timer, const struct progress *progres
     timer->undated = progress->undated && clock_is_realtime(timer->clock);
     if (!timer->has_details)
         return;
-    timer->details->lag = progress->lag;
     timer->details->seq = progress->seq;
     timer->details->skipped = progress->skipped;
-    timer->details->jitter_seed = progress->jitter_seed & JITTER_SEED_MASK;
+    if (timer_has_annex(timer)) {
+        own_annex(timer)->lag = progress->lag;
+        own_annex(timer)->jitter_seed = progress->jitter_seed & JITTER_SEED_MASK;
+    }
     struct extras *extras = timer->details->extras;
     if (!extras)
         return;
@@ -142,7 +148,7 @@ static bool restore_history(struct job *job, const struct job_record *record, st
 struct timer *restore_prepare(struct clock *clock, struct table_key key,
                               const struct timer_record *record, struct fault *fault)
 {
-    struct timer *timer = install_prepare(clock, key, &record->spec, needs_details(record), fault);
+    struct timer *timer = install_prepare(clock, key, &record->spec, least_form(record), fault);
     if (!timer)
         return NULL;
     restore_progress(timer, &record->progress);
@@ -227,10 +233,10 @@ static void spread(struct timer *timer)
 {
     const struct details *details = timer_details(timer);
     const nanos now = clock_now(timer->clock);
-    if (details->terms.jitter == 0 || timer->place != PLACE_DUE || timer_deadline(timer) >= now ||
-        timer->clock->kind == OWN_MANUAL)
+    if (timer_annex(timer)->jitter == 0 || timer->place != PLACE_DUE ||
+        timer_deadline(timer) >= now || timer->clock->kind == OWN_MANUAL)
         return;
-    nanos room = details->terms.jitter;
+    nanos room = timer_annex(timer)->jitter;
     const struct next next = timer_repeats(timer) && !timer->exhausted && timer->due <= now
                                  ? schedule_stretch(timer, now, UINT64_MAX).after
                                  : (struct next){0};
@@ -239,7 +245,7 @@ static void spread(struct timer *timer)
     if (timer->missed == MISSED_SKIP)
         room = nanos_min(
             room, nanos_subtract(nanos_add(timer_deadline(timer), timer_grace(timer)), now) / 2);
-    const struct hash_seed seed = {{details->jitter_seed, 1}};
+    const struct hash_seed seed = {{timer_annex(timer)->jitter_seed, 1}};
     if (room > 0)
         heaps_put_off(timer, now + (nanos)(hash_number(&seed, details->seq) % (uint64_t)room));
 }

@@ -12,7 +12,7 @@
 
 struct setting {
     struct owner *owner;
-    struct timer_spec spec;
+    const struct timer_spec *spec;
     struct table_key key;
     struct clock *clock;
     struct timer *old;         /* or NULL */
@@ -45,10 +45,10 @@ static bool update_inset(const struct setting *setting)
 {
     struct timer *timer = setting->old;
     const struct queue *queue = queue_of_timer(timer);
-    if (setting->forecast || !setting->spec.payload.bytes ||
+    if (setting->forecast || !setting->spec->payload.bytes ||
         (queue && command_payload_is_for_queue(queue_name(queue))) ||
         !unsaved_check_writable(timer_space(timer), timer_is_durable(timer), setting->fault) ||
-        !alloc_overwrite_payload(timer, setting->spec.payload))
+        !alloc_overwrite_payload(timer, setting->spec->payload))
         return false;
     timer->spec_changed = true;
     space_emit(timer_space(timer), EVENT_UPDATED, timer);
@@ -58,7 +58,7 @@ static bool update_inset(const struct setting *setting)
 
 static struct timer *update(const struct setting *setting)
 {
-    const nanos every = setting->spec.terms.every;
+    const nanos every = setting->spec->terms.every;
     if (every == NO_PERIOD && update_inset(setting))
         return setting->old;
     struct timer_spec spec = timer_spec_of(setting->old);
@@ -75,8 +75,8 @@ static struct timer *update(const struct setting *setting)
     }
     if (every != NO_PERIOD)
         spec.terms.every = every;
-    if (setting->spec.payload.bytes)
-        spec.payload = setting->spec.payload;
+    if (setting->spec->payload.bytes)
+        spec.payload = setting->spec->payload;
     return edit_old(setting, &spec, every != NO_PERIOD);
 }
 
@@ -88,9 +88,9 @@ static struct timer *keep(const struct setting *setting, enum if_exists if_exist
     struct timer *old = setting->old;
     if (if_exists == IF_EXISTS_ENSURE) {
         struct timer_spec spec = timer_spec_of(old);
-        if (spec_differences(&spec, &setting->spec) & SIMPLY_APPLIED) {
-            spec.job.history = setting->spec.job.history;
-            spec.rare = setting->spec.rare;
+        if (spec_differences(&spec, setting->spec) & SIMPLY_APPLIED) {
+            spec.job.history = setting->spec->job.history;
+            spec.rare = setting->spec->rare;
             return edit_old(setting, &spec, false);
         }
     }
@@ -122,11 +122,12 @@ static void begin_extras(struct timer *timer, const struct timer *old)
 
 static struct timer *prepare(const struct setting *setting)
 {
-    const struct timer_spec *spec = &setting->spec;
+    const struct timer_spec *spec = setting->spec;
     const struct timer *old = setting->old;
     struct space *space = setting->owner->space;
     struct fault *fault = setting->fault;
-    const bool is_durable = spec->lifetime == LIFETIME_DURABLE || (old && timer_is_durable(old));
+    const bool is_durable = clock_lifetime_of(setting->clock, spec) == LIFETIME_DURABLE ||
+                            (old && timer_is_durable(old));
     if (!report_text_check(spec, fault) || !owner_check_rights(setting->owner, spec, fault) ||
         !chain_check(space, spec, fault) || !spec_check_command(spec, fault) ||
         !unsaved_check_writable(space, is_durable, fault))
@@ -134,7 +135,7 @@ static struct timer *prepare(const struct setting *setting)
 
     /* Replacing a timer with one as large works even at the limit. */
     const struct quota_trial trial = quota_begin_trial(&space->quota);
-    struct timer *timer = install_prepare(setting->clock, setting->key, spec, false, fault);
+    struct timer *timer = install_prepare(setting->clock, setting->key, spec, FORM_BARE, fault);
     quota_end_trial(&space->quota, trial);
     if (!timer)
         return NULL;
@@ -153,7 +154,7 @@ static struct timer *prepare(const struct setting *setting)
 /* A timer that only awaits clearing up must not be kept or updated in place of a new one. */
 static bool is_abandoned(const struct timer *timer)
 {
-    const struct owner *owner = timer_details(timer)->owner;
+    const struct owner *owner = timer_annex(timer)->owner;
     return timer->clock->doomed || (owner && owner->is_closed);
 }
 
@@ -186,49 +187,61 @@ static void carry_over(struct timer_spec *spec, const struct timer *old)
 static bool look_up(struct setting *setting)
 {
     struct space *space = setting->owner->space;
-    struct timer_spec *spec = &setting->spec;
-    setting->key = table_key(&space->timers, spec->name);
-    table_prefetch(&space->timers, setting->key.hash);
+    const struct timer_spec *spec = setting->spec;
+    setting->key = spec->name_hash ? (struct table_key){spec->name, spec->name_hash}
+                                   : table_key(&space->timers, spec->name);
+    if (!spec->name_hash)
+        table_prefetch(&space->timers, setting->key.hash);
     setting->clock =
         spec->clock.bytes
             ? clock_find(space, spec->clock, "clock", setting->fault)
             : space->kernel_clocks[spec_needs_realtime(spec) ? KERNEL_REALTIME : KERNEL_BOOTTIME];
     if (!setting->clock)
         return false;
-    spec->clock = clock_name(setting->clock);
-    if (spec->lifetime == LIFETIME_DEFAULT)
-        spec->lifetime = setting->clock->lifetime;
-    if (space->core->is_fleet && !(spec->given & PARAM_BIT(LEASE)))
-        spec->job.lease = spec_usual_lease(spec->queue, true);
     setting->old = table_lookup(&space->timers, setting->key);
     return true;
 }
 
-/* Gives the old timer once it has been dealt with, or a new one that is only prepared. */
-static struct timer *decide(struct setting *setting, enum if_exists if_exists,
-                            enum outcome *outcome)
+/* Spells out the defaults that depend on the daemon. */
+static void complete(struct timer_spec *spec, const struct clock *clock)
+{
+    spec->clock = clock_name(clock);
+    spec->lifetime = clock_lifetime_of(clock, spec);
+    if (clock->space->core->is_fleet && !(spec->given & PARAM_BIT(LEASE)))
+        spec->job.lease = spec_usual_lease(spec->queue, true);
+}
+
+/* Gives the old timer once it has been dealt with, or a new one that is only prepared. A spec is
+ * large, so it is copied into `copy` only if it must change. */
+static struct timer *decide(struct setting *setting, struct timer_spec *copy,
+                            enum if_exists if_exists, enum outcome *outcome)
 {
     if (!look_up(setting))
         return NULL;
     struct timer *old = setting->old;
     if (!old || is_abandoned(old))
         if_exists = IF_EXISTS_REPLACE;
+    if (if_exists == IF_EXISTS_ENSURE || setting->owner->space->core->is_fleet) {
+        *copy = *setting->spec;
+        complete(copy, setting->clock);
+        setting->spec = copy;
+    }
     if (if_exists == IF_EXISTS_UPDATE) {
         *outcome = OUTCOME_UPDATED;
         return update(setting);
     }
-    if (!spec_check(&setting->spec, setting->clock, setting->fault))
+    if (!spec_check(setting->spec, setting->clock, setting->fault))
         return NULL;
     if (if_exists == IF_EXISTS_ERROR) {
         unsaved_await_timer(old);
         fault_set(setting->fault, FAULT_EXISTS, "name",
                   "timer \"%.*s\" exists already; cancel it first, or choose another if_exists",
-                  TEXT_ARGS(setting->spec.name));
+                  TEXT_ARGS(setting->spec->name));
         return NULL;
     }
     if (if_exists == IF_EXISTS_ENSURE)
-        carry_over(&setting->spec, old);
-    if (is_kept(old, &setting->spec, if_exists)) {
+        carry_over(copy, old);
+    if (is_kept(old, setting->spec, if_exists)) {
         *outcome = OUTCOME_KEPT;
         return keep(setting, if_exists);
     }
@@ -236,15 +249,12 @@ static struct timer *decide(struct setting *setting, enum if_exists if_exists,
     return prepare(setting);
 }
 
-struct timer *set_timer(struct owner *owner, const struct timer_spec *given,
+struct timer *set_timer(struct owner *owner, const struct timer_spec *spec,
                         enum if_exists if_exists, enum outcome *outcome, struct fault *fault)
 {
-    struct setting setting;
-    setting.owner = owner;
-    setting.spec = *given;
-    setting.forecast = NULL;
-    setting.fault = fault;
-    struct timer *timer = decide(&setting, if_exists, outcome);
+    struct setting setting = {.owner = owner, .spec = spec, .fault = fault};
+    struct timer_spec copy;
+    struct timer *timer = decide(&setting, &copy, if_exists, outcome);
     if (timer && timer != setting.old) {
         install_inherit(timer, setting.old);
         install_take_name(timer, setting.old, owner);
@@ -252,11 +262,12 @@ struct timer *set_timer(struct owner *owner, const struct timer_spec *given,
     return timer;
 }
 
-bool set_forecast(struct owner *owner, const struct timer_spec *given, enum if_exists if_exists,
+bool set_forecast(struct owner *owner, const struct timer_spec *spec, enum if_exists if_exists,
                   struct forecast *forecast, struct fault *fault)
 {
-    struct setting setting = {.owner = owner, .spec = *given, .forecast = forecast, .fault = fault};
-    struct timer *timer = decide(&setting, if_exists, &forecast->outcome);
+    struct setting setting = {.owner = owner, .spec = spec, .forecast = forecast, .fault = fault};
+    struct timer_spec copy;
+    struct timer *timer = decide(&setting, &copy, if_exists, &forecast->outcome);
     if (timer && timer != setting.old) {
         foretell(&setting, timer);
         install_discard(timer);

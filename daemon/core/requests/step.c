@@ -55,7 +55,7 @@ static void clear_owner_some(struct owner *owner)
     if (owner->sweep.is_active) {
         sweep_step(&owner->sweep);
     } else if (!list_is_empty(&owner->timers)) {
-        retire_cancel(CONTAINER_OF(owner->timers.next, struct details, owned)->timer);
+        retire_cancel(CONTAINER_OF(owner->timers.next, struct annex, owned)->timer);
     } else if (!list_is_empty(&owner->workers)) {
         clear_worker_some(CONTAINER_OF(owner->workers.next, struct worker, owned));
     } else if (!list_is_empty(&owner->clocks)) {
@@ -143,10 +143,9 @@ static bool do_rare_duty(struct space *space)
         flow_reach_deadline(
             CONTAINER_OF(heap_first(&space->queue_deadlines), struct queue, deadline));
     else if (has_due(space, &space->watches, KERNEL_BOOTTIME))
-        reach_watch(
-            CONTAINER_OF(heap_first(&space->watches), struct extras, watch)->details->timer);
+        reach_watch(CONTAINER_OF(heap_first(&space->watches), struct extras, watch)->annex->timer);
     else if (has_due(space, &space->retained, KERNEL_BOOTTIME))
-        retire_remove(CONTAINER_OF(heap_first(&space->retained), struct details, node)->timer);
+        retire_remove(CONTAINER_OF(heap_first(&space->retained), struct annex, node)->timer);
     else
         return false;
     return true;

@@ -5,7 +5,7 @@
 #include "daemon/core/state/jobs/job.h"
 #include "daemon/core/state/jobs/report_text.h"
 
-_Static_assert(sizeof(struct details) <= SLAB_LARGEST && sizeof(struct job) <= SLAB_LARGEST,
+_Static_assert(sizeof(struct full_details) <= SLAB_LARGEST && sizeof(struct job) <= SLAB_LARGEST,
                "only a slab can promise a block");
 
 static struct slab_pool *slabs_of(const struct timer *timer)
@@ -13,18 +13,34 @@ static struct slab_pool *slabs_of(const struct timer *timer)
     return &timer_space(timer)->core->memory.slabs;
 }
 
+static size_t saving_size(enum lifetime lifetime)
+{
+    return lifetime == LIFETIME_DURABLE ? sizeof(union saving) : 0;
+}
+
 static size_t block_size(const struct timer *timer)
 {
-    const size_t size = sizeof *timer + timer->link.length;
+    const size_t size = saving_size(timer->lifetime) + sizeof *timer + timer->link.length;
     return timer->has_inset ? size + sizeof(struct inset) + timer_inset(timer)->room : size;
 }
 
-/* A payload that has a block of its own, or absent. */
+static size_t details_size(bool has_annex)
+{
+    return has_annex ? sizeof(struct full_details) : sizeof(struct details);
+}
+
+/* The payload of a timer with details, if that has a block of its own. */
 static struct text outlying_payload(const struct timer *timer)
 {
-    const struct text payload = timer_details(timer)->payload;
+    const struct text payload = timer_payload(timer);
     return timer->has_inset && payload.bytes == timer_inset(timer)->bytes ? (struct text){0}
                                                                           : payload;
+}
+
+static void point_at_payload(struct details *details, struct text payload)
+{
+    details->payload = payload.bytes;
+    details->payload_length = (uint32_t)payload.length;
 }
 
 size_t alloc_cost(const struct timer *timer)
@@ -32,11 +48,11 @@ size_t alloc_cost(const struct timer *timer)
     const struct policy *policy = timer_policy(timer);
     size_t cost = block_size(timer) + QUOTA_OVERHEAD;
     if (timer->has_details || policy)
-        cost += sizeof(struct details) + QUOTA_OVERHEAD;
+        cost += details_size(policy || timer->details->has_annex) + QUOTA_OVERHEAD;
     if (timer->has_details)
         cost += quota_cost_of(outlying_payload(timer)) + extras_cost(timer->details->extras);
-    if (timer->has_details && timer->details->dates)
-        cost += dates_size(timer->details->dates) + QUOTA_OVERHEAD;
+    if (timer_annex(timer)->dates)
+        cost += dates_size(timer_annex(timer)->dates) + QUOTA_OVERHEAD;
     if (policy)
         cost += sizeof(struct job) + QUOTA_OVERHEAD;
     if (policy && policy->key.failure_queue)
@@ -44,26 +60,31 @@ size_t alloc_cost(const struct timer *timer)
     return cost;
 }
 
-static void adopt_details(struct timer *timer, struct details *details)
+static void adopt_details(struct timer *timer, struct details *details, bool has_annex)
 {
-    *details = plain_details;
-    details->first = timer_first(timer);
-    details->payload = timer_payload(timer);
-    details->policy = timer->policy;
-    details->timer = timer;
-    list_init(&details->owned);
+    *details = (struct details){.every = NO_PERIOD,
+                                .first = timer_first(timer),
+                                .policy = timer->policy,
+                                .has_annex = has_annex};
+    point_at_payload(details, timer_payload(timer));
     timer->details = details;
     timer->has_details = true;
+    if (!has_annex)
+        return;
+    struct annex *annex = own_annex(timer);
+    *annex = plain_details.annex;
+    annex->timer = timer;
+    list_init(&annex->owned);
 }
 
 bool alloc_details(struct timer *timer, struct fault *fault)
 {
     if (timer->has_details)
         return true;
-    const size_t size = sizeof(struct details);
+    const size_t size = details_size(timer->policy);
     struct quota *quota = &timer_space(timer)->quota;
     if (timer->policy) {
-        adopt_details(timer, slab_claim(slabs_of(timer), size));
+        adopt_details(timer, slab_claim(slabs_of(timer), size), true);
         return true;
     }
     if (!quota_charge(quota, size + QUOTA_OVERHEAD, fault))
@@ -73,7 +94,7 @@ bool alloc_details(struct timer *timer, struct fault *fault)
         quota_refund(quota, size + QUOTA_OVERHEAD);
         return REFUSE_NO_MEMORY(fault);
     }
-    adopt_details(timer, details);
+    adopt_details(timer, details, false);
     return true;
 }
 
@@ -95,7 +116,7 @@ struct backlog *alloc_backlog(struct timer *timer)
 {
     struct quota *quota = &timer_space(timer)->quota;
     if (!timer->details->extras) {
-        timer->details->extras = extras_new(timer->details, NULL);
+        timer->details->extras = extras_new(NULL, NULL);
         quota_force(quota, extras_cost(timer->details->extras));
     }
     struct extras *extras = timer->details->extras;
@@ -135,48 +156,65 @@ void alloc_trade_details(struct timer *timer, struct timer *draft)
 {
     struct details *fresh = draft->details;
     if (timer->has_details) {
-        timer->details->payload = outlying_payload(timer);
-        timer->details->timer = draft;
+        point_at_payload(timer->details, outlying_payload(timer));
         draft->details = timer->details;
     } else {
         draft->has_details = false;
         draft->policy = timer->policy;
     }
-    fresh->timer = timer;
     timer->details = fresh;
     timer->has_details = true;
+    if (timer_has_annex(draft))
+        own_annex(draft)->timer = draft;
+    if (timer_has_annex(timer))
+        own_annex(timer)->timer = timer;
 }
 
-static bool can_do_without_details(const struct timer_spec *spec)
+static enum timer_form form_for(const struct timer_spec *spec, enum timer_form least)
 {
-    return spec_terms_equal(&spec->terms, &plain_details.terms) && !spec->zone && !spec->wake &&
-           !spec_repeats(spec) && spec->payload.length <= UINT8_MAX &&
-           spec->lifetime != LIFETIME_CONNECTION && !extras_are_needed(spec);
+    const struct terms *terms = &spec->terms;
+    if (least == FORM_FULL || terms->times > 0 || terms->until != NEVER ||
+        terms->grace != USUAL_GRACE || terms->jitter > 0 || terms->retain > 0 || spec->zone ||
+        spec_dates(spec) || spec->wake)
+        return FORM_FULL;
+    if (least == FORM_BARE && !spec_repeats(spec) && spec->payload.length <= UINT8_MAX)
+        return FORM_BARE;
+    return spec->queue.bytes ? FORM_FULL : FORM_DETAILS;
 }
 
-static bool fill_details(struct timer *timer, const struct timer_spec *spec)
+static bool fill_annex(struct timer *timer, const struct timer_spec *spec)
 {
-    struct slab_pool *slabs = slabs_of(timer);
-    struct details *details = slab_allocate(slabs, sizeof *details);
+    struct annex *annex = own_annex(timer);
+    annex->times = spec->terms.times;
+    annex->until = spec->terms.until;
+    annex->grace = spec->terms.grace;
+    annex->jitter = spec->terms.jitter;
+    annex->retain = spec->terms.retain;
+    annex->zone = spec->zone;
+    annex->wakes = spec->wake;
+    const struct dates *dates = spec_dates(spec);
+    annex->dates = dates ? slab_allocate(slabs_of(timer), dates_size(dates)) : NULL;
+    if (annex->dates)
+        memcpy(annex->dates, dates, dates_size(dates));
+    return annex->dates || !dates;
+}
+
+static bool fill_details(struct timer *timer, const struct timer_spec *spec, bool has_annex,
+                         bool has_extras)
+{
+    struct details *details = slab_allocate(slabs_of(timer), details_size(has_annex));
     if (!details)
         return false;
-    adopt_details(timer, details);
+    adopt_details(timer, details, has_annex);
+    details->every = spec->terms.every;
     details->first = spec->first;
-    details->zone = spec->zone;
-    details->terms = spec->terms;
-    details->wakes = spec->wake;
-    if (extras_are_needed(spec)) {
-        details->extras = extras_new(details, spec);
-        if (!details->extras)
-            return false;
-    }
-    if (spec_dates(spec)) {
-        details->dates = slab_allocate(slabs, dates_size(spec_dates(spec)));
-        if (!details->dates)
-            return false;
-        memcpy(details->dates, spec_dates(spec), dates_size(spec_dates(spec)));
-    }
-    return slab_copy(slabs, spec->payload, &details->payload);
+    details->extras = has_extras ? extras_new(own_annex(timer), spec) : NULL;
+    struct text payload;
+    if ((has_extras && !details->extras) || (has_annex && !fill_annex(timer, spec)) ||
+        !slab_copy(slabs_of(timer), spec->payload, &payload))
+        return false;
+    point_at_payload(details, payload);
+    return true;
 }
 
 static bool promise_job(struct timer *timer)
@@ -184,7 +222,7 @@ static bool promise_job(struct timer *timer)
     struct slab_pool *slabs = slabs_of(timer);
     if (!slab_promise(slabs, sizeof(struct job)))
         return false;
-    if (timer->has_details || slab_promise(slabs, sizeof(struct details)))
+    if (timer->has_details || slab_promise(slabs, sizeof(struct full_details)))
         return true;
     slab_release(slabs, sizeof(struct job));
     return false;
@@ -212,20 +250,27 @@ static bool add_head(struct timer *timer, struct fault *fault)
 }
 
 struct timer *alloc_timer(struct clock *clock, struct table_key key, const struct timer_spec *spec,
-                          bool needs_details, struct fault *fault)
+                          enum timer_form least, struct fault *fault)
 {
     struct space *space = clock->space;
-    const bool has_details = needs_details || !can_do_without_details(spec);
-    const bool has_inset = spec->payload.bytes && !has_details;
+    const bool has_extras = extras_are_needed(spec);
+    const enum lifetime lifetime = clock_lifetime_of(clock, spec);
+    const enum timer_form form =
+        has_extras || lifetime == LIFETIME_CONNECTION ? FORM_FULL : form_for(spec, least);
+    const bool has_inset = spec->payload.bytes && form == FORM_BARE;
     const size_t inset_size = has_inset ? sizeof(struct inset) + spec->payload.length : 0;
-    struct timer *timer =
-        slab_allocate(&space->core->memory.slabs, sizeof *timer + key.text.length + inset_size);
-    if (!timer)
+    const size_t before = saving_size(lifetime);
+    char *block = slab_allocate(&space->core->memory.slabs,
+                                before + sizeof(struct timer) + key.text.length + inset_size);
+    if (!block)
         return (void)REFUSE_NO_MEMORY(fault), NULL;
+    struct timer *timer = (void *)(block + before);
+    if (before > 0)
+        timer_saving(timer)->ticket = 0;
     *timer = (struct timer){
         .start = spec->start & 7,
         .missed = spec->missed & 3,
-        .lifetime = spec->lifetime & 3,
+        .lifetime = lifetime & 3,
         .paused = spec->paused,
         .has_inset = has_inset,
         .spec_changed = true,
@@ -237,7 +282,7 @@ struct timer *alloc_timer(struct clock *clock, struct table_key key, const struc
         ((struct inset *)timer_inset(timer))->room = (uint8_t)spec->payload.length;
         fill_inset(timer, spec->payload);
     }
-    if ((has_details && !fill_details(timer, spec)) ||
+    if ((form != FORM_BARE && !fill_details(timer, spec, form == FORM_FULL, has_extras)) ||
         (spec->queue.bytes && !add_policy(timer, spec, fault))) {
         alloc_free(timer);
         return (void)REFUSE_NO_MEMORY(fault), NULL;
@@ -257,8 +302,9 @@ static void free_details(struct timer *timer)
         slab_free_copy(outlying_payload(timer));
         extras_free(details->extras);
         slab_free(details->job, sizeof *details->job);
-        slab_free(details->dates, details->dates ? dates_size(details->dates) : 0);
-        slab_free(details, sizeof *details);
+        if (timer_annex(timer)->dates)
+            slab_free(own_annex(timer)->dates, dates_size(own_annex(timer)->dates));
+        slab_free(details, details_size(details->has_annex));
     }
     timer->has_details = false;
     timer->policy = NULL;
@@ -276,7 +322,7 @@ void alloc_strip(struct timer *timer)
         slab_release(slabs_of(timer), sizeof *job);
     }
     if (policy && !timer->has_details)
-        slab_release(slabs_of(timer), sizeof(struct details));
+        slab_release(slabs_of(timer), sizeof(struct full_details));
     if (policy)
         policy_leave(policy);
     if (timer_head(timer).bytes && timer->details->extras->head)
@@ -284,13 +330,14 @@ void alloc_strip(struct timer *timer)
     free_details(timer);
 }
 
-void alloc_free(void *timer)
+void alloc_free(void *object)
 {
+    struct timer *timer = object;
     struct job *job = timer_job(timer);
     if (job) {
         history_clear(job);
         slab_free_copy(job->progress);
     }
     free_details(timer);
-    slab_free(timer, block_size(timer));
+    slab_free((char *)timer - saving_size(timer->lifetime), block_size(timer));
 }

@@ -8,9 +8,9 @@
 #include "daemon/core/state/timer.h"
 
 /* A timer with its name, its payload, its terms and its policy, all charged whatever the limits.
- * With `needs_details` it has details even if it could do without. */
+ * It has the `least` form, or the smallest above that which holds its params. */
 struct timer *alloc_timer(struct clock *clock, struct table_key key, const struct timer_spec *spec,
-                          bool needs_details, struct fault *fault);
+                          enum timer_form least, struct fault *fault);
 
 /* Call before a change that would lose its `after` or `at`. With a queue, this cannot fail. */
 bool alloc_details(struct timer *timer, struct fault *fault);
@@ -39,4 +39,4 @@ size_t alloc_cost(const struct timer *timer);
 void alloc_strip(struct timer *timer);
 
 /* Frees a timer without unlinking or refunding it: a stripped one, or when its namespace goes. */
-void alloc_free(void *timer);
+void alloc_free(void *object);

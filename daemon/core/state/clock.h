@@ -110,6 +110,13 @@ static inline uint32_t clock_timer_count(const struct clock *clock)
     return clock->due.reserved;
 }
 
+/* The lifetime of a timer with this spec on the clock. */
+static inline enum lifetime clock_lifetime_of(const struct clock *clock,
+                                              const struct timer_spec *spec)
+{
+    return spec->lifetime == LIFETIME_DEFAULT ? clock->lifetime : spec->lifetime;
+}
+
 static inline bool clock_is_realtime(const struct clock *clock)
 {
     return clock->kind == KERNEL_OWNED && clock->kernel == KERNEL_REALTIME;

@@ -34,13 +34,13 @@ bool extras_are_needed(const struct timer_spec *spec)
                                   spec->job.max_age != NO_PERIOD || counts_alerts(spec)));
 }
 
-struct extras *extras_new(struct details *details, const struct timer_spec *spec)
+struct extras *extras_new(struct annex *annex, const struct timer_spec *spec)
 {
     const struct rare_terms *terms = spec ? &spec->rare : &timer_spec_defaults.rare;
     struct extras *extras = malloc(sizeof *extras + texts_length(terms));
     if (!extras)
         return NULL;
-    *extras = (struct extras){.details = details, .terms = *terms, .is_permanent = spec != NULL};
+    *extras = (struct extras){.annex = annex, .terms = *terms, .is_permanent = spec != NULL};
     list_init(&extras->following);
     list_init(&extras->unreleased);
     char *room = (char *)(extras + 1);

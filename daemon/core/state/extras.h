@@ -7,7 +7,7 @@
 #include "daemon/core/state/backlog.h"
 #include "daemon/core/state/spec.h"
 
-struct details;
+struct annex;
 
 /* What decides the next report. It belongs to the name, as runs do. Times are on boottime. */
 struct alerts {
@@ -21,7 +21,7 @@ struct alerts {
 
 /* The texts of its params come after it. */
 struct extras {
-    struct details *details;
+    struct annex *annex; /* if it is permanent */
     struct rare_terms terms;
     struct backlog backlog;
     struct head *head;      /* what it follows, or NULL */
@@ -41,7 +41,7 @@ bool extras_are_needed(const struct timer_spec *spec);
 
 /* With the spec's rare params; for NULL, with none and only for a backlog. Nothing is charged. NULL
  * if out of memory. */
-struct extras *extras_new(struct details *details, const struct timer_spec *spec);
+struct extras *extras_new(struct annex *annex, const struct timer_spec *spec);
 
 /* These two take NULL. */
 void extras_free(struct extras *extras);

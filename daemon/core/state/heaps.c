@@ -11,7 +11,7 @@ static struct heap *retained_heap(const struct timer *timer)
 
 static struct heap *waking_heap(const struct timer *timer)
 {
-    return timer_details(timer)->wakes ? &timer_space(timer)->waking[timer->clock->kernel] : NULL;
+    return timer_annex(timer)->wakes ? &timer_space(timer)->waking[timer->clock->kernel] : NULL;
 }
 
 static struct heap *watch_heap(const struct timer *timer)
@@ -71,11 +71,11 @@ void heaps_dequeue(struct timer *timer)
         heap_remove(&clock->due, &timer->node);
         clock_rearm(clock);
         if (waking_heap(timer))
-            heap_remove(waking_heap(timer), &timer->details->node);
+            heap_remove(waking_heap(timer), &own_annex(timer)->node);
     } else if (place == PLACE_NEXT_TICK) {
         heap_remove(&clock->next_tick, &timer->node);
     } else if (place == PLACE_RETAINED) {
-        heap_remove(&clock->space->retained, &timer->details->node);
+        heap_remove(&clock->space->retained, &own_annex(timer)->node);
     }
     if (heap_holds(&clock->idle, &timer->node))
         heap_remove(&clock->idle, &timer->node);
@@ -92,7 +92,7 @@ static bool fires_every_tick(const struct timer *timer)
 {
     const struct details *details = timer_details(timer);
     const bool is_delayed = timer->start == START_AFTER && !timer->begun && details->first > 0;
-    return details->terms.every == 0 && !is_delayed && !timer_backlog(timer);
+    return details->every == 0 && !is_delayed && !timer_backlog(timer);
 }
 
 void heaps_put_off(struct timer *timer, nanos time)
@@ -106,7 +106,7 @@ void heaps_put_off(struct timer *timer, nanos time)
         timer->place = PLACE_DUE;
     }
     if (waking)
-        heap_push(waking, &timer->details->node, time);
+        heap_push(waking, &own_annex(timer)->node, time);
     clock_rearm(timer->clock);
 }
 
@@ -194,7 +194,7 @@ void heaps_retain_until(struct timer *timer, nanos boottime)
 {
     set_aside(timer);
     timer->due = boottime;
-    timer->details->node.rank = timer->node.rank;
-    heap_push(&timer_space(timer)->retained, &timer->details->node, boottime);
+    own_annex(timer)->node.rank = timer->node.rank;
+    heap_push(&timer_space(timer)->retained, &own_annex(timer)->node, boottime);
     timer->place = PLACE_RETAINED;
 }

@@ -45,8 +45,8 @@ void owner_note_request(struct owner *owner)
 
 void owner_add_timer(struct owner *owner, struct timer *timer)
 {
-    timer->details->owner = owner;
-    list_append(&owner->timers, &timer->details->owned);
+    own_annex(timer)->owner = owner;
+    list_append(&owner->timers, &own_annex(timer)->owned);
 }
 
 bool owner_check_rights(const struct owner *owner, const struct timer_spec *spec,

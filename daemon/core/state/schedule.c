@@ -10,73 +10,70 @@
 /* The next occurrence of an open-ended timer, before its time is known. */
 static const struct next undecided = {.due = NEVER, .exists = true};
 
-static const struct rare_terms *rare_of(const struct details *details)
-{
-    return details->extras ? &details->extras->terms : &timer_spec_defaults.rare;
-}
-
 /* Its dates, about to be searched or counted. */
-static const struct dates *dates_of(const struct details *details)
+static const struct dates *dates_of(const struct timer *timer)
 {
-    if (!dates_are_plain(details->dates))
-        timer_space(details->timer)->core->has_toiled = true;
-    return details->dates;
+    if (!dates_are_plain(timer_annex(timer)->dates))
+        timer_space(timer)->core->has_toiled = true;
+    return timer_annex(timer)->dates;
 }
 
 /* The nominal time of the occurrence after the one at `nominal`, or NEVER. */
-static nanos following(const struct details *details, nanos nominal)
+static nanos following(const struct timer *timer, nanos nominal)
 {
-    if (details_have_calendar(details))
-        return dates_next(dates_of(details), details->zone,
-                          nanos_max(nominal, rare_of(details)->start - 1));
-    if (details->dates) {
+    if (timer_has_calendar(timer))
+        return dates_next(dates_of(timer), timer_annex(timer)->zone,
+                          nanos_max(nominal, timer_rare(timer)->start - 1));
+    if (timer_annex(timer)->dates) {
         nanos next = NEVER;
-        dates_count_periods(dates_of(details), details->zone, nominal, details->terms.every, NEVER,
-                            1, &next);
+        dates_count_periods(dates_of(timer), timer_annex(timer)->zone, nominal,
+                            timer_details(timer)->every, NEVER, 1, &next);
         return next;
     }
-    return details->terms.every == NO_PERIOD ? NEVER : nanos_add(nominal, details->terms.every);
+    return timer_details(timer)->every == NO_PERIOD
+               ? NEVER
+               : nanos_add(nominal, timer_details(timer)->every);
 }
 
 /* The due time of occurrence number `seq`. */
-static nanos jittered(const struct details *details, nanos nominal, uint64_t seq)
+static nanos jittered(const struct timer *timer, nanos nominal, uint64_t seq)
 {
-    if (details->terms.jitter == 0)
+    if (timer_annex(timer)->jitter == 0)
         return nominal;
-    nanos room = nanos_min(details->terms.jitter, nanos_subtract(details->terms.until, nominal));
-    room = nanos_min(room, nanos_subtract(following(details, nominal), nominal));
+    nanos room =
+        nanos_min(timer_annex(timer)->jitter, nanos_subtract(timer_annex(timer)->until, nominal));
+    room = nanos_min(room, nanos_subtract(following(timer, nominal), nominal));
     if (room <= 0)
         return nominal;
-    const struct hash_seed seed = {{details->jitter_seed, 0}};
-    const uint64_t draw = rare_of(details)->fixed_jitter
-                              ? hash_number(&seed, 0) % (uint64_t)details->terms.jitter
+    const struct hash_seed seed = {{timer_annex(timer)->jitter_seed, 0}};
+    const uint64_t draw = timer_rare(timer)->fixed_jitter
+                              ? hash_number(&seed, 0) % (uint64_t)timer_annex(timer)->jitter
                               : hash_number(&seed, seq);
     return nanos_add(nominal, (nanos)(draw % (uint64_t)room));
 }
 
-static struct next aim(const struct details *details, nanos since, nanos nominal, uint64_t seq)
+static struct next aim(const struct timer *timer, nanos since, nanos nominal, uint64_t seq)
 {
     /* A saturated period still exists, and never comes; a calendar at NEVER has no dates left. */
-    if (nominal > details->terms.until || (details->dates && nominal == NEVER))
+    if (nominal > timer_annex(timer)->until || (timer_annex(timer)->dates && nominal == NEVER))
         return (struct next){0};
-    const nanos due = jittered(details, nominal, seq);
+    const nanos due = jittered(timer, nominal, seq);
     return (struct next){due, due - nominal, nanos_subtract(due, since), true};
 }
 
 struct next schedule_aim(const struct timer *timer, nanos since, nanos nominal)
 {
-    const struct details *details = timer_details(timer);
     if (timer_rare(timer)->start != NO_START)
         nominal = nanos_max(nominal, timer_rare(timer)->start);
     /* A period keeps its phase across excluded days. */
-    if (details->dates && !details_have_calendar(details) && nominal != NEVER)
-        nominal = following(details, nominal - details->terms.every);
-    return aim(details, since, nominal, details->seq + 1);
+    if (timer_annex(timer)->dates && !timer_has_calendar(timer) && nominal != NEVER)
+        nominal = following(timer, nominal - timer_details(timer)->every);
+    return aim(timer, since, nominal, timer_details(timer)->seq + 1);
 }
 
 struct next schedule_aim_at_date(const struct timer *timer, nanos since)
 {
-    return schedule_aim(timer, since, following(timer->details, since));
+    return schedule_aim(timer, since, following(timer, since));
 }
 
 struct next schedule_aim_at_boot(const struct timer *timer)
@@ -87,20 +84,19 @@ struct next schedule_aim_at_boot(const struct timer *timer)
 
 struct next schedule_aim_from_now(const struct timer *timer)
 {
-    const struct details *details = timer->details;
     const nanos now = timer_now(timer);
     if (timer_rest(timer) != NO_PERIOD)
         return schedule_aim(timer, now, nanos_add(now, timer_rest(timer)));
     if (!timer_repeats(timer))
         return undecided;
-    return schedule_aim(timer, now, following(details, now));
+    return schedule_aim(timer, now, following(timer, now));
 }
 
 /* The first occurrence from now on, of those that begin at `first` and may then repeat. */
 static struct next aim_in_step_with(const struct timer *timer, nanos first)
 {
     const nanos now = timer_now(timer);
-    const nanos every = timer->details->terms.every;
+    const nanos every = timer->details->every;
     if (first >= now)
         return schedule_aim(timer, now, first);
     if (every <= 0)
@@ -144,7 +140,7 @@ void schedule_seed_jitter(struct timer *timer)
     const uint64_t seed = timer_rare(timer)->fixed_jitter
                               ? hash_bytes(&space->core->machine, timer_name(timer))
                               : space_draw_random(space);
-    timer->details->jitter_seed = seed & JITTER_SEED_MASK;
+    own_annex(timer)->jitter_seed = seed & JITTER_SEED_MASK;
 }
 
 void schedule_limit_wait(struct timer *timer)
@@ -158,7 +154,7 @@ void schedule_limit_wait(struct timer *timer)
         return;
     timer->due -= excess;
     timer->span -= excess;
-    timer->details->lag -= nanos_min(excess, timer->details->lag);
+    own_annex(timer)->lag -= nanos_min(excess, timer_annex(timer)->lag);
 }
 
 bool schedule_begin(struct timer *timer, const struct timer_spec *spec, struct fault *fault)
@@ -170,7 +166,7 @@ bool schedule_begin(struct timer *timer, const struct timer_spec *spec, struct f
                          next.due != NEVER && !timer_space(timer)->core->time.wall_is_set;
         return true;
     }
-    if (spec->calendar && following(timer->details, timer_now(timer)) == NEVER) {
+    if (spec->calendar && following(timer, timer_now(timer)) == NEVER) {
         dates_refuse_spent(spec->calendar, spec->zone,
                            nanos_max(timer_now(timer), spec->rare.start - 1),
                            spec->rare.start > timer_now(timer) ? "start" : "now", fault);
@@ -182,55 +178,57 @@ bool schedule_begin(struct timer *timer, const struct timer_spec *spec, struct f
 }
 
 /* Counts up to `most` nominal times in (from, to], and gives the last, or `from` if none. */
-static uint64_t count_nominal(const struct details *details, nanos from, nanos to, uint64_t most,
+static uint64_t count_nominal(const struct timer *timer, nanos from, nanos to, uint64_t most,
                               nanos *last)
 {
     *last = from;
-    if (most == 0 || to <= from || details->terms.every == 0)
+    if (most == 0 || to <= from || timer_details(timer)->every == 0)
         return 0;
-    if (details_have_calendar(details)) {
+    if (timer_has_calendar(timer)) {
         nanos date;
-        const uint64_t count = dates_count(dates_of(details), details->zone, from, to, most, &date);
+        const uint64_t count =
+            dates_count(dates_of(timer), timer_annex(timer)->zone, from, to, most, &date);
         if (count > 0)
             *last = date;
         return count;
     }
-    if (details->dates)
-        return dates_count_periods(dates_of(details), details->zone, from, details->terms.every, to,
-                                   most, last);
-    const uint64_t periods = (uint64_t)(nanos_subtract(to, from) / details->terms.every);
+    if (timer_annex(timer)->dates)
+        return dates_count_periods(dates_of(timer), timer_annex(timer)->zone, from,
+                                   timer_details(timer)->every, to, most, last);
+    const uint64_t periods = (uint64_t)(nanos_subtract(to, from) / timer_details(timer)->every);
     const uint64_t count = periods < most ? periods : most;
-    *last = from + (nanos)count * details->terms.every;
+    *last = from + (nanos)count * timer_details(timer)->every;
     return count;
 }
 
 struct stretch schedule_stretch(const struct timer *timer, nanos time, uint64_t most)
 {
     struct stretch stretch = {.count = 1, .last_due = timer->due};
-    const struct details *details = timer_details(timer);
-    const uint64_t left = details->terms.times ? details->terms.times - details->seq : UINT64_MAX;
+    const uint64_t left = timer_annex(timer)->times
+                              ? timer_annex(timer)->times - timer_details(timer)->seq
+                              : UINT64_MAX;
     if (!timer_repeats(timer)) {
         if (timer_is_open_ended(timer) && left > 1)
             stretch.after = undecided;
         return stretch;
     }
 
-    nanos from = nanos_subtract(timer->due, details->lag);
+    nanos from = nanos_subtract(timer->due, timer_annex(timer)->lag);
     /* A calendar that was shifted later passes over the dates in between. */
-    if (details_have_calendar(details) && timer->shifted)
+    if (timer_has_calendar(timer) && timer->shifted)
         from = nanos_max(from, timer->due);
-    const nanos to = nanos_min(time, details->terms.until);
+    const nanos to = nanos_min(time, timer_annex(timer)->until);
 
     nanos last;
-    uint64_t later = count_nominal(details, from, to, (most < left ? most : left) - 1, &last);
-    if (later > 0 && jittered(details, last, details->seq + 1 + later) > time)
-        later = count_nominal(details, from, to, later - 1, &last);
+    uint64_t later = count_nominal(timer, from, to, (most < left ? most : left) - 1, &last);
+    if (later > 0 && jittered(timer, last, timer_details(timer)->seq + 1 + later) > time)
+        later = count_nominal(timer, from, to, later - 1, &last);
     stretch.count += later;
     if (later > 0)
-        stretch.last_due = jittered(details, last, details->seq + stretch.count);
+        stretch.last_due = jittered(timer, last, timer_details(timer)->seq + stretch.count);
     if (stretch.count < left)
         stretch.after =
-            aim(details, last, following(details, last), details->seq + stretch.count + 1);
+            aim(timer, last, following(timer, last), timer_details(timer)->seq + stretch.count + 1);
     return stretch;
 }
 
@@ -242,8 +240,8 @@ void schedule_set_next(struct timer *timer, struct next next)
         return;
     timer->due = next.due;
     timer->span = next.span;
-    if (timer->has_details)
-        timer->details->lag = next.lag;
+    if (timer_has_annex(timer))
+        own_annex(timer)->lag = next.lag;
 }
 
 void schedule_await_job(struct timer *timer)
@@ -283,7 +281,7 @@ void schedule_drop(struct timer *timer, const struct stretch *stretch)
 
 bool schedule_is_in_force(const struct timer *timer)
 {
-    return timer_details(timer)->terms.every != 0 && !timer->undated &&
+    return timer_details(timer)->every != 0 && !timer->undated &&
            (!clock_is_realtime(timer->clock) || timer_space(timer)->core->time.wall_is_set);
 }
 

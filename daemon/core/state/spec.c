@@ -161,11 +161,6 @@ bool spec_check_command(const struct timer_spec *spec, struct fault *fault)
     return false;
 }
 
-bool spec_terms_equal(const struct terms *a, const struct terms *b)
-{
-    return memcmp(a, b, sizeof *a) == 0;
-}
-
 /* Spells out the defaults that depend on other params. */
 static struct timer_spec defaulted(struct timer_spec spec)
 {

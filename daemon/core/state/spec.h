@@ -19,8 +19,7 @@ enum start {
 
 #define SHORTEST_PERIOD (100 * MICROSECOND)
 
-/* The numbers of a schedule that most timers leave at their defaults. All are of one size, so that
- * they can be compared as bytes. */
+/* The numbers of a schedule that most timers leave at their defaults. */
 struct terms {
     nanos every;    /* NO_PERIOD if not given */
     uint64_t times; /* 0 if not given */
@@ -30,12 +29,7 @@ struct terms {
     nanos retain;
 };
 
-#define DEFAULT_TERMS                                                                              \
-    {                                                                                              \
-        .every = NO_PERIOD, .until = NEVER, .grace = USUAL_GRACE                                   \
-    }
-
-/* These are compared as bytes too. */
+/* All are of one size, so that they can be compared as bytes. */
 struct job_terms {
     nanos lease;
     nanos backoff;
@@ -69,6 +63,7 @@ struct rare_terms {
 
 struct timer_spec {
     struct text name;
+    uint32_t name_hash;  /* as table_key gives it, or 0 if that is not known yet */
     struct text clock;   /* absent for the default */
     struct text payload; /* compact JSON, or absent */
     enum start start;
@@ -149,5 +144,3 @@ uint64_t spec_differences(const struct timer_spec *one, const struct timer_spec 
 /* The params given to `if_exists: update` that differ from the timer's, and that it leaves alone.
  */
 uint64_t spec_ignored(const struct timer_spec *current, const struct timer_spec *given);
-
-bool spec_terms_equal(const struct terms *a, const struct terms *b);

@@ -5,7 +5,8 @@
 #include "daemon/core/state/jobs/job.h"
 
 const char *const timer_state_words[] = {"done", "failed", "waiting", "paused", "running", NULL};
-const struct details plain_details = {.terms = DEFAULT_TERMS};
+const struct full_details plain_details = {{.every = NO_PERIOD},
+                                           {.until = NEVER, .grace = USUAL_GRACE}};
 
 struct timer *timer_find(struct space *space, struct text name, uint64_t id, struct fault *fault)
 {
@@ -33,6 +34,7 @@ enum timer_state timer_state(const struct timer *timer)
 struct timer_spec timer_spec_of(const struct timer *timer)
 {
     const struct details *details = timer_details(timer);
+    const struct annex *annex = timer_annex(timer);
     const struct policy *policy = timer_policy(timer);
     struct timer_spec spec = timer_spec_defaults;
     spec.name = timer_name(timer);
@@ -40,19 +42,20 @@ struct timer_spec timer_spec_of(const struct timer *timer)
     spec.payload = timer_payload(timer);
     spec.start = timer->start;
     spec.first = timer_first(timer);
-    spec.zone = details->zone;
-    spec.terms = details->terms;
+    spec.zone = annex->zone;
+    spec.terms = (struct terms){details->every, annex->times,  annex->until,
+                                annex->grace,   annex->jitter, annex->retain};
     spec.missed = timer->missed;
     spec.lifetime = timer->lifetime;
     spec.priority = timer_priority(timer);
     spec.rare = *timer_rare(timer);
     spec.paused = timer->paused;
-    spec.wake = details->wakes;
-    if (details->dates) {
-        if (details_have_calendar(details))
-            spec.expression = dates_expression(details->dates);
-        spec_put_dates(&spec, details->dates);
-        spec.exclude = dates_exclude(details->dates);
+    spec.wake = annex->wakes;
+    if (annex->dates) {
+        if (timer_has_calendar(timer))
+            spec.expression = dates_expression(annex->dates);
+        spec_put_dates(&spec, annex->dates);
+        spec.exclude = dates_exclude(annex->dates);
     }
     if (policy) {
         spec.queue = queue_name(policy->key.queue);

@@ -1,8 +1,8 @@
 /* A timer, and how to read it.
  *
- * Most timers are one-shots that are cancelled before they fire, so those are one small block. All
- * else lives in `details`, which a timer gets only when it needs them. The functions here hide
- * which of the two forms a timer has. */
+ * Most timers are one-shots that are cancelled before they fire, so those are one small block. One
+ * that repeats has `details` too, and one with a queue or further terms has an `annex` after those.
+ * The functions here hide which of the three forms a timer has. */
 #pragma once
 
 #include "daemon/core/state/extras.h"
@@ -19,17 +19,28 @@ struct inset {
 
 /* What a one-shot with default terms does without, at least until it fires. */
 struct details {
-    struct terms terms;
+    nanos every; /* NO_PERIOD if not given */
     nanos first; /* the value of `after` or `at` */
     uint64_t seq;
-    uint64_t skipped; /* dropped since the last firing */
-    nanos lag;        /* how far jitter, or a calendar's shift, has put off the next occurrence */
+    uint64_t skipped;      /* dropped since the last firing */
     struct extras *extras; /* or NULL */
-    struct text payload;
-    struct dates *dates;
-    const struct zone *zone;
     struct policy *policy; /* for every timer with a queue */
     struct job *job;
+    const char *payload; /* or NULL */
+    uint32_t payload_length;
+    bool has_annex;
+};
+
+/* What a plain period does without as well. The first five are as in struct terms. */
+struct annex {
+    uint64_t times;
+    nanos until;
+    nanos grace;
+    nanos jitter;
+    nanos retain;
+    nanos lag; /* how far jitter, or a calendar's shift, has put off the next occurrence */
+    struct dates *dates;
+    const struct zone *zone;
     struct owner *owner; /* for the lifetime `connection` */
     struct list owned;
     struct timer *timer;
@@ -37,6 +48,24 @@ struct details {
     struct heap_node node;
     uint32_t jitter_seed : 31;
     bool wakes : 1;
+};
+
+/* The block that details with an annex are in. */
+struct full_details {
+    struct details details;
+    struct annex annex;
+};
+
+enum timer_form {
+    FORM_BARE,
+    FORM_DETAILS,
+    FORM_FULL,
+};
+
+/* It comes just before a durable timer, in the same block. */
+union saving {
+    struct timer *next; /* in the unsaved list, while the timer is_unsaved */
+    uint64_t ticket;    /* otherwise: saves its latest change */
 };
 
 #define JITTER_SEED_MASK UINT32_C(0x7fffffff)
@@ -48,7 +77,7 @@ enum place {
     PLACE_RETAINED, /* done */
 };
 
-/* 72 bytes and the name: every byte here is a megabyte at a million timers. */
+/* 64 bytes and the name: every byte here is a megabyte at a million timers. */
 struct timer {
     struct table_link link;
     uint8_t start : 3;     /* enum start */
@@ -85,14 +114,10 @@ struct timer {
         struct details *details; /* with has_details */
         struct policy *policy;   /* otherwise; NULL if it has no queue */
     };
-    union {
-        struct timer *next_unsaved; /* while is_unsaved */
-        uint64_t ticket;            /* otherwise: saves its latest change */
-    };
     char name[];
 };
 
-_Static_assert(sizeof(struct timer) <= 72, "its flags must fit in the three bytes after its link");
+_Static_assert(sizeof(struct timer) <= 64, "its flags must fit in the three bytes after its link");
 
 enum timer_state {
     TIMER_DONE,
@@ -104,7 +129,7 @@ enum timer_state {
 
 /* The protocol's words for the states, in order and ending in NULL. */
 extern const char *const timer_state_words[];
-extern const struct details plain_details;
+extern const struct full_details plain_details;
 
 #define RANK_ID_BITS 56
 
@@ -130,7 +155,28 @@ static inline struct space *timer_space(const struct timer *timer)
 
 static inline const struct details *timer_details(const struct timer *timer)
 {
-    return timer->has_details ? timer->details : &plain_details;
+    return timer->has_details ? timer->details : &plain_details.details;
+}
+
+/* For a timer that is known to have one. */
+static inline struct annex *own_annex(const struct timer *timer)
+{
+    return &((struct full_details *)timer->details)->annex;
+}
+
+static inline bool timer_has_annex(const struct timer *timer)
+{
+    return timer->has_details && timer->details->has_annex;
+}
+
+static inline const struct annex *timer_annex(const struct timer *timer)
+{
+    return timer_has_annex(timer) ? own_annex(timer) : &plain_details.annex;
+}
+
+static inline union saving *timer_saving(const struct timer *timer)
+{
+    return (union saving *)timer - 1;
 }
 
 static inline const struct rare_terms *timer_rare(const struct timer *timer)
@@ -181,7 +227,7 @@ static inline const struct inset *timer_inset(const struct timer *timer)
 static inline struct text timer_payload(const struct timer *timer)
 {
     if (timer->has_details || !timer->has_inset)
-        return timer_details(timer)->payload;
+        return (struct text){timer_details(timer)->payload, timer_details(timer)->payload_length};
     return (struct text){timer_inset(timer)->bytes, timer_inset(timer)->length};
 }
 
@@ -200,14 +246,14 @@ static inline struct job *timer_job(const struct timer *timer)
 }
 
 /* Beside a period, `dates` has only the days that are excluded. */
-static inline bool details_have_calendar(const struct details *details)
+static inline bool timer_has_calendar(const struct timer *timer)
 {
-    return details->dates && details->terms.every == NO_PERIOD;
+    return timer_annex(timer)->dates && timer->details->every == NO_PERIOD;
 }
 
 static inline bool timer_repeats(const struct timer *timer)
 {
-    return timer_details(timer)->dates || timer_details(timer)->terms.every != NO_PERIOD;
+    return timer_annex(timer)->dates || timer_details(timer)->every != NO_PERIOD;
 }
 
 /* NO_PERIOD unless it has `rest`. */
@@ -218,14 +264,14 @@ static inline nanos timer_rest(const struct timer *timer)
 
 static inline nanos timer_grace(const struct timer *timer)
 {
-    return grace_in_force(timer_details(timer)->terms.grace, timer_policy(timer));
+    return grace_in_force(timer_annex(timer)->grace, timer_policy(timer));
 }
 
 /* How long it stays once it is done. One from a schedule file stays for good, so that applying the
  * file again repeats nothing. */
 static inline nanos timer_retain(const struct timer *timer)
 {
-    return timer_rare(timer)->texts.source.bytes ? NEVER : timer_details(timer)->terms.retain;
+    return timer_rare(timer)->texts.source.bytes ? NEVER : timer_annex(timer)->retain;
 }
 
 /* It repeats, but an occurrence may wait for something other than time. Meanwhile it is due NEVER.

@@ -71,9 +71,9 @@ void unsaved_add_timer(struct timer *timer)
     if (timer->is_unsaved)
         return;
     timer->is_unsaved = true;
-    timer->next_unsaved = NULL;
+    timer_saving(timer)->next = NULL;
     if (unsaved->first_timer)
-        unsaved->last_timer->next_unsaved = timer;
+        timer_saving(unsaved->last_timer)->next = timer;
     else
         unsaved->first_timer = timer;
     unsaved->last_timer = timer;
@@ -84,7 +84,8 @@ void unsaved_await_timer(const struct timer *timer)
 {
     struct space *space = timer_space(timer);
     if (timer_is_durable(timer))
-        space_await(space, timer->is_unsaved ? space->core->unsaved.ticket : timer->ticket);
+        space_await(space,
+                    timer->is_unsaved ? space->core->unsaved.ticket : timer_saving(timer)->ticket);
     else if (timer_job(timer) && timer_job(timer)->has_slot)
         space_await(space, space->slot_ticket);
 }

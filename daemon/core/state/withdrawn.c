@@ -2,7 +2,7 @@
 
 static struct timer *neighbour(const struct timer *timer)
 {
-    return CONTAINER_OF(timer->details->owned.next, struct details, owned)->timer;
+    return CONTAINER_OF(timer_annex(timer)->owned.next, struct annex, owned)->timer;
 }
 
 struct timer *withdrawn_first(const struct timer *timer)
@@ -23,7 +23,7 @@ void withdrawn_add(struct timer *timer)
     struct timer *first = withdrawn_first(timer);
     timer->withdrawn = true;
     if (first)
-        list_append(&first->details->owned, &timer->details->owned);
+        list_append(&own_annex(first)->owned, &own_annex(timer)->owned);
     else
         table_insert(&timer_space(timer)->withdrawn, &timer->link);
 }
@@ -36,7 +36,7 @@ void withdrawn_remove(struct timer *timer)
         if (neighbour(timer) != timer)
             table_insert(table, &neighbour(timer)->link);
     }
-    list_remove(&timer->details->owned);
+    list_remove(&own_annex(timer)->owned);
 }
 
 struct timer *withdrawn_first_overlap(const struct timer *timer)

@@ -78,7 +78,7 @@ static struct outlook *look_at_timer(struct call *call, const struct arguments *
         timer_find(call->space, argument_text(arguments, NAME), 0, &call->fault);
     if (!timer)
         return NULL;
-    const struct zone *zone = timer_details(timer)->zone;
+    const struct zone *zone = timer_annex(timer)->zone;
     if (!zone || argument_given(arguments, TZ))
         zone = call_zone(call, arguments, TZ);
     nanos from;

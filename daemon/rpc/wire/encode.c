@@ -61,7 +61,7 @@ static void encode_due(struct buffer *out, const struct timer *timer)
 /* Where the next occurrence lies without its jitter. */
 static void encode_nominal(struct buffer *out, const struct timer *timer)
 {
-    struct next next = {.due = timer->due, .lag = timer_details(timer)->lag};
+    struct next next = {.due = timer->due, .lag = timer_annex(timer)->lag};
     struct stretch passed;
     if (timer_is_stopped(timer) && schedule_passed_dates(timer, &passed) && passed.after.exists)
         next = passed.after;

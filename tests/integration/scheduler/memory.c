@@ -1,7 +1,8 @@
 /* What timers cost the process, and that it is given back. */
 #include "tests/integration/daemon/scene.h"
 
-#define TIMERS 40000
+/* Enough that a quarter of the smallest kind is above the 2 MiB that malloc may keep. */
+#define TIMERS 75000
 
 static struct daemon *measurable_daemon(void)
 {

@@ -90,7 +90,7 @@ uint64_t census_unfired(const struct timer *timer)
     if (timer->exhausted || timer->due == NEVER)
         return count;
     if (timer->due > now)
-        return count + (timer->due - timer_details(timer)->lag <= now);
+        return count + (timer->due - timer_annex(timer)->lag <= now);
     const struct stretch due = schedule_stretch(timer, now, UINT64_MAX);
     return count + due.count + (due.after.exists && due.after.due - due.after.lag <= now);
 }

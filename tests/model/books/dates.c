@@ -84,7 +84,7 @@ void dates_catch_up(struct dates_due *dates)
 static nanos end_of_new_period(const struct dates_due *dates, const struct timer *timer)
 {
     const nanos end = dates->last + dates->plan.every;
-    return end < wall_now() && timer_details(timer)->lag == 0 ? wall_now() : end;
+    return end < wall_now() && timer_annex(timer)->lag == 0 ? wall_now() : end;
 }
 
 void dates_edit(struct dates_due *dates, const struct timer *timer, bool is_numbered)

@@ -32,7 +32,7 @@ struct job {
     struct history history;
 };
 
-_Static_assert(sizeof(struct job) + sizeof(struct details) <= 528,
+_Static_assert(sizeof(struct job) + sizeof(struct full_details) <= 528,
                "every timer with a queue is charged for both");
 
 static inline struct queue *job_queue(const struct job *job)

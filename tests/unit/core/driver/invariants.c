@@ -68,19 +68,19 @@ static void check_timer(const struct space *space, const struct timer *timer)
     MUST((timer->place == PLACE_DUE) == heap_holds(&timer->clock->due, &timer->node));
     /* Only a start puts one off, within its jitter. */
     MUST(timer->place != PLACE_DUE || schedule_due(timer) == timer_deadline(timer) ||
-         (timer_details(timer)->terms.jitter > 0 && schedule_due(timer) > timer_deadline(timer)));
+         (timer_annex(timer)->jitter > 0 && schedule_due(timer) > timer_deadline(timer)));
     MUST(!holds_at(&timer->clock->due, &timer->node, NEVER) || timer_deadline(timer) == NEVER ||
          !list_is_empty(&timer->details->extras->unreleased));
     MUST((timer->place == PLACE_NEXT_TICK) == heap_holds(&timer->clock->next_tick, &timer->node));
-    const struct details *details = timer_details(timer);
     MUST((timer->place == PLACE_RETAINED) ==
-         holds_at(&space->retained, &details->node, timer->due));
-    MUST((timer->place == PLACE_DUE && details->wakes) ==
-         holds_at(&space->waking[timer->clock->kernel], &details->node, schedule_due(timer)));
+         holds_at(&space->retained, &timer_annex(timer)->node, timer->due));
+    MUST((timer->place == PLACE_DUE && timer_annex(timer)->wakes) ==
+         holds_at(&space->waking[timer->clock->kernel], &timer_annex(timer)->node,
+                  schedule_due(timer)));
     MUST((!is_scheduled && timer->clock->kind != KERNEL_OWNED) ==
          heap_holds(&timer->clock->idle, &timer->node));
-    MUST(!timer->has_details || details->timer == timer);
-    MUST((timer->lifetime == LIFETIME_CONNECTION) == (timer_details(timer)->owner != NULL));
+    MUST(!timer_has_annex(timer) || own_annex(timer)->timer == timer);
+    MUST((timer->lifetime == LIFETIME_CONNECTION) == (timer_annex(timer)->owner != NULL));
 
     const struct text name = name_group(timer_name(timer));
     const struct group *group = name.bytes ? table_find(&space->groups, name) : NULL;
