@@ -139,16 +139,18 @@ static bool admit(struct session *session, const struct request *request,
 
 /* Among a million timers, a name's bucket takes as long to come from memory as the rest of the
  * request takes to decode. A wrong guess here only wastes the fetch. */
-static void prefetch_name(const struct table *timers, const struct request *request)
+static struct table_key prefetch_name(const struct table *timers, const struct request *request)
 {
     for (size_t i = 0; i < request->member_count && i < MOST_MEMBERS; i++) {
         const struct text value = request->members[i].value;
         if (!text_equal(request->members[i].key, TEXT("\"name\"")) || value.length <= 2)
             continue;
-        const struct text name = {value.bytes + 1, value.length - 2};
-        table_prefetch(timers, table_key(timers, name).hash);
-        return;
+        const struct table_key key =
+            table_key(timers, (struct text){value.bytes + 1, value.length - 2});
+        table_prefetch(timers, key.hash);
+        return key;
     }
+    return (struct table_key){0};
 }
 
 /* `value` is the JSON text of a request's `method`. Requests mostly come in runs of one kind. */
@@ -164,7 +166,7 @@ static const struct method *find_method(struct service *service, struct text val
 static void start_request(struct session *session, struct request *request)
 {
     struct call *call = &session->call;
-    prefetch_name(&call->space->timers, request);
+    call->guessed_name = prefetch_name(&call->space->timers, request);
     owner_note_request(call->owner);
     bool wants_reply;
     const bool is_valid = request_check(request, &wants_reply, &call->fault);

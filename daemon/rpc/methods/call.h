@@ -38,9 +38,10 @@ struct call {
     const struct method *method; /* NULL until the request is admitted */
     struct space *space;
     struct owner *owner;
-    struct buffer out; /* the reply so far: a handler appends its result */
-    size_t scratch;    /* bytes that the call holds beside that */
-    size_t counted;    /* of both, as last charged to the connection */
+    struct table_key guessed_name; /* for the handler, to spare hashing it again */
+    struct buffer out;             /* the reply so far: a handler appends its result */
+    size_t scratch;                /* bytes that the call holds beside that */
+    size_t counted;                /* of both, as last charged to the connection */
     struct fault fault;
     void *owned; /* a block from malloc, or NULL, that is freed when the call ends */
     enum call_status (*step)(struct call *call);

@@ -52,6 +52,9 @@ static enum call_status set(struct call *call, const struct arguments *arguments
             table_find(&call->space->timers, argument_text(arguments, TIMER_PARAM_NAME)), &spec);
     if (!timer_args_read(call, arguments, &spec, core_now(call->space->core, KERNEL_REALTIME)))
         return CALL_REFUSED;
+    /* The guess is wrong if the name has an escape, or is given twice. */
+    if (spec.name.bytes == call->guessed_name.text.bytes)
+        spec.name_hash = call->guessed_name.hash;
     const bool may_end_history = call->space->policies_with_history > 0 && spec.job.history == 0;
     const struct timer *old =
         compares || may_end_history ? table_find(&call->space->timers, spec.name) : NULL;

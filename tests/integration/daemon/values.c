@@ -234,3 +234,15 @@ TEST(every_valid_json_document_is_a_payload)
         check_payload(client, found.gl_pathv[i]);
     globfree(&found);
 }
+
+TEST(a_name_is_the_same_with_an_escape_or_after_another_name)
+{
+    static const char *const spellings[] = {"'name':'t\\u0065a'", "'name':'other','name':'tea'"};
+    struct client *client = client_connect(daemon_start(NULL));
+    call(client, "timer.set", "{'name':'tea','after':'1h'}");
+    for (size_t i = 0; i < COUNT_OF(spellings); i++) {
+        send_line(client, "{'jsonrpc':'2.0','id':1,'method':'timer.set','params':{%s,'after':60}}",
+                  spellings[i]);
+        expect_json(next_reply(client), "{'result':{'outcome':'replaced'}}");
+    }
+}
