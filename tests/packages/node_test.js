@@ -5,7 +5,7 @@ const assert = require('assert/strict');
 const { execFileSync } = require('child_process');
 const { test } = require('node:test');
 
-const { TimerdError, Worker, connect } = require('../../client/node');
+const { TimerdError, Worker, connect, sqlRequest } = require('../../client/node');
 const { startDaemon } = require('../../client/node/testing');
 
 async function withDaemon(work) {
@@ -35,6 +35,15 @@ test('methods take what they need in order', () => withDaemon(async ({ timers })
   assert.equal((await timers.groupPause('g')).count, 1);
   assert.equal((await timers.cancel(null, { match: 'g/*' })).count, 1);
   await assert.rejects(timers.get('g/a'), { name: 'TimerdError', kind: 'not_found' });
+}));
+
+test('a value that JSON would drop is refused', () => withDaemon(async ({ timers }) => {
+  for (const until of [new Date('never'), NaN, Infinity]) {
+    const refusal = { kind: 'invalid_params', param: 'until' };
+    await assert.rejects(timers.set('a', { every: 60, until }), refusal);
+    await assert.rejects(sqlRequest(null, 'shop', 'timer.set', { name: 'a', until }), refusal);
+  }
+  await timers.set('a', { every: 60, until: null });
 }));
 
 test('a signal ends a subscription and a wait', () => withDaemon(async ({ timers, advance }) => {

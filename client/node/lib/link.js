@@ -46,6 +46,17 @@ function errorOf({ message, data }) {
   return new TimerdError(data?.kind ?? 'internal', message, data?.param);
 }
 
+/**
+ * JSON turns these into null, which the daemon would take for a param that was not given.
+ * @param {object} params
+ */
+function checkNumbers(params) {
+  for (const [key, value] of Object.entries(params)) {
+    if ((typeof value === 'number' || value instanceof Date) && !Number.isFinite(Number(value)))
+      throw new TimerdError('invalid_params', `${key}: cannot be ${value}`, key);
+  }
+}
+
 class Link {
   /**
    * @param {net.Socket} socket
@@ -134,6 +145,7 @@ class Link {
       if (!this.isOpen) throw new TimerdError('unreachable', 'the connection to timerd was lost');
       const id = ++this.lastId;
       const line = JSON.stringify({ jsonrpc: '2.0', id, method, params });
+      if (line.includes(':null')) checkNumbers(params);
       const deadline = performance.now() + timeout;
       if (!this.unsent) process.nextTick(() => this.flush());
       this.unsent += line + '\n';
@@ -202,4 +214,4 @@ class Link {
   }
 }
 
-module.exports = { Link, socketPath, targetOf };
+module.exports = { Link, checkNumbers, socketPath, targetOf };
