@@ -165,14 +165,15 @@ void inbox_pass(struct inbox *inbox)
                           inbox->service->options.core->unsaved.saved_ticket >= inbox->ticket;
     if (rows && PQntuples(rows) > 0) {
         begin_batch(inbox, rows);
-    } else if (is_saved && inbox->row > 0) {
-        inbox->phase = PHASE_IDLE;
-        inbox->eager_until = now + EAGER_TIME;
-        inbox_look(inbox);
     } else if (rows || is_saved) {
         PQclear(rows);
         inbox->phase = PHASE_IDLE;
-        if (now < inbox->eager_until)
+        if (is_saved && inbox->row > 0)
+            inbox->eager_until = now + EAGER_TIME;
+        /* Requests gather meanwhile, so that the database gets a few large commits. */
+        if (is_saved && inbox->row == MOST_REQUESTS)
+            inbox_look(inbox);
+        else if (now < inbox->eager_until)
             event_add(inbox->next_look, &(struct timeval){.tv_usec = EAGER_MICROSECONDS});
     }
 }
