@@ -3,11 +3,11 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "daemon/fleet/wall.h"
 #include "daemon/rpc/output.h"
 #include "daemon/rpc/wire/encode.h"
 #include "daemon/server/listener.h"
 #include "daemon/server/log.h"
+#include "proto/moment.h"
 
 #define MOST_HANDSHAKES 256
 /* A caller is through as soon as it has our answer, and then sends its client's requests. So once
@@ -152,8 +152,8 @@ static int shake_hands(struct inbound *inbound)
         const int outcome = tls_shake_hands(&inbound->tls);
         if (outcome != TLS_ASKING)
             return outcome;
-        if (!is_member(inbound) && wall_boottime() >= acceptor->next_refresh) {
-            acceptor->next_refresh = wall_boottime() + SHORTEST_REFRESH;
+        if (!is_member(inbound) && moment_on(CLOCK_BOOTTIME) >= acceptor->next_refresh) {
+            acceptor->next_refresh = moment_on(CLOCK_BOOTTIME) + SHORTEST_REFRESH;
             election_beat(acceptor->election, NULL);
         }
     }

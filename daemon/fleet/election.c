@@ -16,10 +16,10 @@
 #include <unistd.h>
 
 #include "daemon/fleet/readiness.h"
-#include "daemon/fleet/wall.h"
 #include "daemon/store/postgres/requests.h"
 #include "daemon/store/postgres/schema.h"
 #include "daemon/store/thread.h"
+#include "proto/moment.h"
 
 #define LOOK_INTERVAL (600 * MILLISECOND)
 #define SHORTEST_PAUSE (2 * MILLISECOND)
@@ -155,10 +155,10 @@ static bool stand_by(struct election *election)
             return false;
         /* In the middle of a takeover there is no lock to wait for. */
         const nanos longest = nanos_min(nanos_max(left, FIRST_RETRY), LOOK_INTERVAL);
-        const nanos began = wall_boottime();
+        const nanos began = moment_on(CLOCK_BOOTTIME);
         if (!seat_wait(seat, seen.leader.epoch, longest))
             return false;
-        const bool was_quick = wall_boottime() - began < longest;
+        const bool was_quick = moment_on(CLOCK_BOOTTIME) - began < longest;
         if (was_quick && !thread_pause(election->stop, pause))
             return false;
         pause = was_quick ? nanos_min(2 * pause + SHORTEST_PAUSE, LOOK_INTERVAL) : 0;
@@ -169,10 +169,15 @@ static bool stand_by(struct election *election)
 static bool beat(struct election *election)
 {
     struct outlook *draft = &election->draft;
-    const nanos sent = wall_boottime();
+    const nanos sent = moment_on(CLOCK_BOOTTIME);
     if (!seat_beat(&election->seat, &draft->leader, &draft->requests))
         return false;
-    draft->lead = wall_correct(draft->lead, sent, election->seat.roster.now, wall_boottime());
+    /* The true lead lies between two bounds. Taking the lower makes timers late rather than early,
+     * and keeping a lead that lies between them stops one slow answer from setting the clock back.
+     */
+    const nanos least = election->seat.roster.now - moment_on(CLOCK_BOOTTIME);
+    if (draft->lead < least || draft->lead > election->seat.roster.now - sent)
+        draft->lead = least;
     draft->deadline = sent + election->settings->takeover_after;
     /* One that cannot log in again would be lost to the fleet if it let its connection go. */
     draft->must_yield =
@@ -185,7 +190,7 @@ static bool claim(struct election *election)
     struct leader leader;
     if (!seat_claim(&election->seat, &leader))
         return false;
-    election->draft = (struct outlook){.leader = leader, .lead = WALL_UNKNOWN};
+    election->draft = (struct outlook){.leader = leader, .lead = INT64_MIN};
     /* The quickest of several answers sets the clock best. */
     for (int i = 0; i < FIRST_BEATS; i++)
         if (!beat(election))

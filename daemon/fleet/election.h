@@ -22,7 +22,7 @@ struct outlook {
     struct routes routes; /* to the leader, if that is another host */
     struct roster roster;
     /* While elected: */
-    nanos lead;     /* see wall.h */
+    nanos lead;     /* of the database's clock, over this host's CLOCK_BOOTTIME */
     nanos deadline; /* the boottime from which another host may take over */
     struct request_counts requests;
     bool must_yield; /* it is out of reach or short of memory, and another member is ready */

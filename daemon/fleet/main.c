@@ -12,10 +12,10 @@
 #include "daemon/fleet/acceptor.h"
 #include "daemon/fleet/router.h"
 #include "daemon/fleet/tenure.h"
-#include "daemon/fleet/wall.h"
 #include "daemon/server/endpoint.h"
 #include "daemon/server/log.h"
 #include "daemon/server/process.h"
+#include "proto/moment.h"
 
 #define EXIT_USAGE 2
 /* With a look for requests in between, an idle host makes fewer than five queries a second. */
@@ -161,7 +161,7 @@ static void check_tenure(struct host *host)
         fault_set(&fault, FAULT_STORE_UNAVAILABLE, NULL, "%s",
                   outlook->trouble.message[0] ? outlook->trouble.message : "it lost the election");
         trouble = &fault;
-    } else if (wall_boottime() >= outlook->deadline) {
+    } else if (moment_on(CLOCK_BOOTTIME) >= outlook->deadline) {
         fault_set(&fault, FAULT_STORE_UNAVAILABLE, NULL,
                   "no heartbeat has reached the database within --takeover-after");
         trouble = &fault;

@@ -7,9 +7,9 @@
 #include <stdlib.h>
 
 #include "daemon/fleet/address.h"
-#include "daemon/fleet/wall.h"
 #include "daemon/store/thread.h"
 #include "proto/emit.h"
+#include "proto/moment.h"
 
 #define LONGEST_INTERVAL (30 * SECOND)
 #define TAKEOVERS_PER_INTERVAL 10
@@ -39,11 +39,11 @@ static const char *try_route(const struct readiness *readiness, const struct fle
     struct tls tls;
     int outcome = tls_dial(&tls, readiness->tls, route, member->key, TLS_PROBE) ? TLS_WOULD_BLOCK
                                                                                 : TLS_BROKEN;
-    const nanos deadline = wall_boottime() + TLS_HANDSHAKE_TIME;
+    const nanos deadline = moment_on(CLOCK_BOOTTIME) + TLS_HANDSHAKE_TIME;
     while (outcome == TLS_WOULD_BLOCK && (outcome = tls_shake_hands(&tls)) == TLS_WOULD_BLOCK) {
         struct pollfd watched[] = {{tls.descriptor, SSL_want_write(tls.ssl) ? POLLOUT : POLLIN, 0},
                                    {readiness->stop, POLLIN, 0}};
-        const nanos left = nanos_max(deadline - wall_boottime(), 0);
+        const nanos left = nanos_max(deadline - moment_on(CLOCK_BOOTTIME), 0);
         if (poll(watched, COUNT_OF(watched), (int)(left / MILLISECOND)) <= 0 || watched[1].revents)
             break;
     }
@@ -124,11 +124,11 @@ static void *run(void *argument)
     struct readiness *readiness = argument;
     const nanos interval =
         nanos_min(TAKEOVERS_PER_INTERVAL * readiness->settings->takeover_after, LONGEST_INTERVAL);
-    nanos next_round = wall_boottime() + interval;
+    nanos next_round = moment_on(CLOCK_BOOTTIME) + interval;
     while (thread_pause(readiness->stop, TICK)) {
-        const bool is_due = wall_boottime() >= next_round;
+        const bool is_due = moment_on(CLOCK_BOOTTIME) >= next_round;
         if (is_due)
-            next_round = wall_boottime() + interval;
+            next_round = moment_on(CLOCK_BOOTTIME) + interval;
         pthread_mutex_lock(&readiness->mutex);
         const bool must_try = is_due || readiness->suspects.length > 0 || has_newcomer(readiness);
         const bool must_log_in = is_due || readiness->login_failures > 0;

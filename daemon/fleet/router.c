@@ -10,10 +10,10 @@
 
 #include "daemon/fleet/refusal.h"
 #include "daemon/fleet/relay.h"
-#include "daemon/fleet/wall.h"
 #include "daemon/server/connection.h"
 #include "daemon/server/listener.h"
 #include "daemon/server/log.h"
+#include "proto/moment.h"
 
 #define LONGEST_WAIT (10 * SECOND)
 #define RETRY_MICROSECONDS 50000
@@ -132,7 +132,7 @@ static void refuse_overdue(struct router *router)
 
     /* A standby that has lost only the database can still forward. */
     const bool is_hopeless = is_troubled && (!has_leader(router) || router->failure);
-    const nanos now = wall_boottime();
+    const nanos now = moment_on(CLOCK_BOOTTIME);
     while (router->waiter_count > 0 &&
            (is_hopeless ||
             now - CONTAINER_OF(router->waiters.next, struct waiter, link)->since >= LONGEST_WAIT)) {
@@ -191,7 +191,7 @@ static void on_client(void *context, int descriptor)
         connection_refuse(descriptor, &fault);
         return;
     }
-    *waiter = (struct waiter){.descriptor = descriptor, .since = wall_boottime()};
+    *waiter = (struct waiter){.descriptor = descriptor, .since = moment_on(CLOCK_BOOTTIME)};
     list_init(&waiter->link);
     list_append(&router->waiters, &waiter->link);
     /* An old failure says nothing of this client's chances. */
@@ -210,14 +210,14 @@ void router_wind_down(struct router *router)
 {
     listener_free(router->listener);
     router->listener = NULL;
-    router->wound_down_by = wall_boottime() + WIND_DOWN_TIME;
+    router->wound_down_by = moment_on(CLOCK_BOOTTIME) + WIND_DOWN_TIME;
     relay_wind_down(&router->relays);
     route(router);
 }
 
 bool router_has_wound_down(const struct router *router)
 {
-    return router->relays.count == 0 || wall_boottime() >= router->wound_down_by;
+    return router->relays.count == 0 || moment_on(CLOCK_BOOTTIME) >= router->wound_down_by;
 }
 
 struct router *router_new(struct event_base *base, const struct tls_self *tls, int descriptor,

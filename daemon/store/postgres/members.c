@@ -5,6 +5,14 @@
 #define OWN_VALUES 10
 #define MOST_VALUES (OWN_VALUES + 4)
 
+/* The subquery makes the check-in wait for `about`, so that it sees what that has changed. If
+ * `about` is empty there is no key, and the function, being strict, is not called. */
+/* clang-format off */
+static const char check_in[] =
+    "WITH about AS MATERIALIZED (%s) SELECT *, " SQL_NANOS("clock_timestamp()")
+    " FROM about, check_in((SELECT $1::text FROM about), $2, $3, $4, $5, $6, $7, $8, $9, $10)";
+/* clang-format on */
+
 /* Those of the view `membership`, and then the time. */
 enum member_column {
     COLUMN_KEY,
@@ -81,15 +89,8 @@ PGresult *members_check_in(struct sql *sql, const struct registration *self, con
     };
     for (size_t i = 0; values[i]; i++)
         all[OWN_VALUES + i] = values[i];
-    /* The subquery makes the check-in wait for `about`, so that it sees what that has changed. If
-     * `about` is empty there is no key, and the function, being strict, is not called. */
     struct buffer text = {0};
-    buffer_printf(&text,
-                  "WITH about AS MATERIALIZED (%s) SELECT *, " SQL_NANOS(
-                      "clock_timestamp()") " FROM about, check_in("
-                                           "(SELECT $1::text FROM about), $2, $3, $4, $5, $6, $7, "
-                                           "$8, $9, $10)",
-                  about);
+    buffer_printf(&text, check_in, about);
     PGresult *result = sql_query(sql, buffer_string(&text), all);
     buffer_free(&text);
     if (result && PQntuples(result) > 0)

@@ -1,8 +1,8 @@
 /* The store's back end for a fleet. It serves one tenure, and a commit that fails goes one of three
  * ways:
  *
- * - The connection was lost, as when a proxy drops an idle one. If this host still holds the seat
- * on the same server, the batch goes again over a new connection, and nobody notices.
+ * - The connection was lost, as when a proxy drops an idle one. If this host still holds the
+ *   seat on the same server, the batch goes again over a new connection, and nobody notices.
  * - The database refused it for a reason that any other host would meet too, such as a full disk.
  *   The writer keeps trying, and `is_retrying` says so.
  * - Otherwise the back end is lost, since only a new load can tell what the database holds. */
