@@ -50,6 +50,12 @@ test('a problem appears by itself and leads to its cause, all as text', async ()
   assert.doesNotMatch(await page.content(), /hunter2/);
 });
 
+test('a failing timer\'s lane says so, even in a period without the failure', async () => {
+  await open({ view: 'timeline', span: 'hour', at: 1000000000 });
+  await see('failed (exit 1)', '.lane .label');
+  await page.goBack();
+});
+
 test('retry, pause and resume work by keyboard, which keeps its place', async () => {
   fs.writeFileSync(flag('mended'), '');
   await press('Retry');

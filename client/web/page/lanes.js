@@ -7,7 +7,7 @@ import { h } from './dom.js';
 import { count, moment, span, visible } from './format.js';
 import { entryKey, timerLink, urlOf } from './route.js';
 import { scheduleInWords } from './schedule.js';
-import { jobInWords, jobsOf, skipInWords, stateBadges } from './status.js';
+import { badge, jobInWords, jobsOf, skipInWords, stateBadges } from './status.js';
 
 /**
  * @import { History, Timer } from './api.js'
@@ -129,9 +129,13 @@ export async function lane(timer, period) {
     }, showsNote && h('span.note', {}, mark.note));
   });
   const isOrdinary = timer.words.state === 'scheduled' && !timer.words.trouble;
+  // The failure itself may lie outside the period.
+  const standing = timer.last_run?.ok === false
+    ? h('span.badges', {}, badge('bad', timer.words.last_run))
+    : h('span.soft', {}, scheduleInWords(timer));
   return h('li.lane', { 'data-key': timer.name, onkeydown: stepThroughMarks },
     h('div.label', {}, timerLink(timer.name),
-      isOrdinary ? h('span.soft', {}, scheduleInWords(timer)) : stateBadges(timer)),
+      isOrdinary ? standing : stateBadges(timer)),
     h('div.track', {},
       forgotten > 0 && h('span.forgotten', { style: `width: ${forgotten}%` },
         forgotten > 2 * noteWidth && 'older runs are not kept'),
