@@ -7,14 +7,6 @@ enum {
     HELP_COLUMNS = 80
 };
 
-static void print_heading(const char *heading)
-{
-    AUTO(buffer) line = {0};
-    print_line(&line);
-    add_styled(&line, STYLE_BOLD, text_of(heading));
-    print_line(&line);
-}
-
 static void print_lines(const char *indent, const char *const *lines)
 {
     for (; lines && *lines; lines++)
@@ -68,7 +60,7 @@ static void print_flags(const char *heading, const struct command *command, cons
             (int)strlen(term_of(flag).text) > width)
             width = (int)strlen(term_of(flag).text);
     if (width > 0)
-        print_heading(heading);
+        print_heading(heading, true);
     for (size_t i = 0; (flag = command_flag(command, i)); i++) {
         struct phrase help = phrase_of("%s", flag->help);
         for (const char *const *choice = flag->choices; choice && *choice; choice++)
@@ -85,10 +77,10 @@ static void print_commands(const char *family)
         if ((int)strlen(commands[i]->name) > width)
             width = (int)strlen(commands[i]->name);
     if (family)
-        print_heading("Commands:");
+        print_heading("Commands:", true);
     for (size_t i = 0; commands[i]; i++) {
         if (!family && commands[i]->heading)
-            print_heading(commands[i]->heading);
+            print_heading(commands[i]->heading, true);
         if (!family || command_is_in(commands[i], family))
             print_entry(width, commands[i]->name, commands[i]->summary);
     }
@@ -104,7 +96,7 @@ void help_overview(const char *family)
     print_commands(family);
     print_flags("Options:", &global_options, NULL);
 
-    print_heading("Examples:");
+    print_heading("Examples:", true);
     for (size_t i = 0; family && commands[i]; i++)
         if (command_is_in(commands[i], family))
             say("  %s", commands[i]->examples[0]);
@@ -113,7 +105,7 @@ void help_overview(const char *family)
     print_lines("  ", WORDS("timerctl set tea 3m --wait",
                             "timerctl set backup --cron '0 3 * * *' -- ./backup.sh",
                             "timerctl runs backup --output", "timerctl set --help"));
-    print_heading("Exit status:");
+    print_heading("Exit status:", true);
     print_lines("  ", WORDS("0 done          3 no such timer           6    the name is taken",
                             "1 refused       4 cancelled or expired    7    done, but not saved",
                             "2 wrong usage   5 no daemon               124  timed out"));
@@ -130,6 +122,6 @@ void help_command(const struct command *command)
     print_flags("Options:", command, NULL);
     print_flags("Options of every command:", &global_options, NULL);
     if (command->examples)
-        print_heading("Examples:");
+        print_heading("Examples:", true);
     print_lines("  ", command->examples);
 }

@@ -33,24 +33,12 @@ enum status namespaces_visit(const struct invocation *invocation, struct link *l
 void namespaces_print_heading(const struct link *link)
 {
     static bool has_printed;
-    if (!link->label.text[0])
-        return;
-    AUTO(buffer) line = {0};
-    if (has_printed)
-        print_line(&line);
+    if (link->label.text[0])
+        print_heading(link->label.text, has_printed);
     has_printed = true;
-    add_styled(&line, STYLE_BOLD, text_of(link->label.text));
-    print_line(&line);
 }
 
 void namespaces_print_json(const struct link *link, struct text object)
 {
-    if (!link->label.text[0]) {
-        print_text(object);
-        return;
-    }
-    AUTO(buffer) line = {0};
-    put_string(&line, "namespace", link->label.text);
-    buffer_printf(&line, ",%.*s", (int)object.length - 1, object.bytes + 1);
-    print_text(buffer_text(&line));
+    print_object_with("namespace", link->label.text[0] ? link->label.text : NULL, object);
 }

@@ -309,8 +309,7 @@ struct phrase describe_overdue(struct text timer)
 
 struct phrase describe_run_length(struct text run)
 {
-    const nanos length = field_seconds(run, "ended") - field_seconds(run, "started");
-    return field_exists(run, "started") ? format_span(nanos_max(length, 0)) : phrase_of("-");
+    return format_span(nanos_max(field_seconds(run, "ended") - field_seconds(run, "started"), 0));
 }
 
 struct phrase describe_place(struct text job)

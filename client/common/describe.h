@@ -67,7 +67,6 @@ const char *describe_trouble(struct text timer);
 /* Why it is overdue. */
 struct phrase describe_overdue(struct text timer);
 
-/* "4m", or "-" for a run that never started. */
 struct phrase describe_run_length(struct text run);
 
 /* "on db1, pid 4242", from a job's progress; "" if its worker has not said. */

@@ -34,6 +34,11 @@ struct phrase phrase_respelled(const char *text, char from, char to)
     return phrase;
 }
 
+const char *last_part_of(const char *path)
+{
+    return strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+}
+
 struct phrase format_span_exactly(nanos span)
 {
     struct phrase phrase = {""};

@@ -14,6 +14,9 @@ __attribute__((format(printf, 1, 2))) struct phrase phrase_of(const char *format
 /* The text with each byte `from` turned into `to`, as between "if_exists" and "if-exists". */
 struct phrase phrase_respelled(const char *text, char from, char to);
 
+/* What follows the last '/', or all of it. basename() differs among C libraries. */
+const char *last_part_of(const char *path);
+
 /* Rounded to its two largest units: "3m", "1h 30m", "2.5s", "71us". */
 struct phrase format_span(nanos span);
 

@@ -114,6 +114,15 @@ bool json_text_is_valid(struct text text, struct phrase *why)
     return false;
 }
 
+void print_object_with(const char *key, const char *value, struct text object)
+{
+    AUTO(buffer) line = {0};
+    put_string(&line, key, value);
+    buffer_printf(&line, "%c%.*s", line.length ? ',' : '{', (int)object.length - 1,
+                  object.bytes + 1);
+    print_text(buffer_text(&line));
+}
+
 void put_flag(struct buffer *object, const char *key, bool value)
 {
     if (value)

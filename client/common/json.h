@@ -48,6 +48,9 @@ bool members_next(struct scanner *members, struct text *key, struct text *value)
 /* Whether text from the user is one JSON value; if not, `why` says what is wrong. */
 bool json_text_is_valid(struct text text, struct phrase *why);
 
+/* Prints an object with a string as its first member, unless `value` is NULL. */
+void print_object_with(const char *key, const char *value, struct text object);
+
 /* Puts the member only if it is true. */
 void put_flag(struct buffer *object, const char *key, bool value);
 

@@ -262,6 +262,15 @@ void print_text(struct text text)
     print_line(&line);
 }
 
+void print_heading(const char *heading, bool is_apart)
+{
+    AUTO(buffer) line = {0};
+    if (is_apart)
+        print_line(&line);
+    add_styled(&line, STYLE_BOLD, text_of(heading));
+    print_line(&line);
+}
+
 __attribute__((format(printf, 1, 0))) static char *formatted(const char *format, va_list arguments)
 {
     char *text;

@@ -64,6 +64,9 @@ void print_line(struct buffer *line);
 void print_text(struct text text);
 __attribute__((format(printf, 1, 2))) void say(const char *format, ...);
 
+/* Prints a line in bold, after an empty one if it `is_apart`. */
+void print_heading(const char *heading, bool is_apart);
+
 /* Writes and flushes the bytes as they are. */
 void print_bytes(struct text bytes);
 

@@ -29,3 +29,12 @@ void param_set_copy(struct buffer *object, struct text source, uint64_t wanted)
                       TEXT_ARGS(value));
     }
 }
+
+void param_set_put_unset(struct buffer *object, uint64_t set)
+{
+    const char *names[TIMER_PARAM_COUNT + 1] = {0};
+    for (size_t id = 0, count = 0; id < TIMER_PARAM_COUNT; id++)
+        if (set >> id & 1)
+            names[count++] = timer_params[id].name.bytes;
+    put_strings(object, "unset", names);
+}

@@ -19,3 +19,6 @@ uint64_t param_set_of(struct text object);
 
 /* Puts those of the source's members that are in `wanted`. */
 void param_set_copy(struct buffer *object, struct text source, uint64_t wanted);
+
+/* Puts their names as the param `unset`, if there are any. */
+void param_set_put_unset(struct buffer *object, uint64_t set);

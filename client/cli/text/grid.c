@@ -87,6 +87,10 @@ static void fit(struct grid *grid, size_t room)
 
 void grid_add_cut(struct buffer *out, struct text cell, size_t width, bool is_name)
 {
+    if (text_width(cell) <= width) {
+        buffer_add(out, cell);
+        return;
+    }
     const size_t kept_end = is_name ? (width - 1) / 2 : 0;
     size_t end = text_fitting(cell, text_width(cell) - kept_end).length;
     if (text_width((struct text){cell.bytes + end, cell.length - end}) > kept_end)
@@ -122,7 +126,7 @@ static bool print_cells(const struct grid *grid, struct text *cells, const enum 
         const bool is_name = grid->has_headings && column == grid->name_column;
         if (width == 0)
             continue;
-        if ((is_name || grid->previews >> column & 1) && text_width(cells[column]) > width) {
+        if (is_name || grid->previews >> column & 1) {
             grid_add_cut(&cut, cells[column], width, is_name);
             cells[column].length = 0;
         }

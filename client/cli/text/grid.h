@@ -45,6 +45,6 @@ void grid_print(struct grid *grid);
  * standard error, so that a pipe gets nothing. */
 void grid_finish(struct grid *grid, const char *if_empty);
 
-/* Appends a cell that is wider than `width`, cut to that. Names often differ only at their end, so
+/* Appends a cell, cut to `width` if it is wider. Names often differ only at their end, so
  * a name loses its middle. */
 void grid_add_cut(struct buffer *out, struct text cell, size_t width, bool is_name);

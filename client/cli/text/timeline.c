@@ -19,14 +19,14 @@ static struct phrase describe_finished(struct text run)
 struct row timeline_row(struct text json, struct text timer)
 {
     struct row row = {.json = json, .took = {"-"}, .attempt = {"-"}, .style = STYLE_WARNING};
-    int64_t attempt = field_integer(json, "attempt");
+    const int64_t attempt = field_integer(json, "attempt");
     if (field_exists(json, "reason")) {
         row.kind = ROW_SKIP;
         row.time = field_seconds(json, "due");
         row.outcome = describe_skip(json);
     } else if (field_exists(json, "ok")) {
         row.kind = ROW_RUN;
-        row.time = field_seconds(json, field_exists(json, "started") ? "started" : "ended");
+        row.time = field_seconds(json, "started");
         row.took = describe_run_length(json);
         row.outcome = describe_finished(json);
         row.style = field_is_true(json, "ok") ? STYLE_GOOD : STYLE_BAD;
@@ -34,7 +34,6 @@ struct row timeline_row(struct text json, struct text timer)
         row.kind = ROW_JOB;
         row.time = field_seconds(json, field_exists(json, "since") ? "since" : "time");
         row.outcome = phrase_of("executing%s", field_is_true(timer, "overdue") ? " (overdue)" : "");
-        attempt = attempt ? attempt : field_integer(timer, "attempt");
     }
     if (attempt > 0)
         row.attempt = phrase_of("%" PRId64, attempt);
@@ -49,7 +48,7 @@ void timeline_add(struct listing *rows, struct text json, struct text timer)
 {
     const char *kept =
         OBJECT(JSON("name", scan_find(timer, "name")), JSON("clock", scan_find(timer, "clock")),
-               JSON("attempt", scan_find(timer, "attempt")),
+
                JSON("overdue", scan_find(timer, "overdue")), JSON("row", json));
     struct listing_item *item = listing_keep(rows, text_of(kept));
     item->time = -timeline_row(json, timer).time;

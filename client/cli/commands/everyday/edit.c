@@ -101,19 +101,16 @@ static void put_unset(struct buffer *params, const struct settings *settings, st
                              !keeps_alert(settings, timer) && !program_has_alert(settings) &&
                              field_is(timer, "failure_queue", RUN_FAILURES_QUEUE_NAME) &&
                              !settings_have(settings, "failure-queue");
-    const char *keys[TIMER_PARAM_COUNT + 1] = {0};
-    size_t count = 0;
+    uint64_t unset = loses_alert ? PARAM_BIT(FAILURE_QUEUE) : 0;
+    if (drops(settings, "on-recovery") && !settings_have(settings, "alert-recovery"))
+        unset |= PARAM_BIT(ALERT_RECOVERY);
     for (enum timer_param id = 0; id < TIMER_PARAM_COUNT; id++) {
-        const char *key = timer_params[id].name.bytes;
-        const bool is_put =
-            is_command && (id == TIMER_PARAM_PAYLOAD || params_implied_by_command(key));
-        if ((settings_unset(settings, timer_flags_get(id)->name) && !is_put) ||
-            (id == TIMER_PARAM_FAILURE_QUEUE && loses_alert) ||
-            (id == TIMER_PARAM_ALERT_RECOVERY && drops(settings, "on-recovery") &&
-             !settings_have(settings, "alert-recovery")))
-            keys[count++] = key;
+        const bool is_put = is_command && (id == TIMER_PARAM_PAYLOAD ||
+                                           params_implied_by_command(timer_params[id].name.bytes));
+        if (settings_unset(settings, timer_flags_get(id)->name) && !is_put)
+            unset |= UINT64_C(1) << id;
     }
-    put_strings(params, "unset", keys);
+    param_set_put_unset(params, unset);
 }
 
 static void report(const struct settings *settings, struct text old, struct text new)

@@ -95,7 +95,8 @@ static enum status refuse_twins(const struct adoption *adoption)
     enum status status = STATUS_DONE;
     FOR_EACH_TIMER (timer, adoption->link, STRING("queue", RUN_QUEUE_NAME)) {
         const struct phrase name = field_phrase(timer, "name");
-        const char *own = json_string_value(json_object_get(adoption->names, basename(name.text)));
+        const char *own =
+            json_string_value(json_object_get(adoption->names, last_part_of(name.text)));
         if (own && strcmp(own, name.text) != 0)
             status = FAIL(
                 STATUS_REFUSED,

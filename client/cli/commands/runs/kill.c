@@ -138,8 +138,7 @@ static enum status abort_job(struct link *link, struct listing_item *victim)
         !text_equal(scan_find(result, "last_run"), scan_find(victim->json, "last_run"))) {
         const struct text run = scan_find(result, "last_run");
         victim->rank = OVER;
-        if (!field_exists(run, "result") && field_exists(run, "started") &&
-            !field_is_true(run, "ok"))
+        if (!field_exists(run, "result") && !field_is_true(run, "ok"))
             return FAIL(STATUS_REFUSED,
                         "%s is given up, but no worker has said that it has ended, so it may still "
                         "be running",

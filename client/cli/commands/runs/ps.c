@@ -41,9 +41,7 @@ static void add_row(struct grid *grid, const struct listing *queues, struct text
     grid_add(grid, STYLE_PLAIN, format_moment(since).text);
     grid_add(grid, STYLE_PLAIN, format_age(since).text);
     /* A job that is not executing waits for its next attempt. */
-    grid_add_format(grid, STYLE_PLAIN, "%" PRId64,
-                    field_integer(field_exists(job, "attempt") ? job : timer, "attempt") +
-                        !is_executing);
+    grid_add_format(grid, STYLE_PLAIN, "%" PRId64, field_integer(job, "attempt") + !is_executing);
     grid_add(grid, STYLE_PLAIN, host.text[0] ? host.text : "-");
     grid_add(grid, STYLE_PLAIN, pid ? phrase_of("%" PRId64, pid).text : "-");
     grid_add(grid, is_overdue ? STYLE_BAD : STYLE_WARNING,

@@ -49,10 +49,7 @@ static void add_name(struct buffer *line, const struct runs_table *table, enum s
     if (table->name_width == 0)
         return;
     AUTO(buffer) cell = {0};
-    if (output_columns() && text_width(text_of(name)) > table->name_width)
-        grid_add_cut(&cell, text_of(name), table->name_width, true);
-    else
-        buffer_add(&cell, text_of(name));
+    grid_add_cut(&cell, text_of(name), output_columns() ? table->name_width : SIZE_MAX, true);
     const size_t width = text_width(text_of(string_of(&cell)));
     add_styled(line, style, buffer_text(&cell));
     buffer_printf(line, "%*s  ", width < table->name_width ? (int)(table->name_width - width) : 0,
@@ -73,27 +70,23 @@ void runs_table_print_headings(const struct runs_table *table)
 
 void runs_table_print_row(const struct runs_table *table, const char *name, const struct row *row)
 {
-    AUTO(buffer) line = {0};
-    if (!table->link->json) {
-        const struct phrase cells =
-            cells_of(table, row->when.text, row->took.text, row->attempt.text);
-        const size_t used = strlen(cells.text) + (table->name_width ? table->name_width + 2 : 0);
-        AUTO(buffer) outcome = {0};
-        if (output_columns() > used + 1 &&
-            text_width(text_of(row->outcome.text)) > output_columns() - used)
-            grid_add_cut(&outcome, text_of(row->outcome.text), output_columns() - used, true);
-        add_name(&line, table, STYLE_PLAIN, name);
-        buffer_add(&line, text_of(cells.text));
-        add_styled(&line, row->style,
-                   outcome.length ? buffer_text(&outcome) : text_of(row->outcome.text));
-        print_line(&line);
-    } else if (row->kind == ROW_RUN || (row->kind == ROW_SKIP && table->with_skips)) {
-        if (table->name_width && !field_exists(row->json, "name"))
-            put_string(&line, "name", name);
-        buffer_printf(&line, "%c%.*s", line.length ? ',' : '{', (int)row->json.length - 1,
-                      row->json.bytes + 1);
-        print_text(buffer_text(&line));
+    if (table->link->json) {
+        if (row->kind == ROW_RUN || (row->kind == ROW_SKIP && table->with_skips))
+            print_object_with("name",
+                              table->name_width && !field_exists(row->json, "name") ? name : NULL,
+                              row->json);
+        return;
     }
+    AUTO(buffer) line = {0};
+    AUTO(buffer) outcome = {0};
+    const struct phrase cells = cells_of(table, row->when.text, row->took.text, row->attempt.text);
+    const size_t used = strlen(cells.text) + (table->name_width ? table->name_width + 2 : 0);
+    const size_t room = output_columns() > used + 1 ? output_columns() - used : SIZE_MAX;
+    grid_add_cut(&outcome, text_of(row->outcome.text), room, true);
+    add_name(&line, table, STYLE_PLAIN, name);
+    buffer_add(&line, text_of(cells.text));
+    add_styled(&line, row->style, buffer_text(&outcome));
+    print_line(&line);
 }
 
 void runs_table_print_output(const struct runs_table *table, const struct row *row)

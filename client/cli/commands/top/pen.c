@@ -1,5 +1,7 @@
 #include "client/cli/commands/top/pen.h"
 
+#include "client/cli/text/grid.h"
+
 static attr_t attributes_of(enum style style)
 {
     return style == STYLE_BOLD   ? A_BOLD
@@ -15,12 +17,10 @@ void pen_put(struct pen *pen, int width, enum style style, const char *text)
     const int needed = (int)text_width(buffer_text(&cell));
     const int room = MIN(width ? width : needed, COLS - pen->column);
     if (room > 0) {
-        if (needed > room) {
-            cell.length = text_fitting(buffer_text(&cell), (size_t)room - 1).length;
-            buffer_add(&cell, text_of(output_is_unicode() ? "…" : "~"));
-        }
+        AUTO(buffer) cut = {0};
+        grid_add_cut(&cut, buffer_text(&cell), (size_t)room, false);
         attrset((int)(pen->added ? pen->added : attributes_of(style)));
-        mvaddstr(pen->line, pen->column, string_of(&cell));
+        mvaddstr(pen->line, pen->column, string_of(&cut));
     }
     pen->column += room > 0 ? room + GAP : 0;
 }

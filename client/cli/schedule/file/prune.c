@@ -29,7 +29,7 @@ static bool is_stray(const struct sources *sources, const json_t *groups, const 
     const struct schedule_file *file = sources_find(sources, source);
     if (file && (file->faults > 0 || !file->has_timers_key))
         return false;
-    const char *base = basename(source);
+    const char *base = last_part_of(source);
     if (base > source && json_object_getn(sources->folders, source, (size_t)(base - source - 1)))
         return true;
     const struct text group = name_group(text_of(name));
@@ -53,7 +53,8 @@ enum status prune_plan(struct plan *plan, const struct sources *sources)
             continue;
         if (!json_object_get(groups, file->group))
             json_object_set_new(groups, file->group, allocated(json_object()));
-        json_object_set(json_object_get(groups, file->group), basename(file->source), json_true());
+        json_object_set(json_object_get(groups, file->group), last_part_of(file->source),
+                        json_true());
     }
     if (!sources->folders && json_object_size(groups) == 0)
         return STATUS_DONE;

@@ -44,12 +44,7 @@ const char *step_put_edit(const struct step *step, struct buffer *params)
         changed |= TIMING_PARAMS | (wanted & PARAM_BIT(START));
     put_json(params, "id", scan_find(step_old(step), "id"));
     param_set_copy(params, step_wanted(step), changed | PARAM_BIT(NAME) | PARAM_BIT(SOURCE));
-    const char *unset[TIMER_PARAM_COUNT + 1] = {0};
-    size_t count = 0;
-    for (enum timer_param id = 0; id < TIMER_PARAM_COUNT; id++)
-        if ((changed & old & ~wanted) >> id & 1)
-            unset[count++] = timer_params[id].name.bytes;
-    put_strings(params, "unset", unset);
+    param_set_put_unset(params, changed & old & ~wanted);
     return "timer.edit";
 }
 

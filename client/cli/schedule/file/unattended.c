@@ -39,7 +39,7 @@ static json_t *list_faults(const struct sources *sources)
     for (size_t i = 0; i < sources->count; i++) {
         const struct schedule_file *file = sources->files[i];
         if (file->faults > 0 && count++ < MOST_MESSAGES)
-            add_message(messages, basename(file->name), "not applied: ", file->first_fault);
+            add_message(messages, last_part_of(file->name), "not applied: ", file->first_fault);
     }
     if (count > MOST_MESSAGES)
         add_message(messages, phrase_of("%zu more files", count - MOST_MESSAGES).text,
