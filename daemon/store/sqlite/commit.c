@@ -8,6 +8,9 @@
 
 #include <stdio.h>
 
+/* A batch up to this size adds too few pages to use up the reserve. */
+#define SMALL_BATCH_BYTES 512
+
 bool commit_prepare(struct committer *committer, struct database *database)
 {
     sqlite3 *db = database->db;
@@ -54,8 +57,12 @@ static enum commit_outcome apply_spilt(struct committer *committer, struct cause
     return attempt;
 }
 
-static enum commit_outcome find_room(struct committer *committer, struct cause *cause)
+static enum commit_outcome find_room(struct committer *committer, const struct buffer *batch,
+                                     struct cause *cause)
 {
+    if (committer->database->room.is_ample && committer->spill.length == 0 &&
+        batch->length <= SMALL_BATCH_BYTES)
+        return COMMIT_SAVED;
     const struct tally *tally = &committer->applier.tally;
     const bool may_use_reserve = tally->rows_put == 0 || tally->removed > tally->timers_put;
     const enum room_outcome room = room_find(&committer->database->room, may_use_reserve);
@@ -77,7 +84,7 @@ static enum commit_outcome transact(struct committer *committer, const struct bu
         return attempt;
     if (!apply_batch(&committer->applier, batch))
         return blame_database(committer, cause);
-    attempt = find_room(committer, cause);
+    attempt = find_room(committer, batch, cause);
     if (attempt != COMMIT_SAVED)
         return attempt;
     return sql_run(committer->commit) ? COMMIT_SAVED : blame_database(committer, cause);

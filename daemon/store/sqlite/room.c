@@ -54,8 +54,9 @@ enum room_outcome room_find(struct room *room, bool may_use_reserve)
     sqlite3_file *file = file_of(room, SQLITE_FCNTL_FILE_POINTER);
     const int64_t reserve = reserve_of(room);
     const int64_t size = size_of(file);
-    if (room->used + reserve <= size ||
-        (!room->is_scarce && extend(file, room->used + 2 * reserve)))
+    room->is_ample = room->used + reserve <= size ||
+                     (!room->is_scarce && extend(file, room->used + 2 * reserve));
+    if (room->is_ample)
         return ROOM_FOUND;
 
     int64_t free_pages;
@@ -76,6 +77,7 @@ static void checkpoint(const struct room *room)
 void room_give_back(struct room *room)
 {
     room->is_scarce = true;
+    room->is_ample = false;
     if (!measure(room))
         return;
     const int64_t kept = room->used + reserve_of(room);

@@ -23,6 +23,7 @@ struct room {
     struct disk *disk;
     int64_t page_size; /* 0 until it is needed */
     int64_t used;      /* of the file's bytes, at the latest room_find */
+    bool is_ample;     /* that found the whole reserve free, and the database has not grown since */
     bool is_scarce; /* from room_give_back until the caller clears it: take no more than needed */
 };
 

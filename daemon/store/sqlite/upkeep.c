@@ -16,6 +16,8 @@ static int note_log_length(void *context, sqlite3 *db, const char *name, int pag
     (void)db;
     (void)name;
     struct upkeep *upkeep = context;
+    /* Growing takes two pages at least: the new one, and the first, which has the size. */
+    upkeep->room->is_ample &= pages == upkeep->log_pages + 1;
     upkeep->log_pages = pages;
     upkeep->log_commits++;
     return SQLITE_OK;
