@@ -1,10 +1,12 @@
 """Builds the releases from the repository's history, and today's programs."""
 
 import json
+import os
 import re
 import shutil
 import subprocess
 import sys
+import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -67,6 +69,18 @@ def unpack(commit: str, folder: Path) -> None:
         sys.exit(f"cannot get the release {commit[:7]} from this copy's history. Use a whole "
                  "clone, or run `git fetch --unshallow`")
     quietly("tar", "-xf", archive, "-C", folder)
+
+
+def check_refusal_without_history() -> None:
+    """A shallow clone must not pass by checking nothing, least of all under CI."""
+    with tempfile.TemporaryDirectory() as folder:
+        copy = Path(folder)
+        shutil.copytree(ROOT / "tests/compat", copy / "tests/compat")
+        shutil.copy(ROOT / "meson.build", copy)
+        quietly("git", "init", copy)
+        done = subprocess.run([sys.executable, str(copy / "tests/compat/run"), "--build", folder],
+                              env=os.environ | {"CI": "true"}, capture_output=True, text=True)
+    assert done.returncode == 1 and "git fetch --unshallow" in done.stderr, done.stderr
 
 
 def released_test_programs() -> list[Path]:
