@@ -292,12 +292,16 @@ static bool restore_timer(struct space *space, const struct timer_record *record
     const struct table_key key = table_key(&space->timers, record->spec.name);
     table_prefetch(&space->timers, key.hash);
     struct clock *clock = clock_find(space, record->spec.clock, "clock", fault);
-    if (!clock || !restore_check_timer(record, clock, fault) ||
-        !check_place(space, record, key, fault))
+    if (!clock || !restore_check_timer(record, clock, fault))
         return false;
     struct timer *timer = restore_prepare(clock, key, record, fault);
     if (!timer)
         return false;
+    /* Only now, when its bucket has had time to reach the cache. */
+    if (!check_place(space, record, key, fault)) {
+        install_discard(timer);
+        return false;
+    }
     timer->is_stored = true;
     timer->spec_changed = false;
     if (timer_job(timer))

@@ -1,5 +1,6 @@
 /* A store is never changed until all of it has loaded. Opening begins a transaction and migrates
- * inside it, loading reads from it, and only database_accept commits it. A new store is written
+ * inside it, loading reads from it, and only database_accept commits it. Meanwhile a second
+ * connection checks its pages, unless a migration needed that done first. A new store is written
  * under another name, and renamed when it is whole. */
 #include "daemon/store/sqlite/database.h"
 
@@ -15,11 +16,13 @@
 
 #include "daemon/store/sqlite/folder.h"
 #include "daemon/store/sqlite/schema.h"
+#include "daemon/store/thread.h"
 
 #define FILE_NAME "timerd.db"
 #define DRAFT_NAME FILE_NAME ".new"
 #define LOG_NAME FILE_NAME "-wal"
 #define ORPHAN_NAME LOG_NAME ".orphan"
+#define CHECK_PAGES "PRAGMA quick_check(1)"
 
 /* With temporary data in memory, no descriptor is needed after start-up. */
 static const char settings[] = "PRAGMA synchronous = FULL;"
@@ -112,10 +115,10 @@ static bool refuse_errno(const struct database *database, const char *verb, stru
 }
 
 /* The first value that a query gives. */
-static bool ask(const struct database *database, const char *sql, struct cause *answer)
+static bool ask(sqlite3 *db, const char *sql, struct cause *answer)
 {
     sqlite3_stmt *query = NULL;
-    const bool answered = sqlite3_prepare_v2(database->db, sql, -1, &query, NULL) == SQLITE_OK &&
+    const bool answered = sqlite3_prepare_v2(db, sql, -1, &query, NULL) == SQLITE_OK &&
                           sqlite3_step(query) == SQLITE_ROW;
     if (answered)
         sqlite3_snprintf(sizeof answer->text, answer->text, "%s", sqlite3_column_text(query, 0));
@@ -208,9 +211,8 @@ static bool connect_and_configure(struct database *database)
            sql_execute(database->db, settings, ROOM_USUAL_LOG_BYTES);
 }
 
-static bool check(struct database *database, int *format, struct fault *fault)
+static bool check_format(struct database *database, int *format, struct fault *fault)
 {
-    struct cause answer;
     int64_t application;
     int64_t version;
     if (!sql_ask_number(database->db, "PRAGMA application_id", &application) ||
@@ -227,13 +229,40 @@ static bool check(struct database *database, int *format, struct fault *fault)
                       "the store %s has format %d, from a newer timerd; this one reads up to "
                       "format %d. It was left as it is; upgrade timerd, or restore an older backup",
                       database->path, *format, STORE_FORMAT);
-    if (*format < 1)
-        return database_refuse_damage(database, fault, "it has no format version");
-    if (!ask(database, "PRAGMA quick_check(1)", &answer))
+    return *format >= 1 || database_refuse_damage(database, fault, "it has no format version");
+}
+
+static bool check_pages(const struct database *database, struct fault *fault)
+{
+    struct cause answer;
+    if (!ask(database->db, CHECK_PAGES, &answer))
         return database_refuse(database, fault);
     const char *last_line = strrchr(answer.text, '\n');
     return strcmp(answer.text, "ok") == 0 ||
            database_refuse_damage(database, fault, "%s", last_line ? last_line + 1 : answer.text);
+}
+
+/* Gives NULL unless they are sound. */
+static void *check_pages_aside(void *path)
+{
+    sqlite3 *db = NULL;
+    struct cause answer;
+    const bool is_sound = sqlite3_open_v2(path, &db, SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX,
+                                          "unix") == SQLITE_OK &&
+                          sql_execute(db, "PRAGMA cache_size = 64; PRAGMA trusted_schema = OFF") &&
+                          ask(db, CHECK_PAGES, &answer) && strcmp(answer.text, "ok") == 0;
+    sqlite3_close(db);
+    return is_sound ? path : NULL;
+}
+
+/* True if it found the pages sound. */
+static bool end_checker(struct database *database)
+{
+    void *verdict = NULL;
+    if (database->has_checker)
+        pthread_join(database->checker, &verdict);
+    database->has_checker = false;
+    return verdict != NULL;
 }
 
 bool database_open(struct database *database, const struct store_options *options,
@@ -255,10 +284,15 @@ bool database_open(struct database *database, const struct store_options *option
         (options->is_fake_time && !sql_execute(database->db, "PRAGMA synchronous = NORMAL")) ||
         !sql_execute(database->db, "BEGIN"))
         return database_refuse(database, fault);
-    if (!check(database, &database->found_format, fault))
+    if (!check_format(database, &database->found_format, fault))
         return false;
-    return database->found_format == STORE_FORMAT ||
-           schema_migrate(database->db, database->found_format) || database_refuse(database, fault);
+    if (database->found_format < STORE_FORMAT)
+        return check_pages(database, fault) &&
+               (schema_migrate(database->db, database->found_format) ||
+                database_refuse(database, fault));
+    database->has_checker =
+        thread_start(&database->checker, "timerd-check", check_pages_aside, database->path);
+    return true;
 }
 
 /* Once a file's times have been asked for, Linux updates them at its next write, which makes the
@@ -274,8 +308,12 @@ static uint64_t log_inode(const struct database *database)
 #endif
 }
 
-static bool end_migration(struct database *database, struct fault *fault)
+/* If the checker could not open the store, or found it damaged, the check is made again here. */
+static bool end_opening(struct database *database, struct fault *fault)
 {
+    if (database->found_format == STORE_FORMAT && !end_checker(database) &&
+        !check_pages(database, fault))
+        return false;
     database->room = (struct room){.db = database->db, .disk = &database->disk};
     const enum room_outcome room =
         database->found_format == STORE_FORMAT ? ROOM_FOUND : room_find(&database->room, true);
@@ -304,12 +342,12 @@ static void allow_shrinking(const struct database *database)
 
 bool database_accept(struct database *database, struct fault *fault)
 {
-    if (!end_migration(database, fault))
+    if (!end_opening(database, fault))
         return false;
     database->found_format = STORE_FORMAT;
     struct cause mode;
     /* The last of these opens the log, if it is only now in use. */
-    if (!ask(database, "PRAGMA journal_mode = WAL", &mode) ||
+    if (!ask(database->db, "PRAGMA journal_mode = WAL", &mode) ||
         !sql_execute(database->db, "PRAGMA user_version"))
         return database_refuse(database, fault);
     if (strcmp(mode.text, "wal") != 0)
@@ -340,6 +378,7 @@ bool database_check_files(const struct database *database, struct cause *cause)
 
 void database_close(struct database *database, bool is_sound)
 {
+    end_checker(database);
     if (database->db && is_sound)
         sqlite3_db_config(database->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL);
     sqlite3_close(database->db);

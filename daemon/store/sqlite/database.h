@@ -1,6 +1,8 @@
 /* The file timerd.db: making it, opening it, and deciding whether it can be trusted. */
 #pragma once
 
+#include <pthread.h>
+
 #include "daemon/store/backend.h"
 #include "daemon/store/sqlite/room.h"
 
@@ -13,14 +15,16 @@ struct database {
     bool is_new;
     int found_format;
     uint64_t log_inode;
+    pthread_t checker; /* of its pages, while it loads */
+    bool has_checker;
 };
 
-/* Opens it, checks its format and structure, and leaves a transaction open in which it is of the
+/* Opens it, checks its format, and leaves a transaction open in which it is of the
  * current format. The file stays as it was until database_accept. Close it even on failure. */
 bool database_open(struct database *database, const struct store_options *options,
                    struct fault *fault);
 
-/* Call once its contents have proved sound. */
+/* Call once its contents have proved sound. Its pages may yet prove not to be. */
 bool database_accept(struct database *database, struct fault *fault);
 
 /* Writes to a file that has lost its name succeed, and are gone at the next start. */
