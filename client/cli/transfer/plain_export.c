@@ -1,6 +1,5 @@
 #include "client/cli/transfer/plain_export.h"
 
-#include "client/common/output.h"
 #include "proto/reader.h"
 
 /* These say what is left of the schedule, and so cannot simply be copied. */
@@ -47,9 +46,7 @@ static struct text *place_of(struct shown *shown, struct text key)
 static void read_shown(struct shown *shown, struct text timer)
 {
     struct word_room room;
-    struct text key;
-    struct text value;
-    for (struct scanner members = members_of(timer); members_next(&members, &key, &value);) {
+    FOR_EACH_MEMBER (key, value, timer) {
         struct text *place =
             scan_type_of(value) == SCAN_NULL ? NULL : place_of(shown, scan_word(key, &room));
         if (place)
@@ -84,16 +81,13 @@ static bool put_next(struct buffer *params, const struct shown *shown)
 /* A rule with no DTSTART would otherwise count from the day of the import. */
 static void put_rule(struct buffer *params, const struct shown *shown)
 {
-    struct buffer rule = {0};
+    AUTO(buffer) rule = {0};
     buffer_add(&rule, TEXT("DTSTART:"));
     add_bare(&rule, shown->dtstart);
     buffer_add_byte(&rule, '\n');
-    struct buffer own = {0};
-    add_bare(&own, shown->params[TIMER_PARAM_RRULE]);
+    AUTO(buffer) own = bare_of(shown->params[TIMER_PARAM_RRULE]);
     buffer_add(&rule, text_trimmed(buffer_text(&own)));
     put_string(params, "rrule", string_of(&rule));
-    buffer_free(&own);
-    buffer_free(&rule);
 }
 
 static int64_t times_left(const struct shown *shown)

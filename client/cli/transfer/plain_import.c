@@ -40,13 +40,12 @@ bool plain_check(struct text entry, json_t *dependent, struct fault *fault)
         return REFUSE_VALUE(fault, "if_exists must be replace, update, keep, ensure or error");
     if (field_exists(entry, "dry_run") && !text_equal(scan_find(entry, "dry_run"), TEXT("false")))
         return REFUSE_VALUE(fault, "with dry_run, this timer would not be set; remove it");
-    struct buffer name = {0};
-    add_bare(&name, scan_find(entry, "name"));
-    const bool is_good = name_check(buffer_text(&name), fault);
-    if (is_good && (value_is(policy, "update") || value_is(policy, "error")))
+    AUTO(buffer) name = bare_of(scan_find(entry, "name"));
+    if (!name_check(buffer_text(&name), fault))
+        return false;
+    if (value_is(policy, "update") || value_is(policy, "error"))
         json_object_set_nocheck(dependent, string_of(&name), json_null());
-    buffer_free(&name);
-    return is_good;
+    return true;
 }
 
 static void skip(struct pass *pass, uint64_t line)

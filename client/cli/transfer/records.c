@@ -77,7 +77,7 @@ static void send_batch(struct records *records)
 {
     if (newest(records)->count == 0)
         return;
-    struct buffer params = {0};
+    AUTO(buffer) params = {0};
     put_flag(&params, "dry_run", records->pass->is_check);
     put_key(&params, "records");
     buffer_printf(&params, "[%s]", string_of(&records->array));
@@ -85,7 +85,6 @@ static void send_batch(struct records *records)
     json_object_clear(records->clocks_added);
     pipeline_send(&records->pipeline, "namespace.import", object_text(&params),
                   records->sent_count++);
-    buffer_free(&params);
 }
 
 /* Each value is the first of its object or array, or follows a comma. */
@@ -100,8 +99,7 @@ static size_t most_values(struct text record)
 static void append(struct records *records, uint64_t line, struct text record)
 {
     struct batch *batch = newest(records);
-    if (batch->count % 64 == 0)
-        batch->lines = allocated(reallocarray(batch->lines, batch->count + 64, sizeof line));
+    batch->lines = grown(batch->lines, batch->count, sizeof line);
     if (batch->count > 0)
         buffer_add_byte(&records->array, ',');
     batch->lines[batch->count++] = line;

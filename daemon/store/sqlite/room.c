@@ -67,11 +67,6 @@ enum room_outcome room_find(struct room *room, bool may_use_reserve)
     return needed <= size || extend(file, needed) ? ROOM_FOUND : ROOM_LACKING;
 }
 
-static void checkpoint(const struct room *room)
-{
-    sqlite3_wal_checkpoint_v2(room->db, "main", SQLITE_CHECKPOINT_PASSIVE, NULL, NULL);
-}
-
 /* SQLite cuts the log at the first commit after a checkpoint, and the file at a checkpoint that has
  * something to copy. So this makes a commit that changes nothing. */
 void room_give_back(struct room *room)
@@ -84,11 +79,11 @@ void room_give_back(struct room *room)
     const bool file_has_spare = size_of(file_of(room, SQLITE_FCNTL_FILE_POINTER)) > kept;
     if (!file_has_spare && size_of(file_of(room, SQLITE_FCNTL_JOURNAL_POINTER)) <= LEAST_LOG_BYTES)
         return;
-    checkpoint(room);
+    sqlite3_wal_checkpoint(room->db, "main");
     sql_execute(room->db, "PRAGMA journal_size_limit = %d; PRAGMA user_version = %d",
                 LEAST_LOG_BYTES, STORE_FORMAT);
     sql_execute(room->db, "PRAGMA journal_size_limit = %d", ROOM_USUAL_LOG_BYTES);
     room->disk->least_size = file_has_spare ? kept : DISK_KEEPS_SIZE;
-    checkpoint(room);
+    sqlite3_wal_checkpoint(room->db, "main");
     room->disk->least_size = DISK_KEEPS_SIZE;
 }

@@ -32,7 +32,7 @@ void upkeep_begin(struct upkeep *upkeep, struct removals *removals, struct room 
 
 void upkeep_checkpoint(struct upkeep *upkeep)
 {
-    sqlite3_wal_checkpoint_v2(upkeep->db, "main", SQLITE_CHECKPOINT_PASSIVE, NULL, NULL);
+    sqlite3_wal_checkpoint(upkeep->db, "main");
     upkeep->log_pages = upkeep->log_commits = 0;
 }
 

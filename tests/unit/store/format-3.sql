@@ -274,7 +274,7 @@ CREATE TABLE queues (      -- those that have a setting, or have been paused
   burst INTEGER,
   key_concurrency INTEGER,
   paused INTEGER,
-  resumes_at INTEGER,      -- on boottime
+  resumes_at INTEGER,      -- on boottime; unless paused, when its jobs were last held
   full_at INTEGER,         -- when its rate allows a whole burst again, on boottime
   paused_since INTEGER,    -- on monotonic
   paused_for INTEGER,      -- in all the pauses before that

@@ -37,9 +37,7 @@ struct import {
  * NOLINTNEXTLINE(misc-no-recursion): it goes one level down. */
 static bool names_runners_queue(struct text object, bool is_nested)
 {
-    struct text key;
-    struct text value;
-    for (struct scanner members = members_of(object); members_next(&members, &key, &value);) {
+    FOR_EACH_MEMBER (key, value, object) {
         if ((value_is(key, "queue") || value_is(key, "failure_queue")) &&
             (value_is(value, RUN_QUEUE_NAME) || value_is(value, RUN_FAILURES_QUEUE_NAME)))
             return true;
@@ -174,29 +172,25 @@ static enum status make_pass(struct import *import, struct pass *pass)
 
 static enum status clear_clocks(const struct import *import, struct pass *pass)
 {
-    json_t *replaced = allocated(json_object());
+    json_auto_t *replaced = allocated(json_object());
     const struct item *items = (const void *)import->items.bytes;
     for (size_t i = 0; i < import->items.length / sizeof *items; i++) {
         const struct text entry = entries_text(&import->entries, &items[i].entry);
         if (field_is(entry, "record", "timer"))
             json_object_set_nocheck(replaced, field_phrase(entry, "name").text, json_null());
     }
-    const enum status status = own_clocks_clear(pass, import->clocks, replaced);
-    json_decref(replaced);
-    return status;
+    return own_clocks_clear(pass, import->clocks, replaced);
 }
 
 static enum status check_file(struct import *import, const char *path, struct pass *pass)
 {
-    enum status status = read_entries(import, path, &pass->problems) ? STATUS_DONE : STATUS_REFUSED;
-    if (status == STATUS_DONE)
-        status = info_fetch(pass->link);
-    if (status != STATUS_DONE)
-        return status;
+    if (!read_entries(import, path, &pass->problems))
+        return STATUS_REFUSED;
+    TRY(info_fetch(pass->link));
     /* Only a fleet is given another name for it. */
     const char *zone = zone_name("local");
     pass->zone = zone && strcmp(zone, "local") != 0 ? zone : NULL;
-    status = make_pass(import, pass);
+    enum status status = make_pass(import, pass);
     if (status == STATUS_DONE && pass->has_met_live_clock)
         status = clear_clocks(import, pass);
     problems_print(&pass->problems);
