@@ -48,6 +48,10 @@ socket, but refuses a live one, any other file, or a state folder in use.
 	The memory that one namespace may hold. The default is 2G. _SIZE_ is bytes,
 	or takes a binary *K*, *M* or *G*.
 
+	Skips and occurrences that are due are kept even at this limit, so a namespace
+	can pass it. So that its export can be imported again, an import may go over by
+	a sixteenth, plus 512 bytes for each timer, up to twice the limit.
+
 *--max-total-memory* _SIZE_
 	The memory that all namespaces together may hold. The default is half of
 	RAM, or half of the cgroup's limit if that is less.
