@@ -1,6 +1,11 @@
 # shellcheck shell=bash
 # Who gets a runner with no set-up, and who does not.
 
+has_runner() {
+    expect_all '.[0].queues | any(.name == "run" and .workers == 1)' \
+        as "$1" timerctl call queue.list --json
+}
+
 has_no_runner() {
     exits 1 systemctl --quiet is-enabled "timerd-runner@$1.service"
     exits 3 systemctl --quiet is-active "timerd-runner@$1.service"
@@ -86,8 +91,7 @@ a_file_that_root_applies_enables_its_users_runner() {
 }
 
 enabled_runners_are_back_after_a_reboot() {
-    eventually expect_all '.[0].queues | any(.name == "run" and .workers == 1)' \
-        as bob timerctl call queue.list --json
+    eventually has_runner bob
     as bob timerctl run first
     systemctl is-active timerd-runner@root.service
 }
@@ -111,6 +115,7 @@ a_new_owner_of_a_uid_gets_nothing_of_the_old_ones() {
     timerctl apply - <<<'{user: leaver, timers: {secret: {every: 1s, chdir: /, shell: id -un}}}'
     eventually expect_all '.[0].last_run.ok' as leaver timerctl get secret --json
     userdel --force leaver
+    eventually journalctl --quiet --grep 'leaver has been deleted' TIMERD_NAME=secret
     add_user comer --uid "$uid"
     exits 1 as comer timerctl get secret
     sleep 5

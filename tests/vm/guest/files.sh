@@ -16,6 +16,7 @@ a_dropped_file_is_applied_and_a_removed_one_is_pruned() {
     add_user gina
     echo '{user: gina, timers: {dropped: {every: 1d, shell: id -un}}}' >$DROPS/gina.yaml
     eventually as gina timerctl get dropped
+    eventually has_runner gina
     [[ $(as gina timerctl run dropped) == gina ]]
     rm $DROPS/gina.yaml
     eventually exits 3 as gina timerctl get dropped
