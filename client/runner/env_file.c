@@ -108,9 +108,9 @@ static const char *read_assignment(struct text *rest, struct buffer *key, struct
 
 bool env_file_load(const char *path)
 {
-    struct buffer contents = {0};
-    struct buffer key = {0};
-    struct buffer value = {0};
+    AUTO(buffer) contents = {0};
+    AUTO(buffer) key = {0};
+    AUTO(buffer) value = {0};
     const char *problem = read_contents(path, &contents);
     if (problem)
         complain("cannot read the env-file '%s': %s", path, problem);
@@ -128,8 +128,5 @@ bool env_file_load(const char *path)
             complain("cannot read the env-file '%s': line %zu: %s", path, line, problem);
         }
     }
-    buffer_free(&contents);
-    buffer_free(&key);
-    buffer_free(&value);
     return !problem;
 }

@@ -29,9 +29,7 @@ static const char *path_of(struct text value, const char *home)
     const char *path = environment_string(value);
     if (!home || path[0] != '~' || (path[1] && path[1] != '/'))
         return path;
-    struct buffer whole = {0};
-    buffer_printf(&whole, "%s%s", home, path + 1);
-    return string_of(&whole);
+    return string_printf("%s%s", home, path + 1);
 }
 
 static const char *find_home(void)
@@ -104,11 +102,9 @@ bool environment_prepare(const struct child_plan *plan)
     if (!plan->argv)
         find_desktop();
 
-    struct scanner members = members_of(values[COMMAND_KEY_ENV]);
-    for (struct text key, value; members_next(&members, &key, &value);)
+    FOR_EACH_MEMBER (key, value, values[COMMAND_KEY_ENV])
         setenv(environment_string(key), environment_string(value), 1);
-    struct text file;
-    for (struct scanner files = items_of(values[COMMAND_KEY_ENV_FILE]); items_next(&files, &file);)
+    FOR_EACH_ITEM (file, values[COMMAND_KEY_ENV_FILE])
         if (!env_file_load(path_of(file, home)))
             return false;
     describe_event(plan);

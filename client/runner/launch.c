@@ -125,10 +125,9 @@ static int execute_plan(const struct child_plan *plan)
         return execute(ARGUMENTS("/bin/bash", "-e", "-o", "pipefail", "-c", "--",
                                  environment_string(values[COMMAND_KEY_SCRIPT])));
     const char **words = allocated(calloc(values[COMMAND_KEY_ARGV].length, sizeof *words));
-    struct scanner items = items_of(values[COMMAND_KEY_ARGV]);
-    struct text word;
-    for (size_t count = 0; items_next(&items, &word); count++)
-        words[count] = environment_string(word);
+    size_t count = 0;
+    FOR_EACH_ITEM (word, values[COMMAND_KEY_ARGV])
+        words[count++] = environment_string(word);
     return execute(words);
 }
 

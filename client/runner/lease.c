@@ -175,23 +175,18 @@ static bool takes_progress(const struct lease_holder *holder, const struct run *
 /* Sends at least one piece of the output, and more until `end`. Returns the last request. */
 static int64_t send_progress(const struct lease_holder *holder, struct run *run, int64_t end)
 {
-    struct buffer progress = {0};
-    struct buffer params = {0};
     int64_t request;
     int pieces = 0;
     do {
-        progress.length = 0;
-        params.length = 0;
+        AUTO(buffer) progress = {0};
         put_string(&progress, "host", holder->host.text);
         put_integer(&progress, "pid", run->child.pid);
         run->lease.output_sent =
             transcript_put_piece(&run->transcript, &progress, run->lease.output_sent);
-        put_string(&params, "job", run->lease.job.text);
-        put_json(&params, "progress", text_of(object_text(&progress)));
-        request = timerd_send(holder->timerd, "job.touch", object_text(&params));
+        request = timerd_send(holder->timerd, "job.touch",
+                              OBJECT(STRING("job", run->lease.job.text),
+                                     JSON("progress", text_of(object_text(&progress)))));
     } while (run->lease.output_sent < end && ++pieces < MOST_PIECES_AT_ONCE);
-    buffer_free(&progress);
-    buffer_free(&params);
     return request;
 }
 
@@ -244,14 +239,10 @@ static int64_t hand_back(const struct lease_holder *holder, struct run *run)
                                           [RUN_SUCCEEDED] = "job.ack",
                                           [RUN_DECLINED] = "job.skip",
                                           [RUN_HOPELESS] = "job.fail"};
-    struct buffer params = {0};
-    put_string(&params, "job", job);
-    put_json(&params, "result", text_of(object_text(&run->result)));
-    put_seconds(&params, "ran_for", run->length);
-    const int64_t request =
-        timerd_send(holder->timerd, methods[run->outcome], object_text(&params));
-    buffer_free(&params);
-    return request;
+    return timerd_send(holder->timerd, methods[run->outcome],
+                       OBJECT(STRING("job", job),
+                              JSON("result", text_of(object_text(&run->result))),
+                              SECONDS("ran_for", run->length)));
 }
 
 bool lease_tend(const struct lease_holder *holder, struct run *run, nanos *wake)

@@ -92,7 +92,7 @@ static void send_to_journal(const struct log_header *header, struct buffer *mess
 {
     static const char *const entries[] = {"start", "output", "note", "end"};
     const struct log_source *source = &header->source;
-    struct buffer lines = {0};
+    AUTO(buffer) lines = {0};
     buffer_printf(&lines, "SYSLOG_IDENTIFIER=timerd-runner\nPRIORITY=%d", header->priority);
     if (source->name.text[0])
         buffer_printf(&lines, "\nTIMERD_NAME=%s", source->name.text);
@@ -111,7 +111,6 @@ static void send_to_journal(const struct log_header *header, struct buffer *mess
         fields[count] = (struct iovec){(void *)field.bytes, field.length};
     }
     sd_journal_sendv(fields, (int)count);
-    buffer_free(&lines);
 }
 
 static void write_line(struct writer *writer, const struct log_header *header, struct text text)

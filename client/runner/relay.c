@@ -73,7 +73,7 @@ static void log_lines(struct relay *relay, struct text lines)
 /* Logs the lines that are complete or too long, and keeps the rest. */
 static void add_to_log(struct relay *relay, struct text news)
 {
-    struct buffer joined = relay->line;
+    AUTO(buffer) joined = relay->line;
     buffer_add(&joined, news);
     struct text rest = {string_of(&joined), joined.length};
     for (;;) {
@@ -90,7 +90,6 @@ static void add_to_log(struct relay *relay, struct text news)
     relay->line = (struct buffer){0};
     if (rest.length > 0)
         buffer_add(&relay->line, rest);
-    buffer_free(&joined);
 }
 
 static void end_line(struct relay *relay)

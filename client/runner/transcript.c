@@ -49,7 +49,7 @@ static size_t place_of(const struct transcript *transcript, int64_t offset)
 
 static void append(struct transcript *transcript, struct text raw)
 {
-    struct buffer repaired = {0};
+    AUTO(buffer) repaired = {0};
     add_repaired(&repaired, raw);
     for (size_t done = 0; done < repaired.length;) {
         const size_t place = place_of(transcript, transcript->length);
@@ -62,7 +62,6 @@ static void append(struct transcript *transcript, struct text raw)
         transcript->length += (int64_t)size;
         done += size;
     }
-    buffer_free(&repaired);
 }
 
 /* How many bytes at the end are only the start of a character. */
@@ -79,7 +78,7 @@ static size_t count_unfinished(struct text text)
 
 void transcript_add(struct transcript *transcript, struct text output)
 {
-    struct buffer joined = {0};
+    AUTO(buffer) joined = {0};
     if (transcript->unfinished_length > 0) {
         buffer_add(&joined, (struct text){transcript->unfinished, transcript->unfinished_length});
         buffer_add(&joined, output);
@@ -89,7 +88,6 @@ void transcript_add(struct transcript *transcript, struct text output)
     output.length -= transcript->unfinished_length;
     memcpy(transcript->unfinished, output.bytes + output.length, transcript->unfinished_length);
     append(transcript, output);
-    buffer_free(&joined);
 }
 
 void transcript_end(struct transcript *transcript)

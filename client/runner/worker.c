@@ -214,7 +214,7 @@ static void take(struct worker *worker, struct worker_queue *queue, nanos *wake)
         *wake = nanos_min(*wake, queue->take_at);
         return;
     }
-    struct buffer params = {0};
+    AUTO(buffer) params = {0};
     put_string(&params, "queue", queue->name);
     put_integer(&params, "prefetch", prefetch);
     put_flag(&params, "shared", worker->work->is_shared);
@@ -225,7 +225,6 @@ static void take(struct worker *worker, struct worker_queue *queue, nanos *wake)
     put_strings(&params, "labels", worker->work->labels);
     queue->take_request = timerd_send(worker->holder.timerd, "job.take", object_text(&params));
     queue->prefetch = prefetch;
-    buffer_free(&params);
 }
 
 void worker_tell_daemon(struct worker *worker, nanos *wake)
