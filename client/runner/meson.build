@@ -1,4 +1,6 @@
-libpam = cc.find_library('pam', has_headers: 'security/pam_appl.h')
+# Before 1.5.1 it has no pkg-config file, and the ports have only its header.
+cc.has_header('security/pam_appl.h', required: true)
+libpam = declare_dependency(link_args: '-lpam')
 
 runner_sources = enabling_sources + files(
   'cgroup.c', 'child.c', 'descendants.c', 'descriptors.c', 'ensure.c', 'env_file.c',
