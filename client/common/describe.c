@@ -103,8 +103,8 @@ struct phrase describe_next(struct text timer, nanos remaining)
                                                                     : "has ended");
     const struct phrase left = format_span(remaining);
     if (timer_is_paused(timer))
-        return phrase_of("is paused%s with %s left",
-                         field_is_true(timer, "paused") ? "" : " by its group", left.text);
+        return phrase_of("is paused%s%s", field_is_true(timer, "paused") ? "" : " by its group",
+                         remaining > 0 ? phrase_of(" with %s left", left.text).text : "");
     if (timer_is_on_own_clock(timer))
         return phrase_of("fires in %s on the clock %s", left.text,
                          field_phrase(timer, "clock").text);

@@ -10,6 +10,7 @@ TEST(dates_that_pass_in_a_pause_show_as_skips)
     scene_run(runner, "backup", 0, "");
     ctl("pause", "backup");
     advance_time(runner, "150m");
+    ck_assert_ptr_null(strstr(ctl("get", "backup"), "0s left"));
     ck_assert_str_eq(ctl("resume", "backup"),
                      "Resumed backup\nSkipped 2 dates that passed in the pause\n");
     expect_text(ctl("log"), "02:00:00.000  backup  2 skipped (paused)  -\n");
