@@ -14,7 +14,6 @@
 /* Cells are packed as in cells.h, with a NUL after each text. */
 struct portion {
     struct buffer cells;
-    int columns;
     bool is_last;
     bool has_failed;
 };
@@ -23,7 +22,8 @@ struct feed {
     sqlite3_stmt *query;
     struct portion next; /* the thread's, unless it is ready */
     bool is_ready;
-    struct fault fault;
+    struct fault fault; /* this also keeps what the two threads write in different cache lines */
+    int columns;
     struct portion current;
     size_t offset; /* in `current` */
 };
@@ -40,57 +40,72 @@ struct rows {
 static bool pack_value(struct buffer *cells, sqlite3_value *value)
 {
     const int type = sqlite3_value_type(value);
-    const bool is_text = type != SQLITE_NULL && type != SQLITE_INTEGER;
-    const unsigned char *text = is_text ? sqlite3_value_text(value) : NULL;
+    const unsigned char *text = type == SQLITE_TEXT ? sqlite3_value_text(value) : NULL;
     const uint32_t length = text ? (uint32_t)sqlite3_value_bytes(value) : 0;
     char *at = buffer_room(cells, 1 + sizeof(int64_t) + length);
     if (!at)
         return false;
     if (type == SQLITE_INTEGER) {
         at = cells_pack_integer(at, sqlite3_value_int64(value));
-    } else if (type == SQLITE_TEXT && text) {
+    } else if (text) {
         *at++ = CELL_TEXT;
-        at = mempcpy(mempcpy(at, &length, sizeof length), text, length + 1);
+        memcpy(at, &length, sizeof length);
+        at = mempcpy(at + sizeof length, text, length + 1);
     } else {
-        *at++ = is_text ? CELL_OTHER : CELL_NULL;
+        *at++ = type == SQLITE_NULL ? CELL_NULL : CELL_OTHER;
     }
     cells->length = (size_t)(at - cells->bytes);
     return true;
 }
 
-static int columns_of(const struct portion *portion)
+/* The SQL function `pack`, which is handed a row's values more cheaply than they can be asked for.
+ */
+static void pack_row(sqlite3_context *context, int count, sqlite3_value **values)
 {
-    return portion->columns < MOST_COLUMNS ? portion->columns : MOST_COLUMNS;
+    struct buffer *cells = sqlite3_value_pointer(values[0], "cells");
+    for (int i = 1; i < count; i++)
+        if (!pack_value(cells, values[i]))
+            sqlite3_result_error_nomem(context);
+}
+
+static bool prepare(sqlite3 *db, struct feed *feed, const struct relation_shape *shape)
+{
+    sqlite3_stmt *all = NULL;
+    if (!sql_prepare(db, &all, "SELECT * FROM %s", shape->name))
+        return false;
+    feed->columns = sqlite3_column_count(all);
+    sqlite3_finalize(all);
+    struct buffer names = {0};
+    for (int column = 0; column < shape->columns; column++)
+        buffer_printf(&names, ", %s", shape->column[column].name);
+    const bool is_prepared =
+        buffer_string(&names) &&
+        sql_prepare(db, &feed->query, "SELECT pack(?%s) FROM %s %s ORDER BY %s%s%s", names.bytes,
+                    shape->name, shape->is_of_timer ? UNLESS_REMOVED : "", shape->column[0].name,
+                    shape->key_columns == 1 ? "" : ", ",
+                    shape->key_columns == 1 ? "" : shape->column[1].name);
+    buffer_free(&names);
+    return is_prepared &&
+           sqlite3_bind_pointer(feed->query, 1, &feed->next.cells, "cells", NULL) == SQLITE_OK;
 }
 
 static bool fill(const struct database *database, struct feed *feed, enum relation relation)
 {
-    const struct relation_shape *shape = &relation_shapes[relation];
-    if (!feed->query && !sql_prepare(database->db, &feed->query, "SELECT * FROM %s %s ORDER BY %s",
-                                     shape->name, shape->is_of_timer ? UNLESS_REMOVED : "",
-                                     shape->key_columns == 1 ? "1" : "1, 2"))
+    if (!feed->query && !prepare(database->db, feed, &relation_shapes[relation]))
         return database_refuse(database, &feed->fault);
-    /* A copy, since the caller keeps using what lies beside it. */
-    sqlite3_stmt *query = feed->query;
-    struct portion portion = {feed->next.cells, .columns = sqlite3_column_count(query)};
-    const int columns = columns_of(&portion);
     int code = SQLITE_ROW;
-    portion.cells.length = 0;
-    while (portion.cells.length < PORTION_BYTES && !portion.cells.failed &&
-           (code = sqlite3_step(query)) == SQLITE_ROW)
-        for (int column = 0; column < columns; column++)
-            if (!pack_value(&portion.cells, sqlite3_column_value(query, column)))
-                break;
-    portion.is_last = code != SQLITE_ROW;
-    feed->next = portion;
-    if (portion.cells.failed)
-        return REFUSE_NO_MEMORY(&feed->fault);
+    for (feed->next.cells.length = 0;
+         code == SQLITE_ROW && feed->next.cells.length < PORTION_BYTES;)
+        code = sqlite3_step(feed->query);
+    feed->next.is_last = code != SQLITE_ROW;
     return code == SQLITE_ROW || code == SQLITE_DONE || database_refuse(database, &feed->fault);
 }
 
 static void *read_ahead(void *argument)
 {
     struct rows *rows = argument;
+    sqlite3_create_function(rows->database->db, "pack", -1, SQLITE_UTF8 | SQLITE_DIRECTONLY, NULL,
+                            pack_row, NULL, NULL);
     pthread_mutex_lock(&rows->mutex);
     while (!rows->must_stop) {
         enum relation relation = 0;
@@ -153,12 +168,13 @@ bool rows_next(struct rows *rows, enum relation relation, struct row *row, struc
         *fault = feed->fault;
         return false;
     }
-    row->count = portion->columns;
+    row->count = feed->columns;
     row->exists = feed->offset < portion->cells.length;
     if (!row->exists)
         return true;
     const char *packed = portion->cells.bytes + feed->offset;
-    for (struct cell *cell = row->cells, *end = cell + columns_of(portion); cell < end; cell++) {
+    for (struct cell *cell = row->cells, *end = cell + relation_shapes[relation].columns;
+         cell < end; cell++) {
         *cell = cells_unpack(&packed);
         packed += cell->type == CELL_TEXT;
     }
