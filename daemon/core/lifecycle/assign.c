@@ -5,6 +5,7 @@
 #include "daemon/core/lifecycle/fire.h"
 #include "daemon/core/state/core.h"
 #include "daemon/core/state/jobs/host.h"
+#include "daemon/core/state/jobs/prefetch.h"
 #include "daemon/core/state/jobs/watch.h"
 #include "daemon/core/state/jobs/worker.h"
 #include "daemon/core/state/owner.h"
@@ -55,18 +56,18 @@ static void serve(struct worker *worker)
     } else if (!fire_into_job(job)) {
         list_remove(&worker->in_line);
         assign(job, worker);
-        lane_share_turn(lane, &reach);
+        if (reach.count > 1)
+            lane_share_turn(lane, &reach);
+        prefetch_after_assigning(lane, job);
     }
 }
 
-bool assign_one(struct space *space)
+void assign_one(struct space *space)
 {
-    if (list_is_empty(&space->ready_queues))
-        return false;
     struct queue *queue =
         CONTAINER_OF(list_take_first(&space->ready_queues), struct queue, attention);
     if (!queue_can_assign(queue))
-        return true;
+        return;
     struct worker *worker = CONTAINER_OF(queue->line.next, struct worker, in_line);
     struct owner *owner = worker->post.owner;
     if (owner->is_closed || owner->is_congested)
@@ -74,5 +75,4 @@ bool assign_one(struct space *space)
     else
         serve(worker);
     queue_reconsider(queue);
-    return true;
 }

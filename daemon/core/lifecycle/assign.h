@@ -3,5 +3,5 @@
 
 #include "daemon/core/state/space.h"
 
-/* False if there was nothing to look at. */
-bool assign_one(struct space *space);
+/* Looks at the first of the ready queues, of which there must be one. */
+void assign_one(struct space *space);

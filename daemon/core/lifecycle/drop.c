@@ -88,7 +88,6 @@ bool drop_stale(struct timer *timer, nanos time, enum skip_reason reason)
         return all.count > 0;
     const struct stretch stale = schedule_stretch(timer, oldest_kept - 1, UINT64_MAX);
     drop_stretch(timer, &stale, reason);
-    schedule_rest(timer);
     return true;
 }
 

@@ -66,6 +66,13 @@ static struct owed take_due(struct timer *timer, nanos now)
     return joined(due, counted(timer, stretch.count, stretch.last_due));
 }
 
+/* The same for a bare timer, which has one occurrence and no backlog. */
+static struct owed take_only(struct timer *timer)
+{
+    schedule_pass(timer, &(struct stretch){.count = 1});
+    return counted(timer, 1, timer->due);
+}
+
 static const struct firing *announce(struct timer *timer, const struct owed *owed, int64_t frame)
 {
     struct space *space = timer_space(timer);
@@ -143,7 +150,7 @@ bool fire_first(struct clock *clock)
         return false;
     }
 
-    const struct owed owed = take_due(timer, now);
+    const struct owed owed = timer->has_details ? take_due(timer, now) : take_only(timer);
     fire(timer, &owed, clock->position.frame);
     if (timer->place == PLACE_DUE)
         heaps_enqueue_after_firing(timer);

@@ -26,8 +26,6 @@ static bool end_pause(struct timer *timer, struct resuming *resuming)
         return has_dropped;
     resuming->skipped += passed.count;
     drop_stretch(timer, &passed, SKIP_PAUSED);
-    if (timer_state(timer) != TIMER_WAITING)
-        schedule_rest(timer);
     return true;
 }
 

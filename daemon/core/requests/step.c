@@ -82,7 +82,10 @@ bool step_clear_up(struct space *space)
 
 bool step_assign(struct space *space)
 {
-    return !space->is_held && assign_one(space);
+    if (list_is_empty(&space->ready_queues) || space->is_held)
+        return false;
+    assign_one(space);
+    return true;
 }
 
 /* The kinds of work take turns, so that a backlog of one does not starve the others. */
@@ -103,16 +106,6 @@ static bool has_due(const struct space *space, const struct heap *heap, enum ker
     return is_due(heap_first_key(heap), core_now(space->core, clock));
 }
 
-static bool fire_on_kernel_clock(struct space *space, enum kernel_clock kind)
-{
-    struct clock *clock = space->kernel_clocks[kind];
-    if (!has_due(space, &clock->due, kind) ||
-        (kind == KERNEL_REALTIME && !space->core->time.wall_is_set))
-        return false;
-    fire_first(clock);
-    return true;
-}
-
 static void reach_watch(struct timer *timer)
 {
     const bool has_grace = watch_has_grace(timer) && timer_job(timer)->state != JOB_ASSIGNED;
@@ -130,64 +123,81 @@ static void reach_watch(struct timer *timer)
     watch_arm(timer);
 }
 
+static bool has_rare_duty(const struct space *space)
+{
+    return follow_has_work(space) || has_due(space, &space->queue_deadlines, KERNEL_BOOTTIME) ||
+           has_due(space, &space->watches, KERNEL_BOOTTIME) ||
+           has_due(space, &space->retained, KERNEL_BOOTTIME);
+}
+
 /* Followers go first, and a queue's hold ends before the graces that it puts off are looked at. */
-static bool do_rare_duty(struct space *space)
+static void do_rare_duty(struct space *space)
 {
     if (follow_has_work(space)) {
         /* In every other round, which leaves half of the firings to whatever else is due. */
         if (space->next_duty / DUTY_COUNT % 2 == 0)
             follow_step(space);
-        return true;
-    }
-    if (has_due(space, &space->queue_deadlines, KERNEL_BOOTTIME))
+    } else if (has_due(space, &space->queue_deadlines, KERNEL_BOOTTIME)) {
         flow_reach_deadline(
             CONTAINER_OF(heap_first(&space->queue_deadlines), struct queue, deadline));
-    else if (has_due(space, &space->watches, KERNEL_BOOTTIME))
+    } else if (has_due(space, &space->watches, KERNEL_BOOTTIME)) {
         reach_watch(CONTAINER_OF(heap_first(&space->watches), struct extras, watch)->annex->timer);
-    else if (has_due(space, &space->retained, KERNEL_BOOTTIME))
+    } else {
         retire_remove(CONTAINER_OF(heap_first(&space->retained), struct annex, node)->timer);
-    else
-        return false;
-    return true;
+    }
 }
 
-static bool do_duty(struct space *space, enum duty duty)
+static unsigned bit_if(bool is_pending, enum duty duty)
 {
-    switch (duty) {
-    case DUTY_SCALED_CLOCKS:
-        if (!has_due(space, &space->scaled_clocks, KERNEL_BOOTTIME))
-            return false;
+    return (unsigned)is_pending << duty;
+}
+
+static unsigned bit_of_clock(const struct space *space, enum kernel_clock clock)
+{
+    return bit_if(has_due(space, &space->kernel_clocks[clock]->due, clock), (enum duty)clock);
+}
+
+/* A bit for each duty that has work. */
+static unsigned pending_duties(const struct space *space)
+{
+    const nanos lease_end = heap_first_key(&space->job_deadlines);
+    return bit_of_clock(space, KERNEL_BOOTTIME) | bit_of_clock(space, KERNEL_MONOTONIC) |
+           (space->core->time.wall_is_set ? bit_of_clock(space, KERNEL_REALTIME) : 0) |
+           bit_if(has_due(space, &space->scaled_clocks, KERNEL_BOOTTIME), DUTY_SCALED_CLOCKS) |
+           bit_if(!list_is_empty(&space->ready_queues), DUTY_ASSIGN) |
+           bit_if(is_due(lease_end, core_job_time(space->core)), DUTY_JOB_DEADLINES) |
+           bit_if(has_rare_duty(space), DUTY_RARE) |
+           bit_if(!list_is_empty(&space->departed) || space->redating.is_active, DUTY_CLEAR_UP);
+}
+
+static void do_duty(struct space *space, enum duty duty)
+{
+    if (duty < DUTY_SCALED_CLOCKS)
+        fire_first(space->kernel_clocks[duty]);
+    else if (duty == DUTY_SCALED_CLOCKS)
         fire_first(CONTAINER_OF(heap_first(&space->scaled_clocks), struct clock, wake));
-        return true;
-    case DUTY_ASSIGN:
-        return assign_one(space);
-    case DUTY_JOB_DEADLINES:
-        if (!is_due(heap_first_key(&space->job_deadlines), core_job_time(space->core)))
-            return false;
+    else if (duty == DUTY_ASSIGN)
+        assign_one(space);
+    else if (duty == DUTY_JOB_DEADLINES)
         attempt_reach_deadline(CONTAINER_OF(heap_first(&space->job_deadlines), struct job, node));
-        return true;
-    case DUTY_RARE:
-        return do_rare_duty(space);
-    case DUTY_CLEAR_UP:
-        if (step_clear_up(space))
-            return true;
-        if (!space->redating.is_active)
-            return false;
+    else if (duty == DUTY_RARE)
+        do_rare_duty(space);
+    else if (!step_clear_up(space))
         sweep_step(&space->redating);
-        return true;
-    default:
-        return fire_on_kernel_clock(space, (enum kernel_clock)duty);
-    }
 }
 
 bool step_once(struct space *space)
 {
     if (space->is_held)
         return step_clear_up(space);
-    for (uint32_t tried = 0; tried < DUTY_COUNT; tried++)
-        if (do_duty(space, space->next_duty++ % DUTY_COUNT))
-            return true;
-    return false;
+    const unsigned pending = pending_duties(space);
+    if (pending == 0)
+        return false;
+    /* Two rounds side by side, so that the next bit is found even if it is in the second. */
+    const unsigned ahead = (pending | pending << DUTY_COUNT) >> space->next_duty % DUTY_COUNT;
+    space->next_duty += (uint32_t)__builtin_ctz(ahead);
+    do_duty(space, space->next_duty++ % DUTY_COUNT);
+    return true;
 }
 
 static void set_alarm(struct space *space, enum kernel_clock clock)

@@ -204,9 +204,8 @@ static uint64_t count_nominal(const struct timer *timer, nanos from, nanos to, u
 struct stretch schedule_stretch(const struct timer *timer, nanos time, uint64_t most)
 {
     struct stretch stretch = {.count = 1, .last_due = timer->due};
-    const uint64_t left = timer_annex(timer)->times
-                              ? timer_annex(timer)->times - timer_details(timer)->seq
-                              : UINT64_MAX;
+    const uint64_t seq = timer_details(timer)->seq;
+    const uint64_t left = timer_annex(timer)->times ? timer_annex(timer)->times - seq : UINT64_MAX;
     if (!timer_repeats(timer)) {
         if (timer_is_open_ended(timer) && left > 1)
             stretch.after = undecided;
@@ -219,16 +218,20 @@ struct stretch schedule_stretch(const struct timer *timer, nanos time, uint64_t 
         from = nanos_max(from, timer->due);
     const nanos to = nanos_min(time, timer_annex(timer)->until);
 
-    nanos last;
-    uint64_t later = count_nominal(timer, from, to, (most < left ? most : left) - 1, &last);
-    if (later > 0 && jittered(timer, last, timer_details(timer)->seq + 1 + later) > time)
+    const uint64_t most_later = (most < left ? most : left) - 1;
+    nanos last = from;
+    nanos next = following(timer, from);
+    /* A timer that is on time has nothing to count. */
+    uint64_t later = next <= to ? count_nominal(timer, from, to, most_later, &last) : 0;
+    nanos last_due = later > 0 ? jittered(timer, last, seq + 1 + later) : timer->due;
+    if (later > 0 && last_due > time) {
         later = count_nominal(timer, from, to, later - 1, &last);
-    stretch.count += later;
-    if (later > 0)
-        stretch.last_due = jittered(timer, last, timer_details(timer)->seq + stretch.count);
+        last_due = later > 0 ? jittered(timer, last, seq + 1 + later) : timer->due;
+    }
+    stretch = (struct stretch){.count = 1 + later, .last_due = last_due};
     if (stretch.count < left)
         stretch.after =
-            aim(timer, last, following(timer, last), timer_details(timer)->seq + stretch.count + 1);
+            aim(timer, last, later > 0 ? following(timer, last) : next, seq + stretch.count + 1);
     return stretch;
 }
 

@@ -56,6 +56,7 @@ struct space {
     struct sweep redating;
     bool has_lost_pauses; /* while loading: some timers were stopped by a pause that is gone */
     uint32_t next_duty;
+    uint32_t last_assigned_hash; /* see prefetch.h */
     struct heap_node wakes[KERNEL_CLOCK_COUNT];
     struct heap waking[KERNEL_CLOCK_COUNT];      /* running timers that wake the machine */
     struct heap_node alarms[KERNEL_CLOCK_COUNT]; /* in the core's `waking` */

@@ -110,7 +110,6 @@ bool skip_stale(struct naive *naive, int name, int64_t time, int reason)
     struct came stale = pass_until(timer, oldest - 1, timer->params.every == 0 ? 1 : FOREVER);
     stale.reason = reason;
     drop(naive, name, stale);
-    begin_rest(naive, timer);
     return true;
 }
 

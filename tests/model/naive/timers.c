@@ -235,10 +235,7 @@ static void end_pause(struct naive *naive, int name, bool drops_all)
     if (timer->kept_count > 0 && !timer->job.is_open && (timer->exhausted || timer->due >= now))
         skip_stale(naive, name, now, IN_PAUSE);
     if (drops_all || !fires_on_resume(timer)) {
-        const struct came passed = pass_dates_in_pause(naive, timer);
-        drop(naive, name, passed);
-        if (passed.count > 0 && !timer->job.is_open)
-            begin_rest(naive, timer);
+        drop(naive, name, pass_dates_in_pause(naive, timer));
     }
     if (!was_spent)
         reschedule(naive, name);

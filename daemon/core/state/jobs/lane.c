@@ -199,6 +199,7 @@ void lane_remove(struct lane *lane, struct heap_node *job)
 static void give_turn(struct lane *lane, uint64_t turn)
 {
     lane->node.rank = turn;
+    lane->warmth = 0;
     settle(lane);
 }
 
@@ -268,7 +269,7 @@ struct lane *lane_next(const struct reach *reach)
     if (!road || road->count == 0)
         return NULL;
     struct lane *best = CONTAINER_OF(heap_first(road), struct lane, node);
-    for (size_t i = 0; i < reach->count; i++) {
+    for (size_t i = 0; reach->count > 1 && i < reach->count; i++) {
         struct lane *other = sibling(best, reach, i);
         if (other && heap_first_key(&other->jobs) < heap_first_key(&best->jobs))
             best = other;

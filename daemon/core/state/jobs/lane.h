@@ -56,6 +56,7 @@ struct lane {
     struct heap jobs;
     struct heap_node node; /* in its road; its rank is its turn */
     uint32_t pins;         /* policies and assigned jobs */
+    uint32_t warmth;       /* how much of its first job has been fetched: see prefetch.h */
 };
 
 static inline struct text label_name(const struct label *label)
