@@ -3,7 +3,9 @@
  * It checks each against the namespace. It checks that a clock which it replaces has no timers but
  * those which it also replaces. Only then does it put them back. The list holds just each record's
  * text, which is parsed again in each pass, so the memory does not depend on what the records hold.
- */
+ *
+ * At the memory limit it stops to add up the namespace's books (see import.h), and goes on if they
+ * account for the excess. */
 #include "daemon/transfer/importer.h"
 
 #include <stdlib.h>
@@ -13,6 +15,8 @@
 #include "daemon/transfer/read.h"
 #include "proto/name.h"
 #include "proto/scan.h"
+
+#define COUNTED_IN_A_STEP 64
 
 enum pass {
     PASS_READ,
@@ -52,6 +56,13 @@ struct importer {
     uint64_t last_id;
     bool last_keeps_runs;
     struct sweep sweep;
+    enum {
+        BOOKS_UNKNOWN,
+        BOOKS_COUNTING,
+        BOOKS_KNOWN
+    } books_are;
+    uint64_t books;
+    struct table_cursor counted;
     struct reader reader;
 };
 
@@ -257,7 +268,34 @@ static bool check_if_clock(struct importer *importer, const struct entry *entry,
     return record && check_clock_is_free(importer, record->clock.spec.name, &old, fault);
 }
 
-/* Moves on to the next entry, unless a clock must be deleted first. */
+static void count_books(struct importer *importer)
+{
+    const struct timer *timer = table_next(&importer->owner->space->timers, &importer->counted);
+    if (timer)
+        importer->books += import_books_of(timer);
+    else
+        importer->books_are = BOOKS_KNOWN;
+}
+
+static uint64_t books_named(const struct importer *importer, const struct record *record)
+{
+    if (importer->books_are != BOOKS_KNOWN || record->kind != RECORD_TIMER)
+        return 0;
+    const struct timer *timer =
+        table_find(&importer->owner->space->timers, record->timer.spec.name);
+    return timer ? import_books_of(timer) : 0;
+}
+
+static bool put_record(struct importer *importer, const struct record *record, struct fault *fault)
+{
+    const uint64_t before = books_named(importer, record);
+    const bool is_put = import_record(importer->owner, record, importer->books, fault);
+    const uint64_t sum = importer->books + books_named(importer, record);
+    importer->books = sum > before ? sum - before : 0;
+    return is_put;
+}
+
+/* Moves on to the next entry, unless a clock must be deleted or the books counted first. */
 static bool apply_entry(struct importer *importer, const struct entry *entry, struct fault *fault)
 {
     struct record *record = read_entry(importer, entry, fault);
@@ -276,9 +314,11 @@ static bool apply_entry(struct importer *importer, const struct entry *entry, st
         entry->kind == FORM_GROUP
             ? sweep_begin_group_pause(&importer->sweep, importer->owner, record->group,
                                       importer->reader.lifetime, fault)
-            : import_record(importer->owner, record, fault);
+            : put_record(importer, record, fault);
     importer->at += is_put;
-    return is_put;
+    if (!is_put && fault->kind == FAULT_LIMIT && importer->books_are == BOOKS_UNKNOWN)
+        importer->books_are = BOOKS_COUNTING;
+    return is_put || importer->books_are == BOOKS_COUNTING;
 }
 
 static enum importer_status refuse(const struct importer *importer, size_t index,
@@ -319,7 +359,9 @@ enum importer_status importer_step(struct importer *importer, struct fault *faul
 {
     if (importer->pass == PASS_READ)
         return step_reading(importer, fault);
-    if (sweep_step(&importer->sweep))
+    for (int i = 0; i < COUNTED_IN_A_STEP && importer->books_are == BOOKS_COUNTING; i++)
+        count_books(importer);
+    if (importer->books_are == BOOKS_COUNTING || sweep_step(&importer->sweep))
         return IMPORTER_CONTINUES;
     if (importer->at == importer_count(importer))
         return end_pass(importer);

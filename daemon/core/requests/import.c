@@ -12,8 +12,11 @@
 #include "daemon/core/state/owner.h"
 #include "proto/name.h"
 
-/* At most what a timer's first skip and first owed occurrence take. */
-#define BOOKS_BYTES 512
+/* What a timer's first skip and first owed occurrence take. */
+#define MOST_BOOKS                                                                                 \
+    (sizeof(struct archive) + sizeof(struct skip) + sizeof(struct extras) + sizeof(struct owed) +  \
+     (size_t)3 * QUOTA_OVERHEAD)
+/* The workers here may hold more than they did where the export was made. */
 #define CONNECTIONS_SHARE 16
 
 uint64_t import_take_serial(struct space *space)
@@ -156,20 +159,25 @@ static bool import_any(struct owner *owner, const struct record *record, struct 
                                       : import_clock(owner, &record->clock, fault);
 }
 
-/* Skips and owed occurrences are kept even at the limit, so the exported namespace may have been
- * past it. And the workers here may hold more than they did there. */
-static uint64_t raised_limit(const struct space *space)
+size_t import_books_of(const struct timer *timer)
 {
-    const uint64_t limit = space->quota.pool->limit_each;
-    const uint64_t more = limit / CONNECTIONS_SHARE + (uint64_t)space->timers.count * BOOKS_BYTES;
-    return limit > UINT64_MAX / 2 ? limit : limit + (more < limit ? more : limit);
+    const struct extras *extras = timer_details(timer)->extras;
+    const struct job *job = timer_job(timer);
+    size_t bytes =
+        extras && extras->is_permanent ? backlog_cost(&extras->backlog) : extras_cost(extras);
+    if (job && job->history.archive)
+        bytes += history_cost(job) - job->history.archive->earlier_cost -
+                 quota_cost_of(job->history.last.result);
+    return bytes < MOST_BOOKS ? bytes : MOST_BOOKS;
 }
 
-bool import_record(struct owner *owner, const struct record *record, struct fault *fault)
+bool import_record(struct owner *owner, const struct record *record, uint64_t books,
+                   struct fault *fault)
 {
     struct quota *quota = &owner->space->quota;
     const uint64_t limit = quota->pool->limit_each;
-    quota->pool->limit_each = raised_limit(owner->space);
+    if (limit < UINT64_MAX / 2)
+        quota->pool->limit_each += limit / CONNECTIONS_SHARE + books;
     const bool is_imported = import_any(owner, record, fault);
     quota->pool->limit_each = limit;
     /* So that the refusal names the real limit. */

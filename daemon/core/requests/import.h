@@ -12,9 +12,14 @@ bool import_check(const struct owner *owner, const struct record *record,
 
 /* A timer gets a new id and replaces the one with its name, runs included. A job that was assigned
  * waits again, unless it was aborted. A run follows its timer, the oldest first, and finds it by
- * name. A clock's name must be free. The namespace may come to twice its memory limit, but the
- * limit on all namespaces holds. */
-bool import_record(struct owner *owner, const struct record *record, struct fault *fault);
+ * name. A clock's name must be free. The namespace may pass its memory limit by a sixteenth, and by
+ * `books`. */
+bool import_record(struct owner *owner, const struct record *record, uint64_t books,
+                   struct fault *fault);
+
+/* The bytes of its skips and backlog that are kept even at the memory limit. By the sum of these,
+ * an exported namespace may have been past that. */
+size_t import_books_of(const struct timer *timer);
 
 /* A new serial for an imported job's firing. Jobs are handed out in the order of their serials. */
 uint64_t import_take_serial(struct space *space);

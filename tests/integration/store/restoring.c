@@ -292,6 +292,18 @@ TEST_EACH(a_namespace_at_its_memory_limit_is_restored_whole, COUNT_OF(crowds))
     ck_assert_int_eq(count_lines(back_up(source)), records);
 }
 
+TEST(timers_with_no_skips_or_backlogs_are_refused_at_the_memory_limit)
+{
+    struct daemon *source = daemon_start_fake(ARGS("--max-memory", "1200K"));
+    fill_to_the_limit(client_connect(source), 0, "'after':'1d'");
+    struct daemon *target = daemon_start_fake(ARGS("--max-memory", "1M"));
+    struct process *process = timerctl(target, ARGS(timerctl_path, "import", back_up(source)));
+    ck_assert_int_ne(process_wait(process), 0);
+    ck_assert_msg(strstr(process->err, "memory limit of 1048576 bytes"), "%s", process->err);
+    const json_t *stats = call(client_connect(target), "daemon.stats", "{}");
+    ck_assert_int_le(integer_at(stats, "memory"), MIB + MIB / 16);
+}
+
 TEST(the_largest_record_goes_through_timerctl)
 {
     struct daemon *source = daemon_start_fake(NULL);
