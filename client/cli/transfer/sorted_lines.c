@@ -42,13 +42,14 @@ void sorted_lines_print(struct sorted_lines *lines)
     for (size_t i = 0; i < lines->count; i++)
         names[i + 1] = after(after(names[i]) + 1);
     qsort((void *)names, lines->count, sizeof *names, compare_names);
+    const struct text first = {string_of(&lines->first), lines->first.length};
     AUTO(buffer) line = {0};
     for (size_t i = 0; i < lines->count; i++, line.length = 0) {
         const char *shared = after(names[i]);
         put_string(&line, "name", names[i]);
         buffer_add_byte(&line, ',');
         buffer_add(&line, text_of(shared + 1));
-        buffer_add(&line, end_of(text_of(string_of(&lines->first)), (uint8_t)*shared));
+        buffer_add(&line, end_of(first, (uint8_t)*shared));
         print_text(text_of(string_of(&line)));
     }
     free((void *)names);
