@@ -50,7 +50,7 @@ socket, but refuses a live one, any other file, or a state folder in use.
 
 	Skips and occurrences that are due are kept even at this limit, so a namespace
 	can pass it. So that its export can be imported again, an import may go over by
-	a sixteenth, plus 512 bytes for each timer, up to twice the limit.
+	a sixteenth, plus each timer's first skip and first due occurrence.
 
 *--max-total-memory* _SIZE_
 	The memory that all namespaces together may hold. The default is half of
