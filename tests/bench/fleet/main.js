@@ -53,8 +53,8 @@ async function rateRows(figure, trial, count) {
 async function takeoverRows(count, faults, settings) {
   const rounds = await withSystem(new Fleet(program, settings), (fleet) =>
     trials.takeovers(fleet, sized(count), faults, options.rounds));
-  return faults.map((fault) => row(`${sized(count).toLocaleString('en-US')} timers, after a ${fault}`,
-    [rounds], fault, units.seconds));
+  const size = `${sized(count).toLocaleString('en-US')} timers`;
+  return faults.map((fault) => row(`${size}, after a ${fault}`, [rounds], fault, units.seconds));
 }
 
 const works = {

@@ -135,7 +135,7 @@ async function otherCommits(system, count) {
   const clients = await Promise.all(Array.from({ length: 1 + SQL_CLIENTS }, connect));
   await clients[0].query(
     'CREATE SCHEMA app; CREATE TABLE app.orders (id bigserial PRIMARY KEY, item text)');
-  const insert = (number) => ({ text: 'INSERT INTO app.orders (item) VALUES ($1)', values: [number] });
+  const insert = (item) => ({ text: 'INSERT INTO app.orders (item) VALUES ($1)', values: [item] });
   const plain = await commitsBeside(clients, count, insert);
   const beside = await commitsBeside(clients, count, (number) =>
     system.queryToSet({ number, dueMs: inAnHour() }));
