@@ -86,6 +86,9 @@ static const char beat[] =
     " (SELECT count(*) FROM (SELECT FROM refusals LIMIT 1000) AS first)";
 
 static const char become_writer[] =
+    "SELECT pg_advisory_lock(" OUR_SCHEMA "::int, " WRITER_LOCK("%" PRId64) ")";
+
+static const char replace_writer[] =
     TERMINATE(HOLDERS_OF(OUR_SCHEMA, WRITER_LOCK("%" PRId64)))
     "SELECT pg_advisory_lock(" OUR_SCHEMA "::int, " WRITER_LOCK("%" PRId64) "),"
     " (SELECT count(*) FROM active WHERE backend IN ("
@@ -278,9 +281,10 @@ bool seat_beat(struct seat *seat, const struct leader *leader, struct request_co
 
 bool seat_become_writer(struct sql *sql, int64_t epoch, bool replaces)
 {
-    PGresult *row = sql_row(sql, sql_format(sql, become_writer, epoch, epoch, epoch), NULL);
-    const bool is_writer =
-        row && (!replaces || sql_integer(row, 1) > 0 || SQL_FAIL(sql, "lost the database"));
+    if (!replaces)
+        return sql_do(sql, sql_format(sql, become_writer, epoch), NULL);
+    PGresult *row = sql_row(sql, sql_format(sql, replace_writer, epoch, epoch, epoch), NULL);
+    const bool is_writer = row && (sql_integer(row, 1) > 0 || SQL_FAIL(sql, "lost the database"));
     PQclear(row);
     return is_writer;
 }

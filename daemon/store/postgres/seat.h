@@ -77,7 +77,7 @@ bool seat_claim(struct seat *seat, struct leader *leader);
 /* Says that the leader lives, and in what condition. */
 bool seat_beat(struct seat *seat, const struct leader *leader, struct request_counts *requests);
 
-/* For the connection that saves: makes it the only one of that epoch, by ending any other. One that
- * `replaces` a lost connection also makes sure that the epoch's host still holds the seat on this
- * very server, since a promoted replica may lack that host's earlier commits. */
+/* For the connection that saves: makes it the only one of that epoch. One that `replaces` a lost
+ * connection ends that one's backend. It also makes sure that the epoch's host still holds the seat
+ * on this very server, since a promoted replica may lack that host's earlier commits. */
 bool seat_become_writer(struct sql *sql, int64_t epoch, bool replaces);
