@@ -51,6 +51,11 @@ static bool owes_firing(const struct timer *timer, nanos now)
 /* Takes what the next firing stands for: first from the backlog, and then from the schedule. */
 static struct owed take_due(struct timer *timer, nanos now)
 {
+    /* Most are one-shots, which have nothing to count. */
+    if (!timer_details(timer)->extras && !timer_repeats(timer) && !timer_is_open_ended(timer)) {
+        schedule_pass(timer, &(struct stretch){.count = 1});
+        return counted(timer, 1, timer->due);
+    }
     struct owed due = {0};
     const bool takes_one = timer->missed == MISSED_ALL;
     while (owes_firing(timer, now) && !(takes_one && due.count > 0))
@@ -64,13 +69,6 @@ static struct owed take_due(struct timer *timer, nanos now)
     const struct stretch stretch = stretch_to_fire(timer, now);
     schedule_pass(timer, &stretch);
     return joined(due, counted(timer, stretch.count, stretch.last_due));
-}
-
-/* The same for a bare timer, which has one occurrence and no backlog. */
-static struct owed take_only(struct timer *timer)
-{
-    schedule_pass(timer, &(struct stretch){.count = 1});
-    return counted(timer, 1, timer->due);
 }
 
 static const struct firing *announce(struct timer *timer, const struct owed *owed, int64_t frame)
@@ -150,7 +148,7 @@ bool fire_first(struct clock *clock)
         return false;
     }
 
-    const struct owed owed = timer->has_details ? take_due(timer, now) : take_only(timer);
+    const struct owed owed = take_due(timer, now);
     fire(timer, &owed, clock->position.frame);
     if (timer->place == PLACE_DUE)
         heaps_enqueue_after_firing(timer);

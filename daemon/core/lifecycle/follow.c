@@ -20,8 +20,7 @@ static void revive(struct timer *timer)
 static struct owed owed_for(struct timer *timer, const struct news *news)
 {
     struct details *details = timer->details;
-    const uint64_t left =
-        timer_annex(timer)->times ? timer_annex(timer)->times - details->seq : UINT64_MAX;
+    const uint64_t left = timer_times_left(timer);
     const uint64_t count = news->cause ? 1 : news->skipped < left ? news->skipped : left;
     const bool is_dropped = timer_is_stopped(timer) && timer->missed != MISSED_ALL;
     const enum skip_reason reason = !news->cause ? SKIP_UPSTREAM
@@ -52,9 +51,7 @@ static void tell(struct timer *timer, const struct news *news, bool releases)
 {
     const struct details *details = timer->details;
     const bool has_occurrence = news->cause || news->skipped > 0;
-    const bool has_had_all =
-        timer_annex(timer)->times > 0 && details->seq >= timer_annex(timer)->times;
-    if (timer->exhausted && (!has_occurrence || has_had_all))
+    if (timer->exhausted && (!has_occurrence || timer_times_left(timer) == 0))
         return;
     if (timer->exhausted)
         revive(timer);

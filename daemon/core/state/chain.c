@@ -2,33 +2,23 @@
 
 struct head *chain_pin(struct space *space, struct text name, struct fault *fault)
 {
-    const struct table_key key = table_key(&space->heads, name);
-    struct head *head = table_lookup(&space->heads, key);
-    if (head) {
-        head->pins++;
+    struct head *head = quota_find_or_add(&space->quota, &space->heads, sizeof *head, name, fault);
+    if (!head || head->pins++ > 0)
         return head;
-    }
-    head = quota_allocate(&space->quota, sizeof *head + name.length, fault);
-    if (!head)
-        return NULL;
-    *head = (struct head){.space = space, .pins = 1};
+    head->space = space;
     list_init(&head->durable.told);
     list_init(&head->durable.untold);
     list_init(&head->others.told);
     list_init(&head->others.untold);
     list_init(&head->telling);
     list_init(&head->unsaved);
-    table_label(&space->heads, head, key);
-    table_insert(&space->heads, &head->link);
     return head;
 }
 
 void chain_unpin(struct head *head)
 {
-    if (--head->pins > 0)
-        return;
-    table_remove(&head->space->heads, &head->link);
-    quota_free(&head->space->quota, head, sizeof *head + head->link.length);
+    if (--head->pins == 0)
+        quota_remove(&head->space->quota, &head->space->heads, sizeof *head, &head->link);
 }
 
 void chain_join(struct timer *timer)

@@ -16,18 +16,13 @@ static struct group *recent_group(const struct space *space, struct text name)
 
 static struct group *find_or_make(struct space *space, struct text name, struct fault *fault)
 {
-    const struct table_key key = table_key(&space->groups, name);
-    struct group *group = table_lookup(&space->groups, key);
-    if (group)
-        return group;
-    group = quota_allocate(&space->quota, sizeof *group + name.length, fault);
-    if (!group)
-        return NULL;
-    *group = (struct group){.space = space};
-    list_init(&group->shares);
-    list_init(&group->unsaved);
-    table_label(&space->groups, group, key);
-    table_insert(&space->groups, &group->link);
+    struct group *group =
+        quota_find_or_add(&space->quota, &space->groups, sizeof *group, name, fault);
+    if (group && !group->space) {
+        group->space = space;
+        list_init(&group->shares);
+        list_init(&group->unsaved);
+    }
     return group;
 }
 
@@ -45,9 +40,8 @@ static void free_if_unused(struct group *group)
     if (group->pins > 0 || group_exists(group))
         return;
     group->space->recent_group = NULL;
-    table_remove(&group->space->groups, &group->link);
     free(group->members);
-    quota_free(&group->space->quota, group, sizeof *group + group->link.length);
+    quota_remove(&group->space->quota, &group->space->groups, sizeof *group, &group->link);
 }
 
 void group_unpin(struct group *group)

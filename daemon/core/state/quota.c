@@ -65,6 +65,27 @@ void quota_free(struct quota *quota, void *memory, size_t size)
     free(memory);
 }
 
+void *quota_find_or_add(struct quota *quota, struct table *table, size_t size, struct text name,
+                        struct fault *fault)
+{
+    const struct table_key key = table_key(table, name);
+    void *object = table_lookup(table, key);
+    if (object)
+        return object;
+    object = quota_allocate(quota, size + name.length, fault);
+    if (!object)
+        return NULL;
+    table_label(table, memset(object, 0, size), key);
+    table_insert(table, object);
+    return object;
+}
+
+void quota_remove(struct quota *quota, struct table *table, size_t size, struct table_link *object)
+{
+    table_remove(table, object);
+    quota_free(quota, object, size + object->length);
+}
+
 bool quota_copy(struct quota *quota, struct text text, struct text *copy, struct fault *fault)
 {
     *copy = (struct text){0};

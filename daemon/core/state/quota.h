@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 #include "daemon/base/slab.h"
+#include "daemon/base/table.h"
 #include "proto/fault.h"
 
 struct quota_pool {
@@ -75,6 +76,14 @@ void *quota_allocate(struct quota *quota, size_t size, struct fault *fault);
 
 /* Takes NULL. */
 void quota_free(struct quota *quota, void *memory, size_t size);
+
+/* The table's object with this name. If there is none, it adds a charged one of `size` bytes and
+ * the name's, which is zero but for its link and its name. NULL, with the fault set, if refused. */
+void *quota_find_or_add(struct quota *quota, struct table *table, size_t size, struct text name,
+                        struct fault *fault);
+
+/* Takes such an object out of its table, and frees it. */
+void quota_remove(struct quota *quota, struct table *table, size_t size, struct table_link *object);
 
 /* A charged copy of `text`, which may be absent. */
 bool quota_copy(struct quota *quota, struct text text, struct text *copy, struct fault *fault);

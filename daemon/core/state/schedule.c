@@ -205,7 +205,7 @@ struct stretch schedule_stretch(const struct timer *timer, nanos time, uint64_t 
 {
     struct stretch stretch = {.count = 1, .last_due = timer->due};
     const uint64_t seq = timer_details(timer)->seq;
-    const uint64_t left = timer_annex(timer)->times ? timer_annex(timer)->times - seq : UINT64_MAX;
+    const uint64_t left = timer_times_left(timer);
     if (!timer_repeats(timer)) {
         if (timer_is_open_ended(timer) && left > 1)
             stretch.after = undecided;

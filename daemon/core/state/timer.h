@@ -256,6 +256,12 @@ static inline bool timer_repeats(const struct timer *timer)
     return timer_annex(timer)->dates || timer_details(timer)->every != NO_PERIOD;
 }
 
+/* How many more occurrences `times` allows. */
+static inline uint64_t timer_times_left(const struct timer *timer)
+{
+    return timer_annex(timer)->times ? own_annex(timer)->times - timer->details->seq : UINT64_MAX;
+}
+
 /* NO_PERIOD unless it has `rest`. */
 static inline nanos timer_rest(const struct timer *timer)
 {

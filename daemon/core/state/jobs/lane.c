@@ -9,24 +9,11 @@
 static struct label *find_or_make(struct queue *queue, struct table *table, size_t size,
                                   struct text name, struct fault *fault)
 {
-    const struct table_key key = table_key(table, name.bytes ? name : NO_LABEL);
-    struct label *label = table_lookup(table, key);
-    if (label)
-        return label;
-    label = quota_allocate(&queue->space->quota, size + key.text.length, fault);
-    if (!label)
-        return NULL;
-    memset(label, 0, size);
-    label->name = name.bytes ? (char *)label + size : NULL;
-    table_label(table, label, key);
-    table_insert(table, &label->link);
+    struct label *label =
+        quota_find_or_add(&queue->space->quota, table, size, name.bytes ? name : NO_LABEL, fault);
+    if (label && name.bytes)
+        label->name = (char *)label + size;
     return label;
-}
-
-static void free_label(struct queue *queue, struct table *table, size_t size, struct label *label)
-{
-    table_remove(table, &label->link);
-    quota_free(&queue->space->quota, label, size + label->link.length);
 }
 
 struct road *lane_pin_road(struct queue *queue, struct text label, struct fault *fault)
@@ -48,7 +35,7 @@ void lane_unpin_road(struct queue *queue, struct road *road)
     if (road == queue->unlabelled)
         queue->unlabelled = NULL;
     heap_free(&road->lanes);
-    free_label(queue, &queue->roads, sizeof *road, &road->label);
+    quota_remove(&queue->space->quota, &queue->roads, sizeof *road, &road->label.link);
 }
 
 static struct key *pin_key(struct queue *queue, struct text name, struct fault *fault)
@@ -64,7 +51,7 @@ static struct key *pin_key(struct queue *queue, struct text name, struct fault *
 static void unpin_key(struct queue *queue, struct key *key)
 {
     if (--key->label.pins == 0)
-        free_label(queue, &queue->keys, sizeof *key, &key->label);
+        quota_remove(&queue->space->quota, &queue->keys, sizeof *key, &key->label.link);
 }
 
 static struct lane *lane_of(const struct list *link)

@@ -10,20 +10,18 @@ const char *const hold_words[] = {"", "paused", "concurrency", "rate", "key", NU
 
 struct queue *queue_pin(struct space *space, struct text name, struct fault *fault)
 {
-    const struct table_key key = table_key(&space->queues, name);
-    struct queue *queue = table_lookup(&space->queues, key);
-    if (queue) {
-        queue->pins++;
-        return queue;
-    }
-    queue = quota_allocate(&space->quota, sizeof *queue + name.length, fault);
+    struct queue *queue =
+        quota_find_or_add(&space->quota, &space->queues, sizeof *queue, name, fault);
     if (!queue)
         return NULL;
+    queue->pins++;
+    if (queue->space)
+        return queue;
     if (!heap_reserve(&space->queue_deadlines)) {
-        quota_free(&space->quota, queue, sizeof *queue + name.length);
+        quota_remove(&space->quota, &space->queues, sizeof *queue, &queue->link);
         return (void)REFUSE_NO_MEMORY(fault), NULL;
     }
-    *queue = (struct queue){.space = space, .pins = 1};
+    queue->space = space;
     table_init(&queue->keys, sizeof(struct key), &space->core->seed);
     table_init(&queue->roads, sizeof(struct road), &space->core->seed);
     table_init(&queue->lanes, offsetof(struct lane, key), NULL);
@@ -32,8 +30,6 @@ struct queue *queue_pin(struct space *space, struct text name, struct fault *fau
     list_init(&queue->unmatched);
     list_init(&queue->attention);
     list_init(&queue->unsaved);
-    table_label(&space->queues, queue, key);
-    table_insert(&space->queues, &queue->link);
     return queue;
 }
 
