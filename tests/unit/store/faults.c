@@ -262,7 +262,7 @@ TEST(a_second_try_leaves_out_what_a_piece_that_was_set_aside_removes)
     const uint64_t ticket = rig_submit();
     expect_failure_then_heal(DISK_FULL, ticket);
     rig_crash();
-    ck_assert_int_lt(strtol(rig_sql("PRAGMA page_count"), NULL, 10), 195 * 15); /* each has 15 */
+    ck_assert_int_lt(strtol(rig_sql("PRAGMA page_count"), NULL, 10), 195L * 15); /* each has 15 */
     rig_open();
     ck_assert_uint_eq(driver.space->timers.count, 190);
 }
