@@ -11,7 +11,7 @@ enum outcome {
 };
 
 /* The timer that now has the name, readable until events are cleared; NULL if refused. */
-struct timer *set_timer(struct owner *owner, const struct timer_spec *given,
+struct timer *set_timer(struct owner *owner, const struct timer_spec *spec,
                         enum if_exists if_exists, enum outcome *outcome, struct fault *fault);
 
 struct forecast {
@@ -21,5 +21,5 @@ struct forecast {
 };
 
 /* What set_timer would do or refuse. Nothing changes. */
-bool set_forecast(struct owner *owner, const struct timer_spec *given, enum if_exists if_exists,
+bool set_forecast(struct owner *owner, const struct timer_spec *spec, enum if_exists if_exists,
                   struct forecast *forecast, struct fault *fault);

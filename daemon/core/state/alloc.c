@@ -102,9 +102,11 @@ struct job *alloc_job(struct timer *timer)
 {
     if (timer_job(timer))
         return timer_job(timer);
+    const struct policy *policy = timer_policy(timer);
+    assert(policy);
     alloc_details(timer, NULL);
     struct job *job = slab_claim(slabs_of(timer), sizeof *job);
-    *job = (struct job){.timer = timer, .lane = timer->details->policy->key.lane};
+    *job = (struct job){.timer = timer, .lane = policy->key.lane};
     list_init(&job->with_worker);
     list_init(&job->open);
     job_queue(job)->jobs_in[JOB_NONE]++;
@@ -245,6 +247,7 @@ static bool add_policy(struct timer *timer, const struct timer_spec *spec, struc
 static bool add_head(struct timer *timer, struct fault *fault)
 {
     struct extras *extras = timer->details->extras;
+    assert(extras);
     extras->head = chain_pin(timer_space(timer), timer_head(timer), fault);
     return extras->head && alloc_backlog(timer);
 }

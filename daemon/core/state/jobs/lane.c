@@ -59,19 +59,25 @@ static struct lane *lane_of(const struct list *link)
     return CONTAINER_OF(link, struct lane, with_key);
 }
 
-_Static_assert(offsetof(struct lane, road) == offsetof(struct lane, key) + sizeof(void *),
-               "a lane is filed under the two together");
+/* What a lane is filed under. */
+struct crossing {
+    const struct key *key;
+    const struct road *road;
+};
 
-static struct table_key name_of_lane(const struct label *const pair[2])
+_Static_assert(offsetof(struct lane, road) - offsetof(struct lane, key) ==
+                   offsetof(struct crossing, road),
+               "a lane has its crossing");
+
+static struct table_key name_of_lane(const struct crossing *at)
 {
-    return (struct table_key){{(const char *)pair, 2 * sizeof(void *)},
-                              pair[0]->link.hash * 3 + pair[1]->link.hash};
+    return (struct table_key){{(const char *)at, sizeof *at},
+                              at->key->label.link.hash * 3 + at->road->label.link.hash};
 }
 
 static struct lane *find(const struct queue *queue, const struct key *key, const struct road *road)
 {
-    return table_lookup(&queue->lanes,
-                        name_of_lane((const struct label *[]){&key->label, &road->label}));
+    return table_lookup(&queue->lanes, name_of_lane(&(struct crossing){key, road}));
 }
 
 static struct lane *join(struct queue *queue, struct key *key, struct road *road,
@@ -88,8 +94,7 @@ static struct lane *join(struct queue *queue, struct key *key, struct road *road
         return (void)REFUSE_NO_MEMORY(fault), NULL;
     }
     *lane = (struct lane){.queue = queue};
-    table_label(&queue->lanes, lane,
-                name_of_lane((const struct label *[]){&key->label, &road->label}));
+    table_label(&queue->lanes, lane, name_of_lane(&(struct crossing){key, road}));
     table_insert(&queue->lanes, &lane->link);
     list_init(&lane->with_key);
     list_append(&key->lanes, &lane->with_key);
@@ -249,11 +254,13 @@ static struct lane *sibling(const struct lane *lane, const struct reach *reach, 
 
 struct lane *lane_next(const struct reach *reach)
 {
-    const struct heap *road = NULL;
-    for (size_t i = 0; i < reach->count; i++)
-        if (!road || heap_first_key(&reach->roads[i]->lanes) < heap_first_key(road))
+    if (reach->count == 0)
+        return NULL;
+    const struct heap *road = &reach->roads[0]->lanes;
+    for (size_t i = 1; i < reach->count; i++)
+        if (heap_first_key(&reach->roads[i]->lanes) < heap_first_key(road))
             road = &reach->roads[i]->lanes;
-    if (!road || road->count == 0)
+    if (road->count == 0)
         return NULL;
     struct lane *best = CONTAINER_OF(heap_first(road), struct lane, node);
     for (size_t i = 0; reach->count > 1 && i < reach->count; i++) {
