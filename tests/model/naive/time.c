@@ -297,7 +297,7 @@ void naive_transfer(struct naive *naive, struct machine machine, bool rebooted,
     memset(naive->withdrawn, 0, sizeof naive->withdrawn);
     /* The runs that held a job are not exported, so its grace has gone on since. */
     for (struct naive_timer *timer = naive->timers; timer < naive->timers + NAMES; timer++)
-        timer->job.grace_left = timer->job.was_held ? -FOREVER : timer->job.grace_left;
+        timer->job.grace_left = timer->job.was_held ? -FOREVER / 2 : timer->job.grace_left;
     for (struct naive_clock *clock = naive->clocks; clock < naive->clocks + CLOCKS; clock++)
         hand_to_importer(&clock->owner);
     for (struct naive_group *group = naive->groups; group < naive->groups + GROUPS; group++)
