@@ -148,14 +148,14 @@ static bool is_too_small(const struct table *table)
 static inline bool needs_resizing(const struct table *table)
 {
     return table->old.chains || is_too_small(table) ||
-           (table->count < chain_count(&table->current) / 8 && table->current.bits > SETTLED_BITS);
+           (table->count < chain_count(&table->current) / 16 && table->current.bits > SETTLED_BITS);
 }
 
 static void resize_a_little(struct table *table)
 {
     if (!table->old.chains) {
         const uint32_t bits = table->current.bits;
-        struct table_buckets next = {.bits = !is_too_small(table) ? bits - 2
+        struct table_buckets next = {.bits = !is_too_small(table) ? bits - 3
                                              : bits > 0           ? bits + 1
                                                                   : SMALLEST_BITS};
         /* Without the memory, chains are longer but still right. */

@@ -368,6 +368,31 @@ struct fired encode_fired_of(const struct timer *timer, const struct firing *fir
                           *firing};
 }
 
+/* Timers that are due together fire in runs with the same three times, which are spelled once. */
+static void encode_times(struct buffer *out, const struct firing *firing)
+{
+    static _Thread_local struct {
+        nanos due, late, time;
+        size_t length;
+        char text[3 * sizeof ",\"late\":-9223372036.854775808"];
+    } last;
+    if (last.length > 0 && last.due == firing->due && last.late == firing->late &&
+        last.time == firing->time) {
+        buffer_add(out, (struct text){last.text, last.length});
+        return;
+    }
+    const size_t start = out->length;
+    FIELD(out, "due", emit_seconds, firing->due);
+    FIELD(out, "late", emit_seconds, firing->late);
+    FIELD(out, "time", emit_seconds, firing->time);
+    last.due = firing->due;
+    last.late = firing->late;
+    last.time = firing->time;
+    last.length = out->failed ? 0 : out->length - start;
+    if (last.length > 0)
+        memcpy(last.text, out->bytes + start, last.length);
+}
+
 static void encode_firing(struct buffer *out, const struct fired *fired)
 {
     const struct firing *firing = &fired->firing;
@@ -375,9 +400,7 @@ static void encode_firing(struct buffer *out, const struct fired *fired)
     FIELD(out, "id", emit_unsigned, fired->id);
     FIELD(out, "seq", emit_unsigned, firing->seq);
     FIELD(out, "count", emit_unsigned, firing->count);
-    FIELD(out, "due", emit_seconds, firing->due);
-    FIELD(out, "late", emit_seconds, firing->late);
-    FIELD(out, "time", emit_seconds, firing->time);
+    encode_times(out, firing);
     FIELD(out, "serial", emit_unsigned, firing->serial);
     FIELD(out, "last", emit_boolean, firing->last);
     if (firing->skipped > 0)
