@@ -123,11 +123,20 @@ a_librarys_upgrade_reloads_the_runner_and_needrestart_leaves_it_alone() {
     eventually expect_command lasting .last_run.ok
 }
 
+logs_again() {
+    as alice timerctl run ebb && journalctl --quiet --grep heard TIMERD_NAME=ebb
+}
+
 commands_go_on_while_the_journal_is_stuck() {
     trap 'systemctl kill --signal CONT systemd-journald.service' EXIT
     systemctl kill --signal STOP systemd-journald.service
-    start_command flood 'seq 300000'
+    # Long lines, since the guest's journal takes only a few hundred a second.
+    start_command flood 'seq -f %04000g 3000'
     eventually expect_command flood '.last_run.ok and .last_run.result.unlogged > 0'
+
+    systemctl kill --signal CONT systemd-journald.service
+    as alice timerctl set ebb --every 1d -- echo heard
+    eventually logs_again
 }
 
 # No signal from the runner can reach a process that has become root, as under sudo.

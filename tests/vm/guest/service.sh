@@ -116,7 +116,7 @@ a_client_and_the_timers_ride_through_a_reinstall() {
 
 the_watchdog_replaces_a_stopped_daemon() {
     waits_through kill -STOP "$(daemon_pid)"
-    journalctl --unit timerd.service --grep 'Watchdog timeout'
+    eventually journalctl --unit timerd.service --grep 'Watchdog timeout'
 }
 
 a_change_of_zone_is_seen_from_the_sandbox() {
