@@ -50,6 +50,8 @@ struct backend_calls {
                    struct cause *cause);
     /* Upkeep after a commit, once the replies that waited for it have been let go. */
     void (*tidy)(struct backend *backend);
+    /* May be NULL. Says that a commit is likely to come at once, or then that it has not come. */
+    void (*expect)(struct backend *backend, bool is_expected);
 
     /* Without `is_sound`, what is stored must be left exactly as it is. */
     void (*close)(struct backend *backend, bool is_sound);

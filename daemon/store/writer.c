@@ -88,6 +88,12 @@ static void set_batch_aside(struct writer *writer)
     report(writer, &(struct writer_news){0});
 }
 
+static void expect_commit(const struct writer *writer, bool is_expected)
+{
+    if (writer->backend->calls->expect)
+        writer->backend->calls->expect(writer->backend, is_expected);
+}
+
 /* A client that waits for each reply sends its next request sooner than this thread could fall
  * asleep and be woken. So it stays awake for a moment, but seldom while that is in vain. */
 static void linger(struct writer *writer)
@@ -97,9 +103,12 @@ static void linger(struct writer *writer)
         return;
     }
     const nanos end = moment_on(CLOCK_MONOTONIC) + LINGER_TIME;
-    while (atomic_load_explicit(&writer->hinted, memory_order_relaxed) == writer->taken) {
+    expect_commit(writer, true);
+    /* The hint may still be that of the batch before the one that was taken. */
+    while (atomic_load_explicit(&writer->hinted, memory_order_relaxed) != writer->taken + 1) {
         if (moment_on(CLOCK_MONOTONIC) >= end) {
             writer->batches_until_lingering = BATCHES_BETWEEN_TRIES;
+            expect_commit(writer, false);
             return;
         }
     }

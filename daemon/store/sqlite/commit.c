@@ -35,6 +35,19 @@ void commit_finalize(struct committer *committer)
     sqlite3_finalize(committer->commit);
 }
 
+static bool begin(const struct committer *committer)
+{
+    return !sqlite3_get_autocommit(committer->database->db) || sql_run(committer->begin);
+}
+
+void commit_expect(struct committer *committer, bool is_expected)
+{
+    if (is_expected)
+        begin(committer);
+    else
+        sql_roll_back(committer->database->db);
+}
+
 static enum commit_outcome blame_database(const struct committer *committer, struct cause *cause)
 {
     *cause = database_cause(committer->database);
@@ -77,7 +90,7 @@ static enum commit_outcome find_room(struct committer *committer, const struct b
 static enum commit_outcome transact(struct committer *committer, const struct buffer *batch,
                                     struct cause *cause)
 {
-    if (!sql_run(committer->begin))
+    if (!begin(committer))
         return blame_database(committer, cause);
     enum commit_outcome attempt = apply_spilt(committer, cause);
     if (attempt != COMMIT_SAVED)
@@ -110,9 +123,12 @@ static enum commit_outcome try_once(struct committer *committer, const struct bu
 {
     /* Nothing should be built on a log whose sync failed. And on a full disk, the room that the
      * store already has may be enough. */
-    if (is_in_doubt)
+    if (is_in_doubt) {
+        commit_expect(committer, false);
         upkeep_make_room(&committer->upkeep);
+    }
     if (!database_check_files(committer->database, cause)) {
+        commit_expect(committer, false);
         /* A log that has lost its name holds the only copy of the latest commits. */
         upkeep_checkpoint(&committer->upkeep);
         return COMMIT_FAILED;

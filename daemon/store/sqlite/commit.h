@@ -28,6 +28,10 @@ struct committer {
 bool commit_prepare(struct committer *committer, struct database *database);
 void commit_finalize(struct committer *committer);
 
+/* The back end's `expect`. It begins the transaction early, since taking the locks is a good part
+ * of a small commit's work. */
+void commit_expect(struct committer *committer, bool is_expected);
+
 /* The back end's `commit`. */
 enum commit_outcome commit_batch(struct committer *committer, const struct buffer *batch,
                                  bool is_in_doubt, struct cause *cause);

@@ -20,8 +20,10 @@ static struct sqlite *sqlite_of(const struct backend *backend)
 static void close_backend(struct backend *backend, bool is_sound)
 {
     struct sqlite *sqlite = sqlite_of(backend);
-    if (is_sound)
+    if (is_sound) {
+        commit_expect(&sqlite->committer, false);
         upkeep_make_room(&sqlite->committer.upkeep);
+    }
     commit_finalize(&sqlite->committer);
     database_close(&sqlite->database, is_sound);
 }
@@ -96,6 +98,11 @@ static void tidy(struct backend *backend)
     upkeep_follow(&committer->upkeep, committer->batch_bytes, committer->applier.tally.removed);
 }
 
+static void expect(struct backend *backend, bool is_expected)
+{
+    commit_expect(&sqlite_of(backend)->committer, is_expected);
+}
+
 const struct backend_calls sqlite_backend = {
     .open = open_backend,
     .read_row = read_row,
@@ -105,5 +112,6 @@ const struct backend_calls sqlite_backend = {
     .set_aside = set_aside,
     .commit = commit,
     .tidy = tidy,
+    .expect = expect,
     .close = close_backend,
 };

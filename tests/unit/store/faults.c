@@ -285,6 +285,17 @@ TEST(removals_that_are_not_folded_in_yet_stay_removed)
     ck_assert_str_eq(rig_sql("SELECT count(*) FROM timers"), "4950");
 }
 
+/* It begins a transaction after some commits, in case another follows at once. */
+TEST(an_idle_writer_holds_no_lock_and_no_snapshot)
+{
+    rig_start();
+    for (int i = 0; i < 40; i++) {
+        DO("set a after=1h");
+        rig_save();
+        WAIT_UNTIL(strcmp(rig_sql("PRAGMA wal_checkpoint(TRUNCATE)"), "0") == 0);
+    }
+}
+
 TEST(a_small_commit_is_one_sync)
 {
     rig_start();
