@@ -12,6 +12,9 @@ add_project_arguments(
   '-Wconversion', '-Wshadow', '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wvla',
   language: 'c')
 
+# On x86, GCC copies a large struct with `rep movs`, which takes longer to start than memcpy takes.
+add_project_arguments(cc.get_supported_arguments('-mstringop-strategy=libcall'), language: 'c')
+
 # Every include is written from the top, so that it shows which layer it reaches into.
 top_include = include_directories('.')
 
