@@ -4,6 +4,7 @@
 #include "daemon/store/writer.h"
 
 #include <errno.h>
+#include <sched.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
@@ -14,8 +15,9 @@
 #define FIRST_RETRY (20 * MILLISECOND)
 #define SLOWEST_RETRY SECOND
 #define WATCH_INTERVAL (100 * MILLISECOND)
-#define LINGER_TIME (150 * MICROSECOND)
-#define BATCHES_BETWEEN_TRIES 16
+#define LINGER_TIME (250 * MICROSECOND)
+#define LINGERINGS_IN_VAIN 4
+#define BATCHES_WITHOUT_LINGERING 32
 #define KEPT_BATCH_BYTES (4 * MIB)
 
 static struct timespec from_now(nanos wait)
@@ -95,23 +97,26 @@ static void expect_commit(const struct writer *writer, bool is_expected)
 }
 
 /* A client that waits for each reply sends its next request sooner than this thread could fall
- * asleep and be woken. So it stays awake for a moment, but seldom while that is in vain. */
+ * asleep and be woken. So it stays awake for a moment, unless that was in vain several times in a
+ * row. It yields meanwhile, since the loop may be waiting for the same processor. */
 static void linger(struct writer *writer)
 {
-    if (writer->batches_until_lingering > 0) {
-        writer->batches_until_lingering--;
+    if (writer->missed_batches >= LINGERINGS_IN_VAIN) {
+        if (++writer->missed_batches == LINGERINGS_IN_VAIN + BATCHES_WITHOUT_LINGERING)
+            writer->missed_batches = 0;
         return;
     }
-    const nanos end = moment_on(CLOCK_MONOTONIC) + LINGER_TIME;
     expect_commit(writer, true);
-    /* The hint may still be that of the batch before the one that was taken. */
-    while (atomic_load_explicit(&writer->hinted, memory_order_relaxed) != writer->taken + 1) {
-        if (moment_on(CLOCK_MONOTONIC) >= end) {
-            writer->batches_until_lingering = BATCHES_BETWEEN_TRIES;
-            expect_commit(writer, false);
+    for (const nanos end = moment_on(CLOCK_MONOTONIC) + LINGER_TIME;
+         moment_on(CLOCK_MONOTONIC) < end; sched_yield()) {
+        /* The hint may still be that of the batch before the one that was taken. */
+        if (atomic_load_explicit(&writer->hinted, memory_order_relaxed) == writer->taken + 1) {
+            writer->missed_batches = 0;
             return;
         }
     }
+    writer->missed_batches++;
+    expect_commit(writer, false);
 }
 
 static bool await_batch(struct writer *writer)

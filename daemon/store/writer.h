@@ -30,13 +30,13 @@ struct writer {
     pthread_cond_t changed;
     struct writer_news news;
     enum writer_task task;
-    unsigned submitted; /* counts batches */
-    atomic_uint hinted; /* the same, for the thread to watch without the mutex */
-    unsigned taken;     /* the thread's own, like the next */
-    unsigned batches_until_lingering;
-    bool is_resting;     /* between two tries */
-    bool is_in_doubt;    /* the thread's own: the latest commit failed */
-    bool is_last_chance; /* a failed batch is tried at once, and then given up */
+    unsigned submitted;      /* counts batches */
+    atomic_uint hinted;      /* the same, for the thread to watch without the mutex */
+    unsigned taken;          /* the thread's own, like the next */
+    unsigned missed_batches; /* in a row, that it was not awake for */
+    bool is_resting;         /* between two tries */
+    bool is_in_doubt;        /* the thread's own: the latest commit failed */
+    bool is_last_chance;     /* a failed batch is tried at once, and then given up */
     bool must_stop;
     bool has_stopped;
 };
