@@ -3,6 +3,7 @@
 import asyncio
 import inspect
 import os
+import signal
 import subprocess
 import sys
 import time
@@ -51,6 +52,12 @@ async def command(*words, **options):
 async def ended(process):
     await until(f"{process.args} to end", lambda: process.poll() is not None)
     return process.returncode
+
+
+def freeze(process):
+    """Waits until it has stopped, since on a busy machine its other threads go on for a while."""
+    process.send_signal(signal.SIGSTOP)
+    os.waitid(os.P_PID, process.pid, os.WSTOPPED | os.WEXITED | os.WNOWAIT)
 
 
 def enter_own_network():

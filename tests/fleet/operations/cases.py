@@ -1,6 +1,6 @@
 """What the tests share. Each is a coroutine function that is given a world with nothing running."""
 
-from processes import until
+from processes import Stuck, until
 
 TESTS = {}
 
@@ -61,7 +61,10 @@ async def await_health(host, count):
         members = (await host.await_service())["members"]
         return [each["ready"] for each in members] == [True] * count and not await host.check()
 
-    await until(f"{count} ready members", is_well)
+    try:
+        await until(f"{count} ready members", is_well)
+    except Stuck as stuck:
+        raise Stuck(f"{stuck}: {await host.await_service()}\n{await host.check()}") from None
 
 
 async def names(host):

@@ -7,7 +7,7 @@ import signal
 
 from cases import (await_complaint, await_health, await_refusal, is_active, need_network,
                    start_database, start_fleet, test, test_each)
-from processes import until
+from processes import freeze, until
 
 # It leads nowhere, on the test's own network.
 UNREACHABLE = ["--listen", "127.0.0.1:7400", "--advertise", "192.0.2.1:7400"]
@@ -90,7 +90,7 @@ async def a_standby_that_could_not_take_over_fails_check_and_yields(world, probl
             "SELECT key FROM members WHERE host = 'host2' AND unreached != '{}'"))
     await await_looks(1)
     # With this head start, it would win if it stood.
-    ready.process.send_signal(signal.SIGSTOP)
+    freeze(ready.process)
     await active.end()
     await await_looks(3)
     ready.process.send_signal(signal.SIGCONT)
@@ -138,7 +138,7 @@ async def a_host_that_vanishes_fails_check_until_it_is_back_or_an_hour_has_passe
 async def a_frozen_standby_is_not_ready(world):
     world.hosts[1].takeover_after = 1
     active, standby = await start_fleet(world, 2)
-    standby.process.send_signal(signal.SIGSTOP)
+    freeze(standby.process)
     await await_complaint(active, "silent since")
     metrics = await active.run("status", "--prometheus")
     assert re.findall(r"^timerd_fleet_members(\w*){.*} (\d+)", metrics, re.M) == [

@@ -7,7 +7,7 @@ from cases import (Skipped, await_health, await_refusal, is_active, names, start
                    start_fleet, test)
 from commands import AWAIT_GO, await_runs, start_runners
 from ledger import Ledger
-from processes import TIED, ended, until
+from processes import TIED, ended, freeze, until
 from world import Host
 
 
@@ -47,7 +47,7 @@ async def upgrade_a_live_fleet(world):
     assert await world.database.sql("SELECT version FROM version") == "1"
 
     # The runbook has the standbys go first. One that was forgotten does no harm.
-    last.process.send_signal(signal.SIGSTOP)
+    freeze(last.process)
     await upgrade(active)
     await await_health(second, 2)
     last.process.send_signal(signal.SIGCONT)
