@@ -7,7 +7,7 @@ import time
 
 from cases import is_active, need_network, start_database, start_fleet, test, test_each
 from ledger import Ledger
-from processes import ended, until
+from processes import ended, freeze, until
 
 AWAIT_GO = "until [ -e go ]; do sleep 0.05; done"
 
@@ -75,7 +75,10 @@ async def each_command_runs_once_or_is_reported_as_lost_after_a(world, fault):
     victim = hosts[0 if "active" in fault else 1]
 
     async def strike():
-        victim.process.send_signal(signal.SIGSTOP if "frozen" in fault else signal.SIGKILL)
+        if "frozen" in fault:
+            freeze(victim.process)
+        else:
+            victim.process.kill()
 
     if "frozen" in fault:
         await strike()
