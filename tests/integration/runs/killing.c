@@ -133,6 +133,7 @@ TEST(kill_carries_on_through_a_restart)
     struct process *killer = ctl_start("kill", "nap");
     process_await(killer, "waiting for the worker");
     daemon_restart(daemon);
+    process_await(killer, "reconnected");
     process_signal(runner, SIGCONT);
     expect_text(expect_exit(killer, 0)->out, "Ended the run of nap");
     ck_assert_int_ne(kill((pid_t)integer_at(timer, "job.progress.pid"), 0), 0);
@@ -169,6 +170,34 @@ TEST_EACH(kill_carries_on_if_its_first_request_is_never_answered, 2)
         stand_in_hang_up(peer);
     }
     process_signal(killer, SIGKILL);
+}
+
+TEST_EACH(kill_believes_an_end_that_overtakes_its_questions_after_a_restart, 2)
+{
+    const bool is_told = _i == 0;
+    const int listener = stand_in_listen();
+    struct process *killer = ctl_start("kill", "nap");
+    struct client *peer = stand_in_accept(listener);
+    answer(peer, expect_request(peer, "subscribe", "{}"), "{'subscription':1,'serial':1}");
+    answer(peer, expect_request(peer, "timer.get", "{}"), "{'id':7,'name':'nap'}");
+    expect_request(peer, "timer.abort", "{}");
+    stand_in_hang_up(peer);
+
+    peer = stand_in_accept(listener);
+    answer(peer, expect_request(peer, "subscribe", "{}"), "{'subscription':1,'serial':1}");
+    const char *const *methods =
+        is_told ? ARGS("timer.get", "timer.abort", "timer.get") : ARGS("timer.get", "timer.abort");
+    for (const char *const *method = methods; *method; method++) {
+        const long long request = expect_request(peer, *method, "{}");
+        if (is_told && method == methods)
+            notify(peer, "job.ended",
+                   "{'name':'nap','id':7,'failure':'aborted','result':{'exit':143}}");
+        send_line(peer, "{'id':%lld,'error':{'code':1,'message':'no such timer'}}", request);
+    }
+    if (is_told)
+        expect_text(expect_exit(killer, 0)->out, "Ended the run of nap");
+    else
+        expect_text(expect_exit(killer, 1)->err, "may still be going on");
 }
 
 TEST(kill_gives_up_on_a_daemon_that_never_comes)

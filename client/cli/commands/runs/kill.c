@@ -12,6 +12,7 @@
 enum stage {
     TO_ABORT,
     AWAITED,
+    VANISHED, /* since a restart; only a notification that has already come can tell of it */
     IN_DOUBT, /* the daemon has been away since the abort was sent */
     NOT_RUNNING,
     ABSENT,
@@ -155,14 +156,26 @@ static enum status abort_job(struct link *link, struct listing_item *victim)
                    : status != STATUS_DONE              ? OVER
                    : result.bytes                       ? NOT_RUNNING
                                                         : ABSENT;
-    if (was_in_doubt && (victim->rank == ABSENT || victim->rank == NOT_RUNNING)) {
-        victim->rank = OVER;
-        return FAIL(STATUS_REFUSED,
-                    "the daemon has restarted, and no longer knows of the run of %s, which may "
-                    "still be going on",
-                    victim->name);
-    }
+    if (was_in_doubt && (victim->rank == ABSENT || victim->rank == NOT_RUNNING))
+        victim->rank = VANISHED;
     return status;
+}
+
+static struct listing_item *find_vanished(const struct kill *kill)
+{
+    for (size_t i = 0; i < kill->victims.count; i++)
+        if (kill->victims.items[i].rank == VANISHED)
+            return &kill->victims.items[i];
+    return NULL;
+}
+
+static enum status report_vanished(struct listing_item *victim)
+{
+    victim->rank = OVER;
+    return FAIL(STATUS_REFUSED,
+                "the daemon has restarted, and no longer knows of the run of %s, which may still "
+                "be going on",
+                victim->name);
 }
 
 /* The first whose end is still to come, and that has this name, or any name if that is NULL. */
@@ -209,16 +222,19 @@ enum status kill_finish(struct kill *kill)
                 keep_first(&first, abort_job(link, &kill->victims.items[i]));
         if (!find_open(kill, NULL))
             return first;
-        if (moment_on(CLOCK_MONOTONIC) >= remark_at) {
+        struct listing_item *vanished = find_vanished(kill);
+        if (!vanished && moment_on(CLOCK_MONOTONIC) >= remark_at) {
             complain("waiting for the worker to end %s", find_open(kill, NULL)->name);
             remark_at = NEVER;
         }
         const struct timerd_event *event;
-        const enum status status = link_next(link, remark_at, &event);
+        const enum status status = link_next(link, vanished ? 0 : remark_at, &event);
         if (status != STATUS_DONE && status != STATUS_NO_DAEMON)
             return status;
         if (event)
             keep_first(&first, take_event(kill, event));
+        else if (vanished)
+            keep_first(&first, report_vanished(vanished));
     }
     return STATUS_REFUSED;
 }
