@@ -38,7 +38,9 @@ const char *rig_sql(const char *sql)
     sqlite3 *db;
     const char *answer = "";
     const int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE;
+    /* After a commit, the writer holds the lock for a moment more, in the hope of another. */
     if (sqlite3_open_v2(rig_path("timerd.db"), &db, flags, "unix") != SQLITE_OK ||
+        sqlite3_busy_timeout(db, PATIENCE / MILLISECOND) != SQLITE_OK ||
         sqlite3_exec(db, "PRAGMA synchronous = OFF", NULL, NULL, NULL) != SQLITE_OK ||
         sqlite3_exec(db, sql, keep_first, &answer, NULL) != SQLITE_OK)
         test_fail("%.200s: %s", sql, sqlite3_errmsg(db));
