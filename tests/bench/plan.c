@@ -188,7 +188,7 @@ const struct work works[] = {
                 TRIAL("timerd, no payload", written, timerd, 0)},
      .rows = {{"written a day for `every: 1s` with 60 kB", FIGURE_BYTES_A_DAY, 0, 1}}},
 
-    {"startup", "start-up with a million stored", .once = true,
+    {"startup", "start-up with a million stored",
      .trials = {TRIAL("timerd", start_up, timerd, MILLION, .durable = true),
                 TRIAL("Redis, from a snapshot", start_up, redis_keys, MILLION)},
      .rows = {{"start-up with a million stored", FIGURE_START_UP, 0, 1}}},
