@@ -235,6 +235,22 @@ TEST(a_chain_may_be_turned_round_and_a_new_follower_is_in_time)
     expect_absent(client, "d");
 }
 
+TEST(a_head_in_the_same_file_needs_no_group)
+{
+    struct client *client = rig_serve();
+    const char *file =
+        "group: g\ndefaults: {queue: q}\ntimers: {short: {follows: a}, a: {every: 1h},"
+        " whole: {follows: g/a}, far: {follows: b}, twin: {follows: twin}}";
+    apply(file);
+    expect_json(get_timer(client, "g/short"), "{'follows':'g/a'}");
+    expect_json(get_timer(client, "g/whole"), "{'follows':'g/a'}");
+    expect_json(get_timer(client, "g/far"), "{'follows':'b'}");
+    expect_json(get_timer(client, "g/twin"), "{'follows':'twin'}");
+    ck_assert_str_eq(apply(file), "5 unchanged\n");
+    expect_text(feed("group: h\ntimers: {a: {follows: b}, b: {follows: a}}", 1, "apply", "-")->err,
+                "cycle");
+}
+
 TEST(a_file_sets_queues)
 {
     struct client *client = rig_serve();

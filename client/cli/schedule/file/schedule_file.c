@@ -148,6 +148,25 @@ static bool read_timer(struct schedule_file *file, const struct yaml_tree *key,
            FAIL(false, "a command runs as a user, so it cannot be set in a group's namespace");
 }
 
+/* A head may be named as the file names it, without the group. */
+static void complete_heads(struct schedule_file *file)
+{
+    const size_t prefix = strlen(file->group) + 1;
+    json_auto_t *indexes = allocated(json_object());
+    for (size_t i = 0; i < file->count; i++)
+        json_object_set_new(indexes, file->timers[i].name + prefix,
+                            allocated(json_integer((json_int_t)i)));
+    for (size_t i = 0; i < file->count; i++) {
+        struct settings *settings = &file->timers[i].settings;
+        const char *head = flag_value(&settings->given, "follows");
+        const json_t *index = head ? json_object_get(indexes, head) : NULL;
+        if (index && (size_t)json_integer_value(index) != i)
+            settings_add(settings, timer_flags_find("follows"),
+                         file->timers[json_integer_value(index)].name,
+                         settings_line(settings, "follows"));
+    }
+}
+
 static bool read_timers(struct schedule_file *file)
 {
     const struct yaml_tree *root = file->document.root;
@@ -169,6 +188,8 @@ static bool read_timers(struct schedule_file *file)
     for (size_t i = 0; i < timers->count && file->faults < SCHEDULE_FILE_MOST_FAULTS; i += 2)
         if (!read_timer(file, timers->items[i], timers->items[i + 1]))
             schedule_file_blame(file);
+    if (file->group && file->faults == 0)
+        complete_heads(file);
     return true;
 }
 
