@@ -76,8 +76,10 @@ TEST(each_overlapping_job_has_a_row)
 TEST(a_chain_shows_from_both_ends_and_is_exported)
 {
     struct client *runner = scene_open(NULL);
-    ck_assert_str_eq(ctl("set", "copy", "5m", "--follows", "dump", "--", "true"),
-                     "Set copy: it fires after each success of dump\n");
+    const struct process *setter =
+        expect_exit(ctl_start("set", "copy", "5m", "--follows", "dump", "--", "true"), 0);
+    ck_assert_str_eq(setter->out, "Set copy: it fires after each success of dump\n");
+    expect_text(setter->err, "warning: there is no timer 'dump'");
     ck_assert_str_eq(expect_exit(ctl_start("check"), 1)->out,
                      "copy: there is no timer 'dump' for it to follow\n");
     scene_set(runner, "dump", "");

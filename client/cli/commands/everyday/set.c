@@ -65,6 +65,9 @@ static void report_outcome(struct link *link, const char *name, struct text resu
         say("%s %s: it %s", verb, name, describe_next(timer, remaining).text);
     else
         say("%s %s", verb, name);
+    if (field_is_true(timer, "head_missing"))
+        complain("warning: there is no timer '%s' with a command or a queue for it to follow yet",
+                 field_phrase(timer, "follows").text);
 }
 
 static void report_dry_run(const char *name, struct text result)
