@@ -97,6 +97,7 @@ static bool read_date(struct text *rest, struct civil_date *date)
 
 static bool read_range(struct text rest, struct civil_date *first, struct civil_date *last)
 {
+    read_spaces(&rest);
     if (!read_date(&rest, first))
         return false;
     *last = *first;
@@ -105,8 +106,21 @@ static bool read_range(struct text rest, struct civil_date *first, struct civil_
         read_spaces(&rest);
         if (!read_date(&rest, last))
             return false;
+        read_spaces(&rest);
     }
     return rest.length == 0;
+}
+
+/* Whole dates with commas between them. In a calendar expression, a comma joins values of one
+ * field. */
+static bool is_list_of_dates(struct text rest)
+{
+    struct civil_date first;
+    struct civil_date last;
+    while (rest.bytes)
+        if (!read_range(read_part(&rest, ','), &first, &last))
+            return false;
+    return true;
 }
 
 static bool exists(struct civil_date date)
@@ -118,8 +132,6 @@ static bool exists(struct civil_date date)
 static bool add_entry(struct exclusion_draft *draft, const uint8_t shapes[EXCLUSION_YEARS],
                       struct text entry, struct fault *fault)
 {
-    if (!field_trim_expression(&entry, TEXT("#;"), fault))
-        return false;
     struct civil_date first;
     struct civil_date last;
     if (read_range(entry, &first, &last)) {
@@ -154,13 +166,18 @@ bool exclusion_add_lines(struct exclusion_draft *draft, struct text lines, struc
                             LIMIT_EXCLUDE_BYTES / KIB);
     uint8_t shapes[EXCLUSION_YEARS];
     find_shapes(shapes);
-    struct text entry;
-    for (int count = 0; field_next_line(&lines, &entry); count++) {
-        if (count == LIMIT_EXCLUDES)
-            return REFUSE_VALUE(fault, "the list has more than %d entries; use ranges",
-                                LIMIT_EXCLUDES);
-        if (!add_entry(draft, shapes, entry, fault))
-            return field_blame_line(entry, fault);
+    struct text line;
+    for (int count = 0; field_next_line(&lines, &line);) {
+        struct text rest = line;
+        if (!field_trim_expression(&rest, TEXT("#;"), fault))
+            return field_blame_line(line, fault);
+        for (const char separator = is_list_of_dates(rest) ? ',' : '\n'; rest.bytes; count++) {
+            if (count == LIMIT_EXCLUDES)
+                return REFUSE_VALUE(fault, "the list has more than %d entries; use ranges",
+                                    LIMIT_EXCLUDES);
+            if (!add_entry(draft, shapes, read_part(&rest, separator), fault))
+                return field_blame_line(line, fault);
+        }
     }
     return true;
 }

@@ -64,6 +64,13 @@ TEST(excluded_days_are_whole_days_in_the_zone)
                      "2027-03-29T23:30-01:00");
 }
 
+TEST(commas_separate_whole_dates_or_the_values_of_a_field)
+{
+    expect_dates(crons_of("@daily", "2027-01-02,2027-01-04..2027-01-05 , 2027-01-07 # off"),
+                 "2027-01-01", "2027-01-03 2027-01-06 2027-01-08");
+    expect_dates(crons_of("@daily", "2027-01-02,04"), "2027-01-01", "2027-01-03 2027-01-05");
+}
+
 TEST(a_pattern_is_excluded_in_every_year)
 {
     nanos last;
@@ -87,6 +94,7 @@ static const struct {
     {DATES_CALENDAR, "9:00:00.5\n10:00", NULL, "one fraction"},
     {DATES_CRON, "@daily", "2027-02-30", "exclude: in \"2027-02-30\", there is no such date"},
     {DATES_CRON, "@daily", "2027-02-03..2027-02-01", "backwards"},
+    {DATES_CRON, "@daily", "2027-02-03, 2027-02-30", "no such date"},
     {DATES_CRON, "@daily", "2027-02-03 00:00", "whole days"},
     {DATES_CRON, "@daily", "hourly", "whole days"},
     {DATES_CRON, "@daily", "Mon UTC", "those of tz"},
