@@ -79,9 +79,10 @@ struct phrase queues_describe_lack(const struct listing *queues, struct text tim
 
 static struct phrase describe_pause(struct text queue)
 {
-    return field_exists(queue, "until")
-               ? phrase_of("paused until %s", format_moment(field_seconds(queue, "until")).text)
-               : phrase_of("paused");
+    /* To the nearest second, since it is a countdown, which a restart can move a little. */
+    const nanos until = field_seconds(queue, "until") + SECOND / 2;
+    return field_exists(queue, "until") ? phrase_of("paused until %s", format_moment(until).text)
+                                        : phrase_of("paused");
 }
 
 static struct phrase describe_rate(struct text queue)

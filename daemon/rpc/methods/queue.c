@@ -154,7 +154,9 @@ static enum call_status pause_queue(struct call *call, const struct arguments *a
     if (argument_given(arguments, UNTIL)) {
         if (!call_instant(call, arguments, UNTIL, NULL, &duration))
             return CALL_REFUSED;
-        duration -= core_now(call->space->core, KERNEL_REALTIME);
+        /* Not from the wall clock's own reading, or it would come back a few nanoseconds off. */
+        duration -= clock_public_time(call->space->kernel_clocks[KERNEL_BOOTTIME],
+                                      space_boottime(call->space));
     }
     if (duration <= 0)
         return CALL_REFUSE(call, FAULT_INVALID_PARAMS, "until",

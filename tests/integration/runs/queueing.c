@@ -21,6 +21,14 @@ TEST(queue_set_changes_only_what_is_given)
     expect_text(ctl("queue", "list"), "  4 at once\n");
 }
 
+TEST(the_end_of_a_pause_comes_back_exactly_on_the_real_clock)
+{
+    serve(NULL);
+    for (int tries = 0; tries < 5; tries++)
+        expect_text(ctl("--json", "queue", "pause", "q", "--until", "4102444800"),
+                    "\"until\":4102444800,");
+}
+
 TEST(a_paused_queue_shows_and_is_no_problem)
 {
     struct client *runner = scene_open(NULL);
@@ -71,6 +79,13 @@ TEST(each_overlapping_job_has_a_row)
     advance_time(runner, "2h");
     ck_assert_uint_eq(count_of(ctl("ps"), "executing"), 2);
     ck_assert_uint_eq(count_of(ctl("runs", "poll"), "executing"), 2);
+}
+
+TEST(a_memory_limit_is_shown_with_its_unit)
+{
+    scene_open(NULL);
+    ctl("set", "index", "1h", "--memory-max", "512M", "--", "true");
+    expect_text(ctl("get", "index"), "Memory max  512.0 MiB\n");
 }
 
 TEST(a_chain_shows_from_both_ends_and_is_exported)

@@ -66,6 +66,7 @@ static void add_program(struct grid *grid, struct text json)
         const struct command_key *key = &command_keys[id];
         const struct text value = payload.values[id];
         nanos span;
+        int64_t size;
         if (key->type == COMMAND_VARIABLES)
             add_variables(grid, key->label, value);
         else if (key->type != COMMAND_ANY && scan_type_of(value) == SCAN_ARRAY)
@@ -73,6 +74,8 @@ static void add_program(struct grid *grid, struct text json)
         else if (key->type == COMMAND_DURATION && value.bytes &&
                  command_payload_duration(value, &span))
             grid_add_pair(grid, key->label, format_span_exactly(span).text);
+        else if (key->type == COMMAND_SIZE && value.bytes && command_payload_size(value, &size))
+            grid_add_pair(grid, key->label, format_bytes(size).text);
         else
             add_value(grid, key->label, value);
     }
