@@ -162,7 +162,7 @@ TEST(a_changed_file_keeps_the_runs_that_are_due)
     advance_time(client, "3h");
     apply(one_timer("cron: '@daily', missed: all, shell: echo new >> out"));
     rig_start_runner(client);
-    await_timer(client, "t", "{'seq':3,'job':'<absent>'}");
+    WAIT_UNTIL(json_array_size(json_at(call(client, "timer.runs", "{'name':'t'}"), "runs")) == 3);
     ck_assert_str_eq(read_file(test_format("%s/out", rig_home()), NULL), "new\nnew\nnew\n");
 }
 
