@@ -65,6 +65,8 @@ TEST(past_16_mebibytes_of_unread_replies_the_daemon_stops_reading)
 /* The fault that i3 had as its issue 2280. */
 TEST(a_stopped_subscriber_harms_nobody_and_its_gap_is_counted)
 {
+    /* meson sets this, and malloc would then make resident what the daemon never touches. */
+    unsetenv("MALLOC_PERTURB_");
     struct client *client = bare_scene();
     prepare_flood(client);
     struct client *stopped = subscribed(another(client));
