@@ -7,6 +7,7 @@ struct entry {
     unsigned started;
     unsigned recorded;
     bool has_ended;
+    bool is_skipped;
     int outcomes;
 };
 
@@ -50,15 +51,24 @@ static const char *read_book(struct audit *audit, const char *name, const char *
     return problem;
 }
 
-/* A run or a skip stands for `count` occurrences, of which `seq` is the last. */
+/* A run or a skip stands for `count` occurrences, of which `seq` is the last. A job can take in
+ * occurrences from both sides of a skip, so the skips must be settled first. */
 static const char *settle(struct audit *audit, const json_t *item, long long *total)
 {
-    const long long seq = integer_at(item, "seq");
+    const bool is_skip = total == &audit->totals->skipped;
+    const long long last = integer_at(item, "seq");
     const long long count = integer_at(item, "count");
-    if (count < 1 || count > seq || seq > audit->occurrences)
+    long long left = count;
+    for (long long seq = last; left > 0 && seq >= 1 && seq <= audit->occurrences; seq--) {
+        struct entry *entry = &audit->entries[seq];
+        if (!is_skip && entry->is_skipped && seq < last)
+            continue;
+        entry->is_skipped |= is_skip;
+        entry->outcomes++;
+        left--;
+    }
+    if (count < 1 || left > 0)
         return test_format("%s is for occurrences that never came", json_show(item));
-    for (long long i = 0; i < count; i++)
-        audit->entries[seq - i].outcomes++;
     *total += count;
     return NULL;
 }
@@ -90,10 +100,10 @@ const char *audit_timer(const char *name, long long occurrences, long long attem
     const json_t *runs = json_at(history, "runs");
     const json_t *skips = json_at(history, "skips");
     const char *problem = read_book(&audit, name, book);
-    for (size_t i = 0; !problem && i < json_array_size(runs); i++)
-        problem = read_run(&audit, json_array_get(runs, i));
     for (size_t i = 0; !problem && i < json_array_size(skips); i++)
         problem = settle(&audit, json_array_get(skips, i), &totals->skipped);
+    for (size_t i = 0; !problem && i < json_array_size(runs); i++)
+        problem = read_run(&audit, json_array_get(runs, i));
     for (long long seq = 1; !problem && seq <= occurrences; seq++) {
         const struct entry *entry = &audit.entries[seq];
         if (entry->started & ~entry->recorded)

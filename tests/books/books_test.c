@@ -253,6 +253,16 @@ TEST_EACH(the_books_balance_through_faults, count_rounds())
     fflush(stdout);
 }
 
+TEST(the_audit_lets_a_run_stand_for_both_sides_of_a_skip)
+{
+    const json_t *history =
+        json_parse(TEXT("{\"runs\":[{\"seq\":3,\"count\":2,\"attempt\":1,\"ok\":true}],"
+                        "\"skips\":[{\"seq\":2,\"count\":1}]}"));
+    ck_assert_pstr_eq(
+        audit_timer("a", 3, 1, "start a 3 1\nend a 3 1\n", history, &(struct audit_totals){0}),
+        NULL);
+}
+
 TEST(the_audit_finds_each_kind_of_wrong_entry)
 {
     static const char sound[] = "start a 1 1\nend a 1 1\n";
