@@ -1,6 +1,7 @@
 """Real commands, run by the three hosts' runners. Each timer has a fixed number of occurrences.
 Once it has finished, each of them must have succeeded, been given up or been skipped, and the
-ledger that its commands wrote must agree."""
+ledger that its commands wrote must agree. The commands also note it if they pass their queue's
+limit or share a lock, and a follower must have a job for just the successes of its head."""
 
 import asyncio
 import contextlib
@@ -12,8 +13,16 @@ from ledger import Ledger
 from processes import until
 
 LEASE = 3
-REPEATING = 3
+REPEATING = 4
+TIMES = 10
 BATCH = 6
+CONCURRENCY = 5
+
+
+def holding(lock, slots, descriptor):
+    """Shell text that takes one of so many locks until the run's last process has ended."""
+    return (f'for slot in $(seq {slots}) none; do exec {descriptor}>>"ledger/{lock}.$slot"; '
+            f'[ $slot != none ] || note overlap; ! flock -n {descriptor} || break; done; ')
 
 
 class Books:
@@ -25,12 +34,18 @@ class Books:
         self.numbers = itertools.count()
         self.open = set()
         self.must_succeed = set()
+        self.heads = {}  # by follower
+        self.successes = {}  # the occurrences, by timer
+        self.jobs = {}
 
     async def call(self, method, **params):
         return await self.chance.choice(self.world.hosts).insist(method, **params)
 
-    async def set(self, work, **params):
-        name = f"c{next(self.numbers)}"
+    async def set(self, work, name=None, **params):
+        name = name or f"c{next(self.numbers)}"
+        if "key" in params:
+            work = holding(params["key"], 1, 8) + work
+        work = holding("queue", CONCURRENCY, 7) + work
         await self.call("timer.set", name=name, if_exists="keep",
                         **(self.ledger.params(work) | params))
         self.open.add(name)
@@ -42,8 +57,12 @@ class Books:
         if timer["state"] not in ("done", "failed"):
             return False
         history = await self.call("timer.runs", name=name)
+        if name in self.heads:
+            timer["times"] = TIMES
         for fault in self.ledger.audit(timer, history):
             self.records.expect(False, fault)
+        self.successes[name] = {run["seq"] for run in history["runs"] if run["ok"]}
+        self.jobs[name] = {run["seq"] for run in history["runs"]}
         outcomes = [run["ok"] for run in history["runs"]]
         self.records.expect(name not in self.must_succeed or outcomes == [True],
                             f"{name} had no excuse for failing: {history}")
@@ -68,13 +87,36 @@ class Books:
         for name in sorted(self.open):
             await self.settle(name)
         while len(self.open) < REPEATING:
-            missed = self.chance.choice([{"missed": "all"}, {"missed": "coalesce"},
-                                         {"missed": "skip", "grace": 0.5}])
-            await self.set(f"sleep {self.chance.choice([0, 0.2, 0.7])}", every=0.6, times=10,
-                           lease=LEASE, attempts=self.chance.randint(1, 3), backoff=0, **missed)
+            await (self.set_repeating() if self.heads.keys() & self.open else self.set_chain())
+
+    async def set_repeating(self):
+        params = self.chance.choice([{"missed": "all"}, {"missed": "coalesce"},
+                                     {"missed": "skip", "grace": 0.5}])
+        seconds = self.chance.choice([0, 0.2, 0.7])
+        if seconds == 0.2:
+            params["key"] = "lock"
+        await self.set(f"sleep {seconds}", every=0.6, times=TIMES, lease=LEASE,
+                       attempts=self.chance.randint(1, 3), backoff=0, **params)
+
+    async def set_chain(self):
+        """Every fourth job of the head fails. The two share a lock, for which they compete."""
+        head = f"c{next(self.numbers)}"
+        params = {"missed": "all", "key": "lock", "lease": LEASE}
+        self.heads[await self.set("sleep 0.1", follows=head, **params)] = head
+        await self.set("sleep 0.1; [ $((TIMERD_SEQ % 4)) != 0 ] || exit 1", head, every=0.3,
+                       times=TIMES, **params)
+
+    async def begin(self):
+        await self.call("queue.set", queue="run", concurrency=CONCURRENCY)
+        await self.renew()
 
     async def close(self):
         await self.settle_all(set(self.open))
+        for follower, head in self.heads.items():
+            self.records.expect(self.jobs[follower] == self.successes[head],
+                                f"{follower} had jobs for {self.jobs[follower]}, but its head "
+                                f"{head} succeeded at {self.successes[head]}")
+            self.records.counts["jobs of followers"] += len(self.jobs[follower])
         self.records.expect(self.records.counts["runs that succeeded"] > 0, "no command ran")
 
     @contextlib.asynccontextmanager
