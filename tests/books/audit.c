@@ -53,9 +53,8 @@ static const char *read_book(struct audit *audit, const char *name, const char *
 
 /* A run or a skip stands for `count` occurrences, of which `seq` is the last. A job can take in
  * occurrences from both sides of a skip, so the skips must be settled first. */
-static const char *settle(struct audit *audit, const json_t *item, long long *total)
+static const char *settle(struct audit *audit, const json_t *item, bool is_skip, long long *total)
 {
-    const bool is_skip = total == &audit->totals->skipped;
     const long long last = integer_at(item, "seq");
     const long long count = integer_at(item, "count");
     long long left = count;
@@ -82,13 +81,13 @@ static const char *read_run(struct audit *audit, const json_t *run)
     struct entry *entry = &audit->entries[seq];
     entry->recorded |= 1U << attempt;
     if (json_is_true(json_at(run, "ok")))
-        return entry->has_ended ? settle(audit, run, &audit->totals->succeeded)
+        return entry->has_ended ? settle(audit, run, false, &audit->totals->succeeded)
                                 : test_format("%lld succeeded, but its command never ended", seq);
     const char *failure = string_at(run, "failure");
     audit->totals->lost +=
         strcmp(failure, "worker_lost") == 0 || strcmp(failure, "lease_expired") == 0;
     const bool is_last = attempt == audit->attempts || strcmp(failure, "aborted") == 0;
-    return is_last ? settle(audit, run, &audit->totals->given_up) : NULL;
+    return is_last ? settle(audit, run, false, &audit->totals->given_up) : NULL;
 }
 
 const char *audit_timer(const char *name, long long occurrences, long long attempts,
@@ -101,7 +100,7 @@ const char *audit_timer(const char *name, long long occurrences, long long attem
     const json_t *skips = json_at(history, "skips");
     const char *problem = read_book(&audit, name, book);
     for (size_t i = 0; !problem && i < json_array_size(skips); i++)
-        problem = settle(&audit, json_array_get(skips, i), &totals->skipped);
+        problem = settle(&audit, json_array_get(skips, i), true, &totals->skipped);
     for (size_t i = 0; !problem && i < json_array_size(runs); i++)
         problem = read_run(&audit, json_array_get(runs, i));
     for (long long seq = 1; !problem && seq <= occurrences; seq++) {
